@@ -1,0 +1,38 @@
+/* The calling convention, as IR for a superblock that starts at a function's entry. */
+#pragma once
+
+#include "arch/arch.h"
+#include "base/ir.h"
+#include "base/registers.h"
+
+static inline IRExpr *convention_argument(IRSB *block, Int index)
+{
+    static const Int registers[] = {ARCH_ARGUMENTS};
+
+    if (registers[index] != ARCH_NO_REGISTER)
+        return ir_get(block, registers[index]);
+    return ir_load(block, ir_get(block, ARCH_SP), (Word)((index + 1) * sizeof(Addr)));
+}
+
+/* Ends the block with a return to the caller. */
+static inline void convention_return(IRSB *block, IRExpr *result)
+{
+    ir_put(block, ARCH_RESULT, result);
+    block->jumpkind = Ijk_Ret;
+    if (ARCH_CALL_PUSHES) {
+        IRExpr *sp = ir_get(block, ARCH_SP);
+
+        block->next = ir_load(block, sp, 0);
+        ir_put(block, ARCH_SP, ir_add(block, sp, ARCH_CALL_BYTES));
+    } else {
+        block->next = ir_get(block, ARCH_LR);
+    }
+}
+
+/* The return address, for a helper that such a block calls. */
+static inline Addr convention_return_address(void)
+{
+    if (ARCH_CALL_PUSHES)
+        return *(const Addr *)*register_at(running_state, ARCH_SP);
+    return *register_at(running_state, ARCH_LR);
+}

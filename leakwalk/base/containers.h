@@ -1,0 +1,49 @@
+/* Short forms for Valgrind's containers, and the one container that it lacks. */
+#pragma once
+
+#include "base/valgrind_api.h"
+
+#define NEW(type) ((type *)VG_(calloc)(#type, 1, sizeof(type)))
+#define NEW_ZEROED(type, count) ((type *)VG_(calloc)(#type, MAX(count, 1), sizeof(type)))
+
+#define NEW_ARRAY(type) VG_(newXA)(VG_(malloc), #type, VG_(free), sizeof(type))
+#define ARRAY_AT(type, array, index) ((type *)VG_(indexXA)(array, index))
+
+/* A set of `type`, ordered by its word-sized member `key`. */
+#define NEW_SET(type, key)                                                                         \
+    VG_(OSetGen_Create)(offsetof(type, key), NULL, VG_(malloc), #type, VG_(free))
+
+static inline Word array_size(const XArray *array)
+{
+    return array ? VG_(sizeXA)(array) : 0;
+}
+
+static inline void array_sort(XArray *array, XACmpFn_t compare)
+{
+    VG_(setCmpFnXA)(array, compare);
+    VG_(sortXA)(array);
+}
+
+/* A zeroed node, which is not in the set yet. */
+void *set_new_node(OSet *set, SizeT size);
+void set_delete(OSet *set, UWord key);
+
+/* The node with the lowest key that is at least `key`, or NULL. Restarts the set's iterator. */
+void *set_first_from(OSet *set, UWord key);
+
+#define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Numbered records that never move. An XArray costs a call for each access and, while it grows,
+ * three times its size: too much for tables that every allocation reads. */
+typedef struct {
+    UChar **chunks;
+    UInt count;
+} Table;
+
+enum { TABLE_CHUNK_BITS = 10, TABLE_CHUNK_RECORDS = 1 << TABLE_CHUNK_BITS };
+
+/* Appends a zeroed record and gives its number. */
+UInt table_append(Table *table, SizeT record_size);
+
+#define TABLE_AT(type, table, index)                                                               \
+    ((type *)(table).chunks[(index) >> TABLE_CHUNK_BITS] + ((index) & (TABLE_CHUNK_RECORDS - 1)))

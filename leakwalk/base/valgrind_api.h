@@ -1,0 +1,74 @@
+/* Everything that leakwalk takes from Valgrind: the tool headers, and the few functions that
+ * libcoregrind exports without installing a header for them. */
+#pragma once
+
+/* The other headers rely on these two. */
+#include "pub_tool_basics.h"
+#include "pub_tool_vki.h"
+
+#include "pub_tool_aspacehl.h"
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_clientstate.h"
+#include "pub_tool_clreq.h"
+#include "pub_tool_debuginfo.h"
+#include "pub_tool_deduppoolalloc.h"
+#include "pub_tool_errormgr.h"
+#include "pub_tool_gdbserver.h"
+#include "pub_tool_guest.h"
+#include "pub_tool_hashtable.h"
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_libcfile.h"
+#include "pub_tool_libcprint.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_machine.h"
+#include "pub_tool_mallocfree.h"
+#include "pub_tool_options.h"
+#include "pub_tool_oset.h"
+#include "pub_tool_poolalloc.h"
+#include "pub_tool_replacemalloc.h"
+#include "pub_tool_seqmatch.h"
+#include "pub_tool_stacktrace.h"
+#include "pub_tool_threadstate.h"
+#include "pub_tool_tooliface.h"
+#include "pub_tool_vkiscnums.h"
+#include "pub_tool_wordfm.h"
+#include "pub_tool_xarray.h"
+
+extern Bool VG_(clo_read_inline_info);
+extern Bool VG_(clo_trace_children);
+
+void *VG_(get_ThreadState)(ThreadId thread);
+
+SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord,
+                       RegWord);
+const HChar *VG_(strerror)(UWord error);
+Int VG_(access)(const HChar *path, Bool read, Bool write, Bool execute);
+Int VG_(sigtimedwait_zero)(const vki_sigset_t *set, vki_siginfo_t *info);
+Int VG_(sigaddset)(vki_sigset_t *set, Int signal);
+
+SysRes VG_(am_mmap_client_heap)(SizeT length, Int protection);
+SysRes VG_(am_munmap_client)(Bool *held_code, Addr start, SizeT length);
+void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
+
+Addr VG_(redir_do_lookup)(Addr original, Bool *is_wrapper);
+
+/* Symbols are in order of address. On our targets the core's SymAVMAs is one address. */
+Int VG_(DebugInfo_syms_howmany)(const DebugInfo *info);
+void VG_(DebugInfo_syms_getidx)(const DebugInfo *info, Int index, Addr *address, UInt *size,
+                                const HChar **name, const HChar ***aliases, Bool *is_text,
+                                Bool *is_ifunc, Bool *is_global);
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+static inline SysRes system_call(UWord number, UWord first, UWord second, UWord third)
+{
+    return VG_(do_syscall)(number, first, second, third, 0, 0, 0, 0, 0);
+}
+
+static inline Bool program_can_read(Addr start, SizeT length)
+{
+    return start + length >= start && VG_(am_is_valid_for_client)(start, length, VKI_PROT_READ);
+}

@@ -1,0 +1,45 @@
+#include "blame/labels.h"
+
+#include "base/text.h"
+#include "blame/names.h"
+
+Bool labels_shorten_templates;
+
+static const HChar *plain_function(const SourceFrame *frame)
+{
+    if (frame->function)
+        return labels_shorten_templates ? name_with_empty_templates(frame->function)
+                                        : frame->function;
+    if (!frame->object)
+        return text_format("generated code at 0x%lx", frame->address);
+    return text_format("%s%s+0x%lx", frame->kind == SOURCE_INLINED ? "inlined at " : "",
+                       text_file_name(frame->object->path), frame->address - frame->object->bias);
+}
+
+const HChar *label_function(const SourceFrame *frame)
+{
+    return text_escaped(plain_function(frame), "");
+}
+
+const HChar *label_frame(SourceFrame *frame)
+{
+    if (frame->label)
+        return frame->label;
+    const HChar *function = plain_function(frame);
+    const HChar *mark = frame->left_by_tail_call ? " [tail call]" : "";
+
+    if (frame->file)
+        function = text_format("%s%s (%s:%u)", function, mark, frame->shown_file, frame->line);
+    else if (frame->object)
+        function = text_format("%s%s (in %s)", function, mark, frame->object->path);
+    return frame->label = text_escaped(function, "");
+}
+
+const HChar *label_path(const SourceFrame *frame)
+{
+    const HChar *path = frame->file ?: frame->object ? frame->object->path : "(no file)";
+
+    if (frame->file && frame->file[0] != '/' && frame->directory)
+        path = text_format("%s/%s", frame->directory, frame->file);
+    return text_escaped(path, "");
+}

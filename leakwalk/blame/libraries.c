@@ -1,0 +1,65 @@
+#include "blame/libraries.h"
+
+#include "base/text.h"
+#include "blame/names.h"
+
+Bool frame_is_allocator(const SourceFrame *frame)
+{
+    static const HChar *const family[] = {
+        "malloc",   "calloc",         "realloc",       "reallocarray",
+        "memalign", "posix_memalign", "aligned_alloc", "valloc",
+        "pvalloc",  "operator new*",  "__builtin_new", "__builtin_vec_new",
+        NULL};
+
+    return (frame->object && frame->object->is_replacement) ||
+           (frame->function && text_matches_any(frame->function, family));
+}
+
+static Bool is_library_object(const CodeObject *object)
+{
+    static const HChar *const names[] = {"libc.so*",  "libc-2.*",    "libc.musl*", "libuClibc*",
+                                         "ld-*",      "ld.so*",      "libm.so*",   "libpthread*",
+                                         "libdl.so*", "libdl-*",     "librt.so*",  "libresolv*",
+                                         "libnss_*",  "libgcc_s*",   "libstdc++*", "libc++*",
+                                         "libstd-*",  "vgpreload_*", NULL};
+
+    return text_matches_any(text_file_name(object->path), names);
+}
+
+static Bool is_library_source(const SourceFrame *frame)
+{
+    static const HChar *const paths[] = {"*/include/c++/*",
+                                         "*/include/*/c++/*",
+                                         "*/include/bits/*",
+                                         "*/include/*-linux-*/bits/*",
+                                         "/rustc/*",
+                                         "/rust/deps/*",
+                                         "*/lib/rustlib/src/*",
+                                         "library/*.rs",
+                                         NULL};
+
+    if (frame->file[0] == '/' || !frame->directory)
+        return text_matches_any(frame->file, paths);
+    return text_matches_any(text_format("%s/%s", frame->directory, frame->file), paths);
+}
+
+static Bool is_library_name(const HChar *function)
+{
+    static const HChar *const scopes[] = {
+        "std::*",   "__gnu_cxx::*",  "__cxxabiv1::*",  "alloc::*",
+        "core::*",  "hashbrown::*",  "<std::*",        "<alloc::*",
+        "<core::*", "<hashbrown::*", "<* as alloc::*", "__rust_*",
+        "__rdl_*",  "__rustc::*",    "__rustc[*",      NULL};
+
+    return text_matches_any(name_qualified(name_without_clone(function)), scopes);
+}
+
+/* A user's specialisation of std::hash is the user's code, so the source file has the last word. */
+Bool frame_is_standard_library(const SourceFrame *frame)
+{
+    if (frame->object && is_library_object(frame->object))
+        return True;
+    if (frame->file)
+        return is_library_source(frame);
+    return frame->function && is_library_name(frame->function);
+}

@@ -1,0 +1,9 @@
+/* What leakwalk knows of frames that are not the user's. */
+#pragma once
+
+#include "blame/source_frame.h"
+
+Bool frame_is_allocator(const SourceFrame *frame);
+
+/* Of C, C++ or Rust. Templates and inline functions count, wherever they were compiled. */
+Bool frame_is_standard_library(const SourceFrame *frame);

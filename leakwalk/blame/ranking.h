@@ -1,0 +1,18 @@
+/* A usage summed by the user's line of source, which is the "site" of summaries and commands. */
+#pragma once
+
+#include "blame/view.h"
+#include "profile/usage.h"
+
+typedef struct {
+    const HChar *label; /* Interned, so the same line has the same label in every ranking. */
+    Long bytes, blocks;
+    Share largest; /* Of the stacks that end in this line. */
+} Rank;
+
+/* An XArray of Rank, most bytes first, which the caller deletes. Takes the usage, and deletes it.
+ */
+XArray *ranking_of(XArray *usage);
+
+/* The label that a context is ranked under. */
+const HChar *ranking_label(ContextId context);

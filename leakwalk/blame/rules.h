@@ -1,0 +1,36 @@
+/* The user's rules about frames, and the built-in ones. */
+#pragma once
+
+#include "blame/source_frame.h"
+
+typedef enum {
+    RULE_ALLOC_FN,  /* The function is a wrapper: its caller gets the blame. */
+    RULE_ALLOC_OBJ, /* So is every function in the object. */
+    RULE_IGNORE_FN, /* What the function allocates is left out. */
+} RuleKind;
+
+#define RULE_NAMES "alloc-fn", "alloc-obj", "ignore-fn"
+
+enum {
+    ROLE_KNOWN = 1,
+    ROLE_WRAPPER = 2,
+    ROLE_IGNORED = 4,
+    ROLE_LIBRARY = 8, /* In the standard library of C, C++ or Rust. */
+    ROLE_MAIN = 16,
+    ROLE_BELOW_MAIN = 32,
+    ROLE_ALLOCATOR = 64, /* malloc or one of its family, which is never shown. */
+};
+
+/* All rules are added before any frame is judged. */
+void rules_add(RuleKind kind, const HChar *pattern);
+Bool rules_exist(RuleKind kind);
+
+UInt rules_judge(SourceFrame *frame);
+
+static inline Bool frame_has_role(SourceFrame *frame, UInt roles)
+{
+    return ((frame->roles ?: rules_judge(frame)) & roles) != 0;
+}
+
+/* Warns of each rule that has matched no frame judged so far. */
+void rules_report_unmatched(void);

@@ -1,0 +1,26 @@
+/* One line of a stack, as a user thinks of it. */
+#pragma once
+
+#include "stacks/objects.h"
+
+typedef enum {
+    SOURCE_CALLER,
+    SOURCE_INLINED, /* Into the next frame, with which it shares an address. */
+    SOURCE_NOTE,    /* No code, but a remark about the stack. `function` is its text. */
+} SourceKind;
+
+/* Made once and kept, so that frames can be compared by address. All the strings are interned. */
+typedef struct {
+    SourceKind kind;
+    Bool left_by_tail_call;
+    Addr address;
+    const CodeObject *object;      /* NULL for generated code. */
+    const HChar *function;         /* NULL with no symbol. */
+    const HChar *directory, *file; /* NULL if not known. */
+    const HChar *shown_file;       /* As --fullpath-after would have it. */
+    UInt line;
+
+    UInt roles;         /* The rules' verdict, once they have given it. */
+    const HChar *label; /* Kept by label_frame. */
+    Word scratch;       /* For whoever is grouping frames. 0 otherwise. */
+} SourceFrame;

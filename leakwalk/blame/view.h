@@ -1,0 +1,49 @@
+/* The one view of a stack that every report shows: source frames from the blamed one outwards,
+ * with the allocator, wrappers and skipped frames taken off the top, ending at main or --depth. */
+#pragma once
+
+#include "blame/rules.h"
+#include "stacks/contexts.h"
+
+typedef enum {
+    BLAME_CALLER, /* Whatever called the allocator, as in massif. */
+    BLAME_USER,   /* The first frame outside the standard libraries. */
+} Blame;
+
+typedef struct {
+    Blame blame; /* In files. */
+    UInt skip;   /* Source frames. */
+    UInt depth;  /* Addresses: inlined frames and tail calls are free. */
+} ViewOptions;
+
+extern ViewOptions view_options;
+
+/* A place in a stack. It is a value: copy it to come back to it. */
+typedef struct {
+    SourceFrame *const
+        *frames;    /* The present one, then the rest of its call's. NULL past the end. */
+    ContextId next; /* Where the frames after those come from. */
+    UInt addresses_left;
+} View;
+
+/* A view is never empty: rules that would empty it leave the outermost frame, and a stack with no
+ * frames gives a note. */
+View view_blamed(ContextId context, Blame blame);
+
+/* With no rules applied, and no limit but `depth`. */
+View view_whole(ContextId context, UInt depth);
+
+static inline SourceFrame *view_frame(View view)
+{
+    return view.frames ? *view.frames : NULL;
+}
+
+View view_outer(View view);
+
+Bool view_is_ignored(ContextId context);
+
+/* Whether the view ends because the outer callers are not known. */
+Bool view_is_cut_short(ContextId context);
+
+/* Has the rules judge every frame of every call, so that they know whether they ever matched. */
+void view_judge_all_calls(void);

@@ -1,0 +1,130 @@
+#include "heap/allocator.h"
+
+static SizeT whole_pages(SizeT size)
+{
+    return VG_ROUNDUP(MAX(size, 1), PAGE_BYTES);
+}
+
+static void fill_large(Span *span, Block *block)
+{
+    span->kind = SPAN_LARGE;
+    span->large.size = block->size;
+    span->large.owner = block->owner;
+    block->start = span->start;
+    block->padding = whole_pages(block->size) - block->size;
+}
+
+static Bool allocate_large(Block *block, SizeT alignment, SizeT room)
+{
+    Span *span =
+        (SSizeT)room < 0 ? NULL : pages_take(whole_pages(room), MAX(alignment, PAGE_BYTES));
+
+    if (!span)
+        return False;
+    if (span->kind == SPAN_DIRTY)
+        pages_zero(span->start, span->bytes);
+    fill_large(span, block);
+    return True;
+}
+
+Bool allocator_allocate_slowly(Block *block, SizeT alignment)
+{
+    if (block->size > SLAB_LARGEST_BLOCK || alignment > PAGE_BYTES)
+        return allocate_large(block, alignment, block->size);
+
+    /* Slabs start on a page, and the largest class is a multiple of one. */
+    SizeClass *class = size_class_for(block->size);
+    while (class->slot_bytes & (alignment - 1))
+        class ++;
+    return slab_allocate(class, block);
+}
+
+Bool allocator_find(Addr address, Block *block)
+{
+    const Span *span = span_at(address);
+
+    if (span && span->kind == SPAN_SLAB)
+        return slab_slot_at(span, address, block) != NULL;
+    if (!span || span->kind != SPAN_LARGE)
+        return False;
+    SizeT size = span->large.size;
+    *block = (Block){span->start, size, whole_pages(size) - size, span->large.owner};
+    return True;
+}
+
+Bool allocator_free_large(Addr start, Block *freed)
+{
+    if (!allocator_find(start, freed) || freed->start != start)
+        return False;
+    pages_give_back(span_at(start));
+    return True;
+}
+
+static Bool resize_in_slot(Span *span, const Block *old, Block *block)
+{
+    SizeT room = span->slab.slot_bytes;
+    Block same;
+
+    if (block->size > room || 2 * size_class_for(block->size)->slot_bytes <= room)
+        return False;
+    *slab_slot_at(span, old->start, &same) =
+        (Slot){block->owner.site, block->owner.thread, (UShort)block->size};
+    block->start = old->start;
+    block->padding = room - block->size;
+    return True;
+}
+
+static Bool resize_in_span(Span *span, const Block *old, Block *block)
+{
+    SizeT bytes = whole_pages(block->size);
+
+    if (block->size <= SLAB_LARGEST_BLOCK || (bytes > span->bytes && !pages_extend(span, bytes)))
+        return False;
+    if (block->size < old->size && bytes < span->bytes)
+        pages_trim(span, bytes);
+    fill_large(span, block);
+    return True;
+}
+
+/* A large block that must move to grow gets half as much again, untouched, so that growing it step
+ * by step copies each byte only a few times. */
+static Bool allocate_for_move(const Block *old, Block *block)
+{
+    SizeT room = old->size + old->size / 2;
+
+    if (old->size > SLAB_LARGEST_BLOCK && old->size < block->size && block->size < room &&
+        allocate_large(block, 0, room))
+        return True;
+    return allocator_allocate(block, 0);
+}
+
+Bool allocator_resize(const Block *old, Block *block)
+{
+    Span *span = span_at(old->start);
+    Block freed;
+
+    if ((SSizeT)block->size < 0)
+        return False;
+    if (span->kind == SPAN_SLAB ? resize_in_slot(span, old, block)
+                                : resize_in_span(span, old, block))
+        return True;
+    if (!allocate_for_move(old, block))
+        return False;
+    /* The program may use the padding, which malloc_usable_size tells it of. */
+    copy_granules(block->start, old->start,
+                  MIN(old->size + old->padding, block->size + block->padding));
+    return allocator_free(old->start, &freed);
+}
+
+void allocator_each_block(void (*visit)(const Block *block, void *data), void *data)
+{
+    for (Span *span = pages_next_span(0); span; span = pages_next_span(span->start + span->bytes)) {
+        SizeT step = span->kind == SPAN_SLAB ? span->slab.slot_bytes : span->bytes;
+        Block block;
+
+        for (SizeT offset = 0; offset < span->bytes; offset += step) {
+            if (allocator_find(span->start + offset, &block))
+                visit(&block, data);
+        }
+    }
+}

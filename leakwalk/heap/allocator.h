@@ -1,0 +1,41 @@
+/* The allocator that replaces malloc. New blocks read as zeros. */
+#pragma once
+
+#include "heap/slabs.h"
+
+Bool allocator_allocate_slowly(Block *block, SizeT alignment);
+
+/* Takes the size and owner from `block`, and fills in the rest. `alignment` is a power of two, or 0
+ * for the default. False if there is no memory. */
+static inline Bool allocator_allocate(Block *block, SizeT alignment)
+{
+    if (LIKELY(block->size <= SLAB_LARGEST_BLOCK && !alignment))
+        return slab_allocate(size_class_for(block->size), block);
+    return allocator_allocate_slowly(block, alignment);
+}
+
+/* The live block whose slot or span holds an address, padding included. O(1). */
+Bool allocator_find(Addr address, Block *block);
+
+Bool allocator_free_large(Addr start, Block *freed);
+
+/* False, and nothing changes, unless a live block starts at `start`. */
+static inline Bool allocator_free(Addr start, Block *freed)
+{
+    Span *span = span_at(start);
+
+    if (UNLIKELY(!span || span->kind != SPAN_SLAB))
+        return allocator_free_large(start, freed);
+    Slot *slot = slab_slot_at(span, start, freed);
+    if (UNLIKELY(!slot || freed->start != start))
+        return False;
+    slab_free(span, slot);
+    return True;
+}
+
+/* Gives the live block `old` the size and owner in `block`, moving it if need be, and fills in the
+ * rest. False, and nothing changes, if there is no memory. */
+Bool allocator_resize(const Block *old, Block *block);
+
+/* In order of address. `visit` must not allocate or free. */
+void allocator_each_block(void (*visit)(const Block *block, void *data), void *data);

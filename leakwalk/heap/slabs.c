@@ -1,0 +1,62 @@
+#include "heap/slabs.h"
+
+SizeClass size_classes[SLAB_MOST_CLASSES];
+UChar class_of_granules[SLAB_LARGEST_BLOCK / SLAB_GRANULE + 1];
+
+/* Eight classes to each doubling keep the padding under an eighth. */
+void slabs_init(SizeT alignment)
+{
+    UInt size = 0;
+    UInt granules = 0;
+
+    for (UInt class = 0; size < SLAB_LARGEST_BLOCK; class ++) {
+        UInt eighth = size ? (1U << (31 - __builtin_clz(size))) / 8 : 0;
+
+        tl_assert(class < SLAB_MOST_CLASSES);
+        size += MAX(alignment, eighth);
+        size_classes[class].slot_bytes = size;
+        while (granules * SLAB_GRANULE <= size)
+            class_of_granules[granules++] = class;
+    }
+}
+
+/* The least that holds eight slots and wastes under a thirty-second. */
+static SizeT slab_bytes_for(UInt slot_bytes)
+{
+    SizeT bytes = VG_ROUNDUP(MAX(8 * slot_bytes, 4 * PAGE_BYTES), PAGE_BYTES);
+
+    while (bytes % slot_bytes > bytes / 32)
+        bytes += PAGE_BYTES;
+    return bytes;
+}
+
+Span *slab_create(SizeClass *class)
+{
+    Span *span = pages_take(slab_bytes_for(class->slot_bytes), PAGE_BYTES);
+
+    if (!span)
+        return NULL;
+    span->kind = SPAN_SLAB;
+    span->slab.slot_bytes = class->slot_bytes;
+    span->slab.reciprocal = ~0U / class->slot_bytes + 1;
+    span->slab.size_class = class - size_classes;
+    span->slab.capacity = span->bytes / class->slot_bytes;
+    span->slab.used = span->slab.first_free = span->slab.untouched = 0;
+    span->slab.slots = VG_(malloc)("Slot", span->slab.capacity * sizeof(Slot));
+    span_list_add(&class->with_room, span);
+    return span;
+}
+
+/* A class keeps its last slab even when empty, so that one block coming and going is cheap. */
+void slab_relist(Span *slab)
+{
+    SizeClass *class = &size_classes[slab->slab.size_class];
+
+    if (slab->slab.used) {
+        span_list_add(&class->with_room, slab);
+        return;
+    }
+    span_list_remove(&class->with_room, slab);
+    VG_(free)(slab->slab.slots);
+    pages_give_back(slab);
+}

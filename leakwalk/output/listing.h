@@ -1,0 +1,21 @@
+/* Stacks and tables as text, for the log and for the debugger alike. */
+#pragma once
+
+#include "blame/ranking.h"
+
+/* VG_(umsg) or VG_(gdb_printf). */
+typedef UInt (*Printer)(const HChar *format, ...) PRINTF_CHECK(1, 2);
+
+void list_stack(Printer print, View view);
+
+typedef struct {
+    UInt most;
+    Bool with_stacks; /* Under each line, the callers of its largest stack. */
+    Bool as_growth;   /* With signs, and without shares. */
+} ListStyle;
+
+/* The lines that hold the most bytes. Deletes the usage, and gives how many it listed. */
+UInt list_sites(Printer print, XArray *usage, ListStyle style);
+
+/* The lines that have grown steadily, under a heading. Nothing if there are none. */
+void list_trends(Printer print, UInt most);

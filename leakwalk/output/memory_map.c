@@ -1,0 +1,130 @@
+#include "output/memory_map.h"
+
+#include "base/text.h"
+#include "heap/allocator.h"
+#include "profile/mappings.h"
+
+enum { MAPPING_SITES_SHOWN = 10 };
+
+typedef struct {
+    ULong mapped, resident;
+} Amount;
+
+typedef struct {
+    Amount heap, stacks, own, files, reserved;
+    XArray *own_by_context;
+} Split;
+
+static void add_range(Amount *amount, Addr start, Addr last)
+{
+    UChar in_memory[4096];
+
+    amount->mapped += last - start + 1;
+    for (SizeT pages = (last - start) / VKI_PAGE_SIZE + 1, count; pages > 0; pages -= count) {
+        count = MIN(pages, sizeof in_memory);
+        if (sr_isError(system_call(__NR_mincore, start, count * VKI_PAGE_SIZE, (UWord)in_memory)))
+            return;
+        for (SizeT i = 0; i < count; i++)
+            amount->resident += in_memory[i] & 1 ? VKI_PAGE_SIZE : 0;
+        start += count * VKI_PAGE_SIZE;
+    }
+}
+
+static Bool holds_thread_stack(Addr start, Addr last)
+{
+    ThreadId thread;
+    Addr low;
+    Addr high;
+
+    VG_(thread_stack_reset_iter)(&thread);
+    while (VG_(thread_stack_next)(&thread, &low, &high)) {
+        if (start <= high && high <= last)
+            return True;
+    }
+    return False;
+}
+
+/* Valgrind joins neighbouring mappings into one segment, so take it apart again. */
+static void add_anonymous(Split *split, Addr start, Addr segment_last)
+{
+    for (Addr last = start - 1; last != segment_last; start = last + 1) {
+        const Mapping *mapping = mapping_from(start);
+        Bool inside = mapping && mapping->start <= start;
+
+        last = MIN(segment_last, !mapping ? segment_last
+                                 : inside ? mapping->last
+                                          : mapping->start - 1);
+        /* The first thread's stack grows with no mapping call. */
+        if (holds_thread_stack(start, inside ? last : segment_last)) {
+            add_range(&split->stacks, start, last);
+        } else {
+            add_range(&split->own, start, last);
+            usage_add(split->own_by_context, inside ? mapping->context : CONTEXT_START_UP,
+                      (Long)(last - start) + 1, 1);
+        }
+    }
+}
+
+static void add_segment(Split *split, NSegment segment)
+{
+    const HChar *path = segment.kind == SkFileC ? VG_(am_get_filename)(&segment) : NULL;
+
+    if (path && (text_starts_with(text_file_name(path), "vgpreload_") ||
+                 segment.ino == VG_(am_find_nsegment)((Addr)add_segment)->ino))
+        return;
+    if (segment.isCH)
+        add_range(&split->heap, segment.start, segment.end);
+    else if (!segment.hasR && !segment.hasW && !segment.hasX)
+        split->reserved.mapped += segment.end - segment.start + 1;
+    else if (segment.kind == SkFileC)
+        add_range(&split->files, segment.start, segment.end);
+    else
+        add_anonymous(split, segment.start, segment.end);
+}
+
+static void add_size(const Block *block, void *total)
+{
+    *(ULong *)total += block->size;
+}
+
+static void print_row(Printer print, const HChar *name, Amount amount)
+{
+    print("%-18s %'16llu %'16llu\n", name, amount.mapped, amount.resident);
+}
+
+void memory_map_print(Printer print)
+{
+    Split split = {.own_by_context = NEW_ARRAY(Share)};
+    Int count;
+    Addr *starts = VG_(get_segment_starts)(SkAnonC | SkFileC | SkShmC, &count);
+    Amount live = {0};
+
+    for (Int i = 0; i < count; i++)
+        add_segment(&split, *VG_(am_find_nsegment)(starts[i]));
+    VG_(free)(starts);
+    allocator_each_block(add_size, &live.mapped);
+    live.resident = MIN(live.mapped, split.heap.resident);
+
+    const struct {
+        const HChar *name;
+        Amount amount;
+    } rows[] = {
+        {"live blocks", live},
+        {"allocator slack", {split.heap.mapped - live.mapped, split.heap.resident - live.resident}},
+        {"thread stacks", split.stacks},
+        {"own mappings", split.own},
+        {"files", split.files},
+        {"reserved", split.reserved},
+    };
+    Amount total = {0};
+    print("%-18s %16s %16s\n", "", "mapped B", "in RAM B");
+    for (UInt i = 0; i < COUNT_OF(rows); i++) {
+        print_row(print, rows[i].name, rows[i].amount);
+        total.mapped += rows[i].amount.mapped;
+        total.resident += rows[i].amount.resident;
+    }
+    print_row(print, "total", total);
+    print("Own mappings, by what made them:\n");
+    list_sites(print, split.own_by_context,
+               (ListStyle){.most = MAPPING_SITES_SHOWN, .with_stacks = True});
+}

@@ -1,0 +1,38 @@
+/* The profile's time, in the unit that --time-unit asks for, and the time on the wall. */
+#pragma once
+
+#include "base/registers.h"
+
+typedef enum { TIME_INSTRUCTIONS, TIME_MILLISECONDS, TIME_BYTES } TimeUnit;
+
+#define TIME_UNIT_NAMES "i", "ms", "B"
+
+typedef struct {
+    TimeUnit unit;
+    ULong base;         /* The time, less the instructions of this time slice. */
+    ULong milliseconds; /* Since the start. Read once a time slice, since it takes a system call. */
+} Clock;
+
+extern Clock profile_clock;
+
+void clock_init(TimeUnit unit);
+const HChar *clock_unit_name(void);
+
+/* Around each stay in generated code. */
+void clock_start_running(void);
+void clock_stop_running(void);
+
+/* No instructions are counted unless they are the unit. */
+static inline ULong clock_now(void)
+{
+    return profile_clock.base + (running_state ? running_state->tool.instructions : 0);
+}
+
+static inline void clock_add_bytes(SizeT moved)
+{
+    if (profile_clock.unit == TIME_BYTES)
+        profile_clock.base += moved;
+}
+
+/* Adds the code that counts instructions, if they are the unit. */
+IRSB *clock_instrument(IRSB *original);

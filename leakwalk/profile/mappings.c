@@ -1,0 +1,74 @@
+#include "profile/mappings.h"
+
+#include "profile/ledger.h"
+
+static OSet *mappings;
+static Bool counted_as_heap;
+
+void mappings_init(Bool as_heap)
+{
+    mappings = NEW_SET(Mapping, last);
+    counted_as_heap = as_heap;
+}
+
+const Mapping *mapping_from(Addr address)
+{
+    return set_first_from(mappings, address);
+}
+
+/* As in massif, each page is a block. */
+static SizeT count_pages(const Mapping *mapping, Addr start, Addr last, Bool adding)
+{
+    SizeT moved = 0;
+
+    if (!counted_as_heap)
+        return 0;
+    Block page = {.size = VKI_PAGE_SIZE, .owner = {site_for(mapping->context, 0), mapping->thread}};
+    for (SizeT pages = (last - start) / VKI_PAGE_SIZE + 1; pages > 0; pages--)
+        moved += adding ? ledger_add(&page) : ledger_remove(&page);
+    return moved;
+}
+
+static void insert(Mapping mapping)
+{
+    Mapping *node = set_new_node(mappings, sizeof *node);
+
+    *node = mapping;
+    VG_(OSetGen_Insert)(mappings, node);
+}
+
+static SizeT cut_out(Addr start, Addr last)
+{
+    const Mapping *found;
+    SizeT removed = 0;
+
+    while ((found = mapping_from(start)) && found->start <= last) {
+        Mapping old = *found;
+
+        set_delete(mappings, old.last);
+        removed += count_pages(&old, MAX(old.start, start), MIN(old.last, last), False);
+        if (old.start < start)
+            insert((Mapping){start - 1, old.start, old.context, old.thread});
+        if (old.last > last)
+            insert((Mapping){old.last, last + 1, old.context, old.thread});
+    }
+    return removed;
+}
+
+void mappings_add(Addr start, SizeT length, ContextId context)
+{
+    Mapping mapping = {start + length - 1, start, context, running_thread_record};
+
+    if (length) {
+        SizeT removed = cut_out(start, mapping.last);
+
+        insert(mapping);
+        ledger_commit(count_pages(&mapping, start, mapping.last, True), removed);
+    }
+}
+
+void mappings_remove(Addr start, SizeT length)
+{
+    if (length)
+        ledger_commit(0, cut_out(start, start + length - 1));
+}

@@ -1,0 +1,39 @@
+/* Sites: the counters of each calling context that has allocated. Site 0 means none. */
+#pragma once
+
+#include "stacks/contexts.h"
+
+typedef UInt SiteId;
+
+typedef struct {
+    ContextId context;
+    UShort allocator; /* The first that was called from here. See site_allocator. */
+    Bool ignored;     /* Its blocks are left out of every total. */
+    UInt live_blocks, peak_blocks;
+    SizeT live_bytes, peak_bytes;
+    ULong peak_stamp; /* See the ledger. */
+    ULong total_bytes, total_blocks;
+} Site;
+
+extern Table all_sites;
+
+/* `is_ignored` is asked once for each new site. */
+void sites_init(Bool (*is_ignored)(ContextId context));
+
+static inline Site *site_by_id(SiteId id)
+{
+    return TABLE_AT(Site, all_sites, id);
+}
+
+SiteId site_create(ContextId context, Addr allocator);
+
+/* `allocator` is the function that was called, or 0 if the context itself ends in it. */
+static inline SiteId site_for(ContextId context, Addr allocator)
+{
+    SiteId id = context_by_id(context)->site;
+
+    return LIKELY(id) ? id : site_create(context, allocator);
+}
+
+/* The replacement function that the site called, or 0. */
+Addr site_allocator(const Site *site);

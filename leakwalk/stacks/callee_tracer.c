@@ -1,0 +1,68 @@
+#include "stacks/callee_tracer.h"
+
+#include "arch/arch.h"
+#include "base/ir.h"
+#include "stacks/functions.h"
+#include "stacks/recorder.h"
+#include "stacks/stubs.h"
+
+/* If the top frame's target is in [start, end), it becomes `destination`. */
+static void retarget(IRSB *out, Addr start, Addr end, IRExpr *destination, IRExpr *taken)
+{
+    IRExpr *top = ir_get(out, TOOL_REGISTER(top));
+    IRExpr *target = ir_load(out, top, offsetof(Frame, target));
+    IRExpr *inside =
+        ir_binary(out, IR_BELOW, ir_add(out, target, -(Word)start), ir_word(end - start));
+
+    if (taken)
+        inside = ir_binary(out, Iop_And1, taken, inside);
+    ir_store(out, top, offsetof(Frame, target), ir_choose(out, inside, destination, target));
+}
+
+static void note_tail_jump(IRSB *out, Function function, Addr from, IRExpr *taken)
+{
+    IR_CALL(out, taken, recorder_tail_jump, ir_word(function.entry), ir_word(from),
+            ir_get(out, ARCH_SP));
+}
+
+static void trace_direct(IRSB *out, Function function, Addr from, Addr destination, IRExpr *taken)
+{
+    if (function_holds(function, destination))
+        return;
+    Function next = function_at(destination);
+    if (functions_are_one(function, next)) {
+        /* A cold piece jumps back, but the others carry on in the function's place. */
+        if (!VG_(strstr)(next.name, ".cold") && next.entry == destination)
+            retarget(out, function.entry, function.entry + 1, ir_word(destination), taken);
+    } else if (next.name || !taken || stub_around(destination).end) {
+        note_tail_jump(out, function, from, taken);
+    } /* What is left is a conditional jump to code with no name: most likely a cold piece. */
+}
+
+void callee_tracer_jump(IRSB *out, Addr from, IRExpr *destination, IRExpr *taken)
+{
+    Bool direct = destination->tag == Iex_Const;
+    Addr address = direct ? ir_constant_value(destination->Iex.Const.con) : 0;
+    Stub stub = stub_around(from);
+    Function function = function_at(from);
+
+    if (stub.end) {
+        if (!direct || address < stub.start || address >= stub.end)
+            retarget(out, stub.start, stub.end, destination, taken);
+    } else if (function.name && direct) {
+        trace_direct(out, function, from, address, taken);
+    } else if (function.name) {
+        IRExpr *offset = ir_add(out, destination, -(Word)arch_plain_address(function.entry));
+
+        note_tail_jump(out, function, from,
+                       ir_binary(out, IR_AT_MOST, ir_word(function.size), offset));
+    }
+}
+
+void callee_tracer_return(IRSB *out, Addr from, IRExpr *destination)
+{
+    Stub stub = stub_around(from);
+
+    if (stub.leaves_by_return)
+        retarget(out, stub.start, stub.end, destination, NULL);
+}

@@ -1,0 +1,45 @@
+/* Calls: each distinct pair of a place that called and the function that it called, stored once.
+ * Calls are never removed. One that involves unloaded code is retired, so that the same addresses
+ * make a new call when other code comes to hold them. */
+#pragma once
+
+#include "base/containers.h"
+#include "stacks/objects.h"
+
+enum {
+    CALL_SIGNAL = 1, /* The "caller" was interrupted, and the target is the handler. */
+    CALL_LEFT = 2,   /* The callee has left by a tail call, and the target is that jump. */
+};
+
+typedef struct {
+    Addr return_address; /* 0 for the entry to a coroutine, which has no caller. */
+    Addr target;         /* 0 if not known. */
+    UInt flags;
+} CallKey;
+
+typedef struct {
+    VgHashNode node;
+    CallKey key;
+    const CodeObject *object, *target_object;
+    UInt id;
+    Bool retired;
+} Call;
+
+extern Table all_calls;
+
+static inline Call *call_by_id(UInt id)
+{
+    return TABLE_AT(Call, all_calls, id);
+}
+
+static inline Bool call_matches(const Call *call, CallKey key)
+{
+    return call->key.return_address == key.return_address && call->key.target == key.target &&
+           call->key.flags == key.flags && !call->retired;
+}
+
+/* Expected O(1). The code must still be loaded. */
+const Call *call_intern(CallKey key);
+
+/* O(calls) when the range held code, and O(log objects) otherwise. */
+void calls_unmap(Addr start, SizeT length);

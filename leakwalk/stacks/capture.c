@@ -1,0 +1,41 @@
+#include "stacks/capture.h"
+
+#include "arch/convention.h"
+#include "stacks/recorder.h"
+#include "stacks/verifier.h"
+#include "stacks/walkers.h"
+
+CaptureOptions capture_options;
+
+static ContextId walk_from(WalkStart start)
+{
+    static Walk walk;
+    UInt most = MIN(capture_options.depth, WALK_MOST_CALLS);
+
+    if (capture_options.mode == CAPTURE_FP)
+        walk_frame_pointers(start, most, &walk);
+    else
+        walk_unwind_tables(start, most, &walk);
+    return context_of_calls(walk.whole ? CONTEXT_ROOT : CONTEXT_CUT, walk.calls, walk.count);
+}
+
+ContextId capture_caller_slowly(void)
+{
+    ThreadId thread = VG_(get_running_tid)();
+    WalkStart start = {thread, convention_return_address(), VG_(get_SP)(thread) + ARCH_CALL_BYTES};
+
+    if (capture_options.mode != CAPTURE_SHADOW)
+        return walk_from(start);
+    ContextId context = shadow_context(running_state->tool.top);
+    verifier_check(context, start);
+    return context;
+}
+
+ContextId capture_thread(ThreadId thread)
+{
+    CallKey here = {.return_address = VG_(get_IP)(thread)};
+
+    if (capture_options.mode == CAPTURE_SHADOW)
+        return shadow_find_context(recorder_top(thread), &here);
+    return walk_from((WalkStart){thread, here.return_address, VG_(get_SP)(thread)});
+}

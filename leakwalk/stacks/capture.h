@@ -1,0 +1,28 @@
+/* The calling context of a thread, by whichever way the user chose. */
+#pragma once
+
+#include "base/registers.h"
+#include "stacks/shadow_stack.h"
+
+typedef enum { CAPTURE_SHADOW, CAPTURE_FP, CAPTURE_UNWIND } CaptureMode;
+
+typedef struct {
+    CaptureMode mode;
+    UInt depth; /* The walkers stop after this many calls. */
+    Bool verify;
+} CaptureOptions;
+
+extern CaptureOptions capture_options;
+
+ContextId capture_caller_slowly(void);
+
+/* In a helper at a function's first instruction: the stack from the function's caller outwards. */
+static inline ContextId capture_caller(void)
+{
+    if (LIKELY(capture_options.mode == CAPTURE_SHADOW && !capture_options.verify))
+        return shadow_context(running_state->tool.top);
+    return capture_caller_slowly();
+}
+
+/* The stack from the instruction that a thread has just run, such as a system call. */
+ContextId capture_thread(ThreadId thread);

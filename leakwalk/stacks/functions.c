@@ -1,0 +1,70 @@
+#include "stacks/functions.h"
+
+#include "arch/arch.h"
+#include "stacks/objects.h"
+
+Bool function_holds(Function function, Addr address)
+{
+    return address - arch_plain_address(function.entry) < function.size;
+}
+
+static Function search(const DebugInfo *info, Addr address)
+{
+    Int low = 0;
+    Int high = VG_(DebugInfo_syms_howmany)(info);
+
+    while (low < high) {
+        Int middle = low + (high - low) / 2;
+        Function symbol;
+        UInt size;
+        Bool is_text;
+
+        VG_(DebugInfo_syms_getidx)(info, middle, &symbol.entry, &size, &symbol.name, NULL, &is_text,
+                                   NULL, NULL);
+        symbol.size = size;
+        if (function_holds(symbol, address))
+            return is_text ? symbol : (Function){0};
+        if (address < symbol.entry)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return (Function){0};
+}
+
+Function function_at(Addr address)
+{
+    static const CodeObject *latest_object;
+    static Function latest;
+
+    if (!function_holds(latest, address) || latest_object->unloaded) {
+        latest_object = object_at(address);
+        latest = latest_object && latest_object->debug_info
+                     ? search(latest_object->debug_info, address)
+                     : (Function){0};
+    }
+    return latest;
+}
+
+Bool is_function_entry(Addr code_address)
+{
+    Function function = function_at(code_address);
+
+    return function.name && function.entry == code_address;
+}
+
+/* Rust's mangled names hold pairs of dots, and end in a hash and an E. */
+static SizeT length_without_clone(const HChar *name)
+{
+    const HChar *dot = VG_(strchr)(name, '.');
+
+    return dot && dot[1] != '.' ? (SizeT)(dot - name) : VG_(strlen)(name);
+}
+
+Bool functions_are_one(Function first, Function second)
+{
+    SizeT length = length_without_clone(first.name);
+
+    return second.name && length == length_without_clone(second.name) &&
+           VG_(strncmp)(first.name, second.name, length) == 0;
+}

@@ -1,0 +1,19 @@
+/* The symbols of loaded code, as the linker named them. For use while the program runs. */
+#pragma once
+
+#include "base/valgrind_api.h"
+
+typedef struct {
+    const HChar *name; /* NULL where there is no symbol. */
+    Addr entry;        /* A code address. */
+    SizeT size;
+} Function;
+
+/* O(log symbols), and O(1) for the same function as last time. */
+Function function_at(Addr address);
+
+Bool function_holds(Function function, Addr address);
+Bool is_function_entry(Addr code_address);
+
+/* Whether two symbols are pieces of one source function, such as f and f.part.0 or f.cold. */
+Bool functions_are_one(Function first, Function second);

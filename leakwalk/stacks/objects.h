@@ -1,0 +1,24 @@
+/* The files that code runs from. A record lasts for the whole run, so code that has been unloaded
+ * keeps its names, even when another library takes its place. */
+#pragma once
+
+#include "base/valgrind_api.h"
+
+/* One executable mapping of a file. Each `end` is one past the last byte. */
+typedef struct {
+    const HChar *path; /* Interned. */
+    Addr start, end;
+    Addr text_start, text_end;   /* Of the .text section; both 0 if Valgrind could not read it. */
+    Addr bias;                   /* An address less this is the one that addr2line takes. */
+    DiEpoch epoch;               /* One in which Valgrind's debug info describes this code. */
+    const DebugInfo *debug_info; /* Or NULL. */
+    Bool is_dynamic_linker;
+    Bool is_replacement; /* Our preload object. */
+    Bool unloaded;
+} CodeObject;
+
+/* The object now at an address, or NULL for generated code. O(log objects). */
+const CodeObject *object_at(Addr address);
+
+/* Marks the objects in a range as unloaded. Gives whether there were any. */
+Bool objects_unmap(Addr start, SizeT length);

@@ -1,0 +1,26 @@
+/* Keeps each thread's shadow stack as threads start, run, take signals and end. */
+#pragma once
+
+#include "base/registers.h"
+#include "stacks/shadow_stack.h"
+
+void recorder_init(void);
+
+/* Around each stay in generated code. */
+void recorder_start_running(ThreadId thread);
+void recorder_stop_running(ThreadId thread);
+
+void recorder_signal_delivered(ThreadId thread, Int signal, Bool on_alternate_stack);
+void recorder_signal_returned(ThreadId thread, Int signal);
+void recorder_thread_ended(ThreadId thread);
+
+/* Good at any time, even inside a helper. */
+Frame *recorder_top(ThreadId thread);
+
+/* The helpers of generated code. */
+void recorder_after_push(void);
+void recorder_odd_return(Addr sp, Addr target);
+void recorder_odd_jump(Addr sp, Addr target);
+void recorder_sp_loaded(Addr old_sp, Addr new_sp);
+void recorder_in_setjmp(void);
+void recorder_tail_jump(Addr function, Addr jump, Addr sp);

@@ -1,0 +1,87 @@
+#include "stacks/shadow_stack.h"
+
+void shadow_init(ShadowStack *stack, ContextId base)
+{
+    enum { FIRST_CAPACITY = 16 }; /* A program may have a million coroutines. */
+
+    stack->top = stack->frames = NEW_ZEROED(Frame, FIRST_CAPACITY);
+    stack->end = stack->frames + FIRST_CAPACITY;
+    *stack->top = (Frame){.sp = ~(Addr)0, .context = base};
+}
+
+void shadow_destroy(ShadowStack *stack)
+{
+    VG_(free)(stack->frames);
+}
+
+void shadow_reserve(ShadowStack *stack)
+{
+    SizeT depth = stack->top - stack->frames;
+    SizeT capacity = 2 * (stack->end - stack->frames);
+
+    if (stack->top + 1 < stack->end)
+        return;
+    stack->frames = VG_(realloc)("Frame", stack->frames, capacity * sizeof(Frame));
+    stack->top = stack->frames + depth;
+    stack->end = stack->frames + capacity;
+}
+
+void shadow_push(ShadowStack *stack, Frame frame)
+{
+    *++stack->top = frame;
+    shadow_reserve(stack);
+}
+
+Frame *shadow_frame_ended_by(const ShadowStack *stack, Addr sp, Addr target)
+{
+    for (Frame *frame = stack->top; frame > stack->frames && frame->sp <= sp; frame--) {
+        if (frame->sp == sp && frame->return_address == target)
+            return frame;
+    }
+    return NULL;
+}
+
+Frame *shadow_outermost_below(const ShadowStack *stack, Addr sp)
+{
+    Frame *frame = stack->top;
+
+    while (frame > stack->frames && frame->sp <= sp)
+        frame--;
+    return frame + 1;
+}
+
+static inline CallKey key_of(const Frame *frame)
+{
+    return (CallKey){frame->return_address, frame->target, frame->context >> FRAME_FLAGS_SHIFT};
+}
+
+static ContextId innermost_calls(const Frame *frame, const CallKey *innermost)
+{
+    CallKey calls[CONTEXT_CALLS_KEPT];
+    UInt count = 0;
+
+    if (innermost)
+        calls[count++] = *innermost;
+    for (; count < COUNT_OF(calls) && frame->sp != ~(Addr)0; frame--) {
+        if (!frame_is_marker(frame))
+            calls[count++] = key_of(frame);
+    }
+    return context_of_calls(CONTEXT_OVERFLOW, calls, count);
+}
+
+ContextId shadow_find_context(Frame *top, const CallKey *innermost)
+{
+    Frame *frame = top;
+
+    while (frame_context(frame) == CONTEXT_UNKNOWN)
+        frame--;
+    ContextId context = frame_context(frame);
+    while (frame++ < top) {
+        if (LIKELY(!frame_is_marker(frame)))
+            context = context_child(context, key_of(frame));
+        frame->context |= context;
+    }
+    if (innermost)
+        context = context_child(context, *innermost);
+    return LIKELY(context != CONTEXT_OVERFLOW) ? context : innermost_calls(top, innermost);
+}

@@ -1,0 +1,98 @@
+#include "stacks/stack_map.h"
+
+static OSet *stacks;
+
+GuestStack *stack_map_get(Addr high)
+{
+    return stacks ? VG_(OSetGen_Lookup)(stacks, &high) : NULL;
+}
+
+void stack_map_remove(GuestStack *stack)
+{
+    shadow_destroy(&stack->shadow);
+    set_delete(stacks, stack->high);
+}
+
+/* The host, unless it is gone or the call that owned the array has returned. */
+static GuestStack *live_host(const GuestStack *stack)
+{
+    GuestStack *host = stack->host ? stack_map_get(stack->host) : NULL;
+
+    if (!host || (SizeT)(host->shadow.top - host->shadow.frames) < stack->owner_depth)
+        return NULL;
+    const Frame *owner = &host->shadow.frames[stack->owner_depth];
+    return owner->sp == stack->owner.sp && owner->target == stack->owner.target ? host : NULL;
+}
+
+static Addr live_low(const GuestStack *stack)
+{
+    return stack->in_use ? MIN(stack->low, stack->shadow.top->sp ?: stack->low) : stack->low;
+}
+
+GuestStack *stack_map_find(Addr sp)
+{
+    GuestStack *stack = stacks ? set_first_from(stacks, sp) : NULL;
+
+    /* A host has a higher key than its guests, which ends this search. */
+    while (stack && live_low(stack) > sp)
+        stack = stack->host ? stack_map_get(stack->host) : NULL;
+    return stack;
+}
+
+GuestStack *stack_map_add(Addr high, ContextId base)
+{
+    GuestStack *stack;
+
+    if (!stacks)
+        stacks = NEW_SET(GuestStack, high);
+    /* A key that another thread is using can only be one that it has moved away from. */
+    while ((stack = stack_map_get(high)) && stack->in_use)
+        high++;
+    if (stack)
+        stack_map_remove(stack);
+
+    GuestStack *host = stack_map_find(high);
+    stack = set_new_node(stacks, sizeof *stack);
+    stack->high = stack->low = high;
+    stack->in_use = True;
+    shadow_init(&stack->shadow, base);
+    if (host) {
+        const Frame *owner = shadow_outermost_below(&host->shadow, high) - 1;
+
+        stack->host = host->high;
+        stack->owner = *owner;
+        stack->owner_depth = owner - host->shadow.frames;
+    }
+    VG_(OSetGen_Insert)(stacks, stack);
+    return stack;
+}
+
+static Bool lives_on(const GuestStack *guest, const GuestStack *host)
+{
+    while (guest && guest != host)
+        guest = live_host(guest);
+    return guest != NULL;
+}
+
+/* Drops the suspended stacks that start in [low, high], but for those that live on `host`. */
+static void drop_between(Addr low, Addr high, const GuestStack *host)
+{
+    GuestStack *stack;
+
+    while (stacks && (stack = set_first_from(stacks, low)) && stack->high <= high) {
+        low = stack->high + 1;
+        if (!stack->in_use && !lives_on(stack, host))
+            stack_map_remove(stack);
+    }
+}
+
+void stack_map_set_low(GuestStack *stack, Addr low)
+{
+    stack->low = MIN(low, stack->high);
+    drop_between(stack->low, stack->high - 1, stack);
+}
+
+void stack_map_release(Addr start, SizeT length)
+{
+    drop_between(start + 1, start + length, NULL);
+}

@@ -1,0 +1,35 @@
+/* The program's stacks, found by address: those of threads, coroutines and signal handlers.
+ *
+ * Nothing announces that a coroutine has ended, so a record may be stale. It is dropped when its
+ * memory is released or when another stack is seen to use it. */
+#pragma once
+
+#include "stacks/shadow_stack.h"
+
+typedef struct {
+    Addr high; /* The stack pointer at the first instruction run here. The map's key. */
+    Addr low;  /* The stack pointer when it was last left. */
+    ShadowStack shadow;
+    Bool in_use;      /* A thread is on it. */
+    Addr interrupted; /* Of an alternate signal stack: the key of the stack that it interrupted. */
+
+    /* A stack can be a local array on another, its host. It is then good only for as long as the
+     * call that owns the array. */
+    Addr host;
+    SizeT owner_depth;
+    Frame owner;
+} GuestStack;
+
+/* Replaces any stack with this key. The result is in use. */
+GuestStack *stack_map_add(Addr high, ContextId base);
+void stack_map_remove(GuestStack *stack);
+GuestStack *stack_map_get(Addr high);
+
+/* The innermost stack whose live part holds `sp`, or NULL. O(log stacks). */
+GuestStack *stack_map_find(Addr sp);
+
+/* Notes how far down a stack is live, and drops the stale ones that it has run over. */
+void stack_map_set_low(GuestStack *stack, Addr low);
+
+/* Drops the suspended stacks in memory that the program has released. */
+void stack_map_release(Addr start, SizeT length);

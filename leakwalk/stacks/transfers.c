@@ -1,0 +1,174 @@
+/* A transfer says only where the stack pointer and the program counter went. From those:
+ *
+ * - A longjmp, or the resumption of a coroutine, goes to the instruction after a call.
+ * - An exception lands with the stack pointer just above one at which a call is in progress.
+ * - Anything else that loads the stack pointer starts on a new stack.
+ *
+ * When in doubt a stack counts as new. Its callers are then missing, which is better than wrong. */
+#include "stacks/transfers.h"
+
+#include "arch/arch.h"
+#include "stacks/functions.h"
+#include "stacks/stubs.h"
+
+/* Above any call's pushed arguments, and below any usable stack. */
+enum { LANDING_REACH = 1024 };
+
+/* Where arguments are pushed, setjmp's can leave the stack pointer below that of a later call from
+ * the same function. The stack pointer alone would then keep that call alive after a longjmp. */
+typedef struct {
+    VgHashNode node;
+    Addr sp;
+    SizeT depth;
+} SetjmpCall;
+
+static VgHashTable *setjmp_calls;
+
+static UWord setjmp_key(Addr sp, Addr return_address)
+{
+    return sp + 1021 * return_address;
+}
+
+void transfer_note_setjmp(const GuestStack *current)
+{
+    const Frame *top = current->shadow.top;
+    UWord key = setjmp_key(top->sp, top->return_address);
+
+    if (!setjmp_calls)
+        setjmp_calls = VG_(HT_construct)("setjmp calls");
+    SetjmpCall *call = VG_(HT_lookup)(setjmp_calls, key);
+    if (!call) {
+        call = NEW(SetjmpCall);
+        call->node.key = key;
+        VG_(HT_add_node)(setjmp_calls, call);
+    }
+    call->sp = top->sp;
+    call->depth = top - current->shadow.frames;
+}
+
+/* Pops the calls that a transfer has ended. */
+static void unwind(ShadowStack *shadow, Transfer to)
+{
+    Frame *ended = shadow_frame_ended_by(shadow, to.sp, to.target);
+
+    if (!ended) {
+        const SetjmpCall *call =
+            setjmp_calls ? VG_(HT_lookup)(setjmp_calls, setjmp_key(to.sp, to.target)) : NULL;
+
+        ended = shadow_outermost_below(shadow, to.sp);
+        if (call && call->sp == to.sp && call->depth > 0)
+            ended = MIN(ended, shadow->frames + call->depth);
+    }
+    shadow->top = ended - 1;
+}
+
+void transfer_load_sp(GuestStack *current, Addr old_sp, Addr new_sp)
+{
+    const Frame *top = current->shadow.top;
+
+    if (frame_is_marker(top) || (old_sp <= new_sp && new_sp < top->sp && new_sp <= current->high))
+        return;
+    shadow_push(&current->shadow, shadow_marker(old_sp));
+}
+
+GuestStack *transfer_switch(GuestStack *current, GuestStack *next)
+{
+    current->in_use = False;
+    if (current->shadow.top == current->shadow.frames)
+        stack_map_remove(current);
+    next->in_use = True;
+    return next;
+}
+
+static Bool is_after_call(Transfer to)
+{
+    /* A call that never returns can be the last instruction before a function. */
+    return to.kind != TRANSFER_CALL && arch_follows_call(to.target) &&
+           !is_function_entry(to.target);
+}
+
+static Bool is_landing(const GuestStack *stack, Transfer to)
+{
+    const Frame *call = shadow_outermost_below(&stack->shadow, to.sp);
+
+    return call <= stack->shadow.top && to.sp - call->sp < LANDING_REACH;
+}
+
+/* Whether a loaded stack pointer that lies in a stack's live part goes on with that stack. If not,
+ * the record is stale or the new stack is a local array on it. */
+static Bool continues(const GuestStack *stack, const GuestStack *current, Transfer to)
+{
+    if (stack->in_use && stack != current)
+        return False;
+    if (shadow_frame_ended_by(&stack->shadow, to.sp, to.target))
+        return True;
+    if (to.sp >= stack->high)
+        return False;
+    if (to.sp <= stack->shadow.top->sp || is_after_call(to))
+        return True;
+    return (stack == current || stack->high == current->interrupted) && is_landing(stack, to);
+}
+
+/* alloca can load the stack pointer too. Only a thread's own stack has known bounds. */
+static Bool grows_thread_stack(const GuestStack *current, Addr sp)
+{
+    ThreadId thread = VG_(get_running_tid)();
+    Addr last = VG_(thread_get_stack_max)(thread);
+    const NSegment *memory = VG_(am_find_nsegment)(current->high);
+
+    return !current->host && memory && !memory->isCH && sp < current->low &&
+           current->high <= last + 1 && last - sp < VG_(thread_get_stack_size)(thread);
+}
+
+static GuestStack *start_stack(GuestStack *current, Transfer to)
+{
+    /* A function called on another stack has true callers. A coroutine has none. */
+    if (to.kind == TRANSFER_CALL)
+        return transfer_switch(current, stack_map_add(to.sp, shadow_context(current->shadow.top)));
+
+    GuestStack *fresh = stack_map_add(to.sp, CONTEXT_ROOT);
+    shadow_push(&fresh->shadow, (Frame){.sp = to.sp + ARCH_CALL_BYTES, .target = to.target});
+    return transfer_switch(current, fresh);
+}
+
+static GuestStack *resume(GuestStack *current, GuestStack *stack, Transfer to)
+{
+    unwind(&stack->shadow, to);
+    return stack == current ? current : transfer_switch(current, stack);
+}
+
+static GuestStack *settle_loaded(GuestStack *current, Transfer to)
+{
+    Addr former_sp = (current->shadow.top--)->target;
+
+    stack_map_set_low(current, MIN(former_sp, current->shadow.top->sp));
+    GuestStack *stack = stack_map_find(to.sp);
+    if (stack && continues(stack, current, to))
+        return resume(current, stack, to);
+    return grows_thread_stack(current, to.sp) ? current : start_stack(current, to);
+}
+
+GuestStack *transfer_settle(GuestStack *current, Transfer to)
+{
+    Frame *top = current->shadow.top;
+
+    if (frame_is_marker(top))
+        return settle_loaded(current, to);
+    if (shadow_frame_ended_by(&current->shadow, to.sp, to.target))
+        return resume(current, current, to);
+
+    /* A function that was called on another stack goes back through its frame pointer. */
+    current->low = MIN(top->sp, current->high);
+    GuestStack *other = stack_map_find(to.sp);
+    if (other && !other->in_use && shadow_frame_ended_by(&other->shadow, to.sp, to.target))
+        return resume(current, other, to);
+
+    /* On ARM a function's entry has the stack pointer of its return. */
+    if (to.sp > top->sp || (to.sp == top->sp && !is_function_entry(to.target)))
+        return resume(current, current, to);
+
+    /* The return was a jump, which is how lazy binding ends on x86. */
+    if (stub_around(top->target).end)
+        top->target = to.target;
+    return current;
+}

@@ -1,0 +1,4 @@
+/* Follows the program as it maps and unmaps memory. */
+#pragma once
+
+void address_space_register(void);

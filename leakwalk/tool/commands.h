@@ -1,0 +1,19 @@
+/* The monitor commands. Each takes the rest of its line, trimmed, and may change it. */
+#pragma once
+
+#include "base/valgrind_api.h"
+
+/* file_commands.c */
+void command_snapshot(HChar *arguments);
+void command_detailed_snapshot(HChar *arguments);
+void command_all_snapshots(HChar *arguments);
+void command_xtmemory(HChar *arguments);
+
+/* query_commands.c */
+void command_top(HChar *arguments);
+void command_mark(HChar *arguments);
+void command_growth(HChar *arguments);
+void command_block(HChar *arguments);
+void command_stacks(HChar *arguments);
+void command_threads(HChar *arguments);
+void command_memory(HChar *arguments);

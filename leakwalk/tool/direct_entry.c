@@ -1,0 +1,175 @@
+#include "tool/direct_entry.h"
+
+#include "arch/convention.h"
+#include "base/text.h"
+#include "stacks/capture.h"
+#include "stacks/functions.h"
+#include "tool/heap_calls.h"
+#include "tool/replacement.h"
+
+/* Each helper gives the function's result, or 0 to have its body run. */
+
+static inline Addr entered_function(void)
+{
+    return *register_at(running_state, ARCH_IP);
+}
+
+static inline SiteId calling_site(void)
+{
+
+    return site_for(capture_caller(), entered_function());
+}
+
+static UWord fall_through(void)
+{
+    replacement_note_entry(capture_caller(), entered_function());
+    return 0;
+}
+
+static UWord enter_malloc(SizeT size)
+{
+    return heap_allocate(calling_site(), size, 0) ?: fall_through();
+}
+
+static UWord enter_calloc(SizeT count, SizeT size)
+{
+    return __builtin_mul_overflow(count, size, &size) ? fall_through() : enter_malloc(size);
+}
+
+static UWord enter_realloc(Addr start, SizeT size)
+{
+    if (!start)
+        return enter_malloc(size);
+    return (size ? heap_reallocate(calling_site(), start, size) : 0) ?: fall_through();
+}
+
+static UWord enter_reallocarray(Addr start, SizeT count, SizeT size)
+{
+    return __builtin_mul_overflow(count, size, &size) ? fall_through() : enter_realloc(start, size);
+}
+
+static UWord enter_memalign(SizeT alignment, SizeT size)
+{
+    if (alignment < sizeof(Addr) || (alignment & (alignment - 1)) || !size)
+        return fall_through();
+    return heap_allocate(calling_site(), size, alignment) ?: fall_through();
+}
+
+static UWord enter_aligned_new(SizeT size, SizeT alignment)
+{
+    return enter_memalign(alignment, size);
+}
+
+static UWord enter_posix_memalign(Addr result, SizeT alignment, SizeT size)
+{
+    (void)result;
+    return enter_memalign(alignment, size);
+}
+
+static UWord enter_pvalloc(SizeT size)
+{
+    return enter_memalign(VKI_PAGE_SIZE, VG_PGROUNDUP(size));
+}
+
+static void enter_free(Addr start)
+{
+    Block freed;
+
+    if (!start)
+        return;
+
+    if (UNLIKELY(heap_frees_are_charged() || !heap_free(start, &freed)))
+        heap_free_from(capture_caller(), start);
+}
+
+typedef enum { GIVES_POINTER, GIVES_NOTHING, STORES_POINTER } Outcome;
+
+typedef struct {
+    const HChar *pattern; /* For the linker's name. */
+    void *helper;
+    Int arguments;
+    Outcome outcome;
+} Entry;
+
+static const Entry entries[] = {
+    {"malloc", enter_malloc, 1, GIVES_POINTER},
+    {"_Zn??", enter_malloc, 1, GIVES_POINTER},
+    {"_Zn??RKSt9nothrow_t", enter_malloc, 1, GIVES_POINTER},
+    {"_Zn??St11align_val_t*", enter_aligned_new, 2, GIVES_POINTER},
+    {"calloc", enter_calloc, 2, GIVES_POINTER},
+    {"realloc", enter_realloc, 2, GIVES_POINTER},
+    {"reallocarray", enter_reallocarray, 3, GIVES_POINTER},
+    {"memalign", enter_memalign, 2, GIVES_POINTER},
+    {"aligned_alloc", enter_memalign, 2, GIVES_POINTER},
+    {"posix_memalign", enter_posix_memalign, 3, STORES_POINTER},
+    {"pvalloc", enter_pvalloc, 1, GIVES_POINTER},
+    {"free", enter_free, 1, GIVES_NOTHING},
+    {"cfree", enter_free, 1, GIVES_NOTHING},
+    {"_Zd?Pv*", enter_free, 1, GIVES_NOTHING},
+};
+
+/* A replacement's symbol is _vgr<tag>ZU_<soname>_<function>, with no underscore in the soname. */
+static const Entry *entry_for(Addr replacement)
+{
+    const HChar *name = function_at(replacement).name;
+
+    for (Int underscores = 0; name && underscores < 3; underscores++)
+        name = (name = VG_(strchr)(name, '_')) ? name + 1 : NULL;
+    for (UInt i = 0; name && !VG_(clo_trace_malloc) &&i < COUNT_OF(entries); i++) {
+        if (VG_(string_match)(entries[i].pattern, name))
+            return &entries[i];
+    }
+    return NULL;
+}
+
+/* A jump to the replacement's own address is not redirected, so it runs the body. */
+static void exit_to_body(IRSB *out, IRExpr *condition, Addr body)
+{
+    addStmtToIRSB(out, IRStmt_Exit(condition, Ijk_Boring, ir_word(body)->Iex.Const.con, ARCH_IP));
+}
+
+static void call_and_return(IRSB *out, const Entry *entry, Addr body)
+{
+    IRExpr *arguments[4] = {NULL};
+
+    for (Int i = 0; i < entry->arguments; i++)
+        arguments[i] = convention_argument(out, i);
+    IRDirty *call = ir_call(out, NULL, entry->pattern, entry->helper, arguments);
+    IRExpr *result = ir_word(0);
+
+    if (entry->outcome != GIVES_NOTHING) {
+        IRExpr *pointer = ir_result(out, call);
+
+        exit_to_body(out, ir_binary(out, WORD_OP(CmpEQ), pointer, ir_word(0)), body);
+        if (entry->outcome == STORES_POINTER)
+            ir_store(out, arguments[0], 0, pointer);
+        else
+            result = pointer;
+    }
+    convention_return(out, result);
+}
+
+IRSB *direct_entry_instrument(const VgCallbackClosure *closure, IRSB *original)
+{
+    const CodeObject *object =
+        closure->nraddr != closure->readdr ? object_at(closure->readdr) : NULL;
+
+    if (!object || !object->is_replacement)
+        return original;
+
+    IRSB *out = deepCopyIRSBExceptStmts(original);
+    const Entry *entry = entry_for(closure->readdr);
+    Int copied = 0;
+    do /* The preamble, and the mark of the first instruction. */
+        addStmtToIRSB(out, original->stmts[copied]);
+    while (original->stmts[copied++]->tag != Ist_IMark);
+
+    if (entry) {
+        call_and_return(out, entry, closure->readdr);
+    } else {
+        IR_CALL(out, NULL, fall_through, NULL);
+        out->next = ir_word(closure->readdr);
+        out->jumpkind = Ijk_Boring;
+    }
+    return out;
+}

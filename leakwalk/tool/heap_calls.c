@@ -1,0 +1,69 @@
+#include "tool/heap_calls.h"
+
+#include "output/listing.h"
+#include "stacks/stack_map.h"
+
+/* It may have been a coroutine's stack. */
+void heap_note_large_free(Addr start, SizeT size)
+{
+    stack_map_release(start, size);
+}
+
+Bool heap_block_at(Addr start, Block *block)
+{
+    return allocator_find(start, block) && block->start == start;
+}
+
+void heap_charge_free(ContextId context, const Block *freed)
+{
+    if (heap_frees_are_charged() && !site_by_id(freed->owner.site)->ignored)
+        usage_note_free(context, freed->size);
+}
+
+void heap_free_from(ContextId context, Addr start)
+{
+    Block freed;
+
+    if (heap_free(start, &freed))
+        heap_charge_free(context, &freed);
+    else
+        heap_warn_of_bad_pointer("free", start, context);
+}
+
+/* As in massif, a block moves whole to the stack that resizes it, unless either is ignored. */
+Addr heap_reallocate(SiteId site, Addr start, SizeT size)
+{
+    Block old;
+    Block block = {.size = size, .owner = {site, running_thread_record}};
+
+    if (!heap_block_at(start, &old))
+        return 0;
+    if (site_by_id(site)->ignored || site_by_id(old.owner.site)->ignored)
+        block.owner.site = old.owner.site;
+    if (!allocator_resize(&old, &block))
+        return 0;
+    heap_charge_free(site_by_id(site)->context, &old);
+    SizeT removed = ledger_remove(&old);
+    ledger_commit(ledger_add(&block), removed);
+    return block.start;
+}
+
+void heap_warn_of_bad_pointer(const HChar *action, Addr address, ContextId context)
+{
+    static OSet *warned;
+    Block around;
+
+    if (!warned)
+        warned = VG_(OSetWord_Create)(VG_(malloc), "bad frees", VG_(free));
+    if (VG_(OSetWord_Contains)(warned, context))
+        return;
+    VG_(OSetWord_Insert)(warned, context);
+
+    if (allocator_find(address, &around))
+        VG_(umsg)("Warning: ignored a %s of 0x%lX, which is %lu bytes inside a block\n", action,
+                  address, address - around.start);
+    else
+        VG_(umsg)("Warning: ignored a %s of 0x%lX, which was freed already or never allocated\n",
+                  action, address);
+    list_stack(VG_(umsg), view_whole(context, VG_(clo_backtrace_size)));
+}

@@ -1,0 +1,162 @@
+#include "tool/options.h"
+
+#include "base/text.h"
+#include "blame/labels.h"
+#include "blame/view.h"
+#include "output/massif.h"
+#include "stacks/capture.h"
+#include "tool/option_values.h"
+#include "tool/rules_file.h"
+#include "tool/usage_text.h"
+
+Options options = {
+    .heap = True,
+    .heap_admin = 8,
+    .time_unit = TIME_INSTRUCTIONS,
+    .detailed_frequency = 10,
+    .most_snapshots = 100,
+    .most_contexts = 1000000,
+    .massif_file = "massif.out.%p",
+};
+
+void options_refuse(const HChar *argument, const HChar *reason)
+{
+    VG_(set_Clo_Mode)(cloP); /* In any other mode a bad option is only a warning. */
+    VG_(fmsg_bad_option)(argument, "%s\n", reason);
+    VG_(exit)(1);
+}
+
+const HChar *options_absolute_path(const HChar *path)
+{
+    const HChar *folder = options.started_in ?: VG_(get_startup_wd)();
+
+    return path[0] == '/' || !folder ? text_intern(path) : text_format("%s/%s", folder, path);
+}
+
+static Bool massif_option(const HChar *arg)
+{
+    const HChar *value;
+    double ignored;
+
+    if (VG_STR_CLO(arg, "--time-unit", value)) {
+        options.time_unit = parse_choice(arg, value, (const HChar *[]){TIME_UNIT_NAMES, NULL});
+        return True;
+    }
+    if (VG_DBL_CLO(arg, "--threshold", massif_options.threshold)) {
+        if (massif_options.threshold < 0 || massif_options.threshold > 100)
+            options_refuse(arg, "The threshold is a percentage, from 0.0 to 100.0.");
+        return True;
+    }
+    if (VG_DBL_CLO(arg, "--peak-inaccuracy", ignored)) {
+        (void)ignored; /* The peak is exact. */
+        return True;
+    }
+    return VG_BOOL_CLO(arg, "--heap", options.heap) ||
+           VG_BINT_CLO(arg, "--heap-admin", options.heap_admin, 0, 1024) ||
+           VG_BOOL_CLO(arg, "--stacks", options.stacks) ||
+           VG_BOOL_CLO(arg, "--pages-as-heap", options.pages_as_heap) ||
+           VG_BINT_CLO(arg, "--depth", view_options.depth, 1, 200) ||
+           VG_BINT_CLO(arg, "--detailed-freq", options.detailed_frequency, 1, 1000000) ||
+           VG_BINT_CLO(arg, "--max-snapshots", options.most_snapshots, 10, 1000) ||
+           VG_STR_CLO(arg, "--massif-out-file", options.massif_file);
+}
+
+static Bool stack_option(const HChar *arg)
+{
+    const HChar *value;
+
+    if (VG_STR_CLO(arg, "--capture", value)) {
+        capture_options.mode =
+            parse_choice(arg, value, (const HChar *[]){"shadow", "fp", "unwind", NULL});
+        return True;
+    }
+    return VG_BOOL_CLO(arg, "--verify-stacks", capture_options.verify) ||
+           VG_BINT_CLO(arg, "--max-contexts", options.most_contexts, 1000, 100000000) ||
+           VG_STR_CLO(arg, "--debug-drop-calls", options.dropped_callers);
+}
+
+static void add_rule(const HChar *arg, RuleKind kind, const HChar *pattern)
+{
+    if (!*pattern)
+        options_refuse(arg, "Give a name, or a pattern with * and ?.");
+    rules_add(kind, pattern);
+}
+
+static Bool blame_option(const HChar *arg)
+{
+    const HChar *value;
+
+    if (VG_STR_CLO(arg, "--alloc-fn", value))
+        add_rule(arg, RULE_ALLOC_FN, value);
+    else if (VG_STR_CLO(arg, "--alloc-obj", value))
+        add_rule(arg, RULE_ALLOC_OBJ, value);
+    else if (VG_STR_CLO(arg, "--ignore-fn", value))
+        add_rule(arg, RULE_IGNORE_FN, value);
+    else if (VG_STR_CLO(arg, "--alloc-fns-file", value))
+        rules_file_read(arg, options_absolute_path(value));
+    else if (VG_STR_CLO(arg, "--skip-frames", value))
+        view_options.skip = parse_skip_frames(arg, value);
+    else if (VG_STR_CLO(arg, "--blame", value))
+        view_options.blame = parse_choice(arg, value, (const HChar *[]){"caller", "user", NULL});
+    else
+        return VG_BOOL_CLO(arg, "--shorten-templates", labels_shorten_templates);
+    return True;
+}
+
+static Bool writing_option(const HChar *arg)
+{
+    const HChar *value;
+
+    if (VG_STR_CLO(arg, "--write-every", value))
+        options.write_every_ms = parse_milliseconds(arg, value);
+    else if (VG_STR_CLO(arg, "--write-at", value))
+        options.write_at_bytes = parse_size(arg, value);
+    else if (VG_STR_CLO(arg, "--write-on", value))
+        options.write_on_signal = parse_signal(arg, value);
+    else
+        return False;
+    return True;
+}
+
+static Bool process_option(const HChar *arg)
+{
+    if (VG_STR_CLO(arg, "--started-in", options.started_in))
+        return True;
+    if (!massif_option(arg) && !stack_option(arg) && !blame_option(arg) && !writing_option(arg) &&
+        !VG_(replacement_malloc_process_cmd_line_option)(arg))
+        return False;
+    massif_options.description = massif_options.description
+                                     ? text_format("%s %s", massif_options.description, arg)
+                                     : text_intern(arg);
+    return True;
+}
+
+void options_register(void)
+{
+    view_options.depth = 30;
+    massif_options.threshold = 1.0;
+    VG_(needs_command_line_options)(process_option, usage_print, usage_print_debug);
+}
+
+void options_finish(void)
+{
+    enum { ROOM_FOR_WRAPPERS = 50 };
+
+    if (options.pages_as_heap && options.stacks)
+        options_refuse("--pages-as-heap=yes",
+                       "Pages include the stacks, so leave out --stacks=yes.");
+    if (capture_options.verify && capture_options.mode != CAPTURE_SHADOW)
+        options_refuse("--verify-stacks=yes", "Only --capture=shadow records stacks to verify.");
+    options.pages_as_heap &= options.heap;
+    capture_options.depth = view_options.depth + view_options.skip + ROOM_FOR_WRAPPERS;
+    massif_options.root_label =
+        options.pages_as_heap ? "(page allocation syscalls) mmap/mremap/brk, --alloc-fns, etc."
+                              : "(heap allocation functions) malloc/new/new[], --alloc-fns, etc.";
+
+    const HChar *folder = VG_(get_startup_wd)();
+    if (!options.started_in && folder) {
+        const HChar *argument = text_format("--started-in=%s", folder);
+
+        VG_(insertIndexXA)(VG_(args_for_valgrind), VG_(args_for_valgrind_noexecpass), &argument);
+    }
+}

@@ -1,0 +1,30 @@
+/* The command line. Options that belong to one module are stored in that module. */
+#pragma once
+
+#include "profile/clock.h"
+
+typedef struct {
+    Bool heap, stacks, pages_as_heap;
+    Int heap_admin;
+    TimeUnit time_unit;
+    Int detailed_frequency, most_snapshots, most_contexts;
+    const HChar *massif_file;
+    UInt write_every_ms;
+    ULong write_at_bytes;
+    Int write_on_signal;
+    const HChar *dropped_callers;
+    const HChar *started_in; /* The first process's folder, if this is a traced child. */
+} Options;
+
+extern Options options;
+
+void options_register(void);
+
+/* After the last option: refuses those that conflict, and hands our folder on to children. */
+void options_finish(void);
+
+/* Relative paths count from where the user started Valgrind. Interned. */
+const HChar *options_absolute_path(const HChar *path);
+
+/* Reports a bad option, even after the command line has been read. */
+__attribute__((noreturn)) void options_refuse(const HChar *argument, const HChar *reason);

@@ -1,0 +1,117 @@
+#include "tool/process.h"
+
+#include "profile/history.h"
+#include "profile/ledger.h"
+#include "stacks/capture.h"
+#include "stacks/recorder.h"
+#include "tool/options.h"
+#include "tool/saving.h"
+#include "tool/write_signal.h"
+
+static Bool registers_are_lax;
+
+static void on_start_running(ThreadId thread, ULong blocks_run)
+{
+    (void)blocks_run;
+    running_state = state_of(thread);
+    threads_start_running(thread);
+    clock_start_running();
+    history_tick();
+    saving_tick();
+    write_signal_tick();
+    recorder_start_running(thread);
+}
+
+static void on_stop_running(ThreadId thread, ULong blocks_run)
+{
+    (void)blocks_run;
+    recorder_stop_running(thread);
+    clock_stop_running();
+    running_state = NULL;
+}
+
+static void on_thread_exit(ThreadId thread)
+{
+    recorder_thread_ended(thread);
+    threads_end(thread);
+}
+
+/* Valgrind does not tell a tool of the threads that a child of fork loses. */
+static void on_fork_child(ThreadId survivor)
+{
+    for (ThreadId thread = 1; thread < VG_N_THREADS; thread++) {
+        if (thread != survivor)
+            on_thread_exit(thread);
+    }
+    threads_forked(survivor);
+    saving_forked();
+}
+
+/* A search of PATH tries many files that are not there. */
+static Bool may_exec(UInt number, const UWord *arguments)
+{
+    if (number == __NR_execve)
+        return VG_(access)((const HChar *)arguments[0], False, False, True) == 0;
+    return number == __NR_execveat;
+}
+
+static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count)
+{
+    (void)thread, (void)count;
+    if (may_exec(number, arguments))
+        saving_before_exec();
+}
+
+/* A handler of faults needs the faulting instruction, both to go on and for its own stack. */
+static void keep_registers_for_faults(Int signal, Addr action)
+{
+    if (!registers_are_lax || (signal != VKI_SIGSEGV && signal != VKI_SIGBUS) ||
+        !program_can_read(action, sizeof(Addr)) || *(const Addr *)action <= (Addr)VKI_SIG_IGN)
+        return;
+    registers_are_lax = False;
+    VG_(clo_px_file_backed) = VexRegUpd_INVALID;
+    VG_(discard_translations)(VKI_PAGE_SIZE, (Addr)-VKI_PAGE_SIZE - 1, "leakwalk");
+}
+
+static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count, SysRes result)
+{
+    (void)count;
+    if (number == __NR_rt_sigaction && !sr_isError(result))
+        keep_registers_for_faults((Int)arguments[0], arguments[1]);
+    write_signal_after_syscall(thread, number, arguments, result);
+}
+
+static void on_signal_frame(Addr start, SizeT length, ThreadId thread)
+{
+    (void)thread;
+    ledger_stack_grew(start, length);
+}
+
+void process_register(void)
+{
+    VG_(track_start_client_code)(on_start_running);
+    VG_(track_stop_client_code)(on_stop_running);
+    VG_(track_pre_thread_ll_exit)(on_thread_exit);
+    VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
+    VG_(atfork)(NULL, NULL, on_fork_child);
+}
+
+void process_init(void)
+{
+    if (capture_options.mode == CAPTURE_SHADOW) {
+        VG_(track_pre_deliver_signal)(recorder_signal_delivered);
+        VG_(track_post_deliver_signal)(recorder_signal_returned);
+    }
+    if (options.stacks) {
+        VG_(track_new_mem_stack)(ledger_stack_grew);
+        VG_(track_die_mem_stack)(ledger_stack_shrank);
+        VG_(track_new_mem_stack_signal)(on_signal_frame);
+        VG_(track_die_mem_stack_signal)(ledger_stack_shrank);
+    }
+    /* Unless the user has chosen, keep only the stack pointer exact at each memory access. */
+    registers_are_lax =
+        VG_(clo_px_file_backed) == VexRegUpd_INVALID &&
+        VG_(clo_vex_control).iropt_register_updates_default == VexRegUpdUnwindregsAtMemAccess;
+    if (registers_are_lax)
+        VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
+}
