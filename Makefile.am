@@ -44,3 +44,11 @@ uninstall-local:
 	rm -f "$(DESTDIR)$(vgtooldir)/$(tool_name)" "$(DESTDIR)$(vgtooldir)/$(preload_name)"
 
 EXTRA_DIST = README.md docs tests leakwalk/try leakwalk/setup
+
+# PYTEST_FLAGS goes to pytest, as in: make check PYTEST_FLAGS='-k chain'
+PYTEST_INTERPRETER = /usr/bin/python3
+check-local:
+	LEAKWALK_BUILD='$(abs_builddir)' LEAKWALK_TARGET='$(VG_ARCH)' LEAKWALK_CC='$(CC)' \
+	LEAKWALK_CXX='$(CXX)' LEAKWALK_HOST='$(host_alias)' LEAKWALK_EMULATOR='$(EMULATOR)' \
+	LEAKWALK_SYSROOT='$(SYSROOT)' LEAKWALK_VALGRIND='$(VG_PREFIX)' PYTHONDONTWRITEBYTECODE=1 \
+	$(PYTEST_INTERPRETER) -m pytest -n auto $(srcdir)/tests $(PYTEST_FLAGS)

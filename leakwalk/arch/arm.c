@@ -101,6 +101,12 @@ Bool arch_frame_layout(Addr entry, Addr end, FrameLayout *layout)
     return False;
 }
 
+Addr arch_retpoline_start(Addr return_instruction)
+{
+    (void)return_instruction;
+    return 0;
+}
+
 void arch_repeat_syscall(ThreadId thread, UWord number, UWord first_argument)
 {
     Addr ip = VG_(get_IP)(thread);

@@ -29,10 +29,11 @@ static inline void convention_return(IRSB *block, IRExpr *result)
     }
 }
 
-/* The return address, for a helper that such a block calls. */
-static inline Addr convention_return_address(void)
+/* The return address of a thread that is at a function's entry, or 0. */
+static inline Addr convention_return_address(ThreadId thread)
 {
-    if (ARCH_CALL_PUSHES)
-        return *(const Addr *)*register_at(running_state, ARCH_SP);
-    return *register_at(running_state, ARCH_LR);
+    if (!ARCH_CALL_PUSHES)
+        return *register_at(state_of(thread), ARCH_LR);
+    Addr sp = VG_(get_SP)(thread);
+    return program_can_read(sp, sizeof(Addr)) ? *(const Addr *)sp : 0;
 }

@@ -76,6 +76,27 @@ Bool arch_follows_call(Addr return_address)
     return callee && program_can_read(callee, 1);
 }
 
+/* A short call over a pause, and then a store to the top of the stack. gcc gives its thunks no
+ * size, so Valgrind has no symbols for them. */
+Addr arch_retpoline_start(Addr return_instruction)
+{
+    enum { LONGEST = 32, SHORTEST = 10 };
+    static const UChar after_short_call[] = {0, 0, 0, 0xf3, 0x90};
+    const UChar *end = (const UChar *)return_instruction;
+
+    if (return_instruction % VKI_PAGE_SIZE < LONGEST &&
+        !program_can_read((Addr)end - LONGEST, LONGEST))
+        return 0;
+    if (end[-3] != 0x89 || (end[-2] & 0xc7) != 0x04 || end[-1] != 0x24)
+        return 0;
+    for (const UChar *call = end - SHORTEST; call >= end - LONGEST; call--) {
+        if (*call == CALL_DIRECT &&
+            !VG_(memcmp)(call + 2, after_short_call, sizeof after_short_call))
+            return (Addr)call;
+    }
+    return 0;
+}
+
 static Bool copies_sp_to_fp(const UChar *code)
 {
     return (sizeof(Addr) == 4 || code[-1] == REX_W) &&

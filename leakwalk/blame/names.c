@@ -25,7 +25,7 @@ const HChar *name_without_clone(const HChar *name)
     return text_intern_part(name, length);
 }
 
-const HChar *name_without_parameters(const HChar *name)
+static const HChar *without_parameters(const HChar *name)
 {
     const HChar *at = VG_(strrchr)(name, ')');
 
@@ -89,9 +89,14 @@ static const HChar *after_last(const HChar *name, const HChar *separator)
     return rest;
 }
 
+const HChar *name_without_signature(const HChar *name)
+{
+    return text_intern(after_last(without_parameters(name), " "));
+}
+
 const HChar *name_qualified(const HChar *name)
 {
-    const HChar *bare = after_last(replace_templates(name_without_parameters(name), ""), " ");
+    const HChar *bare = replace_templates(name_without_signature(name), "");
     const HChar *abi_tag = VG_(strstr)(bare, "[abi:");
 
     return abi_tag ? text_intern_part(bare, abi_tag - bare) : text_intern(bare);

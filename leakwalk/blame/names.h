@@ -6,8 +6,8 @@
 /* f.constprop.0 and "f(int) [clone .cold]" become f and f(int). */
 const HChar *name_without_clone(const HChar *name);
 
-/* "int* a::f<int>(char) const" becomes "int* a::f<int>". */
-const HChar *name_without_parameters(const HChar *name);
+/* "int* a::f<int>(char) const" becomes a::f<int>. */
+const HChar *name_without_signature(const HChar *name);
 
 /* "a::b<c<int> >::f(d<e>)" becomes "a::b<>::f(d<>)". */
 const HChar *name_with_empty_templates(const HChar *name);

@@ -40,8 +40,8 @@ static Spellings spellings_of(const HChar *function)
     const HChar *qualified = name_qualified(original);
     const HChar *last_part = name_last_part(qualified);
 
-    return (Spellings){
-        {function, original, name_without_parameters(original), qualified, last_part}, last_part};
+    return (Spellings){{function, original, name_without_signature(original), qualified, last_part},
+                       last_part};
 }
 
 static Bool matches_function(const HChar *pattern, const SourceFrame *frame, const Spellings *names)

@@ -90,6 +90,8 @@ static void write_edge(const Writer *writer, const Edge *edge)
 
         for (UInt event = 1; event < writer->events; event += 2)
             blocks = MAX(blocks, edge->costs[event]);
+        /* callgrind_annotate warns of a file that has calls but no line of its own. */
+        file_printf(writer->file, "%u 0\n", edge->caller->line);
         write_function(writer, edge->callee, True);
         file_printf(writer->file, "calls=%llu %u\n", blocks, edge->callee->line);
     }

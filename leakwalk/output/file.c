@@ -19,6 +19,18 @@ static void note_error(OutputFile *file, SysRes result)
         file->error = sr_Err(result);
 }
 
+/* A failed write can also raise a signal, which would kill the program for our fault. */
+static void take_back_signal(UWord error)
+{
+    vki_sigset_t raised = {0};
+    vki_siginfo_t info;
+
+    if (error == VKI_EPIPE || error == VKI_EFBIG) {
+        VG_(sigaddset)(&raised, error == VKI_EPIPE ? VKI_SIGPIPE : VKI_SIGXFSZ);
+        VG_(sigtimedwait_zero)(&raised, &info);
+    }
+}
+
 static void flush(OutputFile *file)
 {
     for (Int done = 0; done < file->used && !file->error;) {
@@ -26,6 +38,7 @@ static void flush(OutputFile *file)
                                      file->used - done);
 
         note_error(file, written);
+        take_back_signal(file->error);
         done += (Int)sr_Res(written);
     }
     file->used = 0;

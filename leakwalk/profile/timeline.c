@@ -12,18 +12,28 @@ Snapshot timeline_present(SnapshotKind kind)
     return (Snapshot){.kind = kind, .time = clock_now(), .totals = ledger.live};
 }
 
-/* What the graph loses with a snapshot is the gap that it leaves. A detailed one counts for more,
- * so that ties do not wipe them out. */
+static Bool detail_is_scarce(void)
+{
+    ULong detailed = 0;
+
+    for (UInt i = 0; i < timeline.count; i++)
+        detailed += timeline.stored[i].detail != NULL;
+    return detailed * timeline.detailed_frequency <= timeline.count;
+}
+
+/* What the graph loses with a snapshot is the gap that it leaves. Detailed ones count for more when
+ * there are no more of them than --detailed-freq asks for. */
 static UInt least_useful(void)
 {
+    Bool spare_detail = detail_is_scarce();
     UInt least = 0;
     ULong least_loss = ~0ULL;
 
     for (UInt i = 1; i + 1 < timeline.count; i++) {
         ULong loss = timeline.stored[i + 1].time - timeline.stored[i - 1].time;
 
-        if (timeline.stored[i].detail)
-            loss += loss / 4;
+        if (spare_detail && timeline.stored[i].detail)
+            loss = 2 * loss + 1;
         if (loss < least_loss) {
             least = i;
             least_loss = loss;

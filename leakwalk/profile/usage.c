@@ -72,39 +72,60 @@ XArray *usage_measure(Measure measure)
     return usage;
 }
 
-struct PackedUsage {
-    UInt count;
-    struct __attribute__((packed)) {
-        ContextId context;
-        SizeT bytes;
-    } shares[];
-};
+/* Seven bits to a byte, lowest first, with the top bit set on all but the last. With no buffer,
+ * only counts. */
+static SizeT pack_number(UChar *buffer, SizeT at, SizeT number)
+{
+    do {
+        if (buffer)
+            buffer[at] = (number & 0x7f) | (number > 0x7f ? 0x80 : 0);
+        at++;
+    } while (number >>= 7);
+    return at;
+}
+
+static SizeT unpack_number(const UChar **next)
+{
+    SizeT number = 0;
+
+    for (UInt shift = 0;; shift += 7) {
+        number |= (SizeT)(**next & 0x7f) << shift;
+        if (*(*next)++ < 0x80)
+            return number;
+    }
+}
+
+/* Pairs of a step to the next live site and its bytes, ended by a step of 0. */
+static SizeT pack_live_sites(UChar *buffer)
+{
+    SizeT length = 0;
+
+    for (SiteId id = 1, previous = 0; id < all_sites.count; id++) {
+        if (site_by_id(id)->live_bytes) {
+            length = pack_number(buffer, length, id - previous);
+            length = pack_number(buffer, length, site_by_id(id)->live_bytes);
+            previous = id;
+        }
+    }
+    return pack_number(buffer, length, 0);
+}
 
 PackedUsage *usage_pack_live(void)
 {
-    UInt count = 0;
+    UChar *buffer = VG_(malloc)("PackedUsage", pack_live_sites(NULL));
 
-    for (SiteId id = 1; id < all_sites.count; id++)
-        count += site_by_id(id)->live_bytes != 0;
-    PackedUsage *packed =
-        VG_(malloc)("PackedUsage", sizeof *packed + count * sizeof packed->shares[0]);
-    packed->count = 0;
-    for (SiteId id = 1; id < all_sites.count; id++) {
-        const Site *site = site_by_id(id);
-
-        if (site->live_bytes) {
-            packed->shares[packed->count].context = site->context;
-            packed->shares[packed->count++].bytes = site->live_bytes;
-        }
-    }
-    return packed;
+    pack_live_sites(buffer);
+    return (PackedUsage *)buffer;
 }
 
 XArray *usage_unpack(const PackedUsage *packed)
 {
     XArray *usage = NEW_ARRAY(Share);
+    const UChar *next = (const UChar *)packed;
 
-    for (UInt i = 0; i < packed->count; i++)
-        usage_add(usage, packed->shares[i].context, (Long)packed->shares[i].bytes, 0);
+    for (SiteId id = 0, step; (step = unpack_number(&next));) {
+        id += step;
+        usage_add(usage, site_by_id(id)->context, (Long)unpack_number(&next), 0);
+    }
     return usage;
 }

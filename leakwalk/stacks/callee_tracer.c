@@ -21,8 +21,7 @@ static void retarget(IRSB *out, Addr start, Addr end, IRExpr *destination, IRExp
 
 static void note_tail_jump(IRSB *out, Function function, Addr from, IRExpr *taken)
 {
-    IR_CALL(out, taken, recorder_tail_jump, ir_word(function.entry), ir_word(from),
-            ir_get(out, ARCH_SP));
+    IR_CALL(out, taken, recorder_tail_jump, ir_word(function.entry), ir_word(from));
 }
 
 static void trace_direct(IRSB *out, Function function, Addr from, Addr destination, IRExpr *taken)
@@ -39,6 +38,16 @@ static void trace_direct(IRSB *out, Function function, Addr from, Addr destinati
     } /* What is left is a conditional jump to code with no name: most likely a cold piece. */
 }
 
+/* In stripped code, the jump to a function's cold piece looks like a tail call until it jumps back.
+ */
+static void trace_from_unnamed(IRSB *out, Addr destination, IRExpr *taken)
+{
+    Function function = function_at(destination);
+
+    if (function.name && function.entry != destination)
+        IR_CALL(out, taken, recorder_jump_back, ir_word(function.entry), ir_word(function.size));
+}
+
 void callee_tracer_jump(IRSB *out, Addr from, IRExpr *destination, IRExpr *taken)
 {
     Bool direct = destination->tag == Iex_Const;
@@ -51,6 +60,8 @@ void callee_tracer_jump(IRSB *out, Addr from, IRExpr *destination, IRExpr *taken
             retarget(out, stub.start, stub.end, destination, taken);
     } else if (function.name && direct) {
         trace_direct(out, function, from, address, taken);
+    } else if (direct) {
+        trace_from_unnamed(out, address, taken);
     } else if (function.name) {
         IRExpr *offset = ir_add(out, destination, -(Word)arch_plain_address(function.entry));
 
@@ -61,8 +72,8 @@ void callee_tracer_jump(IRSB *out, Addr from, IRExpr *destination, IRExpr *taken
 
 void callee_tracer_return(IRSB *out, Addr from, IRExpr *destination)
 {
-    Stub stub = stub_around(from);
+    Addr start = arch_retpoline_start(from);
 
-    if (stub.leaves_by_return)
-        retarget(out, stub.start, stub.end, destination, NULL);
+    if (start)
+        retarget(out, start, from, destination, NULL);
 }

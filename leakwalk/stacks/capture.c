@@ -22,7 +22,8 @@ static ContextId walk_from(WalkStart start)
 ContextId capture_caller_slowly(void)
 {
     ThreadId thread = VG_(get_running_tid)();
-    WalkStart start = {thread, convention_return_address(), VG_(get_SP)(thread) + ARCH_CALL_BYTES};
+    WalkStart start = {thread, convention_return_address(thread),
+                       VG_(get_SP)(thread) + ARCH_CALL_BYTES};
 
     if (capture_options.mode != CAPTURE_SHADOW)
         return walk_from(start);
@@ -33,7 +34,7 @@ ContextId capture_caller_slowly(void)
 
 ContextId capture_thread(ThreadId thread)
 {
-    CallKey here = {.return_address = VG_(get_IP)(thread)};
+    CallKey here = {.return_address = arch_return_address_for(VG_(get_IP)(thread))};
 
     if (capture_options.mode == CAPTURE_SHADOW)
         return shadow_find_context(recorder_top(thread), &here);

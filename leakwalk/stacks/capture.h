@@ -24,5 +24,5 @@ static inline ContextId capture_caller(void)
     return capture_caller_slowly();
 }
 
-/* The stack from the instruction that a thread has just run, such as a system call. */
+/* The stack from a thread's next instruction, as after a system call or at a breakpoint. */
 ContextId capture_thread(ThreadId thread);

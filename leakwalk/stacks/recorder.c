@@ -58,6 +58,8 @@ void recorder_signal_delivered(ThreadId thread, Int signal, Bool on_alternate_st
                    .context = FRAME_SIGNAL};
 
     (void)signal;
+    recorder_stop_running(
+        thread); /* A fault is delivered before Valgrind says that it has stopped. */
     note_handler(thread);
     if (on_alternate_stack) {
         GuestStack *interrupted = stack;
@@ -66,7 +68,7 @@ void recorder_signal_delivered(ThreadId thread, Int signal, Bool on_alternate_st
         stack_map_set_low(interrupted, frame_is_marker(top) ? top->target : frame.sp);
         frame.sp = VG_(thread_get_altstack_min)(thread) + VG_(thread_get_altstack_size)(thread);
         stack = stack_of_thread[thread] = stack_map_add(frame.sp, shadow_context(top));
-        stack->interrupted = interrupted->high;
+        stack->outer = interrupted->high;
         interrupted->in_use = False;
     }
     shadow_push(&stack->shadow, frame);
@@ -86,7 +88,7 @@ void recorder_signal_returned(ThreadId thread, Int signal)
     Addr former_sp = frame->sp;
     stack->shadow.top = frame - 1;
 
-    GuestStack *interrupted = stack_map_get(stack->interrupted);
+    GuestStack *interrupted = stack_map_get(stack->outer);
     if (stack->shadow.top == stack->shadow.frames && interrupted && !interrupted->in_use) {
         stack = transfer_switch(stack, interrupted);
         former_sp = stack->low;
@@ -159,13 +161,22 @@ void recorder_in_setjmp(void)
 }
 
 /* Only the function that was really called is noted, so a loop of tail calls takes no memory. */
-void recorder_tail_jump(Addr function, Addr jump, Addr sp)
+void recorder_tail_jump(Addr function, Addr jump)
 {
     Frame *top = running_state->tool.top;
 
-    if (top->target == function &&
-        (top->sp == sp + ARCH_CALL_BYTES || (top->context & FRAME_SIGNAL))) {
+    if (top->target == function) {
         top->target = jump;
         top->context = (top->context & FRAME_SIGNAL) | FRAME_LEFT;
+    }
+}
+
+void recorder_jump_back(Addr function, SizeT size)
+{
+    Frame *top = running_state->tool.top;
+
+    if ((top->context & FRAME_LEFT) && top->target - function < size) {
+        top->target = function;
+        top->context &= FRAME_SIGNAL;
     }
 }

@@ -23,4 +23,5 @@ void recorder_odd_return(Addr sp, Addr target);
 void recorder_odd_jump(Addr sp, Addr target);
 void recorder_sp_loaded(Addr old_sp, Addr new_sp);
 void recorder_in_setjmp(void);
-void recorder_tail_jump(Addr function, Addr jump, Addr sp);
+void recorder_tail_jump(Addr function, Addr jump);
+void recorder_jump_back(Addr function, SizeT size);

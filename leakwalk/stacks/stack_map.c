@@ -7,8 +7,28 @@ GuestStack *stack_map_get(Addr high)
     return stacks ? VG_(OSetGen_Lookup)(stacks, &high) : NULL;
 }
 
+static void set_host(GuestStack *stack, GuestStack *host)
+{
+    stack->host = host ? host->high : 0;
+    if (host) {
+        const Frame *owner = shadow_outermost_below(&host->shadow, stack->high) - 1;
+
+        stack->owner = *owner;
+        stack->owner_depth = owner - host->shadow.frames;
+        host->lowest_guest = MIN(host->lowest_guest ?: stack->high, stack->high);
+    }
+}
+
+/* Its guests were on whatever it was on. */
 void stack_map_remove(GuestStack *stack)
 {
+    GuestStack *host = stack_map_get(stack->host);
+    GuestStack *guest = stack->lowest_guest ? set_first_from(stacks, stack->lowest_guest) : stack;
+
+    for (; guest != stack; guest = VG_(OSetGen_Next)(stacks)) {
+        if (guest->host == stack->high)
+            set_host(guest, host);
+    }
     shadow_destroy(&stack->shadow);
     set_delete(stacks, stack->high);
 }
@@ -56,13 +76,7 @@ GuestStack *stack_map_add(Addr high, ContextId base)
     stack->high = stack->low = high;
     stack->in_use = True;
     shadow_init(&stack->shadow, base);
-    if (host) {
-        const Frame *owner = shadow_outermost_below(&host->shadow, high) - 1;
-
-        stack->host = host->high;
-        stack->owner = *owner;
-        stack->owner_depth = owner - host->shadow.frames;
-    }
+    set_host(stack, host);
     VG_(OSetGen_Insert)(stacks, stack);
     return stack;
 }

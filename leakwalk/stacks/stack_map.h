@@ -10,14 +10,16 @@ typedef struct {
     Addr high; /* The stack pointer at the first instruction run here. The map's key. */
     Addr low;  /* The stack pointer when it was last left. */
     ShadowStack shadow;
-    Bool in_use;      /* A thread is on it. */
-    Addr interrupted; /* Of an alternate signal stack: the key of the stack that it interrupted. */
+    Bool in_use; /* A thread is on it. */
+    Addr
+        outer; /* The key of the stack that called into this one, or that its signal interrupted. */
 
     /* A stack can be a local array on another, its host. It is then good only for as long as the
      * call that owns the array. */
     Addr host;
     SizeT owner_depth;
     Frame owner;
+    Addr lowest_guest; /* The lowest key that has had this stack as its host, or 0. */
 } GuestStack;
 
 /* Replaces any stack with this key. The result is in use. */

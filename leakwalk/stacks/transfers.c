@@ -7,7 +7,7 @@
  * When in doubt a stack counts as new. Its callers are then missing, which is better than wrong. */
 #include "stacks/transfers.h"
 
-#include "arch/arch.h"
+#include "arch/convention.h"
 #include "stacks/functions.h"
 #include "stacks/stubs.h"
 
@@ -74,7 +74,7 @@ void transfer_load_sp(GuestStack *current, Addr old_sp, Addr new_sp)
 GuestStack *transfer_switch(GuestStack *current, GuestStack *next)
 {
     current->in_use = False;
-    if (current->shadow.top == current->shadow.frames)
+    if (current != next && current->shadow.top == current->shadow.frames)
         stack_map_remove(current);
     next->in_use = True;
     return next;
@@ -87,54 +87,92 @@ static Bool is_after_call(Transfer to)
            !is_function_entry(to.target);
 }
 
-static Bool is_landing(const GuestStack *stack, Transfer to)
+/* Whether an exception thrown on `inner` can reach `stack`. Stale keys could form a loop. */
+static Bool is_outer(const GuestStack *stack, const GuestStack *inner)
+{
+    enum { MOST_LINKS = 1000 };
+
+    for (Int links = 0; inner && inner != stack && links < MOST_LINKS; links++)
+        inner = stack_map_get(inner->outer);
+    return inner == stack;
+}
+
+static Bool is_landing(const GuestStack *stack, const GuestStack *current, Transfer to)
 {
     const Frame *call = shadow_outermost_below(&stack->shadow, to.sp);
 
-    return call <= stack->shadow.top && to.sp - call->sp < LANDING_REACH;
+    return call <= stack->shadow.top && to.sp - call->sp < LANDING_REACH &&
+           is_outer(stack, current);
 }
 
-/* Whether a loaded stack pointer that lies in a stack's live part goes on with that stack. If not,
- * the record is stale or the new stack is a local array on it. */
-static Bool continues(const GuestStack *stack, const GuestStack *current, Transfer to)
+/* A switch can also go on inside the function that suspended a stack, or run another function in
+ * its place. What is left of a coroutine that has finished is too shallow to be either. */
+static Bool goes_on_in_top_call(const GuestStack *stack, Transfer to)
+{
+    enum { LEAST_DEPTH = 32 };
+    const Frame *top = stack->shadow.top;
+
+    if (to.sp > top->sp || to.sp + LEAST_DEPTH > stack->high)
+        return False;
+    if (to.kind == TRANSFER_CALL)
+        return True;
+    if (to.sp + ARCH_CALL_BYTES > top->sp)
+        return False;
+    return !is_function_entry(to.target) ||
+           (to.sp + ARCH_CALL_BYTES == top->sp &&
+            convention_return_address(VG_(get_running_tid)()) == top->return_address);
+}
+
+typedef enum { STARTS_ANOTHER, ENDS_CALLS, KEEPS_CALLS } Continuation;
+
+/* What a loaded stack pointer means when it lies in a stack's live part. If it starts another
+ * stack, the record is stale or the new stack is a local array on this one. */
+static Continuation continuation(const GuestStack *stack, const GuestStack *current, Transfer to)
 {
     if (stack->in_use && stack != current)
-        return False;
+        return STARTS_ANOTHER;
     if (shadow_frame_ended_by(&stack->shadow, to.sp, to.target))
-        return True;
+        return ENDS_CALLS;
     if (to.sp >= stack->high)
-        return False;
-    if (to.sp <= stack->shadow.top->sp || is_after_call(to))
-        return True;
-    return (stack == current || stack->high == current->interrupted) && is_landing(stack, to);
+        return STARTS_ANOTHER;
+    if (is_after_call(to) || is_landing(stack, current, to))
+        return ENDS_CALLS;
+    return goes_on_in_top_call(stack, to) ? KEEPS_CALLS : STARTS_ANOTHER;
 }
 
 /* alloca can load the stack pointer too. Only a thread's own stack has known bounds. */
-static Bool grows_thread_stack(const GuestStack *current, Addr sp)
+static Bool grows_stack(const GuestStack *current, Addr sp)
 {
     ThreadId thread = VG_(get_running_tid)();
     Addr last = VG_(thread_get_stack_max)(thread);
     const NSegment *memory = VG_(am_find_nsegment)(current->high);
 
-    return !current->host && memory && !memory->isCH && sp < current->low &&
-           current->high <= last + 1 && last - sp < VG_(thread_get_stack_size)(thread);
+    if (sp > current->low)
+        return False;
+    if (current->low - sp < LANDING_REACH)
+        return True;
+    return !current->host && memory && !memory->isCH && current->high <= last + 1 &&
+           last - sp < VG_(thread_get_stack_size)(thread);
 }
 
 static GuestStack *start_stack(GuestStack *current, Transfer to)
 {
     /* A function called on another stack has true callers. A coroutine has none. */
-    if (to.kind == TRANSFER_CALL)
-        return transfer_switch(current, stack_map_add(to.sp, shadow_context(current->shadow.top)));
+    Bool is_called = to.kind == TRANSFER_CALL;
+    GuestStack *fresh =
+        stack_map_add(to.sp, is_called ? shadow_context(current->shadow.top) : CONTEXT_ROOT);
 
-    GuestStack *fresh = stack_map_add(to.sp, CONTEXT_ROOT);
-    shadow_push(&fresh->shadow, (Frame){.sp = to.sp + ARCH_CALL_BYTES, .target = to.target});
+    if (is_called)
+        fresh->outer = current->high;
+    else
+        shadow_push(&fresh->shadow, (Frame){.sp = to.sp + ARCH_CALL_BYTES, .target = to.target});
     return transfer_switch(current, fresh);
 }
 
 static GuestStack *resume(GuestStack *current, GuestStack *stack, Transfer to)
 {
     unwind(&stack->shadow, to);
-    return stack == current ? current : transfer_switch(current, stack);
+    return transfer_switch(current, stack);
 }
 
 static GuestStack *settle_loaded(GuestStack *current, Transfer to)
@@ -143,9 +181,12 @@ static GuestStack *settle_loaded(GuestStack *current, Transfer to)
 
     stack_map_set_low(current, MIN(former_sp, current->shadow.top->sp));
     GuestStack *stack = stack_map_find(to.sp);
-    if (stack && continues(stack, current, to))
+    Continuation how = stack ? continuation(stack, current, to) : STARTS_ANOTHER;
+    if (how == ENDS_CALLS)
         return resume(current, stack, to);
-    return grows_thread_stack(current, to.sp) ? current : start_stack(current, to);
+    if (how == KEEPS_CALLS)
+        return transfer_switch(current, stack);
+    return grows_stack(current, to.sp) ? current : start_stack(current, to);
 }
 
 GuestStack *transfer_settle(GuestStack *current, Transfer to)

@@ -159,10 +159,11 @@ IRSB *direct_entry_instrument(const VgCallbackClosure *closure, IRSB *original)
 
     IRSB *out = deepCopyIRSBExceptStmts(original);
     const Entry *entry = entry_for(closure->readdr);
-    Int copied = 0;
-    do /* The preamble, and the mark of the first instruction. */
-        addStmtToIRSB(out, original->stmts[copied]);
-    while (original->stmts[copied++]->tag != Ist_IMark);
+    for (IRStmt **preamble = original->stmts; (*preamble)->tag != Ist_IMark; preamble++)
+        addStmtToIRSB(out, *preamble);
+    /* With no length, so that nobody takes the body's first instruction to be running here. */
+    addStmtToIRSB(out, IRStmt_IMark(arch_plain_address(closure->readdr), 0,
+                                    closure->readdr & ARCH_THUMB_BIT));
 
     if (entry) {
         call_and_return(out, entry, closure->readdr);

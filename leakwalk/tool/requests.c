@@ -10,14 +10,15 @@
 #include "tool/options.h"
 #include "tool/saving.h"
 
-static SizeT undeclare(ContextId context, Addr start, Bool *existed)
+static Bool undeclare(ContextId context, Addr start)
 {
     Block block;
 
-    if (!(*existed = declared_remove(start, &block)))
-        return 0;
+    if (!declared_remove(start, &block))
+        return False;
     heap_charge_free(context, &block);
-    return ledger_remove(&block);
+    ledger_commit(0, ledger_remove(&block));
+    return True;
 }
 
 /* Declaring a block again, or resizing it, moves it to the stack that did so. */
@@ -25,20 +26,17 @@ static void declare(ThreadId thread, Addr start, SizeT size)
 {
     ContextId context = capture_thread(thread);
     Block block = {start, size, 0, {site_for(context, 0), running_thread_record}};
-    Bool existed;
-    SizeT removed = undeclare(context, start, &existed);
 
+    undeclare(context, start);
     declared_add(&block);
-    ledger_commit(ledger_add(&block), removed);
+    ledger_commit(ledger_add(&block), 0);
 }
 
 static void free_declared(ThreadId thread, Addr start)
 {
     ContextId context = capture_thread(thread);
-    Bool existed;
 
-    ledger_commit(0, undeclare(context, start, &existed));
-    if (!existed)
+    if (!undeclare(context, start))
         heap_warn_of_bad_pointer("free", start, context);
 }
 

@@ -1,0 +1,55 @@
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import target  # noqa: E402
+
+ENVIRONMENT = dict(os.environ)  # With the real HOME, which rustup needs.
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the full random matrices")
+
+
+def applies(item):
+    only = item.get_closest_marker("targets")
+    if only and target.NAME not in only.args:
+        return False
+    return not (item.get_closest_marker("native") and target.EMULATOR)
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = filter(applies, items)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Leaves the counts for tests/run to add up."""
+    kinds = [["passed"], ["failed", "error"], ["skipped"]]
+    counts = [sum(len(terminalreporter.stats.get(k, [])) for k in kind) for kind in kinds]
+    (target.BUILD / "test-counts").write_text(" ".join(map(str, counts)) + "\n")
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))  # Away from any .valgrindrc.
+    monkeypatch.delenv("VALGRIND_OPTS", raising=False)
+
+
+@pytest.fixture(params=target.INSTRUCTION_SETS)
+def isa(request):
+    """The compiler's flags for each of the target's instruction sets."""
+    return target.INSTRUCTION_SETS[request.param]
+
+
+@pytest.fixture
+def rust_program(tmp_path):
+    def build(level):
+        source = target.PROGRAMS / "blame.rs"
+        command = ["rustc", "-g", f"-Copt-level={level}", source, "-o", tmp_path / "rust"]
+        target.run(*command, env=ENVIRONMENT)
+        return tmp_path / "rust"
+
+    return build

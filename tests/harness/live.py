@@ -1,0 +1,84 @@
+"""A program under leakwalk that a test talks to while it runs."""
+
+import os
+import select
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+from . import target
+
+ERROR_PREFIX = "leakwalk: error: "
+
+
+def wait_until(condition: Callable[[], Any]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+class Service:
+    """Drives a program that does what each line of input says, and answers with a line."""
+
+    def __init__(self, process: subprocess.Popen[bytes], vgdb_prefix: str, log: Path):
+        self.process = process
+        self.vgdb_options = [vgdb_prefix, f"--pid={process.pid}"]
+        self.log_path = log
+        if target.EMULATOR:  # vgdb cannot wake an emulated process with ptrace.
+            self.vgdb_options.append("--max-invoke-ms=0")
+
+    @property
+    def log(self) -> str:
+        return self.log_path.read_text(errors="replace")
+
+    def answer(self) -> str:
+        assert self.process.stdout
+        assert select.select([self.process.stdout], [], [], target.TIMEOUT)[0], self.log
+        line = self.process.stdout.readline().decode()
+        assert line, self.log
+        return line.strip()
+
+    def send(self, line: str) -> None:
+        assert self.process.stdin
+        self.process.stdin.write(line.encode() + b"\n")
+
+    def do(self, line: str) -> str:
+        self.send(line)
+        return self.answer()
+
+    def monitor(self, command: str) -> str:
+        result = target.run(target.VALGRIND_BIN / "vgdb", *self.vgdb_options, command)
+        return result.stdout
+
+    def wait_until_asleep(self) -> None:
+        def states() -> set[str]:
+            tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
+            return {(task / "stat").read_text().rsplit(") ")[-1][0] for task in tasks}
+
+        wait_until(lambda: states() == {"S"})
+
+    def finish(self) -> int:
+        assert self.process.stdin
+        self.process.stdin.close()
+        return self.process.wait(target.TIMEOUT)
+
+
+@contextmanager
+def start(*arguments: Any, **options: Any) -> Iterator[Service]:
+    prefix = f"--vgdb-prefix={os.getcwd()}/vgdb"
+    log = Path("service.log").absolute()
+    usual = [prefix, "--vgdb-poll=100", "--threshold=0", "--massif-out-file=out.ms"]
+    command = target.valgrind_command([*usual, *arguments])
+    pipe = subprocess.PIPE
+    with log.open("wb") as errors:
+        process = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, stderr=errors, **options)
+    with process:
+        try:
+            service = Service(process, prefix, log)
+            assert service.answer() == "ready"
+            yield service
+        finally:
+            process.kill()

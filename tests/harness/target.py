@@ -1,0 +1,84 @@
+"""The target under test, as `make check` describes it: how to compile and run programs for it."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import Any, Iterable
+
+SOURCE = Path(__file__).resolve().parents[2]
+PROGRAMS = SOURCE / "tests" / "programs"
+BUILD = Path(os.environ["LEAKWALK_BUILD"])
+NAME = os.environ["LEAKWALK_TARGET"]
+HOST = os.environ["LEAKWALK_HOST"]
+EMULATOR = os.environ["LEAKWALK_EMULATOR"]
+SYSROOT = os.environ["LEAKWALK_SYSROOT"]
+VALGRIND_BIN = Path(os.environ["LEAKWALK_VALGRIND"]) / "bin"
+WORD = 8 if NAME in ("amd64", "arm64") else 4
+TIMEOUT = 300
+
+INSTRUCTION_SETS = {"thumb": ["-mthumb"], "arm": ["-marm"]} if NAME == "arm" else {NAME: []}
+
+
+def run(*command: Any, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess[str]:
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    result = subprocess.run(
+        [os.fsdecode(part) for part in command],
+        capture_output=True,
+        errors="surrogateescape",
+        timeout=TIMEOUT,
+        **options,
+    )
+    assert status in (None, result.returncode), f"{command}\n{result.stdout}\n{result.stderr}"
+    return result
+
+
+def binutil(name: str) -> str:
+    return f"{HOST}-{name}" if HOST else name
+
+
+def compiler(family: str, is_cxx: bool) -> list[str]:
+    if family == "gcc":
+        return os.environ["LEAKWALK_CXX" if is_cxx else "LEAKWALK_CC"].split()
+    cross = [f"--target={HOST}"] if HOST else []
+    return ["clang++" if is_cxx else "clang", "-gdwarf-4", *cross]
+
+
+def build(
+    source: str | Path, *flags: Any, output: str = "", family: str = "gcc", debug: bool = True
+) -> Path:
+    """Compiles a test program into the current folder, at -O2 unless `flags` say otherwise."""
+    path = PROGRAMS / source
+    result = Path(output or path.stem).absolute()
+    command = compiler(family, path.suffix == ".cpp")
+    includes = [f"-I{PROGRAMS}", f"-I{SOURCE / 'leakwalk'}"]
+    usual = ["-O2", "-g" if debug else "-g0", "-pthread"]
+    run(*command, *usual, *includes, path, *flags, "-o", result)
+    return result
+
+
+def native(*command: Any, **options: Any) -> subprocess.CompletedProcess[str]:
+    prefix = [EMULATOR, "-L", SYSROOT] if EMULATOR else []
+    return run(*prefix, *command, **options)
+
+
+def valgrind_command(arguments: Iterable[Any], tool: str = "leakwalk") -> list[str]:
+    return [str(BUILD / "run-in-place"), f"--tool={tool}", *map(os.fsdecode, arguments)]
+
+
+def valgrind(
+    *arguments: Any, tool: str = "leakwalk", **options: Any
+) -> subprocess.CompletedProcess[str]:
+    return run(*valgrind_command(arguments, tool), **options)
+
+
+def debian_program(path: str) -> Path:
+    """Debian's own build of a program, for this target."""
+    return Path(SYSROOT + path)
+
+
+def line_of(source: str, tag: str) -> int:
+    """The number of the line that ends with the comment `@tag`."""
+    lines = (PROGRAMS / source).read_text().splitlines()
+    (number,) = [n for n, line in enumerate(lines, 1) if line.endswith(f"/* @{tag} */")]
+    return number

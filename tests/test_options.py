@@ -1,0 +1,50 @@
+"""Bad options are refused before the program starts, with the cause."""
+
+from pathlib import Path
+
+import pytest
+
+from harness import target
+
+FILES = {"utf16": "f\n".encode("utf-16"), "typo": b"f\n\naloc-fn=g\n", "huge": b"f\n" * 600000}
+REFUSED = {
+    "--skip-frames=mips:2": "amd64, x86, arm or arm64",
+    "--skip-frames=arm:x": "from 0 to 200",
+    "--skip-frames=-1": "from 0 to 200",
+    "--skip-frames=1,": "the targets are amd64, x86, arm and arm64",
+    "--skip-frames=99999999999999999999": "from 0 to 200",
+    "--capture=lbr": "shadow, fp or unwind",
+    "--blame=me": "caller or user",
+    "--time-unit=s": "i, ms or B",
+    "--depth=201": "between 1 and 200",
+    "--threshold=101": "from 0.0 to 100.0",
+    "--alloc-fn=": "Give a name",
+    "--write-every=0": "number of seconds",
+    "--write-at=10X": "512K",
+    "--write-on=SIGKILL": "SIGUSR1, SIGUSR2",
+    "--pages-as-heap=yes --stacks=yes": "leave out --stacks",
+    "--capture=fp --verify-stacks=yes": "Only --capture=shadow",
+    "--massif-out-file=missing/out": "No such file or directory",
+    "--massif-out-file=.": "Is a directory",
+    "--massif-out-file=" + "n" * 300: "File name too long",
+    "--massif-out-file=out.%z": "a % must start",
+    "--massif-out-file=%q{NOT_SET_ANYWHERE}": "is not set",
+    "--xtree-memory=full --xtree-memory-file=missing/out": "No such file or directory",
+    "--xtree-memory=full --xtree-memory-file=a --massif-out-file=a": "different names",
+    "--alloc-fns-file=missing": "No such file or directory",
+    "--alloc-fns-file=.": "Is a directory",
+    "--alloc-fns-file=utf16": "UTF-16",
+    "--alloc-fns-file=typo": "line 3",
+    "--alloc-fns-file=huge": "at most 1 MiB",
+}
+
+
+@pytest.mark.parametrize("options", REFUSED, ids=lambda options: options[:60])
+def test_a_bad_option_is_refused_with_its_cause(options):
+    for name, contents in FILES.items():
+        Path(name).write_bytes(contents)
+
+    result = target.valgrind(*options.split(), target.build("endings.c"), "_exit", status=1)
+
+    assert REFUSED[options] in result.stderr
+    assert {path.name for path in Path().iterdir()} == {*FILES, "endings"}
