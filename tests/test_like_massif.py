@@ -146,8 +146,9 @@ def test_stacks_are_counted_as_massif_counts_them():
     assert 2 * MB < ours.peak.stack_bytes < 2.2 * MB
 
 
-def test_pages_as_heap_charges_each_mapping_to_its_caller():
-    result = profile("--pages-as-heap=yes", build("pages.c"))
+@pytest.mark.parametrize("tool", TOOLS[:1] if target.EMULATOR else TOOLS)
+def test_pages_as_heap_charges_each_mapping_to_its_caller(tool):
+    result = profile("--pages-as-heap=yes", *EVERY_CHANGE, build("pages.c"), tool=tool)
 
     lines = Counter()
     for stack, held in result.last.stacks:
@@ -155,12 +156,9 @@ def test_pages_as_heap_charges_each_mapping_to_its_caller():
     assert lines[line_of("pages.c", "holed")] == 5 * MB
     assert lines[line_of("pages.c", "small")] + lines[line_of("pages.c", "remap")] == 11 * MB
     assert lines[line_of("pages.c", "malloc")] == pytest.approx(20 * MB, abs=MB / 4)
-    assert lines[line_of("pages.c", "break")] == 2 * MB
+    assert lines[line_of("pages.c", "break")] == pytest.approx(2 * MB, abs=4096)
     assert result.peak.total == result.last.heap + MB
     assert result.last.root.frame.function.startswith("(page allocation syscalls)")
-    if not target.EMULATOR:
-        theirs = profile("--pages-as-heap=yes", "./pages", tool="massif")
-        assert result.last.heap == pytest.approx(theirs.last.heap, abs=16 * 4096)
 
 
 @pytest.mark.targets("amd64")

@@ -17,7 +17,7 @@ MB = 1 << 20
 @pytest.fixture
 def service():
     """Natively, every thread is asleep in a system call when a command comes."""
-    with live.start(build("service.c"), *(["poll"] if target.EMULATOR else [])) as running:
+    with live.start(build("service.c"), *live.POLL) as running:
         yield running
         assert running.do("leak 0") == "0", "the program must run on"
         assert running.finish() == 0
@@ -61,7 +61,7 @@ def test_block_stacks_and_threads(service):
     assert "in no live block" in service.monitor(f"block {address + 1000}")
     _, first, reader = stacks.split("Thread ")
     assert "main (service.c" in first and "wait_for_work" not in first
-    assert re.match(r'3 "reader"(.|\n)*pause(.|\n)*wait_for_work .*\n.*worker ', reader)
+    assert re.match(r'3 "reader"(.|\n)*poll(.|\n)*wait_for_work .*\n.*worker ', reader)
     assert '9,000 B in 1 block from thread 2 "brief" (ended)' in threads
     assert '7,000 B in 1 block from thread 3 "reader" (LWP' in threads
 
@@ -141,9 +141,8 @@ def test_gdb_at_a_breakpoint():
         commands += [f"shell echo cache 1 > /proc/{service.process.pid}/fd/0", "continue"]
         commands += ["monitor stacks", "monitor top", "monitor nonsense", "detach"]
 
-        gdb = target.run("gdb", "-nx", "-batch", *(f"-ex={c}" for c in commands), "./service")
+        answer = live.gdb(Path("service"), commands)
 
-        answer = gdb.stdout + gdb.stderr
         assert re.search(r"at 0x\w+: cache .*\n.*: obey .*\n.*: main ", answer)
         assert ("5,000", "5", LEAK) in sites(answer)
         assert ERROR_PREFIX in answer

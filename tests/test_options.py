@@ -31,6 +31,20 @@ REFUSED = {
     "--massif-out-file=%q{NOT_SET_ANYWHERE}": "is not set",
     "--xtree-memory=full --xtree-memory-file=missing/out": "No such file or directory",
     "--xtree-memory=full --xtree-memory-file=a --massif-out-file=a": "different names",
+    "--leak-check=all": "no, summary, full",
+    "--show-leak-kinds=lost": "reachable,possible,indirect,definite",
+    "--why-at=soon": "512K",
+    "--why=1 --pages-as-heap=yes": "Only blocks can be walked",
+    "--retention-file=missing/out": "No such file or directory",
+    "--heaps=dlmalloc": "libc,fpc,boehm",
+    "--heap-fn=get": "FUNCTION=ROLE(ARGUMENTS)",
+    "--heap-fn=get=make(size)": "the role is alloc",
+    "--heap-fn=get=alloc(bytes)": "an argument is size",
+    "--heap-fn=get=alloc(pool)": "needs the argument size",
+    "--heap-fn=put=free(ptr,ptr)": "named twice",
+    "--heap-fn=get=alloc(size)@pascal": "@regparm or @fastcall",
+    "--heap-fn=get=alloc(size) --capture=fp": "Only --capture=shadow",
+    "--heap-fns-file=typo": "line 1",
     "--alloc-fns-file=missing": "No such file or directory",
     "--alloc-fns-file=.": "Is a directory",
     "--alloc-fns-file=utf16": "UTF-16",
@@ -39,6 +53,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.targets("amd64")
 @pytest.mark.parametrize("options", REFUSED, ids=lambda options: options[:60])
 def test_a_bad_option_is_refused_with_its_cause(options):
     for name, contents in FILES.items():

@@ -30,7 +30,7 @@ def test_the_summary_names_the_peak_the_sites_and_the_files():
 def test_an_unhooked_allocator_is_reported_even_when_quiet():
     Path("idle.c").write_text("int main(void) { return 0; }\n")
 
-    static = profile("-q", build("wrappers.c", "-static"))
+    static = profile("-q", build("wrappers.c", "-static", "-s"))
     idle = profile("-q", build(Path("idle.c").absolute()))
 
     assert "no allocator was hooked" in static.log and "statically linked" in static.log

@@ -5,7 +5,11 @@
  *   ARCH_FP, ARCH_ALT_FP  the registers that compilers use as frame pointers
  *   ARCH_RESULT           a function's result, and a system call's
  *   ARCH_LR               the return address at a function's entry, or ARCH_NO_REGISTER
- *   ARCH_ARGUMENTS        the registers of the first arguments; ARCH_NO_REGISTER is the stack
+ *   ARCH_ARGUMENTS        the registers of the first arguments, up to ARCH_NO_REGISTER
+ *   ARCH_REGPARM_ARGUMENTS, ARCH_FASTCALL_ARGUMENTS
+ *                         the same for x86's other conventions
+ *   ARCH_FIRST_GENERAL, ARCH_GENERAL_COUNT, ARCH_PRESERVED_MASK
+ *                         the general registers, and a bit for each that a call preserves
  *   ARCH_THUMB_BIT        the bit of a code address that selects an instruction set
  *
  * A "code address" is one that can be jumped to, so on ARM it carries the Thumb bit. */
@@ -74,6 +78,9 @@ typedef struct {
 
 /* Whether the readable code from a function's `entry` up to `end` sets up a frame pointer. */
 Bool arch_frame_layout(Addr entry, Addr end, FrameLayout *layout);
+
+/* What thread-local storage is reached from, or 0. */
+Addr arch_thread_pointer(ThreadId thread);
 
 /* Makes a thread that has just finished a system call make it again. */
 void arch_repeat_syscall(ThreadId thread, UWord number, UWord first_argument);

@@ -107,6 +107,11 @@ Addr arch_retpoline_start(Addr return_instruction)
     return 0;
 }
 
+Addr arch_thread_pointer(ThreadId thread)
+{
+    return state_of(thread)->guest.guest_TPIDRURO;
+}
+
 void arch_repeat_syscall(ThreadId thread, UWord number, UWord first_argument)
 {
     Addr ip = VG_(get_IP)(thread);

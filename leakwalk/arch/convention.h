@@ -1,17 +1,37 @@
-/* The calling convention, as IR for a superblock that starts at a function's entry. */
+/* The calling conventions, as seen from a function's entry. */
 #pragma once
 
 #include "arch/arch.h"
 #include "base/ir.h"
 #include "base/registers.h"
 
+typedef enum { CONVENTION_C, CONVENTION_REGPARM, CONVENTION_FASTCALL } Convention;
+
+/* Where an argument is: in a register, or else so far above the stack pointer. */
+typedef struct {
+    Int in_register;
+    Word on_stack;
+} ArgumentPlace;
+
+static inline ArgumentPlace convention_place(Convention convention, Int index)
+{
+    static const Int registers[][9] = {
+        {ARCH_ARGUMENTS}, {ARCH_REGPARM_ARGUMENTS}, {ARCH_FASTCALL_ARGUMENTS}};
+    Int at = 0;
+
+    while (at < index && registers[convention][at] != ARCH_NO_REGISTER)
+        at++;
+    return (ArgumentPlace){registers[convention][at],
+                           (Word)(ARCH_CALL_BYTES + (index - at) * sizeof(Addr))};
+}
+
 static inline IRExpr *convention_argument(IRSB *block, Int index)
 {
-    static const Int registers[] = {ARCH_ARGUMENTS};
+    ArgumentPlace place = convention_place(CONVENTION_C, index);
 
-    if (registers[index] != ARCH_NO_REGISTER)
-        return ir_get(block, registers[index]);
-    return ir_load(block, ir_get(block, ARCH_SP), (Word)((index + 1) * sizeof(Addr)));
+    if (place.in_register != ARCH_NO_REGISTER)
+        return ir_get(block, place.in_register);
+    return ir_load(block, ir_get(block, ARCH_SP), place.on_stack);
 }
 
 /* Ends the block with a return to the caller. */

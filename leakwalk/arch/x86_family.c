@@ -127,6 +127,22 @@ Bool arch_frame_layout(Addr entry, Addr end, FrameLayout *layout)
     return False;
 }
 
+Addr arch_thread_pointer(ThreadId thread)
+{
+    const VexGuestArchState *guest = &state_of(thread)->guest;
+
+#ifdef VGA_amd64
+    return guest->guest_FS_CONST;
+#else
+    if (!guest->guest_GDT || !guest->guest_GS)
+        return 0;
+    const VexGuestX86SegDescr *segment =
+        (VexGuestX86SegDescr *)(Addr)guest->guest_GDT + (guest->guest_GS >> 3);
+    return segment->LdtEnt.Bits.BaseLow | segment->LdtEnt.Bits.BaseMid << 16 |
+           (Addr)segment->LdtEnt.Bits.BaseHi << 24;
+#endif
+}
+
 void arch_repeat_syscall(ThreadId thread, UWord number, UWord first_argument)
 {
     (void)first_argument;

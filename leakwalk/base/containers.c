@@ -21,8 +21,17 @@ UInt table_append(Table *table, SizeT record_size)
     if (table->count % TABLE_CHUNK_RECORDS == 0) {
         UInt chunk = table->count / TABLE_CHUNK_RECORDS;
 
-        table->chunks = VG_(realloc)("table", table->chunks, (chunk + 1) * sizeof(UChar *));
+        if ((chunk & (chunk - 1)) == 0)
+            table->chunks = VG_(realloc)("table", table->chunks, (2 * chunk + 1) * sizeof(UChar *));
         table->chunks[chunk] = VG_(calloc)("table chunk", TABLE_CHUNK_RECORDS, record_size);
     }
     return table->count++;
+}
+
+void table_destroy(Table *table)
+{
+    for (UInt first = 0; first < table->count; first += TABLE_CHUNK_RECORDS)
+        VG_(free)(table->chunks[first / TABLE_CHUNK_RECORDS]);
+    VG_(free)(table->chunks);
+    *table = (Table){0};
 }

@@ -45,5 +45,7 @@ enum { TABLE_CHUNK_BITS = 10, TABLE_CHUNK_RECORDS = 1 << TABLE_CHUNK_BITS };
 /* Appends a zeroed record and gives its number. */
 UInt table_append(Table *table, SizeT record_size);
 
+void table_destroy(Table *table);
+
 #define TABLE_AT(type, table, index)                                                               \
     ((type *)(table).chunks[(index) >> TABLE_CHUNK_BITS] + ((index) & (TABLE_CHUNK_RECORDS - 1)))

@@ -20,6 +20,31 @@ UWord ir_constant_value(const IRConst *constant)
     return constant->tag == Ico_U64 ? (UWord)constant->Ico.U64 : constant->Ico.U32;
 }
 
+static Int first_instruction(const IRSB *block)
+{
+    Int index = 0;
+
+    while (block->stmts[index]->tag != Ist_IMark)
+        index++;
+    return index;
+}
+
+IRSB *ir_copy_start(const IRSB *original)
+{
+    IRSB *copy = deepCopyIRSBExceptStmts(original);
+
+    for (Int i = 0, mark = first_instruction(original); i <= mark; i++)
+        addStmtToIRSB(copy, original->stmts[i]);
+    return copy;
+}
+
+IRSB *ir_copy_rest(IRSB *copy, const IRSB *original)
+{
+    for (Int i = first_instruction(original) + 1; i < original->stmts_used; i++)
+        addStmtToIRSB(copy, original->stmts[i]);
+    return copy;
+}
+
 IRExpr *ir_get(IRSB *block, Int offset)
 {
     return assign(block, IRExpr_Get(offset, IR_WORD));

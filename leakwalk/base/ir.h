@@ -12,6 +12,11 @@
 IRExpr *ir_word(UWord value);
 UWord ir_constant_value(const IRConst *constant);
 
+/* These two copy a superblock, with room between them for what must run before its first
+ * instruction. */
+IRSB *ir_copy_start(const IRSB *original);
+IRSB *ir_copy_rest(IRSB *copy, const IRSB *original);
+
 IRExpr *ir_get(IRSB *block, Int offset);
 void ir_put(IRSB *block, Int offset, IRExpr *value);
 IRExpr *ir_load(IRSB *block, IRExpr *base, Word offset);

@@ -30,28 +30,44 @@ static void append_character(HChar character, void *characters)
     VG_(addBytesToXA)(characters, &character, 1);
 }
 
+void text_append(XArray *characters, const HChar *format, va_list arguments)
+{
+    VG_(vcbprintf)(append_character, characters, format, arguments);
+}
+
 const HChar *text_format(const HChar *format, ...)
 {
     XArray *characters = NEW_ARRAY(HChar);
     va_list arguments;
 
     va_start(arguments, format);
-    VG_(vcbprintf)(append_character, characters, format, arguments);
+    text_append(characters, format, arguments);
     va_end(arguments);
     return text_finish(characters);
 }
 
-const HChar *text_escaped(const HChar *text, const HChar *also)
+static const HChar *escape(const HChar *text, const HChar *also, UChar highest_kept)
 {
     XArray *characters = NEW_ARRAY(HChar);
 
     for (; *text; text++) {
-        if ((UChar)*text < ' ' || *text == 0x7f || VG_(strchr)(also, *text))
+        if ((UChar)*text < ' ' || *text == 0x7f || (UChar)*text > highest_kept ||
+            VG_(strchr)(also, *text))
             VG_(xaprintf)(characters, "\\x%02x", (UInt)(UChar)*text);
         else
             append_character(*text, characters);
     }
     return text_finish(characters);
+}
+
+const HChar *text_escaped(const HChar *text, const HChar *also)
+{
+    return escape(text, also, 0xff);
+}
+
+const HChar *text_as_ascii(const HChar *text)
+{
+    return escape(text, "", 0x7f);
 }
 
 HChar *text_trim(HChar *text)

@@ -12,6 +12,11 @@ const HChar *text_format(const HChar *format, ...) PRINTF_CHECK(1, 2);
  * program passes through this on its way to any file or terminal. */
 const HChar *text_escaped(const HChar *text, const HChar *also);
 
+/* The same, and every byte above ASCII too, since XML refuses text that is not valid UTF-8. */
+const HChar *text_as_ascii(const HChar *text);
+
+void text_append(XArray *characters, const HChar *format, va_list arguments) PRINTF_CHECK(2, 0);
+
 /* Interns what an array of HChar holds, and deletes the array. */
 const HChar *text_finish(XArray *characters);
 
@@ -29,6 +34,9 @@ Bool text_to_number(const HChar *text, ULong most, ULong *number);
 
 /* A positive number of bytes, with an optional K, M or G (powers of 1024) and B or iB. */
 Bool text_to_size(const HChar *text, ULong *bytes);
+
+/* VG_(umsg), VG_(gdb_printf) or the like. */
+typedef UInt (*Printer)(const HChar *format, ...) PRINTF_CHECK(1, 2);
 
 static inline const HChar *plural(ULong count)
 {

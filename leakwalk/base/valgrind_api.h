@@ -26,6 +26,7 @@
 #include "pub_tool_options.h"
 #include "pub_tool_oset.h"
 #include "pub_tool_poolalloc.h"
+#include "pub_tool_rangemap.h"
 #include "pub_tool_replacemalloc.h"
 #include "pub_tool_seqmatch.h"
 #include "pub_tool_stacktrace.h"
@@ -35,6 +36,7 @@
 #include "pub_tool_wordfm.h"
 #include "pub_tool_xarray.h"
 
+extern Bool VG_(clo_demangle);
 extern Bool VG_(clo_read_inline_info);
 extern Bool VG_(clo_trace_children);
 
@@ -51,6 +53,8 @@ SysRes VG_(am_mmap_client_heap)(SizeT length, Int protection);
 SysRes VG_(am_munmap_client)(Bool *held_code, Addr start, SizeT length);
 void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 
+void VG_(demangle)(Bool cxx, Bool z_encoding, const HChar *name, const HChar **result);
+Int VG_(count_living_threads)(void);
 Addr VG_(redir_do_lookup)(Addr original, Bool *is_wrapper);
 
 /* Symbols are in order of address. On our targets the core's SymAVMAs is one address. */

@@ -35,11 +35,15 @@ const HChar *label_frame(SourceFrame *frame)
     return frame->label = text_escaped(function, "");
 }
 
+/* An object's bare path would have callgrind_annotate take the object for source. */
 const HChar *label_path(const SourceFrame *frame)
 {
-    const HChar *path = frame->file ?: frame->object ? frame->object->path : "(no file)";
+    const HChar *path = frame->file;
 
-    if (frame->file && frame->file[0] != '/' && frame->directory)
+    if (!frame->file || !frame->line)
+        path = frame->object ? text_format("(in %s)", text_file_name(frame->object->path))
+                             : "(no file)";
+    else if (frame->file[0] != '/' && frame->directory)
         path = text_format("%s/%s", frame->directory, frame->file);
     return text_escaped(path, "");
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "blame/names.h"
+#include "blame/pascal.h"
 
 Bool frame_is_allocator(const SourceFrame *frame)
 {
@@ -12,7 +13,8 @@ Bool frame_is_allocator(const SourceFrame *frame)
         NULL};
 
     return (frame->object && frame->object->is_replacement) ||
-           (frame->function && text_matches_any(frame->function, family));
+           (frame->function &&
+            (text_matches_any(frame->function, family) || pascal_is_runtime(frame->function)));
 }
 
 static Bool is_library_object(const CodeObject *object)

@@ -15,31 +15,42 @@ static Int most_bytes_first(const void *first, const void *second)
     return THREE_WAY(other->bytes, one->bytes) ?: VG_(strcmp)(one->label, other->label);
 }
 
-static void add_share(XArray *ranks, WordFM *index_of_label, Share share)
+Ranking ranking_start(void)
 {
-    const HChar *label = ranking_label(share.context);
+    return (Ranking){NEW_ARRAY(Rank), VG_(newFM)(VG_(malloc), "labels", VG_(free), NULL)};
+}
+
+void ranking_add(Ranking *ranking, const HChar *label, Share share)
+{
     UWord index;
 
-    if (!VG_(lookupFM)(index_of_label, NULL, &index, (UWord)label)) {
-        index = VG_(addToXA)(ranks, &(Rank){.label = label, .largest = share});
-        VG_(addToFM)(index_of_label, (UWord)label, index);
+    if (!VG_(lookupFM)(ranking->index_of_label, NULL, &index, (UWord)label)) {
+        index = VG_(addToXA)(ranking->ranks, &(Rank){.label = label, .largest = share});
+        VG_(addToFM)(ranking->index_of_label, (UWord)label, index);
     }
-    Rank *rank = ARRAY_AT(Rank, ranks, (Word)index);
+    Rank *rank = ARRAY_AT(Rank, ranking->ranks, (Word)index);
     rank->bytes += share.bytes;
     rank->blocks += share.blocks;
     if (share.bytes > rank->largest.bytes)
         rank->largest = share;
 }
 
+XArray *ranking_finish(Ranking *ranking)
+{
+    VG_(deleteFM)(ranking->index_of_label, NULL, NULL);
+    array_sort(ranking->ranks, most_bytes_first);
+    return ranking->ranks;
+}
+
 XArray *ranking_of(XArray *usage)
 {
-    XArray *ranks = NEW_ARRAY(Rank);
-    WordFM *index_of_label = VG_(newFM)(VG_(malloc), "labels", VG_(free), NULL);
+    Ranking ranking = ranking_start();
 
-    for (Word i = 0; i < array_size(usage); i++)
-        add_share(ranks, index_of_label, *ARRAY_AT(Share, usage, i));
-    VG_(deleteFM)(index_of_label, NULL, NULL);
+    for (Word i = 0; i < array_size(usage); i++) {
+        Share share = *ARRAY_AT(Share, usage, i);
+
+        ranking_add(&ranking, ranking_label(share.context), share);
+    }
     VG_(deleteXA)(usage);
-    array_sort(ranks, most_bytes_first);
-    return ranks;
+    return ranking_finish(&ranking);
 }

@@ -14,5 +14,15 @@ typedef struct {
  */
 XArray *ranking_of(XArray *usage);
 
+/* The same by other labels, which must be interned. */
+typedef struct {
+    XArray *ranks;
+    WordFM *index_of_label;
+} Ranking;
+
+Ranking ranking_start(void);
+void ranking_add(Ranking *ranking, const HChar *label, Share share);
+XArray *ranking_finish(Ranking *ranking);
+
 /* The label that a context is ranked under. */
 const HChar *ranking_label(ContextId context);

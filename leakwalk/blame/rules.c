@@ -58,12 +58,17 @@ static Bool matches_function(const HChar *pattern, const SourceFrame *frame, con
            VG_(string_match)(last_part, names->last_part);
 }
 
-static Bool matches_object(const HChar *pattern, const CodeObject *object)
+Bool frame_matches(const SourceFrame *frame, const HChar *pattern)
 {
-    const DebugInfo *info = object->debug_info;
+    if (!frame->function || frame->kind == SOURCE_NOTE)
+        return False;
+    Spellings names = spellings_of(frame->function);
+    return matches_function(pattern, frame, &names);
+}
 
-    return VG_(string_match)(pattern, object->path) ||
-           VG_(string_match)(pattern, text_file_name(object->path)) ||
+Bool object_matches(const HChar *pattern, const HChar *path, const DebugInfo *info)
+{
+    return VG_(string_match)(pattern, path) || VG_(string_match)(pattern, text_file_name(path)) ||
            (info && VG_(string_match)(pattern, VG_(DebugInfo_get_soname)(info)));
 }
 
@@ -76,7 +81,8 @@ static UInt roles_by_rule(const SourceFrame *frame)
         Rule *rule = ARRAY_AT(Rule, rules, i);
 
         if (rule->kind == RULE_ALLOC_OBJ
-                ? frame->object && matches_object(rule->pattern, frame->object)
+                ? frame->object &&
+                      object_matches(rule->pattern, frame->object->path, frame->object->debug_info)
                 : frame->function && matches_function(rule->pattern, frame, &names)) {
             rule->matched = True;
             roles |= rule->kind == RULE_IGNORE_FN ? ROLE_IGNORED : ROLE_WRAPPER;

@@ -25,6 +25,12 @@ enum {
 void rules_add(RuleKind kind, const HChar *pattern);
 Bool rules_exist(RuleKind kind);
 
+/* Whether a frame is of the function that a user has named, as for --alloc-fn. */
+Bool frame_matches(const SourceFrame *frame, const HChar *pattern);
+
+/* The same for an object, by its path, its file name or its soname. `info` can be NULL. */
+Bool object_matches(const HChar *pattern, const HChar *path, const DebugInfo *info);
+
 UInt rules_judge(SourceFrame *frame);
 
 static inline Bool frame_has_role(SourceFrame *frame, UInt roles)

@@ -2,6 +2,7 @@
 
 #include "arch/arch.h"
 #include "base/text.h"
+#include "blame/pascal.h"
 
 typedef struct {
     VgHashNode node; /* Keyed by address. */
@@ -68,6 +69,8 @@ static void describe(SourceFrame *frame, const InlIPCursor *cursor)
     VG_(clo_xml) = wants_xml;
     if (frame->function == text_intern("UnknownInlinedFun"))
         frame->function = NULL;
+    if (frame->function)
+        frame->function = pascal_readable(frame->function);
 }
 
 static XArray *look_up(const CodeObject *object, Addr address, Bool is_tail_call)

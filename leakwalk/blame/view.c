@@ -10,8 +10,11 @@ ViewOptions view_options;
         &(SourceFrame){.kind = SOURCE_NOTE, .function = (text)}, NULL                              \
     }
 
-static SourceFrame *const *const cut_note = NOTE("(stack cut short: outer callers not known)");
-static SourceFrame *const *const start_up_note = NOTE("(mapped at start-up)");
+static SourceFrame *const *const root_notes[CONTEXT_FIRST_CALL] = {
+    [CONTEXT_CUT] = NOTE("(stack cut short: outer callers not known)"),
+    [CONTEXT_START_UP] = NOTE("(mapped at start-up)"),
+    [CONTEXT_CHUNK] = NOTE("(memory that a pool or another allocator hands out)"),
+};
 static SourceFrame *const *const no_caller_note = NOTE("(entered by a jump, with no caller)");
 
 static View first_of(ContextId context, UInt addresses_left)
@@ -22,9 +25,7 @@ static View first_of(ContextId context, UInt addresses_left)
         if (*frames)
             return (View){frames, context_by_id(context)->parent, addresses_left};
     }
-    if (context == CONTEXT_ROOT)
-        return (View){0};
-    return (View){context == CONTEXT_CUT ? cut_note : start_up_note, CONTEXT_ROOT, addresses_left};
+    return (View){root_notes[context], CONTEXT_ROOT, addresses_left};
 }
 
 static View step(View view)
@@ -112,6 +113,11 @@ View view_blamed(ContextId context, Blame blame)
     return view;
 }
 
+View view_for_files(ContextId context)
+{
+    return view_blamed(context, view_options.blame);
+}
+
 /* Massif sees only the function that holds the call, so that one counts as well as the frames
  * inlined into it or left by a tail call. */
 static Bool starts_in_ignored(View view)
@@ -135,7 +141,7 @@ Bool view_is_cut_short(ContextId context)
 {
     View view = past_wrappers(context);
 
-    while (view.frames && view.frames != cut_note)
+    while (view.frames && view.frames != root_notes[CONTEXT_CUT])
         view = view_outer(view);
     return view.frames != NULL;
 }

@@ -30,6 +30,12 @@ typedef struct {
  * frames gives a note. */
 View view_blamed(ContextId context, Blame blame);
 
+/* As files show it. */
+View view_for_files(ContextId context);
+
+/* Gives the stack that a share stands for. */
+typedef View (*ViewOf)(ContextId id);
+
 /* With no rules applied, and no limit but `depth`. */
 View view_whole(ContextId context, UInt depth);
 

@@ -2,7 +2,7 @@
 
 static SizeT whole_pages(SizeT size)
 {
-    return VG_ROUNDUP(MAX(size, 1), PAGE_BYTES);
+    return VG_ROUNDUP(size + 1, PAGE_BYTES);
 }
 
 static void fill_large(Span *span, Block *block)
@@ -60,12 +60,26 @@ Bool allocator_free_large(Addr start, Block *freed)
     return True;
 }
 
+void allocator_set_owner(Addr start, Owner owner)
+{
+    Span *span = span_at(start);
+    Block block;
+
+    if (span->kind == SPAN_LARGE) {
+        span->large.owner = owner;
+    } else {
+        Slot *slot = slab_slot_at(span, start, &block);
+
+        *slot = (Slot){owner.site, owner.thread, slot->size_or_next};
+    }
+}
+
 static Bool resize_in_slot(Span *span, const Block *old, Block *block)
 {
     SizeT room = span->slab.slot_bytes;
     Block same;
 
-    if (block->size > room || 2 * size_class_for(block->size)->slot_bytes <= room)
+    if (block->size >= room || 2 * size_class_for(block->size)->slot_bytes <= room)
         return False;
     *slab_slot_at(span, old->start, &same) =
         (Slot){block->owner.site, block->owner.thread, (UShort)block->size};
@@ -116,7 +130,7 @@ Bool allocator_resize(const Block *old, Block *block)
     return allocator_free(old->start, &freed);
 }
 
-void allocator_each_block(void (*visit)(const Block *block, void *data), void *data)
+void allocator_each_block(BlockVisitor visit, void *data)
 {
     for (Span *span = pages_next_span(0); span; span = pages_next_span(span->start + span->bytes)) {
         SizeT step = span->kind == SPAN_SLAB ? span->slab.slot_bytes : span->bytes;

@@ -1,4 +1,7 @@
-/* The allocator that replaces malloc. New blocks read as zeros. */
+/* The allocator that replaces malloc. New blocks read as zeros.
+ *
+ * Every block has at least one byte of padding. Otherwise a pointer just past its end, which every
+ * full std::vector holds, would be a pointer to the next block, and would hide that one's loss. */
 #pragma once
 
 #include "heap/slabs.h"
@@ -33,9 +36,11 @@ static inline Bool allocator_free(Addr start, Block *freed)
     return True;
 }
 
+void allocator_set_owner(Addr start, Owner owner);
+
 /* Gives the live block `old` the size and owner in `block`, moving it if need be, and fills in the
  * rest. False, and nothing changes, if there is no memory. */
 Bool allocator_resize(const Block *old, Block *block);
 
 /* In order of address. `visit` must not allocate or free. */
-void allocator_each_block(void (*visit)(const Block *block, void *data), void *data);
+void allocator_each_block(BlockVisitor visit, void *data);

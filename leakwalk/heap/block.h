@@ -15,3 +15,5 @@ static inline Bool block_holds(const Block *block, Addr address)
 {
     return address - block->start < block->size || address == block->start;
 }
+
+typedef void (*BlockVisitor)(const Block *block, void *data);

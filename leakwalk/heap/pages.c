@@ -175,14 +175,16 @@ static Span *find_free(SpanKind kind, SizeT bytes)
 
 static Span *map_region(SizeT bytes)
 {
-    bytes = VG_PGROUNDUP(MAX(bytes, REGION_BYTES));
+    bytes = VG_PGROUNDUP(MAX(bytes + PAGE_BYTES, REGION_BYTES));
     SysRes mapped = VG_(am_mmap_client_heap)(bytes, VKI_PROT_READ | VKI_PROT_WRITE);
 
     if (sr_isError(mapped))
         return NULL;
     tl_assert((sr_Res(mapped) + bytes - 1) >> PAGE_BITS >> PAGE_MAP_LEAF_BITS < PAGE_MAP_LEAVES);
-    pages.mapped_bytes += bytes;
-    Span *span = new_span(sr_Res(mapped), bytes, SPAN_CLEAN);
+    /* A pointer to the end of the program's own mapping must not be one to a block. */
+    SizeT gap = span_at(sr_Res(mapped) - 1) ? 0 : PAGE_BYTES;
+    pages.mapped_bytes += bytes - gap;
+    Span *span = new_span(sr_Res(mapped) + gap, bytes - gap, SPAN_CLEAN);
     deposit(span);
     return span;
 }

@@ -1,7 +1,7 @@
 #include "heap/slabs.h"
 
 SizeClass size_classes[SLAB_MOST_CLASSES];
-UChar class_of_granules[SLAB_LARGEST_BLOCK / SLAB_GRANULE + 1];
+UChar class_of_granules[SLAB_LARGEST_SLOT / SLAB_GRANULE];
 
 /* Eight classes to each doubling keep the padding under an eighth. */
 void slabs_init(SizeT alignment)
@@ -9,13 +9,13 @@ void slabs_init(SizeT alignment)
     UInt size = 0;
     UInt granules = 0;
 
-    for (UInt class = 0; size < SLAB_LARGEST_BLOCK; class ++) {
+    for (UInt class = 0; size < SLAB_LARGEST_SLOT; class ++) {
         UInt eighth = size ? (1U << (31 - __builtin_clz(size))) / 8 : 0;
 
         tl_assert(class < SLAB_MOST_CLASSES);
         size += MAX(alignment, eighth);
         size_classes[class].slot_bytes = size;
-        while (granules * SLAB_GRANULE <= size)
+        while (granules * SLAB_GRANULE < size)
             class_of_granules[granules++] = class;
     }
 }

@@ -5,7 +5,12 @@
 #include "heap/block.h"
 #include "heap/granules.h"
 
-enum { SLAB_LARGEST_BLOCK = 16384, SLAB_GRANULE = 8, SLAB_MOST_CLASSES = 96 };
+enum {
+    SLAB_LARGEST_SLOT = 16384,
+    SLAB_LARGEST_BLOCK = SLAB_LARGEST_SLOT - 1,
+    SLAB_GRANULE = 8,
+    SLAB_MOST_CLASSES = 96
+};
 
 typedef struct {
     Span *with_room;
@@ -13,14 +18,14 @@ typedef struct {
 } SizeClass;
 
 extern SizeClass size_classes[SLAB_MOST_CLASSES];
-extern UChar class_of_granules[SLAB_LARGEST_BLOCK / SLAB_GRANULE + 1];
+extern UChar class_of_granules[SLAB_LARGEST_SLOT / SLAB_GRANULE];
 
 /* Every slot size will be a multiple of `alignment`, a power of two up to the page size. */
 void slabs_init(SizeT alignment);
 
 static inline SizeClass *size_class_for(SizeT size)
 {
-    return &size_classes[class_of_granules[(size + SLAB_GRANULE - 1) / SLAB_GRANULE]];
+    return &size_classes[class_of_granules[size / SLAB_GRANULE]];
 }
 
 /* Lists a new slab. NULL if the system has no memory. */

@@ -28,14 +28,14 @@ static Word compare_edges(const void *first, const void *second)
     return one->caller != other->caller || one->callee != other->callee;
 }
 
-static void add_stack(VgHashTable *edges, const Share *share, ULong *totals, SizeT measure)
+static void add_stack(VgHashTable *edges, View view, const Share *share, ULong *totals,
+                      SizeT measure)
 {
     SourceFrame *callee = NULL;
 
     totals[2 * measure] += share->bytes;
     totals[2 * measure + 1] += share->blocks;
-    for (View view = view_blamed(share->context, view_options.blame); view_frame(view);
-         view = view_outer(view)) {
+    for (; view_frame(view); view = view_outer(view)) {
         Edge wanted = {.caller = view_frame(view), .callee = callee};
 
         wanted.node.key = (UWord)wanted.caller + 31 * (UWord)callee;
@@ -130,8 +130,11 @@ void callgrind_write(OutputFile *file, const void *data)
     for (UInt measure = 0; measure < xtree->count; measure++) {
         const XArray *usage = xtree->measures[measure].usage;
 
-        for (Word i = 0; i < array_size(usage); i++)
-            add_stack(edges, ARRAY_AT(Share, usage, i), totals, measure);
+        for (Word i = 0; i < array_size(usage); i++) {
+            const Share *share = ARRAY_AT(Share, usage, i);
+
+            add_stack(edges, xtree->view_of(share->context), share, totals, measure);
+        }
     }
 
     write_header(file, xtree);

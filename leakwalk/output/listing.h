@@ -1,10 +1,8 @@
 /* Stacks and tables as text, for the log and for the debugger alike. */
 #pragma once
 
+#include "base/text.h"
 #include "blame/ranking.h"
-
-/* VG_(umsg) or VG_(gdb_printf). */
-typedef UInt (*Printer)(const HChar *format, ...) PRINTF_CHECK(1, 2);
 
 void list_stack(Printer print, View view);
 

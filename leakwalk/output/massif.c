@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "blame/labels.h"
-#include "blame/view.h"
 
 MassifOptions massif_options;
 
@@ -69,7 +68,7 @@ static void write_child(const Tree *tree, UInt level, Group group)
 {
     const HChar *label = without_comment_sign(label_frame(group.frame));
 
-    if (group.frame->kind != SOURCE_NOTE)
+    if (group.frame->address)
         label = text_format("0x%lX: %s", group.frame->address, label);
     if (level == tree->most_levels || !view_frame(group.branches->view))
         group.branches = NULL;
@@ -109,7 +108,7 @@ static void write_node(const Tree *tree, UInt level, const HChar *label, Group n
     VG_(deleteXA)(groups);
 }
 
-static void write_tree(OutputFile *file, Totals totals, const XArray *usage,
+static void write_tree(OutputFile *file, Totals totals, const XArray *usage, ViewOf view_of,
                        const HChar *root_label)
 {
     Tree tree = {file, (ULong)((double)totals_sum(totals) * massif_options.threshold / 100),
@@ -121,8 +120,7 @@ static void write_tree(OutputFile *file, Totals totals, const XArray *usage,
         const Share *share = ARRAY_AT(Share, usage, i);
 
         if (share->bytes) {
-            branches[i] = (Branch){view_blamed(share->context, view_options.blame), share->bytes,
-                                   root.branches};
+            branches[i] = (Branch){view_of(share->context), share->bytes, root.branches};
             root.branches = &branches[i];
         }
     }
@@ -131,7 +129,7 @@ static void write_tree(OutputFile *file, Totals totals, const XArray *usage,
 }
 
 void massif_write_snapshot(OutputFile *file, UInt number, const Snapshot *snapshot, XArray *usage,
-                           const HChar *root_label)
+                           ViewOf view_of, const HChar *root_label)
 {
     static const HChar *const kinds[] = {"empty", "detailed", "peak"};
 
@@ -141,7 +139,7 @@ void massif_write_snapshot(OutputFile *file, UInt number, const Snapshot *snapsh
                 number, snapshot->time, snapshot->totals.heap, snapshot->totals.extra,
                 snapshot->totals.stacks, kinds[snapshot->kind]);
     if (usage) {
-        write_tree(file, snapshot->totals, usage, root_label);
+        write_tree(file, snapshot->totals, usage, view_of, root_label);
         VG_(deleteXA)(usage);
     }
 }
@@ -160,6 +158,6 @@ void massif_write_snapshots(OutputFile *file, const void *snapshots)
         const Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
         XArray *usage = snapshot->kind == SNAPSHOT_PLAIN ? NULL : snapshot_usage(snapshot);
 
-        massif_write_snapshot(file, i, snapshot, usage, massif_options.root_label);
+        massif_write_snapshot(file, i, snapshot, usage, view_for_files, massif_options.root_label);
     }
 }

@@ -1,6 +1,7 @@
 /* Massif's format, which ms_print and massif-visualizer read. docs/reference.md describes it. */
 #pragma once
 
+#include "blame/view.h"
 #include "output/file.h"
 #include "profile/timeline.h"
 
@@ -19,4 +20,4 @@ void massif_write_header(OutputFile *file);
 
 /* Deletes the usage, which is NULL for a plain snapshot. */
 void massif_write_snapshot(OutputFile *file, UInt number, const Snapshot *snapshot, XArray *usage,
-                           const HChar *root_label);
+                           ViewOf view_of, const HChar *root_label);

@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "heap/allocator.h"
+#include "heap/foreign.h"
 #include "profile/mappings.h"
+#include "profile/threads.h"
 
 enum { MAPPING_SITES_SHOWN = 10 };
 
@@ -30,20 +32,6 @@ static void add_range(Amount *amount, Addr start, Addr last)
     }
 }
 
-static Bool holds_thread_stack(Addr start, Addr last)
-{
-    ThreadId thread;
-    Addr low;
-    Addr high;
-
-    VG_(thread_stack_reset_iter)(&thread);
-    while (VG_(thread_stack_next)(&thread, &low, &high)) {
-        if (start <= high && high <= last)
-            return True;
-    }
-    return False;
-}
-
 /* Valgrind joins neighbouring mappings into one segment, so take it apart again. */
 static void add_anonymous(Split *split, Addr start, Addr segment_last)
 {
@@ -54,8 +42,14 @@ static void add_anonymous(Split *split, Addr start, Addr segment_last)
         last = MIN(segment_last, !mapping ? segment_last
                                  : inside ? mapping->last
                                           : mapping->start - 1);
-        /* The first thread's stack grows with no mapping call. */
-        if (holds_thread_stack(start, inside ? last : segment_last)) {
+        Addr same_until;
+        Bool is_allocators = foreign_is_own_memory(start + VKI_PAGE_SIZE - 1, &same_until);
+
+        last = MIN(last, VG_PGROUNDDN(MIN(same_until, last) + 1) - 1);
+        if (is_allocators) {
+            add_range(&split->heap, start, last);
+        } else if (threads_have_stack_in(start, inside ? last : segment_last)) {
+            /* The first thread's grows with no mapping call. */
             add_range(&split->stacks, start, last);
         } else {
             add_range(&split->own, start, last);
@@ -84,7 +78,8 @@ static void add_segment(Split *split, NSegment segment)
 
 static void add_size(const Block *block, void *total)
 {
-    *(ULong *)total += block->size;
+    if (block->owner.site != SITE_CHUNKS)
+        *(ULong *)total += block->size;
 }
 
 static void print_row(Printer print, const HChar *name, Amount amount)
@@ -103,6 +98,9 @@ void memory_map_print(Printer print)
         add_segment(&split, *VG_(am_find_nsegment)(starts[i]));
     VG_(free)(starts);
     allocator_each_block(add_size, &live.mapped);
+    for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next)
+        foreign_each_block(heap, add_size, &live.mapped);
+    live.mapped = MIN(live.mapped, split.heap.mapped); /* A pool can be a static array. */
     live.resident = MIN(live.mapped, split.heap.resident);
 
     const struct {

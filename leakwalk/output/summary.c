@@ -33,6 +33,7 @@ void summary_print(void)
     Long peak_blocks = usage_total(peak).blocks;
     Long live_blocks = usage_total(live).blocks;
 
+    VG_(umsg)("\n");
     VG_(umsg)("At the end:  %'llu B in %'lld block%s\n", ledger.live.heap, live_blocks,
               plural(live_blocks));
     VG_(umsg)("At the peak: %'llu B in %'lld block%s\n", ledger.peak.heap, peak_blocks,

@@ -4,8 +4,10 @@
 #include "output/callgrind.h"
 #include "output/massif.h"
 
-static void write_event(OutputFile *file, UInt number, const XtreeMeasure *measure, Bool in_blocks)
+static void write_event(OutputFile *file, UInt number, const Xtree *xtree)
 {
+    const XtreeMeasure *measure = &xtree->measures[number / 2];
+    Bool in_blocks = number % 2;
     XArray *usage = VG_(cloneXA)("Share", measure->usage);
     Snapshot snapshot = {.kind = SNAPSHOT_DETAILED, .time = number};
 
@@ -16,7 +18,7 @@ static void write_event(OutputFile *file, UInt number, const XtreeMeasure *measu
             share->bytes = share->blocks;
         snapshot.totals.heap += share->bytes;
     }
-    massif_write_snapshot(file, number, &snapshot, usage,
+    massif_write_snapshot(file, number, &snapshot, usage, xtree->view_of,
                           text_format("%s%s : %s %s", measure->name, in_blocks ? "Bk" : "B",
                                       in_blocks ? "blocks" : "bytes", measure->meaning));
 }
@@ -27,7 +29,7 @@ static void write_as_massif(OutputFile *file, const void *data)
 
     massif_write_header(file);
     for (UInt event = 0; event < 2 * xtree->count; event++)
-        write_event(file, event, &xtree->measures[event / 2], event % 2);
+        write_event(file, event, xtree);
 }
 
 Bool xtree_is_massif_name(const HChar *path)
@@ -47,7 +49,7 @@ const HChar *xtree_write(const HChar *path, const Xtree *xtree)
 
 Xtree xtree_of_memory(void)
 {
-    Xtree xtree = {{{"cur", "live now", usage_measure(MEASURE_LIVE)}}, 1};
+    Xtree xtree = {{{"cur", "live now", usage_measure(MEASURE_LIVE)}}, 1, view_for_files};
 
     if (VG_(clo_xtree_memory) == Vg_XTMemory_Full) {
         xtree.measures[xtree.count++] =

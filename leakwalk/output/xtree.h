@@ -1,6 +1,7 @@
 /* Execution trees: several measures over the same stacks, in one file. */
 #pragma once
 
+#include "blame/view.h"
 #include "output/file.h"
 #include "profile/usage.h"
 
@@ -11,11 +12,12 @@ typedef struct {
     XArray *usage;
 } XtreeMeasure;
 
-enum { XTREE_MOST_MEASURES = 4 };
+enum { XTREE_MOST_MEASURES = 5 };
 
 typedef struct {
     XtreeMeasure measures[XTREE_MOST_MEASURES];
     UInt count;
+    ViewOf view_of;
 } Xtree;
 
 /* In massif's format if the file's name holds ".ms", and otherwise in callgrind's. Deletes the

@@ -24,6 +24,7 @@ typedef struct {
     SizeT admin_bytes;
     ULong alarm_bytes; /* When the heap reaches this, `on_alarm` is called and must raise it. */
     void (*on_alarm)(void);
+    void (*at_next_pause)(void);
 } Ledger;
 
 extern Ledger ledger;
@@ -98,6 +99,17 @@ static inline void ledger_commit(SizeT added, SizeT removed)
         timeline_take_snapshot();
     if (UNLIKELY(ledger.live.heap >= ledger.alarm_bytes))
         ledger.on_alarm();
+}
+
+/* Call where the program's pointers are all in order, as they are before an allocator's work. */
+static inline void ledger_pause(void)
+{
+    void (*pending)(void) = ledger.at_next_pause;
+
+    if (UNLIKELY(pending)) {
+        ledger.at_next_pause = NULL;
+        pending();
+    }
 }
 
 /* For --stacks. */

@@ -1,5 +1,6 @@
 #include "profile/mappings.h"
 
+#include "heap/foreign.h"
 #include "profile/ledger.h"
 
 static OSet *mappings;
@@ -48,16 +49,16 @@ static SizeT cut_out(Addr start, Addr last)
         set_delete(mappings, old.last);
         removed += count_pages(&old, MAX(old.start, start), MIN(old.last, last), False);
         if (old.start < start)
-            insert((Mapping){start - 1, old.start, old.context, old.thread});
+            insert((Mapping){start - 1, old.start, old.context, old.thread, old.is_data});
         if (old.last > last)
-            insert((Mapping){old.last, last + 1, old.context, old.thread});
+            insert((Mapping){old.last, last + 1, old.context, old.thread, old.is_data});
     }
     return removed;
 }
 
-void mappings_add(Addr start, SizeT length, ContextId context)
+void mappings_add(Addr start, SizeT length, ContextId context, Bool is_data)
 {
-    Mapping mapping = {start + length - 1, start, context, running_thread_record};
+    Mapping mapping = {start + length - 1, start, context, running_thread_record, is_data};
 
     if (length) {
         SizeT removed = cut_out(start, mapping.last);
@@ -71,4 +72,16 @@ void mappings_remove(Addr start, SizeT length)
 {
     if (length)
         ledger_commit(0, cut_out(start, start + length - 1));
+}
+
+XArray *mappings_unexplained(void)
+{
+    XArray *usage = NEW_ARRAY(Share);
+    Addr last;
+
+    for (const Mapping *mapping = mapping_from(0); mapping; mapping = VG_(OSetGen_Next)(mappings)) {
+        if (mapping->is_data && !foreign_is_own_memory(mapping->start, &last))
+            usage_add(usage, mapping->context, (Long)(mapping->last - mapping->start) + 1, 1);
+    }
+    return usage;
 }

@@ -2,15 +2,8 @@
 
 Table all_sites;
 
-static Bool (*context_is_ignored)(ContextId context);
+static SiteVerdict (*judge_context)(ContextId context);
 static XArray *allocators; /* Of Addr. Few, so a site stores an index and not a word. */
-
-void sites_init(Bool (*is_ignored)(ContextId context))
-{
-    context_is_ignored = is_ignored;
-    allocators = NEW_ARRAY(Addr);
-    table_append(&all_sites, sizeof(Site));
-}
 
 static UShort allocator_index(Addr allocator)
 {
@@ -21,14 +14,30 @@ static UShort allocator_index(Addr allocator)
     return VG_(addToXA)(allocators, &allocator);
 }
 
+void sites_init(SiteVerdict (*judge)(ContextId context))
+{
+    judge_context = judge;
+    allocators = NEW_ARRAY(Addr);
+    table_append(&all_sites, sizeof(Site));
+    table_append(&all_sites, sizeof(Site));
+    *site_by_id(SITE_CHUNKS) =
+        (Site){.context = CONTEXT_CHUNK, .allocator = allocator_index(0), .ignored = True};
+}
+
 SiteId site_create(ContextId context, Addr allocator)
 {
-    SiteId id = table_append(&all_sites, sizeof(Site));
+    SiteVerdict verdict = judge_context(context);
+    Bool is_wrapper;
 
-    *site_by_id(id) =
-        (Site){.context = context,
-               .allocator = allocator_index(allocator ? VG_(redir_do_lookup)(allocator, NULL) : 0),
-               .ignored = context_is_ignored(context)};
+    if (verdict == SITE_IS_CHUNKS)
+        return context_by_id(context)->site = SITE_CHUNKS;
+    if (allocator)
+        allocator = VG_(redir_do_lookup)(allocator, &is_wrapper);
+
+    SiteId id = table_append(&all_sites, sizeof(Site));
+    *site_by_id(id) = (Site){.context = context,
+                             .allocator = allocator_index(allocator),
+                             .ignored = verdict == SITE_IS_IGNORED};
     return context_by_id(context)->site = id;
 }
 

@@ -17,8 +17,18 @@ typedef struct {
 
 extern Table all_sites;
 
-/* `is_ignored` is asked once for each new site. */
-void sites_init(Bool (*is_ignored)(ContextId context));
+/* Owns every block that another allocator has carved up, and is ignored. */
+enum { SITE_CHUNKS = 1 };
+
+typedef enum { SITE_IS_COUNTED, SITE_IS_IGNORED, SITE_IS_CHUNKS } SiteVerdict;
+
+/* `judge` is asked once for each context that allocates. */
+void sites_init(SiteVerdict (*judge)(ContextId context));
+
+static inline Bool sites_are_empty(void)
+{
+    return all_sites.count == SITE_CHUNKS + 1;
+}
 
 static inline Site *site_by_id(SiteId id)
 {
@@ -35,5 +45,5 @@ static inline SiteId site_for(ContextId context, Addr allocator)
     return LIKELY(id) ? id : site_create(context, allocator);
 }
 
-/* The replacement function that the site called, or 0. */
+/* The function that the site called or, if it is replaced, its replacement. Can be 0. */
 Addr site_allocator(const Site *site);

@@ -49,6 +49,11 @@ void threads_start_running(ThreadId thread)
     running_thread_record = threads.record_of[thread];
 }
 
+UInt thread_serial(ThreadId thread)
+{
+    return threads.record_of[thread] > 0 ? thread_by_id(threads.record_of[thread])->serial : 0;
+}
+
 /* The kernel knows the name whichever way it was set. */
 const HChar *thread_name(ThreadRecord *record)
 {
@@ -81,4 +86,18 @@ void threads_forked(ThreadId survivor)
 {
     if (threads.record_of[survivor] > 0)
         thread_by_id(threads.record_of[survivor])->kernel_id = VG_(gettid)();
+}
+
+Bool threads_have_stack_in(Addr start, Addr last)
+{
+    ThreadId thread;
+    Addr low;
+    Addr high;
+
+    VG_(thread_stack_reset_iter)(&thread);
+    while (VG_(thread_stack_next)(&thread, &low, &high)) {
+        if (start <= high && high <= last)
+            return True;
+    }
+    return False;
 }

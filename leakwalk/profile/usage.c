@@ -26,8 +26,10 @@ Share usage_total(const XArray *usage)
     return total;
 }
 
-void usage_note_free(ContextId context, SizeT bytes)
+void usage_note_free(ContextId context, const Block *freed)
 {
+    if (!usage_counts_frees() || site_by_id(freed->owner.site)->ignored)
+        return;
     if (!frees)
         frees = VG_(HT_construct)("frees");
     Frees *counts = VG_(HT_lookup)(frees, context);
@@ -36,7 +38,7 @@ void usage_note_free(ContextId context, SizeT bytes)
         counts->node.key = context;
         VG_(HT_add_node)(frees, counts);
     }
-    counts->bytes += bytes;
+    counts->bytes += freed->size;
     counts->blocks++;
 }
 

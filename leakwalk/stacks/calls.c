@@ -34,10 +34,10 @@ static Bool is_unloaded(const CodeObject *object)
     return object && object->unloaded;
 }
 
-void calls_unmap(Addr start, SizeT length)
+Bool calls_unmap(Addr start, SizeT length)
 {
     if (!objects_unmap(start, length))
-        return;
+        return False;
     for (UInt id = 0; id < all_calls.count; id++) {
         Call *call = call_by_id(id);
 
@@ -46,4 +46,5 @@ void calls_unmap(Addr start, SizeT length)
             call->retired = True;
         }
     }
+    return True;
 }

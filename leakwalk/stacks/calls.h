@@ -41,5 +41,5 @@ static inline Bool call_matches(const Call *call, CallKey key)
 /* Expected O(1). The code must still be loaded. */
 const Call *call_intern(CallKey key);
 
-/* O(calls) when the range held code, and O(log objects) otherwise. */
-void calls_unmap(Addr start, SizeT length);
+/* Gives whether the range held code. O(calls) if it did, and O(log objects) otherwise. */
+Bool calls_unmap(Addr start, SizeT length);

@@ -16,6 +16,7 @@ enum {
     CONTEXT_ROOT,     /* Of whole stacks. */
     CONTEXT_CUT,      /* Of stacks whose outer calls are not known. */
     CONTEXT_START_UP, /* Of memory that was there before the first instruction. */
+    CONTEXT_CHUNK,    /* Of memory that another allocator hands out in pieces. */
     CONTEXT_FIRST_CALL,
 };
 

@@ -46,6 +46,43 @@ Function function_at(Addr address)
     return latest;
 }
 
+void symbols_each(const DebugInfo *info, SymbolVisitor visit, void *data)
+{
+    for (Int i = 0; i < VG_(DebugInfo_syms_howmany)(info); i++) {
+        Function symbol;
+        const HChar **aliases;
+        UInt size;
+        Bool is_code;
+
+        VG_(DebugInfo_syms_getidx)(info, i, &symbol.entry, &size, &symbol.name, &aliases, &is_code,
+                                   NULL, NULL);
+        for (symbol.size = size; symbol.name; symbol.name = aliases ? *aliases++ : NULL) {
+            if (!visit(symbol, is_code, data))
+                return;
+        }
+    }
+}
+
+/* The name of what is wanted is its pattern, until it is found. */
+static Bool differs(Function symbol, Bool is_code, void *data)
+{
+    Function *wanted = data;
+
+    (void)is_code;
+    if (!VG_(string_match)(wanted->name, symbol.name))
+        return True;
+    *wanted = symbol;
+    return False;
+}
+
+Function symbol_named(const DebugInfo *info, const HChar *pattern)
+{
+    Function wanted = {.name = pattern};
+
+    symbols_each(info, differs, &wanted);
+    return wanted.entry ? wanted : (Function){0};
+}
+
 Bool is_function_entry(Addr code_address)
 {
     Function function = function_at(code_address);

@@ -5,6 +5,7 @@
 
 static GuestStack **stack_of_thread;
 static ThreadId in_generated_code;
+static void (*on_watched_return)(Addr sp);
 
 void recorder_init(void)
 {
@@ -136,15 +137,45 @@ void recorder_after_push(void)
     leave_helper(stack);
 }
 
+Addr recorder_watch(Frame *frame, void (*on_return)(Addr sp))
+{
+    if (frame_is_marker(frame) || frame->sp == ~(Addr)0 || (frame->context & FRAME_SIGNAL))
+        return 0;
+    on_watched_return = on_return;
+    frame->sp = (frame->sp - 1) | 1;
+    return frame->sp + 1;
+}
+
+Bool recorder_is_watching(ThreadId thread, Addr sp)
+{
+    const Frame *frame = recorder_top(thread);
+
+    while (frame->sp < sp - 1)
+        frame--;
+    return frame_is_watched(frame, sp);
+}
+
+static void settle(Transfer to)
+{
+    Frame *top = running_state->tool.top;
+
+    if (!frame_is_watched(top, to.sp)) {
+        leave_helper(transfer_settle(enter_helper(), to));
+    } else if (to.target == top->return_address || to.kind == TRANSFER_RETURN) {
+        running_state->tool.top--;
+        on_watched_return(to.sp);
+    }
+}
+
 void recorder_odd_return(Addr sp, Addr target)
 {
     running_state->tool.top++; /* Generated code pops before it checks. */
-    leave_helper(transfer_settle(enter_helper(), (Transfer){TRANSFER_RETURN, sp, target}));
+    settle((Transfer){TRANSFER_RETURN, sp, target});
 }
 
 void recorder_odd_jump(Addr sp, Addr target)
 {
-    leave_helper(transfer_settle(enter_helper(), (Transfer){TRANSFER_JUMP, sp, target}));
+    settle((Transfer){TRANSFER_JUMP, sp, target});
 }
 
 void recorder_sp_loaded(Addr old_sp, Addr new_sp)

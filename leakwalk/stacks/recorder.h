@@ -17,6 +17,13 @@ void recorder_thread_ended(ThreadId thread);
 /* Good at any time, even inside a helper. */
 Frame *recorder_top(ThreadId thread);
 
+/* Has `on_return` called, with the frame's stack pointer, if a frame of the running thread returns.
+ * Gives that stack pointer, or 0 if the frame is no call. A longjmp past it calls nothing. */
+Addr recorder_watch(Frame *frame, void (*on_return)(Addr sp));
+
+/* Whether a watched call is still in progress. */
+Bool recorder_is_watching(ThreadId thread, Addr sp);
+
 /* The helpers of generated code. */
 void recorder_after_push(void);
 void recorder_odd_return(Addr sp, Addr target);

@@ -46,6 +46,13 @@ static inline Bool frame_is_marker(const Frame *frame)
     return frame->sp == 0;
 }
 
+/* A frame whose return is watched has its stack pointer one too low, which fails the inline check.
+ */
+static inline Bool frame_is_watched(const Frame *frame, Addr sp)
+{
+    return frame->sp == sp - 1;
+}
+
 /* The value for ToolRegisters.limit. */
 static inline Frame *shadow_limit(const ShadowStack *stack)
 {

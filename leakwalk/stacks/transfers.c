@@ -8,6 +8,7 @@
 #include "stacks/transfers.h"
 
 #include "arch/convention.h"
+#include "base/text.h"
 #include "stacks/functions.h"
 #include "stacks/stubs.h"
 
@@ -97,12 +98,24 @@ static Bool is_outer(const GuestStack *stack, const GuestStack *inner)
     return inner == stack;
 }
 
+static Bool is_in_context_switch(const GuestStack *current)
+{
+    static const HChar *const names[] = {"swapcontext", "setcontext", "__s*context", NULL};
+    const HChar *name = function_at(current->shadow.top->target).name;
+
+    return name && text_matches_any(name, names);
+}
+
+/* On ARM a local array can end exactly at the stack pointer of a call, so a coroutine that starts
+ * on it must be told from an exception by other means. */
 static Bool is_landing(const GuestStack *stack, const GuestStack *current, Transfer to)
 {
     const Frame *call = shadow_outermost_below(&stack->shadow, to.sp);
 
-    return call <= stack->shadow.top && to.sp - call->sp < LANDING_REACH &&
-           is_outer(stack, current);
+    if (call > stack->shadow.top || to.sp - call->sp >= LANDING_REACH || !is_outer(stack, current))
+        return False;
+    return to.kind == TRANSFER_CALL ||
+           !(is_function_entry(to.target) || is_in_context_switch(current));
 }
 
 /* A switch can also go on inside the function that suspended a stack, or run another function in
@@ -180,12 +193,12 @@ static GuestStack *settle_loaded(GuestStack *current, Transfer to)
     Addr former_sp = (current->shadow.top--)->target;
 
     stack_map_set_low(current, MIN(former_sp, current->shadow.top->sp));
-    GuestStack *stack = stack_map_find(to.sp);
-    Continuation how = stack ? continuation(stack, current, to) : STARTS_ANOTHER;
-    if (how == ENDS_CALLS)
-        return resume(current, stack, to);
-    if (how == KEEPS_CALLS)
-        return transfer_switch(current, stack);
+    for (GuestStack *stack = stack_map_find(to.sp); stack; stack = stack_map_get(stack->host)) {
+        Continuation how = continuation(stack, current, to);
+
+        if (how != STARTS_ANOTHER)
+            return how == ENDS_CALLS ? resume(current, stack, to) : transfer_switch(current, stack);
+    }
     return grows_stack(current, to.sp) ? current : start_stack(current, to);
 }
 

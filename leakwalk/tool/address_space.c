@@ -1,34 +1,78 @@
 #include "tool/address_space.h"
 
+#include "output/leak_errors.h"
+#include "profile/foreign_ledger.h"
 #include "profile/mappings.h"
 #include "stacks/capture.h"
 #include "stacks/stack_map.h"
+#include "tool/blind_spots.h"
+#include "tool/options.h"
+#include "walk/thread_roots.h"
+#include "watch/watcher.h"
+#include "watch/watchlist.h"
 
-static void add_pages(Addr start, SizeT length)
+/* The system call is in the library itself, or in the C library's function that it called. */
+static Bool is_by_allocator_library(ContextId context)
+{
+    for (Int level = 0; level < 2 && !context_is_root(context); level++) {
+        const CodeObject *object = context_call(context)->object;
+
+        if (object && watchlist_is_allocator_library(object->debug_info))
+            return True;
+        context = context_by_id(context)->parent;
+    }
+    return False;
+}
+
+/* [start, start + length) is exact, and `first_page` is where the new pages begin. */
+static void add_memory(Addr start, SizeT length, Addr first_page)
 {
     ThreadId thread = VG_(get_running_tid)();
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+    SizeT pages_length = VG_PGROUNDUP(start + length) - first_page;
+    Bool is_data = segment && segment->kind == SkAnonC && segment->hasW &&
+                   VG_(DebugInfo_sect_kind)(NULL, start) == Vg_SectUnknown;
 
-    mappings_add(start, VG_PGROUNDUP(length), thread ? capture_thread(thread) : CONTEXT_START_UP);
+    ContextId context = thread ? capture_thread(thread) : CONTEXT_START_UP;
+
+    mappings_add(first_page, pages_length, context, is_data);
+    if (watcher_is_inside(thread) || is_by_allocator_library(context))
+        foreign_set_own_memory(start, length, True);
+    else if (is_data)
+        blind_spots_note_mapping(pages_length);
 }
 
 static void forget_contents(Addr start, SizeT length)
 {
-    calls_unmap(start, length);
+    if (calls_unmap(start, length))
+        watchlist_unmap(start, length);
     stack_map_release(start, length);
+    thread_roots_forget(start, length);
+    foreign_release(start, length);
+    foreign_set_own_memory(start, length, False);
+}
+
+static void look_for_allocators(ULong debug_info_handle)
+{
+    if (debug_info_handle && !options.pages_as_heap)
+        watchlist_update();
 }
 
 static void on_start_up(Addr start, SizeT length, Bool read, Bool write, Bool execute, ULong handle)
 {
-    (void)read, (void)write, (void)execute, (void)handle;
+    (void)read, (void)write, (void)execute;
+    leak_errors_pose_as_memcheck(True);
     mappings_add(VG_PGROUNDDN(start), VG_PGROUNDUP(start + length) - VG_PGROUNDDN(start),
-                 CONTEXT_START_UP);
+                 CONTEXT_START_UP, False);
+    look_for_allocators(handle);
 }
 
 static void on_mmap(Addr start, SizeT length, Bool read, Bool write, Bool execute, ULong handle)
 {
-    (void)read, (void)write, (void)execute, (void)handle;
+    (void)read, (void)write, (void)execute;
     forget_contents(start, length);
-    add_pages(start, length);
+    add_memory(start, length, start);
+    look_for_allocators(handle);
 }
 
 static void on_munmap(Addr start, SizeT length)
@@ -41,18 +85,19 @@ static void on_munmap(Addr start, SizeT length)
 static void on_mremap(Addr from, Addr to, SizeT length)
 {
     mappings_remove(from, VG_PGROUNDUP(length));
-    add_pages(to, length);
+    add_memory(to, length, to);
 }
 
 /* The break moves by bytes. A page counts from when its first byte is below it. */
 static void on_brk_growth(Addr start, SizeT length, ThreadId thread)
 {
     (void)thread;
-    add_pages(VG_PGROUNDUP(start), VG_PGROUNDUP(start + length) - VG_PGROUNDUP(start));
+    add_memory(start, length, VG_PGROUNDUP(start));
 }
 
 static void on_brk_shrink(Addr start, SizeT length)
 {
+    forget_contents(start, length);
     mappings_remove(VG_PGROUNDUP(start), VG_PGROUNDUP(start + length) - VG_PGROUNDUP(start));
 }
 

@@ -17,3 +17,13 @@ void command_block(HChar *arguments);
 void command_stacks(HChar *arguments);
 void command_threads(HChar *arguments);
 void command_memory(HChar *arguments);
+
+/* walk_commands.c */
+void command_why(HChar *arguments);
+void command_who_points_at(HChar *arguments);
+void command_retainers(HChar *arguments);
+void command_types(HChar *arguments);
+void command_sample(HChar *arguments);
+
+/* leak_command.c */
+void command_leak_check(HChar *arguments);

@@ -78,7 +78,7 @@ static void enter_free(Addr start)
     if (!start)
         return;
 
-    if (UNLIKELY(heap_frees_are_charged() || !heap_free(start, &freed)))
+    if (UNLIKELY(usage_counts_frees() || !heap_free(start, &freed)))
         heap_free_from(capture_caller(), start);
 }
 
@@ -157,14 +157,11 @@ IRSB *direct_entry_instrument(const VgCallbackClosure *closure, IRSB *original)
     if (!object || !object->is_replacement)
         return original;
 
-    IRSB *out = deepCopyIRSBExceptStmts(original);
+    IRSB *out = ir_copy_start(original);
     const Entry *entry = entry_for(closure->readdr);
-    for (IRStmt **preamble = original->stmts; (*preamble)->tag != Ist_IMark; preamble++)
-        addStmtToIRSB(out, *preamble);
-    /* With no length, so that nobody takes the body's first instruction to be running here. */
-    addStmtToIRSB(out, IRStmt_IMark(arch_plain_address(closure->readdr), 0,
-                                    closure->readdr & ARCH_THUMB_BIT));
 
+    /* So that nobody takes the body's first instruction to be running here. */
+    out->stmts[out->stmts_used - 1]->Ist.IMark.len = 0;
     if (entry) {
         call_and_return(out, entry, closure->readdr);
     } else {

@@ -1,12 +1,14 @@
 #include "tool/heap_calls.h"
 
 #include "output/listing.h"
+#include "profile/foreign_ledger.h"
 #include "stacks/stack_map.h"
 
-/* It may have been a coroutine's stack. */
-void heap_note_large_free(Addr start, SizeT size)
+void heap_forget_contents(const Block *freed)
 {
-    stack_map_release(start, size);
+    stack_map_release(freed->start, freed->size);
+    if (freed->owner.site == SITE_CHUNKS)
+        foreign_release(freed->start, freed->size + freed->padding);
 }
 
 Bool heap_block_at(Addr start, Block *block)
@@ -14,18 +16,12 @@ Bool heap_block_at(Addr start, Block *block)
     return allocator_find(start, block) && block->start == start;
 }
 
-void heap_charge_free(ContextId context, const Block *freed)
-{
-    if (heap_frees_are_charged() && !site_by_id(freed->owner.site)->ignored)
-        usage_note_free(context, freed->size);
-}
-
 void heap_free_from(ContextId context, Addr start)
 {
     Block freed;
 
     if (heap_free(start, &freed))
-        heap_charge_free(context, &freed);
+        usage_note_free(context, &freed);
     else
         heap_warn_of_bad_pointer("free", start, context);
 }
@@ -36,13 +32,14 @@ Addr heap_reallocate(SiteId site, Addr start, SizeT size)
     Block old;
     Block block = {.size = size, .owner = {site, running_thread_record}};
 
+    ledger_pause();
     if (!heap_block_at(start, &old))
         return 0;
     if (site_by_id(site)->ignored || site_by_id(old.owner.site)->ignored)
         block.owner.site = old.owner.site;
     if (!allocator_resize(&old, &block))
         return 0;
-    heap_charge_free(site_by_id(site)->context, &old);
+    usage_note_free(site_by_id(site)->context, &old);
     SizeT removed = ledger_remove(&old);
     ledger_commit(ledger_add(&block), removed);
     return block.start;

@@ -1,6 +1,7 @@
 /* Registers the tool with Valgrind, starts its parts in order, and ends the run. */
 #include "blame/view.h"
 #include "heap/slabs.h"
+#include "output/leak_errors.h"
 #include "output/summary.h"
 #include "profile/mappings.h"
 #include "profile/timeline.h"
@@ -9,16 +10,33 @@
 #include "stacks/recorder.h"
 #include "stacks/verifier.h"
 #include "tool/address_space.h"
+#include "tool/blind_spots.h"
 #include "tool/direct_entry.h"
 #include "tool/options.h"
 #include "tool/process.h"
 #include "tool/replacement.h"
 #include "tool/requests.h"
 #include "tool/saving.h"
+#include "tool/walks.h"
+#include "watch/watcher.h"
+#include "watch/watchlist.h"
 
-static Bool is_ignored(ContextId context)
+static SiteVerdict judge_site(ContextId context)
 {
-    return !options.heap || (rules_exist(RULE_IGNORE_FN) && view_is_ignored(context));
+    if (watcher_is_inside(VG_(get_running_tid)()))
+        return SITE_IS_CHUNKS;
+    if (!options.heap || (rules_exist(RULE_IGNORE_FN) && view_is_ignored(context)))
+        return SITE_IS_IGNORED;
+    return SITE_IS_COUNTED;
+}
+
+static void on_growth(void)
+{
+    if (ledger.live.heap >= saving_next_size())
+        saving_note_growth();
+    if (ledger.live.heap >= walks_next_size())
+        walks_note_growth();
+    ledger.alarm_bytes = MIN(saving_next_size(), walks_next_size());
 }
 
 static void start(void)
@@ -33,17 +51,19 @@ static void start(void)
     slabs_init(VG_(clo_alignment));
 
     clock_init(options.time_unit);
-    sites_init(is_ignored);
+    sites_init(judge_site);
     threads_init();
     mappings_init(options.pages_as_heap);
     ledger.admin_bytes = options.pages_as_heap ? 0 : options.heap_admin;
     timeline_init(options.most_snapshots, options.detailed_frequency);
 
     replacement_init();
-    if (options.pages_as_heap)
-        replacement_disable();
+    watcher_init();
     process_init();
     saving_init();
+    walks_init();
+    ledger.on_alarm = on_growth;
+    on_growth();
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
@@ -52,36 +72,33 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     block = direct_entry_instrument(closure, block);
+    block = watcher_instrument(closure->readdr, block);
+    block = walks_instrument(closure->readdr, block);
     if (capture_options.mode == CAPTURE_SHADOW)
         block = call_tracer_instrument(block);
     return clock_instrument(block);
 }
 
-/* An empty profile must not pass for a healthy one, so this is said even under -q. */
-static void warn_if_unhooked(void)
+/* Before the C and C++ libraries free their own blocks, which is no part of the program's run. */
+static void end_profile(void)
 {
-    const HChar *reason =
-        all_sites.count > 1 || options.pages_as_heap ? NULL : replacement_failure();
-
-    if (reason)
-        VG_(umsg)("Warning: no allocator was hooked, so the profile is empty:\n%s.\n"
-                  "--pages-as-heap=yes shows who maps its memory.\n",
-                  reason);
-}
-
-static void finish(Int exit_status)
-{
-    (void)exit_status;
     if (VG_(clo_verbosity) > 0)
         summary_print();
     saving_write_final();
-    warn_if_unhooked();
+    blind_spots_report();
+    watchlist_report_unmatched();
     if (rules_exist(RULE_ALLOC_FN) || rules_exist(RULE_ALLOC_OBJ) || rules_exist(RULE_IGNORE_FN)) {
         view_judge_all_calls();
         rules_report_unmatched();
     }
     if (capture_options.verify)
         verifier_print_totals();
+}
+
+static void finish(Int exit_status)
+{
+    (void)exit_status;
+    walks_check_leaks();
 }
 
 static void register_tool(void)
@@ -97,7 +114,8 @@ static void register_tool(void)
     options_register();
     replacement_register();
     address_space_register();
-    process_register();
+    process_register(end_profile);
+    leak_errors_register();
 
     VG_(clo_read_inline_info) = True; /* The core turns it on only for tools that it knows. */
 }

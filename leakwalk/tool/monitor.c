@@ -5,7 +5,7 @@
 
 typedef struct {
     const HChar *name, *arguments, *meaning;
-    void (*run)(HChar *arguments);
+    void (*run)(HChar *arguments); /* NULL for another form of the command before. */
 } Command;
 
 static void command_help(HChar *arguments);
@@ -26,6 +26,15 @@ static const Command commands[] = {
     {"stacks", "", "every thread's stack", command_stacks},
     {"threads", "", "live bytes by the thread that allocated them", command_threads},
     {"memory", "", "why the process is bigger than its heap", command_memory},
+    {"leak_check", "[WORD...]", "look for lost blocks, with memcheck's words", command_leak_check},
+    {"why", "ADDR|FUNCTION", "what holds a block, or a function's blocks", command_why},
+    {"why top", "[N]", "the same for the lines that hold the most", NULL},
+    {"why growth", "[NAME] [N]", "the same for the lines that have grown", NULL},
+    {"why random", "[N] [SEED]", "the same for N random bytes of the heap", NULL},
+    {"who_points_at", "ADDR", "every pointer to a block", command_who_points_at},
+    {"retainers", "[N]", "the roots and blocks that retain the most", command_retainers},
+    {"types", "[N]", "live bytes by C++ class", command_types},
+    {"sample", "FUNCTION", "the first bytes of a few of its blocks", command_sample},
 };
 
 static void command_help(HChar *arguments)
@@ -97,13 +106,38 @@ Bool monitor_no_more(HChar *arguments)
     return !*arguments;
 }
 
+const Mark *monitor_mark_and_count(HChar *arguments, UInt *count)
+{
+    const HChar *name = monitor_word(&arguments);
+    const HChar *number = monitor_word(&arguments);
+
+    if (name && !number && VG_(isdigit)(name[0]) && !mark_find(name)) {
+        number = name;
+        name = NULL;
+    }
+    if (!monitor_count(number, count) || !monitor_no_more(arguments))
+        return NULL;
+    if (!mark_find(name))
+        monitor_error("there is no mark%s%s; set one with 'mark'", name ? " called " : "",
+                      name ?: "");
+    return mark_find(name);
+}
+
+void monitor_report_file(const HChar *path, const HChar *error)
+{
+    if (error)
+        monitor_error("cannot write %s: %s", path, error);
+    else
+        VG_(gdb_printf)("Wrote %s\n", text_escaped(path, ""));
+}
+
 static const Command *command_named(const HChar *word)
 {
     const Command *found = NULL;
     UInt matches = 0;
 
     for (UInt i = 0; i < COUNT_OF(commands); i++) {
-        if (!text_starts_with(commands[i].name, word))
+        if (!commands[i].run || !text_starts_with(commands[i].name, word))
             continue;
         found = &commands[i];
         if (i < MASSIF_COMMANDS || VG_(strcmp)(word, found->name) == 0)

@@ -1,7 +1,7 @@
 /* Monitor commands: finds the one that was typed, and gives commands what they share. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "profile/marks.h"
 
 void monitor_run(const HChar *line);
 
@@ -15,3 +15,9 @@ HChar *monitor_word(HChar **arguments);
 Bool monitor_count(const HChar *word, UInt *count); /* With no word, leaves the default. */
 Bool monitor_address(const HChar *word, Addr *address);
 Bool monitor_no_more(HChar *arguments);
+
+/* Reads "[NAME] [N]". Gives NULL after an error. */
+const Mark *monitor_mark_and_count(HChar *arguments, UInt *count);
+
+/* `error` is NULL if the file was written. */
+void monitor_report_file(const HChar *path, const HChar *error);

@@ -17,6 +17,15 @@ UInt parse_choice(const HChar *argument, const HChar *value, const HChar *const 
     options_refuse(argument, text_format("'%s' is not valid here. Use %s.", value, valid));
 }
 
+UInt parse_set(const HChar *argument, const HChar *value, const HChar *names)
+{
+    UInt set;
+
+    if (!VG_(parse_enum_set)(names, True, value, &set))
+        options_refuse(argument, text_format("Give all, none, or some of %s.", names));
+    return set;
+}
+
 UInt parse_skip_frames(const HChar *argument, const HChar *value)
 {
     enum { MOST_SKIPPED = 200 };

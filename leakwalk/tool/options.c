@@ -5,9 +5,13 @@
 #include "blame/view.h"
 #include "output/massif.h"
 #include "stacks/capture.h"
+#include "tool/lines_file.h"
 #include "tool/option_values.h"
-#include "tool/rules_file.h"
 #include "tool/usage_text.h"
+#include "walk/graph.h"
+#include "walk/interior.h"
+#include "watch/known_heaps.h"
+#include "watch/watchlist.h"
 
 Options options = {
     .heap = True,
@@ -17,6 +21,11 @@ Options options = {
     .most_snapshots = 100,
     .most_contexts = 1000000,
     .massif_file = "massif.out.%p",
+    .leak_check = LEAK_CHECK_SUMMARY,
+    .shown_leak_kinds = 1 << LEAK_DEFINITE | 1 << LEAK_POSSIBLE,
+    .error_leak_kinds = 1 << LEAK_DEFINITE | 1 << LEAK_POSSIBLE,
+    .heuristics = HEURISTICS_ALL,
+    .xtree_leak_file = "xtleak.kcg.%p",
 };
 
 void options_refuse(const HChar *argument, const HChar *reason)
@@ -93,7 +102,7 @@ static Bool blame_option(const HChar *arg)
     else if (VG_STR_CLO(arg, "--ignore-fn", value))
         add_rule(arg, RULE_IGNORE_FN, value);
     else if (VG_STR_CLO(arg, "--alloc-fns-file", value))
-        rules_file_read(arg, options_absolute_path(value));
+        lines_file_read(arg, options_absolute_path(value), take_rule_line);
     else if (VG_STR_CLO(arg, "--skip-frames", value))
         view_options.skip = parse_skip_frames(arg, value);
     else if (VG_STR_CLO(arg, "--blame", value))
@@ -118,11 +127,67 @@ static Bool writing_option(const HChar *arg)
     return True;
 }
 
+static Bool leak_option(const HChar *arg)
+{
+    const HChar *value;
+    Bool shown;
+
+    if (VG_STR_CLO(arg, "--leak-check", value))
+        options.leak_check =
+            MIN(parse_choice(arg, value, (const HChar *[]){"no", "summary", "full", "yes", NULL}),
+                LEAK_CHECK_FULL);
+    else if (VG_STR_CLO(arg, "--show-leak-kinds", value))
+        options.shown_leak_kinds = parse_set(arg, value, LEAK_KIND_NAMES);
+    else if (VG_STR_CLO(arg, "--errors-for-leak-kinds", value))
+        options.error_leak_kinds = parse_set(arg, value, LEAK_KIND_NAMES);
+    else if (VG_STR_CLO(arg, "--leak-check-heuristics", value))
+        options.heuristics = parse_set(arg, value, HEURISTIC_NAMES);
+    else if (VG_BOOL_CLO(arg, "--show-reachable", shown))
+        options.shown_leak_kinds = shown ? ~0U : options.shown_leak_kinds & ~(1U << LEAK_REACHABLE);
+    else
+        return VG_BOOL_CLO(arg, "--xtree-leak", options.xtree_leak) ||
+               VG_STR_CLO(arg, "--xtree-leak-file", options.xtree_leak_file);
+    return True;
+}
+
+static Bool why_option(const HChar *arg)
+{
+    const HChar *value;
+
+    if (VG_STR_CLO(arg, "--why-at", value)) {
+        options.why_at_peak = VG_(strcmp)(value, "peak") == 0;
+        options.why_at_bytes = options.why_at_peak ? 0 : parse_size(arg, value);
+        return True;
+    }
+    return VG_BINT_CLO(arg, "--why", options.why_sites, 0, 1000) ||
+           VG_STR_CLO(arg, "--retention-file", options.retention_file);
+}
+
+static Bool heap_option(const HChar *arg)
+{
+    const HChar *value;
+
+    if (VG_STR_CLO(arg, "--heap-fn", value)) {
+        const HChar *problem = watchlist_add(value);
+
+        if (problem)
+            options_refuse(arg, text_format("That describes no function: %s.", problem));
+    } else if (VG_STR_CLO(arg, "--heap-fns-file", value)) {
+        lines_file_read(arg, options_absolute_path(value), take_heap_function_line);
+    } else if (VG_STR_CLO(arg, "--heaps", value)) {
+        watchlist_heaps = parse_set(arg, value, KNOWN_HEAP_NAMES);
+    } else {
+        return False;
+    }
+    return True;
+}
+
 static Bool process_option(const HChar *arg)
 {
     if (VG_STR_CLO(arg, "--started-in", options.started_in))
         return True;
     if (!massif_option(arg) && !stack_option(arg) && !blame_option(arg) && !writing_option(arg) &&
+        !leak_option(arg) && !why_option(arg) && !heap_option(arg) &&
         !VG_(replacement_malloc_process_cmd_line_option)(arg))
         return False;
     massif_options.description = massif_options.description
@@ -138,6 +203,23 @@ void options_register(void)
     VG_(needs_command_line_options)(process_option, usage_print, usage_print_debug);
 }
 
+static void settle_walks(void)
+{
+    enum { USUAL_WHY_SITES = 5 };
+
+    if (!options.why_sites &&
+        (options.why_at_bytes || options.why_at_peak || options.retention_file))
+        options.why_sites = USUAL_WHY_SITES;
+    if (options.xtree_leak || VG_(clo_xml))
+        options.leak_check = LEAK_CHECK_FULL;
+    if (!options.pages_as_heap)
+        return;
+    if (options.why_sites || options.leak_check == LEAK_CHECK_FULL)
+        options_refuse("--pages-as-heap=yes",
+                       "Only blocks can be walked, so leave out --why and leak checks.");
+    options.leak_check = LEAK_CHECK_NO;
+}
+
 void options_finish(void)
 {
     enum { ROOM_FOR_WRAPPERS = 50 };
@@ -147,7 +229,10 @@ void options_finish(void)
                        "Pages include the stacks, so leave out --stacks=yes.");
     if (capture_options.verify && capture_options.mode != CAPTURE_SHADOW)
         options_refuse("--verify-stacks=yes", "Only --capture=shadow records stacks to verify.");
+    if (watchlist_has_users() && capture_options.mode != CAPTURE_SHADOW)
+        options_refuse("--heap-fn", "Only --capture=shadow sees a function return.");
     options.pages_as_heap &= options.heap;
+    settle_walks();
     capture_options.depth = view_options.depth + view_options.skip + ROOM_FOR_WRAPPERS;
     massif_options.root_label =
         options.pages_as_heap ? "(page allocation syscalls) mmap/mremap/brk, --alloc-fns, etc."

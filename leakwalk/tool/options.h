@@ -3,6 +3,8 @@
 
 #include "profile/clock.h"
 
+typedef enum { LEAK_CHECK_NO, LEAK_CHECK_SUMMARY, LEAK_CHECK_FULL } LeakCheckMode;
+
 typedef struct {
     Bool heap, stacks, pages_as_heap;
     Int heap_admin;
@@ -12,6 +14,13 @@ typedef struct {
     UInt write_every_ms;
     ULong write_at_bytes;
     Int write_on_signal;
+    LeakCheckMode leak_check;
+    UInt shown_leak_kinds, error_leak_kinds, heuristics;
+    Bool xtree_leak;
+    const HChar *xtree_leak_file, *retention_file;
+    Int why_sites;
+    ULong why_at_bytes;
+    Bool why_at_peak;
     const HChar *dropped_callers;
     const HChar *started_in; /* The first process's folder, if this is a traced child. */
 } Options;

@@ -1,14 +1,19 @@
 #include "tool/process.h"
 
+#include "output/leak_errors.h"
 #include "profile/history.h"
 #include "profile/ledger.h"
 #include "stacks/capture.h"
 #include "stacks/recorder.h"
 #include "tool/options.h"
 #include "tool/saving.h"
+#include "tool/walks.h"
 #include "tool/write_signal.h"
+#include "walk/thread_roots.h"
 
 static Bool registers_are_lax;
+static Bool *is_finishing; /* By thread: it has asked to end, and is not being stopped. */
+static void (*on_process_end)(void);
 
 static void on_start_running(ThreadId thread, ULong blocks_run)
 {
@@ -16,6 +21,7 @@ static void on_start_running(ThreadId thread, ULong blocks_run)
     running_state = state_of(thread);
     threads_start_running(thread);
     clock_start_running();
+    ledger_pause();
     history_tick();
     saving_tick();
     write_signal_tick();
@@ -30,10 +36,29 @@ static void on_stop_running(ThreadId thread, ULong blocks_run)
     running_state = NULL;
 }
 
-static void on_thread_exit(ThreadId thread)
+static void on_thread_start(ThreadId thread)
+{
+    leak_errors_pose_as_memcheck(False);
+    is_finishing[thread] = False;
+    thread_roots_note_start(thread);
+}
+
+static void forget_thread(ThreadId thread)
 {
     recorder_thread_ended(thread);
     threads_end(thread);
+}
+
+static void on_thread_exit(ThreadId thread)
+{
+    Bool is_last = VG_(count_living_threads)() == 1;
+
+    if (!is_finishing[thread] || is_last)
+        walks_at_end();
+    thread_roots_note_end(thread, !is_finishing[thread]);
+    forget_thread(thread);
+    if (is_last)
+        on_process_end();
 }
 
 /* Valgrind does not tell a tool of the threads that a child of fork loses. */
@@ -41,7 +66,7 @@ static void on_fork_child(ThreadId survivor)
 {
     for (ThreadId thread = 1; thread < VG_N_THREADS; thread++) {
         if (thread != survivor)
-            on_thread_exit(thread);
+            forget_thread(thread);
     }
     threads_forked(survivor);
     saving_forked();
@@ -57,7 +82,8 @@ static Bool may_exec(UInt number, const UWord *arguments)
 
 static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
-    (void)thread, (void)count;
+    (void)count;
+    is_finishing[thread] = number == __NR_exit;
     if (may_exec(number, arguments))
         saving_before_exec();
 }
@@ -87,8 +113,10 @@ static void on_signal_frame(Addr start, SizeT length, ThreadId thread)
     ledger_stack_grew(start, length);
 }
 
-void process_register(void)
+void process_register(void (*on_end)(void))
 {
+    on_process_end = on_end;
+    VG_(track_pre_thread_first_insn)(on_thread_start);
     VG_(track_start_client_code)(on_start_running);
     VG_(track_stop_client_code)(on_stop_running);
     VG_(track_pre_thread_ll_exit)(on_thread_exit);
@@ -98,6 +126,7 @@ void process_register(void)
 
 void process_init(void)
 {
+    is_finishing = NEW_ZEROED(Bool, VG_N_THREADS);
     if (capture_options.mode == CAPTURE_SHADOW) {
         VG_(track_pre_deliver_signal)(recorder_signal_delivered);
         VG_(track_post_deliver_signal)(recorder_signal_returned);

@@ -1,7 +1,6 @@
 /* The monitor commands that answer in text. */
 #include "base/text.h"
-#include "heap/allocator.h"
-#include "heap/declared_blocks.h"
+#include "heap/foreign.h"
 #include "output/memory_map.h"
 #include "profile/ledger.h"
 #include "profile/marks.h"
@@ -37,22 +36,10 @@ void command_mark(HChar *arguments)
 void command_growth(HChar *arguments)
 {
     ListStyle style = {.most = SITES_SHOWN, .with_stacks = True, .as_growth = True};
-    const HChar *name = monitor_word(&arguments);
-    const HChar *count = monitor_word(&arguments);
+    const Mark *mark = monitor_mark_and_count(arguments, &style.most);
 
-    if (name && !count && VG_(isdigit)(name[0]) && !mark_find(name)) {
-        count = name;
-        name = NULL;
-    }
-    if (!monitor_count(count, &style.most) || !monitor_no_more(arguments))
+    if (!mark)
         return;
-    const Mark *mark = mark_find(name);
-    if (!mark) {
-        monitor_error("there is no mark%s%s; set one with 'mark'", name ? " called " : "",
-                      name ?: "");
-        return;
-    }
-
     XArray *growth = mark_growth(mark);
     Share net = usage_total(growth);
     VG_(gdb_printf)("Since mark '%s': %s%'lld B in %s%'lld blocks.\n", text_escaped(mark->name, ""),
@@ -68,16 +55,14 @@ void command_block(HChar *arguments)
 
     if (!monitor_address(monitor_word(&arguments), &address) || !monitor_no_more(arguments))
         return;
-    if (!declared_find(address, &block) &&
-        !(allocator_find(address, &block) && block_holds(&block, address))) {
+    if (!any_block_holding(address, &block)) {
         VG_(gdb_printf)("0x%lX is in no live block.\n", address);
         return;
     }
     VG_(gdb_printf)("0x%lX is %'lu B into a block of %'lu B at 0x%lX, allocated by thread %u\n",
                     address, address - block.start, block.size, block.start,
                     thread_by_id(block.owner.thread)->serial);
-    list_stack(VG_(gdb_printf),
-               view_blamed(site_by_id(block.owner.site)->context, view_options.blame));
+    list_stack(VG_(gdb_printf), view_for_files(site_by_id(block.owner.site)->context));
 }
 
 void command_stacks(HChar *arguments)

@@ -1,10 +1,6 @@
 #include "tool/replacement.h"
 
-#include "arch/arch.h"
-#include "base/text.h"
 #include "tool/heap_calls.h"
-
-#define PRELOAD_NAME "vgpreload_leakwalk-" ARCH_NAME "-linux.so"
 
 typedef struct {
     ContextId caller;
@@ -86,46 +82,4 @@ void replacement_register(void)
     VG_(needs_malloc_replacement)(on_malloc, on_malloc, on_aligned_new, on_malloc, on_aligned_new,
                                   on_memalign, on_calloc, on_free, on_free, on_aligned_delete,
                                   on_free, on_aligned_delete, on_realloc, on_usable_size, 0);
-}
-
-/* The core has already put our object in the program's environment, after its own. */
-void replacement_disable(void)
-{
-    HChar *list = VG_(getenv)(VG_(LD_PRELOAD_var_name));
-    HChar *name = list ? VG_(strstr)(list, PRELOAD_NAME) : NULL;
-
-    if (name) {
-        const HChar *rest = name + VG_(strlen)(PRELOAD_NAME);
-
-        while (name > list && *name != ':')
-            name--;
-        VG_(memmove)(name, rest, VG_(strlen)(rest) + 1);
-    }
-}
-
-static Bool has_replaced_function(const DebugInfo *info)
-{
-    for (Int i = 0; i < VG_(DebugInfo_syms_howmany)(info); i++) {
-        Addr address;
-
-        VG_(DebugInfo_syms_getidx)(info, i, &address, NULL, NULL, NULL, NULL, NULL, NULL);
-        Addr redirected = VG_(redir_do_lookup)(address, NULL);
-        const CodeObject *object = redirected != address ? object_at(redirected) : NULL;
-        if (object && object->is_replacement)
-            return True;
-    }
-    return False;
-}
-
-const HChar *replacement_failure(void)
-{
-    const HChar *preload = text_format("%s/%s", VG_(libdir), PRELOAD_NAME);
-
-    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
-        if (has_replaced_function(info))
-            return NULL;
-    }
-    if (VG_(access)(preload, True, False, False) != 0)
-        return text_format("%s cannot be read", preload);
-    return "the program is statically linked, or has no malloc that Valgrind knows by name";
 }

@@ -10,9 +10,3 @@ void replacement_init(void);
 /* The running thread is about to run a body. Its stack is taken at the entry, so that it never
  * depends on frames in the preload object. */
 void replacement_note_entry(ContextId caller, Addr allocator);
-
-/* Leaves the program its own malloc. Call before it starts. */
-void replacement_disable(void);
-
-/* NULL if the program's allocator is replaced, and otherwise why not. */
-const HChar *replacement_failure(void);

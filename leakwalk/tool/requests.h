@@ -1,4 +1,4 @@
-/* Client requests: those of leakwalk.h, and those of valgrind.h that describe a heap. */
+/* Client requests: those of leakwalk.h and the debugger's, and the way to the others. */
 #pragma once
 
 #include "base/valgrind_api.h"

@@ -6,22 +6,22 @@
 #include "tool/file_names.h"
 #include "tool/options.h"
 
-typedef struct {
+struct SavedFile {
     const HChar *option, *pattern;
-    const HChar *(*write)(const HChar *path);
+    const HChar *(*write)(const HChar *path); /* NULL if it is only declared here. */
     const HChar *path;
-    Int owner;     /* The process that the path was made for. */
-    Bool is_stuck; /* The last write failed, and the user has been told. */
-} Output;
+    Int owner; /* The process that the path was made for. */
+};
 
 static struct {
-    Output outputs[2];
+    SavedFile outputs[4];
     UInt count;
     UInt numbered;
-    ULong due_ms;
+    ULong due_ms, next_size;
     ULong changes_saved, changes_at_fork;
     const HChar *exec_suffix;
     Bool is_fork;
+    Bool is_stuck; /* The last write failed, and the user has been told. */
 } saving;
 
 static const HChar *write_snapshots(const HChar *path, XArray *snapshots)
@@ -53,7 +53,7 @@ const HChar *saving_write_xtree(const HChar *path)
     return xtree_write(path, &xtree);
 }
 
-static void add_output(Output output)
+static void add_output(SavedFile output)
 {
     const HChar *argument = text_format("%s=%s", output.option, output.pattern);
     const HChar *problem;
@@ -62,42 +62,52 @@ static void add_output(Output output)
     output.owner = VG_(getpid)();
     if (!output.path)
         options_refuse(argument, text_format("That is no file name: %s.", problem));
-    if (saving.count && output.path == saving.outputs[0].path && !file_is_stream(output.path))
-        options_refuse(argument, "The two output files need different names.");
+    for (UInt i = 0; i < saving.count; i++) {
+        if (output.path == saving.outputs[i].path && !file_is_stream(output.path))
+            options_refuse(argument, "The output files need different names.");
+    }
     /* To refuse a traced child would change what its parent does. */
     if (!options.started_in && (problem = file_check_writable(output.path)))
         options_refuse(argument, text_format("Cannot write %s: %s.", output.path, problem));
     saving.outputs[saving.count++] = output;
 }
 
-static void on_growth(void)
+const SavedFile *saving_declare(const HChar *option, const HChar *pattern)
 {
-    ledger.alarm_bytes = ledger.live.heap + options.write_at_bytes;
+    add_output((SavedFile){.option = option, .pattern = pattern});
+    return &saving.outputs[saving.count - 1];
+}
+
+ULong saving_next_size(void)
+{
+    return saving.next_size;
+}
+
+void saving_note_growth(void)
+{
+    saving.next_size = ledger.live.heap + options.write_at_bytes;
     saving_write_numbered();
 }
 
 void saving_init(void)
 {
     if (VG_(clo_xtree_memory) != Vg_XTMemory_None)
-        add_output((Output){.option = "--xtree-memory-file",
-                            .pattern = VG_(clo_xtree_memory_file),
-                            .write = saving_write_xtree});
-    add_output((Output){.option = "--massif-out-file",
-                        .pattern = options.massif_file,
-                        .write = saving_write_timeline});
+        add_output((SavedFile){.option = "--xtree-memory-file",
+                               .pattern = VG_(clo_xtree_memory_file),
+                               .write = saving_write_xtree});
+    add_output((SavedFile){.option = "--massif-out-file",
+                           .pattern = options.massif_file,
+                           .write = saving_write_timeline});
 
     file_must_be_durable =
         options.write_every_ms || options.write_at_bytes || options.write_on_signal;
     saving.due_ms = options.write_every_ms ?: ~0ULL;
-    if (options.write_at_bytes) {
-        ledger.alarm_bytes = options.write_at_bytes;
-        ledger.on_alarm = on_growth;
-    }
+    saving.next_size = options.write_at_bytes ?: ~0ULL;
 }
 
 void saving_forked(void)
 {
-    for (Output *output = saving.outputs; output < saving.outputs + saving.count; output++) {
+    for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
         const HChar *problem;
         const HChar *path = file_name_expand(output->pattern, &problem);
 
@@ -114,7 +124,7 @@ void saving_forked(void)
 
 /* With no %p in the name, a child must not overwrite its parent's file. But a daemon, whose parent
  * has gone, is the process that the user meant. */
-static const HChar *path_of(const Output *output, const HChar *suffix)
+static const HChar *path_of(const SavedFile *output, const HChar *suffix)
 {
     if (file_is_stream(output->path))
         return output->path;
@@ -123,40 +133,48 @@ static const HChar *path_of(const Output *output, const HChar *suffix)
     return text_format("%s%s", output->path, suffix);
 }
 
-static void announce(const Output *output, const HChar *path)
+const HChar *saving_path(const SavedFile *file)
 {
-    Bool is_callgrind = output->write == saving_write_xtree && !xtree_is_massif_name(output->path);
-
-    VG_(umsg)("Wrote %s; open it with %s\n", text_escaped(path, ""),
-              is_callgrind ? "kcachegrind or callgrind_annotate" : "ms_print or massif-visualizer");
+    return path_of(file, "");
 }
 
+static void report(const HChar *path, const HChar *error, Bool is_massif, Printer print)
+{
+    if (error)
+        print("Error: cannot write %s: %s.%s\n", text_escaped(path, ""), error,
+              file_exists(path) && !file_is_stream(path) ? " The previous file is kept." : "");
+    else if (VG_(clo_verbosity) > 0)
+        print("Wrote %s; open it with %s\n", text_escaped(path, ""),
+              is_massif ? "ms_print or massif-visualizer" : "kcachegrind or callgrind_annotate");
+}
+
+void saving_report(const HChar *path, const HChar *error, Printer print)
+{
+    report(path, error, xtree_is_massif_name(path), print);
+}
+
+/* A routine write is silent, unless it is the first to fail. */
 static void write_all(const HChar *suffix, Bool is_routine)
 {
+    Bool any_failed = False;
 
-    for (Output *output = saving.outputs; output < saving.outputs + saving.count; output++) {
+    for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
+        if (!output->write)
+            continue;
         const HChar *path = path_of(output, suffix);
         const HChar *error = output->write(path);
-
-        if (error && !(is_routine && output->is_stuck))
-            VG_(umsg)("Error: cannot write %s: %s.%s\n", text_escaped(path, ""), error,
-                      file_exists(path) && !file_is_stream(path) ? " The previous file is kept."
-                                                                 : "");
-        else if (!error && !is_routine && VG_(clo_verbosity) > 0)
-            announce(output, path);
-        output->is_stuck = error != NULL;
+        if (!is_routine || (error && !saving.is_stuck))
+            report(path, error,
+                   output->write == saving_write_timeline || xtree_is_massif_name(path), VG_(umsg));
+        any_failed |= error != NULL;
     }
-}
-
-static Bool is_stuck(void)
-{
-    return saving.outputs[0].is_stuck || saving.outputs[1].is_stuck;
+    saving.is_stuck = any_failed;
 }
 
 void saving_tick(void)
 {
     if (LIKELY(profile_clock.milliseconds < saving.due_ms) ||
-        (ledger.changes == saving.changes_saved && !is_stuck()))
+        (ledger.changes == saving.changes_saved && !saving.is_stuck))
         return;
     UInt start = VG_(read_millisecond_timer)();
     write_all("", True);
@@ -175,9 +193,9 @@ void saving_write_numbered(void)
 static const HChar *unused_exec_suffix(void)
 {
     const HChar *suffix = ".before-exec";
-    const Output *massif = &saving.outputs[saving.count - 1];
+    const SavedFile *first = saving.outputs;
 
-    for (UInt i = 2; !file_is_stream(massif->path) && file_exists(path_of(massif, suffix)); i++)
+    for (UInt i = 2; !file_is_stream(first->path) && file_exists(path_of(first, suffix)); i++)
         suffix = text_format(".before-exec%u", i);
     return suffix;
 }
@@ -194,5 +212,6 @@ void saving_before_exec(void)
 
 void saving_write_final(void)
 {
+    saving.due_ms = saving.next_size = ~0ULL;
     write_all("", False);
 }

@@ -11,6 +11,7 @@ from typing import Any, Callable, Iterator
 from . import target
 
 ERROR_PREFIX = "leakwalk: error: "
+POLL = ["poll"] if target.EMULATOR else []  # For service.c: only ptrace can wake a sleeper.
 
 
 def wait_until(condition: Callable[[], Any]) -> None:
@@ -67,7 +68,7 @@ class Service:
 
 
 @contextmanager
-def start(*arguments: Any, **options: Any) -> Iterator[Service]:
+def start(*arguments: Any, greeting: str = "ready", **options: Any) -> Iterator[Service]:
     prefix = f"--vgdb-prefix={os.getcwd()}/vgdb"
     log = Path("service.log").absolute()
     usual = [prefix, "--vgdb-poll=100", "--threshold=0", "--massif-out-file=out.ms"]
@@ -78,7 +79,24 @@ def start(*arguments: Any, **options: Any) -> Iterator[Service]:
     with process:
         try:
             service = Service(process, prefix, log)
-            assert service.answer() == "ready"
+            assert service.answer() == greeting
             yield service
         finally:
             process.kill()
+
+
+def debug(program: Path, commands: list[str]) -> str:
+    """Runs a program under leakwalk from its first instruction, with gdb in charge."""
+    prefix = f"--vgdb-prefix={os.getcwd()}/vgdb"
+    command = target.valgrind_command(["-q", prefix, "--vgdb-error=0", program])
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            vgdb = f"{target.VALGRIND_BIN / 'vgdb'} --wait=60 {prefix} --pid={process.pid}"
+            return gdb(program, ["set breakpoint pending on", f"target remote | {vgdb}", *commands])
+        finally:
+            process.kill()
+
+
+def gdb(program: Path, commands: list[str]) -> str:
+    result = target.run("gdb", "-nx", "-batch", *(f"-ex={line}" for line in commands), program)
+    return result.stdout + result.stderr

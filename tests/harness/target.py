@@ -14,7 +14,7 @@ EMULATOR = os.environ["LEAKWALK_EMULATOR"]
 SYSROOT = os.environ["LEAKWALK_SYSROOT"]
 VALGRIND_BIN = Path(os.environ["LEAKWALK_VALGRIND"]) / "bin"
 WORD = 8 if NAME in ("amd64", "arm64") else 4
-TIMEOUT = 300
+TIMEOUT = 120
 
 INSTRUCTION_SETS = {"thumb": ["-mthumb"], "arm": ["-marm"]} if NAME == "arm" else {NAME: []}
 

@@ -70,8 +70,8 @@ OPAQUE static Caller *copy_of_plain(void)
     char *code =
         mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
+    /* Valgrind reads new code as data, and cannot flush a cache under qemu's arm64. */
     memcpy(code, start, plain_end - start);
-    __builtin___clear_cache(code, code + 4096);
     return (Caller *)(code + thumb_bit);
 }
 

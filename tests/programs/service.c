@@ -6,7 +6,8 @@
  *   sleep     sleeps for two seconds           block     blocks SIGUSR2
  *   sigwait   waits for any signal             signals   tells how many SIGUSR2 it handled
  *
- * With the argument "poll" it never sleeps for long. Its worker threads always do. */
+ * With the argument "poll" no thread sleeps for long. Under qemu-user, Valgrind cannot end a
+ * process while one does. */
 #define _GNU_SOURCE
 #include "testing.h"
 
@@ -21,13 +22,14 @@
 static pthread_barrier_t started;
 static void *cached[10000];
 static int cached_count;
+static int sleep_ms = -1;
 static volatile sig_atomic_t signals_seen;
 
 OPAQUE static void wait_for_work(void)
 {
     pthread_barrier_wait(&started);
     for (;;)
-        pause();
+        poll(NULL, 0, sleep_ms);
 }
 
 static void block_signal(void)
@@ -130,6 +132,7 @@ int main(int count, char **arguments)
     char line[100];
 
     (void)arguments;
+    sleep_ms = count > 1 ? 20 : -1;
     pthread_barrier_init(&started, NULL, 2);
     pthread_create(&thread, NULL, worker, "brief");
     pthread_join(thread, NULL);

@@ -1,8 +1,9 @@
-#include "tool/rules_file.h"
+#include "tool/lines_file.h"
 
 #include "base/text.h"
 #include "blame/rules.h"
 #include "tool/options.h"
+#include "watch/watchlist.h"
 
 enum { MOST_BYTES = 1 << 20 };
 
@@ -24,7 +25,7 @@ static HChar *read_text(const HChar *argument, const HChar *path)
                        text_format("Cannot read %s: %s.", path, VG_(strerror)(sr_Err(result))));
     VG_(close)((Int)file);
     if (length > MOST_BYTES)
-        options_refuse(argument, "A file of rules can be at most 1 MiB.");
+        options_refuse(argument, "The file can be at most 1 MiB.");
     if (VG_(strlen)(text) != length)
         options_refuse(argument, "The file holds NUL bytes. Save it as UTF-8 text, not as UTF-16.");
     return text;
@@ -50,8 +51,15 @@ static HChar *without_quotes(HChar *text)
     return text + 1;
 }
 
-/* Gives NULL, or what is wrong with the line. */
-static const HChar *add_line(HChar *line)
+const HChar *take_heap_function_line(HChar *line)
+{
+    static const HChar option[] = "--heap-fn=";
+
+    return watchlist_add(
+        without_quotes(line + (text_starts_with(line, option) ? sizeof option - 1 : 0)));
+}
+
+const HChar *take_rule_line(HChar *line)
 {
     static const HChar *const names[] = {RULE_NAMES};
     HChar *word = line + (text_starts_with(line, "--") ? 2 : 0);
@@ -78,7 +86,7 @@ static const HChar *add_line(HChar *line)
     return NULL;
 }
 
-void rules_file_read(const HChar *argument, const HChar *path)
+void lines_file_read(const HChar *argument, const HChar *path, LineTaker take)
 {
     static const HChar byte_order_mark[] = "\xef\xbb\xbf";
     HChar *text = read_text(argument, path);
@@ -91,7 +99,7 @@ void rules_file_read(const HChar *argument, const HChar *path)
         next = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
         *end = '\0';
         line = without_comment(line);
-        const HChar *problem = *line ? add_line(line) : NULL;
+        const HChar *problem = *line ? take(line) : NULL;
         if (problem)
             options_refuse(argument, text_format("%s, line %u: %s.", path, number, problem));
     }

@@ -1,0 +1,101 @@
+#include "tool/blind_spots.h"
+
+#include "arch/arch.h"
+#include "base/program_memory.h"
+#include "output/listing.h"
+#include "profile/ledger.h"
+#include "profile/mappings.h"
+#include "tool/options.h"
+#include "tool/redirection.h"
+#include "watch/watchlist.h"
+
+enum { LARGE_BYTES = 16 << 20, LEAST_SHARE_SEEN = 10, STACKS_SHOWN = 3 };
+
+/* The program's own mappings when they were largest, give or take an eighth. */
+static struct {
+    XArray *usage;
+    Long bytes;
+    ULong mapped_since;
+} largest;
+
+void blind_spots_note_mapping(SizeT bytes)
+{
+    largest.mapped_since += bytes;
+    if (largest.mapped_since < MAX(LARGE_BYTES / 8, (ULong)largest.bytes / 8))
+        return;
+    largest.mapped_since = 0;
+
+    XArray *usage = mappings_unexplained();
+    if (usage_total(usage).bytes > largest.bytes) {
+        XArray *smaller = largest.usage;
+
+        largest.usage = usage;
+        largest.bytes = usage_total(usage).bytes;
+        usage = smaller;
+    }
+    if (usage)
+        VG_(deleteXA)(usage);
+}
+
+static void find_pascal_version(const Addr *words, SizeT count, void *found)
+{
+    const HChar *text = (const HChar *)words;
+
+    for (SizeT at = 0; at + 6 <= count * sizeof(Addr); at++)
+        *(Bool *)found |= text[at] == 'F' && VG_(memcmp)(text + at, "FPC ", 4) == 0 &&
+                          VG_(isdigit)(text[at + 4]) && text[at + 5] == '.';
+}
+
+/* The compiler leaves its version in the program's data, which survives stripping. */
+static Bool is_pascal_program(void)
+{
+    struct vg_stat program;
+    Bool found = False;
+    Int count;
+
+    if (sr_isError(VG_(stat)(options_absolute_path(VG_(args_the_exename)), &program)))
+        program.ino = 0;
+    Addr *starts = VG_(get_segment_starts)(SkFileC, &count);
+    for (Int i = 0; i < count; i++) {
+        NSegment segment = *VG_(am_find_nsegment)(starts[i]);
+
+        if (segment.hasW && (!program.ino || segment.ino == program.ino))
+            memory_each_word(segment.start, segment.end + 1, find_pascal_version, &found);
+    }
+    VG_(free)(starts);
+    return found;
+}
+
+static const HChar *why_unhooked(void)
+{
+    const HChar *preload = text_format("%s/vgpreload_leakwalk-%s-linux.so", VG_(libdir), ARCH_NAME);
+
+    if (VG_(access)(preload, True, False, False) != 0)
+        return text_format("%s cannot be read", preload);
+    return "the program is statically linked and stripped, or has no malloc";
+}
+
+void blind_spots_report(void)
+{
+    if (options.pages_as_heap || !options.heap)
+        return;
+    if (watchlist_is_empty() && is_pascal_program())
+        VG_(umsg)(
+            "Warning: this is a Free Pascal program, and its heap was not watched. That needs\n"
+            "its symbols: compile it with -gw.\n");
+    if (sites_are_empty() && watchlist_is_empty() && !redirection_is_in_effect())
+        VG_(umsg)(
+            "Warning: no allocator was hooked, so the profile is empty:\n%s.\n"
+            "Name its allocator with --heap-fn, or see its mappings with --pages-as-heap=yes.\n",
+            why_unhooked());
+    if (largest.bytes >= LARGE_BYTES &&
+        (ULong)largest.bytes > LEAST_SHARE_SEEN * ledger.peak.heap) {
+        VG_(umsg)(
+            "Warning: the program mapped %'lld B for itself, but the heap that leakwalk saw\n"
+            "peaked at %'llu B. If it has an allocator of its own, name that with --heap-fn;\n"
+            "or profile the mappings with --pages-as-heap=yes. They came from:\n",
+            largest.bytes, ledger.peak.heap);
+        list_sites(VG_(umsg), largest.usage,
+                   (ListStyle){.most = STACKS_SHOWN, .with_stacks = True});
+    }
+}

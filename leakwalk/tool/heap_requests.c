@@ -1,0 +1,119 @@
+#include "tool/heap_requests.h"
+
+#include "profile/foreign_ledger.h"
+#include "stacks/capture.h"
+#include "tool/heap_calls.h"
+#include "tool/options.h"
+
+/* Two heaps, because malloc-like blocks may be cut from a pool's. */
+static ForeignHeap *malloc_like, *pooled;
+static OSet *pools;
+
+static void declare(ThreadId thread, ForeignHeap *heap, ForeignBlock block)
+{
+    block.site = site_for(capture_thread(thread), 0);
+    block.is_carved = heap == pooled;
+    if (block.start)
+        foreign_allocate(heap, block);
+}
+
+static void undeclare(ThreadId thread, ForeignHeap *heap, Addr start)
+{
+    ContextId context = capture_thread(thread);
+
+    if (start && !foreign_free(heap, start, context))
+        heap_warn_of_bad_pointer("free", start, context);
+}
+
+/* Moves a pool's blocks to `new_pool`, cut to [start, end). Those wholly outside are freed. */
+static void rebuild_pool(ThreadId thread, Addr pool, Addr new_pool, Addr start, Addr end)
+{
+    XArray *blocks = NEW_ARRAY(Block);
+
+    for (const Block *block; (block = foreign_any_in_pool(pooled, pool));) {
+        VG_(addToXA)(blocks, block);
+        foreign_remove(pooled, block->start);
+    }
+    for (Word i = 0; i < array_size(blocks); i++) {
+        const Block *block = ARRAY_AT(Block, blocks, i);
+        Addr low = MAX(block->start, start);
+        Addr high = MIN(block->start + block->size, end);
+
+        foreign_add(pooled, block, new_pool);
+        if (low == block->start && high == block->start + block->size)
+            continue;
+        foreign_free(pooled, block->start, capture_thread(thread));
+        if (low < high)
+            foreign_allocate(pooled,
+                             (ForeignBlock){low, high - low, block->owner.site, new_pool, True});
+    }
+    VG_(deleteXA)(blocks);
+}
+
+static void rename_pool(Addr old_name, Addr new_name)
+{
+    VG_(OSetWord_Remove)(pools, old_name);
+    if (new_name && !VG_(OSetWord_Contains)(pools, new_name))
+        VG_(OSetWord_Insert)(pools, new_name);
+}
+
+static Bool handle_pool_request(ThreadId thread, const UWord *arguments, UWord *result)
+{
+    Addr pool = arguments[1];
+
+    switch (arguments[0]) {
+    case VG_USERREQ__CREATE_MEMPOOL:
+        rename_pool(0, pool);
+        return True;
+    case VG_USERREQ__DESTROY_MEMPOOL:
+        rename_pool(pool, 0);
+        foreign_free_pool(pooled, pool, capture_thread(thread));
+        return True;
+    case VG_USERREQ__MEMPOOL_ALLOC:
+        declare(thread, pooled, (ForeignBlock){arguments[2], arguments[3], .pool = pool});
+        return True;
+    case VG_USERREQ__MEMPOOL_FREE:
+        undeclare(thread, pooled, arguments[2]);
+        return True;
+    case VG_USERREQ__MEMPOOL_TRIM:
+        rebuild_pool(thread, pool, pool, arguments[2], arguments[2] + arguments[3]);
+        return True;
+    case VG_USERREQ__MOVE_MEMPOOL:
+        rename_pool(pool, arguments[2]);
+        rebuild_pool(thread, pool, arguments[2], 0, ~(Addr)0);
+        return True;
+    case VG_USERREQ__MEMPOOL_CHANGE:
+        undeclare(thread, pooled, arguments[2]);
+        declare(thread, pooled, (ForeignBlock){arguments[3], arguments[4], .pool = pool});
+        return True;
+    case VG_USERREQ__MEMPOOL_EXISTS:
+        *result = VG_(OSetWord_Contains)(pools, pool);
+        return True;
+    default:
+        return False;
+    }
+}
+
+Bool heap_requests_handle(ThreadId thread, const UWord *arguments, UWord *result)
+{
+    if (options.pages_as_heap) /* Their blocks are in pages that count already. */
+        return False;
+    if (!pools) {
+        malloc_like = foreign_heap_create();
+        pooled = foreign_heap_create();
+        pools = VG_(OSetWord_Create)(VG_(malloc), "pools", VG_(free));
+    }
+    switch (arguments[0]) {
+    case VG_USERREQ__MALLOCLIKE_BLOCK:
+        declare(thread, malloc_like, (ForeignBlock){.start = arguments[1], .size = arguments[2]});
+        return True;
+    case VG_USERREQ__RESIZEINPLACE_BLOCK: /* As in massif, the block moves to this stack. */
+        declare(thread, malloc_like, (ForeignBlock){.start = arguments[1], .size = arguments[3]});
+        return True;
+    case VG_USERREQ__FREELIKE_BLOCK:
+        undeclare(thread, malloc_like, arguments[1]);
+        return True;
+    default:
+        return handle_pool_request(thread, arguments, result);
+    }
+}

@@ -1,0 +1,20 @@
+/* The walks that options ask for: --why and --why-at, and the leak check at exit. */
+#pragma once
+
+#include "base/valgrind_api.h"
+
+void walks_init(void);
+
+/* The size of heap at which walks_note_growth is next due. */
+ULong walks_next_size(void);
+void walks_note_growth(void);
+
+/* Whether a code address is the entry to exit, or to Pascal's counterpart. */
+Bool walks_is_exit(Addr code_address);
+IRSB *walks_instrument(Addr code_address, IRSB *original);
+
+/* As the program ends, if it has not called exit: on a fatal signal, or by _exit. */
+void walks_at_end(void);
+
+/* After the C and C++ libraries have freed their own blocks. */
+void walks_check_leaks(void);

@@ -1,0 +1,212 @@
+/* Lengauer and Tarjan's algorithm, in its simple form ("A fast algorithm for finding dominators in
+ * a flowgraph", 1979). Vertices are numbered in depth-first order. Vertex 0 stands above all the
+ * roots, and serves as "none" where it cannot be meant. */
+#include "walk/dominators.h"
+
+#include "walk/progress.h"
+
+typedef struct {
+    const Graph *graph;
+    UChar *is_global; /* By block: its chain starts at a root that is no stack or register. */
+    UInt count;
+    NodeId *node; /* By vertex, as is all that follows. */
+    UInt *parent; /* In the depth-first tree; later in the compressed forest. */
+    UInt *semi, *label, *dominator;
+    UInt *bucket; /* The first vertex waiting on this one; then the next on the same. */
+    UInt *first_predecessor, *predecessors;
+} Solver;
+
+static UChar *find_global_blocks(const Graph *graph)
+{
+    NodeId *tops = graph_chain_tops(graph);
+    UChar *is_global = NEW_ZEROED(UChar, graph->blocks.count);
+
+    for (NodeId block = 0; block < graph->blocks.count; block++)
+        is_global[block] = graph->kind[block] == LEAK_REACHABLE &&
+                           graph_root(graph, tops[block])->kind < ROOT_STACK;
+    VG_(free)(tops);
+    return is_global;
+}
+
+/* The target of an edge, or NO_NODE if the edge does not count. */
+static NodeId counted_target(const Solver *solver, NodeId from, UInt edge)
+{
+    Edge word = graph_edge(solver->graph, edge);
+    NodeId target = EDGE_TARGET(word);
+    const Root *root = graph_root(solver->graph, from);
+
+    if (solver->graph->kind[target] == LEAK_REACHABLE &&
+        (word != target || (!root && solver->graph->kind[from] != LEAK_REACHABLE)))
+        return NO_NODE;
+
+    return root && root->kind >= ROOT_STACK && solver->is_global[target] ? NO_NODE : target;
+}
+
+/* The way back up is the parent link, and `label` holds each vertex's next edge meanwhile. */
+static void number_from(Solver *solver, UInt *vertex_of, NodeId next)
+{
+    const UInt *first_edge = solver->graph->first_edge;
+    UInt vertex = 0;
+
+    do {
+        if (next != NO_NODE && !vertex_of[next]) {
+            progress("numbering blocks", solver->count, solver->graph->node_count);
+            solver->parent[solver->count] = vertex;
+            vertex = vertex_of[next] = solver->count++;
+            solver->node[vertex] = next;
+            solver->label[vertex] = first_edge[next];
+        }
+        NodeId node = solver->node[vertex];
+        if (solver->label[vertex] < first_edge[node + 1]) {
+            next = counted_target(solver, node, solver->label[vertex]++);
+        } else {
+            next = NO_NODE;
+            vertex = solver->parent[vertex];
+        }
+    } while (vertex);
+}
+
+/* The first pass counts, and the second fills each list from its end. */
+static void list_predecessors(Solver *solver, const UInt *vertex_of)
+{
+    const UInt *first_edge = solver->graph->first_edge;
+    UInt *first = solver->first_predecessor = NEW_ZEROED(UInt, solver->count + 1);
+
+    for (Int pass = 0; pass < 2; pass++) {
+        for (UInt vertex = 1; vertex < solver->count; vertex++) {
+            NodeId node = solver->node[vertex];
+
+            progress("reversing pointers", pass * solver->count + vertex, 2ULL * solver->count);
+            for (UInt edge = first_edge[node]; edge < first_edge[node + 1]; edge++) {
+                NodeId target = counted_target(solver, node, edge);
+
+                if (target != NO_NODE && pass == 0)
+                    first[vertex_of[target]]++;
+                else if (target != NO_NODE)
+                    solver->predecessors[--first[vertex_of[target]]] = vertex;
+            }
+        }
+        if (pass == 0) {
+            for (UInt vertex = 0; vertex < solver->count; vertex++)
+                first[vertex + 1] += first[vertex];
+            solver->predecessors = NEW_ZEROED(UInt, first[solver->count]);
+        }
+    }
+}
+
+/* The vertex of least semidominator on the path up from `vertex` through those above `current`,
+ * which are done. The path is reversed on the way up, and compressed on the way back down. */
+static UInt least_on_path(const Solver *solver, UInt vertex, UInt current)
+{
+    UInt *parent = solver->parent;
+    UInt below = 0;
+
+    if (vertex <= current)
+        return vertex;
+    while (parent[vertex] > current) {
+        UInt above = parent[vertex];
+
+        parent[vertex] = below;
+        below = vertex;
+        vertex = above;
+    }
+    while (below) {
+        UInt next = parent[below];
+
+        if (solver->semi[solver->label[vertex]] < solver->semi[solver->label[below]])
+            solver->label[below] = solver->label[vertex];
+        parent[below] = parent[vertex];
+        vertex = below;
+        below = next;
+    }
+    return solver->label[vertex];
+}
+
+static void solve(const Solver *solver)
+{
+    UInt *semi = solver->semi;
+
+    for (UInt vertex = 0; vertex < solver->count; vertex++)
+        semi[vertex] = solver->label[vertex] = vertex;
+    for (UInt vertex = solver->count; vertex-- > 0;) {
+        progress("finding dominators", solver->count - vertex, solver->count);
+        for (UInt waiting = solver->bucket[vertex]; waiting; waiting = solver->bucket[waiting]) {
+            UInt least = least_on_path(solver, waiting, vertex);
+
+            solver->dominator[waiting] = semi[least] < vertex ? least : vertex;
+        }
+        semi[vertex] = solver->parent[vertex];
+        for (UInt i = solver->first_predecessor[vertex]; i < solver->first_predecessor[vertex + 1];
+             i++) {
+            UInt least = least_on_path(solver, solver->predecessors[i], vertex);
+
+            semi[vertex] = MIN(semi[vertex], semi[least]);
+        }
+        solver->bucket[vertex] = solver->bucket[semi[vertex]];
+        solver->bucket[semi[vertex]] = vertex;
+    }
+    for (UInt vertex = 1; vertex < solver->count; vertex++) {
+        if (solver->dominator[vertex] != semi[vertex])
+            solver->dominator[vertex] = solver->dominator[solver->dominator[vertex]];
+    }
+}
+
+/* A dominator comes before all that it dominates, so one backward pass sums the tree. */
+static Retention sum_up(const Solver *solver)
+{
+    const Graph *graph = solver->graph;
+    Retention retention = {NEW_ZEROED(NodeId, graph->node_count),
+                           NEW_ZEROED(ULong, graph->node_count),
+                           NEW_ZEROED(UInt, graph->node_count)};
+
+    VG_(memset)(retention.dominator, 0xff, graph->node_count * sizeof(NodeId));
+    for (UInt vertex = solver->count; vertex-- > 1;) {
+        NodeId node = solver->node[vertex];
+
+        retention.bytes[node] += graph_size(graph, node);
+        retention.blocks[node] += node < graph->blocks.count;
+        if (solver->dominator[vertex]) {
+            NodeId above = retention.dominator[node] = solver->node[solver->dominator[vertex]];
+
+            retention.bytes[above] += retention.bytes[node];
+            retention.blocks[above] += retention.blocks[node];
+        }
+    }
+    return retention;
+}
+
+Retention retention_compute(const Graph *graph)
+{
+    UInt most = graph->node_count + 1;
+    Solver solver = {.graph = graph,
+                     .is_global = find_global_blocks(graph),
+                     .count = 1,
+                     .node = NEW_ZEROED(NodeId, most),
+                     .parent = NEW_ZEROED(UInt, most),
+                     .label = NEW_ZEROED(UInt, most)};
+    UInt *vertex_of = solver.semi = NEW_ZEROED(UInt, most); /* One array serves as both in turn. */
+
+    for (NodeId root = graph->blocks.count; root < graph->node_count; root++)
+        number_from(&solver, vertex_of, root);
+    list_predecessors(&solver, vertex_of);
+    solver.dominator = NEW_ZEROED(UInt, most);
+    solver.bucket = NEW_ZEROED(UInt, most);
+    solve(&solver);
+
+    void *spent[] = {solver.is_global,   solver.parent, solver.semi,
+                     solver.label,       solver.bucket, solver.first_predecessor,
+                     solver.predecessors};
+    for (UInt i = 0; i < COUNT_OF(spent); i++)
+        VG_(free)(spent[i]);
+    Retention retention = sum_up(&solver);
+    VG_(free)(solver.node);
+    VG_(free)(solver.dominator);
+    return retention;
+}
+
+void retention_destroy(Retention *retention)
+{
+    VG_(free)(retention->dominator);
+    VG_(free)(retention->bytes);
+    VG_(free)(retention->blocks);
+}

@@ -1,0 +1,41 @@
+/* Folds a tree of blocks, such as their chains or their dominators, into a small tree of links.
+ *
+ * Blocks are *like* if the same call allocated them for the same line of the user's. Like blocks
+ * under one link share a link. A block that is like one higher on its own chain joins that one's
+ * link, so a list or a tree of any depth is one link, and no chain is longer than there are kinds
+ * of block. */
+#pragma once
+
+#include "walk/graph.h"
+
+typedef UInt LinkId;
+#define NO_LINK (~(LinkId)0)
+
+typedef struct {
+    LinkId parent;  /* Has a smaller id. */
+    NodeId example; /* A root is a link by itself. */
+    UInt likeness;  /* 0 for a root. */
+} Link;
+
+typedef struct {
+    const Graph *graph;
+    const NodeId *above;
+    LinkId *link_of; /* By node; made when first asked for. */
+    UInt *likeness_of_site;
+    Table links;
+    VgHashTable *by_parent, *likenesses;
+    XArray *path;
+} Folding;
+
+/* `above` gives each block's parent, or NO_NODE. */
+Folding folding_start(const Graph *graph, const NodeId *above);
+void folding_destroy(Folding *folding);
+
+/* Amortised O(1). */
+LinkId folding_link_of(Folding *folding, NodeId node);
+UInt folding_likeness(Folding *folding, NodeId block);
+
+static inline const Link *folding_link(const Folding *folding, LinkId id)
+{
+    return TABLE_AT(Link, folding->links, id);
+}

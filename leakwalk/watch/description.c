@@ -1,0 +1,107 @@
+#include "watch/description.h"
+
+#include "base/text.h"
+
+enum { MOST_ARGUMENTS = 12 };
+
+static Int index_of(HChar *word, const HChar *const *words)
+{
+    word = text_trim(word);
+    for (Int i = 0; words[i]; i++) {
+        if (VG_(strcasecmp)(word, words[i]) == 0)
+            return i;
+    }
+    return -1;
+}
+
+/* Ends the text at `separator`, and gives what followed; NULL if it is not there. */
+static HChar *split(HChar *separator)
+{
+    if (separator)
+        *separator++ = '\0';
+    return separator;
+}
+
+static const HChar *parse_function(HChar *text, Description *description)
+{
+    HChar *plus = VG_(strrchr)(text, '+');
+    HChar *end;
+
+    if (plus && VG_(strncasecmp)(plus, "+0x", 3) == 0) {
+        description->offset = VG_(strtoull16)(text_trim(split(plus)), &end);
+        if (*end || !description->offset)
+            return "an offset is a hexadecimal number above 0, as in libpool.so+0x1a40";
+    }
+    description->pattern = text_intern(text_trim(text));
+    return *description->pattern ? NULL : "the function is missing";
+}
+
+static const HChar *parse_arguments(HChar *list, Description *description)
+{
+    static const HChar *const names[] = {"size", "count", "ptr", "&ptr", "pool", "&out", "_", NULL};
+    HChar *next = *text_trim(list) ? list : NULL;
+
+    for (Int kind = 0; kind < TAKES_KINDS; kind++)
+        description->position[kind] = NOT_TAKEN;
+    for (Int position = 0; next; position++) {
+        HChar *word = next;
+
+        next = split(VG_(strchr)(word, ','));
+        Int kind = index_of(word, names);
+        if (kind < 0)
+            return "an argument is size, count, ptr, &ptr, pool, &out, or _ to pass over it";
+        if (position == MOST_ARGUMENTS)
+            return "a function can have at most 12 arguments";
+        if (kind < TAKES_KINDS && description->position[kind] != NOT_TAKEN)
+            return "an argument is named twice";
+        if (kind < TAKES_KINDS)
+            description->position[kind] = position;
+    }
+    return NULL;
+}
+
+static const HChar *check_arguments(const Description *description)
+{
+    const Int *position = description->position;
+    HeapRole role = description->role;
+
+    if (role <= DOES_BATCH && position[TAKES_SIZE] == NOT_TAKEN)
+        return "this role needs the argument size";
+    if ((role == DOES_REALLOCATE || role == DOES_FREE) && position[TAKES_POINTER] == NOT_TAKEN &&
+        position[TAKES_POINTER_BY_REFERENCE] == NOT_TAKEN)
+        return "this role needs the argument ptr or &ptr";
+    return role == DOES_DESTROY && position[TAKES_POOL] == NOT_TAKEN
+               ? "this role needs the argument pool"
+               : NULL;
+}
+
+static const HChar *parse(HChar *text, Description *description)
+{
+    static const HChar *const roles[] = {"alloc", "zalloc",  "realloc", "batch",
+                                         "free",  "destroy", "upkeep",  NULL};
+    static const HChar *const conventions[] = {"", "@regparm", "@fastcall", NULL};
+    HChar *role = split(VG_(strrchr)(text, '='));
+    HChar *arguments = role ? split(VG_(strchr)(role, '(')) : NULL;
+    HChar *convention = arguments ? split(VG_(strchr)(arguments, ')')) : NULL;
+
+    if (!convention)
+        return "write FUNCTION=ROLE(ARGUMENTS), as in pool_get=alloc(pool,size)";
+    if (index_of(role, roles) < 0)
+        return "the role is alloc, zalloc, realloc, batch, free, destroy or upkeep";
+    if (index_of(convention, conventions) < 0)
+        return "only @regparm or @fastcall can follow the arguments";
+    description->role = index_of(role, roles);
+    description->convention = index_of(convention, conventions);
+    return parse_function(text, description)
+               ?: parse_arguments(arguments, description) ?: check_arguments(description);
+}
+
+const HChar *description_parse(const HChar *text, Description *description)
+{
+    HChar *copy = VG_(strdup)("description", text);
+
+    *description = (Description){.text = text_intern(text)};
+    const HChar *problem = parse(copy, description);
+    VG_(free)(copy);
+    return problem;
+}

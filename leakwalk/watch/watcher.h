@@ -1,0 +1,15 @@
+/* Watches an allocator at work, without replacing it. A free is recorded at its entry and an
+ * allocation at its return, so that another thread can never be given a block that we think is
+ * live. */
+#pragma once
+
+#include "base/valgrind_api.h"
+
+void watcher_init(void);
+
+/* Adds a helper call if the superblock starts a watched function. */
+IRSB *watcher_instrument(Addr code_address, IRSB *original);
+
+/* Whether a thread is inside a watched allocator, so that what it allocates or maps is that one's.
+ */
+Bool watcher_is_inside(ThreadId thread);

@@ -1,0 +1,35 @@
+/* Which functions are watched: the user's descriptions, and those of known heaps, resolved to
+ * addresses as objects are loaded. */
+#pragma once
+
+#include "heap/foreign.h"
+#include "watch/description.h"
+
+typedef struct {
+    VgHashNode node; /* Keyed by plain address. */
+    Description description;
+    ForeignHeap *heap;
+} WatchedFunction;
+
+/* A set of KNOWN_HEAP_NAMES. */
+extern UInt watchlist_heaps;
+
+/* Gives NULL, or what is wrong with the description. */
+const HChar *watchlist_add(const HChar *description);
+Bool watchlist_has_users(void);
+
+/* Looks through any objects loaded since the last call. */
+void watchlist_update(void);
+void watchlist_unmap(Addr start, SizeT length);
+
+/* NULL if the function at this code address is not watched. */
+const WatchedFunction *watchlist_find(Addr code_address);
+
+/* Whether the program's malloc is watched, so that nothing at all may be replaced. */
+Bool watchlist_has_malloc(void);
+Bool watchlist_is_empty(void);
+
+/* Whether an object is a shared library that is nothing but a watched allocator. */
+Bool watchlist_is_allocator_library(const DebugInfo *object);
+
+void watchlist_report_unmatched(void);

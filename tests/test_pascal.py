@@ -1,0 +1,77 @@
+"""Free Pascal's own heap. The answers are in the programs' headers."""
+
+from pathlib import Path
+
+import pytest
+
+from harness import leaks, target
+from harness.leaks import EVERYTHING
+from harness.massif import profile
+
+ROOT = target.BUILD.parent / f"sysroot-{target.NAME}"
+
+
+def compile_pascal(name, *flags):
+    """Each target is compiled by Debian's compiler for it, which is a static program."""
+    if target.HOST:
+        (folder,) = ROOT.glob("usr/lib/*/fpc/3.2.2")
+        (compiler,) = folder.glob("ppc*")
+        libraries = [f"-Fl{path}" for path in Path("/usr").glob(f"lib/gcc-cross/{target.HOST}/*")]
+        libraries.append(f"-Fl/usr/{target.HOST}/lib")
+        command = [compiler, "-n", f"-Fu{folder}/units/*/rtl", f"-XP{target.HOST}-", *libraries]
+        command = [target.EMULATOR, *command] if target.EMULATOR else command
+    else:
+        command = ["fpc"]
+    target.run(*command, "-FE.", *flags, target.PROGRAMS / f"{name}.pas")
+    return Path(name).absolute()
+
+
+@pytest.mark.parametrize("level", ["-O1", "-O2"])
+def test_the_leak_is_found_at_its_line(level):
+    log = profile("--leak-check=full", compile_pascal("fpc_leak", level, "-gw")).log
+
+    (record,) = leaks.records(log)
+    assert (record.kind, record.direct) == ("definitely lost", 1024)
+    assert record.frames == [
+        "TESTALLOCSECOND (fpc_leak.pas:9)",
+        "TESTALLOCFIRST (fpc_leak.pas:13)",
+        "main (fpc_leak.pas:16)",
+    ]
+    assert "Watching Free Pascal's heap" in log
+
+
+def api_sizes():
+    string_header, array_header = 3 * target.WORD, 2 * target.WORD
+    sizes = {15: 1000, 16: 2000, 17: 3100, 18: 500000, 19: 400, 20: 64 + target.WORD}
+    return {**sizes, 22: 5001 + string_header, 23: 6000 + array_header}
+
+
+def test_every_way_in_is_charged_to_its_line_and_reachable():
+    result = profile(*EVERYTHING, compile_pascal("fpc_api", "-O2", "-gw"))
+
+    assert result.last.by_top_line("fpc_api.pas") == api_sizes()
+    assert result.last.heap == sum(api_sizes().values())
+    assert set(leaks.kind_by_size(result.log).values()) == {"still reachable"}
+
+
+@pytest.mark.targets("amd64")
+def test_threads():
+    last = profile(compile_pascal("fpc_api", "-O2", "-gw", "-dMT")).last
+
+    assert {**api_sizes(), 24: 7000}.items() <= last.by_top_line("fpc_api.pas").items()
+
+
+@pytest.mark.targets("amd64")
+def test_with_cmem_nothing_counts_twice():
+    result = profile(*EVERYTHING, compile_pascal("fpc_api", "-O2", "-gw", "-gv"))
+
+    with_header = {line: size + 8 for line, size in api_sizes().items()}  # cmem stores the size.
+    assert result.last.by_top_line("fpc_api.pas") == with_header
+    assert result.last.heap == sum(with_header.values())
+    assert set(leaks.kind_by_size(result.log).values()) == {"still reachable"}
+
+
+def test_a_stripped_program_is_told_to_use_gw():
+    log = profile("-q", compile_pascal("fpc_leak", "-Xs")).log
+
+    assert "Free Pascal" in log and "-gw" in log
