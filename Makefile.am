@@ -46,10 +46,23 @@ uninstall-local:
 
 EXTRA_DIST = README.md docs tests leakwalk/try leakwalk/setup
 
-# PYTEST_FLAGS goes to pytest, as in: make check PYTEST_FLAGS='-k chain'
-PYTEST_INTERPRETER = /usr/bin/python3
+# Debian's, which its python3-pytest package is for.
+INTERPRETER = /usr/bin/python3
+harness_environment = LEAKWALK_BUILD='$(abs_builddir)' LEAKWALK_TARGET='$(VG_ARCH)' \
+	LEAKWALK_CC='$(CC)' LEAKWALK_CXX='$(CXX)' LEAKWALK_HOST='$(host_alias)' \
+	LEAKWALK_EMULATOR='$(EMULATOR)' LEAKWALK_SYSROOT='$(SYSROOT)' \
+	LEAKWALK_VALGRIND='$(VG_PREFIX)' PYTHONDONTWRITEBYTECODE=1
+
+# As in: make check PYTEST_FLAGS='-k chain'
 check-local:
-	LEAKWALK_BUILD='$(abs_builddir)' LEAKWALK_TARGET='$(VG_ARCH)' LEAKWALK_CC='$(CC)' \
-	LEAKWALK_CXX='$(CXX)' LEAKWALK_HOST='$(host_alias)' LEAKWALK_EMULATOR='$(EMULATOR)' \
-	LEAKWALK_SYSROOT='$(SYSROOT)' LEAKWALK_VALGRIND='$(VG_PREFIX)' PYTHONDONTWRITEBYTECODE=1 \
-	$(PYTEST_INTERPRETER) -m pytest -n auto $(srcdir)/tests $(PYTEST_FLAGS)
+	$(harness_environment) $(INTERPRETER) -m pytest -n auto $(srcdir)/tests $(PYTEST_FLAGS)
+
+# As in: make bench BENCH_FLAGS='--runs=5 walk'
+bench: all
+	@$(harness_environment) PYTHONPATH='$(abs_srcdir)/tests' $(INTERPRETER) -m bench $(BENCH_FLAGS)
+
+# The command that clang-tidy needs for the tool's sources.
+print-compile-flags:
+	@echo $(AM_CPPFLAGS) $(AM_CFLAGS) -DPACKAGE_VERSION='"$(PACKAGE_VERSION)"'
+
+.PHONY: bench print-compile-flags

@@ -8,7 +8,7 @@ prepare_tests() {
     local target=$1
     local packages=(g++ clang gdb perl python3 python3-pytest python3-pytest-xdist sqlite3
         libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev musl-tools
-        libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev)
+        libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"

@@ -37,7 +37,9 @@ def test_misuse_is_reported_with_its_caller_and_leaves_the_profile_whole():
     assert [([f.name for f in s], held) for s, held in result.last.stacks] == [
         (["keep_intact", "main"], 5000)
     ]
-    warned = re.findall(r"ignored a \w+ of .*\n(?:.*release .*\n)?.*main \(misuse.c:(\d+)", result.log)
+    warned = re.findall(
+        r"ignored a \w+ of .*\n(?:.*release .*\n)?.*main \(misuse.c:(\d+)", result.log
+    )
     tags = ["twice", "twice_large", "inside", "global", "stack", "wild", "realloc"]
     assert list(map(int, warned)) == [line_of("misuse.c", tag) for tag in tags]
     assert "16 bytes inside a block" in result.log

@@ -9,7 +9,14 @@ from harness import target
 from harness.massif import profile
 from harness.target import build, line_of
 
-WRAPPERS = ["xmalloc", "os_malloc", "AllocateHeap", "tail_wrapper", "tagged_alloc", "inline_xmalloc"]
+WRAPPERS = [
+    "xmalloc",
+    "os_malloc",
+    "AllocateHeap",
+    "tail_wrapper",
+    "tagged_alloc",
+    "inline_xmalloc",
+]
 SITES = {26 + n: 10000 * (n + 1) for n in range(8)}  # From the header of wrappers.c.
 LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2"])
 
@@ -54,7 +61,9 @@ def test_no_rule_empties_a_stack(rule):
 def test_ignoring_takes_patterns_and_sees_inlined_frames(level):
     program = build("wrappers.c", level)
 
-    peak = profile("--ignore-fn=inline_*", "--alloc-fn=os_?alloc", "--ignore-fn=Alloc*Heap", program).peak
+    peak = profile(
+        "--ignore-fn=inline_*", "--alloc-fn=os_?alloc", "--ignore-fn=Alloc*Heap", program
+    ).peak
 
     assert peak.heap == sum(SITES.values()) - SITES[33] - SITES[27] - SITES[28]
 

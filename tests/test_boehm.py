@@ -10,6 +10,7 @@ from harness.massif import profile
 from harness.target import build, line_of
 
 ROOT = target.BUILD.parent / f"sysroot-{target.NAME}"
+NODE = 48 + 2 * target.WORD
 # Under qemu-user, Valgrind cannot end a process whose marker threads are asleep.
 ENVIRONMENT = {**os.environ, **({"GC_MARKERS": "1"} if target.EMULATOR else {})}
 
@@ -28,10 +29,10 @@ def test_what_is_live_and_why(threads):
 
     lines = result.last.by_top_line("boehm.c")
     assert lines.pop(25, 0) < 50 * 1000  # A stale word may pin a little of the garbage.
-    assert lines == {19: threads * 64000, 20: threads * 500000, 27: threads * 50000}
+    assert lines == {19: threads * 1000 * NODE, 20: threads * 500000, 27: threads * 50000}
     root, nodes = leaks.chain(result.log, f"{threads * 500000:,} B")
     assert root == "g_lists (global)"
-    assert nodes == f"-> {threads * 1000:,} x 64 B from grow_retained_list (boehm.c:19)"
+    assert nodes == f"-> {threads * 1000:,} x {NODE} B from grow_retained_list (boehm.c:19)"
     assert leaks.summary(result.log)["definitely lost"] == 0
 
 

@@ -25,18 +25,25 @@ def test_kinds_in_a_random_graph(seed):
     truth = {graph.size(block): kind for block, kind in graph.kinds().items()}
     in_cycles = {size for size, kind in truth.items() if kind.startswith("cycle")}
 
-    reports = [valgrind(*EVERYTHING, program, tool=tool).stderr for tool in TOOLS]
+    ours, *peers = (valgrind(*EVERYTHING, program, tool=tool).stderr for tool in TOOLS)
 
+    found = leaks.kind_by_size(ours)
     assert len(set(truth.values())) >= 4
-    for report in reports:
-        found = leaks.kind_by_size(report)
-        assert {s: k for s, k in found.items() if s not in in_cycles} == {
-            s: k for s, k in truth.items() if s not in in_cycles
-        }
-        heads = Counter(truth[size] for size in in_cycles if found[size] == DEFINITE)
-        assert heads == Counter({truth[size] for size in in_cycles})
-        lost = sum(size for size, kind in found.items() if kind in (DEFINITE, "indirectly lost"))
-        assert sum(r.total for r in leaks.records(report) if r.kind == DEFINITE) == lost
+    assert {size for size in truth if found[size] != truth[size]} == in_cycles
+    heads = Counter(truth[size] for size in in_cycles if found[size] == DEFINITE)
+    assert heads == Counter({truth[size] for size in in_cycles})
+    lost = sum(size for size, kind in found.items() if kind in (DEFINITE, "indirectly lost"))
+    assert sum(record.total for record in leaks.records(ours) if record.kind == DEFINITE) == lost
+    # Which block of a lost cycle memcheck calls definitely lost depends on their addresses.
+    for theirs in map(leaks.kind_by_size, peers):
+        for block in range(graph.count):
+            size = graph.size(block)
+            if {found[size], theirs[size]} == {DEFINITE, "indirectly lost"}:
+                assert any(
+                    block in graph.reached({other}) for other in graph.reached({block}) - {block}
+                )
+            else:
+                assert found[size] == theirs[size]
 
 
 def test_every_kind_of_root_and_pointer(isa):
@@ -46,7 +53,9 @@ def test_every_kind_of_root_and_pointer(isa):
     log = valgrind(*EVERYTHING, program).stderr
 
     kinds = leaks.kind_by_size(log)
-    assert {kinds[size] for size in (2001, 2002, 2004, 2005, 2006, 2008, array, both)} == {REACHABLE}
+    assert {kinds[size] for size in (2001, 2002, 2004, 2005, 2006, 2008, array, both)} == {
+        REACHABLE
+    }
     assert kinds[2007] == POSSIBLE
     assert {kinds[size] for size in (2003, 2009, 2560)} == {DEFINITE}
     assert [r.kind for r in leaks.records(log) if r.direct == 2048] == [DEFINITE] * 2
@@ -104,7 +113,10 @@ def test_generated_suppressions_apply(author):
 
 
 def test_xml_is_well_formed_whatever_the_names():
-    for source, size, line in [("one_leak.c", "300", line_of("one_leak.c", "list")), ("odd_names.c", "9001", 9)]:
+    for source, size, line in [
+        ("one_leak.c", "300", line_of("one_leak.c", "list")),
+        ("odd_names.c", "9001", 9),
+    ]:
         valgrind("--xml=yes", "--xml-file=out.xml", build(source))
 
         errors = ElementTree.parse("out.xml").findall("error")
@@ -118,7 +130,13 @@ def test_leaks_as_an_execution_tree():
 
     costs = callgrind.costs(callgrind.annotate(*Path().glob("xtleak.kcg.*")), ":lose_list")
 
-    assert (costs["DB"], costs["DBk"], costs["IB"], costs["DIB"], costs["RB"]) == (300, 1, 200, 200, 0)
+    assert (costs["DB"], costs["DBk"], costs["IB"], costs["DIB"], costs["RB"]) == (
+        300,
+        1,
+        200,
+        200,
+        0,
+    )
 
 
 def test_leak_check_on_a_live_process():
@@ -139,6 +157,8 @@ def test_leak_check_on_a_live_process():
         assert leaks.kind_by_size(first)[1500] == REACHABLE
         assert any(r.kind == DEFINITE and r.blocks >= 9 for r in leaks.records(first))
         assert "loss record" not in unchanged
-        assert re.search(r"\(\+[234],000\) bytes in \d+ \(\+[234]\) blocks are definitely", increased)
+        assert re.search(
+            r"\(\+[234],000\) bytes in \d+ \(\+[234]\) blocks are definitely", increased
+        )
         assert "0 (-600) bytes in 0 (-2) blocks are still reachable" in changed
         assert service.monitor("leak_check fuller").startswith(live.ERROR_PREFIX)

@@ -48,7 +48,9 @@ def test_a_failed_write_keeps_the_previous_file_and_is_tried_again():
 
 
 def test_a_numbered_profile_for_each_step_of_growth():
-    target.valgrind("--write-at=1M", "--massif-out-file=out", build("service.c"), "poll", input="leak 3500\n")
+    target.valgrind(
+        "--write-at=1M", "--massif-out-file=out", build("service.c"), "poll", input="leak 3500\n"
+    )
 
     heaps = [massif.read(path).last.heap for path in sorted(Path().glob("out.*"))]
 

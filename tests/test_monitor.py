@@ -32,7 +32,10 @@ def test_top_mark_and_growth(service):
     service.do("leak 100")
     if not target.EMULATOR:
         service.wait_until_asleep()
-    assert sites(service.monitor("top 2")) == [("300,000", "1,000", CACHE), ("100,000", "100", LEAK)]
+    assert sites(service.monitor("top 2")) == [
+        ("300,000", "1,000", CACHE),
+        ("100,000", "100", LEAK),
+    ]
 
     service.monitor("mark first")
     assert "No line holds more" in service.monitor("growth")
@@ -42,7 +45,10 @@ def test_top_mark_and_growth(service):
     service.do("leak 2")
 
     assert sites(service.monitor("growth")) == [("+2,000", "+2", LEAK)]
-    assert sites(service.monitor("growth first")) == [("+15,000", "+50", CACHE), ("+9,000", "+9", LEAK)]
+    assert sites(service.monitor("growth first")) == [
+        ("+15,000", "+50", CACHE),
+        ("+9,000", "+9", LEAK),
+    ]
     assert len(sites(service.monitor("growth first 1"))) == 1
     service.do("drop")
     answer = service.monitor("growth first")
@@ -72,6 +78,7 @@ def test_memory_accounts_for_what_is_not_heap(service):
         found = re.findall(r"^([a-z ]+?) +([\d,]+) +([\d,]+)$", answer, re.M)
         return answer, {name: [int(n.replace(",", "")) for n in rest] for name, *rest in found}
 
+    service.do("leak 0")  # Its first read allocates a buffer.
     _, before = rows()
     service.do(f"map {32 * MB}")
     service.do("leak 5000")
@@ -80,7 +87,10 @@ def test_memory_accounts_for_what_is_not_heap(service):
     assert after["live blocks"][0] - before["live blocks"][0] == 5000 * 1000
     mapped, resident = (a - b for a, b in zip(after["own mappings"], before["own mappings"]))
     assert mapped == 32 * MB <= resident < 33 * MB
-    assert sites(answer)[0][::2] == (f"{32 * MB:,}", f"map (service.c:{line_of('service.c', 'map')})")
+    assert sites(answer)[0][::2] == (
+        f"{32 * MB:,}",
+        f"map (service.c:{line_of('service.c', 'map')})",
+    )
     assert after["thread stacks"][0] > MB and after["files"][0] > MB / 2
     assert after["total"] == [sum(row[i] for row in after.values()) // 2 for i in (0, 1)]
     assert after["total"][1] < 48 * MB  # Valgrind's own memory alone is more than the rest.
@@ -107,7 +117,13 @@ def test_massifs_commands_write_massifs_files(service):
 
 def test_mistakes_get_a_message_that_scripts_can_test(service):
     mistakes = ["tpo", "m", "top x", "top 0", "top 1 2", "growth", "growth nowhere", "block"]
-    mistakes += ["block 0xzz", "stacks all", "snapshot missing/out", "xtmemory %z", "all_snapshots /"]
+    mistakes += [
+        "block 0xzz",
+        "stacks all",
+        "snapshot missing/out",
+        "xtmemory %z",
+        "all_snapshots /",
+    ]
 
     for command in mistakes:
         assert service.monitor(command).startswith(ERROR_PREFIX), command

@@ -23,7 +23,9 @@ def test_the_summary_names_the_peak_the_sites_and_the_files():
     assert "120,000 B (33.3%) in 3 blocks from xmalloc (wrappers.c:16)" in log
     assert f"{profile_file.absolute()}; open it with ms_print" in log
     assert f"{tree_file.absolute()}; open it with kcachegrind" in log
-    assert massif.read(profile_file).peak.heap == 360000  # Massif has no peak here: nothing is freed.
+    assert (
+        massif.read(profile_file).peak.heap == 360000
+    )  # Massif has no peak here: nothing is freed.
     assert target.valgrind("-q", program).stderr == ""
 
 
@@ -50,7 +52,11 @@ def test_the_readers_show_each_frames_file_and_line():
 
 
 def test_an_execution_tree_in_massifs_format_has_a_snapshot_for_each_event():
-    profile("--xtree-memory=full", "--xtree-memory-file=tree.ms", build("misuse.c", "-fno-builtin", "-w"))
+    profile(
+        "--xtree-memory=full",
+        "--xtree-memory-file=tree.ms",
+        build("misuse.c", "-fno-builtin", "-w"),
+    )
 
     events = massif.read("tree.ms", whole_run=False).snapshots
 
@@ -102,7 +108,9 @@ def test_a_traced_exec_keeps_both_profiles_where_the_user_asked():
 
 @pytest.mark.parametrize("pattern", ["out.%p", "out"])
 def test_fork_gives_a_file_for_each_process(isa, pattern):
-    output = target.valgrind(f"--massif-out-file={pattern}", build("endings.c", *isa), "fork").stdout
+    output = target.valgrind(
+        f"--massif-out-file={pattern}", build("endings.c", *isa), "fork"
+    ).stdout
 
     parent, child = output.split()
     in_parent = massif.read(pattern.replace("%p", parent)).last

@@ -1,4 +1,4 @@
-"""Allocators that are described by --heap-fn or by client request, and those that replace malloc."""
+"""Allocators described by --heap-fn or by client request, and those that stand in for malloc."""
 
 import re
 from pathlib import Path
@@ -114,26 +114,35 @@ def test_glibcs_own_malloc_shows_its_fragmentation():
     assert after["allocator slack"] - before["allocator slack"] == pytest.approx(3e6, rel=0.05)
 
 
-ALLOCATORS = {
-    "jemalloc": ("mallocx", "dallocx", ["-ljemalloc"], ["-l:libjemalloc_pic.a"]),
-    "tcmalloc": ("tc_malloc", "tc_free", ["-ltcmalloc_minimal"], ["-l:libtcmalloc_minimal.a"]),
-    "mimalloc": ("mi_malloc", "mi_free", ["-lmimalloc"], ["-l:libmimalloc.a"]),
+OWN_CALLS = {
+    "jemalloc": ["-DOWN_MALLOC=mallocx", "-DOWN_FREE=dallocx"],
+    "tcmalloc": ["-DOWN_MALLOC=tc_malloc", "-DOWN_FREE=tc_free"],
+    "mimalloc": ["-DOWN_MALLOC=mi_malloc", "-DOWN_FREE=mi_free"],
 }
 
 
 @pytest.mark.targets("amd64")
-@pytest.mark.parametrize("linking", ["shared", "static"])
-@pytest.mark.parametrize("name", ALLOCATORS)
-def test_malloc_mixed_with_an_allocators_own_calls(name, linking):
-    own_malloc, own_free, shared, static = ALLOCATORS[name]
-    flags = [f"-DOWN_MALLOC={own_malloc}", f"-DOWN_FREE={own_free}", "-fno-builtin"]
-
-    result = profile(*EVERYTHING, build("mixed_calls.cpp", *flags, *(shared if linking == "shared" else static)))
+@pytest.mark.parametrize(
+    "name, library",
+    [
+        ("jemalloc", "-ljemalloc"),
+        ("jemalloc", "-l:libjemalloc_pic.a"),
+        ("tcmalloc", "-ltcmalloc_minimal"),
+        ("tcmalloc", "-l:libtcmalloc_minimal.a"),
+        ("mimalloc", "-lmimalloc"),  # Debian has no static build of it.
+    ],
+)
+def test_malloc_mixed_with_an_allocators_own_calls(name, library):
+    result = profile(
+        *EVERYTHING, build("mixed_calls.cpp", "-fno-builtin", *OWN_CALLS[name], library)
+    )
 
     own = [held for stack, held in result.last.stacks if stack[0].name == "mix"]
     kinds = leaks.kind_by_size(result.log)
     assert sorted(own) == list(range(1001, 1006))
-    assert [kinds[size] for size in range(1001, 1006)] == ["still reachable"] * 4 + ["definitely lost"]
+    assert [kinds[size] for size in range(1001, 1006)] == ["still reachable"] * 4 + [
+        "definitely lost"
+    ]
     assert f"Watching {name}" in result.log and "Warning" not in result.log
 
 

@@ -26,7 +26,9 @@ def true_stacks(program, output):
     for record in output.splitlines():
         size, *lines = map(int, record.split())
         frames = [
-            (SIGNAL, 0) if line == stack_programs.SIGNAL_LINE else (program.function_of_line[line], line)
+            (SIGNAL, 0)
+            if line == stack_programs.SIGNAL_LINE
+            else (program.function_of_line[line], line)
             for line in lines
             if line >= 0  # The start of a coroutine.
         ]

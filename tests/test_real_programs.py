@@ -16,7 +16,9 @@ create table t(a, b); create index i on t(b);
 with recursive n(x) as (select 1 union all select x + 1 from n where x < 3000)
 insert into t select x, printf('%08x', x * 7919 % 10007) from n;
 select count(*), sum(length(b)), max(b) from t where b like '%a%';
-""".replace("\n", " ")  # A newline in an argument breaks massif's file.
+""".replace(
+    "\n", " "
+)  # A newline in an argument breaks massif's file.
 JOBS = {
     "sqlite3": ["/usr/bin/sqlite3", ":memory:", SQL],
     "perl": [
@@ -36,7 +38,7 @@ REPEATABLE = {"PYTHONMALLOC": "malloc", "PYTHONHASHSEED": "0", "PERL_HASH_SEED":
 @pytest.mark.targets("arm")
 def test_debians_stripped_ls_has_callers_where_massif_has_none():
     ls = target.debian_program("/bin/ls")
-    options = ["--massif-out-file=massif.out.%p", "--xtree-memory=full"]
+    options = ["--massif-out-file=massif.out.%p", "--xtree-memory=full", "--threshold=0"]
 
     listing = target.valgrind(*options, ls, "-l", target.PROGRAMS).stdout
     theirs = profile(ls, "-l", target.PROGRAMS, tool="massif")
@@ -80,8 +82,11 @@ def top_callers(snapshot):
     """Bytes by the address that massif would blame, which cannot see a tail call."""
     callers = Counter()
     for stack, held in snapshot.stacks:
-        real = next(f for n, f in enumerate(stack) if not any(
-            g.tail and g.address == f.address for g in stack[n:]))
+        real = next(
+            f
+            for n, f in enumerate(stack)
+            if not any(g.tail and g.address == f.address for g in stack[n:])
+        )
         callers[real.address] += held
     return callers
 

@@ -48,8 +48,11 @@ def test_make_install_puts_the_tool_where_the_launcher_looks():
             (tools / path.name).symlink_to(path)
 
     target.run(
-        target.VALGRIND_BIN / "valgrind", "--tool=leakwalk", "--massif-out-file=out",
-        build("wrappers.c"), env={**os.environ, "VALGRIND_LIB": str(tools)},
+        target.VALGRIND_BIN / "valgrind",
+        "--tool=leakwalk",
+        "--massif-out-file=out",
+        build("wrappers.c"),
+        env={**os.environ, "VALGRIND_LIB": str(tools)},
     )
 
     assert massif.read("out").peak.names_of(10000) == ["xmalloc", "site_plain", "main"]

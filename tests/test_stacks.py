@@ -84,7 +84,15 @@ def test_jumps_signals_coroutines_and_tail_calls(isa, level):
     found = {size: own_names(result.last, size, "control_flow.c") for size in expected}
 
     assert found == {size: ["leaf", *callers] for size, callers in expected.items()}
-    for size in {*expected} - {1001, 1008, 1009, 1010, 1011, 1020, 1026}:  # Those pass through libc.
+    for size in {*expected} - {
+        1001,
+        1008,
+        1009,
+        1010,
+        1011,
+        1020,
+        1026,
+    }:  # Those pass through libc.
         assert result.last.names_of(size) == found[size]
     assert result.last.stack_of(1012)[3].line == line_of("control_flow.c", "fault")
     for size, tag in [(1023, "first_tail"), (1024, "second_tail")]:
@@ -95,7 +103,11 @@ def test_jumps_signals_coroutines_and_tail_calls(isa, level):
     if optimised and target.NAME != "x86":
         _, last, first, caller = result.last.stack_of(1022)
         assert (last.name, last.tail, caller.name) == ("ping", False, "main")
-        assert (first.name, first.line, first.tail) == ("ping", line_of("control_flow.c", "ping"), True)
+        assert (first.name, first.line, first.tail) == (
+            "ping",
+            line_of("control_flow.c", "ping"),
+            True,
+        )
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
@@ -141,8 +153,9 @@ def test_stubs_never_appear_and_never_hide_the_callee(isa):
     if target.NAME in ("amd64", "x86"):
         flags += ["-mindirect-branch=thunk", "-mfunction-return=thunk", "-fcf-protection=none"]
     else:
-        Path("far.ld").write_text("SECTIONS { .text : { *(.text*) . += 0x8100000; *(.far) } } "
-                                  "INSERT AFTER .plt;")
+        Path("far.ld").write_text(
+            "SECTIONS { .text : { *(.text*) . += 0x8100000; *(.far) } } " "INSERT AFTER .plt;"
+        )
         flags += ["-Wl,-T,far.ld"] if target.NAME == "arm" else ["-Wl,--stub-group-size=0x100"]
     program = build("far_calls.c", library, *flags, *isa)
 

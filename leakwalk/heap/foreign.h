@@ -17,6 +17,7 @@ struct ForeignHeap {
     OSet *blocks;
     VgHashTable *pools;
     BlockTraits (*traits_of)(Addr start); /* Or NULL. */
+    Bool gives_raw_memory;                /* The program cannot rely on what a new block holds. */
     ForeignHeap *next;
 };
 

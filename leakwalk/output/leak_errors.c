@@ -40,13 +40,13 @@ static ContextId end_of_stack(SiteId site)
 }
 
 /* The core names addresses as they are now, which unloaded code must not be. */
-static ExeContext *stack_under(Addr inner_allocator, SiteId site)
+static ExeContext *stack_under(Addr inner_allocator, Addr allocator, SiteId site)
 {
     static Addr addresses[500];
-    Addr allocator = site_allocator(site_by_id(site));
     ContextId end = end_of_stack(site);
     UInt count = 0;
 
+    addresses[0] = 0;
     if (inner_allocator)
         addresses[count++] = inner_allocator;
     if (allocator)
@@ -61,12 +61,17 @@ static ExeContext *stack_under(Addr inner_allocator, SiteId site)
                                      ? 0
                                      : arch_call_address(call->key.return_address);
     }
-    return count ? VG_(make_ExeContext_from_StackTrace)(addresses, count) : VG_(null_ExeContext)();
+    /* With wrappers' frames it can be longer than --num-callers, which the core asserts against. */
+    Int shown = VG_(clo_backtrace_size);
+    VG_(clo_backtrace_size) = COUNT_OF(addresses);
+    ExeContext *stack = VG_(make_ExeContext_from_StackTrace)(addresses, MAX(count, 1));
+    VG_(clo_backtrace_size) = shown;
+    return stack;
 }
 
 ExeContext *leak_errors_stack(SiteId site)
 {
-    return stack_under(0, site);
+    return stack_under(0, site_allocator(site_by_id(site)), site);
 }
 
 /* Under memcheck one replacement can call another, and users' suppressions then name both. */
@@ -84,15 +89,30 @@ static Addr inner_allocator_of(SiteId site)
                : 0;
 }
 
+static Bool is_suppressed_as(ExeContext *stack, LossReport *report)
+{
+    return VG_(unique_error)(1, 0, 0, NULL, report, stack, False, False, False);
+}
+
 Bool leak_errors_report(LossReport report, Bool print, Bool count_as_error)
 {
     SiteId site = report.record->site;
     Addr inner = inner_allocator_of(site);
-    ExeContext *where = stack_under(inner, site);
+    ExeContext *stack = leak_errors_stack(site);
 
-    if (!inner || !VG_(unique_error)(1, 0, 0, NULL, &report, where, False, False, False))
-        where = leak_errors_stack(site);
-    return VG_(unique_error)(1, 0, 0, NULL, &report, where, print, False, count_as_error);
+    /* The outer one may have left by a tail call. */
+    for (Int both = 0; inner && both < 2; both++) {
+        ExeContext *memchecks =
+            stack_under(inner, both ? site_allocator(site_by_id(site)) : 0, site);
+
+        if (is_suppressed_as(memchecks, &report))
+            stack = memchecks;
+    }
+    leak_errors_pose_as_memcheck(True); /* So that a generated suppression can be loaded again. */
+    Bool is_suppressed =
+        VG_(unique_error)(1, 0, 0, NULL, &report, stack, print, False, count_as_error);
+    leak_errors_pose_as_memcheck(False);
+    return is_suppressed;
 }
 
 const HChar *loss_change(Long now, Long before, Bool with_changes)

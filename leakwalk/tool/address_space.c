@@ -49,7 +49,9 @@ static void forget_contents(Addr start, SizeT length)
     stack_map_release(start, length);
     thread_roots_forget(start, length);
     foreign_release(start, length);
-    foreign_set_own_memory(start, length, False);
+    if (VG_(DebugInfo_sect_kind)(NULL, start) ==
+        Vg_SectUnknown) /* A bss is mapped after it is read. */
+        foreign_set_own_memory(start, length, False);
 }
 
 static void look_for_allocators(ULong debug_info_handle)

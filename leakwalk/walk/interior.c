@@ -22,11 +22,14 @@ static Bool has_length_prefix(Addr start, SizeT size)
     return memory_read(start, &length, sizeof length) && length == size - sizeof length;
 }
 
-static Bool has_array_cookie(Addr start, SizeT size)
+/* new[] stores the count before the elements. ARM's ABI stores their size too, first. */
+static Bool has_array_cookie(Addr start, SizeT size, SizeT offset)
 {
-    SizeT count = memory_word(start);
-
-    return count > 0 && (size - WORD) % count == 0;
+    if (offset != WORD && offset != 2 * WORD)
+        return False;
+    SizeT count = memory_word(start + offset - WORD);
+    return count > 0 && (size - offset) % count == 0 &&
+           (offset == WORD || memory_word(start) == (size - offset) / count);
 }
 
 static Bool is_base_class(Addr pointer, Addr start)
@@ -55,8 +58,7 @@ Bool interior_pointer_holds(Addr pointer, Addr start, SizeT size, UInt heuristic
     return ((heuristics & HEURISTIC_STD_STRING) && offset == 3 * WORD &&
             is_shared_string(start, size)) ||
            ((heuristics & HEURISTIC_LENGTH_64) && offset == 8 && has_length_prefix(start, size)) ||
-           ((heuristics & HEURISTIC_NEW_ARRAY) && offset == WORD &&
-            has_array_cookie(start, size)) ||
+           ((heuristics & HEURISTIC_NEW_ARRAY) && has_array_cookie(start, size, offset)) ||
            ((heuristics & HEURISTIC_MULTIPLE_INHERITANCE) && is_base_class(pointer, start)) ||
            (interior_expects_pascal && is_pascal_data(pointer, start, size));
 }

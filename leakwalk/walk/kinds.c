@@ -9,6 +9,7 @@ typedef struct {
     Graph *graph;
     NodeId *queue;
     UInt head, tail;
+    ULong visits;
 } Search;
 
 typedef struct {
@@ -35,7 +36,7 @@ static void visit_targets(Search *search, NodeId node, Marking marking)
 static void spread(Search *search, Marking marking)
 {
     for (; search->head < search->tail; search->head++) {
-        progress("following pointers", search->head, search->graph->blocks.count);
+        progress("following pointers", ++search->visits, search->graph->blocks.count);
         visit_targets(search, search->queue[search->head], marking);
     }
 }
@@ -63,25 +64,18 @@ static void mark_held(Search *search)
     spread(search, loose);
 }
 
-/* Each block that no earlier one leads to is a head, until a later head turns out to lead to it. */
-static void find_lost_heads(Search *search)
+static void claim(Search *search, NodeId head, Marking marking)
 {
-    Graph *graph = search->graph;
-
-    for (NodeId head = 0; head < graph->blocks.count; head++) {
-        if (graph->kind[head] != UNSEEN)
-            continue;
-        search->queue[0] = head;
-        search->tail = 1;
-        graph->kind[head] = SEEN;
-        for (UInt i = 0; i < search->tail; i++)
-            visit_targets(search, search->queue[i], (Marking){UNSEEN, SEEN, True});
-        for (UInt i = 0, count = search->tail; i < count; i++)
-            visit_targets(search, search->queue[i], (Marking){LEAK_DEFINITE, SEEN, True});
-        graph->kind[head] = LEAK_DEFINITE;
-    }
+    search->graph->holder[head] = NO_NODE;
+    search->queue[0] = head;
+    search->head = 0;
+    search->tail = 1;
+    spread(search, marking);
 }
 
+/* Going up, each block that no lower one leads to is a candidate for a head. So no candidate leads
+ * to a higher one, and going down, each that is still unclaimed has nothing lost that leads to it.
+ */
 static void mark_lost(Search *search)
 {
     Graph *graph = search->graph;
@@ -92,13 +86,16 @@ static void mark_lost(Search *search)
             graph->holder[node] = NO_NODE;
         }
     }
-    find_lost_heads(search);
-    search->head = search->tail = 0;
     for (NodeId node = 0; node < graph->blocks.count; node++) {
-        if (graph->kind[node] == LEAK_DEFINITE) {
-            graph->holder[node] = NO_NODE;
-            search->queue[search->tail++] = node;
-            spread(search, (Marking){SEEN, LEAK_INDIRECT, True});
+        if (graph->kind[node] == UNSEEN) {
+            graph->kind[node] = SEEN;
+            claim(search, node, (Marking){UNSEEN, SEEN, True});
+        }
+    }
+    for (NodeId node = graph->blocks.count; node-- > 0;) {
+        if (graph->kind[node] == SEEN && graph->holder[node] == NO_NODE) {
+            graph->kind[node] = LEAK_DEFINITE;
+            claim(search, node, (Marking){SEEN, LEAK_INDIRECT, True});
         }
     }
 }

@@ -86,6 +86,15 @@ static void visit_segment(const Search *search, Addr start, Addr end)
     visit_but_allocators(search, &plain, start, end);
 }
 
+/* The dynamic linker and the C library fill in the start of an object's data, then protect it. */
+static Bool was_writable(const NSegment *segment)
+{
+    const NSegment *next = VG_(am_find_nsegment)(segment->end + 1);
+
+    return segment->hasR && !segment->hasX && segment->kind == SkFileC && next &&
+           next->kind == SkFileC && next->hasW && next->ino == segment->ino;
+}
+
 /* Reading a device can hang, or change it. */
 static Bool holds_roots(const NSegment *segment)
 {
@@ -93,7 +102,7 @@ static Bool holds_roots(const NSegment *segment)
     Bool is_device = path && (VKI_S_ISCHR(segment->mode) || VKI_S_ISBLK(segment->mode)) &&
                      !text_starts_with(path, "/dev/zero");
 
-    return segment->hasW && !segment->isCH && !is_device;
+    return (segment->hasW || was_writable(segment)) && !segment->isCH && !is_device;
 }
 
 void roots_each_area(AreaVisitor visit, void *data)

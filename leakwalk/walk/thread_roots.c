@@ -90,11 +90,13 @@ void thread_roots_note_start(ThreadId thread)
 
 XArray *thread_roots_all(void)
 {
-    XArray *all = ended ? VG_(cloneXA)("ThreadRoots", ended) : NEW_ARRAY(ThreadRoots);
+    XArray *all = NEW_ARRAY(ThreadRoots);
     ThreadId thread;
     Addr low;
     Addr high;
 
+    for (Word i = 0; i < array_size(ended); i++)
+        VG_(addToXA)(all, VG_(indexXA)(ended, i));
     VG_(thread_stack_reset_iter)(&thread);
     while (VG_(thread_stack_next)(&thread, &low, &high)) {
         ThreadRoots roots = look_at(thread);

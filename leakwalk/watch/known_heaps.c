@@ -31,7 +31,8 @@ const HChar *const malloc_descriptions[] = {
 
 static void start_pascal(ForeignHeap *heap, const DebugInfo *object)
 {
-    (void)heap, (void)object;
+    (void)object;
+    heap->gives_raw_memory = True;
     interior_expects_pascal = True;
 }
 
@@ -77,7 +78,7 @@ const KnownHeap known_heaps[KNOWN_HEAP_COUNT] = {
           "tc_memalign=alloc(_,size)", "tc_posix_memalign=alloc(&out,_,size)",
           "tc_valloc=alloc(size)", "tc_pvalloc=alloc(size)", "tc_free*=free(ptr)",
           "tc_cfree=free(ptr)", "tc_delete*=free(ptr)", CXX_OPERATORS),
-     True, NONE, NULL},
+     True, LIST("_ZN8tcmalloc*"), NULL},
 
     {"mimalloc", "mi_malloc",
      LIST("mi_malloc_aligned*=alloc(size)", "mi_zalloc_aligned*=zalloc(size)",

@@ -69,6 +69,16 @@ static Addr result_of(const ActiveCall *call)
     return is_error && stored == call->result_before ? 0 : stored;
 }
 
+/* A free list's link, or an old block's pointer, would hide a leak. */
+static void clear_stale_words(const ActiveCall *call)
+{
+    enum { MOST_CLEARED = 16384 };
+
+    if (call->block.start && call->function->heap->gives_raw_memory &&
+        call->function->description.role == DOES_ALLOCATE)
+        VG_(memset)((void *)call->block.start, 0, MIN(call->block.size, MOST_CLEARED));
+}
+
 static void on_return(Addr sp)
 {
     enum { LONGEST_BATCH = 1 << 20 };
@@ -78,10 +88,9 @@ static void on_return(Addr sp)
     boehm_note_return(sp);
     if (!function || call->sp != sp)
         return;
+    call->block.start = function->description.role == DOES_UPKEEP ? 0 : result_of(call);
+    clear_stale_words(call);
     call->function = NULL;
-    if (function->description.role == DOES_UPKEEP)
-        return;
-    call->block.start = result_of(call);
     if (!call->block.start && call->resized.start && call->block.size)
         foreign_allocate(function->heap, call->resized);
     for (UInt count = 0; call->block.start && count < LONGEST_BATCH; count++) {

@@ -138,6 +138,13 @@ static Bool is_wanted(UInt known, const DebugInfo *object)
     return (by_name || by_default) && symbol_named(object, known_heaps[known].trigger).name;
 }
 
+static Bool claim_own_data(Function symbol, Bool is_code, void *patterns)
+{
+    if (!is_code && text_matches_any(symbol.name, patterns))
+        foreign_set_own_memory(symbol.entry, symbol.size, True);
+    return True;
+}
+
 static void watch_known_heap(const KnownHeap *known, const DebugInfo *object)
 {
     const HChar *path = text_escaped(VG_(DebugInfo_get_filename)(object), "");
@@ -155,14 +162,14 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object)
     symbols_each(object, watch_if_wished, &search);
     VG_(deleteXA)(search.wishes);
 
-    for (const HChar *const *name = known->own_data; *name; name++) {
-        Function symbol = symbol_named(object, *name);
-
-        foreign_set_own_memory(symbol.entry, symbol.size, True);
-    }
+    symbols_each(object, claim_own_data, (void *)known->own_data);
     if (known != &known_heaps[KNOWN_LIBC] &&
-        text_starts_with(VG_(DebugInfo_get_soname)(object), "lib"))
+        text_starts_with(VG_(DebugInfo_get_soname)(object), "lib")) {
         list.libraries[known - known_heaps] = object;
+        foreign_set_own_memory(VG_(DebugInfo_get_bss_avma)(object),
+                               VG_(DebugInfo_get_bss_size)(object), True);
+    }
+    search.heap->gives_raw_memory = known->has_malloc;
     if (known->start)
         known->start(search.heap, object);
     /* One that comes later, by dlopen, serves only those who ask for it. */

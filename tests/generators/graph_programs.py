@@ -22,7 +22,9 @@ class Graph:
     def size(block: int) -> int:
         return 1000 + block
 
-    def reached(self, starts: set[Node], firm: bool = False, without: Node | None = None) -> set[Node]:
+    def reached(
+        self, starts: set[Node], firm: bool = False, without: Node | None = None
+    ) -> set[Node]:
         found = starts - {without}
         while more := {
             to
@@ -58,9 +60,14 @@ class Graph:
         return sum(self.size(block) for block in gone if isinstance(block, int) and block != node)
 
     def source(self) -> str:
-        lines = ['#include "testing.h"', *(f"void *{root}[{SLOTS}];" for root in sorted(map(str, self.roots)))]
+        lines = [
+            '#include "testing.h"',
+            *(f"void *{root}[{SLOTS}];" for root in sorted(map(str, self.roots))),
+        ]
         lines += [f"static char *blocks[{self.count}];", "OPAQUE static void build(void)", "{"]
-        lines += [f"blocks[{n}] = calloc(1, {self.size(n)}); USE(blocks[{n}]);" for n in range(self.count)]
+        lines += [
+            f"blocks[{n}] = calloc(1, {self.size(n)}); USE(blocks[{n}]);" for n in range(self.count)
+        ]
         used: dict[Node, int] = {}
         for source, to, to_start in self.edges:
             used[source] = used.get(source, -1) + 1

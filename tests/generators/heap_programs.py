@@ -32,7 +32,8 @@ STEPS = [
     "slots[i] = realloc(slots[i], SIZE);",
     "free(slots[i]); slots[i] = NULL;",
     "ignored();",
-    "if (!pooled[i %= 8]) {{ pooled[i] = SIZE; VALGRIND_MALLOCLIKE_BLOCK(pool[i], pooled[i], 0, 0); }}",
+    "if (!pooled[i %= 8]) {{ pooled[i] = SIZE; "
+    "VALGRIND_MALLOCLIKE_BLOCK(pool[i], pooled[i], 0, 0); }}",
     "if (pooled[i %= 8]) {{ size_t n = SIZE; "
     "VALGRIND_RESIZEINPLACE_BLOCK(pool[i], pooled[i], n, 0); pooled[i] = n; }}",
     "if (pooled[i %= 8]) {{ VALGRIND_FREELIKE_BLOCK(pool[i], 0); pooled[i] = 0; }}",

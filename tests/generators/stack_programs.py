@@ -48,7 +48,9 @@ def function_body(rng: random.Random, index: int, count: int) -> list[str]:
 
 def generate(seed: int, count: int = 24) -> Program:
     rng = random.Random(seed)
-    kinds = [rng.choice(["OPAQUE static", "OPAQUE", "static", "static inline"]) for _ in range(count)]
+    kinds = [
+        rng.choice(["OPAQUE static", "OPAQUE", "static", "static inline"]) for _ in range(count)
+    ]
     lines = [f"#define SEED {seed}", '#include "random_stacks.h"']
     lines += [f"{kind} void f{i}(int path);" for i, kind in enumerate(kinds)]
     names = ", ".join(f"f{i}" for i in range(count))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 RECORD = re.compile(
     r"(?P<total>[\d,]+)(?: \((?P<direct>[\d,]+) direct, [\d,]+ indirect\))? bytes in "
-    r"(?P<blocks>[\d,]+) blocks are (?P<kind>[a-z ]+) in loss record .*\n(?P<stack>(?: +[ab(].*\n)*)"
+    r"(?P<blocks>[\d,]+) blocks are (?P<kind>[a-z ]+) in loss record .*\n"
+    r"(?P<stack>(?: +[ab(].*\n)*)"
 )
 EVERYTHING = ["--leak-check=full", "--show-leak-kinds=all"]
 
@@ -24,7 +25,8 @@ def number(text: str) -> int:
 
 
 def plain(log: str) -> str:
-    return re.sub(r"^==\d+== ?", "", log, flags=re.M)
+    """Without the prefixes, or the core's debugging lines."""
+    return re.sub(r"^==\d+== ?|^--\d+--.*\n", "", log, flags=re.M)
 
 
 def records(log: str) -> list[Record]:

@@ -20,13 +20,13 @@ INSTRUCTION_SETS = {"thumb": ["-mthumb"], "arm": ["-marm"]} if NAME == "arm" els
 
 
 def run(*command: Any, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess[str]:
+    options.setdefault("timeout", TIMEOUT)
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     result = subprocess.run(
         [os.fsdecode(part) for part in command],
         capture_output=True,
         errors="surrogateescape",
-        timeout=TIMEOUT,
         **options,
     )
     assert status in (None, result.returncode), f"{command}\n{result.stdout}\n{result.stderr}"

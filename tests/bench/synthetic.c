@@ -1,0 +1,136 @@
+/* The benchmark's synthetic jobs: synthetic JOB COUNT [DEPTH] */
+#include "testing.h"
+
+#include <string.h>
+
+typedef struct Node {
+    struct Node *left, *right;
+} Node;
+
+Node *root;
+static unsigned long long state = 1;
+
+static size_t pick(size_t count)
+{
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (size_t)(state >> 33) % count;
+}
+
+OPAQUE static void churn(long count, long depth)
+{
+    static void *ring[256];
+
+    if (depth > 1)
+        churn(count, depth - 1);
+    for (long i = 0; depth == 1 && i < count; i++) {
+        free(ring[i % 256]);
+        ring[i % 256] = malloc(16 + (i * 8 & 127));
+    }
+    AFTERWARDS();
+}
+
+OPAQUE static long fibonacci(long n)
+{
+    long sum = n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+
+    AFTERWARDS();
+    return sum;
+}
+
+/* A list or a tree has one pointer for each block, and a graph has a second, to any block. */
+OPAQUE static void keep(long count, const char *shape)
+{
+    int is_list = strcmp(shape, "list") == 0;
+    int is_tree = strcmp(shape, "tree") == 0;
+    Node **all = is_list ? NULL : malloc(count * sizeof(Node *));
+
+    for (long i = 0; i < count; i++) {
+        Node *node = calloc(1, sizeof *node + 8);
+
+        if (is_tree && i > 0) {
+            *(i % 2 ? &all[(i - 1) / 2]->left : &all[(i - 1) / 2]->right) = node;
+        } else {
+            node->left = root;
+            node->right = all && i > 0 ? all[pick(i)] : NULL;
+            root = node;
+        }
+        if (all)
+            all[i] = node;
+    }
+    free(all);
+}
+
+/* Each path through the recursion is a context of its own, with two calls for each level. */
+OPAQUE static void branch(long count)
+{
+    if (count <= 1) {
+        void *block = malloc(16);
+
+        USE(block);
+        free(block);
+        return;
+    }
+    branch(count / 2);
+    USE(count);
+    branch(count - count / 2);
+    AFTERWARDS();
+}
+
+/* 64 MB are live in each phase, in blocks of one size. With no reuse, 100 phases need 6 GB. */
+OPAQUE static void change_sizes(long phases)
+{
+    for (long phase = 0; phase < phases; phase++) {
+        size_t size = 100 + phase * phase * 7;
+
+        for (size_t live = 0; live < 64 << 20; live += size) {
+            Node *node = malloc(size);
+
+            REQUIRE(node);
+            node->left = root;
+            root = node;
+        }
+        for (Node *next; root; root = next) {
+            next = root->left;
+            free(root);
+        }
+    }
+}
+
+/* A small block after each step keeps the large one from simply growing at the end of the heap. */
+OPAQUE static void grow(long steps)
+{
+    char *block = NULL;
+    long moves = 0;
+
+    for (long step = 1; step <= steps; step++) {
+        size_t before = (size_t)block;
+
+        block = realloc(block, step * 4096);
+        block[step * 4096 - 1] = 1;
+        moves += (size_t)block != before;
+        ALLOCATE(1000);
+    }
+    printf("%ld\n", moves);
+    free(block);
+}
+
+int main(int count, char **arguments)
+{
+    REQUIRE(count >= 3);
+    const char *job = arguments[1];
+    long number = strtol(arguments[2], NULL, 10);
+
+    if (strcmp(job, "churn") == 0)
+        churn(number, strtol(arguments[3], NULL, 10));
+    else if (strcmp(job, "calls") == 0)
+        USE(fibonacci(number));
+    else if (strcmp(job, "contexts") == 0)
+        branch(number);
+    else if (strcmp(job, "sizes") == 0)
+        change_sizes(number);
+    else if (strcmp(job, "grow") == 0)
+        grow(number);
+    else
+        keep(number, job);
+    return 0;
+}
