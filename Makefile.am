@@ -12,10 +12,10 @@ include_HEADERS = leakwalk/leakwalk.h
 
 include leakwalk/sources.am
 tool_CFLAGS = $(AM_CFLAGS) -fno-pie
-# tool/write_signal.c and tool/redirection.c say why two of the core's functions are wrapped.
+# In leakwalk/tool, write_signal.c, redirection.c and ir_checks.c say why each function is wrapped.
 tool_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles -u _start -Wl,--build-id=none \
 	-Wl,-Ttext-segment=$(VG_LOAD_ADDRESS) \
-	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_redir_do_lookup
+	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_redir_do_lookup,--wrap=sanityCheckIRSB
 tool_LDADD = -L$(VG_ARCHIVES) -lcoregrind-$(platform) -lvex-$(platform) -lgcc \
 	-lgcc-sup-$(platform)
 

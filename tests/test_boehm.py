@@ -37,7 +37,9 @@ def test_what_is_live_and_why(threads):
 
 
 def test_live_blocks_are_the_marked_ones():
-    result = profile("--why=9", build_with_collector("boehm_marks.c"), env=ENVIRONMENT)
+    result = profile(
+        "--sanity-level=2", "--why=9", build_with_collector("boehm_marks.c"), env=ENVIRONMENT
+    )
 
     marked, batched = map(int, result.stdout.split())
     lines = result.last.by_top_line("boehm_marks.c")

@@ -53,7 +53,7 @@ def test_chain_gives_its_five_frames_and_stripped_the_same_addresses(isa, pie):
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_jumps_signals_coroutines_and_tail_calls(isa, level):
-    result = profile(build("control_flow.c", level, *isa))
+    result = profile("--sanity-level=2", build("control_flow.c", level, *isa))  # Checks our IR.
     optimised = level == "-O2"
     recursion = ["jump_within_recursion"] * 3
     expected = {

@@ -93,10 +93,26 @@ const HChar *text_file_name(const HChar *path)
     return slash ? slash + 1 : path;
 }
 
+/* Patterns are tried on every symbol of a program, and Valgrind's matcher is slow to say no. */
+Bool text_matches(const HChar *text, const HChar *pattern)
+{
+    for (; *pattern != '*'; pattern++, text++) {
+        if (*pattern == '?' ? !*text : *pattern != *text)
+            return False;
+        if (!*pattern)
+            return True;
+    }
+    if (VG_(strpbrk)(pattern + 1, "*?"))
+        return VG_(string_match)(pattern, text);
+    SizeT ending = VG_(strlen)(pattern + 1);
+    SizeT length = VG_(strlen)(text);
+    return length >= ending && VG_(strcmp)(text + length - ending, pattern + 1) == 0;
+}
+
 Bool text_matches_any(const HChar *text, const HChar *const *patterns)
 {
     for (; *patterns; patterns++) {
-        if (VG_(string_match)(*patterns, text))
+        if (text_matches(text, *patterns))
             return True;
     }
     return False;

@@ -26,7 +26,8 @@ HChar *text_trim(HChar *text);
 Bool text_starts_with(const HChar *text, const HChar *prefix);
 const HChar *text_file_name(const HChar *path);
 
-/* `patterns` ends with NULL. In each, * and ? are wildcards. */
+/* In a pattern, * and ? are wildcards. `patterns` ends with NULL. */
+Bool text_matches(const HChar *text, const HChar *pattern);
 Bool text_matches_any(const HChar *text, const HChar *const *patterns);
 
 /* Accepts only decimal digits, and no value above `most`. */

@@ -38,6 +38,7 @@
 
 extern Bool VG_(clo_demangle);
 extern Bool VG_(clo_read_inline_info);
+extern Int VG_(clo_sanity_level);
 extern Bool VG_(clo_trace_children);
 
 void *VG_(get_ThreadState)(ThreadId thread);

@@ -90,7 +90,12 @@ static void pop_frame(const Tracer *tracer, IRExpr *target)
     IRExpr *differs = differs_from_return(out, top, sp, target);
 
     ir_put(out, TOOL_REGISTER(top), ir_add(out, top, -(Word)sizeof(Frame)));
-    IR_CALL(out, differs, recorder_odd_return, sp, target);
+    /* VEX sets a helper's arguments up even when it does not call it, so the usual case has none.
+     */
+    if (ARCH_CALL_PUSHES && tracer->instruction.length <= 1)
+        IR_CALL(out, differs, recorder_odd_plain_return, NULL);
+    else
+        IR_CALL(out, differs, recorder_odd_return, sp, target);
 }
 
 /* Most indirect jumps stay under the top frame: switches, PLT stubs and tail calls. */

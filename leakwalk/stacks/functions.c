@@ -1,6 +1,7 @@
 #include "stacks/functions.h"
 
 #include "arch/arch.h"
+#include "base/text.h"
 #include "stacks/objects.h"
 
 Bool function_holds(Function function, Addr address)
@@ -69,7 +70,7 @@ static Bool differs(Function symbol, Bool is_code, void *data)
     Function *wanted = data;
 
     (void)is_code;
-    if (!VG_(string_match)(wanted->name, symbol.name))
+    if (!text_matches(symbol.name, wanted->name))
         return True;
     *wanted = symbol;
     return False;

@@ -173,6 +173,13 @@ void recorder_odd_return(Addr sp, Addr target)
     settle((Transfer){TRANSFER_RETURN, sp, target});
 }
 
+void recorder_odd_plain_return(void)
+{
+    Addr sp = *register_at(running_state, ARCH_SP);
+
+    recorder_odd_return(sp, ((const Addr *)sp)[-1]);
+}
+
 void recorder_odd_jump(Addr sp, Addr target)
 {
     settle((Transfer){TRANSFER_JUMP, sp, target});

@@ -27,6 +27,7 @@ Bool recorder_is_watching(ThreadId thread, Addr sp);
 /* The helpers of generated code. */
 void recorder_after_push(void);
 void recorder_odd_return(Addr sp, Addr target);
+void recorder_odd_plain_return(void); /* One that has popped only its return address. */
 void recorder_odd_jump(Addr sp, Addr target);
 void recorder_sp_loaded(Addr old_sp, Addr new_sp);
 void recorder_in_setjmp(void);

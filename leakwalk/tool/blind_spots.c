@@ -9,7 +9,7 @@
 #include "tool/redirection.h"
 #include "watch/watchlist.h"
 
-enum { LARGE_BYTES = 16 << 20, LEAST_SHARE_SEEN = 10, STACKS_SHOWN = 3 };
+enum { LARGE_BYTES = 16 << 20, LEAST_SHARE_SEEN = 10, STACKS_SHOWN = 3, FEW_SITES = 50 };
 
 /* The program's own mappings when they were largest, give or take an eighth. */
 static struct {
@@ -59,7 +59,7 @@ static Bool is_pascal_program(void)
     for (Int i = 0; i < count; i++) {
         NSegment segment = *VG_(am_find_nsegment)(starts[i]);
 
-        if (segment.hasW && (!program.ino || segment.ino == program.ino))
+        if (program.ino ? segment.ino == program.ino : segment.hasW)
             memory_each_word(segment.start, segment.end + 1, find_pascal_version, &found);
     }
     VG_(free)(starts);
@@ -79,7 +79,7 @@ void blind_spots_report(void)
 {
     if (options.pages_as_heap || !options.heap)
         return;
-    if (watchlist_is_empty() && is_pascal_program())
+    if (watchlist_is_empty() && all_sites.count < FEW_SITES && is_pascal_program())
         VG_(umsg)(
             "Warning: this is a Free Pascal program, and its heap was not watched. That needs\n"
             "its symbols: compile it with -gw.\n");

@@ -95,7 +95,7 @@ static Bool watch_if_wished(Function symbol, Bool is_code, void *data)
         Wish *wish = ARRAY_AT(Wish, search->wishes, i);
         const HChar *pattern = wish->description.pattern;
 
-        if (!wish->description.offset && (VG_(string_match)(pattern, symbol.name) ||
+        if (!wish->description.offset && (text_matches(symbol.name, pattern) ||
                                           (may_demangle && matches_cxx_name(pattern, symbol.name))))
             watch(symbol.entry, wish, search->heap);
     }

@@ -9,7 +9,7 @@ typedef void Caller(size_t size, void (*function)(size_t));
 
 #define FUNCTION(name, body)                                                                       \
     Caller name;                                                                                   \
-    extern const char name##_end[];                                                                \
+    extern const char name##_end[] __attribute__((visibility("hidden")));                          \
     __asm__(".pushsection .text\n.balign 4\n.globl " #name "\n.type " #name                        \
             ", %function\n" MODE #name ":\n" body #name "_end:\n.size " #name ", . - " #name       \
             "\n.popsection\n")
