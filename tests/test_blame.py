@@ -162,3 +162,19 @@ def test_templates_can_be_shortened():
     assert [f.address for f in short.stack_of(6007)] == [f.address for f in full.stack_of(6007)]
     assert short.stack_of(6007)[-2].function.startswith("std::vector<>::vector(unsigned ")
     assert not any(re.search("<[^>]", f.function) for stack, _ in short.stacks for f in stack)
+
+
+@pytest.mark.targets("amd64")
+def test_a_function_that_gcc_splits_is_one_frame():
+    body = "".join(f'if (n == {i}) puts("{i}"); ' for i in range(2, 30))
+    Path("split.c").write_text(
+        '#include "testing.h"\n'
+        "static void rarely(int n)\n{\n if (__builtin_expect(!n, 1)) return;\n"
+        f"{body} ALLOCATE(77);\n}}\n"
+        "OPAQUE void other(int n) { rarely(n); rarely(n + 1); AFTERWARDS(); }\n"
+        "int main(int count, char **arguments) { rarely(count); return 0; }\n"
+    )
+
+    part, caller = profile(build(Path("split.c").absolute())).peak.stack_of(77)
+
+    assert (part.function, caller.function) == ("rarely.part.0", "main")

@@ -67,8 +67,9 @@ Bool arch_follows_call(Addr return_address);
 /* The callee of the direct call before a return address, or 0. */
 Addr arch_direct_callee(Addr return_address);
 
-/* The start of the retpoline that ends in the return at this address, or 0. */
+/* The start of the retpoline that ends in the return at this address, or 0. Only x86 has them. */
 Addr arch_retpoline_start(Addr return_instruction);
+#define ARCH_RETPOLINE_START(address) (ARCH_CALL_PUSHES ? arch_retpoline_start(address) : 0)
 
 /* Where a function keeps its caller's state, as offsets from its frame pointer. */
 typedef struct {

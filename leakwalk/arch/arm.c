@@ -101,12 +101,6 @@ Bool arch_frame_layout(Addr entry, Addr end, FrameLayout *layout)
     return False;
 }
 
-Addr arch_retpoline_start(Addr return_instruction)
-{
-    (void)return_instruction;
-    return 0;
-}
-
 Addr arch_thread_pointer(ThreadId thread)
 {
     return state_of(thread)->guest.guest_TPIDRURO;

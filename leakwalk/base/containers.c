@@ -16,6 +16,19 @@ void *set_first_from(OSet *set, UWord key)
     return VG_(OSetGen_Next)(set);
 }
 
+void *hash_node(VgHashTable **table, UWord key, SizeT size, const HChar *name)
+{
+    if (!*table)
+        *table = VG_(HT_construct)(name);
+    VgHashNode *node = VG_(HT_lookup)(*table, key);
+    if (!node) {
+        node = VG_(calloc)(name, 1, size);
+        node->key = key;
+        VG_(HT_add_node)(*table, node);
+    }
+    return node;
+}
+
 UInt table_append(Table *table, SizeT record_size)
 {
     if (table->count % TABLE_CHUNK_RECORDS == 0) {

@@ -31,6 +31,10 @@ void set_delete(OSet *set, UWord key);
 /* The node with the lowest key that is at least `key`, or NULL. Restarts the set's iterator. */
 void *set_first_from(OSet *set, UWord key);
 
+/* The node with this key, which is added zeroed if there is none. Makes the table on first use. */
+#define HASH_NODE(type, table, key) ((type *)hash_node(&(table), key, sizeof(type), #type))
+void *hash_node(VgHashTable **table, UWord key, SizeT size, const HChar *name);
+
 #define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Numbered records that never move. An XArray costs a call for each access and, while it grows,

@@ -106,3 +106,10 @@ const HChar *name_last_part(const HChar *qualified)
 {
     return text_intern(after_last(qualified, "::"));
 }
+
+Bool names_are_one(const HChar *first, const HChar *second)
+{
+    return first && second &&
+           name_last_part(name_qualified(name_without_clone(first))) ==
+               name_last_part(name_qualified(name_without_clone(second)));
+}

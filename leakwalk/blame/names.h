@@ -1,4 +1,4 @@
-/* Shorter forms of a demangled function name. Each result is interned. */
+/* Shorter forms of a demangled function name. Each is interned. */
 #pragma once
 
 #include "base/valgrind_api.h"
@@ -17,3 +17,7 @@ const HChar *name_qualified(const HChar *name);
 
 /* a::b::f becomes f. */
 const HChar *name_last_part(const HChar *qualified);
+
+/* Whether two names, of which either can be NULL, a clone's or an inlined one, are of one function.
+ */
+Bool names_are_one(const HChar *first, const HChar *second);

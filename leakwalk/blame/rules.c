@@ -95,6 +95,8 @@ static UInt roles_by_place(const SourceFrame *frame)
 {
     if (!frame->function || frame->kind != SOURCE_CALLER)
         return 0;
+    if (VG_(strstr)(frame->function, ".part."))
+        return ROLE_SPLIT_PART;
     if (VG_(strcmp)(frame->function, "(below main)") == 0)
         return ROLE_BELOW_MAIN;
     return VG_(get_fnname_kind)(name_without_clone(frame->function)) == Vg_FnNameMain ? ROLE_MAIN

@@ -18,7 +18,8 @@ enum {
     ROLE_LIBRARY = 8, /* In the standard library of C, C++ or Rust. */
     ROLE_MAIN = 16,
     ROLE_BELOW_MAIN = 32,
-    ROLE_ALLOCATOR = 64, /* malloc or one of its family, which is never shown. */
+    ROLE_ALLOCATOR = 64,   /* malloc or one of its family, which is never shown. */
+    ROLE_SPLIT_PART = 128, /* The rest of a function that gcc has split, such as f.part.0. */
 };
 
 /* All rules are added before any frame is judged. */

@@ -2,7 +2,9 @@
 
 #include "arch/arch.h"
 #include "base/text.h"
+#include "blame/names.h"
 #include "blame/pascal.h"
+#include "stacks/functions.h"
 
 typedef struct {
     VgHashNode node; /* Keyed by address. */
@@ -92,6 +94,51 @@ static XArray *look_up(const CodeObject *object, Addr address, Bool is_tail_call
     return frames;
 }
 
+typedef struct {
+    const SourceFrame *frame;
+    const HChar *word; /* The last part of its function's name. */
+    Bool is_at_heading;
+} HeadingSearch;
+
+/* Debug info gives a function's first line only where it has a copy that is not inlined. */
+static Bool find_heading(Function symbol, Bool is_code, void *data)
+{
+    enum { LONGEST_HEADING = 5 };
+    HeadingSearch *search = data;
+    const HChar *name;
+
+    if (!is_code || !VG_(strstr)(symbol.name, search->word) || VG_(strchr)(symbol.name, '.'))
+        return True;
+    VG_(demangle)(True, False, symbol.name, &name);
+    if (!names_are_one(text_intern(name), search->word))
+        return True;
+    XArray *at_entry = look_up(search->frame->object, symbol.entry, False);
+    const SourceFrame *entry = ARRAY_AT(SourceFrame, at_entry, array_size(at_entry) - 1);
+    search->is_at_heading =
+        entry->file == search->frame->file && entry->line - search->frame->line <= LONGEST_HEADING;
+    VG_(deleteXA)(at_entry);
+    return !search->is_at_heading;
+}
+
+/* gcc splits a function, and may inline the second part back. Debug info then has the function call
+ * itself from its own heading, where no real call can be. */
+static void merge_split_parts(XArray *frames)
+{
+    for (Word i = array_size(frames) - 1; i > 0; i--) {
+        SourceFrame *outer = ARRAY_AT(SourceFrame, frames, i);
+        SourceFrame *inner = ARRAY_AT(SourceFrame, frames, i - 1);
+        if (outer->line >= inner->line || outer->file != inner->file ||
+            !outer->object->debug_info || !names_are_one(inner->function, outer->function))
+            continue;
+        HeadingSearch search = {outer, name_last_part(name_qualified(inner->function)), False};
+        symbols_each(outer->object->debug_info, find_heading, &search);
+        if (search.is_at_heading) {
+            outer->line = inner->line;
+            VG_(removeIndexXA)(frames, i - 1);
+        }
+    }
+}
+
 static Word compare_places(const void *first, const void *second)
 {
     const Place *one = first;
@@ -112,6 +159,7 @@ static void add_place(XArray *list, const CodeObject *object, Addr address, Bool
         place = NEW(Place);
         *place = wanted;
         place->frames = look_up(object, address, is_tail_call);
+        merge_split_parts(place->frames);
         VG_(HT_add_node)(places, place);
     }
     for (Word i = 0; i < array_size(place->frames); i++)

@@ -1,5 +1,6 @@
 #include "blame/view.h"
 
+#include "blame/names.h"
 #include "blame/symbols.h"
 
 ViewOptions view_options;
@@ -53,7 +54,14 @@ static View step_to_end(View view)
     if (!VG_(clo_show_below_main) &&(frame_has_role(*view.frames, ROLE_BELOW_MAIN) ||
                                      is_outermost_main(view)))
         return (View){0};
-    return step(view);
+
+    /* The first part of a split function did not call the function: it is the same call. */
+    View outer = step(view);
+    if (frame_has_role(*view.frames, ROLE_SPLIT_PART) && outer.frames &&
+        !frame_has_role(*outer.frames, ROLE_SPLIT_PART) &&
+        names_are_one((*view.frames)->function, (*outer.frames)->function))
+        return step(outer);
+    return outer;
 }
 
 View view_outer(View view)

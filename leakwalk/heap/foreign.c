@@ -31,13 +31,8 @@ ForeignHeap *foreign_heap_create(void)
 
 static void join_pool(ForeignHeap *heap, Entry *entry)
 {
-    Pool *pool = VG_(HT_lookup)(heap->pools, entry->pool);
+    Pool *pool = HASH_NODE(Pool, heap->pools, entry->pool);
 
-    if (!pool) {
-        pool = NEW(Pool);
-        pool->node.key = entry->pool;
-        VG_(HT_add_node)(heap->pools, pool);
-    }
     entry->next = pool->first;
     if (entry->next)
         entry->next->previous = entry;

@@ -52,7 +52,7 @@ static void thin_to_half(void)
         VG_(memmove)(dropped, dropped + 1,
                      (timeline.stored + --timeline.count - dropped) * sizeof *dropped);
     }
-    timeline.interval = clock_now() / timeline.capacity + 1;
+    timeline.interval = clock_now() / MAX(timeline.capacity, 1) + 1;
 }
 
 void timeline_take_snapshot(void)

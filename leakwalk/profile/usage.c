@@ -30,14 +30,7 @@ void usage_note_free(ContextId context, const Block *freed)
 {
     if (!usage_counts_frees() || site_by_id(freed->owner.site)->ignored)
         return;
-    if (!frees)
-        frees = VG_(HT_construct)("frees");
-    Frees *counts = VG_(HT_lookup)(frees, context);
-    if (!counts) {
-        counts = NEW(Frees);
-        counts->node.key = context;
-        VG_(HT_add_node)(frees, counts);
-    }
+    Frees *counts = HASH_NODE(Frees, frees, context);
     counts->bytes += freed->size;
     counts->blocks++;
 }

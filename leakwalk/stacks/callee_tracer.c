@@ -72,7 +72,7 @@ void callee_tracer_jump(IRSB *out, Addr from, IRExpr *destination, IRExpr *taken
 
 void callee_tracer_return(IRSB *out, Addr from, IRExpr *destination)
 {
-    Addr start = arch_retpoline_start(from);
+    Addr start = ARCH_RETPOLINE_START(from);
 
     if (start)
         retarget(out, start, from, destination, NULL);

@@ -29,18 +29,13 @@ static const Place *place_of(Addr return_address)
     static VgHashTable *places;
     DiEpoch now = VG_(current_DiEpoch)();
 
-    if (!places)
-        places = VG_(HT_construct)("places");
-    Place *place = VG_(HT_lookup)(places, return_address);
+    Place *place = places ? VG_(HT_lookup)(places, return_address) : NULL;
+
     if (place && place->epoch.n == now.n)
         return place;
     if (!arch_follows_call(return_address) && !object_at(return_address))
         return NULL;
-    if (!place) {
-        place = NEW(Place);
-        place->node.key = return_address;
-        VG_(HT_add_node)(places, place);
-    }
+    place = HASH_NODE(Place, places, return_address);
 
     Function function = function_at(arch_call_address(return_address));
     place->epoch = now;

@@ -38,7 +38,7 @@ Function function_at(Addr address)
     static const CodeObject *latest_object;
     static Function latest;
 
-    if (!function_holds(latest, address) || latest_object->unloaded) {
+    if (!latest_object || latest_object->unloaded || !function_holds(latest, address)) {
         latest_object = object_at(address);
         latest = latest_object && latest_object->debug_info
                      ? search(latest_object->debug_info, address)

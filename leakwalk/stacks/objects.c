@@ -31,11 +31,12 @@ static Addr linked_distance(const HChar *path, const NSegment *mapping)
         return 0;
     if (read_at(file, 0, &header, sizeof header) && !VG_(memcmp)(&header, ELFMAG, SELFMAG)) {
         for (UInt i = 0; i < header.e_phnum; i++) {
-            if (!read_at(file, (Off64T)(header.e_phoff + i * sizeof part), &part, sizeof part))
+            if (!read_at(file, (Off64T)header.e_phoff + i * (Off64T)sizeof part, &part,
+                         sizeof part))
                 break;
             if (part.p_type == PT_LOAD && (part.p_flags & PF_X) &&
                 (Off64T)part.p_offset <= mapped_end &&
-                mapping->offset < (Off64T)(part.p_offset + part.p_filesz))
+                mapping->offset < (Off64T)part.p_offset + (Off64T)part.p_filesz)
                 distance = part.p_vaddr - part.p_offset;
         }
     }

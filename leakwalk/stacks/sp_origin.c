@@ -41,9 +41,10 @@ void sp_origins_define(SpOrigins *origins, IRTemp temp, const IRExpr *value)
     if (operand) {
         origins->source[temp] = origins->source[operand->Iex.RdTmp.tmp];
     } else if (value->tag == Iex_Get) {
-        Int offset = value->Iex.Get.offset;
+        static const Int stack_registers[] = {ARCH_SP, ARCH_FP, ARCH_ALT_FP};
 
-        origins->on_stack[temp] = offset == ARCH_SP || offset == ARCH_FP || offset == ARCH_ALT_FP;
+        for (UInt i = 0; i < COUNT_OF(stack_registers); i++)
+            origins->on_stack[temp] |= value->Iex.Get.offset == stack_registers[i];
     } else if (value->tag == Iex_ITE) {
         origins->on_stack[temp] = is_on_stack(origins, value->Iex.ITE.iftrue) &&
                                   is_on_stack(origins, value->Iex.ITE.iffalse);

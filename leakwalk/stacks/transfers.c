@@ -33,16 +33,9 @@ static UWord setjmp_key(Addr sp, Addr return_address)
 void transfer_note_setjmp(const GuestStack *current)
 {
     const Frame *top = current->shadow.top;
-    UWord key = setjmp_key(top->sp, top->return_address);
+    SetjmpCall *call =
+        HASH_NODE(SetjmpCall, setjmp_calls, setjmp_key(top->sp, top->return_address));
 
-    if (!setjmp_calls)
-        setjmp_calls = VG_(HT_construct)("setjmp calls");
-    SetjmpCall *call = VG_(HT_lookup)(setjmp_calls, key);
-    if (!call) {
-        call = NEW(SetjmpCall);
-        call->node.key = key;
-        VG_(HT_add_node)(setjmp_calls, call);
-    }
     call->sp = top->sp;
     call->depth = top - current->shadow.frames;
 }

@@ -56,14 +56,7 @@ const HChar *class_at(Addr address, Word *offset)
 
     if (!VG_IS_WORD_ALIGNED(pointer) || !is_in_file(pointer))
         return NULL;
-    if (!tables)
-        tables = VG_(HT_construct)("virtual tables");
-    VirtualTable *table = VG_(HT_lookup)(tables, pointer);
-    if (!table) {
-        table = NEW(VirtualTable);
-        table->node.key = pointer;
-        VG_(HT_add_node)(tables, table);
-    }
+    VirtualTable *table = HASH_NODE(VirtualTable, tables, pointer);
     if (table->epoch.n != VG_(current_DiEpoch)().n) {
         table->epoch = VG_(current_DiEpoch)();
         table->name = name_of_table(pointer);

@@ -41,8 +41,11 @@ def native_jobs() -> dict[str, list[str]]:
     os.environ["PYTHONMALLOC"] = "malloc"
     target.run("fpc", "-O2", "-gw", "-FE.", HERE / "words.pas")
     return {
-        **{f"churn, depth {depth}": synthetic("churn", 10**7, depth) for depth in (5, 20, 200)},
-        "calls": synthetic("calls", 40),
+        **{
+            f"churn, depth {depth}": synthetic("churn", 4 * 10**6, depth)
+            for depth in (5, 20, 200)
+        },
+        "calls": synthetic("calls", 38),
         "10M live blocks": synthetic("list", 10**7),
         "cache service": [built("../programs/cache_service.cpp"), "60000"],
         "sqlite3": ["sqlite3", ":memory:", SQL.format(rows=200000)],

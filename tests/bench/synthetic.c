@@ -47,7 +47,7 @@ OPAQUE static void keep(long count, const char *shape)
     for (long i = 0; i < count; i++) {
         Node *node = calloc(1, sizeof *node + 8);
 
-        if (is_tree && i > 0) {
+        if (all && is_tree && i > 0) {
             *(i % 2 ? &all[(i - 1) / 2]->left : &all[(i - 1) / 2]->right) = node;
         } else {
             node->left = root;

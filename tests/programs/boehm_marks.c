@@ -41,7 +41,7 @@ int main(void)
     GC_INIT();
     GC_set_finalize_on_demand(1);
     GC_disable();
-    made = malloc(COUNT * sizeof *made);
+    made = calloc(COUNT, sizeof *made);
     pthread_create(&thread, NULL, make, NULL);
     pthread_join(thread, NULL);
     batch = GC_malloc_many(200); /* @batch */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 static void *volatile nothing;
+static volatile size_t odd_alignment = 48;
 
 OPAQUE static void *aligned(void *block, size_t alignment)
 {
@@ -71,7 +72,7 @@ int main()
     USE(realloc(malloc(1), 104));
     USE(reallocarray(malloc(1), 21, 5));
     aligned(memalign(64, 106), 64);
-    aligned(memalign(48, 107), 64);
+    aligned(memalign(odd_alignment, 107), 64);
     aligned(memalign(1 << 20, 108), 1 << 20);
     aligned(aligned_alloc(128, 128), 128);
     REQUIRE(posix_memalign(&block, 8192, 109) == 0 && aligned(block, 8192));

@@ -88,7 +88,8 @@ OPAQUE static void hold_by_interior_pointers()
 {
     counted_array = new Element[21];
     second_base = new Both;
-    somewhere_inside = (char *)malloc(2007) + 77;
+    somewhere_inside = (char *)malloc(2007);
+    somewhere_inside += 77;
     settings.buffer = malloc(2008);
 }
 
