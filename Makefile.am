@@ -49,7 +49,7 @@ EXTRA_DIST = README.md docs tests leakwalk/try leakwalk/setup
 # Debian's, which its python3-pytest package is for.
 INTERPRETER = /usr/bin/python3
 harness_environment = LEAKWALK_BUILD='$(abs_builddir)' LEAKWALK_TARGET='$(VG_ARCH)' \
-	LEAKWALK_CC='$(CC)' LEAKWALK_CXX='$(CXX)' LEAKWALK_HOST='$(host_alias)' \
+	LEAKWALK_CC='$(CC)' LEAKWALK_HOST='$(host_alias)' \
 	LEAKWALK_EMULATOR='$(EMULATOR)' LEAKWALK_SYSROOT='$(SYSROOT)' \
 	LEAKWALK_VALGRIND='$(VG_PREFIX)' PYTHONDONTWRITEBYTECODE=1
 

@@ -5,7 +5,6 @@ AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_PROG_CC
-AC_PROG_CXX
 AC_PROG_LN_S
 AC_PROG_MKDIR_P
 

@@ -156,11 +156,14 @@ def test_stubs_never_appear_and_never_hide_the_callee(isa):
         Path("far.ld").write_text(
             "SECTIONS { .text : { *(.text*) . += 0x8100000; *(.far) } } " "INSERT AFTER .plt;"
         )
-        flags += ["-Wl,-T,far.ld"] if target.NAME == "arm" else ["-Wl,--stub-group-size=0x100"]
+        flags += ["-Wl,-T,far.ld"]
     program = build("far_calls.c", library, *flags, *isa)
 
     last = profile(program).last
+    symbols = target.run(target.binutil("nm"), program).stdout
+    program.unlink()  # It is over 128 MB on ARM.
 
+    assert re.search("_veneer|_from_thumb|_from_arm|_indirect_thunk", symbols)
     assert last.names_of(4001) == last.names_of(4002) == ["library_tail_call", "main"]
     assert last.names_of(4003) == ["near", "main"]
     assert last.names_of(4004) in (["far_away", "main"], ["library_tail_call", "far_away", "main"])

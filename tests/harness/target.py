@@ -39,7 +39,7 @@ def binutil(name: str) -> str:
 
 def compiler(family: str, is_cxx: bool) -> list[str]:
     if family == "gcc":
-        return os.environ["LEAKWALK_CXX" if is_cxx else "LEAKWALK_CC"].split()
+        return [binutil("g++")] if is_cxx else os.environ["LEAKWALK_CC"].split()
     cross = [f"--target={HOST}"] if HOST else []
     return ["clang++" if is_cxx else "clang", "-gdwarf-4", *cross]
 
