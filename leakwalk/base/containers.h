@@ -4,7 +4,8 @@
 #include "base/valgrind_api.h"
 
 #define NEW(type) ((type *)VG_(calloc)(#type, 1, sizeof(type)))
-#define NEW_ZEROED(type, count) ((type *)VG_(calloc)(#type, MAX(count, 1), sizeof(type)))
+#define NEW_ZEROED(type, count) ((type *)new_zeroed(#type, count, sizeof(type)))
+void *new_zeroed(const HChar *name, SizeT count, SizeT size);
 
 #define NEW_ARRAY(type) VG_(newXA)(VG_(malloc), #type, VG_(free), sizeof(type))
 #define ARRAY_AT(type, array, index) ((type *)VG_(indexXA)(array, index))

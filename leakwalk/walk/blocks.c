@@ -118,7 +118,7 @@ Blocks blocks_collect(void)
     Blocks blocks = {0};
 
     collect_all(&blocks);
-    blocks.at = VG_(malloc)("WalkBlock", (blocks.count + 1) * sizeof(WalkBlock));
+    blocks.at = NEW_ZEROED(WalkBlock, blocks.count);
     UInt own = collect_all(&blocks);
     if (own < blocks.count)
         sort_and_separate(&blocks);

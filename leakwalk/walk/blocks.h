@@ -39,8 +39,10 @@ static inline SizeT block_size(const WalkBlock *block)
 /* The first block that ends above an address; `count` if there is none. O(log blocks). */
 NodeId blocks_first_above(const Blocks *blocks, Addr address);
 
-/* The block that holds an address, or NO_NODE. O(log blocks in the page). */
-static inline NodeId blocks_find(const Blocks *blocks, Addr address)
+/* A block that is near an address, or NO_NODE if none can hold it. It reads no block's record.
+ * Blocks are mostly spread evenly over their page, so it is mostly the right one or its neighbour.
+ */
+static inline NodeId blocks_guess(const Blocks *blocks, Addr address)
 {
     if (address - blocks->low >= blocks->high - blocks->low)
         return NO_NODE;
@@ -50,16 +52,21 @@ static inline NodeId blocks_find(const Blocks *blocks, Addr address)
         return NO_NODE;
 
     const UInt *first = &leaf[page & ((1 << BLOCKS_LEAF_BITS) - 1)];
-    NodeId low = first[0];
-    NodeId high = MIN(first[1], blocks->count - 1);
-    while (low < high) {
-        NodeId middle = high - (high - low) / 2;
+    NodeId guess = first[0] + (first[1] - first[0]) * (UInt)(address % PAGE_BYTES) / PAGE_BYTES;
+    return MIN(guess, blocks->count - 1);
+}
 
-        if (blocks->at[middle].start <= address)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    const WalkBlock *block = &blocks->at[high];
-    return address - block->start < block_size(block) || address == block->start ? high : NO_NODE;
+/* The block that holds an address, or NO_NODE. At worst O(blocks in the page). */
+static inline NodeId blocks_find(const Blocks *blocks, Addr address)
+{
+    NodeId node = blocks_guess(blocks, address);
+
+    if (node == NO_NODE)
+        return NO_NODE;
+    while (node + 1 < blocks->count && blocks->at[node + 1].start <= address)
+        node++;
+    while (node > 0 && blocks->at[node].start > address)
+        node--;
+    const WalkBlock *block = &blocks->at[node];
+    return address - block->start < block_size(block) || address == block->start ? node : NO_NODE;
 }

@@ -32,6 +32,22 @@ static void scan_block_words(const Addr *words, SizeT count, void *data)
     }
 }
 
+/* In a large heap each lookup misses the cache, so start those of a later block now. */
+static void look_ahead(const Blocks *blocks, NodeId node, Addr safe_end)
+{
+    enum { DISTANCE = 12, WORDS = 4 };
+    const WalkBlock *later = &blocks->at[MIN(node + DISTANCE, blocks->count - 1)];
+
+    if (later->start + WORDS * sizeof(Addr) > safe_end || !VG_IS_WORD_ALIGNED(later->start))
+        return;
+    for (UInt i = 0; i < MIN(WORDS, later->size / sizeof(Addr)); i++) {
+        NodeId guess = blocks_guess(blocks, ((const Addr *)later->start)[i]);
+
+        if (guess != NO_NODE)
+            __builtin_prefetch(&blocks->at[guess]);
+    }
+}
+
 /* Nearly all blocks lie in a few large segments of our own, and need no check each. */
 static void scan_blocks(Graph *graph)
 {
@@ -48,6 +64,7 @@ static void scan_blocks(Graph *graph)
 
             safe_end = segment && segment->kind == SkAnonC && segment->hasR ? segment->end + 1 : 0;
         }
+        look_ahead(&graph->blocks, node, safe_end);
         if (block->start + size <= safe_end && VG_IS_WORD_ALIGNED(block->start))
             scan_block_words((const Addr *)block->start, size / sizeof(Addr), graph);
         else
@@ -105,8 +122,10 @@ static void scan_roots(Graph *graph)
         roots_each_area(scan_area, &scan);
     VG_(addToXA)(scan.first_root_edges, &graph->edges.count);
     graph->node_count = graph->blocks.count + array_size(graph->roots);
-    graph->first_edge =
-        VG_(realloc)("first edges", graph->first_edge, (graph->node_count + 1) * sizeof(UInt));
+    UInt *of_blocks = graph->first_edge;
+    graph->first_edge = NEW_ZEROED(UInt, graph->node_count + 1);
+    VG_(memcpy)(graph->first_edge, of_blocks, graph->blocks.count * sizeof(UInt));
+    VG_(free)(of_blocks);
     VG_(memcpy)(graph->first_edge + graph->blocks.count, VG_(indexXA)(scan.first_root_edges, 0),
                 array_size(scan.first_root_edges) * sizeof(UInt));
     VG_(deleteXA)(scan.first_root_edges);

@@ -33,9 +33,27 @@ static void visit_targets(Search *search, NodeId node, Marking marking)
     }
 }
 
+/* Each step from a node to its targets' kinds misses the cache, so start each for a later node. */
+static void look_ahead(const Search *search)
+{
+    enum { STEP = 8 };
+    const Graph *graph = search->graph;
+    const NodeId *later = &search->queue[search->head];
+
+    if (search->tail - search->head <= 3 * STEP)
+        return;
+    __builtin_prefetch(&graph->first_edge[later[3 * STEP]]);
+    if (graph->first_edge[later[2 * STEP]] < graph->edges.count)
+        __builtin_prefetch(TABLE_AT(Edge, graph->edges, graph->first_edge[later[2 * STEP]]));
+    UInt first = graph->first_edge[later[STEP]];
+    for (UInt i = first; i < MIN(graph->first_edge[later[STEP] + 1], first + 4); i++)
+        __builtin_prefetch(&graph->kind[EDGE_TARGET(graph_edge(graph, i))]);
+}
+
 static void spread(Search *search, Marking marking)
 {
     for (; search->head < search->tail; search->head++) {
+        look_ahead(search);
         progress("following pointers", ++search->visits, search->graph->blocks.count);
         visit_targets(search, search->queue[search->head], marking);
     }
