@@ -87,8 +87,8 @@ def test_the_write_signal_is_served_when_the_program_blocks_it_or_waits_for_it()
         service.process.send_signal(signal.SIGUSR2)
         live.wait_until(Path("out.ms.2").exists)
         time.sleep(0.2)
-        service.process.send_signal(signal.SIGRTMIN)
-        assert int(service.answer()) not in (signal.SIGUSR2, 2**64 - 1, 2**32 - 1)
+        service.process.send_signal(signal.SIGHUP)
+        assert int(service.answer()) == signal.SIGHUP
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT])

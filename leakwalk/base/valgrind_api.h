@@ -36,6 +36,7 @@
 #include "pub_tool_wordfm.h"
 #include "pub_tool_xarray.h"
 
+extern Int VG_(cl_exec_fd); /* The program's own file. */
 extern Bool VG_(clo_demangle);
 extern Bool VG_(clo_read_inline_info);
 extern Int VG_(clo_sanity_level);

@@ -1,7 +1,6 @@
 #include "tool/blind_spots.h"
 
 #include "arch/arch.h"
-#include "base/program_memory.h"
 #include "output/listing.h"
 #include "profile/ledger.h"
 #include "profile/mappings.h"
@@ -9,7 +8,7 @@
 #include "tool/redirection.h"
 #include "watch/watchlist.h"
 
-enum { LARGE_BYTES = 16 << 20, LEAST_SHARE_SEEN = 10, STACKS_SHOWN = 3, FEW_SITES = 50 };
+enum { LARGE_BYTES = 16 << 20, LEAST_SHARE_SEEN = 10, STACKS_SHOWN = 3 };
 
 /* The program's own mappings when they were largest, give or take an eighth. */
 static struct {
@@ -37,33 +36,21 @@ void blind_spots_note_mapping(SizeT bytes)
         VG_(deleteXA)(usage);
 }
 
-static void find_pascal_version(const Addr *words, SizeT count, void *found)
-{
-    const HChar *text = (const HChar *)words;
-
-    for (SizeT at = 0; at + 6 <= count * sizeof(Addr); at++)
-        *(Bool *)found |= text[at] == 'F' && VG_(memcmp)(text + at, "FPC ", 4) == 0 &&
-                          VG_(isdigit)(text[at + 4]) && text[at + 5] == '.';
-}
-
-/* The compiler leaves its version in the program's data, which survives stripping. */
+/* The compiler adds a section that survives stripping. Section names come at the end of a stripped
+ * file, just before their headers. */
 static Bool is_pascal_program(void)
 {
-    struct vg_stat program;
-    Bool found = False;
-    Int count;
+    static const HChar section[] = ".fpcdata";
+    HChar tail[4096];
+    Off64T size = VG_(lseek)(VG_(cl_exec_fd), 0, VKI_SEEK_END);
 
-    if (sr_isError(VG_(stat)(options_absolute_path(VG_(args_the_exename)), &program)))
-        program.ino = 0;
-    Addr *starts = VG_(get_segment_starts)(SkFileC, &count);
-    for (Int i = 0; i < count; i++) {
-        NSegment segment = *VG_(am_find_nsegment)(starts[i]);
-
-        if (program.ino ? segment.ino == program.ino : segment.hasW)
-            memory_each_word(segment.start, segment.end + 1, find_pascal_version, &found);
+    VG_(lseek)(VG_(cl_exec_fd), MAX(size - (Off64T)sizeof tail, 0), VKI_SEEK_SET);
+    for (Int at = VG_(read)(VG_(cl_exec_fd), tail, sizeof tail) - (Int)sizeof section; at >= 0;
+         at--) {
+        if (VG_(memcmp)(tail + at, section, sizeof section) == 0)
+            return True;
     }
-    VG_(free)(starts);
-    return found;
+    return False;
 }
 
 static const HChar *why_unhooked(void)
@@ -79,10 +66,10 @@ void blind_spots_report(void)
 {
     if (options.pages_as_heap || !options.heap)
         return;
-    if (watchlist_is_empty() && all_sites.count < FEW_SITES && is_pascal_program())
+    if (watchlist_is_empty() && is_pascal_program())
         VG_(umsg)(
             "Warning: this is a Free Pascal program, and its heap was not watched. That needs\n"
-            "its symbols: compile it with -gw.\n");
+            "its symbols (compile it with -gw), --capture=shadow, and fpc in --heaps.\n");
     if (sites_are_empty() && watchlist_is_empty() && !redirection_is_in_effect())
         VG_(umsg)(
             "Warning: no allocator was hooked, so the profile is empty:\n%s.\n"

@@ -70,7 +70,8 @@ OPAQUE static void cache(long count)
 
 OPAQUE static void map(size_t bytes)
 {
-    void *memory = mmap(NULL, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); /* @map */
+    int access = PROT_READ | PROT_WRITE;
+    void *memory = mmap(NULL, bytes, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); /* @map */
 
     memset(memory, 1, bytes);
     AFTERWARDS();
