@@ -8,6 +8,7 @@ enum { CONTROL_BLOCK_REACH = 1 << 16 };
 
 static XArray *ended; /* Of ThreadRoots. */
 static ThreadRoots at_exit_call;
+static Addr *first_sp; /* By thread. */
 
 static ThreadRoots look_at(ThreadId thread)
 {
@@ -26,6 +27,10 @@ static ThreadRoots look_at(ThreadId thread)
     /* Valgrind takes a stack to fill its segment, which may hold other things below it. */
     if (mapping && mapping->start < high && mapping->context != CONTEXT_START_UP)
         roots.low = MAX(roots.low, mapping->start);
+    /* And it rounds the top up to a page, which takes in the TLS that lies above the stack. */
+    if (roots.serial > 1 && roots.low < first_sp[thread] && first_sp[thread] < high &&
+        roots.thread_pointer - first_sp[thread] < CONTROL_BLOCK_REACH)
+        roots.high = high = first_sp[thread];
     Bool has_own_mapping = memory && memory->kind == SkAnonC && !memory->isCH &&
                            VG_(DebugInfo_sect_kind)(NULL, high - 1) == Vg_SectUnknown;
     if (roots.sp < roots.low || roots.sp > high) /* It is on some other stack just now. */
@@ -85,7 +90,10 @@ void thread_roots_forget(Addr start, SizeT length)
 
 void thread_roots_note_start(ThreadId thread)
 {
-    thread_roots_forget(VG_(get_SP)(thread) - 1, 1);
+    if (!first_sp)
+        first_sp = NEW_ZEROED(Addr, VG_N_THREADS);
+    first_sp[thread] = VG_(get_SP)(thread);
+    thread_roots_forget(first_sp[thread] - 1, 1);
 }
 
 XArray *thread_roots_all(void)
