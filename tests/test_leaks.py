@@ -162,3 +162,12 @@ def test_leak_check_on_a_live_process():
         )
         assert "0 (-600) bytes in 0 (-2) blocks are still reachable" in changed
         assert service.monitor("leak_check fuller").startswith(live.ERROR_PREFIX)
+
+
+def test_a_constant_that_looks_like_a_pointer_holds_nothing():
+    address = valgrind("-q", build("constant.c", "-DVARIANT=1")).stdout.strip()
+
+    result = valgrind(build("constant.c", f"-DVARIANT={address}UL"))
+
+    assert result.stdout.strip() == address
+    assert leaks.summary(result.stderr)["definitely lost"] == 1234

@@ -2,11 +2,13 @@
 
 #include "walk/interior.h"
 #include "walk/kinds.h"
+#include "walk/object_file.h"
 #include "walk/progress.h"
 
 typedef struct {
     Graph *graph;
     const RootArea *area; /* While roots are being scanned. */
+    ObjectFile file;
     XArray *first_root_edges;
 } Scan;
 
@@ -80,7 +82,7 @@ static void scan_root_words(const Addr *words, SizeT count, void *data)
     for (SizeT i = 0; i < count; i++) {
         NodeId target = blocks_find(&graph->blocks, words[i]);
 
-        if (target == NO_NODE)
+        if (target == NO_NODE || object_file_has_word(scan->file, &words[i]))
             continue;
         Root root = root_of_word(scan->area, (Addr)&words[i]);
         Word roots = array_size(graph->roots);
@@ -102,6 +104,7 @@ static void scan_area(const RootArea *area, Addr start, Addr end, void *data)
     const Blocks *blocks = &scan->graph->blocks;
 
     scan->area = area;
+    scan->file = object_file_open(start);
     if (area->root.kind == ROOT_REGISTERS) {
         scan_root_words((const Addr *)start, (end - start) / sizeof(Addr), scan);
         return;
@@ -112,6 +115,7 @@ static void scan_area(const RootArea *area, Addr start, Addr end, void *data)
         start = blocks->at[node].start + block_size(&blocks->at[node]);
     }
     memory_each_word(start, end, scan_root_words, scan);
+    object_file_close(scan->file);
 }
 
 static void scan_roots(Graph *graph)

@@ -145,6 +145,16 @@ static Bool claim_own_data(Function symbol, Bool is_code, void *patterns)
     return True;
 }
 
+/* The data follows the GOT, and the BSS follows the data. */
+static void claim_library_data(const DebugInfo *library)
+{
+    Addr bss = VG_(DebugInfo_get_bss_avma)(library);
+    Addr got = VG_(DebugInfo_get_got_avma)(library);
+    Addr start = got && got < bss ? got : bss;
+
+    foreign_set_own_memory(start, bss - start + VG_(DebugInfo_get_bss_size)(library), True);
+}
+
 static void watch_known_heap(const KnownHeap *known, const DebugInfo *object)
 {
     const HChar *path = text_escaped(VG_(DebugInfo_get_filename)(object), "");
@@ -166,8 +176,7 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object)
     if (known != &known_heaps[KNOWN_LIBC] &&
         text_starts_with(VG_(DebugInfo_get_soname)(object), "lib")) {
         list.libraries[known - known_heaps] = object;
-        foreign_set_own_memory(VG_(DebugInfo_get_bss_avma)(object),
-                               VG_(DebugInfo_get_bss_size)(object), True);
+        claim_library_data(object);
     }
     search.heap->gives_raw_memory = known->has_malloc;
     if (known->start)
