@@ -12,10 +12,11 @@ include_HEADERS = leakwalk/leakwalk.h
 
 include leakwalk/sources.am
 tool_CFLAGS = $(AM_CFLAGS) -fno-pie
-# In leakwalk/tool, write_signal.c, redirection.c and ir_checks.c say why each function is wrapped.
+# In leakwalk/tool, write_signal.c, redirection.c and core_shortcuts.c say why each is wrapped.
 tool_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles -u _start -Wl,--build-id=none \
 	-Wl,-Ttext-segment=$(VG_LOAD_ADDRESS) \
-	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_redir_do_lookup,--wrap=sanityCheckIRSB
+	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_redir_do_lookup \
+	-Wl,--wrap=sanityCheckIRSB,--wrap=vgPlain_string_match
 tool_LDADD = -L$(VG_ARCHIVES) -lcoregrind-$(platform) -lvex-$(platform) -lgcc \
 	-lgcc-sup-$(platform)
 

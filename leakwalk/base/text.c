@@ -93,20 +93,29 @@ const HChar *text_file_name(const HChar *path)
     return slash ? slash + 1 : path;
 }
 
-/* Patterns are tried on every symbol of a program, and Valgrind's matcher is slow to say no. */
+/* After a mismatch, the latest * takes one more character. Earlier ones need never take more. */
 Bool text_matches(const HChar *text, const HChar *pattern)
 {
-    for (; *pattern != '*'; pattern++, text++) {
-        if (*pattern == '?' ? !*text : *pattern != *text)
+    const HChar *after_star = NULL;
+    const HChar *taken_to = NULL;
+
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            taken_to = text;
+        } else if (*pattern == '?' || *pattern == *text) {
+            pattern++;
+            text++;
+        } else if (after_star) {
+            pattern = after_star;
+            text = ++taken_to;
+        } else {
             return False;
-        if (!*pattern)
-            return True;
+        }
     }
-    if (VG_(strpbrk)(pattern + 1, "*?"))
-        return VG_(string_match)(pattern, text);
-    SizeT ending = VG_(strlen)(pattern + 1);
-    SizeT length = VG_(strlen)(text);
-    return length >= ending && VG_(strcmp)(text + length - ending, pattern + 1) == 0;
+    while (*pattern == '*')
+        pattern++;
+    return !*pattern;
 }
 
 Bool text_matches_any(const HChar *text, const HChar *const *patterns)

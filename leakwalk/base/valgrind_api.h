@@ -28,7 +28,6 @@
 #include "pub_tool_poolalloc.h"
 #include "pub_tool_rangemap.h"
 #include "pub_tool_replacemalloc.h"
-#include "pub_tool_seqmatch.h"
 #include "pub_tool_stacktrace.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"

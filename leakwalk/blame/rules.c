@@ -47,15 +47,14 @@ static Spellings spellings_of(const HChar *function)
 static Bool matches_function(const HChar *pattern, const SourceFrame *frame, const Spellings *names)
 {
     for (UInt i = 0; i < COUNT_OF(names->forms); i++) {
-        if (VG_(string_match)(pattern, names->forms[i]))
+        if (text_matches(names->forms[i], pattern))
             return True;
     }
     /* Debug info names an inlined function without its scope or parameters. */
     if (frame->kind != SOURCE_INLINED || VG_(strstr)(frame->function, "::"))
         return False;
     const HChar *last_part = name_last_part(name_qualified(pattern));
-    return last_part[0] != '*' && last_part[0] != '?' &&
-           VG_(string_match)(last_part, names->last_part);
+    return last_part[0] != '*' && last_part[0] != '?' && text_matches(names->last_part, last_part);
 }
 
 Bool frame_matches(const SourceFrame *frame, const HChar *pattern)
@@ -68,8 +67,8 @@ Bool frame_matches(const SourceFrame *frame, const HChar *pattern)
 
 Bool object_matches(const HChar *pattern, const HChar *path, const DebugInfo *info)
 {
-    return VG_(string_match)(pattern, path) || VG_(string_match)(pattern, text_file_name(path)) ||
-           (info && VG_(string_match)(pattern, VG_(DebugInfo_get_soname)(info)));
+    return text_matches(path, pattern) || text_matches(text_file_name(path), pattern) ||
+           (info && text_matches(VG_(DebugInfo_get_soname)(info), pattern));
 }
 
 static UInt roles_by_rule(const SourceFrame *frame)

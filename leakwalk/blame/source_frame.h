@@ -24,3 +24,8 @@ typedef struct {
     const HChar *label; /* Kept by label_frame. */
     Word scratch;       /* For whoever is grouping frames. 0 otherwise. */
 } SourceFrame;
+
+#define NOTE_FRAME(text)                                                                           \
+    {                                                                                              \
+        .kind = SOURCE_NOTE, .function = (text)                                                    \
+    }

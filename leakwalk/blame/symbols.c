@@ -168,7 +168,7 @@ static void add_place(XArray *list, const CodeObject *object, Addr address, Bool
 
 static SourceFrame **frames_of(const Call *call)
 {
-    static SourceFrame signal_note = {.kind = SOURCE_NOTE, .function = "(signal handler called)"};
+    static SourceFrame signal_note = NOTE_FRAME("(signal handler called)");
     XArray *list = NEW_ARRAY(SourceFrame *);
 
     if (call->key.flags & CALL_LEFT)

@@ -8,7 +8,7 @@ ViewOptions view_options;
 #define NOTE(text)                                                                                 \
     (SourceFrame *const[])                                                                         \
     {                                                                                              \
-        &(SourceFrame){.kind = SOURCE_NOTE, .function = (text)}, NULL                              \
+        &(SourceFrame)NOTE_FRAME(text), NULL                                                       \
     }
 
 static SourceFrame *const *const root_notes[CONTEXT_FIRST_CALL] = {

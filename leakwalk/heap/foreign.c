@@ -2,10 +2,8 @@
 
 #include "heap/allocator.h"
 
-/* The set runs downwards, because it can search only for the first key at or after one. */
 typedef struct Entry {
-    UWord inverted_start;
-    Block block;
+    Block block; /* First, so that the index's pointer is the entry's. */
     Addr pool;
     struct Entry *previous, *next; /* In the pool. */
 } Entry;
@@ -16,14 +14,16 @@ typedef struct {
 } Pool;
 
 ForeignHeap *foreign_heaps;
+static PoolAlloc *entries;
 static RangeMap *own_memory;
 
 ForeignHeap *foreign_heap_create(void)
 {
     ForeignHeap *heap = NEW(ForeignHeap);
 
-    heap->blocks = VG_(OSetGen_Create_With_Pool)(offsetof(Entry, inverted_start), NULL, VG_(malloc),
-                                                 "foreign blocks", VG_(free), 1000, sizeof(Entry));
+    if (!entries)
+        entries = VG_(newPA)(sizeof(Entry), 1000, VG_(malloc), "foreign blocks", VG_(free));
+    heap->blocks = block_index_create();
     heap->pools = VG_(HT_construct)("pools");
     heap->next = foreign_heaps;
     return foreign_heaps = heap;
@@ -53,36 +53,34 @@ static void leave_pool(ForeignHeap *heap, const Entry *entry)
 
 void foreign_add(ForeignHeap *heap, const Block *block, Addr pool)
 {
-    Entry *entry = VG_(OSetGen_AllocNode)(heap->blocks, sizeof *entry);
+    Entry *entry = VG_(allocEltPA)(entries);
 
-    *entry = (Entry){.inverted_start = ~block->start, .block = *block, .pool = pool};
-    VG_(OSetGen_Insert)(heap->blocks, entry);
+    *entry = (Entry){.block = *block, .pool = pool};
+    block_index_add(heap->blocks, &entry->block);
     if (pool)
         join_pool(heap, entry);
 }
 
-void foreign_remove(ForeignHeap *heap, Addr start)
+void foreign_remove(ForeignHeap *heap, const Block *stored)
 {
-    Entry *entry = VG_(OSetGen_Remove)(heap->blocks, &(UWord){~start});
+    Entry *entry = (Entry *)stored;
 
+    block_index_remove(heap->blocks, stored);
     if (entry->pool)
         leave_pool(heap, entry);
-    VG_(OSetGen_FreeNode)(heap->blocks, entry);
-}
-
-static Block *block_of(Entry *entry)
-{
-    return entry ? &entry->block : NULL;
+    VG_(freeEltPA)(entries, entry);
 }
 
 Block *foreign_at_or_below(ForeignHeap *heap, Addr address)
 {
-    return block_of(set_first_from(heap->blocks, ~address));
+    return block_index_at_or_below(heap->blocks, address);
 }
 
 Block *foreign_starting_at(ForeignHeap *heap, Addr start)
 {
-    return block_of(VG_(OSetGen_Lookup)(heap->blocks, &(UWord){~start}));
+    Block *block = foreign_at_or_below(heap, start);
+
+    return block && block->start == start ? block : NULL;
 }
 
 Block *foreign_any_in_pool(ForeignHeap *heap, Addr pool)
@@ -94,7 +92,7 @@ Block *foreign_any_in_pool(ForeignHeap *heap, Addr pool)
 
 Addr foreign_pool_of(const Block *stored)
 {
-    return ((const Entry *)((const UChar *)stored - offsetof(Entry, block)))->pool;
+    return ((const Entry *)stored)->pool;
 }
 
 Bool any_block_holding(Addr address, Block *block)
@@ -110,13 +108,6 @@ Bool any_block_holding(Addr address, Block *block)
         }
     }
     return found;
-}
-
-void foreign_each_block(ForeignHeap *heap, BlockVisitor visit, void *data)
-{
-    for (const Entry *entry = set_first_from(heap->blocks, 0); entry;
-         entry = VG_(OSetGen_Next)(heap->blocks))
-        visit(&entry->block, data);
 }
 
 void foreign_set_own_memory(Addr start, SizeT length, Bool is_own)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/containers.h"
-#include "heap/block.h"
+#include "heap/block_index.h"
 
 typedef struct ForeignHeap ForeignHeap;
 
@@ -14,7 +14,7 @@ typedef struct {
 } BlockTraits;
 
 struct ForeignHeap {
-    OSet *blocks;
+    BlockIndex *blocks;
     VgHashTable *pools;
     BlockTraits (*traits_of)(Addr start); /* Or NULL. */
     Bool gives_raw_memory;                /* The program cannot rely on what a new block holds. */
@@ -25,9 +25,9 @@ extern ForeignHeap *foreign_heaps;
 
 ForeignHeap *foreign_heap_create(void);
 
-/* No block of this heap may start at the same address. `pool` can be 0. All are O(log blocks). */
+/* No block of this heap may start at the same address. `pool` can be 0. */
 void foreign_add(ForeignHeap *heap, const Block *block, Addr pool);
-void foreign_remove(ForeignHeap *heap, Addr start);
+void foreign_remove(ForeignHeap *heap, const Block *stored);
 
 /* The stored record, whose owner may be changed; NULL if there is none. */
 Block *foreign_at_or_below(ForeignHeap *heap, Addr address);
@@ -39,9 +39,6 @@ Addr foreign_pool_of(const Block *stored);
 
 /* The smallest live block of any heap, ours included, that holds an address. */
 Bool any_block_holding(Addr address, Block *block);
-
-/* Highest first. `visit` must not add or remove blocks. */
-void foreign_each_block(ForeignHeap *heap, BlockVisitor visit, void *data);
 
 /* Memory that a foreign allocator keeps for itself. It is never a root. */
 void foreign_set_own_memory(Addr start, SizeT length, Bool is_own);

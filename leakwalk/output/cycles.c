@@ -104,13 +104,9 @@ static VgHashTable *merge_by_shape(Folding *chains, VgHashTable *cycles)
     while ((cycle = VG_(HT_Next)(cycles))) {
         if (!cycle->is_wanted)
             continue;
-        UWord key = shape_of(chains, cycle);
-        Cycle *shape = VG_(HT_lookup)(shapes, key);
-        if (!shape) {
-            shape = NEW(Cycle);
-            *shape = (Cycle){.node.key = key, .last = cycle->last};
-            VG_(HT_add_node)(shapes, shape);
-        }
+        Cycle *shape = HASH_NODE(Cycle, shapes, shape_of(chains, cycle));
+        if (!shape->count)
+            shape->last = cycle->last;
         shape->bytes += cycle->bytes;
         shape->blocks += cycle->blocks;
         shape->count++;

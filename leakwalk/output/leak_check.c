@@ -30,11 +30,9 @@ static LossRecord *record_for(const Check *check, NodeId block)
         return *record;
     /* A stack's number is a multiple of four. */
     UWord key = VG_(get_ECU_from_ExeContext)(leak_errors_stack(site)) + kind;
-    if (!(*record = VG_(HT_lookup)(all_records, key))) {
-        *record = NEW(LossRecord);
-        **record = (LossRecord){.node.key = key, .kind = kind, .site = site};
-        VG_(HT_add_node)(all_records, *record);
-    }
+    *record = HASH_NODE(LossRecord, all_records, key);
+    (*record)->kind = kind;
+    (*record)->site = (*record)->site ?: site;
     return *record;
 }
 

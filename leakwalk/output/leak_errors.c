@@ -82,7 +82,7 @@ static Addr inner_allocator_of(SiteId site)
     const CodeObject *object = object_at(allocator);
     const HChar *name = object && object->is_replacement ? function_at(allocator).name : NULL;
 
-    if (name && VG_(string_match)("*_realloc", name))
+    if (name && text_matches(name, "*_realloc"))
         return symbol_named(object->debug_info, "*Za_malloc").entry;
     return name && text_matches_any(name, aligned)
                ? symbol_named(object->debug_info, "*Za_memalign").entry

@@ -40,7 +40,7 @@ static Int largest_first(const void *first, const void *second)
 /* O(branches). If only some of them end here, those get a note, so that the children add up. */
 static XArray *group_by_frame(Branch *branches)
 {
-    static SourceFrame end_note = {.kind = SOURCE_NOTE, .function = "(no further callers)"};
+    static SourceFrame end_note = NOTE_FRAME("(no further callers)");
     XArray *groups = NEW_ARRAY(Group);
 
     for (Branch *branch = branches, *next; branch; branch = next) {

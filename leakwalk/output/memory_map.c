@@ -99,7 +99,7 @@ void memory_map_print(Printer print)
     VG_(free)(starts);
     allocator_each_block(add_size, &live.mapped);
     for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next)
-        foreign_each_block(heap, add_size, &live.mapped);
+        block_index_each(heap->blocks, add_size, &live.mapped);
     live.mapped = MIN(live.mapped, split.heap.mapped); /* A pool can be a static array. */
     live.resident = MIN(live.mapped, split.heap.resident);
 

@@ -7,11 +7,6 @@
 #include "output/xtree.h"
 #include "walk/folding.h"
 
-#define NOTE(text)                                                                                 \
-    {                                                                                              \
-        .kind = SOURCE_NOTE, .function = (text), .roles = ROLE_KNOWN                               \
-    }
-
 /* By link, for view_of_link, which can take no other argument. */
 static SourceFrame ***chain_of_link;
 
@@ -24,7 +19,7 @@ static View view_of_link(ContextId link)
 static SourceFrame frame_for(const Graph *graph, NodeId node)
 {
     if (graph_root(graph, node))
-        return (SourceFrame)NOTE(label_node(graph, node));
+        return (SourceFrame)NOTE_FRAME(label_node(graph, node));
 
     SourceFrame frame = *view_frame(view_blamed(graph_context(graph, node), BLAME_USER));
     frame.function = text_format("blocks %s", label_origin(graph, node));
@@ -37,8 +32,8 @@ static SourceFrame frame_for(const Graph *graph, NodeId node)
 static SourceFrame **chain_for(const Folding *folding, SourceFrame *frames, LinkId link,
                                Bool root_first)
 {
-    static SourceFrame itself = NOTE("(the blocks themselves)");
-    static SourceFrame shared = NOTE("(shared by several roots)");
+    static SourceFrame itself = NOTE_FRAME("(the blocks themselves)");
+    static SourceFrame shared = NOTE_FRAME("(shared by several roots)");
     UInt length = 2;
 
     for (LinkId above = link; above != NO_LINK; above = folding_link(folding, above)->parent)

@@ -12,7 +12,7 @@ Bool foreign_free(ForeignHeap *heap, Addr start, ContextId context)
     if (!stored)
         return False;
     Block block = *stored;
-    foreign_remove(heap, start);
+    foreign_remove(heap, stored);
     if (context != CONTEXT_UNKNOWN)
         usage_note_free(context, &block);
     ledger_commit(0, ledger_remove(&block));
@@ -41,6 +41,7 @@ void foreign_release(Addr start, SizeT length)
 /* Gives the block's new owner. */
 static Owner uncount(const Block *chunk)
 {
+    ledger.latest_block = 0; /* It is not being freed. */
     ledger_commit(0, ledger_remove(chunk));
     return (Owner){SITE_CHUNKS, 0};
 }

@@ -22,6 +22,7 @@ typedef struct {
     ULong changes;       /* How many there have been. */
     ULong next_snapshot; /* The time at which the timeline wants one. */
     SizeT admin_bytes;
+    Addr latest_block; /* If it is freed before the next allocation, it was temporary. */
     ULong alarm_bytes; /* When the heap reaches this, `on_alarm` is called and must raise it. */
     void (*on_alarm)(void);
     void (*at_next_pause)(void);
@@ -50,6 +51,7 @@ static inline SizeT ledger_add(const Block *block)
     Site *site = site_by_id(block->owner.site);
     SizeT extra = block->padding + ledger.admin_bytes;
 
+    ledger.latest_block = block->start;
     if (UNLIKELY(site->ignored))
         return 0;
     ledger_keep_peak(site);
@@ -74,6 +76,10 @@ static inline SizeT ledger_remove(const Block *block)
     ledger_keep_peak(site);
     site->live_bytes -= block->size;
     site->live_blocks--;
+    if (block->start == ledger.latest_block) {
+        site->temporary_bytes += block->size;
+        site->temporary_blocks++;
+    }
     thread_by_id(block->owner.thread)->bytes -= block->size;
     thread_by_id(block->owner.thread)->blocks--;
     ledger.live.heap -= block->size;

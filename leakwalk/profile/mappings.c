@@ -25,6 +25,7 @@ static SizeT count_pages(const Mapping *mapping, Addr start, Addr last, Bool add
     if (!counted_as_heap)
         return 0;
     Block page = {.size = VKI_PAGE_SIZE, .owner = {site_for(mapping->context, 0), mapping->thread}};
+    page.start = mapping->start; /* So that all the pages of a brief mapping are temporary. */
     for (SizeT pages = (last - start) / VKI_PAGE_SIZE + 1; pages > 0; pages--)
         moved += adding ? ledger_add(&page) : ledger_remove(&page);
     return moved;

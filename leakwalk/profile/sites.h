@@ -13,6 +13,7 @@ typedef struct {
     SizeT live_bytes, peak_bytes;
     ULong peak_stamp; /* See the ledger. */
     ULong total_bytes, total_blocks;
+    ULong temporary_bytes, temporary_blocks;
 } Site;
 
 extern Table all_sites;

@@ -35,7 +35,7 @@ static Bool is_dropped(Addr call)
 {
     const HChar *name = dropped_callers ? function_at(call).name : NULL;
 
-    return name && VG_(string_match)(dropped_callers, name);
+    return name && text_matches(name, dropped_callers);
 }
 
 /* The stack pointer outside the call or return being copied. On x86 that is one word above the

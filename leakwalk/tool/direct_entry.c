@@ -116,7 +116,7 @@ static const Entry *entry_for(Addr replacement)
     for (Int underscores = 0; name && underscores < 3; underscores++)
         name = (name = VG_(strchr)(name, '_')) ? name + 1 : NULL;
     for (UInt i = 0; name && !VG_(clo_trace_malloc) &&i < COUNT_OF(entries); i++) {
-        if (VG_(string_match)(entries[i].pattern, name))
+        if (text_matches(name, entries[i].pattern))
             return &entries[i];
     }
     return NULL;

@@ -32,7 +32,7 @@ static void rebuild_pool(ThreadId thread, Addr pool, Addr new_pool, Addr start, 
 
     for (const Block *block; (block = foreign_any_in_pool(pooled, pool));) {
         VG_(addToXA)(blocks, block);
-        foreign_remove(pooled, block->start);
+        foreign_remove(pooled, block);
     }
     for (Word i = 0; i < array_size(blocks); i++) {
         const Block *block = ARRAY_AT(Block, blocks, i);

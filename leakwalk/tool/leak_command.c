@@ -5,7 +5,6 @@
 #include "tool/monitor.h"
 #include "tool/options.h"
 #include "walk/interior.h"
-#include "walk/progress.h"
 
 #define WORDS                                                                                      \
     "full summary xtleak kinds reachable possibleleak definiteleak heuristics increased changed "  \
@@ -92,8 +91,7 @@ void command_leak_check(HChar *arguments)
         if (!read_word(word, &arguments, &check, &heuristics))
             return;
     }
-    progress_start(VG_(gdb_printf));
-    Graph graph = graph_build(heuristics);
+    Graph graph = graph_build(heuristics, VG_(gdb_printf));
     const HChar *error = leak_check(&graph, check);
     if (check.xtree_path)
         monitor_report_file(check.xtree_path, error);

@@ -5,7 +5,6 @@
 #include "tool/commands.h"
 #include "tool/monitor.h"
 #include "tool/options.h"
-#include "walk/progress.h"
 
 enum { LINES_EXPLAINED = 5, ROWS_SHOWN = 10, PICKS = 20 };
 
@@ -16,8 +15,7 @@ typedef struct {
 
 static void walk_start(HeapWalk *walk)
 {
-    progress_start(VG_(gdb_printf));
-    walk->graph = graph_build(options.heuristics);
+    walk->graph = graph_build(options.heuristics, VG_(gdb_printf));
     walk->chains = folding_start(&walk->graph, walk->graph.holder);
 }
 
@@ -150,16 +148,15 @@ void command_why(HChar *arguments)
 
 void command_who_points_at(HChar *arguments)
 {
-    HeapWalk walk;
     Addr address;
 
     if (!monitor_address(monitor_word(&arguments), &address) || !monitor_no_more(arguments))
         return;
-    walk_start(&walk);
-    NodeId block = block_or_complain(&walk.graph, address);
+    Graph graph = graph_build(options.heuristics, VG_(gdb_printf));
+    NodeId block = block_or_complain(&graph, address);
     if (block != NO_NODE)
-        inspect_pointers_to(VG_(gdb_printf), &walk.graph, block);
-    walk_end(&walk);
+        inspect_pointers_to(VG_(gdb_printf), &graph, block);
+    graph_destroy(&graph);
 }
 
 void command_retainers(HChar *arguments)
@@ -168,8 +165,7 @@ void command_retainers(HChar *arguments)
 
     if (!monitor_count(monitor_word(&arguments), &most) || !monitor_no_more(arguments))
         return;
-    progress_start(VG_(gdb_printf));
-    Graph graph = graph_build(options.heuristics);
+    Graph graph = graph_build(options.heuristics, VG_(gdb_printf));
     Retention retention = retention_compute(&graph);
     retainers_print(VG_(gdb_printf), &graph, &retention, most);
     retention_destroy(&retention);

@@ -8,7 +8,6 @@
 #include "stacks/functions.h"
 #include "tool/options.h"
 #include "tool/saving.h"
-#include "walk/progress.h"
 #include "walk/thread_roots.h"
 
 static struct {
@@ -35,8 +34,7 @@ void walks_init(void)
 
 static void explain_heap(Printer print, const HChar *moment)
 {
-    progress_start(VG_(clo_verbosity) > 0 ? VG_(umsg) : NULL);
-    Graph graph = graph_build(options.heuristics);
+    Graph graph = graph_build(options.heuristics, VG_(clo_verbosity) > 0 ? VG_(umsg) : NULL);
     Folding chains = folding_start(&graph, graph.holder);
 
     print("Why the heap is held %s, at %'llu B:\n\n", moment, ledger.live.heap);
@@ -143,8 +141,7 @@ void walks_check_leaks(void)
 
     if (options.leak_check == LEAK_CHECK_NO || (!check.is_full && !check.with_summary))
         return;
-    progress_start(VG_(clo_verbosity) > 0 ? VG_(umsg) : NULL);
-    Graph graph = graph_build(options.heuristics);
+    Graph graph = graph_build(options.heuristics, VG_(clo_verbosity) > 0 ? VG_(umsg) : NULL);
     const HChar *error = leak_check(&graph, check);
     if (check.xtree_path)
         saving_report(check.xtree_path, error, VG_(umsg));

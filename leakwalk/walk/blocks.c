@@ -48,7 +48,7 @@ static UInt collect_all(Blocks *blocks)
     allocator_each_block(collect, &(Collector){blocks, NULL});
     UInt own = blocks->count;
     for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next)
-        foreign_each_block(heap, collect, &(Collector){blocks, heap});
+        block_index_each(heap->blocks, collect, &(Collector){blocks, heap});
     return own;
 }
 

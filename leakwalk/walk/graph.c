@@ -135,8 +135,9 @@ static void scan_roots(Graph *graph)
     VG_(deleteXA)(scan.first_root_edges);
 }
 
-Graph graph_build(UInt heuristics)
+Graph graph_build(UInt heuristics, Printer progress_printer)
 {
+    progress_start(progress_printer);
     Graph graph = {.blocks = blocks_collect(), .roots = NEW_ARRAY(Root), .heuristics = heuristics};
 
     graph.first_edge = NEW_ZEROED(UInt, graph.blocks.count);

@@ -8,6 +8,7 @@
  * it, and otherwise definitely lost; in a cycle that nothing enters, that is the lowest block. */
 #pragma once
 
+#include "base/text.h"
 #include "walk/blocks.h"
 #include "walk/roots.h"
 
@@ -41,8 +42,9 @@ typedef struct {
     NodeId *holder;
 } Graph;
 
-/* O(words of roots and blocks). The graph is good until the program runs again. */
-Graph graph_build(UInt heuristics);
+/* O(words of roots and blocks). The graph is good until the program runs again. A long walk
+ * reports its progress, if there is a printer. */
+Graph graph_build(UInt heuristics, Printer progress_printer);
 void graph_destroy(Graph *graph);
 
 static inline Edge graph_edge(const Graph *graph, UInt index)

@@ -119,8 +119,8 @@ void boehm_note_return(Addr sp)
         return;
     XArray *reclaimed = NEW_ARRAY(Addr);
     collector.collecting_sp = 0;
-    foreign_each_block(collector.heap, note_if_reclaimed, reclaimed);
-    for (Word i = 0; i < array_size(reclaimed); i++)
+    block_index_each(collector.heap->blocks, note_if_reclaimed, reclaimed);
+    for (Word i = array_size(reclaimed); i-- > 0;) /* The index gives up its highest fastest. */
         foreign_free(collector.heap, *ARRAY_AT(Addr, reclaimed, i), CONTEXT_UNKNOWN);
     VG_(deleteXA)(reclaimed);
 }

@@ -35,7 +35,7 @@ Bool watcher_is_inside(ThreadId thread)
 }
 
 /* The program has just made the call, so its own stack is there to be read. */
-static UWord argument(const Description *description, HeapArgument kind, UWord if_not_taken)
+static inline UWord argument(const Description *description, HeapArgument kind, UWord if_not_taken)
 {
     if (description->position[kind] == NOT_TAKEN)
         return if_not_taken;
@@ -117,26 +117,28 @@ static void enter_allocating(const WatchedFunction *function)
 {
     const Description *description = &function->description;
     ThreadId thread = VG_(get_running_tid)();
-    ActiveCall call = {.function = function, .block.is_carved = True};
+    ActiveCall *call = &call_of_thread[thread];
 
     if (watcher_is_inside(thread) ||
         __builtin_mul_overflow(argument(description, TAKES_COUNT, 1),
-                               argument(description, TAKES_SIZE, 0), &call.block.size))
+                               argument(description, TAKES_SIZE, 0), &call->block.size))
         return;
     ledger_pause();
     if (description->role != DOES_UPKEEP)
-        call.block.site = site_for(capture_caller(), *register_at(running_state, ARCH_IP));
-    call.block.pool = argument(description, TAKES_POOL, 0);
-    call.result_place = argument(description, TAKES_PLACE_FOR_RESULT, 0)
-                            ?: argument(description, TAKES_POINTER_BY_REFERENCE, 0);
-    call.result_before = call.result_place ? memory_word(call.result_place) : 0;
+        call->block.site = site_for(capture_caller(), *register_at(running_state, ARCH_IP));
+    call->block.pool = argument(description, TAKES_POOL, 0);
+    call->block.is_carved = True;
+    call->result_place = argument(description, TAKES_PLACE_FOR_RESULT, 0)
+                             ?: argument(description, TAKES_POINTER_BY_REFERENCE, 0);
+    call->result_before = call->result_place ? memory_word(call->result_place) : 0;
+    call->resized.start = 0;
 
     /* After a tail jump the top frame is the wrapper's, and its return is this function's too. */
-    if (!(call.sp = recorder_watch(running_state->tool.top, on_return)))
+    if (!(call->sp = recorder_watch(running_state->tool.top, on_return)))
         return;
+    call->function = function;
     if (description->role == DOES_REALLOCATE)
-        take_resized_block(&call);
-    call_of_thread[thread] = call;
+        take_resized_block(call);
 }
 
 /* These count even inside the allocator, where a pool destroys its children. */

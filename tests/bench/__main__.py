@@ -22,7 +22,7 @@ def print_ratios(costs: Costs) -> None:
         for job, cost in costs.items():
             base = getattr(cost["none"], measure)
             ratios = [getattr(cost[n], measure) / base if n in cost else "-" for n in names]
-            rows.append([job, f"{base.mean / unit:.1f}", *ratios])
+            rows.append([job, f"{base.value / unit:.1f}", *ratios])
         heads = ["Job", "none (s)" if unit == 1 else "none (MiB)", *names]
         print_table(f"{title} as a ratio to none ({label}):", heads, rows)
 
@@ -31,7 +31,9 @@ def print_headlines(costs: Costs) -> None:
     def net(job: str, runner: str) -> Figure:
         return costs[job][runner].seconds - costs["start-up"][runner].seconds
 
-    real = [(costs[job]["leakwalk"].seconds / costs[job]["none"].seconds).mean for job in jobs.REAL]
+    real = [
+        (costs[job]["leakwalk"].seconds / costs[job]["none"].seconds).value for job in jobs.REAL
+    ]
     churn = "churn, depth 20"
     rows: list[list[object]] = [
         ["Real programs against none, geometric mean", f"{statistics.geometric_mean(real):.2f}"],
@@ -55,7 +57,7 @@ def peers(runs: int) -> None:
         commands = {name: [*runner, *command] for name, runner in jobs.runners().items()}
         if job == "Free Pascal":  # heaptrack waits for ever on a static program.
             del commands["heaptrack"]
-        costs[job] = side_by_side(commands, runs)
+        costs[job] = side_by_side(commands, 5 * runs if job == "start-up" else runs, "none")
     print_ratios(costs)
     if not target.EMULATOR:
         print_headlines(costs)
@@ -63,29 +65,40 @@ def peers(runs: int) -> None:
 
 def scaling(runs: int) -> None:
     rows: list[list[object]] = []
+    tool = leakwalk("--max-contexts=10000000")
     for name, job, count in [
-        ("allocations", "churn", 10**7),
-        ("live blocks", "list", 10**6),
-        ("contexts", "contexts", 45000),
+        ("allocations", "churn", 2 * 10**7),
+        ("live blocks", "list", 3 * 10**6),
+        ("contexts", "contexts", 300000),
     ]:
-        commands = {str(n): [*leakwalk(), *synthetic(job, n, 20)] for n in (count, 10 * count)}
-        few, many = side_by_side(commands, runs).values()
-        rows.append([name, many.seconds / few.seconds, many.bytes / few.bytes])
-    print_table("Ten times as many:", ["Of", "Time", "Peak memory"], rows)
+        commands = {str(n): [*tool, *synthetic(job, n, 20)] for n in (1, count, 10 * count)}
+        idle, few, many = side_by_side(commands, runs).values()
+        time = (many.seconds - idle.seconds) / (few.seconds - idle.seconds)
+        rows.append([name, f"{count:,}", time, many.bytes / few.bytes])
+    print_table("Ten times as many:", ["Of", "From", "Time, less start-up", "Peak memory"], rows)
 
 
 def reuse(runs: int) -> None:
-    commands = {str(phases): [*leakwalk(), *synthetic("sizes", phases)] for phases in (1, 100)}
-    one, hundred = side_by_side(commands, runs).values()
-    moves = target.run(*leakwalk(), *synthetic("grow", 50000)).stdout.strip()
+    def sizes(job: str, *counts: int) -> list[Figure]:
+        commands = {str(count): [*leakwalk(), *synthetic(job, count)] for count in counts}
+        return [cost.bytes for cost in side_by_side(commands, runs).values()]
+
+    def answer(job: str, count: int) -> str:
+        return target.run(*leakwalk(), *synthetic(job, count)).stdout.strip()
+
+    one, hundred = sizes("sizes", 1, 100)
+    few, many = sizes("list", 10**6, 11 * 10**6)
+    slot = Figure(32 if target.WORD == 8 else 24)  # A node, and its padding.
     rows: list[list[object]] = [
+        ["Bytes for a live small block, beside its slot", (many - few) / Figure(10**7) - slot],
+        ["Peak memory after 100 changes of block size, against one size", hundred / one],
         [
-            "Peak memory after 100 changes of block size, against one size",
-            hundred.bytes / one.bytes,
+            "Of 400 MB of small blocks, MB still resident once they are freed",
+            answer("release", 400),
         ],
-        ["Moves of a block that grows to 200 MB in 50,000 steps", moves],
+        ["Moves of a block that grows to 200 MB in 50,000 steps", answer("grow", 50000)],
     ]
-    print_table(f"Reuse of memory ({target.NAME}):", ["Measure", "Result"], rows)
+    print_table(f"Memory ({target.NAME}):", ["Measure", "Result"], rows)
 
 
 def walk(runs: int) -> None:
@@ -104,7 +117,7 @@ def walk(runs: int) -> None:
             )
             check, why = (cost[name].seconds - cost["base"].seconds for name in ("check", "why"))
             theirs = cost["memcheck"].seconds - cost["memcheck base"].seconds
-            size = (cost["why"].bytes - cost["base"].bytes).mean / count
+            size = (cost["why"].bytes - cost["base"].bytes).value / count
             rows.append([shape, f"{count:,}", check, check / theirs, why, f"{size:.0f}"])
     heads = [
         "Shape",
@@ -120,7 +133,7 @@ def walk(runs: int) -> None:
 def main() -> None:
     parts = {"peers": peers, "scaling": scaling, "reuse": reuse, "walk": walk}
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):

@@ -42,12 +42,12 @@ def native_jobs() -> dict[str, list[str]]:
     target.run("fpc", "-O2", "-gw", "-FE.", HERE / "words.pas")
     return {
         **{
-            f"churn, depth {depth}": synthetic("churn", 4 * 10**6, depth)
+            f"churn, depth {depth}": synthetic("churn", 24 * 10**6, depth)
             for depth in (5, 20, 200)
         },
-        "calls": synthetic("calls", 38),
+        "calls": synthetic("calls", 39),
         "10M live blocks": synthetic("list", 10**7),
-        "cache service": [built("../programs/cache_service.cpp"), "60000"],
+        "cache service": [built("../programs/cache_service.cpp"), "100000"],
         "sqlite3": ["sqlite3", ":memory:", SQL.format(rows=200000)],
         "perl": ["perl", "-e", PERL],
         "python3": ["/usr/bin/python3", "-Sc", PYTHON],
@@ -60,9 +60,9 @@ def native_jobs() -> dict[str, list[str]]:
 def emulated_jobs() -> dict[str, list[str]]:
     sqlite = str(target.debian_program("/usr/bin/sqlite3"))
     return {
-        "churn, depth 20": synthetic("churn", 200000, 20),
-        "calls": synthetic("calls", 32),
-        "sqlite3": [sqlite, ":memory:", SQL.format(rows=3000)],
+        "churn, depth 20": synthetic("churn", 10**6, 20),
+        "calls": synthetic("calls", 35),
+        "sqlite3": [sqlite, ":memory:", SQL.format(rows=10000)],
     }
 
 

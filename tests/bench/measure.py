@@ -13,20 +13,20 @@ from harness import target
 
 @dataclass(frozen=True)
 class Figure:
-    """A mean with its standard deviation."""
+    """A median, with the median distance of the runs from it."""
 
-    mean: float
+    value: float
     spread: float = 0
 
     def __sub__(self, other: "Figure") -> "Figure":
-        return Figure(self.mean - other.mean, math.hypot(self.spread, other.spread))
+        return Figure(self.value - other.value, math.hypot(self.spread, other.spread))
 
     def __truediv__(self, other: "Figure") -> "Figure":
-        ratio = self.mean / other.mean
-        return Figure(ratio, math.hypot(self.spread, ratio * other.spread) / abs(other.mean))
+        ratio = self.value / other.value
+        return Figure(ratio, math.hypot(self.spread, ratio * other.spread) / abs(other.value))
 
     def __str__(self) -> str:
-        return f"{self.mean:.2f} ±{self.spread:.2f}"
+        return f"{self.value:.2f} ±{self.spread:.2f}"
 
 
 @dataclass(frozen=True)
@@ -36,24 +36,31 @@ class Cost:
 
 
 def figure(samples: list[float]) -> Figure:
-    return Figure(statistics.mean(samples), statistics.stdev(samples) if len(samples) > 1 else 0)
+    middle = statistics.median(samples)
+    return Figure(middle, statistics.median(abs(sample - middle) for sample in samples))
 
 
-def side_by_side(commands: dict[str, list[str]], runs: int) -> dict[str, Cost]:
-    """The commands take turns, so that a slow spell of the machine falls on all of them."""
-    seconds: dict[str, list[float]] = {name: [] for name in commands}
-    sizes: dict[str, list[float]] = {name: [] for name in commands}
-    lines = [
-        shlex.join(["/usr/bin/time", "-f%M", f"-omemory.{number}", *command])
-        for number, command in enumerate(commands.values())
-    ]
-    for _ in range(runs):
-        target.run("hyperfine", "-N", "--runs=1", "--export-json=times.json", *lines, timeout=None)
-        results = json.loads(Path("times.json").read_text())["results"]
-        for number, name in enumerate(commands):
-            seconds[name].append(results[number]["mean"])
-            sizes[name].append(1024 * int(Path(f"memory.{number}").read_text().split()[-1]))
-    return {name: Cost(figure(seconds[name]), figure(sizes[name])) for name in commands}
+def run_once(command: list[str]) -> tuple[float, float]:
+    line = shlex.join(["/usr/bin/time", "-f%M", "-omemory", *command])
+    target.run("hyperfine", "-N", "--runs=1", "--export-json=times.json", line, timeout=None)
+    (result,) = json.loads(Path("times.json").read_text())["results"]
+    return result["mean"], 1024 * int(Path("memory").read_text().split()[-1])
+
+
+def side_by_side(commands: dict[str, list[str]], runs: int, close_to: str = "") -> dict[str, Cost]:
+    """The commands take turns, so that a slow spell of the machine falls on all of them.
+
+    One that takes over three times as long as `close_to` is in no close race, and runs only twice.
+    """
+    samples: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+    for turn in range(runs):
+        for name, command in commands.items():
+            if turn < 2 or not close_to or min(samples[name])[0] < 3 * min(samples[close_to])[0]:
+                samples[name].append(run_once(command))
+    return {
+        name: Cost(figure([seconds for seconds, _ in taken]), figure([size for _, size in taken]))
+        for name, taken in samples.items()
+    }
 
 
 def print_table(title: str, heads: list[str], rows: list[list[object]]) -> None:

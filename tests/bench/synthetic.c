@@ -2,6 +2,7 @@
 #include "testing.h"
 
 #include <string.h>
+#include <unistd.h>
 
 typedef struct Node {
     struct Node *left, *right;
@@ -76,24 +77,51 @@ OPAQUE static void branch(long count)
     AFTERWARDS();
 }
 
+static void fill(size_t bytes, size_t size)
+{
+    for (size_t live = 0; live < bytes; live += size) {
+        Node *node = malloc(size);
+
+        REQUIRE(node);
+        node->left = root;
+        root = node;
+    }
+}
+
+static void empty(void)
+{
+    for (Node *next; root; root = next) {
+        next = root->left;
+        free(root);
+    }
+}
+
 /* 64 MB are live in each phase, in blocks of one size. With no reuse, 100 phases need 6 GB. */
 OPAQUE static void change_sizes(long phases)
 {
     for (long phase = 0; phase < phases; phase++) {
-        size_t size = 100 + phase * phase * 7;
-
-        for (size_t live = 0; live < 64 << 20; live += size) {
-            Node *node = malloc(size);
-
-            REQUIRE(node);
-            node->left = root;
-            root = node;
-        }
-        for (Node *next; root; root = next) {
-            next = root->left;
-            free(root);
-        }
+        fill(64 << 20, 100 + phase * phase * 7);
+        empty();
     }
+}
+
+static long resident_megabytes(void)
+{
+    char line[200];
+    FILE *file = fopen("/proc/self/statm", "r");
+
+    REQUIRE(file && fgets(line, sizeof line, file));
+    fclose(file);
+    return strtol(strchr(line, ' '), NULL, 10) * sysconf(_SC_PAGESIZE) / 1000000;
+}
+
+OPAQUE static void release(long megabytes)
+{
+    long before = resident_megabytes();
+
+    fill(megabytes * 1000000, 200);
+    empty();
+    printf("%ld\n", resident_megabytes() - before);
 }
 
 /* A small block after each step keeps the large one from simply growing at the end of the heap. */
@@ -128,6 +156,8 @@ int main(int count, char **arguments)
         branch(number);
     else if (strcmp(job, "sizes") == 0)
         change_sizes(number);
+    else if (strcmp(job, "release") == 0)
+        release(number);
     else if (strcmp(job, "grow") == 0)
         grow(number);
     else

@@ -15,7 +15,7 @@ OPAQUE static void **tree(int depth)
 int main(void)
 {
     GC_INIT();
-    for (int round = 0; round < 300; round++)
+    for (int round = 0; round < 900; round++)
         USE(tree(13));
     return 0;
 }

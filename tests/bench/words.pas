@@ -4,7 +4,7 @@ program words;
 uses classes, sysutils;
 var list: TStringList; round, i: longint;
 begin
-  for round := 1 to 12 do
+  for round := 1 to 30 do
   begin
     list := TStringList.Create;
     for i := 1 to 20000 do list.Add('word ' + IntToStr(i * 7919 mod 20011));
