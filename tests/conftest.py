@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -10,12 +11,16 @@ ENVIRONMENT = dict(os.environ)  # With the real HOME, which rustup needs.
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="run the full random matrices")
+    parser.addoption("--long", action="store_true", help="also run the long matrices and the packages")
 
 
 def applies(item):
     only = item.get_closest_marker("targets")
     if only and target.NAME not in only.args:
+        return False
+    if item.get_closest_marker("long") and not item.config.getoption("long"):
+        return False
+    if item.get_closest_marker("once") and target.VALGRIND_BIN != Path("/usr/bin"):
         return False
     return not (item.get_closest_marker("native") and target.EMULATOR)
 

@@ -8,7 +8,9 @@ prepare_tests() {
     local target=$1
     local packages=(g++ clang gdb perl python3 python3-pytest python3-pytest-xdist sqlite3
         libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev musl-tools
-        libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl)
+        libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
+        golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
+        man-db debhelper cpio)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"
@@ -18,5 +20,18 @@ prepare_tests() {
     if is_emulated "$target"; then
         need_target_packages "$target" coreutils sqlite3 libsqlite3-0 libreadline8 libtinfo6 zlib1g
     fi
+    build_report
     build_target "$target"
+}
+
+# Builds for a version of Valgrind from conda-forge, in build/VERSION.
+prepare_version() {
+    local prefix=$build_root/valgrind-$1
+    prepare_tests amd64
+    if [[ ! -x $prefix/bin/valgrind ]]; then
+        command -v micromamba >/dev/null || fail "Valgrind $1 needs micromamba, which is not on PATH"
+        say "installing Valgrind $1 in $prefix"
+        quietly "$prefix.log" micromamba create -y -p "$prefix" -c conda-forge "valgrind=$1"
+    fi
+    build_in "$1" --disable-report "--with-valgrind=$prefix"
 }

@@ -19,7 +19,6 @@
 
 #define ARCH_NO_REGISTER (-1)
 #define ARCH_REGISTER(name) ((Int)offsetof(VexGuestArchState, guest_##name))
-#define ARCH_ALL_NAMES "amd64", "x86", "arm", "arm64"
 
 #if defined(VGA_amd64)
 #include "arch/amd64.h"

@@ -1,33 +1,16 @@
 #include "base/containers.h"
 
 /* A walk reads its large arrays in no order, and with small pages most of its time goes on finding
- * them. Where the kernel has no huge ones, the advice does nothing. */
+ * them. */
 void *new_zeroed(const HChar *name, SizeT count, SizeT size)
 {
-    enum { LARGE_BYTES = 4 << 20, ADVISE_HUGE_PAGES = 14 };
+    enum { LARGE_BYTES = 4 << 20 };
     SizeT bytes = MAX(count, 1) * size;
     void *array = VG_(malloc)(name, bytes);
 
     if (bytes >= LARGE_BYTES)
-        system_call(__NR_madvise, VG_PGROUNDUP(array), VG_PGROUNDDN(bytes - VKI_PAGE_SIZE),
-                    ADVISE_HUGE_PAGES);
+        ask_for_huge_pages(array, bytes);
     return VG_(memset)(array, 0, bytes);
-}
-
-void *set_new_node(OSet *set, SizeT size)
-{
-    return VG_(memset)(VG_(OSetGen_AllocNode)(set, size), 0, size);
-}
-
-void set_delete(OSet *set, UWord key)
-{
-    VG_(OSetGen_FreeNode)(set, VG_(OSetGen_Remove)(set, &key));
-}
-
-void *set_first_from(OSet *set, UWord key)
-{
-    VG_(OSetGen_ResetIterAt)(set, &key);
-    return VG_(OSetGen_Next)(set);
 }
 
 void *hash_node(VgHashTable **table, UWord key, SizeT size, const HChar *name)

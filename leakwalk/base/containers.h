@@ -10,27 +10,10 @@ void *new_zeroed(const HChar *name, SizeT count, SizeT size);
 #define NEW_ARRAY(type) VG_(newXA)(VG_(malloc), #type, VG_(free), sizeof(type))
 #define ARRAY_AT(type, array, index) ((type *)VG_(indexXA)(array, index))
 
-/* A set of `type`, ordered by its word-sized member `key`. */
-#define NEW_SET(type, key)                                                                         \
-    VG_(OSetGen_Create)(offsetof(type, key), NULL, VG_(malloc), #type, VG_(free))
-
 static inline Word array_size(const XArray *array)
 {
     return array ? VG_(sizeXA)(array) : 0;
 }
-
-static inline void array_sort(XArray *array, XACmpFn_t compare)
-{
-    VG_(setCmpFnXA)(array, compare);
-    VG_(sortXA)(array);
-}
-
-/* A zeroed node, which is not in the set yet. */
-void *set_new_node(OSet *set, SizeT size);
-void set_delete(OSet *set, UWord key);
-
-/* The node with the lowest key that is at least `key`, or NULL. Restarts the set's iterator. */
-void *set_first_from(OSet *set, UWord key);
 
 /* The node with this key, which is added zeroed if there is none. Makes the table on first use. */
 #define HASH_NODE(type, table, key) ((type *)hash_node(&(table), key, sizeof(type), #type))

@@ -46,6 +46,23 @@ const HChar *text_format(const HChar *format, ...)
     return text_finish(characters);
 }
 
+const HChar *text_number(Long number)
+{
+    if (number > -1000 && number < 1000)
+        return text_format("%lld", number);
+    return text_format("%s,%03lld", text_number(number / 1000),
+                       MAX(number % 1000, -(number % 1000)));
+}
+
+const HChar *text_hexadecimal(const UChar *bytes, SizeT count)
+{
+    XArray *characters = NEW_ARRAY(HChar);
+
+    for (SizeT i = 0; i < count; i++)
+        VG_(xaprintf)(characters, "%02x", (UInt)bytes[i]);
+    return text_finish(characters);
+}
+
 static const HChar *escape(const HChar *text, const HChar *also, UChar highest_kept)
 {
     XArray *characters = NEW_ARRAY(HChar);

@@ -3,6 +3,8 @@
 
 #include "base/containers.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* One lasting copy of each distinct string, so that equal strings have equal addresses. */
 const HChar *text_intern(const HChar *text);
 const HChar *text_intern_part(const HChar *start, SizeT length);
@@ -14,6 +16,10 @@ const HChar *text_escaped(const HChar *text, const HChar *also);
 
 /* The same, and every byte above ASCII too, since XML refuses text that is not valid UTF-8. */
 const HChar *text_as_ascii(const HChar *text);
+
+/* With commas between the thousands. */
+const HChar *text_number(Long number);
+const HChar *text_hexadecimal(const UChar *bytes, SizeT count);
 
 void text_append(XArray *characters, const HChar *format, va_list arguments) PRINTF_CHECK(2, 0);
 

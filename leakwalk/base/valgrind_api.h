@@ -35,6 +35,8 @@
 #include "pub_tool_wordfm.h"
 #include "pub_tool_xarray.h"
 
+#include "base/valgrind_versions.h"
+
 extern Int VG_(cl_exec_fd); /* The program's own file. */
 extern Bool VG_(clo_demangle);
 extern Bool VG_(clo_read_inline_info);
@@ -71,6 +73,21 @@ void VG_(DebugInfo_syms_getidx)(const DebugInfo *info, Int index, Addr *address,
 static inline SysRes system_call(UWord number, UWord first, UWord second, UWord third)
 {
     return VG_(do_syscall)(number, first, second, third, 0, 0, 0, 0, 0);
+}
+
+static inline void array_sort(XArray *array, XACmpFn_t compare)
+{
+    VG_(setCmpFnXA)(array, compare);
+    VG_(sortXA)(array);
+}
+
+/* Where the kernel has none, this does nothing. */
+static inline void ask_for_huge_pages(void *start, SizeT bytes)
+{
+    enum { ADVISE_HUGE_PAGES = 14 };
+
+    system_call(__NR_madvise, VG_PGROUNDUP(start), VG_PGROUNDDN(bytes - VKI_PAGE_SIZE),
+                ADVISE_HUGE_PAGES);
 }
 
 static inline Bool program_can_read(Addr start, SizeT length)

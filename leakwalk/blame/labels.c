@@ -5,15 +5,22 @@
 
 Bool labels_shorten_templates;
 
+const HChar *label_address(const CodeObject *object, Addr address)
+{
+    if (!object)
+        return text_format("0x%lx", address);
+    return text_escaped(
+        text_format("%s+0x%lx", text_file_name(object->path), address - object->bias), "");
+}
+
 static const HChar *plain_function(const SourceFrame *frame)
 {
     if (frame->function)
         return labels_shorten_templates ? name_with_empty_templates(frame->function)
                                         : frame->function;
-    if (!frame->object)
-        return text_format("generated code at 0x%lx", frame->address);
-    return text_format("%s%s+0x%lx", frame->kind == SOURCE_INLINED ? "inlined at " : "",
-                       text_file_name(frame->object->path), frame->address - frame->object->bias);
+    const HChar *remark = frame->kind == SOURCE_INLINED ? "inlined at " : "";
+    return text_format("%s%s", frame->object ? remark : "generated code at ",
+                       label_address(frame->object, frame->address));
 }
 
 const HChar *label_function(const SourceFrame *frame)

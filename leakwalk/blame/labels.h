@@ -5,7 +5,10 @@
 
 extern Bool labels_shorten_templates;
 
-/* The function, or with no symbol its object and the offset that addr2line takes. */
+/* The object and the offset that addr2line takes. The object can be NULL. */
+const HChar *label_address(const CodeObject *object, Addr address);
+
+/* The function, or with no symbol its address. */
 const HChar *label_function(const SourceFrame *frame);
 
 /* "function (file:line)", or "function (in object)". */

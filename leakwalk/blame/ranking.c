@@ -4,7 +4,7 @@
 
 const HChar *ranking_label(ContextId context)
 {
-    return label_frame(view_frame(view_blamed(context, BLAME_USER)));
+    return label_frame(view_frame(view_for_lists(context)));
 }
 
 static Int most_bytes_first(const void *first, const void *second)
@@ -17,18 +17,20 @@ static Int most_bytes_first(const void *first, const void *second)
 
 Ranking ranking_start(void)
 {
-    return (Ranking){NEW_ARRAY(Rank), VG_(newFM)(VG_(malloc), "labels", VG_(free), NULL)};
+    return (Ranking){NEW_ARRAY(Rank), VG_(HT_construct)("labels")};
 }
 
 void ranking_add(Ranking *ranking, const HChar *label, Share share)
 {
-    UWord index;
+    typedef struct {
+        VgHashNode node;
+        Word number; /* Of the rank, from 1. */
+    } Label;
+    Label *known = HASH_NODE(Label, ranking->by_label, (UWord)label);
 
-    if (!VG_(lookupFM)(ranking->index_of_label, NULL, &index, (UWord)label)) {
-        index = VG_(addToXA)(ranking->ranks, &(Rank){.label = label, .largest = share});
-        VG_(addToFM)(ranking->index_of_label, (UWord)label, index);
-    }
-    Rank *rank = ARRAY_AT(Rank, ranking->ranks, (Word)index);
+    if (!known->number)
+        known->number = VG_(addToXA)(ranking->ranks, &(Rank){.label = label, .largest = share}) + 1;
+    Rank *rank = ARRAY_AT(Rank, ranking->ranks, known->number - 1);
     rank->bytes += share.bytes;
     rank->blocks += share.blocks;
     if (share.bytes > rank->largest.bytes)
@@ -37,7 +39,7 @@ void ranking_add(Ranking *ranking, const HChar *label, Share share)
 
 XArray *ranking_finish(Ranking *ranking)
 {
-    VG_(deleteFM)(ranking->index_of_label, NULL, NULL);
+    VG_(HT_destruct)(ranking->by_label, VG_(free));
     array_sort(ranking->ranks, most_bytes_first);
     return ranking->ranks;
 }

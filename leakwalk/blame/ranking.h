@@ -2,7 +2,7 @@
 #pragma once
 
 #include "blame/view.h"
-#include "profile/usage.h"
+#include "profile/shares.h"
 
 typedef struct {
     const HChar *label; /* Interned, so the same line has the same label in every ranking. */
@@ -17,7 +17,7 @@ XArray *ranking_of(XArray *usage);
 /* The same by other labels, which must be interned. */
 typedef struct {
     XArray *ranks;
-    WordFM *index_of_label;
+    VgHashTable *by_label;
 } Ranking;
 
 Ranking ranking_start(void);

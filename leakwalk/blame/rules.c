@@ -65,10 +65,10 @@ Bool frame_matches(const SourceFrame *frame, const HChar *pattern)
     return matches_function(pattern, frame, &names);
 }
 
-Bool object_matches(const HChar *pattern, const HChar *path, const DebugInfo *info)
+Bool object_matches(const HChar *pattern, const HChar *path, const HChar *soname)
 {
     return text_matches(path, pattern) || text_matches(text_file_name(path), pattern) ||
-           (info && text_matches(VG_(DebugInfo_get_soname)(info), pattern));
+           (soname && text_matches(soname, pattern));
 }
 
 static UInt roles_by_rule(const SourceFrame *frame)
@@ -81,7 +81,7 @@ static UInt roles_by_rule(const SourceFrame *frame)
 
         if (rule->kind == RULE_ALLOC_OBJ
                 ? frame->object &&
-                      object_matches(rule->pattern, frame->object->path, frame->object->debug_info)
+                      object_matches(rule->pattern, frame->object->path, frame->object->soname)
                 : frame->function && matches_function(rule->pattern, frame, &names)) {
             rule->matched = True;
             roles |= rule->kind == RULE_IGNORE_FN ? ROLE_IGNORED : ROLE_WRAPPER;
@@ -98,8 +98,7 @@ static UInt roles_by_place(const SourceFrame *frame)
         return ROLE_SPLIT_PART;
     if (VG_(strcmp)(frame->function, "(below main)") == 0)
         return ROLE_BELOW_MAIN;
-    return VG_(get_fnname_kind)(name_without_clone(frame->function)) == Vg_FnNameMain ? ROLE_MAIN
-                                                                                      : 0;
+    return VG_(strcmp)(name_without_clone(frame->function), "main") == 0 ? ROLE_MAIN : 0;
 }
 
 UInt rules_judge(SourceFrame *frame)

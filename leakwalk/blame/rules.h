@@ -29,8 +29,8 @@ Bool rules_exist(RuleKind kind);
 /* Whether a frame is of the function that a user has named, as for --alloc-fn. */
 Bool frame_matches(const SourceFrame *frame, const HChar *pattern);
 
-/* The same for an object, by its path, its file name or its soname. `info` can be NULL. */
-Bool object_matches(const HChar *pattern, const HChar *path, const DebugInfo *info);
+/* The same for an object, by its path, its file name or its soname. The soname can be NULL. */
+Bool object_matches(const HChar *pattern, const HChar *path, const HChar *soname);
 
 UInt rules_judge(SourceFrame *frame);
 

@@ -126,6 +126,11 @@ View view_for_files(ContextId context)
     return view_blamed(context, view_options.blame);
 }
 
+View view_for_lists(ContextId context)
+{
+    return view_blamed(context, view_options.lists_blame_caller ? BLAME_CALLER : BLAME_USER);
+}
+
 /* Massif sees only the function that holds the call, so that one counts as well as the frames
  * inlined into it or left by a tail call. */
 static Bool starts_in_ignored(View view)
@@ -154,10 +159,13 @@ Bool view_is_cut_short(ContextId context)
     return view.frames != NULL;
 }
 
-void view_judge_all_calls(void)
+void view_report_unmatched_rules(void)
 {
+    if (!rules_exist(RULE_ALLOC_FN) && !rules_exist(RULE_ALLOC_OBJ) && !rules_exist(RULE_IGNORE_FN))
+        return;
     for (UInt id = 0; id < all_calls.count; id++) {
         for (SourceFrame *const *frame = symbols_of_call(call_by_id(id)); *frame; frame++)
             rules_judge(*frame);
     }
+    rules_report_unmatched();
 }

@@ -12,8 +12,9 @@ typedef enum {
 
 typedef struct {
     Blame blame; /* In files. */
-    UInt skip;   /* Source frames. */
-    UInt depth;  /* Addresses: inlined frames and tail calls are free. */
+    Bool lists_blame_caller;
+    UInt skip;  /* Source frames. */
+    UInt depth; /* Addresses: inlined frames and tail calls are free. */
 } ViewOptions;
 
 extern ViewOptions view_options;
@@ -30,8 +31,9 @@ typedef struct {
  * frames gives a note. */
 View view_blamed(ContextId context, Blame blame);
 
-/* As files show it. */
+/* As files show it, and as lists of lines do. */
 View view_for_files(ContextId context);
+View view_for_lists(ContextId context);
 
 /* Gives the stack that a share stands for. */
 typedef View (*ViewOf)(ContextId id);
@@ -51,5 +53,5 @@ Bool view_is_ignored(ContextId context);
 /* Whether the view ends because the outer callers are not known. */
 Bool view_is_cut_short(ContextId context);
 
-/* Has the rules judge every frame of every call, so that they know whether they ever matched. */
-void view_judge_all_calls(void);
+/* Warns of each rule that matches no frame of any call. */
+void view_report_unmatched_rules(void);

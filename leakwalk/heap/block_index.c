@@ -1,6 +1,6 @@
 #include "heap/block_index.h"
 
-#include "base/containers.h"
+#include "base/sets.h"
 
 enum { ZONE_BITS = 10, RECENT_ZONES = 1024 };
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "blame/labels.h"
 #include "blame/view.h"
+#include "output/run.h"
 #include "output/xtree.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
     OutputFile *file;
     UInt events;
-    DedupPoolAlloc *objects, *paths, *functions; /* Each numbers the names written so far. */
+    VgHashTable *objects, *paths, *functions; /* Of the names written so far. */
 } Writer;
 
 static Word compare_edges(const void *first, const void *second)
@@ -51,11 +52,17 @@ static void add_stack(VgHashTable *edges, View view, const Share *share, ULong *
     }
 }
 
-static void write_name(const Writer *writer, const HChar *key, DedupPoolAlloc *names,
+/* The name is interned. */
+static void write_name(const Writer *writer, const HChar *key, VgHashTable *names,
                        const HChar *name)
 {
-    Bool is_new;
-    UInt number = VG_(allocStrDedupPA)(names, name, &is_new);
+    typedef struct {
+        VgHashNode node;
+        UInt number;
+    } Name;
+    Name *known = HASH_NODE(Name, names, (UWord)name);
+    Bool is_new = !known->number;
+    UInt number = known->number = known->number ?: VG_(HT_count_nodes)(names);
 
     if (!VG_(clo_xtree_compress_strings))
         file_printf(writer->file, "%s=%s\n", key, without_comment_sign(name));
@@ -68,7 +75,7 @@ static void write_name(const Writer *writer, const HChar *key, DedupPoolAlloc *n
 static void write_function(const Writer *writer, const SourceFrame *frame, Bool is_callee)
 {
     write_name(writer, is_callee ? "cob" : "ob", writer->objects,
-               frame->object ? frame->object->path : "(no object)");
+               frame->object ? frame->object->path : text_intern("(no object)"));
     write_name(writer, is_callee ? "cfi" : "fl", writer->paths, label_path(frame));
     write_name(writer, is_callee ? "cfn" : "fn", writer->functions, label_function(frame));
 }
@@ -102,8 +109,8 @@ static void write_edge(const Writer *writer, const Edge *edge)
 static void write_header(OutputFile *file, const Xtree *xtree)
 {
     file_printf(file, "# callgrind format\nversion: 1\ncreator: leakwalk-%s\npid: %d\n",
-                PACKAGE_VERSION, VG_(getpid)());
-    file_print_command(file);
+                PACKAGE_VERSION, profiled_run.pid);
+    run_write_command(file);
     file_printf(file, "positions: line\n");
     for (const XtreeMeasure *one = xtree->measures; one < xtree->measures + xtree->count; one++)
         file_printf(file, "event: %sB : bytes %s\nevent: %sBk : blocks %s\n", one->name,
@@ -114,15 +121,11 @@ static void write_header(OutputFile *file, const Xtree *xtree)
     file_printf(file, "\n");
 }
 
-static DedupPoolAlloc *new_names(void)
-{
-    return VG_(newDedupPA)(16000, 1, VG_(malloc), "callgrind names", VG_(free));
-}
-
 void callgrind_write(OutputFile *file, const void *data)
 {
     const Xtree *xtree = data;
-    Writer writer = {file, 2 * xtree->count, new_names(), new_names(), new_names()};
+    Writer writer = {file, 2 * xtree->count, VG_(HT_construct)("names"), VG_(HT_construct)("names"),
+                     VG_(HT_construct)("names")};
     VgHashTable *edges = VG_(HT_construct)("edges");
     ULong totals[2 * XTREE_MOST_MEASURES] = {0};
     const Edge *edge;
@@ -145,7 +148,7 @@ void callgrind_write(OutputFile *file, const void *data)
     write_costs(&writer, totals);
 
     VG_(HT_destruct)(edges, VG_(free));
-    VG_(deleteDedupPA)(writer.objects);
-    VG_(deleteDedupPA)(writer.paths);
-    VG_(deleteDedupPA)(writer.functions);
+    VG_(HT_destruct)(writer.objects, VG_(free));
+    VG_(HT_destruct)(writer.paths, VG_(free));
+    VG_(HT_destruct)(writer.functions, VG_(free));
 }

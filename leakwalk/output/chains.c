@@ -1,7 +1,7 @@
 #include "output/chains.h"
 
-#include "output/cycles.h"
 #include "output/node_labels.h"
+#include "walk/classes.h"
 
 /* Some blocks of one link. */
 typedef struct {
@@ -11,10 +11,10 @@ typedef struct {
     NodeId example;
     NodeId leads_to; /* What the example holds, on the way to the blocks in question. */
     Bool branches;   /* Others are held too. */
+    OSet *contexts;  /* Of the blocks. Only along the chain that is being described. */
 } Tally;
 
 typedef struct {
-    Printer print;
     Folding *chains;
     const Graph *graph;
     const XArray *blocks;
@@ -57,6 +57,16 @@ static Tally *count_node(const Explainer *explainer, Tally *tallies, LinkId link
     return tally;
 }
 
+static void note_context(const Graph *graph, Tally *tally, NodeId node)
+{
+    if (graph_root(graph, node))
+        return;
+    if (!tally->contexts)
+        tally->contexts = VG_(OSetWord_Create)(VG_(malloc), "contexts", VG_(free));
+    if (!VG_(OSetWord_Contains)(tally->contexts, graph_context(graph, node)))
+        VG_(OSetWord_Insert)(tally->contexts, graph_context(graph, node));
+}
+
 static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, Tally *tallies,
                         UChar *counted)
 {
@@ -77,12 +87,13 @@ static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, T
         counted[holder] = True;
         if (count_node(explainer, tallies, link, holder)->count == 1)
             tallies[link].leads_to = held;
+        note_context(graph, &tallies[link], holder);
     }
 }
 
 /* Counts, by link, every node that holds one of a group's blocks, however indirectly. Short cuts
  * come last, so that the examples are of the full chain. */
-static Tally *tally_holders(const Explainer *explainer, LinkId group)
+static Tally *tally_holders(const Explainer *explainer, Tally *group)
 {
     Tally *tallies = NEW_ZEROED(Tally, explainer->chains->links.count);
     UChar *counted = NEW_ZEROED(UChar, explainer->graph->node_count);
@@ -92,8 +103,10 @@ static Tally *tally_holders(const Explainer *explainer, LinkId group)
             NodeId block = *ARRAY_AT(NodeId, explainer->blocks, i);
             LinkId link = folding_link_of(explainer->chains, block);
 
-            if (explainer->shown_as[link] == group && (link != group) == short_cuts)
-                tally_chain(explainer, group, block, tallies, counted);
+            if (explainer->shown_as[link] == group->link && (link != group->link) == short_cuts) {
+                note_context(explainer->graph, group, block);
+                tally_chain(explainer, group->link, block, tallies, counted);
+            }
         }
     }
     VG_(free)(counted);
@@ -116,36 +129,24 @@ static Pointer best_pointer(const Graph *graph, NodeId from, NodeId to)
     return best;
 }
 
-static const HChar *interior_mark(const Graph *graph, NodeId block)
+/* Takes the tally's contexts. */
+static ChainLink describe_blocks(const Graph *graph, const Tally *tally)
 {
-    NodeId holder = graph->holder[block];
-    Bool is_interior = holder != NO_NODE &&
-                       best_pointer(graph, holder, block).value != graph->blocks.at[block].start;
+    NodeId holder = graph->holder[tally->example];
+    Addr start = graph->blocks.at[tally->example].start;
+    ChainLink link = {.bytes = tally->bytes,
+                      .count = tally->count,
+                      .size = tally->size,
+                      .class = class_of_block(start, graph_size(graph, tally->example)),
+                      .contexts = NEW_ARRAY(ContextId),
+                      .is_held_inside = holder != NO_NODE &&
+                                        best_pointer(graph, holder, tally->example).value != start};
 
-    return is_interior ? " [by an interior pointer]" : "";
-}
-
-static void print_link(const Explainer *explainer, const Tally *tally, const HChar *arrow)
-{
-    const Graph *graph = explainer->graph;
-    Addr word = best_pointer(graph, tally->example, tally->leads_to).address;
-    const Root *root = graph_root(graph, tally->example);
-
-    if (root) {
-        explainer->print("  %s\n", label_root(root, tally->branches ? 0 : word));
-        return;
-    }
-    explainer->print("  %s", arrow);
-    if (tally->count == 1)
-        explainer->print("%'llu B", tally->bytes);
-    else if (tally->size)
-        explainer->print("%'llu x %'lu B", tally->count, tally->size);
-    else
-        explainer->print("%'llu B in %'llu blocks", tally->bytes, tally->count);
-    explainer->print(" %s", label_origin(graph, tally->example));
-    if (tally->count == 1 && !tally->branches)
-        explainer->print(", at +%lu", word - graph->blocks.at[tally->example].start);
-    explainer->print("%s\n", interior_mark(graph, tally->example));
+    VG_(OSetWord_ResetIter)(tally->contexts);
+    for (UWord context; VG_(OSetWord_Next)(tally->contexts, &context);)
+        VG_(addToXA)(link.contexts, &(ContextId){context});
+    VG_(OSetWord_Destroy)(tally->contexts);
+    return link;
 }
 
 static Bool leads_to_link(const Folding *chains, LinkId first, LinkId link)
@@ -155,41 +156,37 @@ static Bool leads_to_link(const Folding *chains, LinkId first, LinkId link)
     return link == first;
 }
 
-static void print_chain(const Explainer *explainer, LinkId link)
+static void add_holder(const Explainer *explainer, Chain *chain, const Tally *tally, LinkId last)
 {
-    Tally *holders = tally_holders(explainer, link);
+    const Graph *graph = explainer->graph;
+    Addr word = best_pointer(graph, tally->example, tally->leads_to).address;
+    const Root *root = graph_root(graph, tally->example);
 
-    for (LinkId id = 0; id < explainer->chains->links.count; id++) {
-        /* A link off the chain is one that the blocks above it alternate with. */
-        if (holders[id].count)
-            print_link(explainer, &holders[id],
-                       !leads_to_link(explainer->chains, id, link)              ? "   among "
-                       : folding_link(explainer->chains, id)->parent == NO_LINK ? "lost: "
-                                                                                : "-> ");
+    if (root) {
+        chain->has_root = True;
+        chain->root = describe_root(root, tally->branches ? 0 : word);
+        return;
     }
-    VG_(free)(holders);
+    ChainLink link = describe_blocks(graph, tally);
+    link.is_aside = !leads_to_link(explainer->chains, tally->link, last);
+    link.has_offset = tally->count == 1 && !tally->branches;
+    link.offset = word - graph->blocks.at[tally->example].start;
+    VG_(addToXA)(chain->links, &link);
 }
 
-static void print_group(const Explainer *explainer, const Tally *group)
+static Chain describe_group(const Explainer *explainer, Tally *group)
 {
-    static const HChar *const verdicts[] = {
-        [LEAK_REACHABLE] = "held by",
-        [LEAK_POSSIBLE] = "possibly lost, held by",
-        [LEAK_INDIRECT] = "lost: no root reaches it",
-        [LEAK_DEFINITE] = "lost: no root reaches it",
-        [LEAK_GARBAGE] = "garbage that awaits collection",
-    };
-    const Graph *graph = explainer->graph;
+    Tally *holders = tally_holders(explainer, group);
+    Chain chain = {.kind = explainer->graph->kind[group->example],
+                   .held = describe_blocks(explainer->graph, group),
+                   .links = NEW_ARRAY(ChainLink)};
 
-    if (explainer->style.as_picks)
-        explainer->print("%'llu of %'ld picks in blocks", group->count,
-                         array_size(explainer->blocks));
-    else
-        explainer->print("%'llu B in %'llu block%s", group->bytes, group->count,
-                         plural(group->count));
-    explainer->print(" %s%s, %s\n", label_origin(graph, group->example),
-                     interior_mark(graph, group->example), verdicts[graph->kind[group->example]]);
-    print_chain(explainer, group->link);
+    for (LinkId id = 0; id < explainer->chains->links.count; id++) {
+        if (holders[id].count)
+            add_holder(explainer, &chain, &holders[id], group->link);
+    }
+    VG_(free)(holders);
+    return chain;
 }
 
 static Int most_bytes_first(const void *first, const void *second)
@@ -241,27 +238,23 @@ static Tally *group_by_chain(Explainer *explainer)
     return groups;
 }
 
-void chains_explain(Printer print, Folding *chains, XArray *blocks, ChainStyle style)
+Share chains_find(XArray *found, Folding *chains, const XArray *blocks, ChainStyle style)
 {
-    Explainer explainer = {print, chains, chains->graph, blocks, style, NULL};
+    Explainer explainer = {chains, chains->graph, blocks, style, NULL};
     Tally *groups = group_by_chain(&explainer);
-    Tally rest = {0};
+    Share rest = {0};
 
     for (UInt i = 0; i < chains->links.count && groups[i].count; i++) {
         if (i < style.most_chains) {
-            print_group(&explainer, &groups[i]);
+            Chain chain = describe_group(&explainer, &groups[i]);
+
+            VG_(addToXA)(found, &chain);
         } else {
-            rest.bytes += groups[i].bytes;
-            rest.count += groups[i].count;
+            rest.bytes += (Long)groups[i].bytes;
+            rest.blocks += (Long)groups[i].count;
         }
     }
-    if (rest.count && style.as_picks)
-        print("%'llu more picks on other chains\n", rest.count);
-    else if (rest.count)
-        print("%'llu B more in %'llu block%s on other chains\n", rest.bytes, rest.count,
-              plural(rest.count));
-    cycles_print(print, chains, blocks);
     VG_(free)(groups);
     VG_(free)(explainer.shown_as);
-    VG_(deleteXA)(blocks);
+    return rest;
 }

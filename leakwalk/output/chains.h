@@ -1,7 +1,8 @@
-/* Says why blocks are still held: the shortest chain from a root, with like links folded. */
+/* Finds why blocks are still held: the shortest chain from a root, with like links folded. */
 #pragma once
 
-#include "base/text.h"
+#include "output/chain.h"
+#include "profile/shares.h"
 #include "walk/folding.h"
 
 typedef struct {
@@ -9,5 +10,6 @@ typedef struct {
     Bool as_picks; /* The blocks are random picks, and are counted and not summed. */
 } ChainStyle;
 
-/* `blocks` is an XArray of NodeId, which this deletes. `chains` folds the graph's holders. */
-void chains_explain(Printer print, Folding *chains, XArray *blocks, ChainStyle style);
+/* Adds a Chain to `found` for each of the largest groups of `blocks`, an XArray of NodeId, and
+ * gives the sum of the others. `chains` folds the graph's holders. */
+Share chains_find(XArray *found, Folding *chains, const XArray *blocks, ChainStyle style);

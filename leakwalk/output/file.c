@@ -62,27 +62,6 @@ void file_printf(OutputFile *file, const HChar *format, ...)
     va_end(arguments);
 }
 
-/* A lambda is "{lambda()#1}", and reads better with an underscore than with an escape. */
-const HChar *without_comment_sign(const HChar *text)
-{
-    XArray *characters = NEW_ARRAY(HChar);
-
-    for (; *text; text++) {
-        Bool numbers_lambda = *text == '#' && text[1 + VG_(strspn)(text + 1, "0123456789")] == '}';
-
-        VG_(addToXA)(characters, numbers_lambda ? "_" : text);
-    }
-    return text_escaped(text_finish(characters), "#");
-}
-
-void file_print_command(OutputFile *file)
-{
-    file_printf(file, "cmd: %s", without_comment_sign(VG_(args_the_exename)));
-    for (Word i = 0; i < array_size(VG_(args_for_client)); i++)
-        file_printf(file, " %s", without_comment_sign(*ARRAY_AT(HChar *, VG_(args_for_client), i)));
-    file_printf(file, "\n");
-}
-
 Bool file_exists(const HChar *path)
 {
     struct vg_stat status;

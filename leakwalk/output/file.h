@@ -18,9 +18,3 @@ Bool file_exists(const HChar *path);
 Bool file_is_stream(const HChar *path);
 
 void file_printf(OutputFile *file, const HChar *format, ...) PRINTF_CHECK(2, 3);
-
-/* The "cmd:" line of both formats. */
-void file_print_command(OutputFile *file);
-
-/* Both formats' readers take # for the start of a comment. Escapes control characters too. */
-const HChar *without_comment_sign(const HChar *text);

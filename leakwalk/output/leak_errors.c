@@ -1,6 +1,5 @@
 #include "output/leak_errors.h"
 
-#include "arch/arch.h"
 #include "blame/labels.h"
 #include "output/listing.h"
 #include "stacks/functions.h"
@@ -56,10 +55,8 @@ static ExeContext *stack_under(Addr inner_allocator, Addr allocator, SiteId site
          context = context_by_id(context)->parent) {
         const Call *call = context_call(context);
 
-        if (call->key.return_address)
-            addresses[count++] = call->object && call->object->unloaded
-                                     ? 0
-                                     : arch_call_address(call->key.return_address);
+        if (call->address)
+            addresses[count++] = call->object && call->object->unloaded ? 0 : call->address;
     }
     /* With wrappers' frames it can be longer than --num-callers, which the core asserts against. */
     Int shown = VG_(clo_backtrace_size);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "blame/labels.h"
-#include "blame/trends.h"
 
 void list_stack(Printer print, View view)
 {
@@ -18,7 +17,7 @@ void list_stack(Printer print, View view)
 
 static void list_callers(Printer print, ContextId context)
 {
-    View view = view_outer(view_blamed(context, BLAME_USER));
+    View view = view_outer(view_for_lists(context));
 
     for (Int shown = 1; view_frame(view) && shown < VG_(clo_backtrace_size); shown++) {
         print("%16s by %s\n", "", label_frame(view_frame(view)));
@@ -28,16 +27,16 @@ static void list_callers(Printer print, ContextId context)
 
 static void list_rank(Printer print, const Rank *rank, Long total, ListStyle style)
 {
-    HChar bytes[32];
+    const HChar *bytes = text_number(rank->bytes);
+    const HChar *blocks =
+        text_format("%s block%s", text_number(rank->blocks), plural(rank->blocks));
 
-    VG_(sprintf)(bytes, "%s%'lld", style.as_growth ? "+" : "", rank->bytes);
     if (style.as_growth)
-        print("%14s B in %s%'lld block%s from %s\n", bytes, rank->blocks < 0 ? "" : "+",
-              rank->blocks, plural(rank->blocks), rank->label);
+        print("%14s B in %s%s from %s\n", text_format("+%s", bytes), rank->blocks < 0 ? "" : "+",
+              blocks, rank->label);
     else
-        print("%14s B (%.1f%%) in %'lld block%s from %s\n", bytes,
-              100.0 * (double)rank->bytes / (double)total, rank->blocks, plural(rank->blocks),
-              rank->label);
+        print("%14s B (%.1f%%) in %s from %s\n", bytes, 100.0 * (double)rank->bytes / (double)total,
+              blocks, rank->label);
     if (style.with_stacks)
         list_callers(print, rank->largest.context);
 }
@@ -57,20 +56,4 @@ UInt list_sites(Printer print, XArray *usage, ListStyle style)
     }
     VG_(deleteXA)(ranks);
     return listed;
-}
-
-void list_trends(Printer print, UInt most)
-{
-    XArray *trends = trends_find();
-
-    for (UInt i = 0; i < MIN(most, (UInt)array_size(trends)); i++) {
-        const Trend *trend = ARRAY_AT(Trend, trends, i);
-        Bool is_slow = trend->bytes_per_second < 100;
-
-        if (i == 0)
-            print("Growing steadily:\n");
-        print("%'14llu B/%s from %s\n", (ULong)(trend->bytes_per_second * (is_slow ? 3600 : 1)),
-              is_slow ? "hour" : "s", trend->label);
-    }
-    VG_(deleteXA)(trends);
 }

@@ -14,6 +14,3 @@ typedef struct {
 
 /* The lines that hold the most bytes. Deletes the usage, and gives how many it listed. */
 UInt list_sites(Printer print, XArray *usage, ListStyle style);
-
-/* The lines that have grown steadily, under a heading. Nothing if there are none. */
-void list_trends(Printer print, UInt most);

@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 #include "blame/labels.h"
+#include "output/run.h"
 
-MassifOptions massif_options;
+double massif_threshold = 1.0;
 
 /* ms_print recurses, and Perl warns at a depth of 100. The root is the first level. */
-enum { MOST_LEVELS = 98 };
+enum { MOST_LEVELS = 98, MOST_LEVELS_ON_REQUEST = 1000 };
 
 /* One stack, at the level of the tree that is being written. */
 typedef struct Branch {
@@ -80,11 +81,10 @@ static void write_child(const Tree *tree, UInt level, Group group)
 static void write_remainder(const Tree *tree, UInt level, ULong bytes, Word places)
 {
     file_printf(tree->file, "%*sn0: %llu in %ld place%s below massif's threshold (%.2f%%)\n",
-                (Int)level, "", bytes, places, places == 1 ? "," : "s, all",
-                massif_options.threshold);
+                (Int)level, "", bytes, places, places == 1 ? "," : "s, all", massif_threshold);
 }
 
-/* The recursion is as deep as a stack, which --depth bounds. */
+/* The recursion is as deep as the tree, which `most_levels` bounds. */
 static void write_node(const Tree *tree, UInt level, const HChar *label, Group node)
 {
     XArray *groups = group_by_frame(node.branches);
@@ -111,8 +111,8 @@ static void write_node(const Tree *tree, UInt level, const HChar *label, Group n
 static void write_tree(OutputFile *file, Totals totals, const XArray *usage, ViewOf view_of,
                        const HChar *root_label)
 {
-    Tree tree = {file, (ULong)((double)totals_sum(totals) * massif_options.threshold / 100),
-                 view_options.depth <= MOST_LEVELS ? MOST_LEVELS : ~0U};
+    Tree tree = {file, (ULong)((double)totals_sum(totals) * massif_threshold / 100),
+                 view_options.depth <= MOST_LEVELS ? MOST_LEVELS : MOST_LEVELS_ON_REQUEST};
     Branch *branches = NEW_ZEROED(Branch, array_size(usage));
     Group root = {.bytes = totals.heap};
 
@@ -131,7 +131,7 @@ static void write_tree(OutputFile *file, Totals totals, const XArray *usage, Vie
 void massif_write_snapshot(OutputFile *file, UInt number, const Snapshot *snapshot, XArray *usage,
                            ViewOf view_of, const HChar *root_label)
 {
-    static const HChar *const kinds[] = {"empty", "detailed", "peak"};
+    static const HChar *const kinds[] = {"empty", "empty", "detailed", "peak"};
 
     file_printf(file,
                 "#-----------\nsnapshot=%u\n#-----------\ntime=%llu\nmem_heap_B=%llu\n"
@@ -146,18 +146,23 @@ void massif_write_snapshot(OutputFile *file, UInt number, const Snapshot *snapsh
 
 void massif_write_header(OutputFile *file)
 {
-    file_printf(file, "desc: %s\n", without_comment_sign(massif_options.description ?: "(none)"));
-    file_print_command(file);
-    file_printf(file, "time_unit: %s\n", clock_unit_name());
+    file_printf(file, "desc: %s\n", without_comment_sign(profiled_run.options ?: "(none)"));
+    run_write_command(file);
+    file_printf(file, "time_unit: %s\n", profiled_run.time_unit);
 }
 
 void massif_write_snapshots(OutputFile *file, const void *snapshots)
 {
+    const HChar *root_label =
+        profiled_run.counts_pages
+            ? "(page allocation syscalls) mmap/mremap/brk, --alloc-fns, etc."
+            : "(heap allocation functions) malloc/new/new[], --alloc-fns, etc.";
+
     massif_write_header(file);
     for (Word i = 0; i < array_size(snapshots); i++) {
         const Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
-        XArray *usage = snapshot->kind == SNAPSHOT_PLAIN ? NULL : snapshot_usage(snapshot);
+        XArray *usage = snapshot->kind < SNAPSHOT_DETAILED ? NULL : snapshot_usage(snapshot);
 
-        massif_write_snapshot(file, i, snapshot, usage, view_for_files, massif_options.root_label);
+        massif_write_snapshot(file, i, snapshot, usage, view_for_files, root_label);
     }
 }

@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "output/listing.h"
+#include "output/trend_listing.h"
 #include "profile/ledger.h"
+#include "profile/usage.h"
 #include "stacks/capture.h"
 
 enum { SITES_SHOWN = 5 };

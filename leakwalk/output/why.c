@@ -1,6 +1,7 @@
 #include "output/why.h"
 
 #include "blame/ranking.h"
+#include "output/cycles.h"
 
 typedef Bool (*ContextTest)(ContextId context, const HChar *text);
 
@@ -36,6 +37,29 @@ XArray *blocks_of_function(const Blocks *blocks, const HChar *pattern)
     return blocks_where(blocks, has_function, pattern);
 }
 
+void why_blocks(Printer print, Folding *chains, XArray *blocks, ChainStyle style)
+{
+    XArray *found = NEW_ARRAY(Chain);
+    Share rest = chains_find(found, chains, blocks, style);
+
+    for (Word i = 0; i < array_size(found); i++) {
+        const Chain *chain = ARRAY_AT(Chain, found, i);
+
+        chain_print(print, chain,
+                    style.as_picks ? text_format("%'llu of %'ld picks in blocks", chain->held.count,
+                                                 array_size(blocks))
+                                   : NULL);
+    }
+    if (rest.blocks && style.as_picks)
+        print("%'lld more picks on other chains\n", rest.blocks);
+    else if (rest.blocks)
+        print("%'lld B more in %'lld block%s on other chains\n", rest.bytes, rest.blocks,
+              plural(rest.blocks));
+    cycles_print(print, chains, blocks);
+    chains_delete(found);
+    VG_(deleteXA)(blocks);
+}
+
 static Bool has_label(ContextId context, const HChar *label)
 {
     return ranking_label(context) == label;
@@ -51,12 +75,29 @@ UInt why_lines(Printer print, Folding *chains, XArray *usage, UInt most)
 
         if (rank->bytes <= 0)
             break;
-        chains_explain(print, chains, blocks_where(&chains->graph->blocks, has_label, rank->label),
-                       (ChainStyle){.most_chains = WHY_CHAINS_SHOWN});
+        why_blocks(print, chains, blocks_where(&chains->graph->blocks, has_label, rank->label),
+                   (ChainStyle){.most_chains = WHY_CHAINS_SHOWN});
         print("\n");
     }
     VG_(deleteXA)(ranks);
     return count;
+}
+
+XArray *why_find_chains(Folding *chains, UInt most_lines)
+{
+    enum { MOST_CHAINS = 10 }; /* A line may turn out to be a wrapper of many. */
+    XArray *ranks = ranking_of(usage_measure(MEASURE_LIVE));
+    XArray *found = NEW_ARRAY(Chain);
+
+    for (Word i = 0; i < MIN((Word)most_lines, array_size(ranks)); i++) {
+        XArray *blocks =
+            blocks_where(&chains->graph->blocks, has_label, ARRAY_AT(Rank, ranks, i)->label);
+
+        chains_find(found, chains, blocks, (ChainStyle){.most_chains = MOST_CHAINS});
+        VG_(deleteXA)(blocks);
+    }
+    VG_(deleteXA)(ranks);
+    return found;
 }
 
 /* Only the high bits of Valgrind's generator are any good. */
@@ -96,6 +137,6 @@ Bool why_random(Printer print, Folding *chains, UInt picks, UInt seed)
             VG_(addToXA)(picked, &block);
     }
     VG_(free)(offsets);
-    chains_explain(print, chains, picked, (ChainStyle){MOST_CHAINS, .as_picks = True});
+    why_blocks(print, chains, picked, (ChainStyle){MOST_CHAINS, .as_picks = True});
     return True;
 }

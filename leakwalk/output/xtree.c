@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "output/callgrind.h"
 #include "output/massif.h"
+#include "profile/usage.h"
 
 static void write_event(OutputFile *file, UInt number, const Xtree *xtree)
 {

@@ -3,7 +3,7 @@
 
 #include "blame/view.h"
 #include "output/file.h"
-#include "profile/usage.h"
+#include "profile/shares.h"
 
 /* Each measure gives two events: NAMEB counts its bytes, and NAMEBk its blocks. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
     XArray *usage;
 } XtreeMeasure;
 
-enum { XTREE_MOST_MEASURES = 5 };
+enum { XTREE_MOST_MEASURES = 7 };
 
 typedef struct {
     XtreeMeasure measures[XTREE_MOST_MEASURES];

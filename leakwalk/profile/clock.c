@@ -12,13 +12,6 @@ void clock_init(TimeUnit unit)
     latest_reading = VG_(read_millisecond_timer)();
 }
 
-const HChar *clock_unit_name(void)
-{
-    static const HChar *const names[] = {TIME_UNIT_NAMES};
-
-    return names[profile_clock.unit];
-}
-
 void clock_start_running(void)
 {
     UInt reading = VG_(read_millisecond_timer)();

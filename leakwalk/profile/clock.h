@@ -16,7 +16,6 @@ typedef struct {
 extern Clock profile_clock;
 
 void clock_init(TimeUnit unit);
-const HChar *clock_unit_name(void);
 
 /* Around each stay in generated code. */
 void clock_start_running(void);

@@ -8,13 +8,8 @@
 #include "heap/block.h"
 #include "profile/clock.h"
 #include "profile/sites.h"
+#include "profile/snapshot.h"
 #include "profile/threads.h"
-
-typedef struct {
-    ULong heap;   /* Bytes that the program asked for. */
-    ULong extra;  /* Padding, and --heap-admin for each block. */
-    ULong stacks; /* Only with --stacks. */
-} Totals;
 
 typedef struct {
     Totals live, peak;
@@ -23,17 +18,11 @@ typedef struct {
     ULong next_snapshot; /* The time at which the timeline wants one. */
     SizeT admin_bytes;
     Addr latest_block; /* If it is freed before the next allocation, it was temporary. */
-    ULong alarm_bytes; /* When the heap reaches this, `on_alarm` is called and must raise it. */
+    ULong alarm_bytes; /* A pause with so large a heap calls `on_alarm`, which must raise it. */
     void (*on_alarm)(void);
-    void (*at_next_pause)(void);
 } Ledger;
 
 extern Ledger ledger;
-
-static inline ULong totals_sum(Totals totals)
-{
-    return totals.heap + totals.extra + totals.stacks;
-}
 
 static inline void ledger_keep_peak(Site *site)
 {
@@ -103,19 +92,14 @@ static inline void ledger_commit(SizeT added, SizeT removed)
     }
     if (UNLIKELY(clock_now() >= ledger.next_snapshot))
         timeline_take_snapshot();
-    if (UNLIKELY(ledger.live.heap >= ledger.alarm_bytes))
-        ledger.on_alarm();
 }
 
-/* Call where the program's pointers are all in order, as they are before an allocator's work. */
+/* Call before the heap shrinks or the program sleeps, where its pointers are all in order. Inside a
+ * change they are not: a new block's address is in no register, and a resized one's is stale. */
 static inline void ledger_pause(void)
 {
-    void (*pending)(void) = ledger.at_next_pause;
-
-    if (UNLIKELY(pending)) {
-        ledger.at_next_pause = NULL;
-        pending();
-    }
+    if (UNLIKELY(ledger.live.heap >= ledger.alarm_bytes))
+        ledger.on_alarm();
 }
 
 /* For --stacks. */

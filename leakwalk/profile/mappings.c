@@ -1,5 +1,6 @@
 #include "profile/mappings.h"
 
+#include "base/sets.h"
 #include "heap/foreign.h"
 #include "profile/ledger.h"
 

@@ -4,6 +4,7 @@ static struct {
     Snapshot *stored;
     UInt count, capacity;
     UInt detailed_frequency, since_detailed;
+    Bool keeps_every_usage;
     ULong interval;
 } timeline;
 
@@ -17,7 +18,7 @@ static Bool detail_is_scarce(void)
     ULong detailed = 0;
 
     for (UInt i = 0; i < timeline.count; i++)
-        detailed += timeline.stored[i].detail != NULL;
+        detailed += timeline.stored[i].kind == SNAPSHOT_DETAILED;
     return detailed * timeline.detailed_frequency <= timeline.count;
 }
 
@@ -32,7 +33,7 @@ static UInt least_useful(void)
     for (UInt i = 1; i + 1 < timeline.count; i++) {
         ULong loss = timeline.stored[i + 1].time - timeline.stored[i - 1].time;
 
-        if (spare_detail && timeline.stored[i].detail)
+        if (spare_detail && timeline.stored[i].kind == SNAPSHOT_DETAILED)
             loss = 2 * loss + 1;
         if (loss < least_loss) {
             least = i;
@@ -57,21 +58,24 @@ static void thin_to_half(void)
 
 void timeline_take_snapshot(void)
 {
-    Snapshot snapshot = timeline_present(SNAPSHOT_PLAIN);
+    Snapshot snapshot =
+        timeline_present(timeline.keeps_every_usage ? SNAPSHOT_PLAIN : SNAPSHOT_TOTALS);
 
     if (++timeline.since_detailed == timeline.detailed_frequency) {
         timeline.since_detailed = 0;
         snapshot.kind = SNAPSHOT_DETAILED;
-        snapshot.detail = usage_pack_live();
     }
+    if (snapshot.kind != SNAPSHOT_TOTALS)
+        snapshot.detail = usage_pack_live();
     if (timeline.count == timeline.capacity)
         thin_to_half();
     timeline.stored[timeline.count++] = snapshot;
     ledger.next_snapshot = snapshot.time + timeline.interval;
 }
 
-void timeline_init(UInt most_snapshots, UInt detailed_frequency)
+void timeline_init(UInt most_snapshots, UInt detailed_frequency, Bool keeps_every_usage)
 {
+    timeline.keeps_every_usage = keeps_every_usage;
     timeline.capacity = most_snapshots - 2; /* Leaves room for the peak and the present. */
     timeline.stored = NEW_ZEROED(Snapshot, timeline.capacity);
     timeline.detailed_frequency = detailed_frequency;

@@ -9,23 +9,6 @@ typedef struct {
 
 static VgHashTable *frees;
 
-void usage_add(XArray *usage, ContextId context, Long bytes, Long blocks)
-{
-    if (bytes || blocks)
-        VG_(addToXA)(usage, &(Share){context, bytes, blocks});
-}
-
-Share usage_total(const XArray *usage)
-{
-    Share total = {0};
-
-    for (Word i = 0; i < array_size(usage); i++) {
-        total.bytes += ARRAY_AT(Share, usage, i)->bytes;
-        total.blocks += ARRAY_AT(Share, usage, i)->blocks;
-    }
-    return total;
-}
-
 void usage_note_free(ContextId context, const Block *freed)
 {
     if (!usage_counts_frees() || site_by_id(freed->owner.site)->ignored)
@@ -61,6 +44,9 @@ XArray *usage_measure(Measure measure)
             usage_add(usage, site->context, (Long)site->live_bytes, site->live_blocks);
         else if (measure == MEASURE_PEAK)
             usage_add(usage, site->context, (Long)site->peak_bytes, site->peak_blocks);
+        else if (measure == MEASURE_TEMPORARY)
+            usage_add(usage, site->context, (Long)site->temporary_bytes,
+                      (Long)site->temporary_blocks);
         else
             usage_add(usage, site->context, (Long)site->total_bytes, (Long)site->total_blocks);
     }

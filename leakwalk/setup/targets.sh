@@ -10,6 +10,7 @@ declare -A triplet=([amd64]=x86_64-linux-gnu [x86]=i686-linux-gnu
     [arm]=arm-linux-gnueabihf [arm64]=aarch64-linux-gnu)
 declare -A debian_architecture=([amd64]=amd64 [x86]=i386 [arm]=armhf [arm64]=arm64)
 declare -A emulator=([arm]=qemu-arm [arm64]=qemu-aarch64)
+build_packages=(autoconf automake make pkg-config gcc libc6-dev)
 
 # Prints the target of an ELF file, "unknown" for another machine's, and nothing for other files.
 target_of_file() {
@@ -43,7 +44,7 @@ lock_build() {
 }
 
 install_prerequisites() {
-    local target=$1 packages=(autoconf automake make pkg-config gcc libc6-dev valgrind)
+    local target=$1 packages=("${build_packages[@]}" valgrind)
     if [[ $target != "$host_target" ]]; then
         [[ $host_target == amd64 ]] || fail "only an amd64 host can run programs for $target"
         packages+=("gcc-${triplet[$target]}" "libc6-dev-${debian_architecture[$target]}-cross")
@@ -61,20 +62,32 @@ install_prerequisites() {
     fi
 }
 
-build_target() {
-    local target=$1 options=()
-    local dir=$build_root/$target log=$build_root/$target.log
-    install_prerequisites "$target"
-    [[ -x $source_dir/configure && -f $source_dir/Makefile.in ]] ||
-        quietly "$log" autoreconf --install "$source_dir"
-    if [[ ! -f $dir/Makefile ]]; then
-        say "building for $target in $dir"
-        [[ $target == "$host_target" ]] ||
-            options+=("--build=${triplet[$host_target]}" "--host=${triplet[$target]}")
-        ! is_emulated "$target" ||
-            options+=("SYSROOT=$build_root/sysroot-$target" "EMULATOR=${emulator[$target]}")
+# build_in NAME CONFIGURE_OPTION...
+build_in() {
+    local dir=$build_root/$1 log=$build_root/$1.log
+    [[ -x $source_dir/configure && -f $source_dir/config.h.in ]] ||
+        quietly "$log" autoreconf --install --force "$source_dir"
+    if [[ ! -f $dir/config.h ]]; then
+        say "building in $dir"
         mkdir -p "$dir"
-        quietly "$log" env -C "$dir" ../../configure "${options[@]}"
+        quietly "$log" env -C "$dir" ../../configure "${@:2}"
     fi
     quietly "$log" make -C "$dir" -j"$(nproc)"
+}
+
+build_target() {
+    local target=$1 options=(--disable-report --disable-x86)
+    install_prerequisites "$target"
+    [[ $target == "$host_target" ]] ||
+        options+=("--build=${triplet[$host_target]}" "--host=${triplet[$target]}")
+    ! is_emulated "$target" ||
+        options+=("--with-sysroot=$build_root/sysroot-$target" "EMULATOR=${emulator[$target]}")
+    build_in "$target" "${options[@]}"
+}
+
+build_report() {
+    local packages=("${build_packages[@]}" libdw-dev libglib2.0-dev libiberty-dev libjson-c-dev zlib1g-dev)
+    command -v npm >/dev/null || packages+=(npm)
+    need_packages "${packages[@]}"
+    build_in report --enable-report --disable-tool
 }

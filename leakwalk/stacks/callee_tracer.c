@@ -5,6 +5,7 @@
 #include "stacks/functions.h"
 #include "stacks/recorder.h"
 #include "stacks/stubs.h"
+#include "stacks/symbol_names.h"
 
 /* If the top frame's target is in [start, end), it becomes `destination`. */
 static void retarget(IRSB *out, Addr start, Addr end, IRExpr *destination, IRExpr *taken)
@@ -29,7 +30,7 @@ static void trace_direct(IRSB *out, Function function, Addr from, Addr destinati
     if (function_holds(function, destination))
         return;
     Function next = function_at(destination);
-    if (functions_are_one(function, next)) {
+    if (symbols_are_one_function(function.name, next.name)) {
         /* A cold piece jumps back, but the others carry on in the function's place. */
         if (!VG_(strstr)(next.name, ".cold") && next.entry == destination)
             retarget(out, function.entry, function.entry + 1, ir_word(destination), taken);

@@ -1,6 +1,7 @@
 #include "stacks/calls.h"
 
 #include "arch/arch.h"
+#include "stacks/functions.h"
 
 Table all_calls;
 static VgHashTable *current_calls;
@@ -21,8 +22,10 @@ const Call *call_intern(CallKey key)
         return call;
 
     wanted.id = table_append(&all_calls, sizeof(Call));
-    wanted.object = key.return_address ? object_at(arch_call_address(key.return_address)) : NULL;
+    wanted.address = key.return_address ? arch_call_address(key.return_address) : 0;
+    wanted.object = object_at(wanted.address);
     wanted.target_object = object_at(key.target);
+    wanted.has_unnamed_callee = wanted.target_object && !function_at(key.target).name;
     call = call_by_id(wanted.id);
     *call = wanted;
     VG_(HT_add_node)(current_calls, call);

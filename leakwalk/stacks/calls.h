@@ -20,8 +20,10 @@ typedef struct {
 typedef struct {
     VgHashNode node;
     CallKey key;
+    Addr address; /* Inside the calling instruction, or 0. */
     const CodeObject *object, *target_object;
     UInt id;
+    Bool has_unnamed_callee; /* And so it is not known whether that has left. */
     Bool retired;
 } Call;
 

@@ -90,19 +90,3 @@ Bool is_function_entry(Addr code_address)
 
     return function.name && function.entry == code_address;
 }
-
-/* Rust's mangled names hold pairs of dots, and end in a hash and an E. */
-static SizeT length_without_clone(const HChar *name)
-{
-    const HChar *dot = VG_(strchr)(name, '.');
-
-    return dot && dot[1] != '.' ? (SizeT)(dot - name) : VG_(strlen)(name);
-}
-
-Bool functions_are_one(Function first, Function second)
-{
-    SizeT length = length_without_clone(first.name);
-
-    return second.name && length == length_without_clone(second.name) &&
-           VG_(strncmp)(first.name, second.name, length) == 0;
-}

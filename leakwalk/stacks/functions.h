@@ -21,6 +21,3 @@ void symbols_each(const DebugInfo *info, SymbolVisitor visit, void *data);
 
 Bool function_holds(Function function, Addr address);
 Bool is_function_entry(Addr code_address);
-
-/* Whether two symbols are pieces of one source function, such as f and f.part.0 or f.cold. */
-Bool functions_are_one(Function first, Function second);

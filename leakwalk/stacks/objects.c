@@ -1,48 +1,16 @@
 #include "stacks/objects.h"
 
+#include "base/sets.h"
 #include "base/text.h"
-
-#include <link.h>
+#include "stacks/elf_file.h"
 
 typedef struct {
     Addr last_byte;
     CodeObject *object;
 } LoadedObject;
 
+Table all_objects;
 static OSet *loaded;
-
-static Bool read_at(Int file, Off64T offset, void *buffer, Int size)
-{
-    return VG_(lseek)(file, offset, VKI_SEEK_SET) == offset &&
-           VG_(read)(file, buffer, size) == size;
-}
-
-/* How far above its file offset the linker put the code that a mapping holds. The program headers
- * say so even where the section headers have been stripped. */
-static Addr linked_distance(const HChar *path, const NSegment *mapping)
-{
-    Int file = VG_(fd_open)(path, VKI_O_RDONLY, 0);
-    Off64T mapped_end = mapping->offset + (Off64T)(mapping->end - mapping->start);
-    ElfW(Ehdr) header;
-    ElfW(Phdr) part;
-    Addr distance = 0;
-
-    if (file < 0)
-        return 0;
-    if (read_at(file, 0, &header, sizeof header) && !VG_(memcmp)(&header, ELFMAG, SELFMAG)) {
-        for (UInt i = 0; i < header.e_phnum; i++) {
-            if (!read_at(file, (Off64T)header.e_phoff + i * (Off64T)sizeof part, &part,
-                         sizeof part))
-                break;
-            if (part.p_type == PT_LOAD && (part.p_flags & PF_X) &&
-                (Off64T)part.p_offset <= mapped_end &&
-                mapping->offset < (Off64T)part.p_offset + (Off64T)part.p_filesz)
-                distance = part.p_vaddr - part.p_offset;
-        }
-    }
-    VG_(close)(file);
-    return distance;
-}
 
 /* The list also holds what was kept from unloaded code, which a lookup by epoch passes over. */
 static const DebugInfo *debug_info_for(const CodeObject *object)
@@ -62,12 +30,15 @@ static const DebugInfo *debug_info_for(const CodeObject *object)
 static CodeObject *describe(const NSegment *mapping, const HChar *path)
 {
     static const HChar *const linkers[] = {"ld-*", "ld.so*", NULL};
-    CodeObject *object = NEW(CodeObject);
+    UInt id = table_append(&all_objects, sizeof(CodeObject));
+    CodeObject *object = TABLE_AT(CodeObject, all_objects, id);
 
+    object->id = id;
     object->path = text_intern(path);
     object->start = mapping->start;
     object->end = mapping->end + 1;
-    object->bias = mapping->start - (Addr)mapping->offset - linked_distance(path, mapping);
+    object->file_offset = mapping->offset;
+    elf_file_describe(object, mapping);
     object->epoch = VG_(current_DiEpoch)();
     object->is_replacement = text_starts_with(text_file_name(object->path), "vgpreload_leakwalk");
 
@@ -75,7 +46,8 @@ static CodeObject *describe(const NSegment *mapping, const HChar *path)
     if (info) {
         object->text_start = VG_(DebugInfo_get_text_avma)(info);
         object->text_end = object->text_start + VG_(DebugInfo_get_text_size)(info);
-        object->is_dynamic_linker = text_matches_any(VG_(DebugInfo_get_soname)(info), linkers);
+        object->soname = text_intern(VG_(DebugInfo_get_soname)(info));
+        object->is_dynamic_linker = text_matches_any(object->soname, linkers);
     }
     return object;
 }

@@ -1,5 +1,7 @@
 #include "stacks/stack_map.h"
 
+#include "base/sets.h"
+
 static OSet *stacks;
 
 GuestStack *stack_map_get(Addr high)

@@ -1,26 +1,16 @@
 #include "stacks/stubs.h"
 
-#include "base/text.h"
 #include "stacks/functions.h"
 #include "stacks/objects.h"
-
-static Stub named_stub(Function function)
-{
-    static const HChar *const names[] = {"_dl_runtime_*",  "__*_veneer", "__*_from_arm",
-                                         "__*_from_thumb", "__*Thunk_*", NULL};
-
-    if (function.name[0] != '_' || function.name[1] == 'Z' ||
-        !text_matches_any(function.name, names))
-        return (Stub){0};
-    return (Stub){function.entry, function.entry + function.size};
-}
+#include "stacks/symbol_names.h"
 
 Stub stub_around(Addr code_address)
 {
     Function function = function_at(code_address);
 
     if (function.name)
-        return named_stub(function);
+        return is_stub_name(function.name) ? (Stub){function.entry, function.entry + function.size}
+                                           : (Stub){0};
 
     const CodeObject *object = object_at(code_address);
     if (!object || !object->text_end)

@@ -4,6 +4,7 @@
 #include "output/listing.h"
 #include "profile/ledger.h"
 #include "profile/mappings.h"
+#include "stacks/elf_file.h"
 #include "tool/options.h"
 #include "tool/redirection.h"
 #include "watch/watchlist.h"
@@ -36,21 +37,10 @@ void blind_spots_note_mapping(SizeT bytes)
         VG_(deleteXA)(usage);
 }
 
-/* The compiler adds a section that survives stripping. Section names come at the end of a stripped
- * file, just before their headers. */
+/* The compiler adds a section that survives stripping. */
 static Bool is_pascal_program(void)
 {
-    static const HChar section[] = ".fpcdata";
-    HChar tail[4096];
-    Off64T size = VG_(lseek)(VG_(cl_exec_fd), 0, VKI_SEEK_END);
-
-    VG_(lseek)(VG_(cl_exec_fd), MAX(size - (Off64T)sizeof tail, 0), VKI_SEEK_SET);
-    for (Int at = VG_(read)(VG_(cl_exec_fd), tail, sizeof tail) - (Int)sizeof section; at >= 0;
-         at--) {
-        if (VG_(memcmp)(tail + at, section, sizeof section) == 0)
-            return True;
-    }
-    return False;
+    return elf_file_has_section(VG_(cl_exec_fd), ".fpcdata");
 }
 
 static const HChar *why_unhooked(void)

@@ -8,6 +8,7 @@ void command_snapshot(HChar *arguments);
 void command_detailed_snapshot(HChar *arguments);
 void command_all_snapshots(HChar *arguments);
 void command_xtmemory(HChar *arguments);
+void command_profile(HChar *arguments);
 
 /* query_commands.c */
 void command_top(HChar *arguments);

@@ -1,8 +1,9 @@
-/* Massif's monitor commands, which write files. */
+/* The monitor commands that write files. */
 #include "tool/commands.h"
 #include "tool/file_names.h"
 #include "tool/monitor.h"
 #include "tool/options.h"
+#include "tool/profile_walks.h"
 #include "tool/saving.h"
 
 static const HChar *snapshot_path(const HChar *argument)
@@ -31,10 +32,20 @@ void command_all_snapshots(HChar *arguments)
     monitor_report_file(path, saving_write_timeline(path));
 }
 
-void command_xtmemory(HChar *arguments)
+static void write_to_pattern(const HChar *pattern, const HChar *(*write)(const HChar *path))
 {
     const HChar *problem;
-    const HChar *path = file_name_expand(*arguments ? arguments : "xtmemory.kcg.%p.%n", &problem);
+    const HChar *path = file_name_expand(pattern, &problem);
 
-    monitor_report_file(path ?: arguments, path ? saving_write_xtree(path) : problem);
+    monitor_report_file(path ?: pattern, path ? write(path) : problem);
+}
+
+void command_xtmemory(HChar *arguments)
+{
+    write_to_pattern(*arguments ? arguments : "xtmemory.kcg.%p.%n", saving_write_xtree);
+}
+
+void command_profile(HChar *arguments)
+{
+    write_to_pattern(*arguments ? arguments : "leakwalk.out.%p.%n", profile_walks_write);
 }

@@ -17,6 +17,7 @@
 #include "tool/replacement.h"
 #include "tool/requests.h"
 #include "tool/saving.h"
+#include "tool/version_check.h"
 #include "tool/walks.h"
 #include "watch/watcher.h"
 #include "watch/watchlist.h"
@@ -42,6 +43,7 @@ static void on_growth(void)
 static void start(void)
 {
     options_finish();
+    version_check();
     VG_(clo_keep_debuginfo) = True; /* Or dlclose would take its library's names with it. */
 
     contexts_init(options.most_contexts);
@@ -55,7 +57,7 @@ static void start(void)
     threads_init();
     mappings_init(options.pages_as_heap);
     ledger.admin_bytes = options.pages_as_heap ? 0 : options.heap_admin;
-    timeline_init(options.most_snapshots, options.detailed_frequency);
+    timeline_init(options.most_snapshots, options.detailed_frequency, options.profile_file != NULL);
 
     replacement_init();
     watcher_init();
@@ -87,10 +89,7 @@ static void end_profile(void)
     saving_write_final();
     blind_spots_report();
     watchlist_report_unmatched();
-    if (rules_exist(RULE_ALLOC_FN) || rules_exist(RULE_ALLOC_OBJ) || rules_exist(RULE_IGNORE_FN)) {
-        view_judge_all_calls();
-        rules_report_unmatched();
-    }
+    view_report_unmatched_rules();
     if (capture_options.verify)
         verifier_print_totals();
 }

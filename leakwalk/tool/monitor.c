@@ -19,6 +19,7 @@ static const Command commands[] = {
     {"detailed_snapshot", "[FILE]", "the same, with a tree", command_detailed_snapshot},
     {"all_snapshots", "[FILE]", "write the whole profile so far", command_all_snapshots},
     {"xtmemory", "[FILE]", "write an execution tree [xtmemory.kcg.%p.%n]", command_xtmemory},
+    {"profile", "[FILE]", "write all, for leakwalk-report [leakwalk.out.%p.%n]", command_profile},
     {"top", "[N]", "the lines that hold the most now", command_top},
     {"mark", "[NAME]", "remember this moment", command_mark},
     {"growth", "[NAME] [N]", "the lines that have grown since a mark", command_growth},

@@ -1,12 +1,13 @@
 #include "tool/options.h"
 
+#include "arch/arch.h"
 #include "base/text.h"
 #include "blame/labels.h"
-#include "blame/view.h"
+#include "blame/rule_options.h"
 #include "output/massif.h"
+#include "output/run.h"
 #include "stacks/capture.h"
-#include "tool/lines_file.h"
-#include "tool/option_values.h"
+#include "tool/tool_values.h"
 #include "tool/usage_text.h"
 #include "walk/graph.h"
 #include "walk/interior.h"
@@ -51,8 +52,8 @@ static Bool massif_option(const HChar *arg)
         options.time_unit = parse_choice(arg, value, (const HChar *[]){TIME_UNIT_NAMES, NULL});
         return True;
     }
-    if (VG_DBL_CLO(arg, "--threshold", massif_options.threshold)) {
-        if (massif_options.threshold < 0 || massif_options.threshold > 100)
+    if (VG_DBL_CLO(arg, "--threshold", massif_threshold)) {
+        if (massif_threshold < 0 || massif_threshold > 100)
             options_refuse(arg, "The threshold is a percentage, from 0.0 to 100.0.");
         return True;
     }
@@ -84,29 +85,22 @@ static Bool stack_option(const HChar *arg)
            VG_STR_CLO(arg, "--debug-drop-calls", options.dropped_callers);
 }
 
-static void add_rule(const HChar *arg, RuleKind kind, const HChar *pattern)
-{
-    if (!*pattern)
-        options_refuse(arg, "Give a name, or a pattern with * and ?.");
-    rules_add(kind, pattern);
-}
-
 static Bool blame_option(const HChar *arg)
 {
     const HChar *value;
 
     if (VG_STR_CLO(arg, "--alloc-fn", value))
-        add_rule(arg, RULE_ALLOC_FN, value);
+        parse_rule(arg, RULE_ALLOC_FN, value);
     else if (VG_STR_CLO(arg, "--alloc-obj", value))
-        add_rule(arg, RULE_ALLOC_OBJ, value);
+        parse_rule(arg, RULE_ALLOC_OBJ, value);
     else if (VG_STR_CLO(arg, "--ignore-fn", value))
-        add_rule(arg, RULE_IGNORE_FN, value);
+        parse_rule(arg, RULE_IGNORE_FN, value);
     else if (VG_STR_CLO(arg, "--alloc-fns-file", value))
-        lines_file_read(arg, options_absolute_path(value), take_rule_line);
+        parse_rules_file(arg, options_absolute_path(value));
     else if (VG_STR_CLO(arg, "--skip-frames", value))
-        view_options.skip = parse_skip_frames(arg, value);
+        view_options.skip = parse_skip_frames(arg, value, ARCH_NAME);
     else if (VG_STR_CLO(arg, "--blame", value))
-        view_options.blame = parse_choice(arg, value, (const HChar *[]){"caller", "user", NULL});
+        view_options.blame = parse_blame(arg, value);
     else
         return VG_BOOL_CLO(arg, "--shorten-templates", labels_shorten_templates);
     return True;
@@ -123,7 +117,7 @@ static Bool writing_option(const HChar *arg)
     else if (VG_STR_CLO(arg, "--write-on", value))
         options.write_on_signal = parse_signal(arg, value);
     else
-        return False;
+        return VG_STR_CLO(arg, "--profile-file", options.profile_file);
     return True;
 }
 
@@ -163,6 +157,14 @@ static Bool why_option(const HChar *arg)
            VG_STR_CLO(arg, "--retention-file", options.retention_file);
 }
 
+static const HChar *take_heap_function_line(HChar *line)
+{
+    static const HChar option[] = "--heap-fn=";
+
+    return watchlist_add(
+        without_quotes(line + (text_starts_with(line, option) ? sizeof option - 1 : 0)));
+}
+
 static Bool heap_option(const HChar *arg)
 {
     const HChar *value;
@@ -173,7 +175,7 @@ static Bool heap_option(const HChar *arg)
         if (problem)
             options_refuse(arg, text_format("That describes no function: %s.", problem));
     } else if (VG_STR_CLO(arg, "--heap-fns-file", value)) {
-        lines_file_read(arg, options_absolute_path(value), take_heap_function_line);
+        parse_lines_file(arg, options_absolute_path(value), take_heap_function_line);
     } else if (VG_STR_CLO(arg, "--heaps", value)) {
         watchlist_heaps = parse_set(arg, value, KNOWN_HEAP_NAMES);
     } else {
@@ -190,16 +192,14 @@ static Bool process_option(const HChar *arg)
         !leak_option(arg) && !why_option(arg) && !heap_option(arg) &&
         !VG_(replacement_malloc_process_cmd_line_option)(arg))
         return False;
-    massif_options.description = massif_options.description
-                                     ? text_format("%s %s", massif_options.description, arg)
-                                     : text_intern(arg);
+    profiled_run.options =
+        profiled_run.options ? text_format("%s %s", profiled_run.options, arg) : text_intern(arg);
     return True;
 }
 
 void options_register(void)
 {
     view_options.depth = 30;
-    massif_options.threshold = 1.0;
     VG_(needs_command_line_options)(process_option, usage_print, usage_print_debug);
 }
 
@@ -220,6 +220,20 @@ static void settle_walks(void)
     options.leak_check = LEAK_CHECK_NO;
 }
 
+static void describe_run(void)
+{
+    static const HChar *const units[] = {TIME_UNIT_NAMES};
+    XArray *command = NEW_ARRAY(HChar);
+
+    VG_(xaprintf)(command, "%s", VG_(args_the_exename));
+    for (Word i = 0; i < array_size(VG_(args_for_client)); i++)
+        VG_(xaprintf)(command, " %s", *ARRAY_AT(HChar *, VG_(args_for_client), i));
+    profiled_run.command = text_finish(command);
+    profiled_run.time_unit = units[options.time_unit];
+    profiled_run.pid = VG_(getpid)();
+    profiled_run.counts_pages = options.pages_as_heap;
+}
+
 void options_finish(void)
 {
     enum { ROOM_FOR_WRAPPERS = 50 };
@@ -234,9 +248,7 @@ void options_finish(void)
     options.pages_as_heap &= options.heap;
     settle_walks();
     capture_options.depth = view_options.depth + view_options.skip + ROOM_FOR_WRAPPERS;
-    massif_options.root_label =
-        options.pages_as_heap ? "(page allocation syscalls) mmap/mremap/brk, --alloc-fns, etc."
-                              : "(heap allocation functions) malloc/new/new[], --alloc-fns, etc.";
+    describe_run();
 
     const HChar *folder = VG_(get_startup_wd)();
     if (!options.started_in && folder) {

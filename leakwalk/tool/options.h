@@ -1,6 +1,7 @@
 /* The command line. Options that belong to one module are stored in that module. */
 #pragma once
 
+#include "base/option_values.h"
 #include "profile/clock.h"
 
 typedef enum { LEAK_CHECK_NO, LEAK_CHECK_SUMMARY, LEAK_CHECK_FULL } LeakCheckMode;
@@ -10,7 +11,7 @@ typedef struct {
     Int heap_admin;
     TimeUnit time_unit;
     Int detailed_frequency, most_snapshots, most_contexts;
-    const HChar *massif_file;
+    const HChar *massif_file, *profile_file;
     UInt write_every_ms;
     ULong write_at_bytes;
     Int write_on_signal;
@@ -34,6 +35,3 @@ void options_finish(void);
 
 /* Relative paths count from where the user started Valgrind. Interned. */
 const HChar *options_absolute_path(const HChar *path);
-
-/* Reports a bad option, even after the command line has been read. */
-__attribute__((noreturn)) void options_refuse(const HChar *argument, const HChar *reason);

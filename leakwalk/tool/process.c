@@ -83,6 +83,7 @@ static Bool may_exec(UInt number, const UWord *arguments)
 static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
     (void)count;
+    ledger_pause();
     is_finishing[thread] = number == __NR_exit;
     if (may_exec(number, arguments))
         saving_before_exec();

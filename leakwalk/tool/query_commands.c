@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "heap/foreign.h"
 #include "output/memory_map.h"
+#include "output/trend_listing.h"
 #include "profile/ledger.h"
 #include "profile/marks.h"
 #include "stacks/capture.h"

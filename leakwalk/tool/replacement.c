@@ -34,14 +34,14 @@ static void *on_malloc(ThreadId thread, SizeT size)
     return (void *)heap_allocate(site_of(thread), size, 0);
 }
 
-static void *on_aligned_new(ThreadId thread, SizeT size, SizeT alignment)
+static void *on_aligned_new(ThreadId thread, ALIGNED_NEW_PARAMETERS(size, alignment))
 {
     return (void *)heap_allocate(site_of(thread), size, alignment);
 }
 
-static void *on_memalign(ThreadId thread, SizeT alignment, SizeT size)
+static void *on_memalign(ThreadId thread, MEMALIGN_PARAMETERS(size, alignment))
 {
-    return on_aligned_new(thread, size, alignment);
+    return (void *)heap_allocate(site_of(thread), size, alignment);
 }
 
 static void *on_calloc(ThreadId thread, SizeT count, SizeT size)

@@ -3,6 +3,7 @@
 #include "base/program_memory.h"
 #include "base/text.h"
 #include "leakwalk.h"
+#include "profile/ledger.h"
 #include "profile/marks.h"
 #include "tool/heap_requests.h"
 #include "tool/monitor.h"
@@ -34,6 +35,7 @@ static Bool set_mark(Addr name)
 Bool requests_handle(ThreadId thread, UWord *arguments, UWord *result)
 {
     *result = 0;
+    ledger_pause();
     switch (arguments[0]) {
     case VG_USERREQ__GDB_MONITOR_COMMAND:
         monitor_run((const HChar *)arguments[1]);

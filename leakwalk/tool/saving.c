@@ -2,9 +2,12 @@
 
 #include "base/text.h"
 #include "output/massif.h"
+#include "output/run.h"
 #include "output/xtree.h"
+#include "profile/timeline.h"
 #include "tool/file_names.h"
 #include "tool/options.h"
+#include "tool/profile_walks.h"
 
 struct SavedFile {
     const HChar *option, *pattern;
@@ -14,7 +17,7 @@ struct SavedFile {
 };
 
 static struct {
-    SavedFile outputs[4];
+    SavedFile outputs[5];
     UInt count;
     UInt numbered;
     ULong due_ms, next_size;
@@ -40,7 +43,7 @@ const HChar *saving_write_timeline(const HChar *path)
 const HChar *saving_write_present(const HChar *path, Bool detailed)
 {
     XArray *snapshots = NEW_ARRAY(Snapshot);
-    Snapshot present = timeline_present(detailed ? SNAPSHOT_DETAILED : SNAPSHOT_PLAIN);
+    Snapshot present = timeline_present(detailed ? SNAPSHOT_DETAILED : SNAPSHOT_TOTALS);
 
     VG_(addToXA)(snapshots, &present);
     return write_snapshots(path, snapshots);
@@ -95,6 +98,10 @@ void saving_init(void)
         add_output((SavedFile){.option = "--xtree-memory-file",
                                .pattern = VG_(clo_xtree_memory_file),
                                .write = saving_write_xtree});
+    if (options.profile_file)
+        add_output((SavedFile){.option = "--profile-file",
+                               .pattern = options.profile_file,
+                               .write = profile_walks_write});
     add_output((SavedFile){.option = "--massif-out-file",
                            .pattern = options.massif_file,
                            .write = saving_write_timeline});
@@ -116,6 +123,7 @@ void saving_forked(void)
             output->owner = VG_(getpid)();
         }
     }
+    profiled_run.pid = VG_(getpid)();
     saving.is_fork = True;
     saving.changes_at_fork = ledger.changes;
     saving.changes_saved = 0;
@@ -138,19 +146,28 @@ const HChar *saving_path(const SavedFile *file)
     return path_of(file, "");
 }
 
-static void report(const HChar *path, const HChar *error, Bool is_massif, Printer print)
+/* With no writer, the file is an execution tree. */
+static const HChar *readers_of(const HChar *path, const HChar *(*write)(const HChar *path))
+{
+    if (write == profile_walks_write)
+        return "leakwalk-report";
+    return write == saving_write_timeline || xtree_is_massif_name(path)
+               ? "ms_print or massif-visualizer"
+               : "kcachegrind or callgrind_annotate";
+}
+
+static void report(const HChar *path, const HChar *error, const HChar *readers, Printer print)
 {
     if (error)
         print("Error: cannot write %s: %s.%s\n", text_escaped(path, ""), error,
               file_exists(path) && !file_is_stream(path) ? " The previous file is kept." : "");
     else if (VG_(clo_verbosity) > 0)
-        print("Wrote %s; open it with %s\n", text_escaped(path, ""),
-              is_massif ? "ms_print or massif-visualizer" : "kcachegrind or callgrind_annotate");
+        print("Wrote %s; open it with %s\n", text_escaped(path, ""), readers);
 }
 
 void saving_report(const HChar *path, const HChar *error, Printer print)
 {
-    report(path, error, xtree_is_massif_name(path), print);
+    report(path, error, readers_of(path, NULL), print);
 }
 
 /* A routine write is silent, unless it is the first to fail. */
@@ -164,8 +181,7 @@ static void write_all(const HChar *suffix, Bool is_routine)
         const HChar *path = path_of(output, suffix);
         const HChar *error = output->write(path);
         if (!is_routine || (error && !saving.is_stuck))
-            report(path, error,
-                   output->write == saving_write_timeline || xtree_is_massif_name(path), VG_(umsg));
+            report(path, error, readers_of(path, output->write), VG_(umsg));
         any_failed |= error != NULL;
     }
     saving.is_stuck = any_failed;

@@ -47,6 +47,7 @@ void usage_print(void)
               "    --heap-fns-file=<file>    read such descriptions from a file\n"
               "  output:\n"
               "    --massif-out-file=<file>  where the profile goes [massif.out.%p]\n"
+              "    --profile-file=<file>     write all that the run knows, for leakwalk-report\n"
               "    --time-unit=i|ms|B        instructions, milliseconds or bytes moved [i]\n"
               "    --max-snapshots=<number>  the most snapshots in a profile [100]\n"
               "    --detailed-freq=<number>  give one snapshot in so many a tree [10]\n"

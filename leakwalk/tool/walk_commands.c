@@ -60,7 +60,7 @@ static void why_address(const HChar *word)
         XArray *chosen = NEW_ARRAY(NodeId);
 
         VG_(addToXA)(chosen, &block);
-        chains_explain(VG_(gdb_printf), &walk.chains, chosen, (ChainStyle){.most_chains = 1});
+        why_blocks(VG_(gdb_printf), &walk.chains, chosen, (ChainStyle){.most_chains = 1});
     }
     walk_end(&walk);
 }
@@ -72,8 +72,7 @@ static void why_function(const HChar *function)
     walk_start(&walk);
     XArray *chosen = blocks_or_complain(&walk.graph.blocks, function);
     if (chosen)
-        chains_explain(VG_(gdb_printf), &walk.chains, chosen,
-                       (ChainStyle){.most_chains = ROWS_SHOWN});
+        why_blocks(VG_(gdb_printf), &walk.chains, chosen, (ChainStyle){.most_chains = ROWS_SHOWN});
     walk_end(&walk);
 }
 

@@ -7,6 +7,7 @@
 #include "profile/ledger.h"
 #include "stacks/functions.h"
 #include "tool/options.h"
+#include "tool/profile_walks.h"
 #include "tool/saving.h"
 #include "walk/thread_roots.h"
 
@@ -37,9 +38,10 @@ static void explain_heap(Printer print, const HChar *moment)
     Graph graph = graph_build(options.heuristics, VG_(clo_verbosity) > 0 ? VG_(umsg) : NULL);
     Folding chains = folding_start(&graph, graph.holder);
 
-    print("Why the heap is held %s, at %'llu B:\n\n", moment, ledger.live.heap);
+    holdings_print_heading(print, moment, ledger.live.heap);
     if (why_lines(print, &chains, usage_measure(MEASURE_LIVE), options.why_sites) == 0)
         print("Nothing is live, so there is nothing to explain.\n");
+    profile_walks_keep(&chains, moment);
     folding_destroy(&chains);
 
     Retention retention = retention_compute(&graph);
@@ -82,21 +84,20 @@ ULong walks_next_size(void)
     return walks.next_size;
 }
 
-/* Steps of an eighth cost nine walks of the final heap in all. The walk waits for the next pause,
- * since just now the new block's address is in no register and a resized one's is out of date. */
+/* Steps of an eighth cost nine walks of the final heap in all. */
 void walks_note_growth(void)
 {
     walks.next_size = options.why_at_peak ? ledger.live.heap + ledger.live.heap / 8 + 1 : ~0ULL;
     if (!walks.has_ended)
-        ledger.at_next_pause = walk_for_growth;
+        walk_for_growth();
 }
 
 void walks_at_end(void)
 {
     if (walks.has_ended)
         return;
-    walks.has_ended = True;
     ledger_pause();
+    walks.has_ended = True;
     if (options.why_at_peak) {
         if (ledger.live.heap > walks.walked_size || !walks.peak_report)
             walk_for_growth();
@@ -105,6 +106,7 @@ void walks_at_end(void)
         explain_heap(VG_(umsg), options.why_at_bytes ? "at the end, having never reached --why-at"
                                                      : "as the program ends");
     }
+    profile_walks_at_end();
 }
 
 Bool walks_is_exit(Addr code_address)

@@ -12,11 +12,6 @@
 #include "walk/blocks.h"
 #include "walk/roots.h"
 
-/* The first four are in the order of LEAK_KIND_NAMES. */
-typedef enum { LEAK_REACHABLE, LEAK_POSSIBLE, LEAK_INDIRECT, LEAK_DEFINITE, LEAK_GARBAGE } LeakKind;
-enum { LEAK_KINDS = LEAK_GARBAGE };
-#define LEAK_KIND_NAMES "reachable,possible,indirect,definite"
-
 typedef UInt Edge;
 #define EDGE_LOOSE 0x80000000U /* Not firm. */
 #define EDGE_TARGET(edge) ((edge) & ~EDGE_LOOSE)

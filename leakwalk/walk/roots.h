@@ -3,9 +3,7 @@
 
 #include "base/program_memory.h"
 #include "stacks/calls.h"
-
-/* In order of trust: the first kinds are least likely to hold a stale pointer. */
-typedef enum { ROOT_GLOBAL, ROOT_TLS, ROOT_MAPPING, ROOT_STACK, ROOT_REGISTERS } RootKind;
+#include "walk/kind_names.h"
 
 /* Words that share a name: one variable, one stack frame, one mapping. Where a global has no
  * symbol, each word is a root of its own. */

@@ -111,7 +111,8 @@ static void watch_users_functions(const DebugInfo *object)
         Wish *wish = ARRAY_AT(Wish, list.users.wishes, i);
         Addr entry = wish->description.offset + VG_(DebugInfo_get_text_bias)(object);
 
-        if (wish->description.offset && object_matches(wish->description.pattern, path, object) &&
+        if (wish->description.offset &&
+            object_matches(wish->description.pattern, path, VG_(DebugInfo_get_soname)(object)) &&
             entry - VG_(DebugInfo_get_text_avma)(object) < VG_(DebugInfo_get_text_size)(object))
             watch(entry, wish, list.users.heap);
     }

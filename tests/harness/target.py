@@ -13,6 +13,7 @@ HOST = os.environ["LEAKWALK_HOST"]
 EMULATOR = os.environ["LEAKWALK_EMULATOR"]
 SYSROOT = os.environ["LEAKWALK_SYSROOT"]
 VALGRIND_BIN = Path(os.environ["LEAKWALK_VALGRIND"]) / "bin"
+VERSION = tuple(map(int, os.environ["LEAKWALK_VALGRIND_VERSION"].split(".")[:2]))
 WORD = 8 if NAME in ("amd64", "arm64") else 4
 TIMEOUT = 120
 

@@ -1,0 +1,14 @@
+/* All that differs among the versions of Valgrind, from 3.17 on. configure detects the features. */
+#pragma once
+
+/* The parameters of the callbacks for aligned new and for memalign. From 3.22 they also get the
+ * alignment as the program gave it, which is of no use to us. */
+#ifdef HAVE_ORIGINAL_ALIGNMENT
+#define ALIGNED_NEW_PARAMETERS(size, alignment)                                                    \
+    SizeT size, SizeT alignment, SizeT given __attribute__((unused))
+#define MEMALIGN_PARAMETERS(size, alignment)                                                       \
+    SizeT alignment, SizeT given __attribute__((unused)), SizeT size
+#else
+#define ALIGNED_NEW_PARAMETERS(size, alignment) SizeT size, SizeT alignment
+#define MEMALIGN_PARAMETERS(size, alignment) SizeT alignment, SizeT size
+#endif

@@ -1,0 +1,29 @@
+/* The fields of one record of a profile file. Taking a bad one sets `problem` and gives a harmless
+ * value, so a record's reader need check only before it relies on what it has taken. */
+#pragma once
+
+#include "base/valgrind_api.h"
+
+typedef struct {
+    char *rest;
+    const char *problem; /* The first, or NULL. */
+} Fields;
+
+void fields_fail(Fields *fields, const char *problem);
+Bool fields_are_left(const Fields *fields);
+
+/* Takes the next field only if it is PROFILE_NONE. */
+Bool field_is_none(Fields *fields);
+
+/* As it is written. */
+const char *field_word(Fields *fields);
+
+/* Decoded and interned, or NULL. */
+const char *field_text(Fields *fields);
+
+/* Decimal, or hexadecimal after 0x. */
+ULong field_number(Fields *fields, ULong most);
+
+/* The index of the word among `choices`, which ends with NULL. */
+UInt field_choice(Fields *fields, const char *const *choices);
+#define FIELD_CHOICE(fields, ...) field_choice(fields, (const char *const[]){__VA_ARGS__, NULL})

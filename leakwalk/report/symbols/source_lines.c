@@ -1,0 +1,182 @@
+#include "report/symbols/source_lines.h"
+
+#include "base/text.h"
+#include "blame/source_frame.h"
+#include "report/symbols/ranges.h"
+
+#include <dwarf.h>
+
+/* Each range's value is the offset of an entry. libdw's own search needs .debug_aranges, which
+ * clang leaves out, and reads a whole unit for each address. */
+struct SourceLines {
+    Dwarf *dwarf;
+    GArray *units;
+    GHashTable *functions_of_unit; /* By its range; made when first needed. */
+};
+
+/* The linker moves what it has discarded to address 0. */
+static int add_ranges(Dwarf_Die *entry, void *ranges)
+{
+    Dwarf_Addr base;
+    Range range = {.value = dwarf_dieoffset(entry)};
+
+    for (ptrdiff_t next = 0;
+         (next = dwarf_ranges(entry, next, &base, &range.start, &range.end)) > 0;) {
+        if (range.start && range.start < range.end)
+            g_array_append_val(ranges, range);
+    }
+    return DWARF_CB_OK;
+}
+
+SourceLines *source_lines_index(Dwarf *dwarf)
+{
+    SourceLines *lines = NEW(SourceLines);
+    Dwarf_Die entry;
+
+    *lines = (SourceLines){dwarf, NEW_ARRAY(Range), g_hash_table_new(NULL, NULL)};
+    for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);)
+        add_ranges(&entry, lines->units);
+    ranges_sort(lines->units);
+    return lines;
+}
+
+static Bool find_unit(SourceLines *lines, Dwarf_Addr address, Dwarf_Die *unit)
+{
+    const Range *range = ranges_find(lines->units, address);
+
+    return range && dwarf_offdie(lines->dwarf, range->value, unit);
+}
+
+static Bool find_function(SourceLines *lines, Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *found)
+{
+    GArray *functions = g_hash_table_lookup(lines->functions_of_unit, unit->addr);
+
+    if (!functions) {
+        functions = NEW_ARRAY(Range);
+        dwarf_getfuncs(unit, add_ranges, functions, 0);
+        ranges_sort(functions);
+        g_hash_table_insert(lines->functions_of_unit, unit->addr, functions);
+    }
+    const Range *range = ranges_find(functions, address);
+    return range && dwarf_offdie(lines->dwarf, range->value, found);
+}
+
+/* Moves to the block or inlined call directly inside `scope` that holds the address. */
+static Bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
+{
+    Dwarf_Die child;
+
+    for (int status = dwarf_child(scope, &child); status == 0;
+         status = dwarf_siblingof(&child, &child)) {
+        if (dwarf_haspc(&child, address) > 0) {
+            *scope = child;
+            return True;
+        }
+    }
+    return False;
+}
+
+static void set_file(SourceFrame *frame, Dwarf_Die *unit, const char *path)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+
+    if (!path)
+        return;
+    if (path[0] != '/' && folder && !text_starts_with(path, text_format("%s/", folder)))
+        path = text_format("%s/%s", folder, path);
+    const char *name = text_file_name(path);
+    frame->file = text_intern(name);
+    frame->directory = name > path ? text_intern_part(path, name - path - 1) : NULL;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+
+    return dwarf_formudata(dwarf_attr(entry, name, &attribute), &number) == 0 ? number : 0;
+}
+
+/* Going inwards, each inlined call says where the frame before it is, and names the next. */
+static void add_inlined(XArray *frames, Dwarf_Die *unit, Dwarf_Die *call)
+{
+    SourceFrame *caller = ARRAY_AT(SourceFrame, frames, 0);
+    const char *name = dwarf_diename(call);
+    Dwarf_Files *files;
+
+    if (dwarf_getsrcfiles(unit, &files, NULL) == 0 && dwarf_hasattr(call, DW_AT_call_file))
+        set_file(caller, unit, dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL));
+    caller->line = number_of(call, DW_AT_call_line);
+    g_array_prepend_vals(frames, &(SourceFrame){.function = name ? text_intern(name) : NULL}, 1);
+}
+
+XArray *source_lines_frames(SourceLines *lines, Dwarf_Addr address)
+{
+    XArray *frames = g_array_append_vals(NEW_ARRAY(SourceFrame), &(SourceFrame){0}, 1);
+    Dwarf_Die unit;
+    Dwarf_Die scope;
+    int number = 0;
+
+    if (!find_unit(lines, address, &unit))
+        return frames;
+    for (Bool found = find_function(lines, &unit, address, &scope);
+         found && enter_scope(&scope, address);) {
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+            add_inlined(frames, &unit, &scope);
+    }
+    Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
+    if (line && dwarf_lineno(line, &number) == 0) {
+        set_file(ARRAY_AT(SourceFrame, frames, 0), &unit, dwarf_linesrc(line, NULL, NULL));
+        ARRAY_AT(SourceFrame, frames, 0)->line = number;
+    }
+    return frames;
+}
+
+static const char *callee_of(Dwarf_Die *call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die callee;
+
+    if (!dwarf_formref_die(dwarf_attr(call, DW_AT_call_origin, &attribute)
+                               ?: dwarf_attr(call, DW_AT_abstract_origin, &attribute),
+                           &callee))
+        return NULL;
+    return dwarf_formstring(dwarf_attr_integrate(&callee, DW_AT_linkage_name, &attribute))
+               ?: dwarf_diename(&callee);
+}
+
+/* The recursion is as deep as scopes nest. DWARF 4 has GNU's names for what DWARF 5 has. */
+static void add_tail_jumps(XArray *jumps, Dwarf_Die *scope)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Addr address;
+    Dwarf_Die child;
+
+    for (int status = dwarf_child(scope, &child); status == 0;
+         status = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) == DW_TAG_lexical_block ||
+            dwarf_tag(&child) == DW_TAG_inlined_subroutine)
+            add_tail_jumps(jumps, &child);
+        else if (!dwarf_hasattr(&child, DW_AT_call_tail_call) &&
+                 !dwarf_hasattr(&child, DW_AT_GNU_tail_call))
+            continue;
+        else if (dwarf_formaddr(dwarf_attr(&child, DW_AT_call_pc, &attribute), &address) == 0)
+            VG_(addToXA)(jumps, &(TailJump){address + 1, callee_of(&child)});
+        else if (dwarf_formaddr(dwarf_attr(&child, DW_AT_call_return_pc, &attribute)
+                                    ?: dwarf_attr(&child, DW_AT_low_pc, &attribute),
+                                &address) == 0)
+            VG_(addToXA)(jumps, &(TailJump){address - 1, callee_of(&child)});
+    }
+}
+
+XArray *source_lines_tail_jumps(SourceLines *lines, Dwarf_Addr address)
+{
+    XArray *jumps = NEW_ARRAY(TailJump);
+    Dwarf_Die unit;
+    Dwarf_Die function;
+
+    if (find_unit(lines, address, &unit) && find_function(lines, &unit, address, &function))
+        add_tail_jumps(jumps, &function);
+    return jumps;
+}

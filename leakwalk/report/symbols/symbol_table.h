@@ -1,0 +1,19 @@
+/* An ELF file's symbols. Addresses are as linked. */
+#pragma once
+
+#include "report/symbols/ranges.h"
+
+#include <libelf.h>
+
+/* Each holds sorted ranges, whose values are names: see symbol_name. */
+typedef struct {
+    GArray *functions, *variables;
+} SymbolTable;
+
+/* The names last as long as the file, which can be NULL. */
+SymbolTable symbol_table_read(Elf *file);
+
+static inline const char *symbol_name(const Range *symbol)
+{
+    return (const char *)(guintptr)symbol->value;
+}

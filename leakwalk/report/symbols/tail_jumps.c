@@ -1,0 +1,90 @@
+#include "report/symbols/tail_jumps.h"
+
+#include "base/text.h"
+#include "blame/libraries.h"
+#include "blame/names.h"
+#include "report/symbols/object_symbols.h"
+#include "stacks/symbol_names.h"
+
+/* Where the jumps must lead. */
+typedef struct {
+    const CodeObject *object; /* Of the function that left. */
+    const char *name;         /* NULL for the allocator. */
+    Bool is_in_object;
+} Goal;
+
+/* The second is a jump into another object, of whose own jumps nothing is known. */
+typedef enum { LEADS_ELSEWHERE, LEADS_OUTSIDE, MAY_LEAD_THERE } Lead;
+
+static Bool is_goal(const Goal *goal, const char *symbol)
+{
+    SourceFrame frame = {.function = debug_info_demangle(symbol)};
+
+    return goal->name ? names_are_one(frame.function, goal->name) : frame_is_allocator(&frame);
+}
+
+/* The recursion ends at `jumps_left`, beyond which anything is taken to be possible. */
+static Lead follow(const Goal *goal, const TailJump *jump, int jumps_left)
+{
+    Lead lead = LEADS_ELSEWHERE;
+
+    if (!jump->callee || is_goal(goal, jump->callee) || jumps_left == 0)
+        return MAY_LEAD_THERE;
+    const Range *callee = object_symbols_function_named(goal->object, jump->callee);
+    if (!callee)
+        return goal->is_in_object ? LEADS_ELSEWHERE : LEADS_OUTSIDE;
+    g_autoptr(GArray) jumps = object_symbols_tail_jumps(goal->object, callee);
+    for (Word i = 0; i < array_size(jumps) && lead != MAY_LEAD_THERE; i++)
+        lead = follow(goal, ARRAY_AT(TailJump, jumps, i), jumps_left - 1) ?: lead;
+    return lead;
+}
+
+/* The offset of the one jump that can have led to the goal, or 0. A jump outside rules the others
+ * out, but is not believed itself, since clang does not list every jump. */
+static Addr only_jump(const Goal *goal, const Range *function)
+{
+    enum { LONGEST_CHAIN = 3 };
+    g_autoptr(GArray) jumps = object_symbols_tail_jumps(goal->object, function);
+    Addr offset = 0;
+
+    for (Word i = 0; i < array_size(jumps); i++) {
+        const TailJump *jump = ARRAY_AT(TailJump, jumps, i);
+        Lead lead = follow(goal, jump, LONGEST_CHAIN);
+
+        if (lead == LEADS_OUTSIDE || (lead == MAY_LEAD_THERE && offset))
+            return 0;
+        if (lead == MAY_LEAD_THERE)
+            offset = jump->address;
+    }
+    return offset;
+}
+
+static Bool has_left(const CodeObject *object, const Range *function, const Call *inner)
+{
+    if (is_stub_name(symbol_name(function)))
+        return False;
+    if (!inner)
+        return !is_goal(&(Goal){0}, symbol_name(function));
+    if (!inner->object || inner->object->debug_info != object->debug_info)
+        return inner->address != 0;
+    const Range *next = object_symbols_function(inner->object, inner->address);
+    return next && !symbols_are_one_function(symbol_name(function), symbol_name(next));
+}
+
+Addr tail_jump_between(const Call *entered, const Call *inner)
+{
+    const CodeObject *object = entered->target_object;
+    const Range *function = object_symbols_function(object, entered->key.target);
+    Goal goal = {object, NULL,
+                 inner && inner->object && inner->object->debug_info == object->debug_info};
+
+    if (!function || !has_left(object, function, inner))
+        return 0;
+    if (inner) {
+        g_autoptr(GArray) frames = debug_info_frames(inner->object, inner->address);
+
+        goal.name = ARRAY_AT(SourceFrame, frames, frames->len - 1)->function ?: "";
+    }
+    Addr offset = only_jump(&goal, function);
+    return offset ? object->bias + offset : object_symbols_without_line(object, function);
+}

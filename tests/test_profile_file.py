@@ -1,0 +1,137 @@
+"""--profile-file holds all that the run knows."""
+
+import signal
+from pathlib import Path
+
+import pytest
+
+from harness import live, report, target
+from harness.report import record, sites
+from harness.target import build
+
+
+def at(function, tag):
+    return report.site("measures.c", function, tag)
+
+
+def check_measures(path):
+    """By the logic of measures.c."""
+
+    def by(measure):
+        return sites(f"--measure={measure}", "--alloc-fn=xmalloc", path=path)
+
+    head, tail = {at("lose", "head"): (300, 1)}, {at("lose", "tail"): (400, 1)}
+    inside, cache = {at("lose", "inside"): (600, 1)}, {at("remember", "cache"): (5000, 10)}
+    scratch = {at("scratch", "scratch"): (60000, 30)}
+    first, second = {at("spike", "first"): (70000, 1)}, {at("spike", "second"): (9000, 1)}
+    kept = head | tail | inside | cache
+    assert by("live") == kept
+    assert by("peak") == kept | first | second
+    assert by("total") == kept | first | second | scratch
+    assert by("temporary") == scratch | second
+    assert [by(kind) for kind in ("definite", "indirect", "possible")] == [head, tail, inside]
+    assert by("reachable") == cache
+    assert by("leaked") == head | tail
+
+
+@pytest.mark.smoke
+def test_every_measure_is_that_of_the_programs_logic():
+    record(build("measures.c"))
+
+    check_measures("profile.lw")
+
+
+@pytest.mark.targets("amd64")
+@pytest.mark.parametrize("path", sorted((target.SOURCE / "tests" / "profiles").iterdir()))
+def test_a_file_of_each_released_format_still_opens_whole(path):
+    """Each is of measures.c, and was written by the first release of its format."""
+    check_measures(path)
+    assert report.as_massif(path=path).peak.heap == 85300
+    assert "  cache (global)\n" in report.run("why", path).stdout
+
+
+@pytest.mark.parametrize(
+    "source, options",
+    [
+        ("cache_service.cpp", []),
+        ("control_flow.c", ["--time-unit=B", "--detailed-freq=1"]),
+        ("pages.c", ["--pages-as-heap=yes"]),
+        ("odd_names.c", ["--stacks=yes"]),
+    ],
+)
+def test_the_report_writes_the_very_massif_file_that_the_tool_did(source, options):
+    record(*options, build(source), "20")
+
+    report.as_massif()
+
+    assert Path("report.ms").read_bytes() == Path("leakwalk.ms").read_bytes()
+
+
+def test_chains_are_those_of_why_from_before_the_destructors_ran():
+    log = record("--why=2", build("cache_service.cpp"), "50").log
+
+    chains = report.run("why", "profile.lw").stdout
+
+    printed = [line.split("== ", 1)[1] for line in log.split("Roots, by")[0].splitlines()[5:-1]]
+    assert "  g_registry (global)" in printed and "g_sessions" in chains
+    assert {line for line in printed if "other chains" not in line} <= set(chains.splitlines())
+
+
+def test_a_chain_does_not_blame_one_of_several_callers_of_a_wrapper():
+    record(build("wrappers.c"))
+
+    chains = report.run("why", "--alloc-fn=xmalloc", "profile.lw").stdout
+
+    (line,) = [line for line in chains.splitlines() if line.startswith("120,000 B in 3 blocks")]
+    assert line.endswith(" and 2 other lines, held by")
+
+
+def test_with_no_leak_check_there_is_no_walk_and_the_report_says_so():
+    record("--leak-check=no", build("measures.c"))
+
+    assert sites("--measure=live")[at("remember", "cache")] == (5000, 10)
+    assert "leak check" in report.run("--measure=leaked", "profile.lw", status=2).stderr
+    assert "leak check" in report.run("why", "profile.lw", status=2).stderr
+
+
+def test_a_block_that_has_just_been_allocated_is_not_lost():
+    target.valgrind("--write-at=64K", "--profile-file=out.lw", build("measures.c"))
+
+    assert sites("--measure=reachable", path="out.lw.1")[at("spike", "first")] == (70000, 1)
+
+
+def test_a_running_service_writes_it_on_command_and_keeps_it_current():
+    leak = report.site("service.c", "leak", "leak")
+    options = ["--profile-file=kept.lw", "--write-every=0.05"]
+    with live.start(*options, build("service.c"), *live.POLL) as service:
+        service.do("leak 20")
+        assert "Wrote" in service.monitor("profile early one.lw")
+        service.do("leak 30")
+
+        def is_current():
+            service.do("churn 1")
+            return Path("kept.lw").exists() and sites(path="kept.lw").get(leak) == (50000, 50)
+
+        live.wait_until(is_current)
+        service.process.send_signal(signal.SIGKILL)
+
+    assert sites("--measure=live", path="early one.lw")[leak] == (20000, 20)
+    assert sites("--measure=leaked", path="kept.lw")[leak][1] >= 49  # The last may be in a register.
+    assert report.sites_in(report.run("diff", "early one.lw", "kept.lw").stdout)[leak] == (30000, 30)
+
+
+def test_the_command_works_without_the_option():
+    with live.start(build("service.c"), *live.POLL) as service:
+        service.do("leak 20")
+        service.monitor("profile")
+
+    (path,) = Path().glob("leakwalk.out.*")
+    assert report.as_massif(path=path).last.names_of(20000)[0] == "leak"
+    assert "only totals" in report.run("diff", f"{path}@0", path, status=2).stderr
+
+
+@pytest.mark.parametrize("way, status", [("crash", -signal.SIGSEGV), ("_exit", 7)])
+def test_a_sudden_end_leaves_one(way, status):
+    record(build("endings.c"), way, status=status)
+
+    assert report.as_massif().last.names_of(8001) == ["main"]

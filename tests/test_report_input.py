@@ -1,0 +1,109 @@
+"""leakwalk-report, given what it should not be, and files that have been through other hands."""
+
+import gzip
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import report, target
+
+pytestmark = pytest.mark.targets("amd64")
+STORED = target.SOURCE / "tests" / "profiles" / "format-1.lw"
+WHOLE = STORED.read_bytes()
+
+
+def complaint(*arguments):
+    result = report.run(*arguments, status=2)
+    assert result.stdout == "" and result.stderr.count("\n") == 1
+    return result.stderr
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (b"", "is empty"),
+        (b"\xef\xbb\xbf\r\n \n", "is empty"),
+        (b"desc: (none)\ncmd: ./app\n", "massif's format"),
+        (b"# callgrind format\n", "callgrind's format"),
+        (gzip.compress(WHOLE), "gzip"),
+        (WHOLE.decode().encode("utf-16"), "UTF-16"),
+        (Path("/bin/true").read_bytes(), "is a program"),
+        (bytes(5000), "not a leakwalk profile"),
+        (WHOLE.replace(b"profile 1", b"profile 2"), "format 2, from a later leakwalk"),
+        (WHOLE.replace(b"\nrun ", b"\nwalked "), "line 2: 'walked' is no kind of record"),
+        (WHOLE.replace(b"\ncall 1 ", b"\ncall 7 "), "does not follow"),
+        (WHOLE.replace(b"measure live\n", b"measure live\nshare 9999 1 1\n"), "the number 9999"),
+        (WHOLE.replace(b"measure live", b"measure\0live"), "NUL"),
+        (WHOLE + WHOLE, "after the end"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_gets_its_cause(content, cause):
+    Path("bad").write_bytes(content)
+
+    assert cause in complaint("bad")
+
+
+def test_a_file_cut_anywhere_is_called_truncated():
+    lengths = random.Random(1).sample(range(1, len(WHOLE) - 1), 100)
+    for length in [*range(1, 25), len(WHOLE) - 2, *lengths]:
+        Path("cut").write_bytes(WHOLE[:length])
+
+        assert "is truncated" in complaint("cut"), length
+
+
+def test_a_file_that_an_editor_has_saved_reads_as_a_clean_one():
+    lines = [b" " + line.replace(b" ", b" \t") + b"  " for line in WHOLE.splitlines()]
+    Path("saved").write_bytes(b"\xef\xbb\xbf\r\n" + b"\r\n\r\n".join(lines))
+
+    assert report.run("massif", "saved").stdout == report.run("massif", STORED).stdout
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        ([], "name a profile file"),
+        (["missing"], "No such file"),
+        (["."], "Is a directory"),
+        (["/dev/zero"], "not a leakwalk profile"),
+        (["tpo", STORED], "'tpo' is not a command"),
+        (["diff", STORED], "two profile files"),
+        (["diff", f"{STORED}@999", STORED], "has the snapshots 0 to"),
+        (["--measure=size", STORED], "Use live, peak"),
+        (["--measure=freed", STORED], "--xtree-memory=full"),
+        (["--skip-frames=mips:1", STORED], "amd64, x86, arm or arm64"),
+        (["--debug-dir=nowhere", STORED], "no such folder"),
+        (["--depth=0", STORED], "from 1 to 200"),
+        (["--threshold=101", STORED], "percentage"),
+        (["--fail-above=1M", STORED], "is for diff"),
+        (["diff", "--fail-above=much", STORED, STORED], "such as 4096"),
+        (["--colour", STORED], "Unknown option"),
+        (["-o", "/dev/full", STORED], "No space left"),
+        (["-o", "nowhere/out", STORED], "cannot write nowhere/out"),
+    ],
+)
+def test_a_bad_command_gets_its_cause(arguments, cause):
+    assert cause in complaint(*arguments)
+
+
+def test_the_profile_itself_is_never_overwritten():
+    shutil.copy(STORED, "profile.lw")
+
+    assert "the profile itself" in complaint("html", "profile.lw", "-o", "./profile.lw")
+    assert Path("profile.lw").read_bytes() == WHOLE
+
+
+@pytest.mark.once
+def test_the_reader_survives_fuzzing_under_the_sanitizers(request):
+    target.run("make", "-C", report.BUILD, "fuzz-reader")
+    shutil.copytree(STORED.parent, "corpus", copy_function=shutil.copyfile)
+    Path("corpus").chmod(0o755)
+    runs = 300000 if request.config.getoption("long") else 10000
+
+    log = target.run(
+        report.BUILD / "fuzz-reader", "-seed=1", f"-runs={runs}", "corpus", timeout=3000
+    ).stderr
+
+    assert f"Done {runs} runs" in log and "\tNEW " in log
