@@ -73,13 +73,19 @@ AC_DEFINE_UNQUOTED([VALGRIND_CORE_PRELOAD_BYTES], [`wc -c <"$core_preload"`],
 AC_MSG_NOTICE([building for Valgrind $VG_VERSION on $VG_ARCH, in $SYSROOT$VG_PREFIX])
 ])
 
-dnl leakwalk/base/valgrind_versions.h is the only user of these.
-AC_DEFUN([LEAKWALK_VALGRIND_FEATURES], [
-AC_MSG_CHECKING([whether Valgrind's allocator callbacks take the original alignment])
-AS_IF([grep orig_align "$VG_INCLUDE/pub_tool_tooliface.h" >/dev/null],
-  [AC_DEFINE([HAVE_ORIGINAL_ALIGNMENT], [1], [Aligned callbacks take one more argument.])
+dnl LEAKWALK_HEADER_HAS(HEADER, WORD, MACRO)
+AC_DEFUN([LEAKWALK_HEADER_HAS], [
+AC_MSG_CHECKING([for $2 in $1])
+AS_IF([grep -w $2 "$VG_INCLUDE/$1" >/dev/null],
+  [AC_DEFINE([$3], [1], [Valgrind's $1 has $2.])
    AC_MSG_RESULT([yes])],
   [AC_MSG_RESULT([no])])
+])
+
+dnl Only leakwalk/base/valgrind_versions.h uses the macros.
+AC_DEFUN([LEAKWALK_VALGRIND_FEATURES], [
+LEAKWALK_HEADER_HAS([pub_tool_tooliface.h], [orig_align], [HAVE_ORIGINAL_ALIGNMENT])
+LEAKWALK_HEADER_HAS([pub_tool_replacemalloc.h], [clo_realloc_zero_bytes_frees], [HAVE_REALLOC_ZERO_OPTION])
 AS_IF([test -f "$VG_ARCHIVES/libgcc-sup-$VG_ARCH-linux.a"], [VG_HAS_GCC_SUPPORT=yes])
 AC_SUBST([VG_HAS_GCC_SUPPORT])
 ])

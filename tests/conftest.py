@@ -11,7 +11,9 @@ ENVIRONMENT = dict(os.environ)  # With the real HOME, which rustup needs.
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="also run the long matrices and the packages")
+    parser.addoption(
+        "--long", action="store_true", help="also run the long matrices and the packages"
+    )
 
 
 def applies(item):

@@ -41,7 +41,9 @@ class Page:
 
     def bars(self):
         """The bytes and the width of each bar of the flame graph, by name."""
-        bars = self.each("#flame g", "[e.querySelector('title').textContent, e.firstChild.getBBox()]")
+        bars = self.each(
+            "#flame g", "[e.querySelector('title').textContent, e.firstChild.getBBox()]"
+        )
         return {
             title.split("%): ", 1)[1]: (report.number(title.split()[0]), box["width"])
             for title, box in bars

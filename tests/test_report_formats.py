@@ -52,7 +52,9 @@ def test_pprof_sees_inlined_frames_and_the_programs_build_id():
 
     traces = pprof("-traces", "-unit=B")
 
-    assert re.search(r"20000B +os_malloc\s+AllocateHeap \(inline\)\s+site_inline_a\s+main\n", traces)
+    assert re.search(
+        r"20000B +os_malloc\s+AllocateHeap \(inline\)\s+site_inline_a\s+main\n", traces
+    )
     notes = target.run(target.binutil("readelf"), "-n", program).stdout
     assert re.findall(r"Build ID: \w+", notes)[0] in traces
 
@@ -88,7 +90,9 @@ def test_odd_names_stay_text_in_every_format():
     report.run("callgrind", "-o", "out.kcg", "profile.lw")
 
     assert any(name.startswith("odd name (x:1) #2 <b>&") for name in pprof_top("-unit=B"))
-    assert re.search(r"odd name .x:1. #2 .b.&amp;", flame_graph().replace("&lt;", "(").replace("&gt;", ")"))
+    assert re.search(
+        r"odd name .x:1. #2 .b.&amp;", flame_graph().replace("&lt;", "(").replace("&gt;", ")")
+    )
     assert callgrind.costs(callgrind.annotate("out.kcg"), "odd name")["peakB"] == 9001
     assert r"odd;\x0a%20 - - a\x09b\x1b[2J" in report.run("profile.lw").stdout
     assert Path("profile.lw").read_bytes().isascii()

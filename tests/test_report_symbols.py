@@ -221,7 +221,10 @@ def test_libraries_that_shared_an_address_keep_their_own_names():
 @pytest.mark.parametrize(
     "source, rules",
     [
-        ("wrappers.c", ["--alloc-fn=*malloc", "--alloc-fn=AllocateHeap", "--alloc-fn=tail_wrapper"]),
+        (
+            "wrappers.c",
+            ["--alloc-fn=*malloc", "--alloc-fn=AllocateHeap", "--alloc-fn=tail_wrapper"],
+        ),
         ("wrappers.c", ["--skip-frames=3,amd64:1,arm:2"]),
         ("wrappers.c", ["--alloc-fns-file=rules", "--depth=1"]),
         ("blame.cpp", ["--blame=user", "--shorten-templates=yes"]),

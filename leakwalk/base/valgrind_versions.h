@@ -12,3 +12,10 @@
 #define ALIGNED_NEW_PARAMETERS(size, alignment) SizeT size, SizeT alignment
 #define MEMALIGN_PARAMETERS(size, alignment) SizeT alignment, SizeT size
 #endif
+
+/* From 3.21 that is an option, which the tool must carry out. */
+#ifdef HAVE_REALLOC_ZERO_OPTION
+#define REALLOC_TO_ZERO_FREES VG_(clo_realloc_zero_bytes_frees)
+#else
+#define REALLOC_TO_ZERO_FREES True
+#endif

@@ -105,6 +105,7 @@ static const Entry entries[] = {
     {"pvalloc", enter_pvalloc, 1, GIVES_POINTER},
     {"free", enter_free, 1, GIVES_NOTHING},
     {"cfree", enter_free, 1, GIVES_NOTHING},
+    {"free_*sized", enter_free, 1, GIVES_NOTHING},
     {"_Zd?Pv*", enter_free, 1, GIVES_NOTHING},
 };
 

@@ -64,6 +64,12 @@ static void *on_realloc(ThreadId thread, void *pointer, SizeT size)
 {
     Block block;
 
+    if (!pointer)
+        return on_malloc(thread, size);
+    if (!size && REALLOC_TO_ZERO_FREES) {
+        on_free(thread, pointer);
+        return NULL;
+    }
     if (!heap_block_at((Addr)pointer, &block))
         heap_warn_of_bad_pointer("realloc", (Addr)pointer, caller_of(thread));
     return (void *)heap_reallocate(site_of(thread), (Addr)pointer, size);

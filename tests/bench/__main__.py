@@ -4,12 +4,14 @@ import argparse
 import os
 import statistics
 import tempfile
+from pathlib import Path
+from typing import Callable
 
-from harness import target
+from harness import chromium, report, target
 
 from . import jobs
 from .jobs import leakwalk, memcheck, synthetic
-from .measure import Cost, Figure, print_table, side_by_side
+from .measure import Cost, Figure, figure, print_table, side_by_side
 
 Costs = dict[str, dict[str, Cost]]  # By job, then by runner.
 
@@ -27,40 +29,41 @@ def print_ratios(costs: Costs) -> None:
         print_table(f"{title} as a ratio to none ({label}):", heads, rows)
 
 
-def print_headlines(costs: Costs) -> None:
-    def net(job: str, runner: str) -> Figure:
-        return costs[job][runner].seconds - costs["start-up"][runner].seconds
-
-    real = [
-        (costs[job]["leakwalk"].seconds / costs[job]["none"].seconds).value for job in jobs.REAL
-    ]
-    churn = "churn, depth 20"
-    rows: list[list[object]] = [
-        ["Real programs against none, geometric mean", f"{statistics.geometric_mean(real):.2f}"],
-        [
-            "Churn at depth 20, times as fast as massif",
-            net(churn, "massif") / net(churn, "leakwalk"),
-        ],
-        ["The same against heaptrack", net(churn, "heaptrack") / net(churn, "leakwalk")],
-        [
-            "Depth 200 against depth 5",
-            net("churn, depth 200", "leakwalk") / net("churn, depth 5", "leakwalk"),
-        ],
-    ]
-    print_table("Headlines (churn is without start-up):", ["Measure", "Ratio"], rows)
-
-
-def peers(runs: int) -> None:
+def peers(runs: int, wanted: list[str]) -> None:
     work = jobs.emulated_jobs() if target.EMULATOR else jobs.native_jobs()
+    work = {"start-up": [str(target.debian_program("/bin/true"))], **work}
+    if unknown := set(wanted) - set(work):
+        raise SystemExit(f"{', '.join(unknown)}: the jobs are {'; '.join(work)}")
     costs = {}
-    for job, command in {"start-up": [str(target.debian_program("/bin/true"))], **work}.items():
-        commands = {name: [*runner, *command] for name, runner in jobs.runners().items()}
+    for job in wanted or work:
+        commands = {name: [*runner, *work[job]] for name, runner in jobs.runners().items()}
         if job == "Free Pascal":  # heaptrack waits for ever on a static program.
             del commands["heaptrack"]
         costs[job] = side_by_side(commands, 5 * runs if job == "start-up" else runs, "none")
     print_ratios(costs)
-    if not target.EMULATOR:
-        print_headlines(costs)
+    if set(jobs.REAL) <= set(costs):
+        real = [costs[job]["leakwalk"].seconds / costs[job]["none"].seconds for job in jobs.REAL]
+        mean = statistics.geometric_mean(ratio.value for ratio in real)
+        print(f"\nReal programs against none, geometric mean: {mean:.2f}")
+
+
+def churn(runs: int) -> None:
+    """An idle run of each gives its start-up, which is left out."""
+    cases = {name: (name, 20) for name in ("leakwalk", "massif", "heaptrack")}
+    cases |= {"shallow": ("leakwalk", 5), "deep": ("leakwalk", 200)}
+    commands = {
+        f"{name} {count}": [*jobs.runners()[runner], *synthetic("churn", count, depth)]
+        for name, (runner, depth) in cases.items()
+        for count in (1, jobs.CHURN)
+    }
+    cost = side_by_side(commands, runs, f"leakwalk {jobs.CHURN}")
+    net = {name: cost[f"{name} {jobs.CHURN}"].seconds - cost[f"{name} 1"].seconds for name in cases}
+    rows: list[list[object]] = [
+        ["At depth 20, times as fast as massif", net["massif"] / net["leakwalk"]],
+        ["The same against heaptrack", net["heaptrack"] / net["leakwalk"]],
+        ["Depth 200 against depth 5", net["deep"] / net["shallow"]],
+    ]
+    print_table("Churn, without start-up:", ["Measure", "Ratio"], rows)
 
 
 def scaling(runs: int) -> None:
@@ -130,10 +133,35 @@ def walk(runs: int) -> None:
     print_table("Walks, beyond the run itself:", heads, rows)
 
 
+def page(runs: int) -> None:
+    program = jobs.built("../programs/many_stacks.c")
+    target.valgrind("--profile-file=many.lw", program)
+    command = [str(report.BUILD / "leakwalk-report"), "html", "-o", "many.html", "many.lw"]
+    writing = side_by_side({"html": command}, runs)["html"].seconds
+    drawn = "const [mark] = performance.getEntriesByName('drawn'); return mark?.startTime"
+    times = []
+    with chromium.start(Path("chromium").absolute()) as browser:
+        for _ in range(runs):
+            browser.get(Path("many.html").absolute().as_uri())
+            browser.find_element("css selector", "#chains > *")
+            times.append(browser.execute_script(drawn) / 1000)
+    rows: list[list[object]] = [
+        ["Profile file (MB)", f"{Path('many.lw').stat().st_size / 1e6:.1f}"],
+        ["Page (MB)", f"{Path('many.html').stat().st_size / 1e6:.1f}"],
+        ["Writing the page (s)", writing],
+        ["From opening it in Chromium until it is drawn (s)", figure(times)],
+    ]
+    print_table("A profile of 131,072 stacks:", ["Measure", "Result"], rows)
+
+
 def main() -> None:
-    parts = {"peers": peers, "scaling": scaling, "reuse": reuse, "walk": walk}
+    parts: dict[str, Callable[[int], None]] = {
+        "peers": lambda runs: peers(runs, arguments.job),
+        **{part.__name__: part for part in (churn, scaling, reuse, walk, page)},
+    }
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--job", action="append", default=[], help="run only this one of peers")
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):

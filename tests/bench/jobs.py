@@ -7,6 +7,7 @@ from pathlib import Path
 from harness import target
 
 HERE = Path(__file__).parent
+CHURN = 24 * 10**6
 REAL = ["cache service", "sqlite3", "perl", "python3", "cc1"]
 
 SQL = (
@@ -41,10 +42,7 @@ def native_jobs() -> dict[str, list[str]]:
     os.environ["PYTHONMALLOC"] = "malloc"
     target.run("fpc", "-O2", "-gw", "-FE.", HERE / "words.pas")
     return {
-        **{
-            f"churn, depth {depth}": synthetic("churn", 24 * 10**6, depth)
-            for depth in (5, 20, 200)
-        },
+        **{f"churn, depth {depth}": synthetic("churn", CHURN, depth) for depth in (5, 20, 200)},
         "calls": synthetic("calls", 39),
         "10M live blocks": synthetic("list", 10**7),
         "cache service": [built("../programs/cache_service.cpp"), "100000"],

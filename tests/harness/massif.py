@@ -151,7 +151,7 @@ def read(path: str | Path, whole_run: bool = True) -> Profile:
         if snapshot.root:
             assert snapshot.heap == snapshot.root.bytes == sum(n for _, n in snapshot.stacks)
             check_tree(snapshot.root)
-    printed = target.run(target.VALGRIND_BIN / "ms_print", "--threshold=0", path)
+    printed = target.run("perl", target.VALGRIND_BIN / "ms_print", "--threshold=0", path)
     assert printed.stderr == ""
     profile.printed = printed.stdout
     return profile

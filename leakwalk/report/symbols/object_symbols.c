@@ -127,11 +127,8 @@ XArray *debug_info_frames(const CodeObject *object, Addr address)
 {
     XArray *frames = object ? find_frames(object, address - object->bias) : unknown_frames();
 
-    for (guint i = 0; i < frames->len; i++) {
-        SourceFrame *frame = ARRAY_AT(SourceFrame, frames, i);
-
-        frame->shown_file = frame->file ? text_file_name(frame->file) : NULL;
-    }
+    for (guint i = 0; i < frames->len; i++)
+        ARRAY_AT(SourceFrame, frames, i)->shown_file = ARRAY_AT(SourceFrame, frames, i)->file;
     return frames;
 }
 

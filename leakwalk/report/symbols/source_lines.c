@@ -76,18 +76,40 @@ static Bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
     return False;
 }
 
+/* libdw joins a file's name to its folder. Valgrind shows the name alone, which can hold slashes.
+ */
+static const char *name_in(Dwarf_Die *unit, const char *path)
+{
+    const char *name = path[0] == '/' ? NULL : path;
+    const char *const *folders;
+    Dwarf_Files *files;
+    size_t count = 0;
+
+    if (dwarf_getsrcfiles(unit, &files, NULL) == 0)
+        dwarf_getsrcdirs(files, &folders, &count);
+    while (count-- > 0) {
+        size_t length = folders[count] ? strlen(folders[count]) : 0;
+
+        if (length && text_starts_with(path, folders[count]) && path[length] == '/' &&
+            (!name || path + length >= name))
+            name = path + length + 1;
+    }
+    return name ?: text_file_name(path);
+}
+
 static void set_file(SourceFrame *frame, Dwarf_Die *unit, const char *path)
 {
     Dwarf_Attribute attribute;
-    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    const char *base = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
 
     if (!path)
         return;
-    if (path[0] != '/' && folder && !text_starts_with(path, text_format("%s/", folder)))
-        path = text_format("%s/%s", folder, path);
-    const char *name = text_file_name(path);
+    const char *name = name_in(unit, path);
+    const char *folder = name > path ? text_intern_part(path, name - path - 1) : ".";
     frame->file = text_intern(name);
-    frame->directory = name > path ? text_intern_part(path, name - path - 1) : NULL;
+    frame->directory = path[0] == '/' || !base || text_starts_with(path, base)
+                           ? folder
+                           : text_format("%s/%s", base, folder);
 }
 
 static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
