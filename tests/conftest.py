@@ -22,7 +22,8 @@ def applies(item):
         return False
     if item.get_closest_marker("long") and not item.config.getoption("long"):
         return False
-    if item.get_closest_marker("once") and target.VALGRIND_BIN != Path("/usr/bin"):
+    is_systems = target.VALGRIND_BIN == Path("/usr/bin")
+    if item.get_closest_marker("foreign_valgrind" if is_systems else "once"):
         return False
     return not (item.get_closest_marker("native") and target.EMULATOR)
 
@@ -60,3 +61,8 @@ def rust_program(tmp_path):
         return tmp_path / "rust"
 
     return build
+
+
+@pytest.fixture
+def real_home():
+    return ENVIRONMENT["HOME"]

@@ -10,7 +10,7 @@ prepare_tests() {
         libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev musl-tools
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
-        man-db debhelper cpio)
+        man-db git)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"
@@ -34,4 +34,15 @@ prepare_version() {
         quietly "$prefix.log" micromamba create -y -p "$prefix" -c conda-forge "valgrind=$1"
     fi
     build_in "$1" --disable-report "--with-valgrind=$prefix"
+}
+
+# An armhf system in build/board, with no debug packages, and its kernel in build/board-kernel.
+prepare_board() {
+    local kernel=$build_root/board-kernel
+    need_packages qemu-system-arm cpio
+    unpack_packages "$build_root/board" armhf busybox libc6 libgcc-s1
+    unpack_packages "$kernel" armhf linux-image-armmp
+    compgen -G "$kernel/boot/vmlinuz-*" >/dev/null ||
+        unpack_packages "$kernel" armhf "$(private_apt apt-cache "$kernel" armhf depends \
+            linux-image-armmp | sed -n 's/^ *Depends: //p')"
 }

@@ -19,3 +19,8 @@
 #else
 #define REALLOC_TO_ZERO_FREES True
 #endif
+
+/* A replacement outranks another only if their tags agree but for the last digit, and Valgrind has
+ * renumbered its own pvalloc, which ends the program. */
+#define PVALLOC_TAG TAG_ABOVE_PVALLOC
+#define REALLOCARRAY_TAG 10093

@@ -2,6 +2,7 @@
  * ordinary cases, so these bodies run only for odd ones. */
 #include "pub_tool_basics.h"
 
+#include "base/valgrind_versions.h"
 #include "pub_tool_redir.h"
 
 #include <errno.h>
@@ -21,16 +22,15 @@ static void *no_memory(void)
     return NULL;
 }
 
-/* A tag's last digit is a priority, and these outrank Valgrind's own for the same functions. */
 #define REALLOCARRAY(soname)                                                                       \
-    void *VG_REPLACE_FUNCTION_EZU(10093, soname, reallocarray)(void *old, size_t count,            \
-                                                               size_t size)                        \
+    void *VG_REPLACE_FUNCTION_EZU(REALLOCARRAY_TAG, soname, reallocarray)(void *old, size_t count, \
+                                                                          size_t size)             \
     {                                                                                              \
         return __builtin_mul_overflow(count, size, &size) ? no_memory() : realloc(old, size);      \
     }
 
 #define PVALLOC(soname)                                                                            \
-    void *VG_REPLACE_FUNCTION_EZU(10191, soname, pvalloc)(size_t size)                             \
+    void *VG_REPLACE_FUNCTION_EZU(PVALLOC_TAG, soname, pvalloc)(size_t size)                       \
     {                                                                                              \
         size_t page = getpagesize();                                                               \
         return size + page < size ? no_memory() : memalign(page, (size + page - 1) & -page);       \

@@ -30,8 +30,16 @@ install_packages() {
         apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
-# unpack_packages SYSROOT DEBIAN_ARCHITECTURE PACKAGE...
+# private_apt PROGRAM SYSROOT DEBIAN_ARCHITECTURE ARGUMENT...
 # apt gets a state of its own, so the host's package database is left alone and root is not needed.
+private_apt() {
+    local state=$2.apt
+    env -C "$state/debs" "$1" -o "APT::Architecture=$3" -o "APT::Architectures::=$3" \
+        -o "Dir::State::Lists=$state/lists" -o "Dir::State::status=$state/status" \
+        -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)" "${@:4}"
+}
+
+# unpack_packages SYSROOT DEBIAN_ARCHITECTURE PACKAGE...
 unpack_packages() {
     local sysroot=$1 architecture=$2 package missing=()
     local state=$sysroot.apt
@@ -44,11 +52,8 @@ unpack_packages() {
     say "unpacking $architecture packages into $sysroot: ${missing[*]}"
     mkdir -p "$sysroot" "$state"/{lists/partial,cache,debs,unpacked}
     : >"$state/status"
-    local apt=(apt-get -o "APT::Architecture=$architecture" -o "APT::Architectures::=$architecture"
-        -o "Dir::State::Lists=$state/lists" -o "Dir::State::status=$state/status"
-        -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
-    quietly "$state/log" "${apt[@]}" update
-    quietly "$state/log" env -C "$state/debs" "${apt[@]}" download "${missing[@]}"
+    quietly "$state/log" private_apt apt-get "$sysroot" "$architecture" update
+    quietly "$state/log" private_apt apt-get "$sysroot" "$architecture" download "${missing[@]}"
     for package in "${missing[@]}"; do
         dpkg -x "$state/debs/${package}_"*.deb "$sysroot"
         rm "$state/debs/${package}_"*.deb

@@ -1,6 +1,7 @@
 """The target under test, as `make check` describes it: how to compile and run programs for it."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import Any, Iterable
@@ -17,6 +18,9 @@ VERSION = tuple(map(int, os.environ["LEAKWALK_VALGRIND_VERSION"].split(".")[:2])
 WORD = 8 if NAME in ("amd64", "arm64") else 4
 TIMEOUT = 120
 
+# A Valgrind that is older than the C library says this under every tool.
+UNKNOWN_CALL = re.compile(r"--\d+-- WARNING: unhandled \S+ syscall: (334|435)\n(--.*\n){4}")
+
 INSTRUCTION_SETS = {"thumb": ["-mthumb"], "arm": ["-marm"]} if NAME == "arm" else {NAME: []}
 
 
@@ -30,6 +34,7 @@ def run(*command: Any, status: int | None = 0, **options: Any) -> subprocess.Com
         errors="surrogateescape",
         **options,
     )
+    result.stderr = UNKNOWN_CALL.sub("", result.stderr)
     assert status in (None, result.returncode), f"{command}\n{result.stdout}\n{result.stderr}"
     return result
 

@@ -1,6 +1,5 @@
-"""The ways in: leakwalk/try, and an installed tool."""
+"""The ways in from a checkout: leakwalk/try and leakwalk/try-report."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ from harness import massif, target
 from harness.target import build
 
 TRY = target.SOURCE / "leakwalk" / "try"
+pytestmark = pytest.mark.once
 
 
 def test_try_picks_the_target_and_passes_on_the_status():
@@ -36,23 +36,8 @@ def test_try_takes_scripts_and_commands_and_names_what_it_cannot_run():
     assert "--skip-frames" in target.run(TRY, "--help").stdout
 
 
-@pytest.mark.native
-def test_make_install_puts_the_tool_where_the_launcher_looks():
-    prefix = target.VALGRIND_BIN.parent
-    staged = Path("staged").absolute()
-    target.run("make", "-C", target.BUILD, "install", f"DESTDIR={staged}")
-    tools = staged / prefix.relative_to("/") / "libexec" / "valgrind"
-    assert len(list(tools.iterdir())) == 2 and list(staged.rglob("leakwalk.h"))
-    for path in (prefix / "libexec" / "valgrind").iterdir():
-        if "leakwalk" not in path.name:
-            (tools / path.name).symlink_to(path)
+@pytest.mark.targets("amd64")
+def test_try_report_reads_what_try_wrote():
+    target.run(TRY, "--profile-file=out.lw", build("measures.c"))
 
-    target.run(
-        target.VALGRIND_BIN / "valgrind",
-        "--tool=leakwalk",
-        "--massif-out-file=out",
-        build("wrappers.c"),
-        env={**os.environ, "VALGRIND_LIB": str(tools)},
-    )
-
-    assert massif.read("out").peak.names_of(10000) == ["xmalloc", "site_plain", "main"]
+    assert target.run(f"{TRY}-report", "out.lw").stdout.startswith("85,300 B in 15 blocks")

@@ -1,0 +1,216 @@
+"""Installing, in each place and from each kind of package. --long adds those that take minutes."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import massif, target
+from harness.target import build
+
+PREFIX = target.VALGRIND_BIN.parent
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+SLOW = 1200
+
+
+def from_source(test):
+    return pytest.mark.targets("amd64")(pytest.mark.once(test))
+
+
+@pytest.fixture(autouse=True)
+def as_a_new_shell(monkeypatch, real_home):
+    for name in ("MAKEFLAGS", "MAKELEVEL", "PYTEST_FLAGS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", real_home)  # For npm's settings.
+
+
+def shell(script, **options):
+    return target.run("bash", "-ec", script, timeout=SLOW, **options)
+
+
+def files_in(folder):
+    return {str(path.relative_to(folder)) for path in Path(folder).rglob("*") if not path.is_dir()}
+
+
+def check_profiles(*command, program=None, **options):
+    result = target.run(
+        *command, "--massif-out-file=out", program or build("wrappers.c"), **options
+    )
+
+    assert massif.read("out").peak.names_of(10000) == ["xmalloc", "site_plain", "main"]
+    assert "Warning" not in result.stderr
+
+
+def with_files_of(ours, valgrinds):
+    """An environment in which Valgrind takes our files from one folder, and its own from another."""
+    Path("lib").mkdir()
+    for path in [*ours.iterdir(), *valgrinds.iterdir()]:
+        if ("leakwalk" in path.name) == (path.parent == ours):
+            Path("lib", path.name).symlink_to(path)
+    return os.environ | {"VALGRIND_LIB": os.path.abspath("lib")}
+
+
+def x86_program():
+    target.run("i686-linux-gnu-gcc", "-O2", "-g", target.PROGRAMS / "wrappers.c", "-o", "x86")
+    return "./x86"
+
+
+def clone():
+    """Of the checkout as it stands, committed or not."""
+    listed = target.run("git", "-C", target.SOURCE, "ls-files", "-z", "-co", "--exclude-standard")
+    for name in filter(None, listed.stdout.split("\0")):
+        if (target.SOURCE / name).exists():
+            Path("origin", name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(target.SOURCE / name, Path("origin", name))
+    shell(
+        "cd origin && git init -q && git add -A && "
+        "git -c user.name=test -c user.email=test@test.invalid commit -qm test"
+    )
+    shell(f"git clone -q file://{os.getcwd()}/origin clone && cd clone && autoreconf --install")
+    return Path("clone").absolute()
+
+
+@pytest.mark.native
+def test_a_staged_install_goes_beside_valgrinds_tools_and_uninstalls():
+    staged = Path("staged").absolute()
+    target.run("make", "-C", target.BUILD, "install", f"DESTDIR={staged}")
+    tools = PREFIX / "libexec" / "valgrind"
+    ours = [f"leakwalk-{target.NAME}-linux", f"vgpreload_leakwalk-{target.NAME}-linux.so"]
+    others = ["bin/leakwalk", "include/leakwalk.h", "share/man/man1/leakwalk.1"]
+
+    assert {f"/{name}" for name in files_in(staged)} == {
+        *(f"{tools}/{name}" for name in ours),
+        *(f"/usr/local/{name}" for name in others),
+    }
+    environment = with_files_of(Path(f"{staged}{tools}"), tools)
+    check_profiles(target.VALGRIND_BIN / "valgrind", "--tool=leakwalk", env=environment)
+
+    target.run("make", "-C", target.BUILD, "uninstall", f"DESTDIR={staged}")
+    assert files_in(staged) == set()
+
+
+@from_source
+def test_a_clone_built_with_clang_installs_in_a_home_folder_for_both_targets():
+    home = Path("home").absolute()
+    hardened = "-O1 -fstack-protector-strong -fPIE -D_FORTIFY_SOURCE=2 -Werror"
+    source = clone()
+
+    shell(
+        f"./configure --prefix={home} --enable-x86 --enable-report CC=clang CFLAGS='{hardened}' "
+        f"LDFLAGS='-pie -Wl,-z,now' && make {JOBS} && make install",
+        cwd=source,
+    )
+    source.rename("moved")
+
+    check_profiles(home / "bin/leakwalk", "--profile-file=out.lw")
+    assert "site_plain" in target.run(home / "bin/leakwalk-report", "folded", "out.lw").stdout
+    check_profiles(home / "bin/leakwalk", program=x86_program())
+    Path("moved").rename(source)
+    shell("make uninstall", cwd=source)
+    assert files_in(home) == set()
+
+
+@from_source
+@pytest.mark.parametrize(
+    "options, status, message",
+    [
+        ("--with-valgrind=/nowhere", 1, "valgrind.pc is missing (Debian package: valgrind"),
+        ("--with-valgrind=here", 1, "needs an absolute path"),
+        ("--enable-report PKG_CONFIG_LIBDIR=/nowhere", 1, "libdw-dev libglib2.0-dev"),
+        ("--with-valgrind=/usr PKG_CONFIG_LIBDIR=/nowhere", 0, "leaving out leakwalk-report"),
+    ],
+)
+def test_configure_names_what_is_missing(options, status, message):
+    assert message in shell(f"{target.SOURCE}/configure {options}", status=status).stderr
+
+
+def test_the_board_archive_runs_wherever_it_is_unpacked():
+    made = target.run("make", "-s", "-C", target.BUILD, "board-archive").stdout.split()[-1]
+    board = Path("some where: else" if not target.EMULATOR else "somewhere").absolute()
+    board.mkdir()
+
+    target.run("tar", "xf", target.BUILD / made, "-C", board, "--strip-components=1")
+
+    assert not any(path.is_symlink() for path in board.rglob("*"))
+    gpl = 3 if target.VERSION >= (3, 26) else 2
+    assert f"Version {gpl}, " in (board / f"licences/GPL-{gpl}").read_text()
+    assert f"GPL-{gpl}.0-or-later" in (board / "licences/NOTICE").read_text()
+    assert "vgdb" in target.native(board / "bin/vgdb", "--help", status=None).stderr
+    if target.EMULATOR:  # The launcher needs a real kernel; see test_board.py.
+        folders = {"VALGRIND_LIB": f"{board}/libexec", "VALGRIND_LAUNCHER": f"{board}/bin/valgrind"}
+        tool = [board / f"libexec/leakwalk-{target.NAME}-linux", "--tool=leakwalk"]
+        check_profiles(target.EMULATOR, "-L", target.SYSROOT, *tool, env=os.environ | folders)
+    else:
+        Path("link").symlink_to(board / "bin/leakwalk")
+        check_profiles("./link")
+
+
+@pytest.mark.foreign_valgrind
+def test_another_valgrinds_files_get_a_warning():
+    theirs = target.run("/usr/bin/valgrind", "--version").stdout.strip().removeprefix("valgrind-")
+
+    result = target.run(
+        *["/usr/bin/valgrind", "--tool=leakwalk", "-q", "/bin/true"],
+        env=with_files_of(target.BUILD / "lib", Path("/usr/libexec/valgrind")),
+        status=None,
+    )
+
+    assert "built for Valgrind {}.{}.".format(*target.VERSION) in result.stderr
+    assert f"are Valgrind {theirs}'s" in result.stderr
+
+
+def on_scratch_system(script):
+    """As root, with whatever it changes in the system thrown away."""
+    mounts = "".join(
+        f"mkdir scratch/{name} scratch/{name}.work; mount -t overlay overlay /{name} "
+        f"-o lowerdir=/{name},upperdir=$PWD/scratch/{name},workdir=$PWD/scratch/{name}.work; "
+        for name in ("usr", "var", "etc")
+    )
+    setup = "mkdir -p scratch; mount -t tmpfs tmpfs scratch; " + mounts
+    root = [] if os.geteuid() == 0 else ["sudo"]
+    return target.run(*root, "unshare", "--mount", "bash", "-ec", setup + script, timeout=SLOW)
+
+
+def check_system_install(install, uninstall):
+    build("wrappers.c")
+    x86_program()
+
+    result = on_scratch_system(
+        f"""{install}
+        valgrind --tool=leakwalk --massif-out-file=plain --profile-file=out.lw ./wrappers
+        leakwalk --massif-out-file=second ./x86
+        leakwalk-report html -o page.html out.lw
+        man -w leakwalk leakwalk-report
+        {uninstall}
+        if ls /usr/libexec/valgrind /usr/bin /usr/local/bin | grep leakwalk; then exit 1; fi"""
+    )
+
+    for path in ("plain", "second"):
+        assert massif.read(path).peak.names_of(10000) == ["xmalloc", "site_plain", "main"]
+    assert "uPlot" in Path("page.html").read_text() and "Warning" not in result.stderr
+
+
+@from_source
+@pytest.mark.long
+def test_the_release_passes_distcheck_and_installs_with_no_npm():
+    shell(f"cd {clone()} && ./configure && make {JOBS} distcheck")
+    Path("bin").mkdir()
+    Path("bin/npm").symlink_to("/bin/false")
+
+    shell(
+        "tar xf clone/leakwalk-*.tar.gz && mv leakwalk-* release && rm -rf clone origin && "
+        f"PATH=$PWD/bin:$PATH && cd release && ./configure && make {JOBS}"
+    )
+
+    check_system_install("make -C release install", "make -C release uninstall")
+
+
+@from_source
+@pytest.mark.long
+def test_the_debian_package_installs():
+    shell(f"source {target.SOURCE}/tests/setup.sh && need_packages debhelper build-essential")
+
+    shell(f"cd {clone()} && ./configure && make deb && mv *.deb .. && cd .. && rm -rf clone origin")
+
+    check_system_install("dpkg -i leakwalk_*.deb", "dpkg -P leakwalk")
