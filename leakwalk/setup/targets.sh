@@ -70,7 +70,8 @@ build_in() {
     if [[ ! -f $dir/config.h ]]; then
         say "building in $dir"
         mkdir -p "$dir"
-        quietly "$log" env -C "$dir" ../../configure "${@:2}"
+        quietly "$log" env -C "$dir" ../../configure "${@:2}" \
+            ${LEAKWALK_CFLAGS:+"CFLAGS=$LEAKWALK_CFLAGS"}
     fi
     quietly "$log" make -C "$dir" -j"$(nproc)"
 }
