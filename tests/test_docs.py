@@ -40,7 +40,9 @@ def test_the_reports_commands_and_options_are_those_of_its_help():
 
     commands = page.split("## Commands")[1].split("\n## ")[0]
     assert re.findall(r"^\| `(\w+)`", commands, re.M) == re.findall(r"^  (\w+)   *\w", text, re.M)
-    assert set(re.findall(r"^\| `(--[\w-]+)=", page, re.M)) == set(re.findall(r"(--[\w-]+)=", text))
+    assert set(re.findall(r"^\| `(--[\w-]+)=", page, re.M)) == set(
+        re.findall(r"  (?:-o, )?(--[\w-]+)=", text)
+    )
 
 
 @pytest.mark.parametrize("source, page", [("reference", "leakwalk"), ("report", "leakwalk-report")])

@@ -83,6 +83,7 @@ def test_so_does_a_random_program(family, seed):
 
 
 @only_amd64
+@pytest.mark.once
 def test_so_does_rust(rust_program):
     Path("workstation").mkdir()
     check_same_but_for_lines_of_unsure_jumps(rust_program(1).rename("workstation/rust").absolute())

@@ -45,6 +45,16 @@ static Bool is_library_source(const SourceFrame *frame)
     return text_matches_any(text_format("%s/%s", frame->directory, frame->file), paths);
 }
 
+/* Valgrind 3.17 cannot demangle these. The first crate in one is Cs, a hash, _ and its name. */
+static Bool is_mangled_rust_library(const HChar *function)
+{
+    static const HChar *const crates[] = {"_5alloc*",     "_4core*",     "_3std*",
+                                          "_9hashbrown*", "_7___rustc*", NULL};
+    const HChar *crate = text_starts_with(function, "_R") ? VG_(strstr)(function, "Cs") : NULL;
+
+    return crate && text_matches_any(crate + VG_(strcspn)(crate, "_"), crates);
+}
+
 static Bool is_library_name(const HChar *function)
 {
     static const HChar *const scopes[] = {
@@ -53,7 +63,8 @@ static Bool is_library_name(const HChar *function)
         "<core::*", "<hashbrown::*", "<* as alloc::*", "__rust_*",
         "__rdl_*",  "__rustc::*",    "__rustc[*",      NULL};
 
-    return text_matches_any(name_qualified(name_without_clone(function)), scopes);
+    return is_mangled_rust_library(function) ||
+           text_matches_any(name_qualified(name_without_clone(function)), scopes);
 }
 
 /* A user's specialisation of std::hash is the user's code, so the source file has the last word. */

@@ -12,6 +12,22 @@ typedef struct {
     XArray *frames; /* Of SourceFrame, innermost first. */
 } Place;
 
+/* Valgrind renames what runs before main too, but which functions that is varies with its version.
+ */
+static const HChar *readable_name(const HChar *function)
+{
+    static const HChar *const start_up[] = {"__libc_start_main",
+                                            "__libc_start_main.*",
+                                            "__libc_start_call_main",
+                                            "generic_start_main*",
+                                            "_start",
+                                            NULL};
+
+    if (!VG_(clo_show_below_main) &&text_matches_any(function, start_up))
+        return text_intern("(below main)");
+    return pascal_readable(function);
+}
+
 static XArray *look_up(const CodeObject *object, Addr address, Bool is_tail_call)
 {
     XArray *frames = debug_info_frames(object, address);
@@ -24,7 +40,7 @@ static XArray *look_up(const CodeObject *object, Addr address, Bool is_tail_call
         frame->kind = i + 1 < array_size(frames) ? SOURCE_INLINED : SOURCE_CALLER;
         frame->left_by_tail_call = is_tail_call && frame->kind == SOURCE_CALLER;
         if (frame->function)
-            frame->function = pascal_readable(frame->function);
+            frame->function = readable_name(frame->function);
     }
     return frames;
 }

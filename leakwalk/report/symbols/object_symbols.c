@@ -79,22 +79,6 @@ const HChar *debug_info_demangle(const HChar *name)
     return name;
 }
 
-/* As Valgrind spells it. */
-static const char *function_name(const Range *symbol)
-{
-    static const char *const start_up[] = {"__libc_start_main",
-                                           "__libc_start_main@*",
-                                           "__libc_start_main.*",
-                                           "__libc_start_call_main",
-                                           "generic_start_main*",
-                                           "_start",
-                                           NULL};
-
-    if (text_matches_any(symbol_name(symbol), start_up))
-        return text_intern("(below main)");
-    return debug_info_demangle(symbol_name(symbol));
-}
-
 static XArray *unknown_frames(void)
 {
     return g_array_append_vals(NEW_ARRAY(SourceFrame), &(SourceFrame){0}, 1);
@@ -117,9 +101,10 @@ static XArray *find_frames(const CodeObject *object, Addr offset)
                                : unknown_frames();
     const Range *symbol = ranges_find(info->symbols.functions, offset);
 
-    ARRAY_AT(SourceFrame, frames, frames->len - 1)->function = symbol   ? function_name(symbol)
-                                                               : caller ? caller->function
-                                                                        : NULL;
+    ARRAY_AT(SourceFrame, frames, frames->len - 1)->function =
+        symbol   ? debug_info_demangle(symbol_name(symbol))
+        : caller ? caller->function
+                 : NULL;
     return frames;
 }
 
