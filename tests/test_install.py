@@ -43,7 +43,7 @@ def check_profiles(*command, program=None, **options):
 
 
 def with_files_of(ours, valgrinds):
-    """An environment in which Valgrind takes our files from one folder, and its own from another."""
+    """An environment with our files from one folder, and Valgrind's from another."""
     Path("lib").mkdir()
     for path in [*ours.iterdir(), *valgrinds.iterdir()]:
         if ("leakwalk" in path.name) == (path.parent == ours):

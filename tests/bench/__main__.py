@@ -18,7 +18,7 @@ Costs = dict[str, dict[str, Cost]]  # By job, then by runner.
 
 def print_ratios(costs: Costs) -> None:
     label = f"{target.NAME}, under emulation" if target.EMULATOR else target.NAME
-    names = [name for name in jobs.runners() if name != "none"]
+    names = [n for n in jobs.runners() if n != "none" and any(n in c for c in costs.values())]
     for measure, title, unit in [("seconds", "Time", 1), ("bytes", "Peak memory", 2**20)]:
         rows = []
         for job, cost in costs.items():
@@ -29,16 +29,17 @@ def print_ratios(costs: Costs) -> None:
         print_table(f"{title} as a ratio to none ({label}):", heads, rows)
 
 
-def peers(runs: int, wanted: list[str]) -> None:
+def peers(runs: int, wanted: list[str], is_close_race: bool = False) -> None:
     work = jobs.emulated_jobs() if target.EMULATOR else jobs.native_jobs()
     work = {"start-up": [str(target.debian_program("/bin/true"))], **work}
     if unknown := set(wanted) - set(work):
         raise SystemExit(f"{', '.join(unknown)}: the jobs are {'; '.join(work)}")
+    runners = jobs.close_runners() if is_close_race else jobs.runners()
     costs = {}
     for job in wanted or work:
-        commands = {name: [*runner, *work[job]] for name, runner in jobs.runners().items()}
+        commands = {name: [*runner, *work[job]] for name, runner in runners.items()}
         if job == "Free Pascal":  # heaptrack waits for ever on a static program.
-            del commands["heaptrack"]
+            commands.pop("heaptrack", None)
         costs[job] = side_by_side(commands, 5 * runs if job == "start-up" else runs, "none")
     print_ratios(costs)
     if set(jobs.REAL) <= set(costs):
@@ -157,6 +158,7 @@ def page(runs: int) -> None:
 def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
         "peers": lambda runs: peers(runs, arguments.job),
+        "floor": lambda runs: peers(runs, ["start-up", "calls", *jobs.REAL], is_close_race=True),
         **{part.__name__: part for part in (churn, scaling, reuse, walk, page)},
     }
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)

@@ -73,17 +73,20 @@ def memcheck(*options: str) -> list[str]:
     return target.valgrind_command(["--leak-check=no", *options], "memcheck")
 
 
-def runners() -> dict[str, list[str]]:
-    found = {
+def close_runners() -> dict[str, list[str]]:
+    return {
         "none": target.valgrind_command([], "none"),
         "leakwalk": leakwalk(),
         "massif": target.valgrind_command(["--massif-out-file=out.ms"], "massif"),
     }
+
+
+def runners() -> dict[str, list[str]]:
     if target.EMULATOR:
-        return found
+        return close_runners()
     return {
         "native": [],
-        **found,
+        **close_runners(),
         "fp": leakwalk("--capture=fp"),
         "unwind": leakwalk("--capture=unwind"),
         "DHAT": target.valgrind_command(["--dhat-out-file=out.json"], "dhat"),

@@ -1,5 +1,5 @@
-/* Each line has bytes of its own by each measure. The argument, if any, is how many more blocks of
- * 500 bytes the cache keeps. Building with MOVED moves every line and address. */
+/* Each line has its own bytes by each measure; an argument adds so many blocks to the cache. MOVED
+ * moves every line and address. The files in tests/profiles hold these lines' numbers. */
 #include "testing.h"
 
 #ifdef MOVED
@@ -62,7 +62,7 @@ OPAQUE static void lose(void)
 
     *head = xmalloc(400); /* @tail */
     USE(head);
-    inside = (char *)malloc(600) + 40; /* @inside */
+    inside = &((char *)malloc(600))[40]; /* @inside */
 }
 
 /* Leaves no stale pointer on the stack, or in a register that a call may keep. */

@@ -28,7 +28,7 @@ const char *measure_meaning(UInt measure)
 
 XArray *snapshot_usage(const Snapshot *snapshot)
 {
-    g_autofree Bool *is_known = g_new0(Bool, all_contexts.count);
+    Bool *is_known = g_new0(Bool, all_contexts.count);
     XArray *usage = NEW_ARRAY(Share);
 
     for (Word i = snapshot->detail->count; i-- > 0;) {
@@ -38,5 +38,6 @@ XArray *snapshot_usage(const Snapshot *snapshot)
             usage_add(usage, change->context, change->bytes, 0);
         is_known[change->context] = True;
     }
+    g_free(is_known);
     return usage;
 }
