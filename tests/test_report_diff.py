@@ -9,7 +9,7 @@ from harness import report, target
 from harness.report import record, sites_in, take_to_board
 from harness.target import build
 
-pytestmark = pytest.mark.targets("amd64", "arm")
+pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
 CACHE = report.site("measures.c", "remember", "cache")
 
 

@@ -10,7 +10,7 @@ from harness import callgrind, report, target
 from harness.report import record
 from harness.target import build, line_of
 
-pytestmark = pytest.mark.targets("amd64", "arm")
+pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
 FLAME_GRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 
 

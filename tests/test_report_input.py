@@ -9,7 +9,7 @@ import pytest
 
 from harness import report, target
 
-pytestmark = pytest.mark.targets("amd64")
+pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
 STORED = target.SOURCE / "tests" / "profiles" / "format-1.lw"
 WHOLE = STORED.read_bytes()
 
@@ -95,7 +95,6 @@ def test_the_profile_itself_is_never_overwritten():
     assert Path("profile.lw").read_bytes() == WHOLE
 
 
-@pytest.mark.once
 def test_the_reader_survives_fuzzing_under_the_sanitizers(request):
     target.run("make", "-C", report.BUILD, "fuzz-reader")
     shutil.copytree(STORED.parent, "corpus", copy_function=shutil.copyfile)

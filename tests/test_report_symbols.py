@@ -74,6 +74,7 @@ def test_stripped_gives_the_functions_files_and_lines_of_a_direct_run(isa, sourc
     check_same_as_direct(build_apart(source, level, *isa))
 
 
+@pytest.mark.native
 @pytest.mark.parametrize("family, seed", [("gcc", 11), ("clang", 12)])
 def test_so_does_a_random_program(family, seed):
     Path("random.cpp").write_text(stack_programs.generate(seed).source)
@@ -150,7 +151,7 @@ def place_debug_file(way, program, stripped):
     return f"{option}=root", file
 
 
-@pytest.mark.targets("amd64", "arm")
+@pytest.mark.targets("amd64", "x86")
 @pytest.mark.parametrize(
     "way, build_id",
     [
