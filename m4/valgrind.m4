@@ -13,9 +13,10 @@ AC_SUBST([ARCH_CFLAGS])
 AC_ARG_VAR([SYSROOT], [the same as --with-sysroot])
 AC_ARG_WITH([sysroot],
   [AS_HELP_STRING([--with-sysroot=DIR], [the folder that holds the target's Valgrind and libraries
-    @<:@PKG_CONFIG_SYSROOT_DIR, or else the compiler's@:>@])],
+    @<:@PKG_CONFIG_SYSROOT_DIR, or else a cross compiler's@:>@])],
   [SYSROOT=$withval])
-: ${SYSROOT:=${PKG_CONFIG_SYSROOT_DIR:-`$CC -print-sysroot 2>/dev/null`}}
+: ${SYSROOT:=$PKG_CONFIG_SYSROOT_DIR}
+test "$cross_compiling" = no || : ${SYSROOT:=`$CC -print-sysroot 2>/dev/null`}
 SYSROOT=${SYSROOT%/}
 
 AC_ARG_WITH([valgrind],
@@ -118,7 +119,7 @@ AC_SUBST([X86_CC])
 AC_DEFUN([LEAKWALK_TOOL_FOLDER], [
 AC_ARG_ENABLE([beside-valgrind],
   [AS_HELP_STRING([--enable-beside-valgrind], [install the tool among Valgrind's own, whatever the
-    prefix @<:@yes if there is no --prefix, or it is Valgrind's@:>@])],
+    prefix @<:@yes if that is /usr/local, or Valgrind's@:>@])],
   [],
-  [AS_CASE([${prefix%/}], [NONE|"$VG_PREFIX"], [enable_beside_valgrind=yes])])
+  [AS_CASE([${prefix%/}], [NONE|/usr/local|"$VG_PREFIX"], [enable_beside_valgrind=yes])])
 ])

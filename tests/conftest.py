@@ -9,6 +9,10 @@ from harness import target  # noqa: E402
 
 ENVIRONMENT = dict(os.environ)  # With the real HOME, which rustup needs.
 
+# These test code that has nothing of arm64 in it. Emulation is slow, and the other targets have
+# both word sizes.
+PORTABLE = {f"test_{name}" for name in ("options", "output", "like_massif", "profile_file")}
+
 
 def pytest_addoption(parser):
     parser.addoption(
@@ -20,7 +24,8 @@ def applies(item):
     only = item.get_closest_marker("targets")
     if only and target.NAME not in only.args:
         return False
-    if item.get_closest_marker("long") and not item.config.getoption("long"):
+    is_repeat = target.NAME == "arm64" and target.EMULATOR and item.path.stem in PORTABLE
+    if (is_repeat or item.get_closest_marker("long")) and not item.config.getoption("long"):
         return False
     is_systems = target.VALGRIND_BIN == Path("/usr/bin")
     if item.get_closest_marker("foreign_valgrind" if is_systems else "once"):

@@ -125,6 +125,22 @@ def test_configure_names_what_is_missing(options, status, message):
     assert message in shell(f"{target.SOURCE}/configure {options}", status=status).stderr
 
 
+@pytest.mark.targets("arm")
+@pytest.mark.parametrize(
+    "setting", ["PKG_CONFIG_SYSROOT_DIR={}", "CC='{1}-gcc --sysroot={0}' LDFLAGS=--sysroot=/"]
+)
+def test_a_cross_build_takes_its_sysroot_as_yocto_and_buildroot_give_it(setting):
+    given = setting.format(target.SYSROOT, target.HOST)
+
+    shell(
+        f"{given} {target.SOURCE}/configure --build=x86_64-linux-gnu --host={target.HOST} --prefix=/usr"
+    )
+
+    settings = Path("Makefile").read_text()
+    assert f"\nVG_INCLUDE = {target.SYSROOT}/usr/include/valgrind\n" in settings
+    assert "\nvgtooldir = /usr/libexec/valgrind\n" in settings
+
+
 def test_the_board_archive_runs_wherever_it_is_unpacked():
     made = target.run("make", "-s", "-C", target.BUILD, "board-archive").stdout.split()[-1]
     board = Path("some where: else" if not target.EMULATOR else "somewhere").absolute()

@@ -125,6 +125,17 @@ def test_a_running_service_writes_it_on_command_and_keeps_it_current():
     )
 
 
+@pytest.mark.native
+def test_the_write_signal_walks_the_heap_of_a_sleeping_service():
+    with live.start("--profile-file=out.lw", "--write-on=SIGUSR2", build("service.c")) as service:
+        service.do("cache 20")
+        service.wait_until_asleep()
+        service.process.send_signal(signal.SIGUSR2)
+        live.wait_until(Path("out.lw.1").exists)
+
+    assert (6000, 20) in sites("--measure=reachable", path="out.lw.1").values()
+
+
 def test_the_command_works_without_the_option():
     with live.start(build("service.c"), *live.POLL) as service:
         service.do("leak 20")

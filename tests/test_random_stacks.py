@@ -5,6 +5,7 @@ from itertools import permutations, product
 from pathlib import Path
 
 from generators import stack_programs
+from harness import target
 from harness.massif import SIGNAL, profile
 from harness.target import build
 
@@ -15,6 +16,8 @@ def pytest_generate_tests(metafunc):
     if metafunc.config.getoption("long"):
         levels, seeds = ["-O0", "-O1", "-O2", "-O3", "-Os"], range(100, 106)
         cases = list(product(["gcc", "clang"], levels, seeds))
+    elif target.EMULATOR:
+        cases = [("gcc", "-O0", 1), ("gcc", "-O2", 2), ("clang", "-O2", 5)]
     else:
         cases = [("gcc", "-O0", 1), ("gcc", "-O2", 2), ("gcc", "-Os", 3)]
         cases += [("clang", "-O0", 4), ("clang", "-O2", 5)]

@@ -49,21 +49,28 @@ def check_same_as_direct(program, *options):
     assert named_stacks(named) == named_stacks(direct)
 
 
-def without_tail_lines(snapshot):
+def without_tail_lines(snapshot, unnamed):
     stacks = Counter()
     for stack, held in snapshot.stacks:
         jumps = {frame.address for frame in stack if frame.tail}
         kept = [frame for frame in stack if frame.tail or frame.address not in jumps]
-        stacks[tuple(f.function if f.tail else (f.function, f.file, f.line) for f in kept)] += held
+        names = ["" if (f.file, f.line) in unnamed else f.function for f in kept]
+        stacks[tuple(n if f.tail else (n, f.file, f.line) for n, f in zip(names, kept))] += held
     return stacks
 
 
 def check_same_but_for_lines_of_unsure_jumps(program, *options):
     direct, named = direct_and_named(program, *options)
 
-    assert without_tail_lines(named) == without_tail_lines(direct)
-    for stack in named_stacks(named) - named_stacks(direct):
-        assert any(is_tail and not line for _, _, line, is_tail in stack)
+    # Valgrind cannot name a function that was inlined from another unit, and the report can.
+    frames = {frame for stack, _ in direct.stacks for frame in stack}
+    unnamed = {(f.file, f.line) for f in frames if f.function.startswith("inlined at ")}
+
+    def lines(snapshot):
+        return {tuple((f.file, f.line, f.tail) for f in stack) for stack, _ in snapshot.stacks}
+
+    assert without_tail_lines(named, unnamed) == without_tail_lines(direct, unnamed)
+    assert all(("", 0, True) in stack for stack in lines(named) - lines(direct))
 
 
 @pytest.mark.smoke

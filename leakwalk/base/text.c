@@ -46,12 +46,23 @@ const HChar *text_format(const HChar *format, ...)
     return text_finish(characters);
 }
 
-const HChar *text_number(Long number)
+NumberText number_with_commas(Long number)
 {
-    if (number > -1000 && number < 1000)
-        return text_format("%lld", number);
-    return text_format("%s,%03lld", text_number(number / 1000),
-                       MAX(number % 1000, -(number % 1000)));
+    NumberText result = {"-"};
+    HChar *next = result.text + (number < 0);
+    ULong rest = number < 0 ? -(ULong)number : (ULong)number;
+    HChar digits[20];
+    UInt count = 0;
+
+    do
+        digits[count++] = (HChar)('0' + rest % 10);
+    while (rest /= 10);
+    while (count-- > 0) {
+        *next++ = digits[count];
+        if (count && count % 3 == 0)
+            *next++ = ',';
+    }
+    return result;
 }
 
 const HChar *text_hexadecimal(const UChar *bytes, SizeT count)

@@ -17,9 +17,15 @@ const HChar *text_escaped(const HChar *text, const HChar *also);
 /* The same, and every byte above ASCII too, since XML refuses text that is not valid UTF-8. */
 const HChar *text_as_ascii(const HChar *text);
 
-/* With commas between the thousands. */
-const HChar *text_number(Long number);
 const HChar *text_hexadecimal(const UChar *bytes, SizeT count);
+
+/* With commas between the thousands. Commands print new numbers without end, so this is not
+ * interned, and lasts only to the end of its statement. */
+#define text_number(number) (number_with_commas(number).text)
+typedef struct {
+    HChar text[28];
+} NumberText;
+NumberText number_with_commas(Long number);
 
 void text_append(XArray *characters, const HChar *format, va_list arguments) PRINTF_CHECK(2, 0);
 

@@ -27,16 +27,16 @@ static void list_callers(Printer print, ContextId context)
 
 static void list_rank(Printer print, const Rank *rank, Long total, ListStyle style)
 {
-    const HChar *bytes = text_number(rank->bytes);
-    const HChar *blocks =
-        text_format("%s block%s", text_number(rank->blocks), plural(rank->blocks));
+    NumberText bytes = number_with_commas(rank->bytes);
 
     if (style.as_growth)
-        print("%14s B in %s%s from %s\n", text_format("+%s", bytes), rank->blocks < 0 ? "" : "+",
-              blocks, rank->label);
+        print("%*s%s B in %s%s block%s from %s\n", MAX(14 - (Int)VG_(strlen)(bytes.text), 1), "+",
+              bytes.text, rank->blocks < 0 ? "" : "+", text_number(rank->blocks),
+              plural(rank->blocks), rank->label);
     else
-        print("%14s B (%.1f%%) in %s from %s\n", bytes, 100.0 * (double)rank->bytes / (double)total,
-              blocks, rank->label);
+        print("%14s B (%.1f%%) in %s block%s from %s\n", bytes.text,
+              100.0 * (double)rank->bytes / (double)total, text_number(rank->blocks),
+              plural(rank->blocks), rank->label);
     if (style.with_stacks)
         list_callers(print, rank->largest.context);
 }

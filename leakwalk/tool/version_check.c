@@ -13,8 +13,10 @@ static const HChar *version_in(const HChar *tool)
 
     if (file < 0)
         return NULL;
-    HChar *bytes = NEW_ZEROED(HChar, SEARCHED_BYTES + 1);
-    const HChar *end = bytes + VG_(read)(file, bytes, SEARCHED_BYTES);
+    HChar *bytes = VG_(malloc)("tool's file", SEARCHED_BYTES + 1);
+    Int length = VG_(read)(file, bytes, SEARCHED_BYTES);
+    HChar *end = bytes + MAX(length, 0);
+    *end = '\0';
     for (const HChar *at = bytes; at < end && !version; at++) {
         if (*at == prefix[0] && text_starts_with(at, prefix)) {
             at += VG_(strlen)("valgrind-");
