@@ -132,9 +132,8 @@ def test_configure_names_what_is_missing(options, status, message):
 def test_a_cross_build_takes_its_sysroot_as_yocto_and_buildroot_give_it(setting):
     given = setting.format(target.SYSROOT, target.HOST)
 
-    shell(
-        f"{given} {target.SOURCE}/configure --build=x86_64-linux-gnu --host={target.HOST} --prefix=/usr"
-    )
+    hosts = f"--build=x86_64-linux-gnu --host={target.HOST}"
+    shell(f"{given} {target.SOURCE}/configure {hosts} --prefix=/usr")
 
     settings = Path("Makefile").read_text()
     assert f"\nVG_INCLUDE = {target.SYSROOT}/usr/include/valgrind\n" in settings
