@@ -57,7 +57,7 @@ static inline Addr arch_return_address_for(Addr ip)
     return ip + 1 + ARCH_THUMB_BIT;
 }
 
-/* Whether an instruction that VEX leaves by `kind` is truly a call. A chased one is Ijk_Boring. */
+/* Whether an instruction that VEX leaves by `kind` is truly a call. */
 Bool arch_is_call(Instruction instruction, IRJumpKind kind);
 
 /* Whether the bytes before a code address read as a call. Any address is safe to ask about. */

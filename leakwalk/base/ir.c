@@ -45,6 +45,17 @@ IRSB *ir_copy_rest(IRSB *copy, const IRSB *original)
     return copy;
 }
 
+const IRExpr *ir_definition(const IRSB *block, Int end, const IRExpr *atom)
+{
+    while (atom->tag == Iex_RdTmp && end-- > 0) {
+        const IRStmt *statement = block->stmts[end];
+
+        if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.tmp == atom->Iex.RdTmp.tmp)
+            atom = statement->Ist.WrTmp.data;
+    }
+    return atom;
+}
+
 IRExpr *ir_get(IRSB *block, Int offset)
 {
     return assign(block, IRExpr_Get(offset, IR_WORD));
@@ -78,6 +89,12 @@ IRExpr *ir_binary(IRSB *block, IROp op, IRExpr *left, IRExpr *right)
 IRExpr *ir_choose(IRSB *block, IRExpr *condition, IRExpr *if_true, IRExpr *if_false)
 {
     return assign(block, IRExpr_ITE(condition, if_true, if_false));
+}
+
+void ir_jump_if(IRSB *block, IRExpr *condition, Addr target)
+{
+    addStmtToIRSB(
+        block, IRStmt_Exit(condition, Ijk_Boring, ir_word(target)->Iex.Const.con, block->offsIP));
 }
 
 static void declare_effect(IRDirty *call, IREffect effect, UShort offset, UShort size)

@@ -17,6 +17,9 @@ UWord ir_constant_value(const IRConst *constant);
 IRSB *ir_copy_start(const IRSB *original);
 IRSB *ir_copy_rest(IRSB *copy, const IRSB *original);
 
+/* What an atom is, as the statements before number `end` compute it. */
+const IRExpr *ir_definition(const IRSB *block, Int end, const IRExpr *atom);
+
 IRExpr *ir_get(IRSB *block, Int offset);
 void ir_put(IRSB *block, Int offset, IRExpr *value);
 IRExpr *ir_load(IRSB *block, IRExpr *base, Word offset);
@@ -25,6 +28,8 @@ void ir_store(IRSB *block, IRExpr *base, Word offset, IRExpr *value);
 IRExpr *ir_add(IRSB *block, IRExpr *base, Word offset);
 IRExpr *ir_binary(IRSB *block, IROp op, IRExpr *left, IRExpr *right);
 IRExpr *ir_choose(IRSB *block, IRExpr *condition, IRExpr *if_true, IRExpr *if_false);
+
+void ir_jump_if(IRSB *block, IRExpr *condition, Addr target);
 
 /* A call to a helper, which may read all the registers and write the tool's own. It takes up to
  * four words. With no condition it is always made. */

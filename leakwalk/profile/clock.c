@@ -4,7 +4,12 @@
 
 Clock profile_clock;
 
+/* Reading the timer takes a system call, and each new translation starts two time slices. So it is
+ * read only after so much work, counted in superblocks. */
+enum { WORK_BETWEEN_READINGS = 1024, WORK_OF_A_TRANSLATION = 64 };
+
 static UInt latest_reading;
+static ULong work_since_reading, latest_blocks_run;
 
 void clock_init(TimeUnit unit)
 {
@@ -12,20 +17,34 @@ void clock_init(TimeUnit unit)
     latest_reading = VG_(read_millisecond_timer)();
 }
 
-void clock_start_running(void)
+static void read_timer(void)
 {
     UInt reading = VG_(read_millisecond_timer)();
 
     profile_clock.milliseconds += reading - latest_reading; /* Valgrind's wraps after 49 days. */
     latest_reading = reading;
+    work_since_reading = 0;
     if (profile_clock.unit == TIME_MILLISECONDS)
         profile_clock.base = profile_clock.milliseconds;
+}
+
+void clock_start_running(ULong blocks_run)
+{
+    work_since_reading += blocks_run - latest_blocks_run + WORK_OF_A_TRANSLATION;
+    latest_blocks_run = blocks_run;
+    if (work_since_reading >= WORK_BETWEEN_READINGS || profile_clock.unit == TIME_MILLISECONDS)
+        read_timer();
     running_state->tool.instructions = 0;
 }
 
 void clock_stop_running(void)
 {
     profile_clock.base = clock_now();
+}
+
+void clock_note_wait(void)
+{
+    work_since_reading = WORK_BETWEEN_READINGS;
 }
 
 static void count(IRSB *out, Word *pending)

@@ -10,7 +10,7 @@ typedef enum { TIME_INSTRUCTIONS, TIME_MILLISECONDS, TIME_BYTES } TimeUnit;
 typedef struct {
     TimeUnit unit;
     ULong base;         /* The time, less the instructions of this time slice. */
-    ULong milliseconds; /* Since the start. Read once a time slice, since it takes a system call. */
+    ULong milliseconds; /* Since the start. It moves only between time slices. */
 } Clock;
 
 extern Clock profile_clock;
@@ -18,8 +18,11 @@ extern Clock profile_clock;
 void clock_init(TimeUnit unit);
 
 /* Around each stay in generated code. */
-void clock_start_running(void);
+void clock_start_running(ULong blocks_run);
 void clock_stop_running(void);
+
+/* After anything that may have taken long. */
+void clock_note_wait(void);
 
 /* No instructions are counted unless they are the unit. */
 static inline ULong clock_now(void)

@@ -5,7 +5,6 @@ Ledger ledger = {.alarm_bytes = ~0ULL};
 void ledger_stack_grew(Addr start, SizeT bytes)
 {
     (void)start;
-
     ledger.live.stacks += bytes;
     ledger_commit(bytes, 0);
 }

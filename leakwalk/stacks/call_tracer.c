@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "stacks/callee_tracer.h"
 #include "stacks/functions.h"
+#include "stacks/predictor.h"
 #include "stacks/recorder.h"
 #include "stacks/sp_origin.h"
 
@@ -20,10 +21,6 @@ static const HChar *dropped_callers;
 void call_tracer_init(const HChar *dropped)
 {
     dropped_callers = dropped;
-    /* Where a call touches no memory, VEX may drop the stack pointer's update before a chased call,
-     * and its value there is lost. */
-    if (!ARCH_CALL_PUSHES)
-        VG_(clo_vex_control).guest_chase = False;
 }
 
 static Addr next_address(Instruction instruction)
@@ -127,12 +124,6 @@ static void trace_block_end(const Tracer *tracer, const IRSB *original)
     IRJumpKind kind = original->jumpkind;
     IRExpr *next = original->next;
 
-    if (kind == Ijk_NoRedir) { /* A function wrapper calls the original. */
-        push_frame(tracer, next, NULL);
-        return;
-    }
-    if (kind != Ijk_Boring && kind != Ijk_Call && kind != Ijk_Ret)
-        return;
     if ((ARCH_CALL_PUSHES || !falls_through(tracer, original)) && tracer->instruction.length &&
         arch_is_call(tracer->instruction, kind)) {
         push_frame(tracer, next, NULL);
@@ -157,21 +148,15 @@ static Bool starts_setjmp(Addr address)
     return function.name && function.entry == address && text_matches_any(function.name, names);
 }
 
-static void start_instruction(Tracer *tracer, const IRStmt *mark)
+static void start_instruction(Tracer *tracer, IRStmt *mark)
 {
-    Instruction previous = tracer->instruction;
+    Bool is_first = !tracer->instruction.address;
     Addr address = mark->Ist.IMark.addr + mark->Ist.IMark.delta;
 
-    if (ARCH_CALL_PUSHES && previous.length && tracer->last_access &&
-        arch_is_call(previous, Ijk_Boring))
-        push_frame(tracer, ir_word(address), NULL); /* VEX chased it. */
-    else if (previous.length && address != next_address(previous))
-        callee_tracer_jump(tracer->out, previous.address, ir_word(address), NULL);
     tracer->instruction = (Instruction){address, mark->Ist.IMark.len};
     tracer->last_access = NULL;
-
-    addStmtToIRSB(tracer->out, (IRStmt *)mark);
-    if (ARCH_CALL_PUSHES && address != next_address(previous) && starts_setjmp(address))
+    addStmtToIRSB(tracer->out, mark);
+    if (ARCH_CALL_PUSHES && is_first && starts_setjmp(address))
         IR_CALL(tracer->out, NULL, recorder_in_setjmp, NULL);
 }
 
@@ -217,6 +202,12 @@ IRSB *call_tracer_instrument(IRSB *original)
     sp_origins_init(&tracer.origins, original);
     for (Int i = 0; i < original->stmts_used; i++)
         trace_statement(&tracer, original->stmts[i]);
-    trace_block_end(&tracer, original);
+    IRJumpKind kind = original->jumpkind;
+    if (kind == Ijk_NoRedir) { /* A function wrapper calls the original. */
+        push_frame(&tracer, original->next, NULL);
+    } else if (kind == Ijk_Boring || kind == Ijk_Call || kind == Ijk_Ret) {
+        trace_block_end(&tracer, original);
+        predictor_add_jump(tracer.out);
+    }
     return tracer.out;
 }

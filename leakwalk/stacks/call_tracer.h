@@ -1,4 +1,5 @@
-/* Adds the code that keeps the shadow stack to a superblock. */
+/* Adds the code that keeps the shadow stack to a superblock. VEX must not chase, so that every call
+ * and return ends one. */
 #pragma once
 
 #include "base/valgrind_api.h"

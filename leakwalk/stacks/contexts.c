@@ -1,37 +1,64 @@
+/* Most contexts have a few children, which they call in turn. Those form a ring, in which the
+ * one after the latest is usually the one wanted, and a new one touches no distant memory. The
+ * children of a wider context are in a hash table. */
 #include "stacks/contexts.h"
+
+enum { WIDEST_RING = 6 };
 
 Table all_contexts;
 
 static struct {
-    ContextId *buckets;
-    UInt bucket_bits;
     UInt limit;
     Bool overflowed;
 } tree;
 
-static ContextId *bucket_for(ContextId parent, CallKey key)
+/* Open addressing, at most half full. A node of Valgrind's table would outweigh its context. */
+static struct {
+    ContextId *slots;
+    UInt bits, count;
+} hashed;
+
+/* The slot that holds this child, or the empty one where it belongs. */
+static ContextId *slot_for(ContextId parent, CallKey key)
 {
     UInt mixed = (UInt)key.return_address + (UInt)key.target * 0x85ebca6bU + parent * 0xc2b2ae35U;
 
-    return &tree.buckets[(mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - tree.bucket_bits)];
+    for (UInt at = (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - hashed.bits);; at++) {
+        ContextId *slot = &hashed.slots[at & ((1U << hashed.bits) - 1)];
+
+        if (!*slot ||
+            (context_by_id(*slot)->parent == parent && call_matches(context_call(*slot), key)))
+            return slot;
+    }
 }
 
-static void add_to_bucket(ContextId id)
+/* A retired call matches nothing, and must not take the slot of the one that has its key now. */
+static void place(ContextId id)
 {
-    Context *context = context_by_id(id);
-    ContextId *bucket = bucket_for(context->parent, context_call(id)->key);
-
-    context->next_in_bucket = *bucket;
-    *bucket = id;
+    if (!context_call(id)->retired)
+        *slot_for(context_by_id(id)->parent, context_call(id)->key) = id;
 }
 
-static void rebuild_buckets(UInt bits)
+static void resize_hash_table(UInt bits)
 {
-    VG_(free)(tree.buckets);
-    tree.bucket_bits = bits;
-    tree.buckets = NEW_ZEROED(ContextId, 1U << bits);
-    for (ContextId id = CONTEXT_FIRST_CALL; id < all_contexts.count; id++)
-        add_to_bucket(id);
+    ContextId *old = hashed.slots;
+    UInt old_size = old ? 1U << hashed.bits : 0;
+
+    hashed.bits = bits;
+    hashed.slots = NEW_ZEROED(ContextId, 1U << bits);
+    for (UInt at = 0; at < old_size; at++) {
+        if (old[at])
+            place(old[at]);
+    }
+    VG_(free)(old);
+}
+
+static void add_to_hash_table(ContextId id)
+{
+    if (++hashed.count >> (hashed.bits - 1))
+        resize_hash_table(hashed.bits + 1);
+    context_by_id(id)->next_sibling = 0;
+    place(id);
 }
 
 void contexts_init(UInt limit)
@@ -39,7 +66,47 @@ void contexts_init(UInt limit)
     tree.limit = limit;
     while (all_contexts.count < CONTEXT_FIRST_CALL)
         table_append(&all_contexts, sizeof(Context));
-    rebuild_buckets(10);
+    resize_hash_table(10);
+}
+
+static ContextId find_child(ContextId parent, CallKey key)
+{
+    ContextId latest = context_by_id(parent)->latest_child;
+    ContextId id = latest;
+
+    if (!latest)
+        return 0;
+    if (!context_by_id(latest)->next_sibling)
+        return *slot_for(parent, key);
+    do {
+        id = context_by_id(id)->next_sibling;
+        if (call_matches(context_call(id), key))
+            return id;
+    } while (id != latest);
+    return 0;
+}
+
+static UInt ring_size(ContextId first)
+{
+    UInt size = 1;
+
+    for (ContextId id = first; (id = context_by_id(id)->next_sibling) != first;)
+        size++;
+    return size;
+}
+
+static void join_siblings(ContextId id, ContextId latest)
+{
+    ContextId *link = &context_by_id(latest)->next_sibling;
+
+    if (*link && ring_size(latest) < WIDEST_RING) {
+        context_by_id(id)->next_sibling = *link;
+        *link = id;
+        return;
+    }
+    for (ContextId next; (next = context_by_id(latest)->next_sibling); latest = next)
+        add_to_hash_table(latest);
+    add_to_hash_table(id);
 }
 
 static ContextId find_or_add(ContextId parent, CallKey key, UInt limit)
@@ -47,20 +114,18 @@ static ContextId find_or_add(ContextId parent, CallKey key, UInt limit)
     if (parent == CONTEXT_OVERFLOW)
         return CONTEXT_OVERFLOW;
 
-    ContextId id = *bucket_for(parent, key);
-    while (id && !(context_by_id(id)->parent == parent && call_matches(context_call(id), key)))
-        id = context_by_id(id)->next_in_bucket;
-    if (!id) {
+    ContextId *latest = &context_by_id(parent)->latest_child;
+    ContextId id = find_child(parent, key);
+    if (UNLIKELY(!id)) {
         if (all_contexts.count >= limit)
             return CONTEXT_OVERFLOW;
-        if (all_contexts.count >> tree.bucket_bits)
-            rebuild_buckets(tree.bucket_bits + 1);
         id = table_append(&all_contexts, sizeof(Context));
-        *context_by_id(id) = (Context){.parent = parent, .call = call_intern(key)->id};
-        add_to_bucket(id);
+        *context_by_id(id) =
+            (Context){.parent = parent, .call = call_intern(key)->id, .next_sibling = id};
+        if (*latest)
+            join_siblings(id, *latest);
     }
-    context_by_id(parent)->latest_child = id;
-    return id;
+    return *latest = id;
 }
 
 ContextId context_find_child(ContextId parent, CallKey key)

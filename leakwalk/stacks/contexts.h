@@ -23,9 +23,9 @@ enum {
 typedef struct {
     ContextId parent;
     UInt call;
-    ContextId latest_child; /* Tried before the hash table, and usually right. */
-    ContextId next_in_bucket;
-    UInt site; /* The profile's record for this stack, or 0. */
+    ContextId latest_child; /* Tried first, and usually right. */
+    ContextId next_sibling; /* In a ring, or 0 if the parent has too many children for one. */
+    UInt site;              /* The profile's record for this stack, or 0. */
 } Context;
 
 extern Table all_contexts;

@@ -16,7 +16,6 @@ static inline Addr entered_function(void)
 
 static inline SiteId calling_site(void)
 {
-
     return site_for(capture_caller(), entered_function());
 }
 
@@ -123,12 +122,6 @@ static const Entry *entry_for(Addr replacement)
     return NULL;
 }
 
-/* A jump to the replacement's own address is not redirected, so it runs the body. */
-static void exit_to_body(IRSB *out, IRExpr *condition, Addr body)
-{
-    addStmtToIRSB(out, IRStmt_Exit(condition, Ijk_Boring, ir_word(body)->Iex.Const.con, ARCH_IP));
-}
-
 static void call_and_return(IRSB *out, const Entry *entry, Addr body)
 {
     IRExpr *arguments[4] = {NULL};
@@ -141,7 +134,8 @@ static void call_and_return(IRSB *out, const Entry *entry, Addr body)
     if (entry->outcome != GIVES_NOTHING) {
         IRExpr *pointer = ir_result(out, call);
 
-        exit_to_body(out, ir_binary(out, WORD_OP(CmpEQ), pointer, ir_word(0)), body);
+        /* A jump to the replacement's own address is not redirected, so it runs the body. */
+        ir_jump_if(out, ir_binary(out, WORD_OP(CmpEQ), pointer, ir_word(0)), body);
         if (entry->outcome == STORES_POINTER)
             ir_store(out, arguments[0], 0, pointer);
         else

@@ -46,6 +46,10 @@ static void start(void)
     version_check();
     VG_(clo_keep_debuginfo) = True; /* Or dlclose would take its library's names with it. */
 
+    /* Chasing makes translation a third slower, hides calls, and would run past the entry of a
+     * watched function, where the registers must be exact. */
+    VG_(clo_vex_control).guest_chase = False;
+
     contexts_init(options.most_contexts);
     recorder_init();
     if (capture_options.mode == CAPTURE_SHADOW)

@@ -17,10 +17,9 @@ static void (*on_process_end)(void);
 
 static void on_start_running(ThreadId thread, ULong blocks_run)
 {
-    (void)blocks_run;
     running_state = state_of(thread);
     threads_start_running(thread);
-    clock_start_running();
+    clock_start_running(blocks_run);
     ledger_pause();
     history_tick();
     saving_tick();
@@ -103,6 +102,7 @@ static void keep_registers_for_faults(Int signal, Addr action)
 static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)count;
+    clock_note_wait();
     if (number == __NR_rt_sigaction && !sr_isError(result))
         keep_registers_for_faults((Int)arguments[0], arguments[1]);
     write_signal_after_syscall(thread, number, arguments, result);

@@ -5,7 +5,6 @@
 #include "stacks/functions.h"
 #include "stacks/objects.h"
 #include "tool/options.h"
-#include "tool/walks.h"
 #include "watch/watchlist.h"
 
 Addr real_lookup(Addr original, Bool *is_wrapper) __asm__("__real_vgPlain_redir_do_lookup");
@@ -21,14 +20,9 @@ static Bool is_replacement(Addr address)
 Addr wrapped_lookup(Addr original, Bool *is_wrapper)
 {
     Addr redirected = real_lookup(original, is_wrapper);
-    Bool is_watched = watchlist_find(original) != NULL;
 
-    /* Only the question whether VEX may chase into an address comes with nowhere to put a flag, and
-     * any other address is a no. Registers are exact only where a superblock starts. */
-    if (!is_wrapper && (is_watched || walks_is_exit(original)))
-        return ~original;
     if (redirected != original && is_replacement(redirected) &&
-        (is_watched || watchlist_has_malloc() || options.pages_as_heap))
+        (watchlist_find(original) || watchlist_has_malloc() || options.pages_as_heap))
         return original;
     return redirected;
 }

@@ -109,7 +109,7 @@ void walks_at_end(void)
     profile_walks_at_end();
 }
 
-Bool walks_is_exit(Addr code_address)
+static Bool is_entry_to_exit(Addr code_address)
 {
     Function function = function_at(code_address);
 
@@ -125,7 +125,7 @@ static void on_exit_call(void)
 
 IRSB *walks_instrument(Addr code_address, IRSB *original)
 {
-    if (!walks_is_exit(code_address))
+    if (!is_entry_to_exit(code_address))
         return original;
     IRSB *out = ir_copy_start(original);
     IR_CALL(out, NULL, on_exit_call, NULL);

@@ -9,8 +9,7 @@ void walks_init(void);
 ULong walks_next_size(void);
 void walks_note_growth(void);
 
-/* Whether a code address is the entry to exit, or to Pascal's counterpart. */
-Bool walks_is_exit(Addr code_address);
+/* Adds a helper call if the superblock starts exit. */
 IRSB *walks_instrument(Addr code_address, IRSB *original);
 
 /* As the program ends, if it has not called exit: on a fatal signal, or by _exit. */

@@ -68,14 +68,8 @@ void boehm_start(ForeignHeap *heap, const DebugInfo *object)
     heap->traits_of = traits_of;
 }
 
-static Bool adds_one(const IRSB *block, Int before, const IRExpr *data)
+static Bool adds_one(const IRExpr *data)
 {
-    while (data->tag == Iex_RdTmp && before-- > 0) {
-        const IRStmt *statement = block->stmts[before];
-
-        if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.tmp == data->Iex.RdTmp.tmp)
-            data = statement->Ist.WrTmp.data;
-    }
     return data->tag == Iex_Binop && data->Iex.Binop.op == WORD_OP(Add) &&
            data->Iex.Binop.arg2->tag == Iex_Const &&
            ir_constant_value(data->Iex.Binop.arg2->Iex.Const.con) == 1;
@@ -91,7 +85,8 @@ IRSB *boehm_instrument(Addr code_address, IRSB *original, void (*on_collection)(
         IRStmt *statement = original->stmts[i];
 
         addStmtToIRSB(out, statement);
-        if (statement->tag == Ist_Store && adds_one(original, i, statement->Ist.Store.data))
+        if (statement->tag == Ist_Store &&
+            adds_one(ir_definition(original, i, statement->Ist.Store.data)))
             IR_CALL(out,
                     ir_binary(out, WORD_OP(CmpEQ), statement->Ist.Store.addr,
                               ir_word(collector.collection_count)),
