@@ -93,7 +93,9 @@ void block_index_add(BlockIndex *index, Block *block)
     if (!zone || zone->inverted_number != key_of(block->start))
         zone = add_zone(index, block->start, zone);
     if (zone->count == zone->capacity) {
-        zone->capacity = MAX(4 * zone->capacity, 2);
+        /* A new zone mostly fills as its neighbour has. */
+        zone->capacity =
+            zone->count ? 4 * zone->count : MAX(zone->lower ? zone->lower->count : 0, 2);
         zone->blocks = VG_(realloc)("zone", zone->blocks, zone->capacity * sizeof(Block *));
     }
     UInt place = count_up_to(zone, block->start);

@@ -44,6 +44,7 @@ static inline SizeT ledger_add(const Block *block)
     if (UNLIKELY(site->ignored))
         return 0;
     ledger_keep_peak(site);
+    group_may_be_live[block->owner.site / SITES_IN_GROUP] = True;
     site->live_bytes += block->size;
     site->live_blocks++;
     site->total_bytes += block->size;

@@ -18,6 +18,11 @@ typedef struct {
 
 extern Table all_sites;
 
+/* Most sites of a long run hold nothing, and a snapshot passes over a group of such sites. The
+ * ledger sets a group's flag, and the snapshot that finds it empty clears it. */
+enum { SITES_IN_GROUP = 32 };
+extern Bool *group_may_be_live;
+
 /* Owns every block that another allocator has carved up, and is ignored. */
 enum { SITE_CHUNKS = 1 };
 

@@ -80,13 +80,21 @@ static SizeT unpack_number(const UChar **next)
 static SizeT pack_live_sites(UChar *buffer)
 {
     SizeT length = 0;
+    SiteId previous = 0;
 
-    for (SiteId id = 1, previous = 0; id < all_sites.count; id++) {
-        if (site_by_id(id)->live_bytes) {
-            length = pack_number(buffer, length, id - previous);
-            length = pack_number(buffer, length, site_by_id(id)->live_bytes);
-            previous = id;
+    for (SiteId first = 0; first < all_sites.count; first += SITES_IN_GROUP) {
+        Bool *may_be_live = &group_may_be_live[first / SITES_IN_GROUP];
+        SizeT length_before = length;
+
+        for (SiteId id = first; *may_be_live && id < MIN(first + SITES_IN_GROUP, all_sites.count);
+             id++) {
+            if (site_by_id(id)->live_bytes) {
+                length = pack_number(buffer, length, id - previous);
+                length = pack_number(buffer, length, site_by_id(id)->live_bytes);
+                previous = id;
+            }
         }
+        *may_be_live = length > length_before;
     }
     return pack_number(buffer, length, 0);
 }
