@@ -26,6 +26,19 @@ void *hash_node(VgHashTable **table, UWord key, SizeT size, const HChar *name)
     return node;
 }
 
+void *hash_node_like(VgHashTable **table, const void *wanted,
+                     Word (*differ)(const void *, const void *), SizeT size, const HChar *name)
+{
+    if (!*table)
+        *table = VG_(HT_construct)(name);
+    void *node = VG_(HT_gen_lookup)(*table, wanted, differ);
+    if (!node) {
+        node = VG_(memcpy)(VG_(malloc)(name, size), wanted, size);
+        VG_(HT_add_node)(*table, node);
+    }
+    return node;
+}
+
 UInt table_append(Table *table, SizeT record_size)
 {
     if (table->count % TABLE_CHUNK_RECORDS == 0) {

@@ -19,6 +19,13 @@ static inline Word array_size(const XArray *array)
 #define HASH_NODE(type, table, key) ((type *)hash_node(&(table), key, sizeof(type), #type))
 void *hash_node(VgHashTable **table, UWord key, SizeT size, const HChar *name);
 
+/* For a key of several fields, which the node's own key sums up: the node that `differ` cannot tell
+ * from `wanted`, or else a new copy of that. Makes the table on first use. */
+#define HASH_NODE_LIKE(type, table, wanted, differ)                                                \
+    ((type *)hash_node_like(&(table), &(wanted), differ, sizeof(type), #type))
+void *hash_node_like(VgHashTable **table, const void *wanted,
+                     Word (*differ)(const void *, const void *), SizeT size, const HChar *name);
+
 #define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Numbered records that never move. An XArray costs a call for each access and, while it grows,

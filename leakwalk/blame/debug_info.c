@@ -40,13 +40,12 @@ static const HChar *file_as_shown(const HChar *description, const HChar *functio
 
 /* Only a description has an inlined frame's file and line, and only its XML form can be taken apart
  * whatever the names hold. */
-static void describe(SourceFrame *frame, const InlIPCursor *cursor)
+static void describe(SourceFrame *frame, DiEpoch epoch, Addr address, const InlIPCursor *cursor)
 {
-    DiEpoch epoch = frame->object->epoch;
     Bool wants_xml = VG_(clo_xml);
 
     VG_(clo_xml) = True;
-    const HChar *xml = VG_(describe_IP)(epoch, frame->address, cursor);
+    const HChar *xml = VG_(describe_IP)(epoch, address, cursor);
     frame->function = element(xml, "<fn>");
     frame->file = element(xml, "<file>");
     if (frame->file == text_intern("???"))
@@ -56,7 +55,7 @@ static void describe(SourceFrame *frame, const InlIPCursor *cursor)
         frame->line = VG_(strtoll10)(element(xml, "<line>"), NULL);
         VG_(clo_xml) = False;
         frame->shown_file =
-            file_as_shown(VG_(describe_IP)(epoch, frame->address, cursor), frame->function);
+            file_as_shown(VG_(describe_IP)(epoch, address, cursor), frame->function);
     }
     VG_(clo_xml) = wants_xml;
     if (frame->function == text_intern("UnknownInlinedFun"))
@@ -70,10 +69,10 @@ XArray *debug_info_frames(const CodeObject *object, Addr address)
 
     VG_(hintSizeXA)(frames, 1);
     do {
-        SourceFrame frame = {.address = address, .object = object};
+        SourceFrame frame = {0};
 
         if (object)
-            describe(&frame, cursor);
+            describe(&frame, object->epoch, address, cursor);
         VG_(addToXA)(frames, &frame);
     } while (VG_(next_IIPC)(cursor));
     VG_(delete_IIPC)(cursor);

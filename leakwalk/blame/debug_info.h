@@ -5,7 +5,8 @@
 #include "blame/source_frame.h"
 
 /* An XArray of SourceFrame, which the caller deletes: those inlined at an address, innermost first,
- * and then their caller, which is there even if nothing is known of it. */
+ * and then their caller, which is there even if nothing is known of it. Only their names, files and
+ * lines are filled in. */
 XArray *debug_info_frames(const CodeObject *object, Addr address);
 
 /* Gives False to stop. The name is as the linker has it. */

@@ -23,9 +23,9 @@ static const HChar *plain_function(const SourceFrame *frame)
                        label_address(frame->object, frame->address));
 }
 
-const HChar *label_function(const SourceFrame *frame)
+const HChar *label_function(SourceFrame *frame)
 {
-    return text_escaped(plain_function(frame), "");
+    return frame->function_label = frame->function_label ?: text_escaped(plain_function(frame), "");
 }
 
 const HChar *label_frame(SourceFrame *frame)

@@ -9,7 +9,7 @@ extern Bool labels_shorten_templates;
 const HChar *label_address(const CodeObject *object, Addr address);
 
 /* The function, or with no symbol its address. */
-const HChar *label_function(const SourceFrame *frame);
+const HChar *label_function(SourceFrame *frame);
 
 /* "function (file:line)", or "function (in object)". */
 const HChar *label_frame(SourceFrame *frame);

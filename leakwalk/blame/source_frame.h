@@ -20,9 +20,9 @@ typedef struct {
     const HChar *shown_file;       /* As --fullpath-after would have it. */
     UInt line;
 
-    UInt roles;         /* The rules' verdict, once they have given it. */
-    const HChar *label; /* Kept by label_frame. */
-    Word scratch;       /* For whoever is grouping frames. 0 otherwise. */
+    UInt roles;                          /* The rules' verdict, once they have given it. */
+    const HChar *label, *function_label; /* Kept by label_frame and label_function. */
+    Word scratch;                        /* For whoever is grouping frames. 0 otherwise. */
 } SourceFrame;
 
 #define NOTE_FRAME(text)                                                                           \

@@ -100,15 +100,10 @@ const XArray *symbols_of_place(const CodeObject *object, Addr address, Bool is_t
     static VgHashTable *places;
     Place wanted = {.node.key = address, .object = object, .is_tail_call = is_tail_call};
 
-    if (!places)
-        places = VG_(HT_construct)("source places");
-    Place *place = VG_(HT_gen_lookup)(places, &wanted, compare_places);
-    if (!place) {
-        place = NEW(Place);
-        *place = wanted;
+    Place *place = HASH_NODE_LIKE(Place, places, wanted, compare_places);
+    if (!place->frames) {
         place->frames = look_up(object, address, is_tail_call);
         merge_split_parts(place->frames);
-        VG_(HT_add_node)(places, place);
     }
     return place->frames;
 }

@@ -40,12 +40,7 @@ static void add_stack(VgHashTable *edges, View view, const Share *share, ULong *
         Edge wanted = {.caller = view_frame(view), .callee = callee};
 
         wanted.node.key = (UWord)wanted.caller + 31 * (UWord)callee;
-        Edge *edge = VG_(HT_gen_lookup)(edges, &wanted, compare_edges);
-        if (!edge) {
-            edge = NEW(Edge);
-            *edge = wanted;
-            VG_(HT_add_node)(edges, edge);
-        }
+        Edge *edge = HASH_NODE_LIKE(Edge, edges, wanted, compare_edges);
         edge->costs[2 * measure] += share->bytes;
         edge->costs[2 * measure + 1] += share->blocks;
         callee = wanted.caller;
@@ -72,7 +67,7 @@ static void write_name(const Writer *writer, const HChar *key, VgHashTable *name
         file_printf(writer->file, "%s=(%u)\n", key, number);
 }
 
-static void write_function(const Writer *writer, const SourceFrame *frame, Bool is_callee)
+static void write_function(const Writer *writer, SourceFrame *frame, Bool is_callee)
 {
     write_name(writer, is_callee ? "cob" : "ob", writer->objects,
                frame->object ? frame->object->path : text_intern("(no object)"));

@@ -85,20 +85,28 @@ const HChar *chain_link_origin(const ChainLink *link)
     return origin_label(link->class, line);
 }
 
-static const HChar *bytes_in_blocks(const ChainLink *link)
+static AmountText bytes_in_blocks(const ChainLink *link)
 {
-    return text_format("%s B in %s block%s", text_number((Long)link->bytes),
-                       text_number((Long)link->count), plural(link->count));
+    AmountText amount;
+
+    VG_(snprintf)(amount.text, sizeof amount.text, "%s B in %s block%s",
+                  text_number((Long)link->bytes), text_number((Long)link->count),
+                  plural(link->count));
+    return amount;
 }
 
-const HChar *chain_link_amount(const ChainLink *link)
+AmountText chain_link_amount(const ChainLink *link)
 {
+    AmountText amount;
+
     if (link->count == 1)
-        return text_format("%s B", text_number((Long)link->bytes));
-    if (link->size)
-        return text_format("%s x %s B", text_number((Long)link->count),
-                           text_number((Long)link->size));
-    return bytes_in_blocks(link);
+        VG_(snprintf)(amount.text, sizeof amount.text, "%s B", text_number((Long)link->bytes));
+    else if (link->size)
+        VG_(snprintf)(amount.text, sizeof amount.text, "%s x %s B", text_number((Long)link->count),
+                      text_number((Long)link->size));
+    else
+        return bytes_in_blocks(link);
+    return amount;
 }
 
 const HChar *chain_verdict(LeakKind kind)
@@ -121,15 +129,15 @@ static const HChar *interior_mark(const ChainLink *link)
 
 void chain_print(Printer print, const Chain *chain, const HChar *amount)
 {
-    print("%s %s%s, %s\n", amount ?: bytes_in_blocks(&chain->held), chain_link_origin(&chain->held),
-          interior_mark(&chain->held), chain_verdict(chain->kind));
+    print("%s %s%s, %s\n", amount ?: bytes_in_blocks(&chain->held).text,
+          chain_link_origin(&chain->held), interior_mark(&chain->held), chain_verdict(chain->kind));
     if (chain->has_root)
         print("  %s\n", chain_root_label(&chain->root));
     for (Word i = 0; i < array_size(chain->links); i++) {
         const ChainLink *link = ARRAY_AT(ChainLink, chain->links, i);
         const HChar *arrow = i == 0 && !chain->has_root ? "lost: " : "-> ";
 
-        print("  %s%s %s%s%s\n", link->is_aside ? "   among " : arrow, chain_link_amount(link),
+        print("  %s%s %s%s%s\n", link->is_aside ? "   among " : arrow, chain_link_amount(link).text,
               chain_link_origin(link),
               link->has_offset ? text_format(", at +%lu", link->offset) : "", interior_mark(link));
     }

@@ -52,9 +52,14 @@ void chains_delete(XArray *chains);
  */
 void chain_print(Printer print, const Chain *chain, const HChar *amount);
 
+/* Not interned, or a script that polls a growing program would make the tool grow too. */
+typedef struct {
+    HChar text[80];
+} AmountText;
+AmountText chain_link_amount(const ChainLink *link);
+
 /* Each of these is interned and escaped. */
 const HChar *chain_root_label(const ChainRoot *root);
-const HChar *chain_link_amount(const ChainLink *link);
 const HChar *chain_link_origin(const ChainLink *link);
 const HChar *chain_verdict(LeakKind kind);
 

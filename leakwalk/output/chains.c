@@ -9,9 +9,10 @@ typedef struct {
     ULong bytes, count;
     SizeT size; /* Of each, or 0 if they differ. */
     NodeId example;
-    NodeId leads_to; /* What the example holds, on the way to the blocks in question. */
-    Bool branches;   /* Others are held too. */
-    OSet *contexts;  /* Of the blocks. Only along the chain that is being described. */
+    NodeId leads_to;          /* What the example holds, on the way to the blocks in question. */
+    Bool branches;            /* Others are held too. */
+    OSet *contexts;           /* Of the blocks. Only along the chain that is being described. */
+    ContextId latest_context; /* Most blocks of a link share one. */
 } Tally;
 
 typedef struct {
@@ -59,12 +60,13 @@ static Tally *count_node(const Explainer *explainer, Tally *tallies, LinkId link
 
 static void note_context(const Graph *graph, Tally *tally, NodeId node)
 {
-    if (graph_root(graph, node))
+    if (graph_root(graph, node) || graph_context(graph, node) == tally->latest_context)
         return;
+    tally->latest_context = graph_context(graph, node);
     if (!tally->contexts)
         tally->contexts = VG_(OSetWord_Create)(VG_(malloc), "contexts", VG_(free));
-    if (!VG_(OSetWord_Contains)(tally->contexts, graph_context(graph, node)))
-        VG_(OSetWord_Insert)(tally->contexts, graph_context(graph, node));
+    if (!VG_(OSetWord_Contains)(tally->contexts, tally->latest_context))
+        VG_(OSetWord_Insert)(tally->contexts, tally->latest_context);
 }
 
 static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, Tally *tallies,

@@ -155,7 +155,7 @@ static void print_xml(const LossReport *report)
                     kinds[report->record->kind], headline(report), loss.bytes + loss.indirect_bytes,
                     loss.blocks);
     for (View view = shown_stack(report->record->site); view_frame(view); view = view_outer(view)) {
-        const SourceFrame *frame = view_frame(view);
+        SourceFrame *frame = view_frame(view);
 
         VG_(printf_xml)("    <frame>\n      <ip>0x%lX</ip>\n", frame->address);
         print_element("obj", frame->object ? frame->object->path : NULL);

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "base/registers.h"
-
-typedef enum { TIME_INSTRUCTIONS, TIME_MILLISECONDS, TIME_BYTES } TimeUnit;
-
-#define TIME_UNIT_NAMES "i", "ms", "B"
+#include "profile/snapshot.h"
 
 typedef struct {
     TimeUnit unit;

@@ -3,6 +3,9 @@
 
 #include "profile/shares.h"
 
+typedef enum { TIME_INSTRUCTIONS, TIME_MILLISECONDS, TIME_BYTES } TimeUnit;
+#define TIME_UNIT_NAMES "i", "ms", "B"
+
 typedef struct {
     ULong heap;   /* Bytes that the program asked for. */
     ULong extra;  /* Padding, and --heap-admin for each block. */

@@ -49,23 +49,27 @@ void profile_walks_at_end(void)
     graph_destroy(&graph);
 }
 
-static XArray *usage_of_kind(const Graph *graph, LeakKind kind)
+static void find_usage_by_kind(const Graph *graph, XArray **usages)
 {
-    Share *by_site = NEW_ZEROED(Share, all_sites.count);
-    XArray *usage = NEW_ARRAY(Share);
+    enum { KINDS = LEAK_GARBAGE + 1 };
+    Share *sums = NEW_ZEROED(Share, (SizeT)all_sites.count * KINDS);
 
     for (NodeId block = 0; block < graph->blocks.count; block++) {
-        if (graph->kind[block] == kind) {
-            by_site[graph->blocks.at[block].site].bytes += (Long)graph_size(graph, block);
-            by_site[graph->blocks.at[block].site].blocks++;
+        Share *sum = &sums[graph->blocks.at[block].site * KINDS + graph->kind[block]];
+
+        sum->bytes += (Long)graph_size(graph, block);
+        sum->blocks++;
+    }
+    for (UInt kind = 0; kind < KINDS; kind++) {
+        usages[kind] = NEW_ARRAY(Share);
+        for (SiteId site = 1; site < all_sites.count; site++) {
+            Share sum = sums[site * KINDS + kind];
+
+            if (!site_by_id(site)->ignored)
+                usage_add(usages[kind], site_by_id(site)->context, sum.bytes, sum.blocks);
         }
     }
-    for (SiteId site = 1; site < all_sites.count; site++) {
-        if (!site_by_id(site)->ignored)
-            usage_add(usage, site_by_id(site)->context, by_site[site].bytes, by_site[site].blocks);
-    }
-    VG_(free)(by_site);
-    return usage;
+    VG_(free)(sums);
 }
 
 const HChar *profile_walks_write(const HChar *path)
@@ -76,8 +80,7 @@ const HChar *profile_walks_write(const HChar *path)
     if (!walks_are_wanted())
         return file_write(path, profile_file_write, &findings);
     Graph graph = graph_build(options.heuristics, NULL);
-    for (LeakKind kind = 0; kind <= LEAK_GARBAGE; kind++)
-        findings.usage_by_kind[kind] = usage_of_kind(&graph, kind);
+    find_usage_by_kind(&graph, findings.usage_by_kind);
     findings.holdings = uses_kept ? kept : holdings_in(&graph, "as the file is written");
     graph_destroy(&graph);
 

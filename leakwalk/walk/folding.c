@@ -49,14 +49,10 @@ UInt folding_likeness(Folding *folding, NodeId block)
     if (!*known) {
         ContextId context = graph_context(folding->graph, block);
         Likeness wanted = {{.key = (UWord)ranking_label(context)}, context_by_id(context)->call, 0};
-        Likeness *likeness = VG_(HT_gen_lookup)(folding->likenesses, &wanted, compare_likenesses);
+        Likeness *likeness =
+            HASH_NODE_LIKE(Likeness, folding->likenesses, wanted, compare_likenesses);
 
-        if (!likeness) {
-            likeness = NEW(Likeness);
-            *likeness = wanted;
-            likeness->id = VG_(HT_count_nodes)(folding->likenesses) + 1;
-            VG_(HT_add_node)(folding->likenesses, likeness);
-        }
+        likeness->id = likeness->id ?: VG_(HT_count_nodes)(folding->likenesses);
         *known = likeness->id;
     }
     return *known;
@@ -79,19 +75,17 @@ static LinkId link_under(Folding *folding, LinkId parent, NodeId block)
 {
     UInt likeness = folding_likeness(folding, block);
     /* With no parent, a lost block, garbage and a shared block must not meet. */
-    Step wanted = {.parent = parent == NO_LINK ? NO_LINK - folding->graph->kind[block] : parent};
+    Step wanted = {.parent = parent == NO_LINK ? NO_LINK - folding->graph->kind[block] : parent,
+                   .link = NO_LINK};
 
     wanted.node.key = likeness + (UWord)wanted.parent * 1000003;
-    Step *step = VG_(HT_gen_lookup)(folding->by_parent, &wanted, compare_steps);
-    if (!step) {
-        step = NEW(Step);
-        *step = wanted;
+    Step *step = HASH_NODE_LIKE(Step, folding->by_parent, wanted, compare_steps);
+    if (step->link == NO_LINK) {
         step->link = parent;
         while (step->link != NO_LINK && folding_link(folding, step->link)->likeness != likeness)
             step->link = folding_link(folding, step->link)->parent;
         if (step->link == NO_LINK)
             step->link = new_link(folding, parent, block, likeness);
-        VG_(HT_add_node)(folding->by_parent, step);
     }
     return step->link;
 }

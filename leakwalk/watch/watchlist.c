@@ -1,6 +1,7 @@
 #include "watch/watchlist.h"
 
 #include "base/text.h"
+#include "blame/debug_info.h"
 #include "blame/names.h"
 #include "blame/rules.h"
 #include "profile/sites.h"
@@ -78,8 +79,7 @@ static Bool matches_cxx_name(const HChar *pattern, const HChar *symbol)
 
     if (!VG_(strpbrk)(word, "*? ") && !VG_(strstr)(symbol, word))
         return False;
-    VG_(demangle)(True, False, symbol, &frame.function);
-    frame.function = text_intern(frame.function);
+    frame.function = debug_info_demangle(symbol);
     return frame_matches(&frame, pattern);
 }
 

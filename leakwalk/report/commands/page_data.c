@@ -70,14 +70,13 @@ static UInt child_node(Page *page, UInt parent, const char *label)
 {
     TreeNode wanted = {
         {.key = (UWord)label * 31 + parent}, label, parent, VG_(HT_count_nodes)(page->nodes)};
-    const TreeNode *known = VG_(HT_gen_lookup)(page->nodes, &wanted, compare_nodes);
+    UInt id = HASH_NODE_LIKE(TreeNode, page->nodes, wanted, compare_nodes)->id;
 
-    if (known)
-        return known->id;
-    VG_(HT_add_node)(page->nodes, g_memdup2(&wanted, sizeof wanted));
+    if (id != wanted.id)
+        return id;
     append_number(page->node_parents, parent);
     append_number(page->node_labels, label_index(page, label));
-    return wanted.id;
+    return id;
 }
 
 /* Callers are merged by function. The blamed frame is its line, as in the table. */
@@ -182,7 +181,7 @@ static void add_link(json_object *links, const ChainLink *link)
 {
     json_object *object = append_object(links);
 
-    json_object_object_add(object, "amount", json_text(chain_link_amount(link)));
+    json_object_object_add(object, "amount", json_text(chain_link_amount(link).text));
     json_object_object_add(object, "origin", json_text(chain_link_origin(link)));
     json_object_object_add(object, "isAside", json_object_new_boolean(link->is_aside));
     json_object_object_add(object, "isHeldInside", json_object_new_boolean(link->is_held_inside));

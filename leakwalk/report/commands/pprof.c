@@ -73,7 +73,7 @@ static guint string_index(Writer *writer, const char *text)
 }
 
 /* With no linker's name beside it, pprof shows a name as it is. */
-static guint function_id(Writer *writer, const SourceFrame *frame)
+static guint function_id(Writer *writer, SourceFrame *frame)
 {
     guint name = string_index(writer, label_function(frame));
     guint path = string_index(writer, frame->file ? label_path(frame) : "");
@@ -87,7 +87,7 @@ static guint function_id(Writer *writer, const SourceFrame *frame)
 /* A location is the frames of one address. Moves the view past them. */
 static guint location_id(Writer *writer, View *view)
 {
-    const SourceFrame *frame = view_frame(*view);
+    SourceFrame *frame = view_frame(*view);
     GString *location = NULL;
     guint id;
 

@@ -62,7 +62,7 @@ static Addr take_place(const Records *records, Fields *fields, const CodeObject 
 static void take_run(Records *records, Fields *fields)
 {
     static const char *const targets[] = {TARGET_NAMES, NULL};
-    static const char *const units[] = {"i", "ms", "B", NULL};
+    static const char *const units[] = {TIME_UNIT_NAMES, NULL};
     Run *run = &records->profile->run;
 
     records->profile->target = targets[field_choice(fields, targets)];

@@ -26,11 +26,8 @@ static Word compare_memos(const void *first, const void *second)
 static Memo *memo_for(VgHashTable *memos, UInt first, UInt second)
 {
     Memo wanted = {.node.key = (UWord)first * 1000003 + second, .first = first, .second = second};
-    Memo *memo = VG_(HT_gen_lookup)(memos, &wanted, compare_memos);
 
-    if (!memo)
-        VG_(HT_add_node)(memos, memo = g_memdup2(&wanted, sizeof wanted));
-    return memo;
+    return HASH_NODE_LIKE(Memo, memos, wanted, compare_memos);
 }
 
 static UInt call_before(Restorer *restorer, const Call *call, const Call *inner)

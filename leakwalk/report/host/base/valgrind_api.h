@@ -39,7 +39,9 @@ extern Int host_clo_backtrace_size;
 #define host_isdigit g_ascii_isdigit
 #define host_isspace g_ascii_isspace
 #define host_tolower g_ascii_tolower
+#define host_memcpy memcpy
 #define host_memset memset
+#define host_snprintf g_snprintf
 #define host_strcasecmp g_ascii_strcasecmp
 #define host_strncasecmp g_ascii_strncasecmp
 #define host_strchr strchr
