@@ -11,7 +11,7 @@ from harness import chromium, report, target
 
 from . import jobs
 from .jobs import leakwalk, memcheck, synthetic
-from .measure import Cost, Figure, figure, print_table, side_by_side
+from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
 
 Costs = dict[str, dict[str, Cost]]  # By job, then by runner.
 
@@ -29,23 +29,38 @@ def print_ratios(costs: Costs) -> None:
         print_table(f"{title} as a ratio to none ({label}):", heads, rows)
 
 
-def peers(runs: int, wanted: list[str], is_close_race: bool = False) -> None:
+def race(
+    wanted: list[str], names: list[str], time: Callable[[str, Commands], dict[str, Cost]]
+) -> None:
     work = jobs.emulated_jobs() if target.EMULATOR else jobs.native_jobs()
     work = {"start-up": [str(target.debian_program("/bin/true"))], **work}
     if unknown := set(wanted) - set(work):
         raise SystemExit(f"{', '.join(unknown)}: the jobs are {'; '.join(work)}")
-    runners = jobs.close_runners() if is_close_race else jobs.runners()
     costs = {}
     for job in wanted or work:
-        commands = {name: [*runner, *work[job]] for name, runner in runners.items()}
+        commands = {name: [*jobs.runners()[name], *work[job]] for name in ["none", *names]}
         if job == "Free Pascal":  # heaptrack waits for ever on a static program.
             commands.pop("heaptrack", None)
-        costs[job] = side_by_side(commands, 5 * runs if job == "start-up" else runs, "none")
+        costs[job] = time(job, commands)
     print_ratios(costs)
     if set(jobs.REAL) <= set(costs):
         real = [costs[job]["leakwalk"].seconds / costs[job]["none"].seconds for job in jobs.REAL]
         mean = statistics.geometric_mean(ratio.value for ratio in real)
         print(f"\nReal programs against none, geometric mean: {mean:.2f}")
+
+
+def floor(runs: int, wanted: list[str]) -> None:
+    """The close races."""
+
+    def time(job: str, commands: Commands) -> dict[str, Cost]:
+        return on_one_core(commands, runs, dict.fromkeys(commands, 10 if job == "start-up" else 1))
+
+    race(wanted, ["leakwalk", "massif", *([] if target.EMULATOR else ["fp", "unwind"])], time)
+
+
+def peers(runs: int, wanted: list[str]) -> None:
+    others = ["massif"] if target.EMULATOR else ["native", "DHAT", "memcheck", "heaptrack"]
+    race(wanted, ["leakwalk", *others], lambda _, commands: in_turn(commands, runs))
 
 
 def churn(runs: int) -> None:
@@ -57,7 +72,7 @@ def churn(runs: int) -> None:
         for name, (runner, depth) in cases.items()
         for count in (1, jobs.CHURN)
     }
-    cost = side_by_side(commands, runs, f"leakwalk {jobs.CHURN}")
+    cost = in_turn(commands, runs)
     net = {name: cost[f"{name} {jobs.CHURN}"].seconds - cost[f"{name} 1"].seconds for name in cases}
     rows: list[list[object]] = [
         ["At depth 20, times as fast as massif", net["massif"] / net["leakwalk"]],
@@ -76,7 +91,7 @@ def scaling(runs: int) -> None:
         ("contexts", "contexts", 300000),
     ]:
         commands = {str(n): [*tool, *synthetic(job, n, 20)] for n in (1, count, 10 * count)}
-        idle, few, many = side_by_side(commands, runs).values()
+        idle, few, many = on_one_core(commands, runs, {"1": 10, str(count): 6}).values()
         time = (many.seconds - idle.seconds) / (few.seconds - idle.seconds)
         rows.append([name, f"{count:,}", time, many.bytes / few.bytes])
     print_table("Ten times as many:", ["Of", "From", "Time, less start-up", "Peak memory"], rows)
@@ -85,16 +100,16 @@ def scaling(runs: int) -> None:
 def reuse(runs: int) -> None:
     def sizes(job: str, *counts: int) -> list[Figure]:
         commands = {str(count): [*leakwalk(), *synthetic(job, count)] for count in counts}
-        return [cost.bytes for cost in side_by_side(commands, runs).values()]
+        return [cost.bytes for cost in in_turn(commands, runs).values()]
 
     def answer(job: str, count: int) -> str:
         return target.run(*leakwalk(), *synthetic(job, count)).stdout.strip()
 
     one, hundred = sizes("sizes", 1, 100)
     few, many = sizes("list", 10**6, 11 * 10**6)
-    slot = Figure(32 if target.WORD == 8 else 24)  # A node, and its padding.
+    slot = 32 if target.WORD == 8 else 24  # A node, and its padding.
     rows: list[list[object]] = [
-        ["Bytes for a live small block, beside its slot", (many - few) / Figure(10**7) - slot],
+        ["Bytes for a live small block, beside its slot", (many - few) / 10**7 - slot],
         ["Peak memory after 100 changes of block size, against one size", hundred / one],
         [
             "Of 400 MB of small blocks, MB still resident once they are freed",
@@ -116,9 +131,7 @@ def walk(runs: int) -> None:
                 "memcheck base": memcheck(),
                 "memcheck": memcheck("--leak-check=summary"),
             }
-            cost = side_by_side(
-                {k: [*r, *synthetic(shape, count)] for k, r in runners.items()}, runs
-            )
+            cost = in_turn({k: [*r, *synthetic(shape, count)] for k, r in runners.items()}, runs)
             check, why = (cost[name].seconds - cost["base"].seconds for name in ("check", "why"))
             theirs = cost["memcheck"].seconds - cost["memcheck base"].seconds
             size = (cost["why"].bytes - cost["base"].bytes).value / count
@@ -138,7 +151,7 @@ def page(runs: int) -> None:
     program = jobs.built("../programs/many_stacks.c")
     target.valgrind("--profile-file=many.lw", program)
     command = [str(report.BUILD / "leakwalk-report"), "html", "-o", "many.html", "many.lw"]
-    writing = side_by_side({"html": command}, runs)["html"].seconds
+    writing = in_turn({"html": command}, runs)["html"].seconds
     drawn = "const [mark] = performance.getEntriesByName('drawn'); return mark?.startTime"
     times = []
     with chromium.start(Path("chromium").absolute()) as browser:
@@ -150,27 +163,29 @@ def page(runs: int) -> None:
         ["Profile file (MB)", f"{Path('many.lw').stat().st_size / 1e6:.1f}"],
         ["Page (MB)", f"{Path('many.html').stat().st_size / 1e6:.1f}"],
         ["Writing the page (s)", writing],
-        ["From opening it in Chromium until it is drawn (s)", figure(times)],
+        ["From opening it in Chromium until it is drawn (s)", Figure(times)],
     ]
     print_table("A profile of 131,072 stacks:", ["Measure", "Result"], rows)
 
 
 def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
+        "floor": lambda runs: floor(runs, arguments.job),
         "peers": lambda runs: peers(runs, arguments.job),
-        "floor": lambda runs: peers(runs, ["start-up", "calls", *jobs.REAL], is_close_race=True),
         **{part.__name__: part for part in (churn, scaling, reuse, walk, page)},
     }
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--job", action="append", default=[], help="run only this one of peers")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument(
+        "--job", action="append", default=[], help="run only this job of floor or peers"
+    )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"{', '.join(unknown)}: the parts are {', '.join(parts)}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name in arguments.parts or (["peers"] if target.EMULATOR else parts):
+        for name in arguments.parts or (["floor"] if target.EMULATOR else parts):
             parts[name](arguments.runs)
 
 

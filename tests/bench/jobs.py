@@ -35,7 +35,7 @@ def cc1() -> list[str]:
     """Compiles one of the tests' programs."""
     target.run("gcc", "-E", target.PROGRAMS / "control_flow.c", "-o", "input.i")
     compiler = target.run("gcc", "-print-prog-name=cc1").stdout.strip()
-    return [compiler, "-quiet", "-O2", "-fpreprocessed", "input.i", "-o", "output.s"]
+    return [compiler, "-quiet", "-O2", "-fpreprocessed", "input.i", "-o", "/dev/null"]
 
 
 def native_jobs() -> dict[str, list[str]]:
@@ -73,20 +73,12 @@ def memcheck(*options: str) -> list[str]:
     return target.valgrind_command(["--leak-check=no", *options], "memcheck")
 
 
-def close_runners() -> dict[str, list[str]]:
+def runners() -> dict[str, list[str]]:
     return {
         "none": target.valgrind_command([], "none"),
-        "leakwalk": leakwalk(),
-        "massif": target.valgrind_command(["--massif-out-file=out.ms"], "massif"),
-    }
-
-
-def runners() -> dict[str, list[str]]:
-    if target.EMULATOR:
-        return close_runners()
-    return {
         "native": [],
-        **close_runners(),
+        "leakwalk": leakwalk(),
+        "massif": target.valgrind_command(["--massif-out-file=massif.ms"], "massif"),
         "fp": leakwalk("--capture=fp"),
         "unwind": leakwalk("--capture=unwind"),
         "DHAT": target.valgrind_command(["--dhat-out-file=out.json"], "dhat"),

@@ -1,32 +1,42 @@
 """Times commands side by side with hyperfine, and takes their peak memory from GNU time."""
 
 import json
-import math
+import operator
+import os
 import shlex
 import statistics
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence
+from typing import Callable, Sequence
 
 from harness import target
+
+Commands = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A median, with the median distance of the runs from it."""
+    """One sample from each round. Arithmetic pairs them, so what slows a whole round cancels."""
 
-    value: float
-    spread: float = 0
+    samples: list[float]
 
-    def __sub__(self, other: "Figure") -> "Figure":
-        return Figure(self.value - other.value, math.hypot(self.spread, other.spread))
+    @property
+    def value(self) -> float:
+        return statistics.median(self.samples)
 
-    def __truediv__(self, other: "Figure") -> "Figure":
-        ratio = self.value / other.value
-        return Figure(ratio, math.hypot(self.spread, ratio * other.spread) / abs(other.value))
+    def combine(self, how: Callable[[float, float], float], other: "Figure | float") -> "Figure":
+        others = other.samples if isinstance(other, Figure) else [other] * len(self.samples)
+        return Figure(list(map(how, self.samples, others)))
+
+    def __sub__(self, other: "Figure | float") -> "Figure":
+        return self.combine(operator.sub, other)
+
+    def __truediv__(self, other: "Figure | float") -> "Figure":
+        return self.combine(operator.truediv, other)
 
     def __str__(self) -> str:
-        return f"{self.value:.2f} ±{self.spread:.2f}"
+        return f"{self.value:.2f} ±{(max(self.samples) - min(self.samples)) / 2:.2f}"
 
 
 @dataclass(frozen=True)
@@ -35,32 +45,48 @@ class Cost:
     bytes: Figure
 
 
-def figure(samples: list[float]) -> Figure:
-    middle = statistics.median(samples)
-    return Figure(middle, statistics.median(abs(sample - middle) for sample in samples))
+@dataclass(frozen=True)
+class Run:
+    wall_seconds: float
+    processor_seconds: float
+    bytes: int
 
 
-def run_once(command: list[str]) -> tuple[float, float]:
-    line = shlex.join(["/usr/bin/time", "-f%M", "-omemory", *command])
-    target.run("hyperfine", "-N", "--runs=1", "--export-json=times.json", line, timeout=None)
-    (result,) = json.loads(Path("times.json").read_text())["results"]
-    return result["mean"], 1024 * int(Path("memory").read_text().split()[-1])
+def run(name: str, command: list[str], repeats: int = 1, launcher: Sequence[str] = ()) -> Run:
+    memory, times = Path(f"{name}.memory"), Path(f"{name}.json")
+    line = shlex.join(["/usr/bin/time", "-f%M", f"-o{memory}", *command])
+    options = ["-N", f"--runs={repeats}", f"--export-json={times}"]
+    target.run(*launcher, "hyperfine", *options, line, timeout=None)
+    (mean,) = json.loads(times.read_text())["results"]
+    return Run(mean["mean"], mean["user"] + mean["system"], 1024 * int(memory.read_text()))
 
 
-def side_by_side(commands: dict[str, list[str]], runs: int, close_to: str = "") -> dict[str, Cost]:
-    """The commands take turns, so that a slow spell of the machine falls on all of them.
-
-    One that takes over three times as long as `close_to` is in no close race, and runs only twice.
-    """
-    samples: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
-    for turn in range(runs):
+def in_turn(commands: Commands, rounds: int) -> dict[str, Cost]:
+    """One after another, by the clock on the wall."""
+    costs = {name: Cost(Figure([]), Figure([])) for name in commands}
+    for _ in range(rounds):
         for name, command in commands.items():
-            if turn < 2 or not close_to or min(samples[name])[0] < 3 * min(samples[close_to])[0]:
-                samples[name].append(run_once(command))
-    return {
-        name: Cost(figure([seconds for seconds, _ in taken]), figure([size for _, size in taken]))
-        for name, taken in samples.items()
-    }
+            result = run(name, command)
+            costs[name].seconds.samples.append(result.wall_seconds)
+            costs[name].bytes.samples.append(result.bytes)
+    return costs
+
+
+def on_one_core(commands: Commands, rounds: int, repeats: dict[str, int]) -> dict[str, Cost]:
+    """All at once, by processor time. They share every slow spell of the machine, which decides a
+    close race. It is fair only among Valgrind's tools, which never use a second core.
+
+    A short command can be repeated, to last as long as the others.
+    """
+    pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    costs = {name: Cost(Figure([]), Figure([])) for name in commands}
+    for _ in range(rounds):
+        with ThreadPoolExecutor(len(commands)) as pool:
+            results = pool.map(lambda n: run(n, commands[n], repeats.get(n, 1), pinned), commands)
+        for name, result in zip(commands, results):
+            costs[name].seconds.samples.append(result.processor_seconds)
+            costs[name].bytes.samples.append(result.bytes)
+    return costs
 
 
 def print_table(title: str, heads: list[str], rows: list[list[object]]) -> None:
