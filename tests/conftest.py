@@ -9,9 +9,8 @@ from harness import target  # noqa: E402
 
 ENVIRONMENT = dict(os.environ)  # With the real HOME, which rustup needs.
 
-# These test code that has nothing of arm64 in it. Emulation is slow, and the other targets have
-# both word sizes.
-PORTABLE = {f"test_{name}" for name in ("options", "output", "like_massif", "profile_file")}
+# Emulation is slow, and these files test code that is the same on both kinds of ARM.
+LEFT_TO_ARM = {f"test_{name}" for name in ("options", "output", "like_massif", "profile_file")}
 
 
 def pytest_addoption(parser):
@@ -24,7 +23,8 @@ def applies(item):
     only = item.get_closest_marker("targets")
     if only and target.NAME not in only.args:
         return False
-    is_repeat = target.NAME == "arm64" and target.EMULATOR and item.path.stem in PORTABLE
+    is_left_to_arm = target.NAME == "arm64" and item.path.stem in LEFT_TO_ARM
+    is_repeat = target.EMULATOR and (is_left_to_arm or item.get_closest_marker("portable"))
     if (is_repeat or item.get_closest_marker("long")) and not item.config.getoption("long"):
         return False
     is_systems = target.VALGRIND_BIN == Path("/usr/bin")

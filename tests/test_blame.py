@@ -49,6 +49,7 @@ def test_skipping_by_target_with_a_default_in_valgrindrc():
         assert profile(program).peak.names_of(20000) == stack[skipped:]
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("rule", ["--skip-frames=200", "--alloc-fn=*", "--alloc-obj=*"])
 def test_no_rule_empties_a_stack(rule):
     peak = profile(rule, build("wrappers.c")).peak
@@ -57,6 +58,7 @@ def test_no_rule_empties_a_stack(rule):
     assert peak.heap == sum(SITES.values())
 
 
+@pytest.mark.portable
 @LEVELS
 def test_ignoring_takes_patterns_and_sees_inlined_frames(level):
     program = build("wrappers.c", level)
@@ -68,6 +70,7 @@ def test_ignoring_takes_patterns_and_sees_inlined_frames(level):
     assert peak.heap == sum(SITES.values()) - SITES[33] - SITES[27] - SITES[28]
 
 
+@pytest.mark.portable
 @LEVELS
 @pytest.mark.parametrize(
     "names",
@@ -106,6 +109,7 @@ def test_a_stripped_library_can_be_a_wrapper():
     assert result.last.names_of(5001) == ["main"]
 
 
+@pytest.mark.portable
 def test_a_rule_that_matches_nothing_is_reported():
     rules = ["--alloc-fn=xmaloc", "--ignore-fn=nobody", "--alloc-obj=libnone*"]
 
@@ -114,6 +118,7 @@ def test_a_rule_that_matches_nothing_is_reported():
     assert re.findall(r"Warning: (\S+) matched no frame", log) == rules
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize(
     "start, line_end", [("", "\n"), ("\ufeff", "\r\n"), ("", "\r"), ("\n\n", " \t\n\n  ")]
 )
@@ -154,6 +159,7 @@ def test_rust_is_blamed_on_the_users_line(level, rust_program):
         assert (top.file, top.line) == ("blame.rs", line_of("blame.rs", tag))
 
 
+@pytest.mark.portable
 def test_templates_can_be_shortened():
     program = build("blame.cpp", "-O0")
 

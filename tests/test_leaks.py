@@ -62,6 +62,7 @@ def test_every_kind_of_root_and_pointer(isa):
     assert len(re.findall("hang on 3 lost cycles of", log)) == 1
 
 
+@pytest.mark.portable
 def test_heuristics_can_be_turned_off():
     log = valgrind(*EVERYTHING, "--leak-check-heuristics=none", build("leaks.cpp")).stderr
 
@@ -75,6 +76,7 @@ def test_the_libraries_own_blocks_stay_in_the_profile_and_out_of_the_leaks():
     assert leaks.summary(result.log)[REACHABLE] == 0
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize(
     "options, status, kinds",
     [
@@ -91,6 +93,7 @@ def test_what_is_shown_and_what_is_an_error(options, status, kinds):
     assert (leaks.summary(log)[DEFINITE], leaks.summary(log)["indirectly lost"]) == (700, 200)
 
 
+@pytest.mark.portable
 def test_no_leak_check():
     assert "LEAK SUMMARY" not in valgrind("--leak-check=no", build("one_leak.c")).stderr
 
@@ -112,6 +115,7 @@ def test_generated_suppressions_apply(author):
     assert leaks.summary(one)["suppressed"] >= 300 and leaks.summary(one)[DEFINITE] >= 400
 
 
+@pytest.mark.portable
 def test_xml_is_well_formed_whatever_the_names():
     for source, size, line in [
         ("one_leak.c", "300", line_of("one_leak.c", "list")),
@@ -125,6 +129,7 @@ def test_xml_is_well_formed_whatever_the_names():
         assert error.findtext("stack/frame/line") == str(line)
 
 
+@pytest.mark.portable
 def test_leaks_as_an_execution_tree():
     valgrind("--xtree-leak=yes", build("one_leak.c"))
 

@@ -13,6 +13,7 @@ from harness.massif import profile
 from harness.target import build, line_of
 
 
+@pytest.mark.portable
 def test_the_summary_names_the_peak_the_sites_and_the_files():
     program = build("wrappers.c")
 
@@ -51,6 +52,7 @@ def test_the_readers_show_each_frames_file_and_line():
     assert callgrind.costs(annotated, "PROGRAM TOTALS")["curB"] == result.last.heap
 
 
+@pytest.mark.portable
 def test_an_execution_tree_in_massifs_format_has_a_snapshot_for_each_event():
     profile(
         "--xtree-memory=full",
@@ -65,6 +67,7 @@ def test_an_execution_tree_in_massifs_format_has_a_snapshot_for_each_event():
     assert {stack[0].name for stack, _ in events[4].stacks} == {"release"}
 
 
+@pytest.mark.portable
 def test_odd_names_and_arguments_break_no_reader():
     folder = Path(os.fsdecode(b"a b (c)\n#\xff"))
     folder.mkdir()
@@ -126,6 +129,7 @@ def test_a_child_that_only_runs_a_command_leaves_no_file():
     assert len(list(Path().glob("massif.out.*"))) == 1
 
 
+@pytest.mark.portable
 def test_a_daemon_writes_where_the_user_asked():
     target.valgrind("--massif-out-file=out", build("endings.c"), "daemon")
 
@@ -133,6 +137,7 @@ def test_a_daemon_writes_where_the_user_asked():
     assert massif.read("out").last.names_of(8002) == ["in_child", "become_daemon", "main"]
 
 
+@pytest.mark.portable
 def test_a_pipe_is_written_straight_and_a_link_is_followed():
     program = build("wrappers.c")
     os.mkfifo("pipe")
@@ -148,12 +153,14 @@ def test_a_pipe_is_written_straight_and_a_link_is_followed():
     assert Path("pipe").is_fifo() and Path("link").is_symlink()
 
 
+@pytest.mark.portable
 def test_a_full_device_is_reported():
     log = target.valgrind("-q", "--massif-out-file=/dev/full", build("wrappers.c")).stderr
 
     assert "cannot write /dev/full: No space left on device" in log
 
 
+@pytest.mark.portable
 def test_a_leak_is_flagged_as_steady_and_caches_are_not():
     result = profile(build("steady.c"))
 

@@ -48,6 +48,7 @@ def test_a_stripped_pool_is_described_by_offsets_in_a_file():
     assert re.findall("--heap-fn=(.*) matched no function", result.log) == ["absent=upkeep()"]
 
 
+@pytest.mark.portable
 def test_a_cxx_function_is_described_by_its_plain_name():
     result = profile("--heap-fn=pool::grab=alloc(size)", build("blame.cpp"))
 
@@ -93,6 +94,7 @@ def test_a_static_musl_program():
     check_wrappers(profile("./musl"))
 
 
+@pytest.mark.portable
 def test_heaps_none_watches_nothing():
     assert profile("--heaps=none", build("wrappers.c", "-static")).peak.heap == 0
 
@@ -146,6 +148,7 @@ def test_malloc_mixed_with_an_allocators_own_calls(name, library):
     assert f"Watching {name}" in result.log and "Warning" not in result.log
 
 
+@pytest.mark.portable
 def test_mapped_memory_with_no_heap_to_show_for_it_is_reported():
     commands = f"map {40 << 20}\n"
 

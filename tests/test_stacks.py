@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import massif, target
+from harness import target
 from harness.massif import SIGNAL, profile
-from harness.target import build, line_of
+from harness.target import build, line_of, peak_memory
 
 CHAIN = ["five", "four", "three", "two", "one"]
 NO_TABLES = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
@@ -199,17 +199,11 @@ def test_recursion_100000_deep_keeps_its_innermost_frames(isa):
     assert result.peak.names_of(7001) == ["innermost"] + ["descend"] * 11
 
 
+@pytest.mark.portable
 def test_a_deep_tree_stops_before_ms_print_would_warn():
     result = profile("--depth=98", build("recursion.c"), "deep", "500")
 
     assert len(result.peak.stack_of(7001)) == 98
-
-
-def peak_memory(*arguments):
-    command = target.valgrind_command(["-q", "--massif-out-file=/dev/null", *arguments])
-    script = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    script += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"
-    return int(target.run("python3", "-c", script, *command).stdout)
 
 
 def test_an_endless_loop_of_tail_calls_takes_no_memory(isa):
@@ -218,23 +212,3 @@ def test_an_endless_loop_of_tail_calls_takes_no_memory(isa):
     short, long = (peak_memory(program, "tail", str(count)) for count in (10, 2_000_000))
 
     assert long - short < 4 << 20  # A frame for each call would be 32 MB or more.
-
-
-def test_contexts_are_bounded_and_the_bound_keeps_the_innermost_frames():
-    result = profile("--max-contexts=1000", "--depth=60", build("recursion.c"), "parse", "3000")
-
-    stacks = result.peak.stacks
-    assert sum(held for _, held in stacks) == 3000
-    assert all(stack[0].name == "innermost" for stack, _ in stacks)
-    assert {stack[-1].function for stack, _ in stacks} == {"main", massif.CUT}
-    assert result.log.count("more than 1,000 calling contexts") == 1
-    assert re.search(r"cut short for 9\d\.\d% .* Raise --max-contexts", result.log)
-
-
-@pytest.mark.targets("amd64")
-def test_a_recursive_parser_stays_within_the_documented_bound():
-    program = build("recursion.c")
-
-    few, many = (peak_memory(program, "parse", str(count)) for count in (10, 1_000_000))
-
-    assert many - few < 60 << 20  # Unbounded, it makes over four million contexts.

@@ -58,6 +58,7 @@ def test_the_cache_service_through_vgdb():
         assert "No live block starts with a C++ object" in service.monitor("types")
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("name", ["tree.ms", "tree.kcg"])
 def test_the_retention_file(name):
     log = valgrind(f"--retention-file={name}", build("cache_service.cpp")).stderr
@@ -121,6 +122,7 @@ def test_a_stripped_root_is_named_by_object_and_offset():
     assert leaks.chain(log, "2,008 B") == [f"leaks+{address:#x} (global)"]
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize(
     "moment, least, most", [("1M", 1 << 20, 1.01 * 2**20), ("peak", 1.8e6, 2.2e6)]
 )
@@ -134,6 +136,7 @@ def test_why_at_a_size_and_near_the_peak(moment, least, most):
     assert root == "table (global)" and f":{line_of('rise_and_fall.c', 'table')})" in table
 
 
+@pytest.mark.portable
 def test_an_empty_answer_says_why():
     log = valgrind("-q", "--why-at=1G", build("rise_and_fall.c")).stderr
 

@@ -78,6 +78,12 @@ def valgrind(
     return run(*valgrind_command(arguments, tool), **options)
 
 
+def peak_memory(*arguments: Any) -> int:
+    """In bytes, of a run under leakwalk."""
+    command = valgrind_command(["-q", "--massif-out-file=/dev/null", *arguments])
+    return 1024 * int(run("/usr/bin/time", "-f%M", *command).stderr.split()[-1])
+
+
 def debian_program(path: str) -> Path:
     """Debian's own build of a program, for this target."""
     return Path(SYSROOT + path)
