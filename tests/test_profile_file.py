@@ -116,9 +116,8 @@ def test_a_running_service_writes_it_on_command_and_keeps_it_current():
         service.process.send_signal(signal.SIGKILL)
 
     assert sites("--measure=live", path="early one.lw")[leak] == (20000, 20)
-    assert (
-        sites("--measure=leaked", path="kept.lw")[leak][1] >= 49
-    )  # The last may be in a register.
+    # The write can come inside printf, whose frames still hold a few stale pointers.
+    assert 45 <= sites("--measure=leaked", path="kept.lw")[leak][1] <= 50
     assert report.sites_in(report.run("diff", "early one.lw", "kept.lw").stdout)[leak] == (
         30000,
         30,
