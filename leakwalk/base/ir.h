@@ -12,6 +12,12 @@
 IRExpr *ir_word(UWord value);
 UWord ir_constant_value(const IRConst *constant);
 
+/* Not a system call, a client request or the like, which Valgrind must handle. */
+static inline Bool ir_is_plain_jump(IRJumpKind kind)
+{
+    return kind == Ijk_Boring || kind == Ijk_Call || kind == Ijk_Ret;
+}
+
 /* These two copy a superblock, with room between them for what must run before its first
  * instruction. */
 IRSB *ir_copy_start(const IRSB *original);

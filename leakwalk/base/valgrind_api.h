@@ -60,6 +60,9 @@ void VG_(demangle)(Bool cxx, Bool z_encoding, const HChar *name, const HChar **r
 Int VG_(count_living_threads)(void);
 Addr VG_(redir_do_lookup)(Addr original, Bool *is_wrapper);
 
+Bool VG_(has_gdbserver_breakpoint)(Addr address);
+Bool valgrind_single_stepping(void);
+
 /* Symbols are in order of address. On our targets the core's SymAVMAs is one address. */
 Int VG_(DebugInfo_syms_howmany)(const DebugInfo *info);
 void VG_(DebugInfo_syms_getidx)(const DebugInfo *info, Int index, Addr *address, UInt *size,

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "stacks/callee_tracer.h"
 #include "stacks/functions.h"
-#include "stacks/predictor.h"
 #include "stacks/recorder.h"
 #include "stacks/sp_origin.h"
 
@@ -124,6 +123,12 @@ static void trace_block_end(const Tracer *tracer, const IRSB *original)
     IRJumpKind kind = original->jumpkind;
     IRExpr *next = original->next;
 
+    if (kind == Ijk_NoRedir) { /* A function wrapper calls the original. */
+        push_frame(tracer, next, NULL);
+        return;
+    }
+    if (!ir_is_plain_jump(kind))
+        return;
     if ((ARCH_CALL_PUSHES || !falls_through(tracer, original)) && tracer->instruction.length &&
         arch_is_call(tracer->instruction, kind)) {
         push_frame(tracer, next, NULL);
@@ -202,12 +207,6 @@ IRSB *call_tracer_instrument(IRSB *original)
     sp_origins_init(&tracer.origins, original);
     for (Int i = 0; i < original->stmts_used; i++)
         trace_statement(&tracer, original->stmts[i]);
-    IRJumpKind kind = original->jumpkind;
-    if (kind == Ijk_NoRedir) { /* A function wrapper calls the original. */
-        push_frame(&tracer, original->next, NULL);
-    } else if (kind == Ijk_Boring || kind == Ijk_Call || kind == Ijk_Ret) {
-        trace_block_end(&tracer, original);
-        predictor_add_jump(tracer.out);
-    }
+    trace_block_end(&tracer, original);
     return tracer.out;
 }

@@ -27,6 +27,6 @@ void predictor_add_jump(IRSB *block)
     IRExpr *target = block->next;
     Addr likely = block->jumpkind == Ijk_Ret ? expected_return() : present_value(block, target);
 
-    if (likely)
+    if (likely && ir_is_plain_jump(block->jumpkind))
         ir_jump_if(block, ir_binary(block, WORD_OP(CmpEQ), target, ir_word(likely)), likely);
 }

@@ -7,6 +7,7 @@
 #include "profile/timeline.h"
 #include "stacks/call_tracer.h"
 #include "stacks/capture.h"
+#include "stacks/predictor.h"
 #include "stacks/recorder.h"
 #include "stacks/verifier.h"
 #include "tool/address_space.h"
@@ -17,6 +18,7 @@
 #include "tool/replacement.h"
 #include "tool/requests.h"
 #include "tool/saving.h"
+#include "tool/stepping.h"
 #include "tool/version_check.h"
 #include "tool/walks.h"
 #include "watch/watcher.h"
@@ -82,7 +84,12 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     block = walks_instrument(closure->readdr, block);
     if (capture_options.mode == CAPTURE_SHADOW)
         block = call_tracer_instrument(block);
-    return clock_instrument(block);
+    block = clock_instrument(block);
+    if (stepping_may_leave(block))
+        stepping_hide_target(block);
+    else if (capture_options.mode == CAPTURE_SHADOW)
+        predictor_add_jump(block);
+    return block;
 }
 
 /* Before the C and C++ libraries free their own blocks, which is no part of the program's run. */
