@@ -3,9 +3,9 @@ bin_PROGRAMS =
 noinst_PROGRAMS =
 man_MANS =
 CLEANFILES = $(man_MANS)
-EXTRA_DIST = README.md docs debian packaging tests leakwalk/try leakwalk/try-report leakwalk/setup
+EXTRA_DIST = README.md docs debian packaging tests leakwalk
 
-include leakwalk/sources.am
+include leakwalk/objects.am
 if TOOL
 include leakwalk/tool.am
 include packaging/install.am

@@ -1,5 +1,5 @@
 AC_INIT([leakwalk], [0.1.0])
-AC_CONFIG_SRCDIR([leakwalk/tool/main.c])
+AC_CONFIG_SRCDIR([leakwalk/valgrind/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
@@ -7,6 +7,7 @@ AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_PROG_CC
+AC_CHECK_TOOL([AR], [ar])
 AC_PROG_AWK
 AC_PROG_LN_S
 AC_PROG_MKDIR_P
@@ -29,9 +30,6 @@ AS_IF([test "$enable_tool" != no], [
 AM_CONDITIONAL([TOOL], [test "$enable_tool" != no])
 AM_CONDITIONAL([SECOND_TOOL], [test -n "$X86_CC"])
 AM_CONDITIONAL([BESIDE_VALGRIND], [test "$enable_beside_valgrind" = yes])
-AM_CONDITIONAL([ARCH_ARM], [test "$VG_ARCH" = arm])
-AM_CONDITIONAL([ARCH_ARM64], [test "$VG_ARCH" = arm64])
-AM_CONDITIONAL([ARCH_X86_FAMILY], [test "$VG_ARCH" = amd64 || test "$VG_ARCH" = x86])
 
 AC_CONFIG_FILES([Makefile])
 AC_CONFIG_FILES([run-in-place:leakwalk/setup/run-in-place.in], [chmod +x run-in-place])

@@ -83,7 +83,7 @@ AS_IF([grep -w $2 "$VG_INCLUDE/$1" >/dev/null],
   [AC_MSG_RESULT([no])])
 ])
 
-dnl Only leakwalk/base/valgrind_versions.h uses the macros.
+dnl Only leakwalk/valgrind/platform/valgrind_versions.h uses the macros.
 AC_DEFUN([LEAKWALK_VALGRIND_FEATURES], [
 LEAKWALK_HEADER_HAS([pub_tool_tooliface.h], [orig_align], [HAVE_ORIGINAL_ALIGNMENT])
 LEAKWALK_HEADER_HAS([pub_tool_replacemalloc.h], [clo_realloc_zero_bytes_frees], [HAVE_REALLOC_ZERO_OPTION])

@@ -1,33 +1,42 @@
 /* Registers the tool with Valgrind, starts its parts in order, and ends the run. */
-#include "blame/view.h"
-#include "heap/slabs.h"
-#include "output/leak_errors.h"
-#include "output/summary.h"
-#include "profile/mappings.h"
-#include "profile/timeline.h"
-#include "stacks/call_tracer.h"
-#include "stacks/capture.h"
-#include "stacks/predictor.h"
-#include "stacks/recorder.h"
-#include "stacks/verifier.h"
-#include "tool/address_space.h"
-#include "tool/blind_spots.h"
-#include "tool/direct_entry.h"
-#include "tool/options.h"
-#include "tool/process.h"
-#include "tool/replacement.h"
-#include "tool/requests.h"
-#include "tool/saving.h"
-#include "tool/stepping.h"
-#include "tool/version_check.h"
-#include "tool/walks.h"
-#include "watch/watcher.h"
-#include "watch/watchlist.h"
+#include "core/answers/summary.h"
+#include "core/blame/view.h"
+#include "record/blocks/slabs.h"
+#include "record/heap/heap.h"
+#include "record/heap/mappings.h"
+#include "record/heap/recording.h"
+#include "record/ledger/usage.h"
+#include "valgrind/allocator/direct_entry.h"
+#include "valgrind/allocator/replacement.h"
+#include "valgrind/hooks/address_space.h"
+#include "valgrind/hooks/blind_spots.h"
+#include "valgrind/hooks/process.h"
+#include "valgrind/hooks/requests.h"
+#include "valgrind/hooks/stepping.h"
+#include "valgrind/hooks/timing.h"
+#include "valgrind/hooks/version_check.h"
+#include "valgrind/options/options.h"
+#include "valgrind/saving/saving.h"
+#include "valgrind/stacks/call_tracer.h"
+#include "valgrind/stacks/capture.h"
+#include "valgrind/stacks/predictor.h"
+#include "valgrind/stacks/recorder.h"
+#include "valgrind/stacks/threads.h"
+#include "valgrind/stacks/verifier.h"
+#include "valgrind/walks/leak_errors.h"
+#include "valgrind/walks/profile_walks.h"
+#include "valgrind/walks/walks.h"
+#include "valgrind/watch/watcher.h"
+#include "valgrind/watch/watchlist.h"
 
-static SiteVerdict judge_site(ContextId context)
+static SiteVerdict judge_site(ContextId context, Addr *allocator)
 {
+    Bool is_wrapper;
+
     if (watcher_is_inside(VG_(get_running_tid)()))
         return SITE_IS_CHUNKS;
+    if (*allocator)
+        *allocator = VG_(redir_do_lookup)(*allocator, &is_wrapper);
     if (!options.heap || (rules_exist(RULE_IGNORE_FN) && view_is_ignored(context)))
         return SITE_IS_IGNORED;
     return SITE_IS_COUNTED;
@@ -35,11 +44,11 @@ static SiteVerdict judge_site(ContextId context)
 
 static void on_growth(void)
 {
-    if (ledger.live.heap >= saving_next_size())
+    if (heap_ledger.live.heap >= saving_next_size())
         saving_note_growth();
-    if (ledger.live.heap >= walks_next_size())
+    if (heap_ledger.live.heap >= walks_next_size())
         walks_note_growth();
-    ledger.alarm_bytes = MIN(saving_next_size(), walks_next_size());
+    heap_state.alarm_bytes = MIN(saving_next_size(), walks_next_size());
 }
 
 static void start(void)
@@ -59,18 +68,20 @@ static void start(void)
     slabs_init(VG_(clo_alignment));
 
     clock_init(options.time_unit);
-    sites_init(judge_site);
+    heap_init(&recording.clock, options.pages_as_heap ? 0 : options.heap_admin, judge_site);
+    heap_ledger.counts_frees = VG_(clo_xtree_memory) == Vg_XTMemory_Full;
     threads_init();
     mappings_init(options.pages_as_heap);
-    ledger.admin_bytes = options.pages_as_heap ? 0 : options.heap_admin;
-    timeline_init(options.most_snapshots, options.detailed_frequency, options.profile_file != NULL);
+    timeline_start(&recording.timeline, &heap_ledger,
+                   (TimelineOptions){options.most_snapshots, options.detailed_frequency,
+                                     .keeps_every_usage = options.profile_file});
 
     replacement_init();
     watcher_init();
     process_init();
     saving_init();
     walks_init();
-    ledger.on_alarm = on_growth;
+    heap_state.on_alarm = on_growth;
     on_growth();
 }
 
@@ -92,12 +103,28 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     return block;
 }
 
+static void print_summary(void)
+{
+    Profile profile = {0};
+    const HChar *cure = capture_options.mode != CAPTURE_SHADOW
+                            ? "Use --capture=shadow for whole ones."
+                        : contexts_overflowed() ? "Raise --max-contexts."
+                                                : NULL;
+
+    profile.measures[MEASURE_LIVE] = usage_measure(&heap_ledger, MEASURE_LIVE);
+    profile.measures[MEASURE_PEAK] = usage_measure(&heap_ledger, MEASURE_PEAK);
+    summary_print(platform_log(), &profile, &recording.history.history, cure);
+    profile_destroy(&profile);
+}
+
 /* Before the C and C++ libraries free their own blocks, which is no part of the program's run. */
 static void end_profile(void)
 {
     if (VG_(clo_verbosity) > 0)
-        summary_print();
+        print_summary();
     saving_write_final();
+    timeline_stop(&recording.timeline);
+    profile_walks_take_last();
     blind_spots_report();
     watchlist_report_unmatched();
     view_report_unmatched_rules();

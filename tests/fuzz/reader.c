@@ -1,9 +1,6 @@
 /* For libFuzzer: reads a profile and, if it is accepted, runs every command on it. */
-#include "report/profile/reader.h"
-
-#include "blame/view.h"
+#include "core/blame/view.h"
 #include "report/commands/commands.h"
-#include "report/profile/tail_calls.h"
 #include "report/symbols/debug_files.h"
 
 /* The program keeps what it reads until it exits. */
@@ -13,27 +10,23 @@ const char *sanitizer_options(void)
     return "detect_leaks=0";
 }
 
-int LLVMFuzzerTestOneInput(const UChar *data, size_t size)
+int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
-    static int (*const commands[])(OutputFile *, const Profile *) = {
+    static int (*const commands[])(Output *, const Input *) = {
         command_top,   command_massif, command_callgrind, command_folded,
         command_pprof, command_html,   command_diff,      command_why};
-    FILE *file = fmemopen((void *)data, size, "rb");
-    Profile profiles[2] = {{.path = "input"}};
-    const char *problem = profile_read(file, profiles);
+    Input inputs[2] = {{.name = "input"}};
 
-    fclose(file);
-    if (problem)
-        return 0;
     debug_places.sysroot = "/dev/null"; /* So that no file is read. */
     view_options.depth = 200;
-    profile_restore_tail_calls(profiles);
-    profiles[1] = profiles[0];
-    options_apply_to(profiles);
-    for (UInt i = 0; i < COUNT_OF(commands) - !profiles->holdings.chains; i++) {
-        g_autoptr(GString) bytes = g_string_new(NULL);
+    if (input_read(data, size, inputs))
+        return 0;
+    inputs[1] = inputs[0];
+    options_apply_to(&inputs->file.profile);
+    for (unsigned i = 0; i < COUNT_OF(commands) - !inputs->file.profile.holdings.chains; i++) {
+        g_auto(Buffer) output = buffer_start();
 
-        commands[i](&(OutputFile){bytes}, profiles);
+        commands[i](&output.out, inputs);
     }
     return 0;
 }

@@ -1,114 +1,67 @@
-#include "output/inspection.h"
+#include "core/answers/inspection.h"
 
-#include "blame/ranking.h"
-#include "output/node_labels.h"
-#include "walk/classes.h"
+#include "core/answers/choices.h"
+#include "core/answers/node_labels.h"
+#include "core/blame/labels.h"
+#include "core/blame/ranking.h"
 
-static void print_pointer(Printer print, const Graph *graph, NodeId from, Pointer pointer,
-                          Addr start)
+static void print_pointer(Output *out, const Graph *graph, NodeId from, unsigned edge)
 {
-    const HChar *inside =
-        pointer.value == start ? "" : text_format(" (to +%lu)", pointer.value - start);
+    Pointer pointer = graph_pointer(graph, from, edge);
 
-    if (graph_root(graph, from))
-        print("  %s%s\n", label_root(graph_root(graph, from), pointer.address), inside);
-    else
-        print("  +%lu in %s%s\n", pointer.address - graph->blocks.at[from].start,
-              label_node(graph, from), inside);
+    if (graph_root(graph, from)) {
+        print(out, "  %s", label_root(graph, from, edge));
+    } else {
+        print(out, "  +%lu in ", pointer.address - graph->blocks[from].start);
+        print_node(out, graph, from);
+    }
+    print(out, "%s\n", pointer.inside ? text_brief(" (to +%zu)", pointer.inside) : "");
 }
 
-static ULong edges_between(const Graph *graph, NodeId from, NodeId to)
-{
-    ULong count = 0;
-
-    for (UInt i = graph->first_edge[from]; i < graph->first_edge[from + 1]; i++)
-        count += EDGE_TARGET(graph_edge(graph, i)) == to;
-    return count;
-}
-
-void inspect_pointers_to(Printer print, const Graph *graph, NodeId block)
+void inspect_pointers_to(Output *out, const Graph *graph, Addr address)
 {
     enum { MOST_SHOWN = 100 };
-    ULong found = 0;
+    NodeId block = choose_address(out, graph, address);
+    Long found = 0;
 
-    print("Pointers to %s:\n", label_node(graph, block));
+    if (block == NO_NODE)
+        return;
+    print(out, "Pointers to ");
+    print_node(out, graph, block);
+    print(out, ":\n");
     for (NodeId from = graph->node_count; from-- > 0;) { /* Roots first. */
-        ULong count = edges_between(graph, from, block);
-
-        if (count && found < MOST_SHOWN) {
-            XArray *pointers = graph_pointers_between(graph, from, block);
-
-            for (Word i = 0; i < array_size(pointers) && found + i < MOST_SHOWN; i++)
-                print_pointer(print, graph, from, *ARRAY_AT(Pointer, pointers, i),
-                              graph->blocks.at[block].start);
-            VG_(deleteXA)(pointers);
+        for (unsigned edge = graph->first_edge[from]; edge < graph->first_edge[from + 1]; edge++) {
+            if (EDGE_TARGET(graph_edge(graph, edge)) == block && found++ < MOST_SHOWN)
+                print_pointer(out, graph, from, edge);
         }
-        found += count;
     }
     if (found > MOST_SHOWN)
-        print("  and %'llu more\n", found - MOST_SHOWN);
+        print(out, "  and %s more\n", text_number(found - MOST_SHOWN));
     if (!found)
-        print("  none, in any root or live block\n");
+        print(out, "  none, in any root or live block\n");
 }
 
-void inspect_types(Printer print, const Blocks *blocks, UInt most)
+void inspect_types(Output *out, const Graph *graph, unsigned most)
 {
+    const char **labels = NEW_IN(graph->arena, const char *, graph->origins.count);
     Ranking ranking = ranking_start();
 
-    for (NodeId node = 0; node < blocks->count; node++) {
-        SizeT size = block_size(&blocks->at[node]);
-        const HChar *class = class_of_block(blocks->at[node].start, size);
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        const char *class = graph_origin(graph, block)->class;
+        const char **label = &labels[graph->blocks[block].origin];
 
         if (class)
-            ranking_add(&ranking, class, (Share){.bytes = (Long)size, .blocks = 1});
+            ranking_add(&ranking, *label = *label ?: label_class(class),
+                        (Share){0, (Long)graph_size(graph, block), 1});
     }
-    XArray *ranks = ranking_finish(&ranking);
-    for (UInt i = 0; i < MIN(most, (UInt)array_size(ranks)); i++) {
+    Array *ranks = ranking_finish(&ranking);
+    for (size_t i = 0; i < MIN(most, array_size(ranks)); i++) {
         const Rank *rank = ARRAY_AT(Rank, ranks, i);
 
-        print("%'14lld B in %'lld block%s of class %s\n", rank->bytes, rank->blocks,
-              plural(rank->blocks), rank->label);
+        print(out, "%s of class %s\n",
+              text_share_in_column(((Share){0, rank->bytes, rank->blocks})), rank->label);
     }
     if (!array_size(ranks))
-        print("No live block starts with a C++ object that has virtual functions and RTTI.\n");
-    VG_(deleteXA)(ranks);
-}
-
-static void print_contents(Printer print, Addr start, SizeT size)
-{
-    enum { ROW = 16, MOST_BYTES = 4 * ROW };
-    UChar bytes[MOST_BYTES];
-
-    size = MIN(size, MOST_BYTES);
-    if (!memory_read(start, bytes, size)) {
-        print("  (it cannot be read)\n");
-        return;
-    }
-    for (SizeT row = 0; row < size; row += ROW) {
-        HChar digits[3 * ROW + 1] = "";
-        HChar characters[ROW + 1] = "";
-
-        for (SizeT i = 0; i < ROW && row + i < size; i++) {
-            UChar byte = bytes[row + i];
-
-            VG_(sprintf)(digits + 3 * i, "%02x ", (UInt)byte);
-            characters[i] = (HChar)(byte >= ' ' && byte < 0x7f ? byte : '.');
-        }
-        print("  %-48s %s\n", digits, characters);
-    }
-}
-
-void inspect_samples(Printer print, const Blocks *blocks, const XArray *chosen)
-{
-    enum { MOST_SAMPLES = 5 };
-    Word samples = MIN(array_size(chosen), MOST_SAMPLES);
-
-    for (Word i = 0; i < samples; i++) {
-        const WalkBlock *block =
-            &blocks->at[*ARRAY_AT(NodeId, chosen, array_size(chosen) / samples * i)];
-
-        print("%'lu B at 0x%lX from %s\n", block_size(block), block->start,
-              ranking_label(site_by_id(block->site)->context));
-        print_contents(print, block->start, block_size(block));
-    }
+        print(out, "No live block starts with a C++ object that has virtual functions and RTTI.\n");
+    array_delete(ranks);
 }

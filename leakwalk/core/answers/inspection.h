@@ -1,13 +1,10 @@
-/* Close looks at the heap, on request. Contents are printed here and stored nowhere. */
+/* Close looks at a graph. */
 #pragma once
 
-#include "base/text.h"
-#include "walk/graph.h"
+#include "core/graph/graph.h"
 
-void inspect_pointers_to(Printer print, const Graph *graph, NodeId block);
+/* The pointers to the block that holds an address. */
+void inspect_pointers_to(Output *out, const Graph *graph, Addr address);
 
 /* Live totals by C++ class. */
-void inspect_types(Printer print, const Blocks *blocks, UInt most);
-
-/* A few of `chosen`, an XArray of NodeId, evenly spread, with their first bytes. */
-void inspect_samples(Printer print, const Blocks *blocks, const XArray *chosen);
+void inspect_types(Output *out, const Graph *graph, unsigned most);

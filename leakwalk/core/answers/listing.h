@@ -1,16 +1,16 @@
 /* Stacks and tables as text, for the log and for the debugger alike. */
 #pragma once
 
-#include "base/text.h"
-#include "blame/ranking.h"
+#include "core/base/text.h"
+#include "core/blame/ranking.h"
 
-void list_stack(Printer print, View view);
+void list_stack(Output *out, View view);
 
 typedef struct {
-    UInt most;
-    Bool with_stacks; /* Under each line, the callers of its largest stack. */
-    Bool as_growth;   /* With signs, and without shares. */
+    unsigned most;
+    unsigned callers; /* Shown under each line, from its largest stack. */
+    bool as_growth;   /* With signs, and without shares. */
 } ListStyle;
 
-/* The lines that hold the most bytes. Deletes the usage, and gives how many it listed. */
-UInt list_sites(Printer print, XArray *usage, ListStyle style);
+/* The lines that hold the most bytes. Gives how many it listed. */
+unsigned list_sites(Output *out, const Array *usage, ListStyle style);

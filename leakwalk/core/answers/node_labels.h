@@ -1,15 +1,13 @@
-/* How the roots and blocks of a graph are described. Each label is interned and escaped. */
+/* How the roots and blocks of a graph are described. */
 #pragma once
 
-#include "output/chain.h"
-#include "walk/graph.h"
+#include "core/graph/graph.h"
 
-/* `word` is the address of the pointer that is meant, or 0 for the root as a whole. */
-ChainRoot describe_root(const Root *root, Addr word);
-const HChar *label_root(const Root *root, Addr word);
+/* One word of a root, or with NO_EDGE the whole. Interned and escaped, as the next is. */
+const char *label_root(const Graph *graph, NodeId root, unsigned edge);
 
 /* "from FUNCTION (FILE:LINE)", after the block's C++ class if it has one. */
-const HChar *label_origin(const Graph *graph, NodeId block);
+const char *label_origin(const Graph *graph, NodeId block);
 
 /* "56 B at 0x... from ...", or the root. */
-const HChar *label_node(const Graph *graph, NodeId node);
+void print_node(Output *out, const Graph *graph, NodeId node);

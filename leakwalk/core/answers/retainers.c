@@ -1,68 +1,72 @@
-#include "output/retainers.h"
+#include "core/answers/retainers.h"
 
-#include "output/node_labels.h"
-#include "walk/folding.h"
+#include "core/answers/node_labels.h"
+#include "core/graph/folding.h"
 
 typedef struct {
     ULong bytes;
     NodeId node;
 } Retainer;
 
-static Int most_bytes_first(const void *first, const void *second)
+static int most_bytes_first(const void *first, const void *second)
 {
     return THREE_WAY(((const Retainer *)second)->bytes, ((const Retainer *)first)->bytes);
 }
 
-static void keep_best(XArray *best, UInt most)
+static void keep_best(Array *best, unsigned most)
 {
     array_sort(best, most_bytes_first);
-    VG_(dropTailXA)(best, MAX(array_size(best) - (Word)most, 0));
+    array_truncate(best, most);
 }
 
-static void offer(XArray *best, UInt most, Retainer retainer)
+static void offer(Array *best, unsigned most, Retainer retainer)
 {
     if (retainer.bytes)
-        VG_(addToXA)(best, &retainer);
-    if (array_size(best) > 2 * (Word)most + 64)
+        array_add(best, &retainer);
+    if (array_size(best) > 2 * (size_t)most + 64)
         keep_best(best, most);
 }
 
-static void print_roots(Printer print, const Graph *graph, const Retention *retention, UInt most)
+static void print_row(Output *out, const Graph *graph, Retainer retainer, unsigned blocks)
 {
-    XArray *best = NEW_ARRAY(Retainer);
-    ULong shared_bytes = 0;
-    ULong shared_blocks = 0;
+    print(out, "%s by ", text_share_in_column(((Share){0, (Long)retainer.bytes, blocks})));
+    print_node(out, graph, retainer.node);
+    print(out, "\n");
+}
+
+static void print_roots(Output *out, const Graph *graph, const Retention *retention, unsigned most)
+{
+    Array *best = NEW_ARRAY_IN(graph->arena, Retainer);
+    Share shared = {0};
 
     for (NodeId node = 0; node < graph->node_count; node++) {
         if (graph_root(graph, node)) {
             offer(best, most, (Retainer){retention->bytes[node], node});
         } else if (retention->dominator[node] == NO_NODE) {
-            shared_bytes += retention->bytes[node];
-            shared_blocks += retention->blocks[node];
+            shared.bytes += (Long)retention->bytes[node];
+            shared.blocks += retention->blocks[node];
         }
     }
     keep_best(best, most);
-    print(array_size(best) || shared_blocks ? "Roots, by what they alone retain:\n"
-                                            : "No root holds any block.\n");
-    for (Word i = 0; i < array_size(best); i++) {
-        NodeId root = ARRAY_AT(Retainer, best, i)->node;
+    print(out, array_size(best) || shared.blocks ? "Roots, by what they alone retain:\n"
+                                                 : "No root holds any block.\n");
+    for (size_t i = 0; i < array_size(best); i++) {
+        Retainer root = *ARRAY_AT(Retainer, best, i);
 
-        print("%'14llu B in %'u block%s by %s\n", retention->bytes[root], retention->blocks[root],
-              plural(retention->blocks[root]), label_node(graph, root));
+        print_row(out, graph, root, retention->blocks[root.node]);
     }
-    if (shared_blocks)
-        print("%'14llu B in %'llu block%s shared by several roots\n", shared_bytes, shared_blocks,
-              plural(shared_blocks));
-    VG_(deleteXA)(best);
+    if (shared.blocks)
+        print(out, "%s shared by several roots\n", text_share_in_column(shared));
+    array_delete(best);
 }
 
 /* Every node of a list retains nearly what the first does, so only the first is listed. */
-static void print_blocks(Printer print, const Graph *graph, const Retention *retention, UInt most)
+static void print_blocks(Output *out, const Graph *graph, const Retention *retention, unsigned most)
 {
-    XArray *best = NEW_ARRAY(Retainer);
+    Array *best = NEW_ARRAY_IN(graph->arena, Retainer);
     Folding folding = folding_start(graph, retention->dominator);
 
-    for (NodeId block = 0; block < graph->blocks.count; block++) {
+    for (NodeId block = 0; block < graph->block_count; block++) {
         NodeId above = retention->dominator[block];
 
         if (retention->blocks[block] > 1 &&
@@ -72,21 +76,19 @@ static void print_blocks(Printer print, const Graph *graph, const Retention *ret
                   (Retainer){retention->bytes[block] - graph_size(graph, block), block});
     }
     keep_best(best, most);
-    for (Word i = 0; i < array_size(best); i++) {
-        const Retainer *retainer = ARRAY_AT(Retainer, best, i);
-        UInt others = retention->blocks[retainer->node] - 1;
+    for (size_t i = 0; i < array_size(best); i++) {
+        Retainer block = *ARRAY_AT(Retainer, best, i);
 
         if (i == 0)
-            print("Blocks, by what they retain besides themselves:\n");
-        print("%'14llu B in %'u block%s by %s\n", retainer->bytes, others, plural(others),
-              label_node(graph, retainer->node));
+            print(out, "Blocks, by what they retain besides themselves:\n");
+        print_row(out, graph, block, retention->blocks[block.node] - 1);
     }
     folding_destroy(&folding);
-    VG_(deleteXA)(best);
+    array_delete(best);
 }
 
-void retainers_print(Printer print, const Graph *graph, const Retention *retention, UInt most)
+void retainers_print(Output *out, const Graph *graph, const Retention *retention, unsigned most)
 {
-    print_roots(print, graph, retention, most);
-    print_blocks(print, graph, retention, most);
+    print_roots(out, graph, retention, most);
+    print_blocks(out, graph, retention, most);
 }

@@ -1,19 +1,21 @@
-#include "output/trend_listing.h"
+#include "core/answers/trend_listing.h"
 
-#include "blame/trends.h"
+#include "core/base/text.h"
+#include "core/blame/trends.h"
 
-void list_trends(Printer print, UInt most)
+void list_trends(Output *out, const History *history, unsigned most)
 {
-    XArray *trends = trends_find();
+    Array *trends = trends_find(history);
 
-    for (UInt i = 0; i < MIN(most, (UInt)array_size(trends)); i++) {
+    for (unsigned i = 0; i < MIN(most, (unsigned)array_size(trends)); i++) {
         const Trend *trend = ARRAY_AT(Trend, trends, i);
-        Bool is_slow = trend->bytes_per_second < 100;
+        bool is_slow = trend->bytes_per_second < 100;
 
         if (i == 0)
-            print("Growing steadily:\n");
-        print("%'14llu B/%s from %s\n", (ULong)(trend->bytes_per_second * (is_slow ? 3600 : 1)),
+            print(out, "Growing steadily:\n");
+        print(out, "%14s B/%s from %s\n",
+              text_number((Long)(trend->bytes_per_second * (is_slow ? 3600 : 1))),
               is_slow ? "hour" : "s", trend->label);
     }
-    VG_(deleteXA)(trends);
+    array_delete(trends);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "base/text.h"
+#include "core/base/output.h"
+#include "core/model/history.h"
 
 /* The lines that have grown steadily, under a heading. Nothing if there are none. */
-void list_trends(Printer print, UInt most);
+void list_trends(Output *out, const History *history, unsigned most);

@@ -1,78 +1,88 @@
-#include "base/option_values.h"
+#include "core/base/option_values.h"
 
-#include "base/text.h"
+#include "core/base/text.h"
 
-UInt parse_choice(const HChar *argument, const HChar *value, const HChar *const *choices)
+unsigned parse_choice(const char *argument, const char *value, const char *const *choices)
 {
-    const HChar *valid = choices[0];
+    int index = text_index_among(value, choices);
+    const char *valid = choices[0];
 
-    for (UInt i = 0; choices[i]; i++) {
-        if (VG_(strcmp)(value, choices[i]) == 0)
-            return i;
-        if (i > 0)
-            valid = text_format("%s%s%s", valid, choices[i + 1] ? ", " : " or ", choices[i]);
-    }
-    options_refuse(argument, text_format("'%s' is not valid here. Use %s.", value, valid));
+    if (index >= 0)
+        return index;
+    for (unsigned i = 1; choices[i]; i++)
+        valid = text_format("%s%s%s", valid, choices[i + 1] ? ", " : " or ", choices[i]);
+    platform_refuse_option(argument, text_format("'%s' is not valid here. Use %s.", value, valid));
 }
 
-ULong parse_size(const HChar *argument, const HChar *value)
+unsigned parse_set(const char *argument, const char *value, const char *names)
+{
+    unsigned set;
+
+    if (!text_to_set(value, names, &set))
+        platform_refuse_option(argument, text_format("Give all, none, or some of %s.", names));
+    return set;
+}
+
+ULong parse_size(const char *argument, const char *value)
 {
     ULong bytes;
 
     if (!text_to_size(value, &bytes))
-        options_refuse(argument,
-                       "Give a whole number of bytes above 0, such as 4096, 512K, 10M or 1G.");
+        platform_refuse_option(
+            argument, "Give a whole number of bytes above 0, such as 4096, 512K, 10M or 1G.");
     return bytes;
 }
 
-static HChar *read_text(const HChar *argument, const HChar *path)
+static char *read_text(const char *argument, const char *path)
 {
     enum { MOST_BYTES = 1 << 20 };
-    HChar *text = NEW_ZEROED(HChar, MOST_BYTES + 2);
-    SizeT length = options_read_file(argument, path, text, MOST_BYTES + 1);
+    char *text = NEW_ZEROED(char, MOST_BYTES + 2);
+    size_t length = platform_read_option_file(argument, path, text, MOST_BYTES + 1);
 
     if (length > MOST_BYTES)
-        options_refuse(argument, "The file can be at most 1 MiB.");
-    if (VG_(strlen)(text) != length)
-        options_refuse(argument, "The file holds NUL bytes. Save it as UTF-8 text, not as UTF-16.");
+        platform_refuse_option(argument, "The file can be at most 1 MiB.");
+    if (strlen(text) != length)
+        platform_refuse_option(argument,
+                               "The file holds NUL bytes. Save it as UTF-8 text, not as UTF-16.");
     return text;
 }
 
 /* A # inside a name, as in a lambda's, starts no comment. */
-static HChar *without_comment(HChar *line)
+static char *without_comment(char *line)
 {
-    for (HChar *at = line; *at; at++) {
-        if (*at == '#' && (at == line || VG_(isspace)(at[-1])))
+    for (char *at = line; *at; at++) {
+        if (*at == '#' && (at == line || is_space(at[-1])))
             *at = '\0';
     }
     return text_trim(line);
 }
 
-HChar *without_quotes(HChar *text)
+char *without_quotes(char *text)
 {
-    SizeT length = VG_(strlen)(text);
+    size_t length = strlen(text);
 
-    if (length < 2 || !VG_(strchr)("'\"", text[0]) || text[length - 1] != text[0])
+    if (length < 2 || !strchr("'\"", text[0]) || text[length - 1] != text[0])
         return text;
     text[length - 1] = '\0';
     return text + 1;
 }
 
-void parse_lines_file(const HChar *argument, const HChar *path, LineTaker take)
+void parse_lines_file(const char *argument, const char *path, LineTaker take)
 {
-    HChar *text = read_text(argument, path);
-    HChar *next = text + (text_starts_with(text, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0);
+    char *text = read_text(argument, path);
+    char *next = text + (text_starts_with(text, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0);
 
-    for (UInt number = 1; *next; number++) {
-        HChar *line = next;
-        HChar *end = line + VG_(strcspn)(line, "\r\n");
+    for (unsigned number = 1; *next; number++) {
+        char *line = next;
+        char *end = line + strcspn(line, "\r\n");
 
         next = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
         *end = '\0';
         line = without_comment(line);
-        const HChar *problem = *line ? take(line) : NULL;
+        const char *problem = *line ? take(line) : NULL;
         if (problem)
-            options_refuse(argument, text_format("%s, line %u: %s.", path, number, problem));
+            platform_refuse_option(argument,
+                                   text_format("%s, line %u: %s.", path, number, problem));
     }
-    VG_(free)(text);
+    platform_release(text);
 }

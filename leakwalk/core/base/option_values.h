@@ -2,22 +2,21 @@
  * one, and says what is valid. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "core/base/types.h"
 
 /* The index of the value among `choices`, which ends with NULL. */
-UInt parse_choice(const HChar *argument, const HChar *value, const HChar *const *choices);
+unsigned parse_choice(const char *argument, const char *value, const char *const *choices);
 
-ULong parse_size(const HChar *argument, const HChar *value);
+/* As text_to_set. */
+unsigned parse_set(const char *argument, const char *value, const char *names);
+
+ULong parse_size(const char *argument, const char *value);
 
 /* Takes a line that is not empty, trimmed and without its comment. Gives NULL, or what is wrong. */
-typedef const HChar *(*LineTaker)(HChar *line);
+typedef const char *(*LineTaker)(char *line);
 
 /* A file that users type, with one entry to a line. */
-void parse_lines_file(const HChar *argument, const HChar *path, LineTaker take);
+void parse_lines_file(const char *argument, const char *path, LineTaker take);
 
 /* Changes the text in place. */
-HChar *without_quotes(HChar *text);
-
-/* Each program defines these two. The second reads up to `size` bytes, or refuses the option. */
-__attribute__((noreturn)) void options_refuse(const HChar *argument, const HChar *reason);
-SizeT options_read_file(const HChar *argument, const HChar *path, HChar *buffer, SizeT size);
+char *without_quotes(char *text);

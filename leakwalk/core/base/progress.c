@@ -1,23 +1,24 @@
-#include "walk/progress.h"
+#include "core/base/progress.h"
 
 enum { QUIET_MS = 1500 };
 
-static Printer printer;
-static UInt spoke_at;
+static Output *listener;
+static unsigned spoke_at;
 
-void progress_start(Printer print)
+void progress_start(Output *out)
 {
-    printer = print;
-    spoke_at = VG_(read_millisecond_timer)();
+    listener = out;
+    spoke_at = platform_milliseconds();
 }
 
-void progress_report(const HChar *step, ULong done, ULong total)
+void progress_report(const char *step, ULong done, ULong total)
 {
-    UInt now = VG_(read_millisecond_timer)();
+    unsigned now = platform_milliseconds();
 
-    if (printer && now - spoke_at >= QUIET_MS) {
-        printer("Walking the heap: %s, %llu%%\n", step, MIN(100 * done / MAX(total, 1), 99));
-        VG_(message_flush)();
+    if (listener && now - spoke_at >= QUIET_MS) {
+        print(listener, "Walking the heap: %s, %llu%%\n", step,
+              MIN(100 * done / MAX(total, 1), 99));
         spoke_at = now;
     }
+    platform_walk_goes_on();
 }

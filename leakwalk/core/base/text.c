@@ -1,61 +1,95 @@
-#include "base/text.h"
+#include "core/base/text.h"
 
-const HChar *text_intern(const HChar *text)
+typedef struct {
+    HashNode node;
+    const char *start;
+    size_t length;
+} Interned;
+
+static bool texts_differ(const void *first, const void *second)
 {
-    static DedupPoolAlloc *pool;
+    const Interned *one = first;
+    const Interned *other = second;
 
-    if (!pool)
-        pool = VG_(newDedupPA)(16000, 1, VG_(malloc), "text", VG_(free));
-    return VG_(allocEltDedupPA)(pool, VG_(strlen)(text) + 1, text);
+    return one->length != other->length || memcmp(one->start, other->start, one->length) != 0;
 }
 
-const HChar *text_finish(XArray *characters)
+const char *text_intern_part(const char *start, size_t length)
 {
-    VG_(addToXA)(characters, "");
-    const HChar *text = text_intern(VG_(indexXA)(characters, 0));
-    VG_(deleteXA)(characters);
+    static HashTable texts;
+    Interned wanted = {.start = start, .length = length};
+
+    for (size_t i = 0; i < length; i++)
+        wanted.node.key = wanted.node.key * 1000003 + (uint8_t)start[i];
+    Interned *text = hash_find_like(&texts, &wanted, texts_differ);
+    if (!text) {
+        text = arena_allocate(NULL, 1, sizeof *text + length + 1);
+        *text = (Interned){wanted.node, memcpy(text + 1, start, length), length};
+        hash_add(&texts, text);
+    }
+    return text->start;
+}
+
+const char *text_intern(const char *text)
+{
+    return text_intern_part(text, strlen(text));
+}
+
+const char *text_finish(Buffer *buffer)
+{
+    const char *text = text_intern(buffer_text(buffer));
+
+    buffer_destroy(buffer);
     return text;
 }
 
-const HChar *text_intern_part(const HChar *start, SizeT length)
+const char *text_format(const char *format, ...)
 {
-    XArray *characters = NEW_ARRAY(HChar);
-
-    VG_(addBytesToXA)(characters, start, (Word)length);
-    return text_finish(characters);
-}
-
-static void append_character(HChar character, void *characters)
-{
-    VG_(addBytesToXA)(characters, &character, 1);
-}
-
-void text_append(XArray *characters, const HChar *format, va_list arguments)
-{
-    VG_(vcbprintf)(append_character, characters, format, arguments);
-}
-
-const HChar *text_format(const HChar *format, ...)
-{
-    XArray *characters = NEW_ARRAY(HChar);
+    Buffer buffer = buffer_start();
     va_list arguments;
 
     va_start(arguments, format);
-    text_append(characters, format, arguments);
+    platform_print(&buffer.out, format, arguments);
     va_end(arguments);
-    return text_finish(characters);
+    return text_finish(&buffer);
 }
 
-NumberText number_with_commas(Long number)
+typedef struct {
+    Output out;
+    BriefText brief;
+    size_t length;
+} BriefOutput;
+
+static void write_briefly(Output *out, const char *bytes, size_t count)
 {
-    NumberText result = {"-"};
-    HChar *next = result.text + (number < 0);
+    BriefOutput *to = (BriefOutput *)out;
+
+    count = MIN(count, sizeof to->brief.text - 1 - to->length);
+    memcpy(to->brief.text + to->length, bytes, count);
+    to->length += count;
+}
+
+BriefText brief_format(const char *format, ...)
+{
+    BriefOutput to = {.out = {write_briefly}};
+    va_list arguments;
+
+    va_start(arguments, format);
+    platform_print(&to.out, format, arguments);
+    va_end(arguments);
+    return to.brief;
+}
+
+BriefText brief_number(Long number)
+{
+    BriefText result = {"-"};
+    char *next = result.text + (number < 0);
     ULong rest = number < 0 ? -(ULong)number : (ULong)number;
-    HChar digits[20];
-    UInt count = 0;
+    char digits[20];
+    unsigned count = 0;
 
     do
-        digits[count++] = (HChar)('0' + rest % 10);
+        digits[count++] = (char)('0' + rest % 10);
     while (rest /= 10);
     while (count-- > 0) {
         *next++ = digits[count];
@@ -65,67 +99,72 @@ NumberText number_with_commas(Long number)
     return result;
 }
 
-const HChar *text_hexadecimal(const UChar *bytes, SizeT count)
+const char *text_hexadecimal(const uint8_t *bytes, size_t count)
 {
-    XArray *characters = NEW_ARRAY(HChar);
+    Buffer buffer = buffer_start();
 
-    for (SizeT i = 0; i < count; i++)
-        VG_(xaprintf)(characters, "%02x", (UInt)bytes[i]);
-    return text_finish(characters);
+    for (size_t i = 0; i < count; i++)
+        print(&buffer.out, "%02x", (unsigned)bytes[i]);
+    return text_finish(&buffer);
 }
 
-static const HChar *escape(const HChar *text, const HChar *also, UChar highest_kept)
+static const char *escape(const char *text, const char *also, uint8_t highest_kept)
 {
-    XArray *characters = NEW_ARRAY(HChar);
+    Buffer buffer = buffer_start();
 
     for (; *text; text++) {
-        if ((UChar)*text < ' ' || *text == 0x7f || (UChar)*text > highest_kept ||
-            VG_(strchr)(also, *text))
-            VG_(xaprintf)(characters, "\\x%02x", (UInt)(UChar)*text);
+        if ((uint8_t)*text < ' ' || *text == 0x7f || (uint8_t)*text > highest_kept ||
+            strchr(also, *text))
+            print(&buffer.out, "\\x%02x", (unsigned)(uint8_t)*text);
         else
-            append_character(*text, characters);
+            buffer_add(&buffer, *text);
     }
-    return text_finish(characters);
+    return text_finish(&buffer);
 }
 
-const HChar *text_escaped(const HChar *text, const HChar *also)
+const char *text_escaped(const char *text, const char *also)
 {
     return escape(text, also, 0xff);
 }
 
-const HChar *text_as_ascii(const HChar *text)
+const char *text_as_ascii(const char *text)
 {
     return escape(text, "", 0x7f);
 }
 
-HChar *text_trim(HChar *text)
+char *text_copy(const char *text)
 {
-    HChar *end = text + VG_(strlen)(text);
+    return memcpy(NEW_ZEROED(char, strlen(text) + 1), text, strlen(text) + 1);
+}
 
-    while (end > text && VG_(isspace)(end[-1]))
+char *text_trim(char *text)
+{
+    char *end = text + strlen(text);
+
+    while (end > text && is_space(end[-1]))
         *--end = '\0';
-    while (VG_(isspace)(*text))
+    while (is_space(*text))
         text++;
     return text;
 }
 
-Bool text_starts_with(const HChar *text, const HChar *prefix)
+bool text_starts_with(const char *text, const char *prefix)
 {
-    return VG_(strncmp)(text, prefix, VG_(strlen)(prefix)) == 0;
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-const HChar *text_file_name(const HChar *path)
+const char *text_file_name(const char *path)
 {
-    const HChar *slash = VG_(strrchr)(path, '/');
+    const char *slash = strrchr(path, '/');
 
     return slash ? slash + 1 : path;
 }
 
 /* After a mismatch, the latest * takes one more character. Earlier ones need never take more. */
-Bool text_matches(const HChar *text, const HChar *pattern)
+bool text_matches(const char *text, const char *pattern)
 {
-    const HChar *after_star = NULL;
-    const HChar *taken_to = NULL;
+    const char *after_star = NULL;
+    const char *taken_to = NULL;
 
     while (*text) {
         if (*pattern == '*') {
@@ -138,7 +177,7 @@ Bool text_matches(const HChar *text, const HChar *pattern)
             pattern = after_star;
             text = ++taken_to;
         } else {
-            return False;
+            return false;
         }
     }
     while (*pattern == '*')
@@ -146,46 +185,98 @@ Bool text_matches(const HChar *text, const HChar *pattern)
     return !*pattern;
 }
 
-Bool text_matches_any(const HChar *text, const HChar *const *patterns)
+bool text_matches_any(const char *text, const char *const *patterns)
 {
     for (; *patterns; patterns++) {
         if (text_matches(text, *patterns))
-            return True;
+            return true;
     }
-    return False;
+    return false;
 }
 
-/* Gives what follows the digits, or NULL. Eighteen digits cannot overflow. */
-static const HChar *read_digits(const HChar *text, ULong *number)
+/* Gives what follows the digits, or NULL if there are none or the number is too large. */
+static const char *read_digits(const char *text, unsigned base, ULong *number)
 {
-    SizeT digits = VG_(strspn)(text, "0123456789");
+    static const char digits[] = "0123456789abcdef";
+    const char *at = text;
 
-    *number = VG_(strtoull10)(text, NULL);
-    return digits >= 1 && digits <= 18 ? text + digits : NULL;
+    *number = 0;
+    for (const char *digit; *at && (digit = strchr(digits, to_lower(*at))) && digit < digits + base;
+         at++) {
+        if (__builtin_mul_overflow(*number, base, number) ||
+            __builtin_add_overflow(*number, digit - digits, number))
+            return NULL;
+    }
+    return at > text ? at : NULL;
 }
 
-Bool text_to_number(const HChar *text, ULong most, ULong *number)
+bool text_to_number(const char *text, ULong most, ULong *number)
 {
-    const HChar *rest = read_digits(text, number);
+    const char *rest = read_digits(text, 10, number);
 
     return rest && !*rest && *number <= most;
 }
 
-Bool text_to_size(const HChar *text, ULong *bytes)
+bool text_to_integer(const char *text, ULong most, ULong *number)
 {
-    static const HChar units[] = "kmg";
-    const HChar *rest = read_digits(text, bytes);
-    UInt shift = 0;
+    if (strncasecmp(text, "0x", 2) != 0)
+        return text_to_number(text, most, number);
+    const char *rest = read_digits(text + 2, 16, number);
+    return rest && !*rest && *number <= most;
+}
+
+bool text_to_size(const char *text, ULong *bytes)
+{
+    static const char units[] = "kmg";
+    const char *rest = read_digits(text, 10, bytes);
+    unsigned shift = 0;
 
     if (!rest)
-        return False;
-    const HChar *unit = *rest ? VG_(strchr)(units, VG_(tolower)(*rest)) : NULL;
+        return false;
+    const char *unit = *rest ? strchr(units, to_lower(*rest)) : NULL;
     if (unit) {
         shift = 10 * (unit - units + 1);
         rest += rest[1] == 'i' ? 2 : 1;
     }
     if (*bytes == 0 || *bytes > (~0ULL >> 1) >> shift)
-        return False;
+        return false;
     *bytes <<= shift;
-    return !*rest || VG_(strcasecmp)(rest, "b") == 0;
+    return !*rest || strcasecmp(rest, "b") == 0;
+}
+
+int text_index_among(const char *word, const char *const *choices)
+{
+    for (int i = 0; choices[i]; i++) {
+        if (strcmp(word, choices[i]) == 0)
+            return i;
+    }
+    return -1;
+}
+
+/* 0 if the word is not among the names. */
+static unsigned bit_of(const char *word, size_t length, const char *names)
+{
+    for (unsigned bit = 1; *names; names += strspn(names, ","), bit <<= 1) {
+        if (strcspn(names, ",") == length && strncmp(names, word, length) == 0)
+            return bit;
+        names += strcspn(names, ",");
+    }
+    return 0;
+}
+
+bool text_to_set(const char *text, const char *names, unsigned *set)
+{
+    *set = 0;
+    if (strcmp(text, "none") == 0)
+        return true;
+    for (text = strcmp(text, "all") == 0 ? names : text; *(text += strspn(text, ","));) {
+        size_t length = strcspn(text, ",");
+        unsigned bit = bit_of(text, length, names);
+
+        if (!bit)
+            return false;
+        *set |= bit;
+        text += length;
+    }
+    return *set != 0;
 }

@@ -1,57 +1,84 @@
 /* Strings. */
 #pragma once
 
-#include "base/containers.h"
+#include "core/base/containers.h"
+#include "core/base/output.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* One lasting copy of each distinct string, so that equal strings have equal addresses. */
-const HChar *text_intern(const HChar *text);
-const HChar *text_intern_part(const HChar *start, SizeT length);
-const HChar *text_format(const HChar *format, ...) PRINTF_CHECK(1, 2);
+const char *text_intern(const char *text);
+const char *text_intern_part(const char *start, size_t length);
+const char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Interns what a buffer holds, and destroys the buffer. */
+const char *text_finish(Buffer *buffer);
 
 /* Interned, with control characters and those in `also` written as \xNN. Text from the profiled
  * program passes through this on its way to any file or terminal. */
-const HChar *text_escaped(const HChar *text, const HChar *also);
+const char *text_escaped(const char *text, const char *also);
 
 /* The same, and every byte above ASCII too, since XML refuses text that is not valid UTF-8. */
-const HChar *text_as_ascii(const HChar *text);
+const char *text_as_ascii(const char *text);
 
-const HChar *text_hexadecimal(const UChar *bytes, SizeT count);
+const char *text_hexadecimal(const uint8_t *bytes, size_t count);
 
-/* With commas between the thousands. Commands print new numbers without end, so this is not
- * interned, and lasts only to the end of its statement. */
-#define text_number(number) (number_with_commas(number).text)
+/* Commands print new numbers without end, so text that holds one must not be interned, or a script
+ * that polls a program would make the tool grow. These two last only to the end of their statement,
+ * and are cut to fit. The second puts commas between the thousands. */
+#define text_brief(...) (brief_format(__VA_ARGS__).text)
+#define text_number(number) (brief_number(number).text)
 typedef struct {
-    HChar text[28];
-} NumberText;
-NumberText number_with_commas(Long number);
+    char text[128];
+} BriefText;
+BriefText brief_format(const char *format, ...) PRINTF_LIKE(1, 2);
+BriefText brief_number(Long number);
 
-void text_append(XArray *characters, const HChar *format, va_list arguments) PRINTF_CHECK(2, 0);
-
-/* Interns what an array of HChar holds, and deletes the array. */
-const HChar *text_finish(XArray *characters);
+/* Not interned, so that it can be changed. Free it with platform_release. */
+char *text_copy(const char *text);
 
 /* Cuts spaces, tabs and line ends from both ends, in place. */
-HChar *text_trim(HChar *text);
+char *text_trim(char *text);
 
-Bool text_starts_with(const HChar *text, const HChar *prefix);
-const HChar *text_file_name(const HChar *path);
+bool text_starts_with(const char *text, const char *prefix);
+const char *text_file_name(const char *path);
 
 /* In a pattern, * and ? are wildcards. `patterns` ends with NULL. */
-Bool text_matches(const HChar *text, const HChar *pattern);
-Bool text_matches_any(const HChar *text, const HChar *const *patterns);
+bool text_matches(const char *text, const char *pattern);
+bool text_matches_any(const char *text, const char *const *patterns);
 
 /* Accepts only decimal digits, and no value above `most`. */
-Bool text_to_number(const HChar *text, ULong most, ULong *number);
+bool text_to_number(const char *text, ULong most, ULong *number);
+
+/* The same, or hexadecimal digits after 0x. */
+bool text_to_integer(const char *text, ULong most, ULong *number);
 
 /* A positive number of bytes, with an optional K, M or G (powers of 1024) and B or iB. */
-Bool text_to_size(const HChar *text, ULong *bytes);
+bool text_to_size(const char *text, ULong *bytes);
 
-/* VG_(umsg), VG_(gdb_printf) or the like. */
-typedef UInt (*Printer)(const HChar *format, ...) PRINTF_CHECK(1, 2);
+/* The index of a word among `choices`, which ends with NULL. -1 if it is not there. */
+int text_index_among(const char *word, const char *const *choices);
 
-static inline const HChar *plural(ULong count)
+/* A bit for each of the comma-separated `names` that the text lists. Also takes all and none. */
+bool text_to_set(const char *text, const char *names, unsigned *set);
+
+/* These three are of ASCII, whatever the locale. */
+static inline bool is_space(char character)
+{
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+static inline bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+static inline char to_lower(char character)
+{
+    return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
+}
+
+static inline const char *plural(ULong count)
 {
     return count == 1 ? "" : "s";
 }

@@ -1,12 +1,12 @@
-#include "blame/libraries.h"
+#include "core/blame/libraries.h"
 
-#include "base/text.h"
-#include "blame/names.h"
-#include "blame/pascal.h"
+#include "core/base/text.h"
+#include "core/blame/names.h"
+#include "core/blame/pascal.h"
 
-Bool frame_is_allocator(const SourceFrame *frame)
+bool frame_is_allocator(const SourceFrame *frame)
 {
-    static const HChar *const family[] = {
+    static const char *const family[] = {
         "malloc",   "calloc",         "realloc",       "reallocarray",
         "memalign", "posix_memalign", "aligned_alloc", "valloc",
         "pvalloc",  "operator new*",  "__builtin_new", "__builtin_vec_new",
@@ -17,28 +17,28 @@ Bool frame_is_allocator(const SourceFrame *frame)
             (text_matches_any(frame->function, family) || pascal_is_runtime(frame->function)));
 }
 
-static Bool is_library_object(const CodeObject *object)
+static bool is_library_object(const CodeObject *object)
 {
-    static const HChar *const names[] = {"libc.so*",  "libc-2.*",    "libc.musl*", "libuClibc*",
-                                         "ld-*",      "ld.so*",      "libm.so*",   "libpthread*",
-                                         "libdl.so*", "libdl-*",     "librt.so*",  "libresolv*",
-                                         "libnss_*",  "libgcc_s*",   "libstdc++*", "libc++*",
-                                         "libstd-*",  "vgpreload_*", NULL};
+    static const char *const names[] = {"libc.so*",  "libc-2.*",    "libc.musl*", "libuClibc*",
+                                        "ld-*",      "ld.so*",      "libm.so*",   "libpthread*",
+                                        "libdl.so*", "libdl-*",     "librt.so*",  "libresolv*",
+                                        "libnss_*",  "libgcc_s*",   "libstdc++*", "libc++*",
+                                        "libstd-*",  "vgpreload_*", NULL};
 
     return text_matches_any(text_file_name(object->path), names);
 }
 
-static Bool is_library_source(const SourceFrame *frame)
+static bool is_library_source(const SourceFrame *frame)
 {
-    static const HChar *const paths[] = {"*/include/c++/*",
-                                         "*/include/*/c++/*",
-                                         "*/include/bits/*",
-                                         "*/include/*-linux-*/bits/*",
-                                         "/rustc/*",
-                                         "/rust/deps/*",
-                                         "*/lib/rustlib/src/*",
-                                         "library/*.rs",
-                                         NULL};
+    static const char *const paths[] = {"*/include/c++/*",
+                                        "*/include/*/c++/*",
+                                        "*/include/bits/*",
+                                        "*/include/*-linux-*/bits/*",
+                                        "/rustc/*",
+                                        "/rust/deps/*",
+                                        "*/lib/rustlib/src/*",
+                                        "library/*.rs",
+                                        NULL};
 
     if (frame->file[0] == '/' || !frame->directory)
         return text_matches_any(frame->file, paths);
@@ -46,32 +46,31 @@ static Bool is_library_source(const SourceFrame *frame)
 }
 
 /* Valgrind 3.17 cannot demangle these. The first crate in one is Cs, a hash, _ and its name. */
-static Bool is_mangled_rust_library(const HChar *function)
+static bool is_mangled_rust_library(const char *function)
 {
-    static const HChar *const crates[] = {"_5alloc*",     "_4core*",     "_3std*",
-                                          "_9hashbrown*", "_7___rustc*", NULL};
-    const HChar *crate = text_starts_with(function, "_R") ? VG_(strstr)(function, "Cs") : NULL;
+    static const char *const crates[] = {"_5alloc*",     "_4core*",     "_3std*",
+                                         "_9hashbrown*", "_7___rustc*", NULL};
+    const char *crate = text_starts_with(function, "_R") ? strstr(function, "Cs") : NULL;
 
-    return crate && text_matches_any(crate + VG_(strcspn)(crate, "_"), crates);
+    return crate && text_matches_any(crate + strcspn(crate, "_"), crates);
 }
 
-static Bool is_library_name(const HChar *function)
+static bool is_library_name(const char *function)
 {
-    static const HChar *const scopes[] = {
-        "std::*",   "__gnu_cxx::*",  "__cxxabiv1::*",  "alloc::*",
-        "core::*",  "hashbrown::*",  "<std::*",        "<alloc::*",
-        "<core::*", "<hashbrown::*", "<* as alloc::*", "__rust_*",
-        "__rdl_*",  "__rustc::*",    "__rustc[*",      NULL};
+    static const char *const scopes[] = {"std::*",   "__gnu_cxx::*",  "__cxxabiv1::*",  "alloc::*",
+                                         "core::*",  "hashbrown::*",  "<std::*",        "<alloc::*",
+                                         "<core::*", "<hashbrown::*", "<* as alloc::*", "__rust_*",
+                                         "__rdl_*",  "__rustc::*",    "__rustc[*",      NULL};
 
     return is_mangled_rust_library(function) ||
            text_matches_any(name_qualified(name_without_clone(function)), scopes);
 }
 
 /* A user's specialisation of std::hash is the user's code, so the source file has the last word. */
-Bool frame_is_standard_library(const SourceFrame *frame)
+bool frame_is_standard_library(const SourceFrame *frame)
 {
     if (frame->object && is_library_object(frame->object))
-        return True;
+        return true;
     if (frame->file)
         return is_library_source(frame);
     return frame->function && is_library_name(frame->function);

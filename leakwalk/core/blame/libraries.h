@@ -1,9 +1,9 @@
 /* What leakwalk knows of frames that are not the user's. */
 #pragma once
 
-#include "blame/source_frame.h"
+#include "core/blame/source_frame.h"
 
-Bool frame_is_allocator(const SourceFrame *frame);
+bool frame_is_allocator(const SourceFrame *frame);
 
 /* Of C, C++ or Rust. Templates and inline functions count, wherever they were compiled. */
-Bool frame_is_standard_library(const SourceFrame *frame);
+bool frame_is_standard_library(const SourceFrame *frame);

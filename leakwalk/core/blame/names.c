@@ -1,113 +1,113 @@
-#include "blame/names.h"
+#include "core/blame/names.h"
 
-#include "base/text.h"
+#include "core/base/text.h"
 
-static Bool is_word_character(HChar character)
+static bool is_word_character(char character)
 {
-    HChar lower = VG_(tolower)(character);
+    char lower = to_lower(character);
 
-    return character == '_' || VG_(isdigit)(character) || (lower >= 'a' && lower <= 'z');
+    return character == '_' || is_digit(character) || (lower >= 'a' && lower <= 'z');
 }
 
-const HChar *name_without_clone(const HChar *name)
+const char *name_without_clone(const char *name)
 {
-    static const HChar *const suffixes[] = {" [clone ", ".constprop",  ".isra",
-                                            ".part",    ".cold",       ".lto_priv",
-                                            ".llvm.",   ".localalias", ".specialized"};
-    SizeT length = VG_(strlen)(name);
+    static const char *const suffixes[] = {" [clone ", ".constprop",  ".isra",
+                                           ".part",    ".cold",       ".lto_priv",
+                                           ".llvm.",   ".localalias", ".specialized"};
+    size_t length = strlen(name);
 
-    for (UInt i = 0; i < COUNT_OF(suffixes); i++) {
-        const HChar *suffix = VG_(strstr)(name, suffixes[i]);
+    for (unsigned i = 0; i < COUNT_OF(suffixes); i++) {
+        const char *suffix = strstr(name, suffixes[i]);
 
         if (suffix)
-            length = MIN(length, (SizeT)(suffix - name));
+            length = MIN(length, (size_t)(suffix - name));
     }
     return text_intern_part(name, length);
 }
 
-static const HChar *without_parameters(const HChar *name)
+static const char *without_parameters(const char *name)
 {
-    const HChar *at = VG_(strrchr)(name, ')');
+    const char *at = strrchr(name, ')');
 
     /* What may follow a parameter list is qualifiers, not more of the name. */
-    if (!at || VG_(strpbrk)(at, ":>}"))
+    if (!at || strpbrk(at, ":>}"))
         return text_intern(name);
-    for (Int depth = 1; depth > 0 && at > name;) {
+    for (int depth = 1; depth > 0 && at > name;) {
         at--;
         depth += (*at == ')') - (*at == '(');
     }
-    SizeT length = at - name;
-    Bool is_call_operator = length >= 8 && text_starts_with(at - 8, "operator()");
+    size_t length = at - name;
+    bool is_call_operator = length >= 8 && text_starts_with(at - 8, "operator()");
     return length && !is_call_operator ? text_intern_part(name, length) : text_intern(name);
 }
 
 /* The length of the token at `at`: one character, unless it holds a < or > that is no bracket. */
-static SizeT token_length(const HChar *name, const HChar *at)
+static size_t token_length(const char *name, const char *at)
 {
-    SizeT word = VG_(strlen)("operator");
+    size_t word = strlen("operator");
 
     if (text_starts_with(at, "operator") && (at == name || !is_word_character(at[-1])))
-        return word + VG_(strspn)(at + word, "<>=-");
+        return word + strspn(at + word, "<>=-");
     return text_starts_with(at, "->") ? 2 : 1;
 }
 
 /* In Rust, a bracket that follows no name opens "<Type as Trait>", which is part of the name. */
-static const HChar *replace_templates(const HChar *name, const HChar *replacement)
+static const char *replace_templates(const char *name, const char *replacement)
 {
-    XArray *result = NEW_ARRAY(HChar);
-    Int depth = 0;
+    Buffer result = buffer_start();
+    int depth = 0;
 
-    for (const HChar *at = name; *at; at += token_length(name, at)) {
+    for (const char *at = name; *at; at += token_length(name, at)) {
         if (depth > 0) {
             depth += (*at == '<') - (*at == '>');
         } else if (*at == '<' && at > name && at[-1] != '<' && at[-1] != ':') {
-            VG_(xaprintf)(result, "%s", replacement);
+            print(&result.out, "%s", replacement);
             depth = 1;
         } else {
-            VG_(addBytesToXA)(result, at, (Word)token_length(name, at));
+            array_add_many(result.bytes, at, token_length(name, at));
         }
     }
-    return text_finish(result);
+    return text_finish(&result);
 }
 
-const HChar *name_with_empty_templates(const HChar *name)
+const char *name_with_empty_templates(const char *name)
 {
     return replace_templates(name, "<>");
 }
 
 /* What follows the last `separator` that is outside all brackets and before any "operator". */
-static const HChar *after_last(const HChar *name, const HChar *separator)
+static const char *after_last(const char *name, const char *separator)
 {
-    const HChar *rest = name;
-    Int depth = 0;
+    const char *rest = name;
+    int depth = 0;
 
-    for (const HChar *at = name; *at && token_length(name, at) <= 2; at++) {
-        depth += (VG_(strchr)("(<{", *at) != NULL) - (VG_(strchr)(")>}", *at) != NULL);
+    for (const char *at = name; *at && token_length(name, at) <= 2; at++) {
+        depth += (strchr("(<{", *at) != NULL) - (strchr(")>}", *at) != NULL);
         if (depth == 0 && text_starts_with(at, separator))
-            rest = at + VG_(strlen)(separator);
+            rest = at + strlen(separator);
     }
     return rest;
 }
 
-const HChar *name_without_signature(const HChar *name)
+const char *name_without_signature(const char *name)
 {
     return text_intern(after_last(without_parameters(name), " "));
 }
 
-const HChar *name_qualified(const HChar *name)
+const char *name_qualified(const char *name)
 {
-    const HChar *bare = replace_templates(name_without_signature(name), "");
-    const HChar *abi_tag = VG_(strstr)(bare, "[abi:");
+    const char *bare = replace_templates(name_without_signature(name), "");
+    const char *abi_tag = strstr(bare, "[abi:");
 
     return abi_tag ? text_intern_part(bare, abi_tag - bare) : text_intern(bare);
 }
 
-const HChar *name_last_part(const HChar *qualified)
+const char *name_last_part(const char *qualified)
 {
     return text_intern(after_last(qualified, "::"));
 }
 
-Bool names_are_one(const HChar *first, const HChar *second)
+bool names_are_one(const char *first, const char *second)
 {
     return first && second &&
            name_last_part(name_qualified(name_without_clone(first))) ==

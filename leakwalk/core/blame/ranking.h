@@ -1,28 +1,27 @@
 /* A usage summed by the user's line of source, which is the "site" of summaries and commands. */
 #pragma once
 
-#include "blame/view.h"
-#include "profile/shares.h"
+#include "core/blame/view.h"
+#include "core/model/shares.h"
 
 typedef struct {
-    const HChar *label; /* Interned, so the same line has the same label in every ranking. */
+    const char *label; /* Interned, so the same line has the same label in every ranking. */
     Long bytes, blocks;
     Share largest; /* Of the stacks that end in this line. */
 } Rank;
 
-/* An XArray of Rank, most bytes first, which the caller deletes. Takes the usage, and deletes it.
- */
-XArray *ranking_of(XArray *usage);
+/* An Array of Rank, most bytes first, which the caller deletes. */
+Array *ranking_of(const Array *usage);
 
 /* The same by other labels, which must be interned. */
 typedef struct {
-    XArray *ranks;
-    VgHashTable *by_label;
+    Array *ranks;
+    HashTable labels;
 } Ranking;
 
 Ranking ranking_start(void);
-void ranking_add(Ranking *ranking, const HChar *label, Share share);
-XArray *ranking_finish(Ranking *ranking);
+void ranking_add(Ranking *ranking, const char *label, Share share);
+Array *ranking_finish(Ranking *ranking);
 
 /* The label that a context is ranked under. */
-const HChar *ranking_label(ContextId context);
+const char *ranking_label(ContextId context);

@@ -1,7 +1,7 @@
 /* The user's rules about frames, and the built-in ones. */
 #pragma once
 
-#include "blame/source_frame.h"
+#include "core/blame/source_frame.h"
 
 typedef enum {
     RULE_ALLOC_FN,  /* The function is a wrapper: its caller gets the blame. */
@@ -23,18 +23,18 @@ enum {
 };
 
 /* All rules are added before any frame is judged. */
-void rules_add(RuleKind kind, const HChar *pattern);
-Bool rules_exist(RuleKind kind);
+void rules_add(RuleKind kind, const char *pattern);
+bool rules_exist(RuleKind kind);
 
 /* Whether a frame is of the function that a user has named, as for --alloc-fn. */
-Bool frame_matches(const SourceFrame *frame, const HChar *pattern);
+bool frame_matches(const SourceFrame *frame, const char *pattern);
 
 /* The same for an object, by its path, its file name or its soname. The soname can be NULL. */
-Bool object_matches(const HChar *pattern, const HChar *path, const HChar *soname);
+bool object_matches(const char *pattern, const char *path, const char *soname);
 
-UInt rules_judge(SourceFrame *frame);
+unsigned rules_judge(SourceFrame *frame);
 
-static inline Bool frame_has_role(SourceFrame *frame, UInt roles)
+static inline bool frame_has_role(SourceFrame *frame, unsigned roles)
 {
     return ((frame->roles ?: rules_judge(frame)) & roles) != 0;
 }

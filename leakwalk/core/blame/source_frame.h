@@ -1,7 +1,7 @@
 /* One line of a stack, as a user thinks of it. */
 #pragma once
 
-#include "stacks/objects.h"
+#include "core/model/objects.h"
 
 typedef enum {
     SOURCE_CALLER,
@@ -12,17 +12,17 @@ typedef enum {
 /* Made once and kept, so that frames can be compared by address. All the strings are interned. */
 typedef struct {
     SourceKind kind;
-    Bool left_by_tail_call;
+    bool left_by_tail_call;
     Addr address;
-    const CodeObject *object;      /* NULL for generated code. */
-    const HChar *function;         /* NULL with no symbol. */
-    const HChar *directory, *file; /* NULL if not known. */
-    const HChar *shown_file;       /* As --fullpath-after would have it. */
-    UInt line;
+    const CodeObject *object;     /* NULL for generated code. */
+    const char *function;         /* NULL with no symbol. */
+    const char *directory, *file; /* NULL if not known. */
+    const char *shown_file;       /* As --fullpath-after would have it. */
+    unsigned line;
 
-    UInt roles;                          /* The rules' verdict, once they have given it. */
-    const HChar *label, *function_label; /* Kept by label_frame and label_function. */
-    Word scratch;                        /* For whoever is grouping frames. 0 otherwise. */
+    unsigned roles;                     /* The rules' verdict, once they have given it. */
+    const char *label, *function_label; /* Kept by label_frame and label_function. */
+    long scratch;                       /* For whoever is grouping frames. 0 otherwise. */
 } SourceFrame;
 
 #define NOTE_FRAME(text)                                                                           \

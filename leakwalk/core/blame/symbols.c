@@ -1,38 +1,38 @@
-#include "blame/symbols.h"
+#include "core/blame/symbols.h"
 
-#include "base/text.h"
-#include "blame/debug_info.h"
-#include "blame/names.h"
-#include "blame/pascal.h"
+#include "core/base/text.h"
+#include "core/blame/labels.h"
+#include "core/blame/names.h"
+#include "core/blame/pascal.h"
 
 typedef struct {
-    VgHashNode node; /* Keyed by address. */
+    HashNode node; /* Keyed by address. */
     const CodeObject *object;
-    Bool is_tail_call;
-    XArray *frames; /* Of SourceFrame, innermost first. */
+    bool is_tail_call;
+    Array *frames; /* Of SourceFrame, innermost first. */
 } Place;
 
 /* Valgrind renames what runs before main too, but which functions that is varies with its version.
  */
-static const HChar *readable_name(const HChar *function)
+static const char *readable_name(const char *function)
 {
-    static const HChar *const start_up[] = {"__libc_start_main",
-                                            "__libc_start_main.*",
-                                            "__libc_start_call_main",
-                                            "generic_start_main*",
-                                            "_start",
-                                            NULL};
+    static const char *const start_up[] = {"__libc_start_main",
+                                           "__libc_start_main.*",
+                                           "__libc_start_call_main",
+                                           "generic_start_main*",
+                                           "_start",
+                                           NULL};
 
-    if (!VG_(clo_show_below_main) &&text_matches_any(function, start_up))
+    if (!labels_name_start_up && text_matches_any(function, start_up))
         return text_intern("(below main)");
     return pascal_readable(function);
 }
 
-static XArray *look_up(const CodeObject *object, Addr address, Bool is_tail_call)
+static Array *look_up(const CodeObject *object, Addr address, bool is_tail_call)
 {
-    XArray *frames = debug_info_frames(object, address);
+    Array *frames = platform_frames_at(object, address);
 
-    for (Word i = 0; i < array_size(frames); i++) {
+    for (size_t i = 0; i < array_size(frames); i++) {
         SourceFrame *frame = ARRAY_AT(SourceFrame, frames, i);
 
         frame->address = address;
@@ -47,47 +47,47 @@ static XArray *look_up(const CodeObject *object, Addr address, Bool is_tail_call
 
 typedef struct {
     const SourceFrame *frame;
-    const HChar *word; /* The last part of its function's name. */
-    Bool is_at_heading;
+    const char *word; /* The last part of its function's name. */
+    bool is_at_heading;
 } HeadingSearch;
 
 /* Debug info gives a function's first line only where it has a copy that is not inlined. */
-static Bool find_heading(const HChar *name, Addr start, void *data)
+static bool find_heading(const char *name, Addr start, void *data)
 {
     enum { LONGEST_HEADING = 5 };
     HeadingSearch *search = data;
 
-    if (!VG_(strstr)(name, search->word) || VG_(strchr)(name, '.') ||
-        !names_are_one(debug_info_demangle(name), search->word))
-        return True;
-    XArray *at_entry = debug_info_frames(search->frame->object, start);
+    if (!strstr(name, search->word) || strchr(name, '.') ||
+        !names_are_one(platform_demangle(name), search->word))
+        return true;
+    Array *at_entry = platform_frames_at(search->frame->object, start);
     const SourceFrame *entry = ARRAY_AT(SourceFrame, at_entry, array_size(at_entry) - 1);
     search->is_at_heading =
         entry->file == search->frame->file && entry->line - search->frame->line <= LONGEST_HEADING;
-    VG_(deleteXA)(at_entry);
+    array_delete(at_entry);
     return !search->is_at_heading;
 }
 
 /* gcc splits a function, and may inline the second part back. Debug info then has the function call
  * itself from its own heading, where no real call can be. */
-static void merge_split_parts(XArray *frames)
+static void merge_split_parts(Array *frames)
 {
-    for (Word i = array_size(frames) - 1; i > 0; i--) {
+    for (size_t i = array_size(frames) - 1; i > 0; i--) {
         SourceFrame *outer = ARRAY_AT(SourceFrame, frames, i);
         SourceFrame *inner = ARRAY_AT(SourceFrame, frames, i - 1);
         if (outer->line >= inner->line || outer->file != inner->file ||
             !names_are_one(inner->function, outer->function))
             continue;
-        HeadingSearch search = {outer, name_last_part(name_qualified(inner->function)), False};
-        debug_info_each_function(outer->object, find_heading, &search);
+        HeadingSearch search = {outer, name_last_part(name_qualified(inner->function)), false};
+        platform_each_function(outer->object, find_heading, &search);
         if (search.is_at_heading) {
             outer->line = inner->line;
-            VG_(removeIndexXA)(frames, i - 1);
+            array_remove(frames, i - 1);
         }
     }
 }
 
-static Word compare_places(const void *first, const void *second)
+static bool places_differ(const void *first, const void *second)
 {
     const Place *one = first;
     const Place *other = second;
@@ -95,12 +95,12 @@ static Word compare_places(const void *first, const void *second)
     return one->object != other->object || one->is_tail_call != other->is_tail_call;
 }
 
-const XArray *symbols_of_place(const CodeObject *object, Addr address, Bool is_tail_call)
+const Array *symbols_of_place(const CodeObject *object, Addr address, bool is_tail_call)
 {
-    static VgHashTable *places;
+    static HashTable places;
     Place wanted = {.node.key = address, .object = object, .is_tail_call = is_tail_call};
 
-    Place *place = HASH_NODE_LIKE(Place, places, wanted, compare_places);
+    Place *place = HASH_NODE_LIKE(Place, places, wanted, places_differ);
     if (!place->frames) {
         place->frames = look_up(object, address, is_tail_call);
         merge_split_parts(place->frames);
@@ -108,38 +108,36 @@ const XArray *symbols_of_place(const CodeObject *object, Addr address, Bool is_t
     return place->frames;
 }
 
-static void add_frames(XArray *list, const XArray *frames)
+static void add_frames(Array *list, const Array *frames)
 {
-    for (Word i = 0; i < array_size(frames); i++)
-        VG_(addToXA)(list, &(SourceFrame *){VG_(indexXA)(frames, i)});
+    for (size_t i = 0; i < array_size(frames); i++)
+        array_add(list, &(SourceFrame *){array_at(frames, i)});
 }
 
 static SourceFrame **frames_of(const Call *call)
 {
     static SourceFrame signal_note = NOTE_FRAME("(signal handler called)");
-    XArray *list = NEW_ARRAY(SourceFrame *);
+    Array *list = NEW_ARRAY(SourceFrame *);
 
     if (call->key.flags & CALL_LEFT)
-        add_frames(list, symbols_of_place(call->target_object, call->key.target, True));
+        add_frames(list, symbols_of_place(call->target_object, call->key.target, true));
     if (call->key.flags & CALL_SIGNAL)
-        VG_(addToXA)(list, &(SourceFrame *){&signal_note});
+        array_add(list, &(SourceFrame *){&signal_note});
     if (call->address)
-        add_frames(list, symbols_of_place(call->object, call->address, False));
+        add_frames(list, symbols_of_place(call->object, call->address, false));
 
     SourceFrame **frames = NEW_ZEROED(SourceFrame *, array_size(list) + 1);
-    for (Word i = 0; i < array_size(list); i++)
+    for (size_t i = 0; i < array_size(list); i++)
         frames[i] = *ARRAY_AT(SourceFrame *, list, i);
-    VG_(deleteXA)(list);
+    array_delete(list);
     return frames;
 }
 
 SourceFrame *const *symbols_of_call(const Call *call)
 {
     static Table by_call;
+    SourceFrame ***frames = TABLE_REACH(SourceFrame **, by_call, call->id);
 
-    while (by_call.count <= call->id)
-        table_append(&by_call, sizeof(SourceFrame **));
-    SourceFrame ***frames = TABLE_AT(SourceFrame **, by_call, call->id);
     if (!*frames)
         *frames = frames_of(call);
     return *frames;

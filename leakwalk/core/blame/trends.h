@@ -1,13 +1,14 @@
 /* Finds the lines whose live bytes have risen steadily through the run. */
 #pragma once
 
-#include "blame/ranking.h"
+#include "core/blame/ranking.h"
+#include "core/model/history.h"
 
 typedef struct {
-    const HChar *label; /* As in a ranking. */
-    Long bytes;         /* At the latest sample. */
+    const char *label; /* As in a ranking. */
+    Long bytes;        /* At the latest sample. */
     double bytes_per_second;
 } Trend;
 
-/* An XArray of Trend, fastest first, which the caller deletes. */
-XArray *trends_find(void);
+/* An Array of Trend, fastest first, which the caller deletes. */
+Array *trends_find(const History *history);

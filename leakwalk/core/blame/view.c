@@ -1,24 +1,22 @@
-#include "blame/view.h"
+#include "core/blame/view.h"
 
-#include "blame/names.h"
-#include "blame/symbols.h"
+#include "core/blame/labels.h"
+#include "core/blame/names.h"
+#include "core/blame/symbols.h"
 
 ViewOptions view_options;
 
-#define NOTE(text)                                                                                 \
-    (SourceFrame *const[])                                                                         \
-    {                                                                                              \
-        &(SourceFrame)NOTE_FRAME(text), NULL                                                       \
-    }
+#define NOTE_FRAMES(text) ((SourceFrame *const[]){&(SourceFrame)NOTE_FRAME(text), NULL})
 
 static SourceFrame *const *const root_notes[CONTEXT_FIRST_CALL] = {
-    [CONTEXT_CUT] = NOTE("(stack cut short: outer callers not known)"),
-    [CONTEXT_START_UP] = NOTE("(mapped at start-up)"),
-    [CONTEXT_CHUNK] = NOTE("(memory that a pool or another allocator hands out)"),
+    [CONTEXT_CUT] = NOTE_FRAMES("(stack cut short: outer callers not known)"),
+    [CONTEXT_START_UP] = NOTE_FRAMES("(mapped at start-up)"),
+    [CONTEXT_CHUNK] = NOTE_FRAMES("(memory that a pool or another allocator hands out)"),
 };
-static SourceFrame *const *const no_caller_note = NOTE("(entered by a jump, with no caller)");
+static SourceFrame *const *const no_caller_note =
+    NOTE_FRAMES("(entered by a jump, with no caller)");
 
-static View first_of(ContextId context, UInt addresses_left)
+static View first_of(ContextId context, unsigned addresses_left)
 {
     for (; !context_is_root(context); context = context_by_id(context)->parent) {
         SourceFrame *const *frames = symbols_of_call(context_call(context));
@@ -38,21 +36,21 @@ static View step(View view)
 }
 
 /* main can be called again from within the program. */
-static Bool is_outermost_main(View view)
+static bool is_outermost_main(View view)
 {
     if (!frame_has_role(*view.frames, ROLE_MAIN))
-        return False;
+        return false;
     for (view = step(view); view.frames; view = step(view)) {
         if (frame_has_role(*view.frames, ROLE_MAIN))
-            return False;
+            return false;
     }
-    return True;
+    return true;
 }
 
 static View step_to_end(View view)
 {
-    if (!VG_(clo_show_below_main) &&(frame_has_role(*view.frames, ROLE_BELOW_MAIN) ||
-                                     is_outermost_main(view)))
+    if (!labels_name_start_up &&
+        (frame_has_role(*view.frames, ROLE_BELOW_MAIN) || is_outermost_main(view)))
         return (View){0};
 
     /* The first part of a split function did not call the function: it is the same call. */
@@ -73,7 +71,7 @@ View view_outer(View view)
     return step_to_end(view);
 }
 
-View view_whole(ContextId context, UInt depth)
+View view_whole(ContextId context, unsigned depth)
 {
     View view = first_of(context, depth);
 
@@ -81,17 +79,17 @@ View view_whole(ContextId context, UInt depth)
 }
 
 /* Moves to the next frame of code, if there is one. A handler's caller is not to blame for it. */
-static Bool drop_top(View *view)
+static bool drop_top(View *view)
 {
     View outer = step_to_end(*view);
 
     if (!outer.frames || (*outer.frames)->kind == SOURCE_NOTE)
-        return False;
+        return false;
     *view = outer;
-    return True;
+    return true;
 }
 
-static View drop_roles(View view, UInt roles)
+static View drop_roles(View view, unsigned roles)
 {
     while (frame_has_role(*view.frames, roles) && drop_top(&view))
         ;
@@ -102,7 +100,7 @@ static View past_wrappers(ContextId context)
 {
     View view = drop_roles(view_whole(context, view_options.depth), ROLE_ALLOCATOR);
 
-    for (UInt skipped = 0; skipped < view_options.skip && drop_top(&view); skipped++)
+    for (unsigned skipped = 0; skipped < view_options.skip && drop_top(&view); skipped++)
         ;
     return drop_roles(view, ROLE_ALLOCATOR | ROLE_WRAPPER);
 }
@@ -133,24 +131,24 @@ View view_for_lists(ContextId context)
 
 /* Massif sees only the function that holds the call, so that one counts as well as the frames
  * inlined into it or left by a tail call. */
-static Bool starts_in_ignored(View view)
+static bool starts_in_ignored(View view)
 {
     for (SourceFrame *const *frame = view.frames; *frame && (*frame)->kind != SOURCE_NOTE;
          frame++) {
         if (frame_has_role(*frame, ROLE_IGNORED))
-            return True;
+            return true;
     }
-    return False;
+    return false;
 }
 
-Bool view_is_ignored(ContextId context)
+bool view_is_ignored(ContextId context)
 {
     return starts_in_ignored(past_wrappers(context)) ||
            (view_options.blame == BLAME_USER &&
             starts_in_ignored(view_blamed(context, BLAME_USER)));
 }
 
-Bool view_is_cut_short(ContextId context)
+bool view_is_cut_short(ContextId context)
 {
     View view = past_wrappers(context);
 
@@ -163,7 +161,7 @@ void view_report_unmatched_rules(void)
 {
     if (!rules_exist(RULE_ALLOC_FN) && !rules_exist(RULE_ALLOC_OBJ) && !rules_exist(RULE_IGNORE_FN))
         return;
-    for (UInt id = 0; id < all_calls.count; id++) {
+    for (unsigned id = 0; id < all_calls.count; id++) {
         for (SourceFrame *const *frame = symbols_of_call(call_by_id(id)); *frame; frame++)
             rules_judge(*frame);
     }

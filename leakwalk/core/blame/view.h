@@ -2,8 +2,8 @@
  * with the allocator, wrappers and skipped frames taken off the top, ending at main or --depth. */
 #pragma once
 
-#include "blame/rules.h"
-#include "stacks/contexts.h"
+#include "core/blame/rules.h"
+#include "core/model/contexts.h"
 
 typedef enum {
     BLAME_CALLER, /* Whatever called the allocator, as in massif. */
@@ -12,9 +12,9 @@ typedef enum {
 
 typedef struct {
     Blame blame; /* In files. */
-    Bool lists_blame_caller;
-    UInt skip;  /* Source frames. */
-    UInt depth; /* Addresses: inlined frames and tail calls are free. */
+    bool lists_blame_caller;
+    unsigned skip;  /* Source frames. */
+    unsigned depth; /* Addresses: inlined frames and tail calls are free. */
 } ViewOptions;
 
 extern ViewOptions view_options;
@@ -24,7 +24,7 @@ typedef struct {
     SourceFrame *const
         *frames;    /* The present one, then the rest of its call's. NULL past the end. */
     ContextId next; /* Where the frames after those come from. */
-    UInt addresses_left;
+    unsigned addresses_left;
 } View;
 
 /* A view is never empty: rules that would empty it leave the outermost frame, and a stack with no
@@ -35,11 +35,15 @@ View view_blamed(ContextId context, Blame blame);
 View view_for_files(ContextId context);
 View view_for_lists(ContextId context);
 
-/* Gives the stack that a share stands for. */
-typedef View (*ViewOf)(ContextId id);
+/* With another limit than --depth, unless that is 0. */
+static inline View view_to_depth(View view, unsigned depth)
+{
+    view.addresses_left = depth ?: view.addresses_left;
+    return view;
+}
 
 /* With no rules applied, and no limit but `depth`. */
-View view_whole(ContextId context, UInt depth);
+View view_whole(ContextId context, unsigned depth);
 
 static inline SourceFrame *view_frame(View view)
 {
@@ -48,10 +52,10 @@ static inline SourceFrame *view_frame(View view)
 
 View view_outer(View view);
 
-Bool view_is_ignored(ContextId context);
+bool view_is_ignored(ContextId context);
 
 /* Whether the view ends because the outer callers are not known. */
-Bool view_is_cut_short(ContextId context);
+bool view_is_cut_short(ContextId context);
 
 /* Warns of each rule that matches no frame of any call. */
 void view_report_unmatched_rules(void);

@@ -1,7 +1,10 @@
 /* Callgrind's format, which KCachegrind and callgrind_annotate read. */
 #pragma once
 
-#include "output/file.h"
+#include "core/base/output.h"
+#include "core/formats/xtree.h"
+#include "core/model/run.h"
 
-/* A FileWriter. The data is an Xtree. */
-void callgrind_write(OutputFile *file, const void *xtree);
+extern bool callgrind_numbers_names; /* So that each is spelled out only once. */
+
+void callgrind_write(Output *out, const Run *run, const Xtree *xtree);

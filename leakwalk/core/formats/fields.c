@@ -1,7 +1,7 @@
-#include "report/profile/fields.h"
+#include "core/formats/fields.h"
 
-#include "base/text.h"
-#include "output/profile_format.h"
+#include "core/base/text.h"
+#include "core/formats/profile_format.h"
 
 static const char spaces[] = " \t";
 
@@ -10,7 +10,12 @@ void fields_fail(Fields *fields, const char *problem)
     fields->problem = fields->problem ?: problem;
 }
 
-Bool fields_are_left(const Fields *fields)
+const char *field_excerpt(const char *word)
+{
+    return text_intern_part(word, MIN(strlen(word), 40));
+}
+
+bool fields_are_left(const Fields *fields)
 {
     return *fields->rest && !fields->problem;
 }
@@ -27,7 +32,7 @@ const char *field_word(Fields *fields)
     return word;
 }
 
-Bool field_is_none(Fields *fields)
+bool field_is_none(Fields *fields)
 {
     return text_starts_with(fields->rest, PROFILE_NONE) && strcspn(fields->rest, spaces) == 1 &&
            field_word(fields);
@@ -37,32 +42,37 @@ const char *field_text(Fields *fields)
 {
     if (field_is_none(fields))
         return NULL;
-    g_autofree char *text = g_uri_unescape_string(field_word(fields), NULL);
-    if (!text)
-        fields_fail(fields, "a % is not followed by a character's code");
-    return text_intern(text ?: "");
+    Buffer text = buffer_start();
+    for (const char *at = field_word(fields); *at && !fields->problem; at++) {
+        ULong code = (uint8_t)*at;
+
+        if (*at == '%' && at[1] && at[2] &&
+            text_to_integer((char[]){'0', 'x', at[1], at[2], '\0'}, 0xff, &code) && code)
+            at += 2;
+        else if (*at == '%')
+            fields_fail(fields, "a % is not followed by a character's code");
+        buffer_add(&text, (char)code);
+    }
+    return text_finish(&text);
 }
 
 ULong field_number(Fields *fields, ULong most)
 {
     const char *word = field_word(fields);
-    Bool is_hexadecimal = text_starts_with(word, "0x");
-    guint64 number = 0;
+    ULong number;
 
-    if (!g_ascii_string_to_unsigned(is_hexadecimal ? word + 2 : word, is_hexadecimal ? 16 : 10, 0,
-                                    most, &number, NULL))
-        fields_fail(fields, text_format("'%.40s' is not a number from 0 to %llu", word, most));
+    if (!text_to_integer(word, most, &number))
+        fields_fail(fields,
+                    text_format("'%s' is not a number from 0 to %llu", field_excerpt(word), most));
     return fields->problem ? 0 : number;
 }
 
-UInt field_choice(Fields *fields, const char *const *choices)
+unsigned field_choice(Fields *fields, const char *const *choices)
 {
     const char *word = field_word(fields);
+    int index = text_index_among(word, choices);
 
-    for (UInt i = 0; choices[i]; i++) {
-        if (strcmp(word, choices[i]) == 0)
-            return i;
-    }
-    fields_fail(fields, text_format("'%.40s' has no meaning here", word));
-    return 0;
+    if (index < 0)
+        fields_fail(fields, text_format("'%s' has no meaning here", field_excerpt(word)));
+    return MAX(index, 0);
 }

@@ -2,7 +2,7 @@
  * value, so a record's reader need check only before it relies on what it has taken. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "core/base/types.h"
 
 typedef struct {
     char *rest;
@@ -10,10 +10,13 @@ typedef struct {
 } Fields;
 
 void fields_fail(Fields *fields, const char *problem);
-Bool fields_are_left(const Fields *fields);
+bool fields_are_left(const Fields *fields);
+
+/* As much of a word as a message shows. */
+const char *field_excerpt(const char *word);
 
 /* Takes the next field only if it is PROFILE_NONE. */
-Bool field_is_none(Fields *fields);
+bool field_is_none(Fields *fields);
 
 /* As it is written. */
 const char *field_word(Fields *fields);
@@ -25,5 +28,5 @@ const char *field_text(Fields *fields);
 ULong field_number(Fields *fields, ULong most);
 
 /* The index of the word among `choices`, which ends with NULL. */
-UInt field_choice(Fields *fields, const char *const *choices);
+unsigned field_choice(Fields *fields, const char *const *choices);
 #define FIELD_CHOICE(fields, ...) field_choice(fields, (const char *const[]){__VA_ARGS__, NULL})

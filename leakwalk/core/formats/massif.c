@@ -1,8 +1,8 @@
-#include "output/massif.h"
+#include "core/formats/massif.h"
 
-#include "base/text.h"
-#include "blame/labels.h"
-#include "output/run.h"
+#include "core/base/text.h"
+#include "core/blame/labels.h"
+#include "core/formats/heading.h"
 
 double massif_threshold = 1.0;
 
@@ -24,12 +24,12 @@ typedef struct {
 } Group;
 
 typedef struct {
-    OutputFile *file;
+    Output *out;
     ULong significant_bytes;
-    UInt most_levels;
+    unsigned most_levels;
 } Tree;
 
-static Int largest_first(const void *first, const void *second)
+static int largest_first(const void *first, const void *second)
 {
     const Group *one = first;
     const Group *other = second;
@@ -39,35 +39,36 @@ static Int largest_first(const void *first, const void *second)
 }
 
 /* O(branches). If only some of them end here, those get a note, so that the children add up. */
-static XArray *group_by_frame(Branch *branches)
+static Array *group_by_frame(Branch *branches)
 {
     static SourceFrame end_note = NOTE_FRAME("(no further callers)");
-    XArray *groups = NEW_ARRAY(Group);
+    Array *groups = NEW_ARRAY(Group);
 
     for (Branch *branch = branches, *next; branch; branch = next) {
         SourceFrame *frame = view_frame(branch->view) ?: &end_note;
 
         if (!frame->scratch)
-            frame->scratch = VG_(addToXA)(groups, &(Group){.frame = frame}) + 1;
+            frame->scratch = (long)array_add(groups, &(Group){.frame = frame}) + 1;
         Group *group = ARRAY_AT(Group, groups, frame->scratch - 1);
         next = branch->next;
         branch->next = group->branches;
         group->branches = branch;
         group->bytes += branch->bytes;
     }
-    Bool all_ended = end_note.scratch && array_size(groups) == 1;
-    for (Word i = 0; i < array_size(groups); i++)
+    bool all_ended = end_note.scratch && array_size(groups) == 1;
+    for (size_t i = 0; i < array_size(groups); i++)
         ARRAY_AT(Group, groups, i)->frame->scratch = 0;
-    VG_(dropTailXA)(groups, all_ended);
+    if (all_ended)
+        array_truncate(groups, 0);
     array_sort(groups, largest_first);
     return groups;
 }
 
-static void write_node(const Tree *tree, UInt level, const HChar *label, Group node);
+static void write_node(const Tree *tree, unsigned level, const char *label, Group node);
 
-static void write_child(const Tree *tree, UInt level, Group group)
+static void write_child(const Tree *tree, unsigned level, Group group)
 {
-    const HChar *label = without_comment_sign(label_frame(group.frame));
+    const char *label = without_comment_sign(label_frame(group.frame));
 
     if (group.frame->address)
         label = text_format("0x%lX: %s", group.frame->address, label);
@@ -78,26 +79,25 @@ static void write_child(const Tree *tree, UInt level, Group group)
     write_node(tree, level, label, group);
 }
 
-static void write_remainder(const Tree *tree, UInt level, ULong bytes, Word places)
+static void write_remainder(const Tree *tree, unsigned level, ULong bytes, size_t places)
 {
-    file_printf(tree->file, "%*sn0: %llu in %ld place%s below massif's threshold (%.2f%%)\n",
-                (Int)level, "", bytes, places, places == 1 ? "," : "s, all", massif_threshold);
+    print(tree->out, "%*sn0: %llu in %zu place%s below massif's threshold (%.2f%%)\n", (int)level,
+          "", bytes, places, places == 1 ? "," : "s, all", massif_threshold);
 }
 
 /* The recursion is as deep as the tree, which `most_levels` bounds. */
-static void write_node(const Tree *tree, UInt level, const HChar *label, Group node)
+static void write_node(const Tree *tree, unsigned level, const char *label, Group node)
 {
-    XArray *groups = group_by_frame(node.branches);
-    Word shown = array_size(groups);
+    Array *groups = group_by_frame(node.branches);
+    size_t shown = array_size(groups);
     ULong remainder = 0;
 
     while (shown > 0 && ARRAY_AT(Group, groups, shown - 1)->bytes < tree->significant_bytes)
         remainder += ARRAY_AT(Group, groups, --shown)->bytes;
-    Word merged = array_size(groups) - shown;
-    file_printf(tree->file, "%*sn%ld: %llu %s\n", (Int)level, "", shown + (merged > 0), node.bytes,
-                label);
+    size_t merged = array_size(groups) - shown;
+    print(tree->out, "%*sn%zu: %llu %s\n", (int)level, "", shown + (merged > 0), node.bytes, label);
 
-    for (Word i = 0; i <= shown; i++) {
+    for (size_t i = 0; i <= shown; i++) {
         if (merged && (i == shown || ARRAY_AT(Group, groups, i)->bytes < remainder)) {
             write_remainder(tree, level + 1, remainder, merged);
             merged = 0;
@@ -105,64 +105,92 @@ static void write_node(const Tree *tree, UInt level, const HChar *label, Group n
         if (i < shown)
             write_child(tree, level + 1, *ARRAY_AT(Group, groups, i));
     }
-    VG_(deleteXA)(groups);
+    array_delete(groups);
 }
 
-static void write_tree(OutputFile *file, Totals totals, const XArray *usage, ViewOf view_of,
-                       const HChar *root_label)
+static void write_tree(Output *out, Totals totals, const Array *usage, const Xtree *stacks,
+                       const char *root_label)
 {
-    Tree tree = {file, (ULong)((double)totals_sum(totals) * massif_threshold / 100),
+    Tree tree = {out, (ULong)((double)totals_sum(totals) * massif_threshold / 100),
                  view_options.depth <= MOST_LEVELS ? MOST_LEVELS : MOST_LEVELS_ON_REQUEST};
     Branch *branches = NEW_ZEROED(Branch, array_size(usage));
     Group root = {.bytes = totals.heap};
 
-    for (Word i = 0; i < array_size(usage); i++) {
+    for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
 
         if (share->bytes) {
-            branches[i] = (Branch){view_of(share->context), share->bytes, root.branches};
+            branches[i] = (Branch){xtree_view(stacks, share->context), share->bytes, root.branches};
             root.branches = &branches[i];
         }
     }
     write_node(&tree, 0, root_label, root);
-    VG_(free)(branches);
+    platform_release(branches);
 }
 
-void massif_write_snapshot(OutputFile *file, UInt number, const Snapshot *snapshot, XArray *usage,
-                           ViewOf view_of, const HChar *root_label)
+static void write_totals(Output *out, size_t number, const Snapshot *snapshot)
 {
-    static const HChar *const kinds[] = {"empty", "empty", "detailed", "peak"};
+    static const char *const kinds[] = {"empty", "empty", "detailed", "peak"};
 
-    file_printf(file,
-                "#-----------\nsnapshot=%u\n#-----------\ntime=%llu\nmem_heap_B=%llu\n"
-                "mem_heap_extra_B=%llu\nmem_stacks_B=%llu\nheap_tree=%s\n",
-                number, snapshot->time, snapshot->totals.heap, snapshot->totals.extra,
-                snapshot->totals.stacks, kinds[snapshot->kind]);
-    if (usage) {
-        write_tree(file, snapshot->totals, usage, view_of, root_label);
-        VG_(deleteXA)(usage);
-    }
+    print(out,
+          "#-----------\nsnapshot=%zu\n#-----------\ntime=%llu\nmem_heap_B=%llu\n"
+          "mem_heap_extra_B=%llu\nmem_stacks_B=%llu\nheap_tree=%s\n",
+          number, snapshot->time, snapshot->totals.heap, snapshot->totals.extra,
+          snapshot->totals.stacks, kinds[snapshot->kind]);
 }
 
-void massif_write_header(OutputFile *file)
+static void write_header(Output *out, const Run *run)
 {
-    file_printf(file, "desc: %s\n", without_comment_sign(profiled_run.options ?: "(none)"));
-    run_write_command(file);
-    file_printf(file, "time_unit: %s\n", profiled_run.time_unit);
+    print(out, "desc: %s\n", without_comment_sign(run->options ?: "(none)"));
+    heading_write_command(out, run);
+    print(out, "time_unit: %s\n", time_unit_names[run->time_unit]);
 }
 
-void massif_write_snapshots(OutputFile *file, const void *snapshots)
+void massif_write(Output *out, const Profile *profile)
 {
-    const HChar *root_label =
-        profiled_run.counts_pages
+    const char *root_label =
+        profile->run.counts_pages
             ? "(page allocation syscalls) mmap/mremap/brk, --alloc-fns, etc."
             : "(heap allocation functions) malloc/new/new[], --alloc-fns, etc.";
 
-    massif_write_header(file);
-    for (Word i = 0; i < array_size(snapshots); i++) {
-        const Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
-        XArray *usage = snapshot->kind < SNAPSHOT_DETAILED ? NULL : snapshot_usage(snapshot);
+    write_header(out, &profile->run);
+    for (size_t i = 0; i < array_size(profile->snapshots); i++) {
+        const Snapshot *snapshot = ARRAY_AT(Snapshot, profile->snapshots, i);
 
-        massif_write_snapshot(file, i, snapshot, usage, view_for_files, root_label);
+        write_totals(out, i, snapshot);
+        if (snapshot->kind >= SNAPSHOT_DETAILED) {
+            Array *usage = usage_unpack(snapshot->usage);
+
+            write_tree(out, snapshot->totals, usage, &(Xtree){0}, root_label);
+            array_delete(usage);
+        }
     }
+}
+
+static void write_event(Output *out, unsigned number, const Xtree *xtree)
+{
+    const XtreeMeasure *measure = &xtree->measures[number / 2];
+    bool in_blocks = number % 2;
+    Array *usage = array_copy(measure->usage);
+    Snapshot snapshot = {.kind = SNAPSHOT_DETAILED, .time = number};
+
+    for (size_t i = 0; i < array_size(usage); i++) {
+        Share *share = ARRAY_AT(Share, usage, i);
+
+        if (in_blocks)
+            share->bytes = share->blocks;
+        snapshot.totals.heap += share->bytes;
+    }
+    write_totals(out, number, &snapshot);
+    write_tree(out, snapshot.totals, usage, xtree,
+               text_format("%s%s : %s %s", measure->name, in_blocks ? "Bk" : "B",
+                           in_blocks ? "blocks" : "bytes", measure->meaning));
+    array_delete(usage);
+}
+
+void massif_write_xtree(Output *out, const Run *run, const Xtree *xtree)
+{
+    write_header(out, run);
+    for (unsigned event = 0; event < 2 * xtree->count; event++)
+        write_event(out, event, xtree);
 }

@@ -1,250 +1,237 @@
-#include "output/profile_file.h"
+#include "core/formats/profile_writer.h"
 
-#include "arch/arch.h"
-#include "blame/symbols.h"
-#include "output/profile_format.h"
-#include "output/run.h"
-#include "profile/timeline.h"
-#include "watch/watchlist.h"
+#include "core/base/text.h"
+#include "core/blame/symbols.h"
+#include "core/formats/profile_format.h"
 
-static void write_text(OutputFile *file, const HChar *text)
+typedef struct {
+    Output *out;
+    const Profile *profile;
+    HashTable places; /* The first frame of each that has been written. */
+} Writer;
+
+static void write_text(Output *out, const char *text)
 {
-    Bool is_none = !text || !*text;
+    bool is_none = !text || !*text;
 
-    file_printf(file, is_none ? " " PROFILE_NONE : " ");
-    for (const HChar *at = text; !is_none && *at; at++) {
-        UChar byte = *at;
-        Bool is_plain = byte > ' ' && byte < 0x7f && byte != '%' && (byte != '-' || at > text);
+    print(out, is_none ? " " PROFILE_NONE : " ");
+    for (const char *at = text, *plain = text; !is_none; at++) {
+        uint8_t byte = *at;
 
-        file_printf(file, is_plain ? "%c" : "%%%02X", byte);
+        if (byte > ' ' && byte < 0x7f && byte != '%' && (byte != '-' || at > text))
+            continue;
+        out->write(out, plain, at - plain);
+        if (!byte)
+            break;
+        print(out, "%%%02X", byte);
+        plain = at + 1;
     }
 }
 
-static void write_context(OutputFile *file, ContextId context)
+static void write_context(const Writer *writer, ContextId context)
 {
-    static const HChar *const roots[] = {PROFILE_ROOT_CONTEXTS};
+    static const char *const roots[] = {PROFILE_ROOT_CONTEXTS};
 
     if (context_is_root(context))
-        write_text(file, context < CONTEXT_ROOT ? NULL : roots[context - CONTEXT_ROOT]);
+        write_text(writer->out, context < CONTEXT_ROOT ? NULL : roots[context - CONTEXT_ROOT]);
     else
-        file_printf(file, " %u", context - CONTEXT_FIRST_CALL);
+        print(writer->out, " %u", context - writer->profile->contexts.first);
 }
 
-static void write_place(OutputFile *file, const CodeObject *object, Addr address)
+static void write_place(const Writer *writer, const CodeObject *object, Addr address)
 {
     if (object)
-        file_printf(file, " %u 0x%lx", object->id, address - object->bias);
+        print(writer->out, " %u 0x%lx", object->id - writer->profile->objects.first,
+              address - object->bias);
     else
-        file_printf(file, " " PROFILE_NONE " 0x%lx", address);
+        print(writer->out, " " PROFILE_NONE " 0x%lx", address);
 }
 
-static void write_run(OutputFile *file)
+static void write_run(Output *out, const Run *run)
 {
-    file_printf(file, "%s %d\nrun %s %d %s %s", PROFILE_MAGIC, PROFILE_VERSION, ARCH_NAME,
-                profiled_run.pid, profiled_run.time_unit,
-                profiled_run.counts_pages ? "pages" : "blocks");
-    write_text(file, profiled_run.command);
-    write_text(file, profiled_run.options);
-    file_printf(file, "\n");
+    print(out, "%s %d\nrun %s %d %s %s", PROFILE_MAGIC, PROFILE_VERSION, run->target, run->pid,
+          time_unit_names[run->time_unit], run->counts_pages ? "pages" : "blocks");
+    write_text(out, run->command);
+    write_text(out, run->options);
+    print(out, "\n");
 }
 
-static void write_objects(OutputFile *file)
+static void write_objects(Output *out, Rows objects)
 {
-    for (UInt id = 0; id < all_objects.count; id++) {
-        const CodeObject *object = TABLE_AT(CodeObject, all_objects, id);
+    for (unsigned id = objects.first; id < objects.end; id++) {
+        const CodeObject *object = object_by_id(id);
 
-        file_printf(file, "object %u", id);
-        write_text(file, object->path);
-        write_text(file, object->soname);
-        file_printf(file, " 0x%lx 0x%lx 0x%lx 0x%llx %d", object->bias, object->start, object->end,
-                    object->file_offset, object->is_replacement);
-        write_text(file, object->identity.build_id);
-        write_text(file, object->identity.debug_link);
-        file_printf(file, " 0x%x 0x%x\n", object->identity.debug_link_crc,
-                    object->identity.text_checksum);
+        print(out, "object %u", id - objects.first);
+        write_text(out, object->path);
+        write_text(out, object->soname);
+        print(out, " 0x%lx 0x%lx 0x%lx 0x%llx %d", object->bias, object->start, object->end,
+              object->file_offset, object->is_replacement);
+        write_text(out, object->identity.build_id);
+        write_text(out, object->identity.debug_link);
+        print(out, " 0x%x 0x%x\n", object->identity.debug_link_crc, object->identity.text_checksum);
     }
 }
 
-/* `written` holds the first frame of each place that has been. */
-static void write_frames(OutputFile *file, OSet *written, const XArray *frames)
+static void write_frames(Writer *writer, const Array *frames)
 {
     const SourceFrame *first = ARRAY_AT(SourceFrame, frames, 0);
+    Output *out = writer->out;
+    bool is_new = false;
 
-    if ((array_size(frames) == 1 && !first->function && !first->file) ||
-        VG_(OSetWord_Contains)(written, (UWord)first))
+    if (array_size(frames) > 1 || first->function || first->file)
+        hash_number(&writer->places, (uintptr_t)first, &is_new);
+    if (!is_new)
         return;
-    VG_(OSetWord_Insert)(written, (UWord)first);
-    file_printf(file, "place");
-    write_place(file, first->object, first->address);
+    print(out, "place");
+    write_place(writer, first->object, first->address);
     for (const SourceFrame *frame = first; frame < first + array_size(frames); frame++) {
-        file_printf(file, "\nframe");
-        write_text(file, frame->function);
-        write_text(file, frame->directory);
-        write_text(file, frame->file);
-        file_printf(file, " %u", frame->line);
+        print(out, "\nframe");
+        write_text(out, frame->function);
+        write_text(out, frame->directory);
+        write_text(out, frame->file);
+        print(out, " %u", frame->line);
     }
-    file_printf(file, "\n");
+    print(out, "\n");
 }
 
-static void write_calls(OutputFile *file)
+static void write_calls(Writer *writer, Rows calls)
 {
-    OSet *written = VG_(OSetWord_Create)(VG_(malloc), "places", VG_(free));
-
-    for (UInt id = 0; id < all_calls.count; id++) {
+    for (unsigned id = calls.first; id < calls.end; id++) {
         const Call *call = call_by_id(id);
-        Bool has_left = (call->key.flags & CALL_LEFT) != 0;
+        bool has_left = call->key.flags & CALL_LEFT;
 
-        write_frames(file, written, symbols_of_place(call->object, call->address, False));
+        write_frames(writer, symbols_of_place(call->object, call->address, false));
         if (has_left)
-            write_frames(file, written,
-                         symbols_of_place(call->target_object, call->key.target, True));
-        file_printf(file, "call %u", id);
-        write_place(file, call->object, call->address);
-        file_printf(file, " %d", (call->key.flags & CALL_SIGNAL) != 0);
-        /* An allocator that is watched by its offset is the end of its stack, and has not left. */
-        if (has_left || (call->has_unnamed_callee && !watchlist_find(call->key.target))) {
-            file_printf(file, has_left ? " left" : " entered");
-            write_place(file, call->target_object, call->key.target);
+            write_frames(writer, symbols_of_place(call->target_object, call->key.target, true));
+        print(writer->out, "call %u", id - calls.first);
+        write_place(writer, call->object, call->address);
+        print(writer->out, " %d", (call->key.flags & CALL_SIGNAL) != 0);
+        if (has_left || call->has_unnamed_callee) {
+            print(writer->out, has_left ? " left" : " entered");
+            write_place(writer, call->target_object, call->key.target);
         }
-        file_printf(file, "\n");
-    }
-    VG_(OSetWord_Destroy)(written);
-}
-
-static void write_contexts(OutputFile *file)
-{
-    for (ContextId id = CONTEXT_FIRST_CALL; id < all_contexts.count; id++) {
-        file_printf(file, "context");
-        write_context(file, id);
-        write_context(file, context_by_id(id)->parent);
-        file_printf(file, " %u\n", context_by_id(id)->call);
+        print(writer->out, "\n");
     }
 }
 
-static void write_measure(OutputFile *file, ProfileMeasure measure, const XArray *usage)
+static void write_contexts(const Writer *writer, Rows contexts)
 {
-    static const HChar *const names[] = {PROFILE_MEASURE_NAMES};
+    for (ContextId id = contexts.first; id < contexts.end; id++) {
+        print(writer->out, "context");
+        write_context(writer, id);
+        write_context(writer, context_by_id(id)->parent);
+        print(writer->out, " %u\n", context_by_id(id)->call - writer->profile->calls.first);
+    }
+}
 
-    file_printf(file, "measure %s\n", names[measure]);
-    for (Word i = 0; i < array_size(usage); i++) {
+static void write_measure(const Writer *writer, Measure measure, const Array *usage)
+{
+    print(writer->out, "measure %s\n", measure_names(measure).name);
+    for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
 
-        file_printf(file, "share");
-        write_context(file, share->context);
-        file_printf(file, " %lld %lld\n", share->bytes, share->blocks);
+        print(writer->out, "share");
+        write_context(writer, share->context);
+        print(writer->out, " %lld %lld\n", share->bytes, share->blocks);
     }
-}
-
-static void write_measures(OutputFile *file, const WalkFindings *findings)
-{
-    static const Measure counted[] = {[PROFILE_LIVE] = MEASURE_LIVE,
-                                      [PROFILE_PEAK] = MEASURE_PEAK,
-                                      [PROFILE_TOTAL] = MEASURE_ALLOCATED,
-                                      [PROFILE_TEMPORARY] = MEASURE_TEMPORARY,
-                                      [PROFILE_FREED] = MEASURE_FREED};
-
-    for (UInt i = 0; i < COUNT_OF(counted) && (i != PROFILE_FREED || usage_counts_frees()); i++) {
-        XArray *usage = usage_measure(counted[i]);
-
-        write_measure(file, i, usage);
-        VG_(deleteXA)(usage);
-    }
-    for (UInt kind = 0; kind <= LEAK_GARBAGE && findings->usage_by_kind[kind]; kind++)
-        write_measure(file, PROFILE_FIRST_KIND + kind, findings->usage_by_kind[kind]);
 }
 
 /* Most of a heap stands still, so a snapshot lists only what differs from the one before. */
-static void write_changes(OutputFile *file, XArray *usage, SizeT *bytes_before)
+static void write_changes(const Writer *writer, const PackedUsage *packed, Long *bytes_before)
 {
-    SizeT *bytes = NEW_ZEROED(SizeT, all_contexts.count);
+    ContextId end = writer->profile->contexts.end;
+    Array *usage = usage_unpack(packed);
+    Long *bytes = NEW_ZEROED(Long, end);
 
-    for (Word i = 0; i < array_size(usage); i++)
+    for (size_t i = 0; i < array_size(usage); i++)
         bytes[ARRAY_AT(Share, usage, i)->context] = ARRAY_AT(Share, usage, i)->bytes;
-    for (ContextId context = 0; context < all_contexts.count; context++) {
+    for (ContextId context = 0; context < end; context++) {
         if (bytes[context] != bytes_before[context]) {
-            file_printf(file, "now");
-            write_context(file, context);
-            file_printf(file, " %lu\n", bytes_before[context] = bytes[context]);
+            print(writer->out, "now");
+            write_context(writer, context);
+            print(writer->out, " %lld\n", bytes_before[context] = bytes[context]);
         }
     }
-    VG_(free)(bytes);
-    VG_(deleteXA)(usage);
+    platform_release(bytes);
+    array_delete(usage);
 }
 
-static void write_timeline(OutputFile *file)
+static void write_timeline(const Writer *writer, const Array *snapshots)
 {
-    static const HChar *const kinds[] = {PROFILE_SNAPSHOT_KINDS};
-    XArray *snapshots = timeline_snapshots();
-    SizeT *bytes_before = NEW_ZEROED(SizeT, all_contexts.count);
+    static const char *const kinds[] = {PROFILE_SNAPSHOT_KINDS};
+    Long *bytes_before = NEW_ZEROED(Long, writer->profile->contexts.end);
 
-    for (Word i = 0; i < array_size(snapshots); i++) {
+    for (size_t i = 0; i < array_size(snapshots); i++) {
         const Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
 
-        file_printf(file, "snapshot %s %llu %llu %llu %llu\n", kinds[snapshot->kind],
-                    snapshot->time, snapshot->totals.heap, snapshot->totals.extra,
-                    snapshot->totals.stacks);
-        if (snapshot->kind != SNAPSHOT_TOTALS)
-            write_changes(file, snapshot_usage(snapshot), bytes_before);
+        print(writer->out, "snapshot %s %llu %llu %llu %llu\n", kinds[snapshot->kind],
+              snapshot->time, snapshot->totals.heap, snapshot->totals.extra,
+              snapshot->totals.stacks);
+        if (snapshot->usage)
+            write_changes(writer, snapshot->usage, bytes_before);
     }
-    VG_(free)(bytes_before);
-    VG_(deleteXA)(snapshots);
+    platform_release(bytes_before);
 }
 
-static void write_link(OutputFile *file, const ChainLink *link)
+static void write_link(const Writer *writer, const ChainLink *link)
 {
-    file_printf(file, " %llu %llu %lu", link->bytes, link->count, link->size);
-    write_text(file, link->class);
-    write_text(file, link->has_offset ? text_format("%lu", link->offset) : NULL);
-    file_printf(file, " %d %d", link->is_held_inside, link->is_aside);
-    for (Word i = 0; i < array_size(link->contexts); i++)
-        write_context(file, *ARRAY_AT(ContextId, link->contexts, i));
-    file_printf(file, "\n");
+    print(writer->out, " %llu %llu %zu", link->bytes, link->count, link->size);
+    write_text(writer->out, link->class);
+    write_text(writer->out, link->has_offset ? text_brief("%zu", link->offset) : NULL);
+    print(writer->out, " %d %d", link->is_held_inside, link->is_aside);
+    for (size_t i = 0; i < array_size(link->usage); i++)
+        write_context(writer, ARRAY_AT(Share, link->usage, i)->context);
+    print(writer->out, "\n");
 }
 
-static void write_root(OutputFile *file, const ChainRoot *root)
+static void write_root(const Writer *writer, const ChainRoot *word)
 {
-    static const HChar *const kinds[] = {PROFILE_ROOT_KINDS};
+    static const char *const kinds[] = {PROFILE_ROOT_KINDS};
+    const Root *root = &word->root;
 
-    file_printf(file, "root %s %u", kinds[root->kind], root->thread);
-    write_place(file, root->object, root->address);
-    write_text(file, root->variable);
-    write_text(file, root->call ? text_format("%u", root->call->id) : NULL);
-    write_context(file, root->context);
-    file_printf(file, "\n");
+    print(writer->out, "root %s %u", kinds[root->kind], root->thread);
+    write_place(writer, root->object, root->address);
+    write_text(writer->out, word->variable);
+    write_text(writer->out,
+               root->call ? text_brief("%u", root->call->id - writer->profile->calls.first) : NULL);
+    write_context(writer, root->context);
+    print(writer->out, "\n");
 }
 
-static void write_holdings(OutputFile *file, const Holdings *holdings)
+static void write_holdings(const Writer *writer, const Holdings *holdings)
 {
-    static const HChar *const kinds[] = {PROFILE_LEAK_KINDS};
-
-    file_printf(file, "walk");
-    write_text(file, holdings->moment);
-    file_printf(file, " %llu\n", holdings->heap_bytes);
-    for (Word i = 0; i < array_size(holdings->chains); i++) {
+    print(writer->out, "walk");
+    write_text(writer->out, holdings->moment);
+    print(writer->out, " %llu\n", holdings->heap_bytes);
+    for (size_t i = 0; i < array_size(holdings->chains); i++) {
         const Chain *chain = ARRAY_AT(Chain, holdings->chains, i);
 
-        file_printf(file, "chain %s", kinds[chain->kind]);
-        write_link(file, &chain->held);
+        print(writer->out, "chain %s", leak_kinds[chain->kind].name);
+        write_link(writer, &chain->held);
         if (chain->has_root)
-            write_root(file, &chain->root);
-        for (Word link = 0; link < array_size(chain->links); link++) {
-            file_printf(file, "link");
-            write_link(file, ARRAY_AT(ChainLink, chain->links, link));
+            write_root(writer, &chain->root);
+        for (size_t link = 0; link < array_size(chain->links); link++) {
+            print(writer->out, "link");
+            write_link(writer, ARRAY_AT(ChainLink, chain->links, link));
         }
     }
 }
 
-void profile_file_write(OutputFile *file, const void *data)
+void profile_write(Output *out, const Profile *profile)
 {
-    const WalkFindings *findings = data;
+    Writer writer = {out, .profile = profile};
 
-    write_run(file);
-    write_objects(file);
-    write_calls(file);
-    write_contexts(file);
-    write_measures(file, findings);
-    write_timeline(file);
-    if (findings->holdings.chains)
-        write_holdings(file, &findings->holdings);
-    file_printf(file, "end\n");
+    write_run(out, &profile->run);
+    write_objects(out, profile->objects);
+    write_calls(&writer, profile->calls);
+    hash_destroy(&writer.places);
+    write_contexts(&writer, profile->contexts);
+    for (Measure measure = 0; measure < MEASURE_LEAKED; measure++) {
+        if (profile->measures[measure])
+            write_measure(&writer, measure, profile->measures[measure]);
+    }
+    write_timeline(&writer, profile->snapshots);
+    if (profile->holdings.chains)
+        write_holdings(&writer, &profile->holdings);
+    print(out, "end\n");
 }

@@ -1,19 +1,44 @@
-#include "report/profile/records.h"
+#include "core/formats/records.h"
 
-#include "blame/rule_options.h"
-#include "report/symbols/object_symbols.h"
+#include "core/base/text.h"
+#include "core/blame/source_frame.h"
+#include "core/formats/profile_format.h"
 
 /* Of all amounts together, and of all changes, each of which can count in every snapshot. */
 #define MOST_BYTES (1ULL << 62)
 #define MOST_CHANGED_BYTES (1ULL << 49)
 
-Records records_start(Profile *profile)
+Records records_start(ProfileFile *file)
 {
-    while (all_contexts.count < CONTEXT_FIRST_CALL)
-        table_append(&all_contexts, sizeof(Context));
-    profile->first_object = all_objects.count;
-    profile->snapshots = NEW_ARRAY(Snapshot);
-    return (Records){profile, all_calls.count, all_contexts.count, .changes = NEW_ARRAY(Share)};
+    UsagePacker nothing = usage_packer(false);
+
+    *file = (ProfileFile){{.objects.first = all_objects.count,
+                           .calls.first = all_calls.count,
+                           .contexts.first = contexts_end(),
+                           .snapshots = NEW_ARRAY(Snapshot)},
+                          NEW_ARRAY(NamedPlace)};
+    return (Records){file, &file->profile, .changes = usage_packer(false),
+                     .usage = usage_packed(&nothing, NULL)};
+}
+
+static void finish_snapshot(Records *records)
+{
+    Snapshot *snapshot = array_last(records->profile->snapshots);
+
+    records->usage = usage_packed(&records->changes, records->usage);
+    if (snapshot && snapshot->kind != SNAPSHOT_TOTALS)
+        snapshot->usage = records->usage;
+}
+
+void records_finish(Records *records)
+{
+    Profile *profile = records->profile;
+
+    finish_snapshot(records);
+    profile->objects.end = all_objects.count;
+    profile->calls.end = all_calls.count;
+    profile->contexts.end = contexts_end();
+    profile_sum_leaks(profile);
 }
 
 static Long take_amount(Records *records, Fields *fields)
@@ -25,25 +50,25 @@ static Long take_amount(Records *records, Fields *fields)
 }
 
 /* A reference to one of this profile's rows of a table, which starts at `first`. */
-static UInt take_row(Fields *fields, const Table *table, UInt first)
+static unsigned take_row(Fields *fields, const Table *table, unsigned first)
 {
-    UInt row = field_number(fields, G_MAXINT);
+    unsigned row = field_number(fields, INT32_MAX);
 
     if (row >= table->count - first)
         fields_fail(fields, text_format("nothing before it has the number %u", row));
     return fields->problem ? 0 : first + row;
 }
 
-static void take_own_number(Fields *fields, const Table *table, UInt first)
+static void take_own_number(Fields *fields, const Table *table, unsigned first)
 {
-    if (field_number(fields, G_MAXINT) != table->count - first)
+    if (field_number(fields, INT32_MAX) != table->count - first)
         fields_fail(fields, "its number does not follow the last one's");
 }
 
 static ContextId take_context(const Records *records, Fields *fields)
 {
-    if (g_ascii_isdigit(*fields->rest))
-        return take_row(fields, &all_contexts, records->first_context);
+    if (is_digit(*fields->rest))
+        return take_row(fields, &all_contexts, records->profile->contexts.first);
     return CONTEXT_ROOT + FIELD_CHOICE(fields, PROFILE_ROOT_CONTEXTS);
 }
 
@@ -51,23 +76,21 @@ static Addr take_place(const Records *records, Fields *fields, const CodeObject 
 {
     *object = NULL;
     if (field_is_none(fields))
-        return field_number(fields, ULONG_MAX);
-    UInt id = take_row(fields, &all_objects, records->profile->first_object);
+        return field_number(fields, UINTPTR_MAX);
+    unsigned id = take_row(fields, &all_objects, records->profile->objects.first);
     if (fields->problem)
         return 0;
-    *object = TABLE_AT(CodeObject, all_objects, id);
-    return (*object)->bias + field_number(fields, ULONG_MAX);
+    *object = object_by_id(id);
+    return (*object)->bias + field_number(fields, UINTPTR_MAX);
 }
 
 static void take_run(Records *records, Fields *fields)
 {
-    static const char *const targets[] = {TARGET_NAMES, NULL};
-    static const char *const units[] = {TIME_UNIT_NAMES, NULL};
     Run *run = &records->profile->run;
 
-    records->profile->target = targets[field_choice(fields, targets)];
-    run->pid = (Int)field_number(fields, G_MAXINT);
-    run->time_unit = units[field_choice(fields, units)];
+    run->target = target_names[field_choice(fields, target_names)];
+    run->pid = (int)field_number(fields, INT32_MAX);
+    run->time_unit = field_choice(fields, time_unit_names);
     run->counts_pages = FIELD_CHOICE(fields, "blocks", "pages");
     run->command = field_text(fields) ?: "";
     run->options = field_text(fields);
@@ -75,23 +98,20 @@ static void take_run(Records *records, Fields *fields)
 
 static void take_object(Records *records, Fields *fields)
 {
-    take_own_number(fields, &all_objects, records->profile->first_object);
-    CodeObject object = {.id = all_objects.count, .path = field_text(fields) ?: ""};
+    take_own_number(fields, &all_objects, records->profile->objects.first);
+    CodeObject object = {.path = field_text(fields) ?: ""};
 
     object.soname = field_text(fields);
-    object.bias = field_number(fields, ULONG_MAX);
-    object.start = field_number(fields, ULONG_MAX);
-    object.end = field_number(fields, ULONG_MAX);
-    object.file_offset = field_number(fields, G_MAXUINT64);
+    object.bias = field_number(fields, UINTPTR_MAX);
+    object.start = field_number(fields, UINTPTR_MAX);
+    object.end = field_number(fields, UINTPTR_MAX);
+    object.file_offset = field_number(fields, UINT64_MAX);
     object.is_replacement = field_number(fields, 1);
     object.identity.build_id = field_text(fields);
     object.identity.debug_link = field_text(fields);
-    object.identity.debug_link_crc = field_number(fields, G_MAXUINT);
-    object.identity.text_checksum = field_number(fields, G_MAXUINT);
-    object.debug_info = object_symbols_for(&object);
-    table_append(&all_objects, sizeof object);
-    *TABLE_AT(CodeObject, all_objects, object.id) = object;
-    records->profile->object_count++;
+    object.identity.debug_link_crc = field_number(fields, UINT32_MAX);
+    object.identity.text_checksum = field_number(fields, UINT32_MAX);
+    object_add(object);
 }
 
 static void take_named_place(Records *records, Fields *fields)
@@ -99,10 +119,12 @@ static void take_named_place(Records *records, Fields *fields)
     const CodeObject *object;
     Addr address = take_place(records, fields, &object);
 
-    if (object)
-        records->frames = object_symbols_record(object, address);
-    else
+    if (!object) {
         fields_fail(fields, "a place with names needs an object");
+        return;
+    }
+    records->frames = NEW_ARRAY(SourceFrame);
+    array_add(records->file->places, &(NamedPlace){object, address, records->frames});
 }
 
 static void take_frame(Records *records, Fields *fields)
@@ -112,44 +134,45 @@ static void take_frame(Records *records, Fields *fields)
 
     frame.directory = field_text(fields);
     frame.file = field_text(fields);
-    frame.line = field_number(fields, G_MAXUINT);
-    if (records->frames && records->frames->len < MOST_INLINED)
-        g_array_append_val(records->frames, frame);
+    frame.line = field_number(fields, UINT32_MAX);
+    if (records->frames && array_size(records->frames) < MOST_INLINED)
+        array_add(records->frames, &frame);
     else
         fields_fail(fields, "a frame must be one of at most 1000 after a place");
 }
 
 static void take_call(Records *records, Fields *fields)
 {
-    take_own_number(fields, &all_calls, records->first_call);
-    Call call = {.id = all_calls.count};
+    take_own_number(fields, &all_calls, records->profile->calls.first);
+    Call call = {0};
 
     call.address = take_place(records, fields, &call.object);
     call.key.flags = field_number(fields, 1) ? CALL_SIGNAL : 0;
     if (fields_are_left(fields)) {
-        Bool has_left = FIELD_CHOICE(fields, "entered", "left");
+        bool has_left = FIELD_CHOICE(fields, "entered", "left");
 
         call.key.target = take_place(records, fields, &call.target_object);
         call.key.flags |= has_left ? CALL_LEFT : 0;
         call.has_unnamed_callee = !has_left && call.target_object;
     }
-    *call_by_id(table_append(&all_calls, sizeof call)) = call;
+    call_add(call);
 }
 
 static void take_new_context(Records *records, Fields *fields)
 {
-    take_own_number(fields, &all_contexts, records->first_context);
-    Context context = {.parent = take_context(records, fields)};
+    take_own_number(fields, &all_contexts, records->profile->contexts.first);
+    ContextId parent = take_context(records, fields);
 
-    context.call = take_row(fields, &all_calls, records->first_call);
-    *context_by_id(table_append(&all_contexts, sizeof context)) = context;
+    context_add(parent, take_row(fields, &all_calls, records->profile->calls.first));
 }
 
 static void take_measure(Records *records, Fields *fields)
 {
-    XArray **measure = &records->profile->measures[FIELD_CHOICE(fields, PROFILE_MEASURE_NAMES)];
+    Array **measure = &records->profile->measures[field_choice(fields, measure_choices())];
 
-    if (*measure)
+    if (measure == &records->profile->measures[MEASURE_LEAKED])
+        fields_fail(fields, "'leaked' has no meaning here");
+    else if (*measure)
         fields_fail(fields, "this measure has come before");
     else
         records->measure = *measure = NEW_ARRAY(Share);
@@ -169,24 +192,24 @@ static void take_share(Records *records, Fields *fields)
 static void take_snapshot(Records *records, Fields *fields)
 {
     enum { MOST_SNAPSHOTS = 10000 };
-    Snapshot snapshot = {.kind = FIELD_CHOICE(fields, PROFILE_SNAPSHOT_KINDS),
-                         .detail = NEW(struct PackedUsage)};
+    Snapshot snapshot = {.kind = FIELD_CHOICE(fields, PROFILE_SNAPSHOT_KINDS)};
 
-    snapshot.time = field_number(fields, G_MAXINT64);
+    finish_snapshot(records);
+    records->changes = usage_packer(false);
+    snapshot.time = field_number(fields, INT64_MAX);
     snapshot.totals.heap = take_amount(records, fields);
     snapshot.totals.extra = take_amount(records, fields);
     snapshot.totals.stacks = take_amount(records, fields);
-    *snapshot.detail = (struct PackedUsage){records->changes, array_size(records->changes)};
-    if (VG_(addToXA)(records->profile->snapshots, &snapshot) == MOST_SNAPSHOTS)
+    if (array_add(records->profile->snapshots, &snapshot) == MOST_SNAPSHOTS)
         fields_fail(fields, "there can be at most 10,000 snapshots");
 }
 
 /* NULL, and a problem, if there is none. */
-static void *last_of(const XArray *array, Fields *fields, const char *name)
+static void *last_of(const Array *array, Fields *fields, const char *name)
 {
     if (!array_size(array))
         fields_fail(fields, text_format("it must follow a %s", name));
-    return array_size(array) ? VG_(indexXA)(array, array_size(array) - 1) : NULL;
+    return array_last(array);
 }
 
 static void take_change(Records *records, Fields *fields)
@@ -197,7 +220,7 @@ static void take_change(Records *records, Fields *fields)
     change.bytes = (Long)field_number(fields, MOST_CHANGED_BYTES - records->sum_of_changes);
     records->sum_of_changes += change.bytes;
     if (snapshot)
-        snapshot->detail->count = VG_(addToXA)(records->changes, &change) + 1;
+        usage_pack(&records->changes, change);
 }
 
 static void take_walk(Records *records, Fields *fields)
@@ -211,28 +234,37 @@ static void take_walk(Records *records, Fields *fields)
 
 static ChainLink take_blocks(Records *records, Fields *fields)
 {
-    ChainLink link = {.bytes = take_amount(records, fields), .contexts = NEW_ARRAY(ContextId)};
+    ChainLink link = {.bytes = take_amount(records, fields), .usage = NEW_ARRAY(Share)};
 
     link.count = take_amount(records, fields);
-    link.size = field_number(fields, LONG_MAX);
+    link.size = field_number(fields, INTPTR_MAX);
     link.class = field_text(fields);
     link.has_offset = !field_is_none(fields);
-    link.offset = link.has_offset ? field_number(fields, ULONG_MAX) : 0;
+    link.offset = link.has_offset ? field_number(fields, UINTPTR_MAX) : 0;
     link.is_held_inside = field_number(fields, 1);
     link.is_aside = field_number(fields, 1);
-    do
-        VG_(addToXA)(link.contexts, &(ContextId){take_context(records, fields)});
+    do /* The file does not say how much came from each. */
+        array_add(link.usage, &(Share){take_context(records, fields), 1, 1});
     while (fields_are_left(fields));
     return link;
 }
 
+static LeakKind take_leak_kind(Fields *fields)
+{
+    const char *names[LEAK_KINDS + 1] = {NULL};
+
+    for (unsigned kind = 0; kind < LEAK_KINDS; kind++)
+        names[kind] = leak_kinds[kind].name;
+    return field_choice(fields, names);
+}
+
 static void take_chain(Records *records, Fields *fields)
 {
-    Chain chain = {.kind = FIELD_CHOICE(fields, PROFILE_LEAK_KINDS), .links = NEW_ARRAY(ChainLink)};
+    Chain chain = {.kind = take_leak_kind(fields), .links = NEW_ARRAY(ChainLink)};
 
     chain.held = take_blocks(records, fields);
     if (records->profile->holdings.chains)
-        g_array_append_val(records->profile->holdings.chains, chain);
+        array_add(records->profile->holdings.chains, &chain);
     else
         fields_fail(fields, "it must follow a walk");
 }
@@ -240,20 +272,20 @@ static void take_chain(Records *records, Fields *fields)
 static void take_root(Records *records, Fields *fields)
 {
     Chain *chain = last_of(records->profile->holdings.chains, fields, "chain");
-    ChainRoot root = {.kind = FIELD_CHOICE(fields, PROFILE_ROOT_KINDS)};
+    Root root = {.kind = FIELD_CHOICE(fields, PROFILE_ROOT_KINDS)};
 
-    root.thread = field_number(fields, G_MAXUINT);
+    root.thread = field_number(fields, UINT32_MAX);
     root.address = take_place(records, fields, &root.object);
-    root.variable = field_text(fields);
+    const char *variable = field_text(fields);
     if (!field_is_none(fields)) {
-        UInt id = take_row(fields, &all_calls, records->first_call);
+        unsigned id = take_row(fields, &all_calls, records->profile->calls.first);
 
         root.call = !fields->problem && call_by_id(id)->address ? call_by_id(id) : NULL;
     }
     root.context = field_is_none(fields) ? CONTEXT_START_UP : take_context(records, fields);
     if (chain) {
-        chain->has_root = True;
-        chain->root = root;
+        chain->has_root = true;
+        chain->root = (ChainRoot){root, variable};
     }
 }
 
@@ -263,22 +295,18 @@ static void take_link(Records *records, Fields *fields)
     ChainLink link = take_blocks(records, fields);
 
     if (chain)
-        g_array_append_val(chain->links, link);
+        array_add(chain->links, &link);
 }
 
 static void take_end(Records *records, Fields *fields)
 {
-    XArray **measures = records->profile->measures;
-    const XArray *definite = measures[PROFILE_FIRST_KIND + LEAK_DEFINITE];
-    const XArray *indirect = measures[PROFILE_FIRST_KIND + LEAK_INDIRECT];
+    Array **measures = records->profile->measures;
 
-    records->has_ended = True;
-    if (!records->profile->target || !records->profile->snapshots->len || !measures[PROFILE_LIVE] ||
-        !measures[PROFILE_PEAK] || !measures[PROFILE_TOTAL] || !measures[PROFILE_TEMPORARY])
+    records->has_ended = true;
+    if (!records->profile->run.target || !array_size(records->profile->snapshots) ||
+        !measures[MEASURE_LIVE] || !measures[MEASURE_PEAK] || !measures[MEASURE_TOTAL] ||
+        !measures[MEASURE_TEMPORARY])
         fields_fail(fields, "the run, a measure or the timeline is missing before it");
-    if (definite && indirect)
-        measures[PROFILE_LEAKED] =
-            g_array_append_vals(g_array_copy((XArray *)definite), indirect->data, indirect->len);
 }
 
 void records_take(Records *records, Fields *fields)
@@ -294,14 +322,14 @@ void records_take(Records *records, Fields *fields)
         {"snapshot", take_snapshot}, {"object", take_object}, {"measure", take_measure},
         {"run", take_run},           {"walk", take_walk},     {"end", take_end}};
     const char *name = field_word(fields);
-    UInt kind = 0;
+    unsigned kind = 0;
 
     while (kind < COUNT_OF(kinds) && strcmp(name, kinds[kind].name) != 0)
         kind++;
     if (records->has_ended)
         fields_fail(fields, "it comes after the end");
     else if (kind == COUNT_OF(kinds))
-        fields_fail(fields, text_format("'%.40s' is no kind of record", name));
+        fields_fail(fields, text_format("'%s' is no kind of record", field_excerpt(name)));
     else
         kinds[kind].take(records, fields);
     if (fields_are_left(fields))

@@ -1,21 +1,22 @@
 /* Turns the records of a profile file into a Profile, and checks all that later code relies on. */
 #pragma once
 
-#include "report/profile/fields.h"
-#include "report/profile/profile.h"
+#include "core/formats/fields.h"
+#include "core/formats/profile_file.h"
 
 typedef struct {
+    ProfileFile *file;
     Profile *profile;
-    UInt first_call;
-    ContextId first_context;
-    XArray *frames;            /* Of the latest place. */
-    XArray *measure;           /* The latest. */
-    XArray *changes;           /* Of all snapshots. */
+    Array *frames;             /* Of the latest place. */
+    Array *measure;            /* The latest. */
+    UsagePacker changes;       /* Since the latest snapshot's record. */
+    PackedUsage *usage;        /* Before those. */
     ULong sum, sum_of_changes; /* Of the amounts so far, so that no later sum can overflow. */
-    Bool has_ended;
+    bool has_ended;
 } Records;
 
-Records records_start(Profile *profile);
+Records records_start(ProfileFile *file);
+void records_finish(Records *records);
 
 /* Any problem is left in the fields. */
 void records_take(Records *records, Fields *fields);

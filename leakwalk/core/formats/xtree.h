@@ -1,29 +1,30 @@
 /* Execution trees: several measures over the same stacks, in one file. */
 #pragma once
 
-#include "blame/view.h"
-#include "output/file.h"
-#include "profile/shares.h"
+#include "core/blame/view.h"
+#include "core/model/shares.h"
 
 /* Each measure gives two events: NAMEB counts its bytes, and NAMEBk its blocks. */
 typedef struct {
-    const HChar *name;
-    const HChar *meaning;
-    XArray *usage;
+    const char *name;
+    const char *meaning;
+    const Array *usage;
 } XtreeMeasure;
 
 enum { XTREE_MOST_MEASURES = 7 };
 
 typedef struct {
     XtreeMeasure measures[XTREE_MOST_MEASURES];
-    UInt count;
-    ViewOf view_of;
+    unsigned count;
+    unsigned depth; /* In place of --depth, unless 0. */
+    /* For a tree of something else than calls: the frames that each share's "context" stands for,
+     * ending with NULL. */
+    SourceFrame **const *stacks;
 } Xtree;
 
-/* In massif's format if the file's name holds ".ms", and otherwise in callgrind's. Deletes the
- * usages. Gives NULL, or what went wrong. */
-const HChar *xtree_write(const HChar *path, const Xtree *xtree);
-Bool xtree_is_massif_name(const HChar *path);
-
-/* What --xtree-memory asks for. */
-Xtree xtree_of_memory(void);
+static inline View xtree_view(const Xtree *xtree, ContextId context)
+{
+    if (xtree->stacks)
+        return (View){xtree->stacks[context], CONTEXT_ROOT, ~0U};
+    return view_to_depth(view_for_files(context), xtree->depth);
+}

@@ -1,32 +1,49 @@
-#include "output/chains.h"
+#include "core/graph/chains.h"
 
-#include "output/node_labels.h"
-#include "walk/classes.h"
+#include "core/base/progress.h"
 
 /* Some blocks of one link. */
-typedef struct {
-    LinkId link;
+typedef struct Tally {
+    HashNode node; /* Keyed by link. */
     ULong bytes, count;
-    SizeT size; /* Of each, or 0 if they differ. */
+    size_t size; /* Of each, or 0 if they differ. */
     NodeId example;
-    NodeId leads_to;          /* What the example holds, on the way to the blocks in question. */
-    Bool branches;            /* Others are held too. */
-    OSet *contexts;           /* Of the blocks. Only along the chain that is being described. */
-    ContextId latest_context; /* Most blocks of a link share one. */
+    NodeId leads_to;   /* What the example holds, on the way to the blocks in question. */
+    bool branches;     /* Others are held too. */
+    HashTable origins; /* Of OriginShare. Only along the chain that is being described. */
+    const struct Tally *shown_as; /* Of the blocks in question: the group that they are part of. */
 } Tally;
 
 typedef struct {
+    HashNode node; /* Keyed by context. */
+    Share share;
+} OriginShare;
+
+typedef struct {
+    ChainFinder *finder;
     Folding *chains;
     const Graph *graph;
-    const XArray *blocks;
-    ChainStyle style;
-    LinkId *shown_as; /* By link: the one that its chosen blocks are reported under. */
+    const Array *blocks;
+    Arena *results;
+    HashTable groups; /* Of Tally. */
 } Explainer;
+
+ChainFinder chain_finder(const Graph *graph)
+{
+    return (ChainFinder){folding_start(graph, graph->holder),
+                         NEW_IN(graph->arena, uint8_t, graph->node_count), 0};
+}
+
+void chain_finder_destroy(ChainFinder *finder)
+{
+    arena_free(finder->folding.graph->arena, finder->counted_in);
+    folding_destroy(&finder->folding);
+}
 
 /* The link on the chain to `last` that is like `link`, or NO_LINK. */
 static LinkId like_link_on(const Folding *chains, LinkId last, LinkId link)
 {
-    UInt likeness = folding_link(chains, link)->likeness;
+    unsigned likeness = folding_link(chains, link)->likeness;
 
     while (last != NO_LINK && last != link &&
            (!likeness || folding_link(chains, last)->likeness != likeness))
@@ -36,227 +53,247 @@ static LinkId like_link_on(const Folding *chains, LinkId last, LinkId link)
 
 /* A container often points straight at its first or last element. Such a chain is the same as its
  * other elements' but for the links that it skips. */
-static Bool is_short_cut(const Folding *chains, LinkId link, LinkId longer)
+static bool is_short_cut(const Folding *chains, LinkId link, LinkId longer)
 {
     if (like_link_on(chains, longer, link) != longer)
-        return False;
+        return false;
     while (link != NO_LINK && like_link_on(chains, longer, link) != NO_LINK)
         link = folding_link(chains, link)->parent;
     return link == NO_LINK;
 }
 
-static Tally *count_node(const Explainer *explainer, Tally *tallies, LinkId link, NodeId node)
+static void count_node(const Graph *graph, Tally *tally, NodeId node)
 {
-    SizeT size = graph_size(explainer->graph, node);
-    Tally *tally = &tallies[link];
+    size_t size = graph_size(graph, node);
 
-    if (!tally->count)
-        *tally = (Tally){.link = link, .size = size, .example = node, .leads_to = NO_NODE};
+    if (!tally->count++) {
+        tally->size = size;
+        tally->example = node;
+        tally->origins.arena = graph->arena;
+    }
     tally->size = tally->size == size ? size : 0;
     tally->bytes += size;
-    tally->count++;
-    return tally;
 }
 
-static void note_context(const Graph *graph, Tally *tally, NodeId node)
+static void note_origin(const Graph *graph, Tally *tally, NodeId node)
 {
-    if (graph_root(graph, node) || graph_context(graph, node) == tally->latest_context)
+    if (graph_root(graph, node))
         return;
-    tally->latest_context = graph_context(graph, node);
-    if (!tally->contexts)
-        tally->contexts = VG_(OSetWord_Create)(VG_(malloc), "contexts", VG_(free));
-    if (!VG_(OSetWord_Contains)(tally->contexts, tally->latest_context))
-        VG_(OSetWord_Insert)(tally->contexts, tally->latest_context);
+    ContextId context = graph_context(graph, node);
+    Share *share = &HASH_NODE(OriginShare, tally->origins, context)->share;
+    *share = (Share){context, share->bytes + (Long)graph_size(graph, node), share->blocks + 1};
 }
 
-static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, Tally *tallies,
-                        UChar *counted)
+static Tally *group_of(Explainer *explainer, NodeId block)
+{
+    return HASH_NODE(Tally, explainer->groups, folding_link_of(explainer->chains, block));
+}
+
+static LinkId link_of_group(const Explainer *explainer, const Tally *group)
+{
+    return folding_link_of(explainer->chains, group->example);
+}
+
+static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, HashTable *tallies)
 {
     const Graph *graph = explainer->graph;
-    Bool is_short = folding_link_of(explainer->chains, held) != group;
+    ChainFinder *finder = explainer->finder;
+    bool is_short = folding_link_of(explainer->chains, held) != group;
 
-    for (; held < graph->blocks.count && graph->holder[held] != NO_NODE;
+    for (; held < graph->block_count && graph->holder[held] != NO_NODE;
          held = graph->holder[held]) {
         NodeId holder = graph->holder[held];
         LinkId link = folding_link_of(explainer->chains, holder);
         LinkId like = is_short ? like_link_on(explainer->chains, group, link) : NO_LINK;
+        Tally *tally = HASH_NODE(Tally, *tallies, like != NO_LINK ? like : link);
 
-        link = like != NO_LINK ? like : link;
-        if (counted[holder]) {
-            tallies[link].branches |= !is_short && tallies[link].leads_to != held;
+        if (finder->counted_in[holder] == finder->chain_number) {
+            tally->branches |= !is_short && tally->leads_to != held;
             return;
         }
-        counted[holder] = True;
-        if (count_node(explainer, tallies, link, holder)->count == 1)
-            tallies[link].leads_to = held;
-        note_context(graph, &tallies[link], holder);
+        finder->counted_in[holder] = finder->chain_number;
+        if (!tally->count)
+            tally->leads_to = held;
+        count_node(graph, tally, holder);
+        note_origin(graph, tally, holder);
     }
 }
 
 /* Counts, by link, every node that holds one of a group's blocks, however indirectly. Short cuts
  * come last, so that the examples are of the full chain. */
-static Tally *tally_holders(const Explainer *explainer, Tally *group)
+static HashTable tally_holders(Explainer *explainer, Tally *group)
 {
-    Tally *tallies = NEW_ZEROED(Tally, explainer->chains->links.count);
-    UChar *counted = NEW_ZEROED(UChar, explainer->graph->node_count);
+    ChainFinder *finder = explainer->finder;
+    HashTable tallies = {.arena = explainer->graph->arena};
 
-    for (Int short_cuts = 0; short_cuts < 2; short_cuts++) {
-        for (Word i = 0; i < array_size(explainer->blocks); i++) {
+    if (++finder->chain_number == 0) {
+        memset(finder->counted_in, 0, explainer->graph->node_count);
+        finder->chain_number = 1;
+    }
+    for (int short_cuts = 0; short_cuts < 2; short_cuts++) {
+        for (size_t i = 0; i < array_size(explainer->blocks); i++) {
             NodeId block = *ARRAY_AT(NodeId, explainer->blocks, i);
-            LinkId link = folding_link_of(explainer->chains, block);
+            const Tally *own = group_of(explainer, block);
 
-            if (explainer->shown_as[link] == group->link && (link != group->link) == short_cuts) {
-                note_context(explainer->graph, group, block);
-                tally_chain(explainer, group->link, block, tallies, counted);
+            progress("following chains", i + 1, array_size(explainer->blocks));
+            if (own->shown_as == group && (own != group) == short_cuts) {
+                note_origin(explainer->graph, group, block);
+                tally_chain(explainer, link_of_group(explainer, group), block, &tallies);
             }
         }
     }
-    VG_(free)(counted);
     return tallies;
 }
 
-/* One to the block's start, if there is one. */
 static Pointer best_pointer(const Graph *graph, NodeId from, NodeId to)
 {
-    XArray *pointers = graph_pointers_between(graph, from, to);
-    Pointer best = {0};
-
-    for (Word i = array_size(pointers); i-- > 0;) {
-        Pointer pointer = *ARRAY_AT(Pointer, pointers, i);
-
-        if (best.value != graph->blocks.at[to].start || pointer.value == best.value)
-            best = pointer;
-    }
-    VG_(deleteXA)(pointers);
-    return best;
+    return graph_pointer(graph, from, graph_best_edge(graph, from, to));
 }
 
-/* Takes the tally's contexts. */
-static ChainLink describe_blocks(const Graph *graph, const Tally *tally)
+static ChainLink describe_blocks(const Explainer *explainer, Tally *tally)
 {
+    const Graph *graph = explainer->graph;
     NodeId holder = graph->holder[tally->example];
-    Addr start = graph->blocks.at[tally->example].start;
     ChainLink link = {.bytes = tally->bytes,
                       .count = tally->count,
                       .size = tally->size,
-                      .class = class_of_block(start, graph_size(graph, tally->example)),
-                      .contexts = NEW_ARRAY(ContextId),
-                      .is_held_inside = holder != NO_NODE &&
-                                        best_pointer(graph, holder, tally->example).value != start};
+                      .class = graph_origin(graph, tally->example)->class,
+                      .usage = NEW_ARRAY_IN(explainer->results, Share),
+                      .is_held_inside =
+                          holder != NO_NODE && best_pointer(graph, holder, tally->example).inside};
 
-    VG_(OSetWord_ResetIter)(tally->contexts);
-    for (UWord context; VG_(OSetWord_Next)(tally->contexts, &context);)
-        VG_(addToXA)(link.contexts, &(ContextId){context});
-    VG_(OSetWord_Destroy)(tally->contexts);
+    for (unsigned i = 0; i < tally->origins.count; i++)
+        array_add(link.usage, &HASH_AT(OriginShare, tally->origins, i)->share);
+    hash_destroy(&tally->origins);
     return link;
 }
 
-static Bool leads_to_link(const Folding *chains, LinkId first, LinkId link)
+static bool leads_to_link(const Folding *chains, LinkId first, LinkId link)
 {
     while (link != NO_LINK && link != first)
         link = folding_link(chains, link)->parent;
     return link == first;
 }
 
-static void add_holder(const Explainer *explainer, Chain *chain, const Tally *tally, LinkId last)
+static void add_holder(const Explainer *explainer, Chain *chain, Tally *tally, LinkId last)
 {
     const Graph *graph = explainer->graph;
-    Addr word = best_pointer(graph, tally->example, tally->leads_to).address;
-    const Root *root = graph_root(graph, tally->example);
+    unsigned edge = graph_best_edge(graph, tally->example, tally->leads_to);
 
-    if (root) {
-        chain->has_root = True;
-        chain->root = describe_root(root, tally->branches ? 0 : word);
+    if (graph_root(graph, tally->example)) {
+        chain->has_root = true;
+        chain->root = graph_root_word(graph, tally->example, tally->branches ? NO_EDGE : edge);
         return;
     }
-    ChainLink link = describe_blocks(graph, tally);
-    link.is_aside = !leads_to_link(explainer->chains, tally->link, last);
+    ChainLink link = describe_blocks(explainer, tally);
+    link.is_aside = !leads_to_link(explainer->chains, tally->node.key, last);
     link.has_offset = tally->count == 1 && !tally->branches;
-    link.offset = word - graph->blocks.at[tally->example].start;
-    VG_(addToXA)(chain->links, &link);
+    link.offset =
+        graph_pointer(graph, tally->example, edge).address - graph->blocks[tally->example].start;
+    array_add(chain->links, &link);
 }
 
-static Chain describe_group(const Explainer *explainer, Tally *group)
+/* An Array of pointers to the tallies that count anything. */
+static Array *sorted_tallies(const HashTable *tallies, Comparison order)
 {
-    Tally *holders = tally_holders(explainer, group);
-    Chain chain = {.kind = explainer->graph->kind[group->example],
-                   .held = describe_blocks(explainer->graph, group),
-                   .links = NEW_ARRAY(ChainLink)};
+    Array *sorted = NEW_ARRAY_IN(tallies->arena, Tally *);
 
-    for (LinkId id = 0; id < explainer->chains->links.count; id++) {
-        if (holders[id].count)
-            add_holder(explainer, &chain, &holders[id], group->link);
+    for (unsigned i = 0; i < tallies->count; i++) {
+        if (HASH_AT(Tally, *tallies, i)->count)
+            array_add(sorted, &tallies->nodes[i]);
     }
-    VG_(free)(holders);
+    array_sort(sorted, order);
+    return sorted;
+}
+
+#define TALLY(element) (*(const Tally *const *)(element))
+
+static int top_first(const void *first, const void *second)
+{
+    return THREE_WAY(TALLY(first)->node.key, TALLY(second)->node.key);
+}
+
+static int most_picks_first(const void *first, const void *second)
+{
+    return THREE_WAY(TALLY(second)->count, TALLY(first)->count);
+}
+
+static int most_bytes_first(const void *first, const void *second)
+{
+    return THREE_WAY(TALLY(second)->bytes, TALLY(first)->bytes) ?: most_picks_first(first, second);
+}
+
+static Chain describe_group(Explainer *explainer, Tally *group)
+{
+    HashTable tallies = tally_holders(explainer, group);
+    Array *holders = sorted_tallies(&tallies, top_first);
+    Chain chain = {.kind = explainer->graph->kind[group->example],
+                   .held = describe_blocks(explainer, group),
+                   .links = NEW_ARRAY_IN(explainer->results, ChainLink)};
+
+    for (size_t i = 0; i < array_size(holders); i++)
+        add_holder(explainer, &chain, *ARRAY_AT(Tally *, holders, i),
+                   link_of_group(explainer, group));
+    array_delete(holders);
+    hash_destroy(&tallies);
     return chain;
 }
 
-static Int most_bytes_first(const void *first, const void *second)
-{
-    const Tally *one = first;
-    const Tally *other = second;
-
-    return THREE_WAY(other->bytes, one->bytes) ?: THREE_WAY(other->count, one->count);
-}
-
-static Int most_picks_first(const void *first, const void *second)
-{
-    return THREE_WAY(((const Tally *)second)->count, ((const Tally *)first)->count);
-}
-
-/* Gives a tally for each link, largest first. */
-static Tally *group_by_chain(Explainer *explainer)
+/* `groups` is largest first. One that is absorbed counts nothing afterwards. */
+static void absorb_short_cuts(const Explainer *explainer, const Array *groups)
 {
     enum { MOST_ABSORBING = 64 };
-    Folding *chains = explainer->chains;
-    XACmpFn_t order = explainer->style.as_picks ? most_picks_first : most_bytes_first;
 
-    for (Word i = 0; i < array_size(explainer->blocks); i++)
-        folding_link_of(chains, *ARRAY_AT(NodeId, explainer->blocks, i));
-    Tally *groups = NEW_ZEROED(Tally, chains->links.count);
-    for (Word i = 0; i < array_size(explainer->blocks); i++) {
-        NodeId block = *ARRAY_AT(NodeId, explainer->blocks, i);
+    for (size_t i = 0; i < array_size(groups); i++) {
+        Tally *group = *ARRAY_AT(Tally *, groups, i);
 
-        count_node(explainer, groups, folding_link_of(chains, block), block);
-    }
-    VG_(ssort)(groups, chains->links.count, sizeof *groups, order);
+        group->shown_as = group;
+        for (size_t j = 0; j < MIN(i, MOST_ABSORBING) && group->count; j++) {
+            Tally *larger = *ARRAY_AT(Tally *, groups, j);
 
-    explainer->shown_as = NEW_ZEROED(LinkId, chains->links.count);
-    for (Tally *group = groups; group < groups + chains->links.count && group->count; group++) {
-        Tally *larger = groups;
-
-        while (larger < MIN(group, groups + MOST_ABSORBING) &&
-               !(larger->count && is_short_cut(chains, group->link, larger->link)))
-            larger++;
-        explainer->shown_as[group->link] = group->link;
-        if (larger < MIN(group, groups + MOST_ABSORBING)) {
-            explainer->shown_as[group->link] = larger->link;
-            larger->bytes += group->bytes;
-            larger->count += group->count;
-            *group = (Tally){0};
+            if (larger->count && is_short_cut(explainer->chains, link_of_group(explainer, group),
+                                              link_of_group(explainer, larger))) {
+                group->shown_as = larger;
+                larger->bytes += group->bytes;
+                larger->count += group->count;
+                group->count = 0;
+            }
         }
     }
-    VG_(ssort)(groups, chains->links.count, sizeof *groups, order);
-    return groups;
 }
 
-Share chains_find(XArray *found, Folding *chains, const XArray *blocks, ChainStyle style)
+Share chains_find(Array *found, ChainFinder *finder, const Array *blocks, ChainStyle style)
 {
-    Explainer explainer = {chains, chains->graph, blocks, style, NULL};
-    Tally *groups = group_by_chain(&explainer);
+    const Graph *graph = finder->folding.graph;
+    Explainer explainer = {finder, &finder->folding, graph,
+                           blocks, found->arena,     .groups.arena = graph->arena};
+    Comparison order = style.as_picks ? most_picks_first : most_bytes_first;
     Share rest = {0};
 
-    for (UInt i = 0; i < chains->links.count && groups[i].count; i++) {
-        if (i < style.most_chains) {
-            Chain chain = describe_group(&explainer, &groups[i]);
+    for (size_t i = 0; i < array_size(blocks); i++) {
+        NodeId block = *ARRAY_AT(NodeId, blocks, i);
 
-            VG_(addToXA)(found, &chain);
+        progress("folding chains", i + 1, array_size(blocks));
+        count_node(graph, group_of(&explainer, block), block);
+    }
+    Array *groups = sorted_tallies(&explainer.groups, order);
+    absorb_short_cuts(&explainer, groups);
+    array_delete(groups);
+
+    groups = sorted_tallies(&explainer.groups, order);
+    for (size_t i = 0; i < array_size(groups); i++) {
+        Tally *group = *ARRAY_AT(Tally *, groups, i);
+
+        if (i < style.most_chains) {
+            Chain chain = describe_group(&explainer, group);
+
+            array_add(found, &chain);
         } else {
-            rest.bytes += (Long)groups[i].bytes;
-            rest.blocks += (Long)groups[i].count;
+            rest.bytes += (Long)group->bytes;
+            rest.blocks += (Long)group->count;
         }
     }
-    VG_(free)(groups);
-    VG_(free)(explainer.shown_as);
+    array_delete(groups);
+    hash_destroy(&explainer.groups);
     return rest;
 }

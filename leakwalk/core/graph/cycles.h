@@ -1,8 +1,25 @@
 /* Lost cycles, such as two shared_ptrs that own each other. */
 #pragma once
 
-#include "base/text.h"
-#include "walk/folding.h"
+#include "core/graph/folding.h"
 
-/* Prints each shape of cycle that any of `blocks`, an XArray of NodeId, hangs on. */
-void cycles_print(Printer print, Folding *chains, const XArray *blocks);
+/* All of a graph's, found once. */
+typedef struct {
+    Folding *chains;
+    HashTable by_head;
+    NodeId *tops; /* As from graph_chain_tops. NULL if there are no cycles. */
+} Cycles;
+
+/* `chains` folds the graph's holders. O(blocks + edges of lost ones). */
+Cycles cycles_find(Folding *chains);
+
+/* Cycles that go through like blocks in the same order. */
+typedef struct {
+    NodeId last;   /* Of one of them. It points back at the top of its own chain of holders. */
+    Share hanging; /* Their own blocks, and all that those lead to. */
+    ULong count;
+} CycleShape;
+
+/* An Array of CycleShape, largest first, for the cycles that any of `blocks` hangs on. That is an
+ * Array of NodeId. */
+Array *cycles_under(Cycles *cycles, const Array *blocks);

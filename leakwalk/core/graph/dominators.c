@@ -1,35 +1,35 @@
 /* Lengauer and Tarjan's algorithm, in its simple form ("A fast algorithm for finding dominators in
  * a flowgraph", 1979). Vertices are numbered in depth-first order. Vertex 0 stands above all the
  * roots, and serves as "none" where it cannot be meant. */
-#include "walk/dominators.h"
+#include "core/graph/dominators.h"
 
-#include "walk/progress.h"
+#include "core/base/progress.h"
 
 typedef struct {
     const Graph *graph;
-    UChar *is_global; /* By block: its chain starts at a root that is no stack or register. */
-    UInt count;
-    NodeId *node; /* By vertex, as is all that follows. */
-    UInt *parent; /* In the depth-first tree; later in the compressed forest. */
-    UInt *semi, *label, *dominator;
-    UInt *bucket; /* The first vertex waiting on this one; then the next on the same. */
-    UInt *first_predecessor, *predecessors;
+    uint8_t *is_global; /* By block: its chain starts at a root that is no stack or register. */
+    unsigned count;
+    NodeId *node;     /* By vertex, as is all that follows. */
+    unsigned *parent; /* In the depth-first tree; later in the compressed forest. */
+    unsigned *semi, *label, *dominator;
+    unsigned *bucket; /* The first vertex waiting on this one; then the next on the same. */
+    unsigned *first_predecessor, *predecessors;
 } Solver;
 
-static UChar *find_global_blocks(const Graph *graph)
+static uint8_t *find_global_blocks(const Graph *graph)
 {
     NodeId *tops = graph_chain_tops(graph);
-    UChar *is_global = NEW_ZEROED(UChar, graph->blocks.count);
+    uint8_t *is_global = NEW_IN(graph->arena, uint8_t, graph->block_count);
 
-    for (NodeId block = 0; block < graph->blocks.count; block++)
+    for (NodeId block = 0; block < graph->block_count; block++)
         is_global[block] = graph->kind[block] == LEAK_REACHABLE &&
                            graph_root(graph, tops[block])->kind < ROOT_STACK;
-    VG_(free)(tops);
+    arena_free(graph->arena, tops);
     return is_global;
 }
 
 /* The target of an edge, or NO_NODE if the edge does not count. */
-static NodeId counted_target(const Solver *solver, NodeId from, UInt edge)
+static NodeId counted_target(const Solver *solver, NodeId from, unsigned edge)
 {
     Edge word = graph_edge(solver->graph, edge);
     NodeId target = EDGE_TARGET(word);
@@ -43,10 +43,10 @@ static NodeId counted_target(const Solver *solver, NodeId from, UInt edge)
 }
 
 /* The way back up is the parent link, and `label` holds each vertex's next edge meanwhile. */
-static void number_from(Solver *solver, UInt *vertex_of, NodeId next)
+static void number_from(Solver *solver, unsigned *vertex_of, NodeId next)
 {
-    const UInt *first_edge = solver->graph->first_edge;
-    UInt vertex = 0;
+    const unsigned *first_edge = solver->graph->first_edge;
+    unsigned vertex = 0;
 
     do {
         if (next != NO_NODE && !vertex_of[next]) {
@@ -67,17 +67,18 @@ static void number_from(Solver *solver, UInt *vertex_of, NodeId next)
 }
 
 /* The first pass counts, and the second fills each list from its end. */
-static void list_predecessors(Solver *solver, const UInt *vertex_of)
+static void list_predecessors(Solver *solver, const unsigned *vertex_of)
 {
-    const UInt *first_edge = solver->graph->first_edge;
-    UInt *first = solver->first_predecessor = NEW_ZEROED(UInt, solver->count + 1);
+    Arena *arena = solver->graph->arena;
+    const unsigned *first_edge = solver->graph->first_edge;
+    unsigned *first = solver->first_predecessor = NEW_IN(arena, unsigned, solver->count + 1);
 
-    for (Int pass = 0; pass < 2; pass++) {
-        for (UInt vertex = 1; vertex < solver->count; vertex++) {
+    for (int pass = 0; pass < 2; pass++) {
+        for (unsigned vertex = 1; vertex < solver->count; vertex++) {
             NodeId node = solver->node[vertex];
 
             progress("reversing pointers", pass * solver->count + vertex, 2ULL * solver->count);
-            for (UInt edge = first_edge[node]; edge < first_edge[node + 1]; edge++) {
+            for (unsigned edge = first_edge[node]; edge < first_edge[node + 1]; edge++) {
                 NodeId target = counted_target(solver, node, edge);
 
                 if (target != NO_NODE && pass == 0)
@@ -87,31 +88,31 @@ static void list_predecessors(Solver *solver, const UInt *vertex_of)
             }
         }
         if (pass == 0) {
-            for (UInt vertex = 0; vertex < solver->count; vertex++)
+            for (unsigned vertex = 0; vertex < solver->count; vertex++)
                 first[vertex + 1] += first[vertex];
-            solver->predecessors = NEW_ZEROED(UInt, first[solver->count]);
+            solver->predecessors = NEW_IN(arena, unsigned, first[solver->count]);
         }
     }
 }
 
 /* The vertex of least semidominator on the path up from `vertex` through those above `current`,
  * which are done. The path is reversed on the way up, and compressed on the way back down. */
-static UInt least_on_path(const Solver *solver, UInt vertex, UInt current)
+static unsigned least_on_path(const Solver *solver, unsigned vertex, unsigned current)
 {
-    UInt *parent = solver->parent;
-    UInt below = 0;
+    unsigned *parent = solver->parent;
+    unsigned below = 0;
 
     if (vertex <= current)
         return vertex;
     while (parent[vertex] > current) {
-        UInt above = parent[vertex];
+        unsigned above = parent[vertex];
 
         parent[vertex] = below;
         below = vertex;
         vertex = above;
     }
     while (below) {
-        UInt next = parent[below];
+        unsigned next = parent[below];
 
         if (solver->semi[solver->label[vertex]] < solver->semi[solver->label[below]])
             solver->label[below] = solver->label[vertex];
@@ -124,28 +125,29 @@ static UInt least_on_path(const Solver *solver, UInt vertex, UInt current)
 
 static void solve(const Solver *solver)
 {
-    UInt *semi = solver->semi;
+    unsigned *semi = solver->semi;
 
-    for (UInt vertex = 0; vertex < solver->count; vertex++)
+    for (unsigned vertex = 0; vertex < solver->count; vertex++)
         semi[vertex] = solver->label[vertex] = vertex;
-    for (UInt vertex = solver->count; vertex-- > 0;) {
+    for (unsigned vertex = solver->count; vertex-- > 0;) {
         progress("finding dominators", solver->count - vertex, solver->count);
-        for (UInt waiting = solver->bucket[vertex]; waiting; waiting = solver->bucket[waiting]) {
-            UInt least = least_on_path(solver, waiting, vertex);
+        for (unsigned waiting = solver->bucket[vertex]; waiting;
+             waiting = solver->bucket[waiting]) {
+            unsigned least = least_on_path(solver, waiting, vertex);
 
             solver->dominator[waiting] = semi[least] < vertex ? least : vertex;
         }
         semi[vertex] = solver->parent[vertex];
-        for (UInt i = solver->first_predecessor[vertex]; i < solver->first_predecessor[vertex + 1];
-             i++) {
-            UInt least = least_on_path(solver, solver->predecessors[i], vertex);
+        for (unsigned i = solver->first_predecessor[vertex];
+             i < solver->first_predecessor[vertex + 1]; i++) {
+            unsigned least = least_on_path(solver, solver->predecessors[i], vertex);
 
             semi[vertex] = MIN(semi[vertex], semi[least]);
         }
         solver->bucket[vertex] = solver->bucket[semi[vertex]];
         solver->bucket[semi[vertex]] = vertex;
     }
-    for (UInt vertex = 1; vertex < solver->count; vertex++) {
+    for (unsigned vertex = 1; vertex < solver->count; vertex++) {
         if (solver->dominator[vertex] != semi[vertex])
             solver->dominator[vertex] = solver->dominator[solver->dominator[vertex]];
     }
@@ -155,16 +157,15 @@ static void solve(const Solver *solver)
 static Retention sum_up(const Solver *solver)
 {
     const Graph *graph = solver->graph;
-    Retention retention = {NEW_ZEROED(NodeId, graph->node_count),
-                           NEW_ZEROED(ULong, graph->node_count),
-                           NEW_ZEROED(UInt, graph->node_count)};
+    Retention retention = {NEW_UNSET(graph->arena, NodeId, graph->node_count),
+                           NEW_IN(graph->arena, ULong, graph->node_count),
+                           NEW_IN(graph->arena, unsigned, graph->node_count)};
 
-    VG_(memset)(retention.dominator, 0xff, graph->node_count * sizeof(NodeId));
-    for (UInt vertex = solver->count; vertex-- > 1;) {
+    for (unsigned vertex = solver->count; vertex-- > 1;) {
         NodeId node = solver->node[vertex];
 
         retention.bytes[node] += graph_size(graph, node);
-        retention.blocks[node] += node < graph->blocks.count;
+        retention.blocks[node] += node < graph->block_count;
         if (solver->dominator[vertex]) {
             NodeId above = retention.dominator[node] = solver->node[solver->dominator[vertex]];
 
@@ -177,36 +178,30 @@ static Retention sum_up(const Solver *solver)
 
 Retention retention_compute(const Graph *graph)
 {
-    UInt most = graph->node_count + 1;
+    unsigned most = graph->node_count + 1;
     Solver solver = {.graph = graph,
                      .is_global = find_global_blocks(graph),
                      .count = 1,
-                     .node = NEW_ZEROED(NodeId, most),
-                     .parent = NEW_ZEROED(UInt, most),
-                     .label = NEW_ZEROED(UInt, most)};
-    UInt *vertex_of = solver.semi = NEW_ZEROED(UInt, most); /* One array serves as both in turn. */
+                     .node = NEW_IN(graph->arena, NodeId, most),
+                     .parent = NEW_IN(graph->arena, unsigned, most),
+                     .label = NEW_IN(graph->arena, unsigned, most)};
+    unsigned *vertex_of = solver.semi =
+        NEW_IN(graph->arena, unsigned, most); /* One array serves as both in turn. */
 
-    for (NodeId root = graph->blocks.count; root < graph->node_count; root++)
+    for (NodeId root = graph->block_count; root < graph->node_count; root++)
         number_from(&solver, vertex_of, root);
     list_predecessors(&solver, vertex_of);
-    solver.dominator = NEW_ZEROED(UInt, most);
-    solver.bucket = NEW_ZEROED(UInt, most);
+    solver.dominator = NEW_IN(graph->arena, unsigned, most);
+    solver.bucket = NEW_IN(graph->arena, unsigned, most);
     solve(&solver);
 
     void *spent[] = {solver.is_global,   solver.parent, solver.semi,
                      solver.label,       solver.bucket, solver.first_predecessor,
                      solver.predecessors};
-    for (UInt i = 0; i < COUNT_OF(spent); i++)
-        VG_(free)(spent[i]);
+    for (unsigned i = 0; i < COUNT_OF(spent); i++)
+        arena_free(graph->arena, spent[i]);
     Retention retention = sum_up(&solver);
-    VG_(free)(solver.node);
-    VG_(free)(solver.dominator);
+    arena_free(graph->arena, solver.node);
+    arena_free(graph->arena, solver.dominator);
     return retention;
-}
-
-void retention_destroy(Retention *retention)
-{
-    VG_(free)(retention->dominator);
-    VG_(free)(retention->bytes);
-    VG_(free)(retention->blocks);
 }

@@ -1,64 +1,65 @@
-#include "walk/folding.h"
+#include "core/graph/folding.h"
 
-#include "blame/ranking.h"
+#include "core/blame/ranking.h"
 
 typedef struct {
-    VgHashNode node; /* Keyed by label. */
-    UInt call, id;
+    HashNode node; /* Keyed by label. */
+    unsigned call, id;
 } Likeness;
 
 /* Remembers which link a likeness gets under a parent. */
 typedef struct {
-    VgHashNode node;
+    HashNode node;
     LinkId parent, link;
 } Step;
 
 Folding folding_start(const Graph *graph, const NodeId *above)
 {
-    Folding folding = {.graph = graph,
-                       .above = above,
-                       .link_of = NEW_ZEROED(LinkId, graph->node_count),
-                       .likeness_of_site = NEW_ZEROED(UInt, all_sites.count),
-                       .by_parent = VG_(HT_construct)("links"),
-                       .likenesses = VG_(HT_construct)("likenesses"),
-                       .path = NEW_ARRAY(NodeId)};
+    Arena *arena = graph->arena;
 
-    VG_(memset)(folding.link_of, 0xff, graph->node_count * sizeof(LinkId));
-    return folding;
+    return (Folding){.graph = graph,
+                     .above = above,
+                     .link_of = NEW_UNSET(arena, LinkId, graph->node_count),
+                     .likeness_of_origin = NEW_IN(arena, unsigned, graph->origins.count),
+                     .links.arena = arena,
+                     .by_parent.arena = arena,
+                     .likenesses.arena = arena,
+                     .path = NEW_ARRAY_IN(arena, NodeId)};
 }
 
 void folding_destroy(Folding *folding)
 {
-    VG_(free)(folding->link_of);
-    VG_(free)(folding->likeness_of_site);
+    arena_free(folding->graph->arena, folding->link_of);
+    arena_free(folding->graph->arena, folding->likeness_of_origin);
     table_destroy(&folding->links);
-    VG_(HT_destruct)(folding->by_parent, VG_(free));
-    VG_(HT_destruct)(folding->likenesses, VG_(free));
-    VG_(deleteXA)(folding->path);
+    hash_destroy(&folding->by_parent);
+    hash_destroy(&folding->likenesses);
+    array_delete(folding->path);
 }
 
-static Word compare_likenesses(const void *first, const void *second)
+static bool likenesses_differ(const void *first, const void *second)
 {
     return ((const Likeness *)first)->call != ((const Likeness *)second)->call;
 }
 
-UInt folding_likeness(Folding *folding, NodeId block)
+unsigned folding_likeness(Folding *folding, NodeId block)
 {
-    UInt *known = &folding->likeness_of_site[folding->graph->blocks.at[block].site];
+    unsigned *known = &folding->likeness_of_origin[folding->graph->blocks[block].origin];
 
     if (!*known) {
         ContextId context = graph_context(folding->graph, block);
-        Likeness wanted = {{.key = (UWord)ranking_label(context)}, context_by_id(context)->call, 0};
+        Likeness wanted = {
+            {.key = (uintptr_t)ranking_label(context)}, context_by_id(context)->call, 0};
         Likeness *likeness =
-            HASH_NODE_LIKE(Likeness, folding->likenesses, wanted, compare_likenesses);
+            HASH_NODE_LIKE(Likeness, folding->likenesses, wanted, likenesses_differ);
 
-        likeness->id = likeness->id ?: VG_(HT_count_nodes)(folding->likenesses);
+        likeness->id = likeness->id ?: folding->likenesses.count;
         *known = likeness->id;
     }
     return *known;
 }
 
-static LinkId new_link(Folding *folding, LinkId parent, NodeId example, UInt likeness)
+static LinkId new_link(Folding *folding, LinkId parent, NodeId example, unsigned likeness)
 {
     LinkId id = table_append(&folding->links, sizeof(Link));
 
@@ -66,20 +67,20 @@ static LinkId new_link(Folding *folding, LinkId parent, NodeId example, UInt lik
     return id;
 }
 
-static Word compare_steps(const void *first, const void *second)
+static bool steps_differ(const void *first, const void *second)
 {
     return ((const Step *)first)->parent != ((const Step *)second)->parent;
 }
 
 static LinkId link_under(Folding *folding, LinkId parent, NodeId block)
 {
-    UInt likeness = folding_likeness(folding, block);
+    unsigned likeness = folding_likeness(folding, block);
     /* With no parent, a lost block, garbage and a shared block must not meet. */
     Step wanted = {.parent = parent == NO_LINK ? NO_LINK - folding->graph->kind[block] : parent,
                    .link = NO_LINK};
 
-    wanted.node.key = likeness + (UWord)wanted.parent * 1000003;
-    Step *step = HASH_NODE_LIKE(Step, folding->by_parent, wanted, compare_steps);
+    wanted.node.key = likeness + (uintptr_t)wanted.parent * 1000003;
+    Step *step = HASH_NODE_LIKE(Step, folding->by_parent, wanted, steps_differ);
     if (step->link == NO_LINK) {
         step->link = parent;
         while (step->link != NO_LINK && folding_link(folding, step->link)->likeness != likeness)
@@ -94,18 +95,18 @@ LinkId folding_link_of(Folding *folding, NodeId node)
 {
     NodeId top = node;
 
-    for (; top < folding->graph->blocks.count && folding->link_of[top] == NO_LINK;
+    for (; top < folding->graph->block_count && folding->link_of[top] == NO_LINK;
          top = folding->above[top])
-        VG_(addToXA)(folding->path, &top);
+        array_add(folding->path, &top);
     if (top != NO_NODE && folding->link_of[top] == NO_LINK)
         folding->link_of[top] = new_link(folding, NO_LINK, top, 0);
 
     LinkId link = top == NO_NODE ? NO_LINK : folding->link_of[top];
-    for (Word i = array_size(folding->path); i-- > 0;) {
+    for (size_t i = array_size(folding->path); i-- > 0;) {
         NodeId block = *ARRAY_AT(NodeId, folding->path, i);
 
         link = folding->link_of[block] = link_under(folding, link, block);
     }
-    VG_(dropTailXA)(folding->path, array_size(folding->path));
+    array_truncate(folding->path, 0);
     return link;
 }

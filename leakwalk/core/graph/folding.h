@@ -6,25 +6,25 @@
  * of block. */
 #pragma once
 
-#include "walk/graph.h"
+#include "core/graph/graph.h"
 
-typedef UInt LinkId;
+typedef unsigned LinkId;
 #define NO_LINK (~(LinkId)0)
 
 typedef struct {
-    LinkId parent;  /* Has a smaller id. */
-    NodeId example; /* A root is a link by itself. */
-    UInt likeness;  /* 0 for a root. */
+    LinkId parent;     /* Has a smaller id. */
+    NodeId example;    /* A root is a link by itself. */
+    unsigned likeness; /* 0 for a root. */
 } Link;
 
 typedef struct {
     const Graph *graph;
     const NodeId *above;
     LinkId *link_of; /* By node; made when first asked for. */
-    UInt *likeness_of_site;
+    unsigned *likeness_of_origin;
     Table links;
-    VgHashTable *by_parent, *likenesses;
-    XArray *path;
+    HashTable by_parent, likenesses;
+    Array *path;
 } Folding;
 
 /* `above` gives each block's parent, or NO_NODE. */
@@ -33,7 +33,7 @@ void folding_destroy(Folding *folding);
 
 /* Amortised O(1). */
 LinkId folding_link_of(Folding *folding, NodeId node);
-UInt folding_likeness(Folding *folding, NodeId block);
+unsigned folding_likeness(Folding *folding, NodeId block);
 
 static inline const Link *folding_link(const Folding *folding, LinkId id)
 {

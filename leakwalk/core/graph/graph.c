@@ -1,167 +1,90 @@
-#include "walk/graph.h"
+#include "core/graph/graph.h"
 
-#include "walk/interior.h"
-#include "walk/kinds.h"
-#include "walk/object_file.h"
-#include "walk/progress.h"
+#include "core/blame/labels.h"
 
-typedef struct {
-    Graph *graph;
-    const RootArea *area; /* While roots are being scanned. */
-    ObjectFile file;
-    XArray *first_root_edges;
-} Scan;
-
-static void add_edge(Graph *graph, NodeId target, Addr pointer)
+NodeId graph_block_at(const Graph *graph, Addr address)
 {
-    const WalkBlock *block = &graph->blocks.at[target];
-    Bool firm = pointer == block->start || block->is_collectable ||
-                interior_pointer_holds(pointer, block->start, block_size(block), graph->heuristics);
-    UInt index = table_append(&graph->edges, sizeof(Edge));
+    NodeId low = 0;
 
-    *TABLE_AT(Edge, graph->edges, index) = firm ? target : target | EDGE_LOOSE;
-}
+    for (NodeId high = graph->block_count; low < high;) {
+        NodeId middle = low + (high - low) / 2;
 
-static void scan_block_words(const Addr *words, SizeT count, void *data)
-{
-    Graph *graph = data;
-
-    for (SizeT i = 0; i < count; i++) {
-        NodeId target = blocks_find(&graph->blocks, words[i]);
-
-        if (target != NO_NODE)
-            add_edge(graph, target, words[i]);
-    }
-}
-
-/* In a large heap each lookup misses the cache, so start those of a later block now. */
-static void look_ahead(const Blocks *blocks, NodeId node, Addr safe_end)
-{
-    enum { DISTANCE = 12, WORDS = 4 };
-    const WalkBlock *later = &blocks->at[MIN(node + DISTANCE, blocks->count - 1)];
-
-    if (later->start + WORDS * sizeof(Addr) > safe_end || !VG_IS_WORD_ALIGNED(later->start))
-        return;
-    for (UInt i = 0; i < MIN(WORDS, later->size / sizeof(Addr)); i++) {
-        NodeId guess = blocks_guess(blocks, ((const Addr *)later->start)[i]);
-
-        if (guess != NO_NODE)
-            __builtin_prefetch(&blocks->at[guess]);
-    }
-}
-
-/* Nearly all blocks lie in a few large segments of our own, and need no check each. */
-static void scan_blocks(Graph *graph)
-{
-    Addr safe_end = 0;
-
-    for (NodeId node = 0; node < graph->blocks.count; node++) {
-        const WalkBlock *block = &graph->blocks.at[node];
-        SizeT size = block->holds_no_pointers ? 0 : block_size(block);
-
-        progress("scanning blocks", node, graph->blocks.count);
-        graph->first_edge[node] = graph->edges.count;
-        if (block->start >= safe_end) {
-            const NSegment *segment = VG_(am_find_nsegment)(block->start);
-
-            safe_end = segment && segment->kind == SkAnonC && segment->hasR ? segment->end + 1 : 0;
-        }
-        look_ahead(&graph->blocks, node, safe_end);
-        if (block->start + size <= safe_end && VG_IS_WORD_ALIGNED(block->start))
-            scan_block_words((const Addr *)block->start, size / sizeof(Addr), graph);
+        if (graph->blocks[middle].start <= address)
+            low = middle + 1;
         else
-            memory_each_word(block->start, block->start + size, scan_block_words, graph);
+            high = middle;
     }
+    return low && address - graph->blocks[low - 1].start < MAX(graph_size(graph, low - 1), 1)
+               ? low - 1
+               : NO_NODE;
 }
 
-static void scan_root_words(const Addr *words, SizeT count, void *data)
+static size_t inside_of(const Graph *graph, unsigned edge)
 {
-    const Scan *scan = data;
-    Graph *graph = scan->graph;
+    for (unsigned low = 0, high = graph->insides.count; low < high;) {
+        unsigned middle = low + (high - low) / 2;
+        const Inside *inside = TABLE_AT(Inside, graph->insides, middle);
 
-    for (SizeT i = 0; i < count; i++) {
-        NodeId target = blocks_find(&graph->blocks, words[i]);
+        if (inside->edge == edge)
+            return inside->offset;
+        if (inside->edge < edge)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return 0;
+}
 
-        if (target == NO_NODE || object_file_has_word(scan->file, &words[i]))
+Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge)
+{
+    Edge word = graph_edge(graph, edge);
+    Pointer pointer = {EDGE_TARGET(word), !(word & EDGE_LOOSE), .inside = inside_of(graph, edge)};
+
+    if (from < graph->block_count) {
+        pointer.address = ROUND_UP(graph->blocks[from].start, graph->word_bytes) +
+                          (Addr)*TABLE_AT(uint32_t, graph->block_words, edge) * graph->word_bytes;
+    } else {
+        const RootWord *in_root =
+            TABLE_AT(RootWord, graph->root_words, edge - graph->block_words.count);
+
+        pointer.address = in_root->address;
+        pointer.variable = in_root->variable;
+    }
+    return pointer;
+}
+
+unsigned graph_best_edge(const Graph *graph, NodeId from, NodeId to)
+{
+    unsigned best = NO_EDGE;
+
+    for (unsigned edge = graph->first_edge[from]; edge < graph->first_edge[from + 1]; edge++) {
+        if (EDGE_TARGET(graph_edge(graph, edge)) != to)
             continue;
-        Root root = root_of_word(scan->area, (Addr)&words[i]);
-        Word roots = array_size(graph->roots);
-        if (!roots || !roots_are_one(&root, ARRAY_AT(Root, graph->roots, roots - 1))) {
-            VG_(addToXA)(graph->roots, &root);
-            VG_(addToXA)(scan->first_root_edges, &graph->edges.count);
-        }
-        add_edge(graph, target, words[i]);
-        UInt index = table_append(&graph->root_words, sizeof(Pointer));
-        *TABLE_AT(Pointer, graph->root_words, index) =
-            (Pointer){root.kind == ROOT_REGISTERS ? 0 : (Addr)&words[i], words[i]};
+        if (!inside_of(graph, edge))
+            return edge;
+        best = MIN(best, edge);
     }
+    return best;
 }
 
-/* Blocks of a foreign heap can lie in root memory, and are no roots themselves. */
-static void scan_area(const RootArea *area, Addr start, Addr end, void *data)
+/* Debug info names a whole variable less well than its symbol does, which has the scope. */
+ChainRoot graph_root_word(const Graph *graph, NodeId root, unsigned edge)
 {
-    Scan *scan = data;
-    const Blocks *blocks = &scan->graph->blocks;
+    Pointer pointer = edge == NO_EDGE ? (Pointer){0} : graph_pointer(graph, root, edge);
+    ChainRoot word = {*graph_root(graph, root), pointer.variable};
+    Addr start = word.root.address;
 
-    scan->area = area;
-    scan->file = object_file_open(start);
-    if (area->root.kind == ROOT_REGISTERS) {
-        scan_root_words((const Addr *)start, (end - start) / sizeof(Addr), scan);
-        return;
-    }
-    for (NodeId node = blocks_first_above(blocks, start);
-         node < blocks->count && blocks->at[node].start < end; node++) {
-        memory_each_word(start, blocks->at[node].start, scan_root_words, scan);
-        start = blocks->at[node].start + block_size(&blocks->at[node]);
-    }
-    memory_each_word(start, end, scan_root_words, scan);
-    object_file_close(scan->file);
-}
-
-static void scan_roots(Graph *graph)
-{
-    Scan scan = {.graph = graph, .first_root_edges = NEW_ARRAY(UInt)};
-
-    if (graph->blocks.count)
-        roots_each_area(scan_area, &scan);
-    VG_(addToXA)(scan.first_root_edges, &graph->edges.count);
-    graph->node_count = graph->blocks.count + array_size(graph->roots);
-    UInt *of_blocks = graph->first_edge;
-    graph->first_edge = NEW_ZEROED(UInt, graph->node_count + 1);
-    VG_(memcpy)(graph->first_edge, of_blocks, graph->blocks.count * sizeof(UInt));
-    VG_(free)(of_blocks);
-    VG_(memcpy)(graph->first_edge + graph->blocks.count, VG_(indexXA)(scan.first_root_edges, 0),
-                array_size(scan.first_root_edges) * sizeof(UInt));
-    VG_(deleteXA)(scan.first_root_edges);
-}
-
-Graph graph_build(UInt heuristics, Printer progress_printer)
-{
-    progress_start(progress_printer);
-    Graph graph = {.blocks = blocks_collect(), .roots = NEW_ARRAY(Root), .heuristics = heuristics};
-
-    graph.first_edge = NEW_ZEROED(UInt, graph.blocks.count);
-    scan_blocks(&graph);
-    scan_roots(&graph);
-    kinds_assign(&graph);
-    return graph;
-}
-
-void graph_destroy(Graph *graph)
-{
-    blocks_destroy(&graph->blocks);
-    VG_(deleteXA)(graph->roots);
-    table_destroy(&graph->root_words);
-    table_destroy(&graph->edges);
-    VG_(free)(graph->first_edge);
-    VG_(free)(graph->kind);
-    VG_(free)(graph->holder);
+    word.root.address = pointer.address ?: start;
+    if (word.root.symbol && !(word.variable && strpbrk(word.variable, ".[")))
+        word.variable = label_global(word.root.symbol, word.root.address - start);
+    word.root.symbol = NULL;
+    return word;
 }
 
 NodeId *graph_chain_tops(const Graph *graph)
 {
-    UInt count = graph->blocks.count;
-    NodeId *tops = VG_(memset)(NEW_ZEROED(NodeId, count), 0xff, count * sizeof(NodeId));
+    unsigned count = graph->block_count;
+    NodeId *tops = NEW_UNSET(graph->arena, NodeId, count);
 
     for (NodeId block = 0; block < count; block++) {
         NodeId known = block;
@@ -175,37 +98,61 @@ NodeId *graph_chain_tops(const Graph *graph)
     return tops;
 }
 
-typedef struct {
-    const Blocks *blocks;
-    NodeId target;
-    XArray *pointers;
-} PointerSearch;
-
-static void find_pointers(const Addr *words, SizeT count, void *data)
+void graph_usage_by_kind(const Graph *graph, Array *usages[LEAK_KINDS])
 {
-    const PointerSearch *search = data;
+    Share(*sums)[LEAK_KINDS] = arena_allocate(graph->arena, graph->origins.count, sizeof *sums);
 
-    for (SizeT i = 0; i < count; i++) {
-        if (blocks_find(search->blocks, words[i]) == search->target)
-            VG_(addToXA)(search->pointers, &(Pointer){(Addr)&words[i], words[i]});
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        Share *sum = &sums[graph->blocks[block].origin][graph->kind[block]];
+
+        sum->bytes += (Long)graph_size(graph, block);
+        sum->blocks++;
     }
+    for (unsigned kind = 0; kind < LEAK_KINDS; kind++) {
+        usages[kind] = NEW_ARRAY(Share);
+        for (unsigned id = 0; id < graph->origins.count; id++) {
+            const Origin *origin = TABLE_AT(Origin, graph->origins, id);
+
+            if (!origin->is_ignored)
+                usage_add(usages[kind], origin->context, sums[id][kind].bytes,
+                          sums[id][kind].blocks);
+        }
+    }
+    arena_free(graph->arena, sums);
 }
 
-XArray *graph_pointers_between(const Graph *graph, NodeId from, NodeId to)
+static bool edges_are_valid(const Graph *graph, NodeId node)
 {
-    PointerSearch search = {&graph->blocks, to, NEW_ARRAY(Pointer)};
-    UInt first_root_edge = graph->first_edge[graph->blocks.count];
+    for (unsigned edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+        Pointer pointer = graph_pointer(graph, node, edge);
 
-    if (from < graph->blocks.count) {
-        Addr start = graph->blocks.at[from].start;
+        if (pointer.target >= graph->block_count || !(pointer.inside || pointer.is_firm) ||
+            (node < graph->block_count && graph_block_at(graph, pointer.address) != node))
+            return false;
+    }
+    return graph->first_edge[node] <= graph->first_edge[node + 1];
+}
 
-        memory_each_word(start, start + graph_size(graph, from), find_pointers, &search);
-        return search.pointers;
+static bool block_is_valid(const Graph *graph, NodeId block)
+{
+    NodeId holder = graph->holder[block];
+    bool heads_chain = graph->kind[block] == LEAK_DEFINITE || graph->kind[block] == LEAK_GARBAGE;
+
+    return graph->blocks[block].origin < graph->origins.count && graph->kind[block] < LEAK_KINDS &&
+           (!block || graph->blocks[block].start - graph->blocks[block - 1].start >=
+                          MAX(graph_size(graph, block - 1), 1)) &&
+           (heads_chain
+                ? holder == NO_NODE
+                : holder < graph->node_count && graph_best_edge(graph, holder, block) != NO_EDGE);
+}
+
+bool graph_is_valid(const Graph *graph)
+{
+    for (NodeId node = 0; node < graph->node_count; node++) {
+        if (!edges_are_valid(graph, node) ||
+            (node < graph->block_count && !block_is_valid(graph, node)))
+            return false;
     }
-    for (UInt i = graph->first_edge[from]; i < graph->first_edge[from + 1]; i++) {
-        if (EDGE_TARGET(graph_edge(graph, i)) == to)
-            VG_(addToXA)(search.pointers,
-                         TABLE_AT(Pointer, graph->root_words, i - first_root_edge));
-    }
-    return search.pointers;
+    return graph->node_count == graph->block_count + graph->roots.count &&
+           graph->first_edge[graph->node_count] == graph->edges.count;
 }

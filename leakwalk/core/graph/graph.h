@@ -1,70 +1,128 @@
-/* The pointer graph, and what it says of each block.
+/* The heap graph: which block or root points at which block, at one moment. It holds no contents,
+ * and nothing in it needs the program any more.
  *
- * A node is a block or, numbered after the blocks, a root. An edge is an aligned word that points
- * at or into a block. It is *firm* if it points at the start, or a heuristic vouches for it.
+ * A node is a block or, numbered after the blocks, a root. Blocks are in order of address, and do
+ * not overlap. An edge is an aligned word that points at or into a block. It is *firm* if it points
+ * at the start, or a heuristic vouches for it.
  *
- * The kinds are memcheck's. A block is reachable if firm edges lead to it from a root, and possibly
- * lost if only other paths do. Of the rest, one is indirectly lost if another lost block leads to
- * it, and otherwise definitely lost; in a cycle that nothing enters, that is the lowest block. */
+ * The graph lives in an arena, and so does all that is worked out from it. */
 #pragma once
 
-#include "base/text.h"
-#include "walk/blocks.h"
-#include "walk/roots.h"
+#include "core/model/chain.h"
 
-typedef UInt Edge;
+typedef unsigned NodeId;
+#define NO_NODE (~(NodeId)0)
+
+typedef unsigned Edge;
 #define EDGE_LOOSE 0x80000000U /* Not firm. */
 #define EDGE_TARGET(edge) ((edge) & ~EDGE_LOOSE)
+#define NO_EDGE (~0U)
+
+/* What many blocks have in common. */
+typedef struct {
+    ContextId context;
+    const char *class;   /* Of the C++ object that they start with, or NULL. Interned. */
+    bool is_collectable; /* Any pointer into one holds it, and with none it is garbage. */
+    bool is_ignored;     /* They hold others, but are themselves in no answer. */
+    size_t huge_size;    /* A block too large for its record has an origin of its own. */
+} Origin;
 
 typedef struct {
-    Addr address; /* Of the word; for a register, 0. */
-    Addr value;
+    Addr start;
+    uint32_t size; /* Use graph_size. */
+    unsigned origin;
+} GraphBlock;
+
+/* All that is known of an edge. */
+typedef struct {
+    NodeId target;
+    bool is_firm;
+    Addr address;         /* Of the word; for a register, 0. */
+    size_t inside;        /* How far into the target it points. */
+    const char *variable; /* What debug info calls the word, or NULL. Only in a root. */
 } Pointer;
 
 typedef struct {
-    Blocks blocks;
-    XArray *roots;    /* Of Root. */
-    Table root_words; /* Of Pointer: one for each edge of a root. */
-    UInt node_count;
-    UInt *first_edge; /* By node, and one more. */
-    Table edges;      /* Of Edge. */
-    UInt heuristics;
+    Arena *arena;
+    unsigned word_bytes; /* Of the program's pointers. */
+    GraphBlock *blocks;
+    unsigned block_count, node_count;
+    Table origins;        /* Of Origin. */
+    Table roots;          /* Of Root. */
+    unsigned *first_edge; /* By node, and one more. A node's edges are in order of address. */
+    Table edges;          /* Of Edge. */
 
-    UChar *kind; /* By block: a LeakKind. */
+    /* The rest of each Pointer, which graph_pointer puts together. */
+    Table block_words; /* Of uint32_t, by edge: which of its block's aligned words it is. */
+    Table root_words;  /* Of RootWord, by edge from the first of a root. */
+    Table insides;     /* Of Inside, in order of edge. */
+
+    uint8_t *kind; /* By block: a LeakKind. */
     /* By block: the one before it on its shortest chain, from the most trusted kind of root that
      * has a firm one. A definitely lost block has NO_NODE, and heads the chains of those that it
      * leads to. */
     NodeId *holder;
 } Graph;
 
-/* O(words of roots and blocks). The graph is good until the program runs again. A long walk
- * reports its progress, if there is a printer. */
-Graph graph_build(UInt heuristics, Printer progress_printer);
-void graph_destroy(Graph *graph);
+typedef struct {
+    Addr address;
+    const char *variable;
+} RootWord;
 
-static inline Edge graph_edge(const Graph *graph, UInt index)
+typedef struct {
+    unsigned edge;
+    size_t offset;
+} Inside;
+
+static inline Edge graph_edge(const Graph *graph, unsigned index)
 {
     return *TABLE_AT(Edge, graph->edges, index);
 }
 
-static inline const Root *graph_root(const Graph *graph, NodeId node)
+/* NULL for a block. */
+static inline Root *graph_root(const Graph *graph, NodeId node)
 {
-    return node < graph->blocks.count ? NULL
-                                      : ARRAY_AT(Root, graph->roots, node - graph->blocks.count);
+    return node < graph->block_count ? NULL
+                                     : TABLE_AT(Root, graph->roots, node - graph->block_count);
 }
 
-static inline SizeT graph_size(const Graph *graph, NodeId node)
+static inline Origin *graph_origin(const Graph *graph, NodeId block)
 {
-    return node < graph->blocks.count ? block_size(&graph->blocks.at[node]) : 0;
+    return TABLE_AT(Origin, graph->origins, graph->blocks[block].origin);
+}
+
+/* 0 for a root. */
+static inline size_t graph_size(const Graph *graph, NodeId node)
+{
+    if (node >= graph->block_count)
+        return 0;
+    uint32_t size = graph->blocks[node].size;
+    return LIKELY(size != UINT32_MAX) ? size : graph_origin(graph, node)->huge_size;
 }
 
 static inline ContextId graph_context(const Graph *graph, NodeId block)
 {
-    return site_by_id(graph->blocks.at[block].site)->context;
+    return graph_origin(graph, block)->context;
 }
 
-/* By block: the root or lost block that its chain starts at. The caller frees it. O(blocks). */
+/* The block that holds an address, or NO_NODE. O(log blocks). */
+NodeId graph_block_at(const Graph *graph, Addr address);
+
+/* `edge` is one of the node's. O(log edges). */
+Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge);
+
+/* The first edge from one node to a block's start, or else the first into it. O(edges of `from`).
+ */
+unsigned graph_best_edge(const Graph *graph, NodeId from, NodeId to);
+
+/* One word of a root, or with NO_EDGE the root as a whole. */
+ChainRoot graph_root_word(const Graph *graph, NodeId root, unsigned edge);
+
+/* By block: the root or lost block that its chain starts at. O(blocks). */
 NodeId *graph_chain_tops(const Graph *graph);
 
-/* An XArray of the Pointers by which one node points into a block, which the caller deletes. */
-XArray *graph_pointers_between(const Graph *graph, NodeId from, NodeId to);
+/* A usage, in lasting memory, of the blocks of each LeakKind that are not ignored. */
+void graph_usage_by_kind(const Graph *graph, Array *usages[LEAK_KINDS]);
+
+/* Whether all that the comments here promise holds. O(nodes + edges log edges). */
+bool graph_is_valid(const Graph *graph);

@@ -1,6 +1,6 @@
-#include "walk/kinds.h"
+#include "core/graph/kinds.h"
 
-#include "walk/progress.h"
+#include "core/base/progress.h"
 
 enum { UNSEEN = LEAK_GARBAGE + 1, SEEN };
 
@@ -8,20 +8,20 @@ enum { UNSEEN = LEAK_GARBAGE + 1, SEEN };
 typedef struct {
     Graph *graph;
     NodeId *queue;
-    UInt head, tail;
+    unsigned head, tail;
     ULong visits;
 } Search;
 
 typedef struct {
-    UChar from, to; /* Blocks of the one kind become the other. */
-    Bool takes_loose;
+    uint8_t from, to; /* Blocks of the one kind become the other. */
+    bool takes_loose;
 } Marking;
 
 static void visit_targets(Search *search, NodeId node, Marking marking)
 {
     Graph *graph = search->graph;
 
-    for (UInt i = graph->first_edge[node]; i < graph->first_edge[node + 1]; i++) {
+    for (unsigned i = graph->first_edge[node]; i < graph->first_edge[node + 1]; i++) {
         Edge edge = graph_edge(graph, i);
         NodeId target = EDGE_TARGET(edge);
 
@@ -45,8 +45,8 @@ static void look_ahead(const Search *search)
     __builtin_prefetch(&graph->first_edge[later[3 * STEP]]);
     if (graph->first_edge[later[2 * STEP]] < graph->edges.count)
         __builtin_prefetch(TABLE_AT(Edge, graph->edges, graph->first_edge[later[2 * STEP]]));
-    UInt first = graph->first_edge[later[STEP]];
-    for (UInt i = first; i < MIN(graph->first_edge[later[STEP] + 1], first + 4); i++)
+    unsigned first = graph->first_edge[later[STEP]];
+    for (unsigned i = first; i < MIN(graph->first_edge[later[STEP] + 1], first + 4); i++)
         __builtin_prefetch(&graph->kind[EDGE_TARGET(graph_edge(graph, i))]);
 }
 
@@ -54,14 +54,14 @@ static void spread(Search *search, Marking marking)
 {
     for (; search->head < search->tail; search->head++) {
         look_ahead(search);
-        progress("following pointers", ++search->visits, search->graph->blocks.count);
+        progress("following pointers", ++search->visits, search->graph->block_count);
         visit_targets(search, search->queue[search->head], marking);
     }
 }
 
 static void visit_roots(Search *search, RootKind kind, Marking marking)
 {
-    for (NodeId node = search->graph->blocks.count; node < search->graph->node_count; node++) {
+    for (NodeId node = search->graph->block_count; node < search->graph->node_count; node++) {
         if (graph_root(search->graph, node)->kind == kind)
             visit_targets(search, node, marking);
     }
@@ -69,8 +69,8 @@ static void visit_roots(Search *search, RootKind kind, Marking marking)
 
 static void mark_held(Search *search)
 {
-    const Marking firm = {UNSEEN, LEAK_REACHABLE, False};
-    const Marking loose = {UNSEEN, LEAK_POSSIBLE, True};
+    const Marking firm = {UNSEEN, LEAK_REACHABLE, false};
+    const Marking loose = {UNSEEN, LEAK_POSSIBLE, true};
 
     for (RootKind kind = ROOT_GLOBAL; kind <= ROOT_REGISTERS; kind++) {
         visit_roots(search, kind, firm);
@@ -98,34 +98,34 @@ static void mark_lost(Search *search)
 {
     Graph *graph = search->graph;
 
-    for (NodeId node = 0; node < graph->blocks.count; node++) {
-        if (graph->kind[node] == UNSEEN && graph->blocks.at[node].is_collectable) {
+    for (NodeId node = 0; node < graph->block_count; node++) {
+        if (graph->kind[node] == UNSEEN && graph_origin(graph, node)->is_collectable) {
             graph->kind[node] = LEAK_GARBAGE;
             graph->holder[node] = NO_NODE;
         }
     }
-    for (NodeId node = 0; node < graph->blocks.count; node++) {
+    for (NodeId node = 0; node < graph->block_count; node++) {
         if (graph->kind[node] == UNSEEN) {
             graph->kind[node] = SEEN;
-            claim(search, node, (Marking){UNSEEN, SEEN, True});
+            claim(search, node, (Marking){UNSEEN, SEEN, true});
         }
     }
-    for (NodeId node = graph->blocks.count; node-- > 0;) {
+    for (NodeId node = graph->block_count; node-- > 0;) {
         if (graph->kind[node] == SEEN && graph->holder[node] == NO_NODE) {
             graph->kind[node] = LEAK_DEFINITE;
-            claim(search, node, (Marking){SEEN, LEAK_INDIRECT, True});
+            claim(search, node, (Marking){SEEN, LEAK_INDIRECT, true});
         }
     }
 }
 
 void kinds_assign(Graph *graph)
 {
-    UInt count = graph->blocks.count;
-    Search search = {.graph = graph, .queue = NEW_ZEROED(NodeId, count)};
+    unsigned count = graph->block_count;
+    Search search = {.graph = graph, .queue = NEW_IN(graph->arena, NodeId, count)};
 
-    graph->kind = VG_(memset)(NEW_ZEROED(UChar, count), UNSEEN, count);
-    graph->holder = NEW_ZEROED(NodeId, count);
+    graph->kind = memset(NEW_IN(graph->arena, uint8_t, count), UNSEEN, count);
+    graph->holder = NEW_IN(graph->arena, NodeId, count);
     mark_held(&search);
     mark_lost(&search);
-    VG_(free)(search.queue);
+    arena_free(graph->arena, search.queue);
 }

@@ -3,8 +3,8 @@
  * make a new call when other code comes to hold them. */
 #pragma once
 
-#include "base/containers.h"
-#include "stacks/objects.h"
+#include "core/base/containers.h"
+#include "core/model/objects.h"
 
 enum {
     CALL_SIGNAL = 1, /* The "caller" was interrupted, and the target is the handler. */
@@ -14,34 +14,31 @@ enum {
 typedef struct {
     Addr return_address; /* 0 for the entry to a coroutine, which has no caller. */
     Addr target;         /* 0 if not known. */
-    UInt flags;
+    unsigned flags;
 } CallKey;
 
 typedef struct {
-    VgHashNode node;
+    HashNode node; /* For the recorder's index. */
     CallKey key;
     Addr address; /* Inside the calling instruction, or 0. */
     const CodeObject *object, *target_object;
-    UInt id;
-    Bool has_unnamed_callee; /* And so it is not known whether that has left. */
-    Bool retired;
+    unsigned id;
+    bool has_unnamed_callee; /* And so it is not known whether that has left. */
+    bool retired;
 } Call;
 
 extern Table all_calls;
 
-static inline Call *call_by_id(UInt id)
+static inline Call *call_by_id(unsigned id)
 {
     return TABLE_AT(Call, all_calls, id);
 }
 
-static inline Bool call_matches(const Call *call, CallKey key)
+static inline bool call_matches(const Call *call, CallKey key)
 {
     return call->key.return_address == key.return_address && call->key.target == key.target &&
            call->key.flags == key.flags && !call->retired;
 }
 
-/* Expected O(1). The code must still be loaded. */
-const Call *call_intern(CallKey key);
-
-/* Gives whether the range held code. O(calls) if it did, and O(log objects) otherwise. */
-Bool calls_unmap(Addr start, SizeT length);
+/* Stores a copy, with the next id. */
+Call *call_add(Call call);

@@ -1,13 +1,13 @@
-/* The context tree: each distinct call stack, stored once, outermost call at the root.
- * Nodes are never removed: an id is good for the whole run.
+/* Contexts: each distinct call stack, stored once, as a call and the context that it was made in.
+ * A parent has a smaller id than its children, and an id is good until the process ends.
  *
- * Recursion can make stacks without end, so the tree is bounded. Once it is full, a stack that is
- * not in it keeps only its innermost calls, under CONTEXT_CUT. */
+ * Like interned text, the tables of objects, calls and contexts belong to the process and only
+ * grow. Each profile has some of their rows, so the stacks of two profiles can be compared. */
 #pragma once
 
-#include "stacks/calls.h"
+#include "core/model/calls.h"
 
-typedef UInt ContextId;
+typedef unsigned ContextId;
 
 enum {
     CONTEXT_UNKNOWN,  /* Not looked up yet. */
@@ -22,22 +22,26 @@ enum {
 
 typedef struct {
     ContextId parent;
-    UInt call;
+    unsigned call;
+
+    /* For the recorder's search. */
     ContextId latest_child; /* Tried first, and usually right. */
     ContextId next_sibling; /* In a ring, or 0 if the parent has too many children for one. */
-    UInt site;              /* The profile's record for this stack, or 0. */
 } Context;
 
 extern Table all_contexts;
 
-void contexts_init(UInt limit);
+/* Makes sure that the roots are there, and gives the id that the next context will have. */
+ContextId contexts_end(void);
+
+ContextId context_add(ContextId parent, unsigned call);
 
 static inline Context *context_by_id(ContextId id)
 {
     return TABLE_AT(Context, all_contexts, id);
 }
 
-static inline Bool context_is_root(ContextId id)
+static inline bool context_is_root(ContextId id)
 {
     return id < CONTEXT_FIRST_CALL;
 }
@@ -46,25 +50,3 @@ static inline const Call *context_call(ContextId id)
 {
     return call_by_id(context_by_id(id)->call);
 }
-
-ContextId context_find_child(ContextId parent, CallKey key);
-
-/* The context for a call made in `parent`, or CONTEXT_OVERFLOW. Expected O(1). */
-static inline ContextId context_child(ContextId parent, CallKey key)
-{
-    ContextId latest = context_by_id(parent)->latest_child;
-
-    if (LIKELY(latest && call_matches(context_call(latest), key)))
-        return latest;
-    return context_find_child(parent, key);
-}
-
-/* How many calls a stack keeps when the tree is full. */
-enum { CONTEXT_CALLS_KEPT = 12 };
-
-/* The context for `count` calls, innermost first, whose outermost was made in `root`.
- * Never overflows: it cuts the stack instead. */
-ContextId context_of_calls(ContextId root, const CallKey *calls, UInt count);
-
-/* Whether the bound has cut any stack. */
-Bool contexts_overflowed(void);

@@ -2,36 +2,35 @@
  * keeps its names, even when another library takes its place. */
 #pragma once
 
-#include "base/containers.h"
+#include "core/base/containers.h"
 
 /* What tells one build of a file from another, and so which debug file is its own. */
 typedef struct {
-    const HChar *build_id;   /* In hexadecimal, or NULL. */
-    const HChar *debug_link; /* A debug file's name, or NULL. */
-    UInt debug_link_crc;
-    UInt text_checksum; /* The Adler-32 of .text, where there is no build id. Otherwise 0. */
+    const char *build_id;   /* In hexadecimal, or NULL. */
+    const char *debug_link; /* A debug file's name, or NULL. */
+    unsigned debug_link_crc;
+    unsigned text_checksum; /* The Adler-32 of .text, where there is no build id. Otherwise 0. */
 } ObjectIdentity;
 
 /* One executable mapping of a file. Each `end` is one past the last byte. */
-typedef struct {
-    UInt id;
-    const HChar *path, *soname; /* Interned. The soname can be NULL. */
+typedef struct CodeObject {
+    unsigned id;
+    const char *path, *soname; /* Interned. The soname can be NULL. */
     ObjectIdentity identity;
     Addr start, end;
-    ULong file_offset;           /* Of `start`. */
-    Addr text_start, text_end;   /* Of the .text section; both 0 if Valgrind could not read it. */
-    Addr bias;                   /* An address less this is the one that addr2line takes. */
-    DiEpoch epoch;               /* One in which Valgrind's debug info describes this code. */
-    const DebugInfo *debug_info; /* Or NULL. */
-    Bool is_dynamic_linker;
-    Bool is_replacement; /* Our preload object. */
-    Bool unloaded;
+    ULong file_offset;   /* Of `start`. */
+    Addr bias;           /* An address less this is the one that addr2line takes. */
+    bool is_replacement; /* Our preload object. */
+    bool unloaded;
+    void *host; /* Whatever the host needs to name its addresses. */
 } CodeObject;
 
 extern Table all_objects; /* Of CodeObject, by id. */
 
-/* The object now at an address, or NULL for generated code. O(log objects). */
-const CodeObject *object_at(Addr address);
+static inline CodeObject *object_by_id(unsigned id)
+{
+    return TABLE_AT(CodeObject, all_objects, id);
+}
 
-/* Marks the objects in a range as unloaded. Gives whether there were any. */
-Bool objects_unmap(Addr start, SizeT length);
+/* Stores a copy, with the next id. */
+CodeObject *object_add(CodeObject object);

@@ -1,20 +1,19 @@
-/* The run that a file is about, as its header describes it. */
+/* The run that a profile is of. */
 #pragma once
 
-#include "output/file.h"
+#include "core/base/types.h"
+
+typedef enum { TIME_INSTRUCTIONS, TIME_MILLISECONDS, TIME_BYTES } TimeUnit;
+
+/* Both end with NULL. The first is by TimeUnit. */
+extern const char *const time_unit_names[];
+extern const char *const target_names[];
 
 typedef struct {
-    const HChar *command;
-    const HChar *options; /* Those that the tool was given, or NULL. */
-    const HChar *time_unit;
-    Int pid;
-    Bool counts_pages;
+    const char *target; /* One of target_names. */
+    const char *command;
+    const char *options; /* Those that the recorder was given, or NULL. */
+    TimeUnit time_unit;
+    int pid;
+    bool counts_pages;
 } Run;
-
-extern Run profiled_run;
-
-/* The "cmd:" line of massif's and callgrind's formats. */
-void run_write_command(OutputFile *file);
-
-/* Both formats' readers take # for the start of a comment. Escapes control characters too. */
-const HChar *without_comment_sign(const HChar *text);

@@ -1,10 +1,7 @@
 /* One moment of the timeline. */
 #pragma once
 
-#include "profile/shares.h"
-
-typedef enum { TIME_INSTRUCTIONS, TIME_MILLISECONDS, TIME_BYTES } TimeUnit;
-#define TIME_UNIT_NAMES "i", "ms", "B"
+#include "core/model/packed_usage.h"
 
 typedef struct {
     ULong heap;   /* Bytes that the program asked for. */
@@ -24,9 +21,5 @@ typedef struct {
     SnapshotKind kind;
     ULong time;
     Totals totals;
-    struct PackedUsage *detail; /* For snapshot_usage. */
+    PackedUsage *usage; /* Live bytes, without their blocks. NULL for SNAPSHOT_TOTALS. */
 } Snapshot;
-
-/* For any kind but SNAPSHOT_TOTALS. It may count no blocks. Whoever made the snapshot defines it.
- */
-XArray *snapshot_usage(const Snapshot *snapshot);

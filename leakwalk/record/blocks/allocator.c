@@ -1,8 +1,8 @@
-#include "heap/allocator.h"
+#include "record/blocks/allocator.h"
 
-static SizeT whole_pages(SizeT size)
+static size_t whole_pages(size_t size)
 {
-    return VG_ROUNDUP(size + 1, PAGE_BYTES);
+    return ROUND_UP(size + 1, PAGE_BYTES);
 }
 
 static void fill_large(Span *span, Block *block)
@@ -14,20 +14,20 @@ static void fill_large(Span *span, Block *block)
     block->padding = whole_pages(block->size) - block->size;
 }
 
-static Bool allocate_large(Block *block, SizeT alignment, SizeT room)
+static bool allocate_large(Block *block, size_t alignment, size_t room)
 {
     Span *span =
-        (SSizeT)room < 0 ? NULL : pages_take(whole_pages(room), MAX(alignment, PAGE_BYTES));
+        (ptrdiff_t)room < 0 ? NULL : pages_take(whole_pages(room), MAX(alignment, PAGE_BYTES));
 
     if (!span)
-        return False;
+        return false;
     if (span->kind == SPAN_DIRTY)
         pages_zero(span->start, span->bytes);
     fill_large(span, block);
-    return True;
+    return true;
 }
 
-Bool allocator_allocate_slowly(Block *block, SizeT alignment)
+bool allocator_allocate_slowly(Block *block, size_t alignment)
 {
     if (block->size > SLAB_LARGEST_BLOCK || alignment > PAGE_BYTES)
         return allocate_large(block, alignment, block->size);
@@ -39,25 +39,25 @@ Bool allocator_allocate_slowly(Block *block, SizeT alignment)
     return slab_allocate(class, block);
 }
 
-Bool allocator_find(Addr address, Block *block)
+bool allocator_find(Addr address, Block *block)
 {
     const Span *span = span_at(address);
 
     if (span && span->kind == SPAN_SLAB)
         return slab_slot_at(span, address, block) != NULL;
     if (!span || span->kind != SPAN_LARGE)
-        return False;
-    SizeT size = span->large.size;
-    *block = (Block){span->start, size, whole_pages(size) - size, span->large.owner};
-    return True;
+        return false;
+    size_t size = span->large.size;
+    *block = (Block){span->start, size, whole_pages(size) - size, span->large.owner, 0};
+    return true;
 }
 
-Bool allocator_free_large(Addr start, Block *freed)
+bool allocator_free_large(Addr start, Block *freed)
 {
     if (!allocator_find(start, freed) || freed->start != start)
-        return False;
+        return false;
     pages_give_back(span_at(start));
-    return True;
+    return true;
 }
 
 void allocator_set_owner(Addr start, Owner owner)
@@ -74,56 +74,56 @@ void allocator_set_owner(Addr start, Owner owner)
     }
 }
 
-static Bool resize_in_slot(Span *span, const Block *old, Block *block)
+static bool resize_in_slot(Span *span, const Block *old, Block *block)
 {
-    SizeT room = span->slab.slot_bytes;
+    size_t room = span->slab.slot_bytes;
     Block same;
 
     if (block->size >= room || 2 * size_class_for(block->size)->slot_bytes <= room)
-        return False;
+        return false;
     *slab_slot_at(span, old->start, &same) =
-        (Slot){block->owner.site, block->owner.thread, (UShort)block->size};
+        (Slot){block->owner.site, block->owner.thread, (uint16_t)block->size};
     block->start = old->start;
     block->padding = room - block->size;
-    return True;
+    return true;
 }
 
-static Bool resize_in_span(Span *span, const Block *old, Block *block)
+static bool resize_in_span(Span *span, const Block *old, Block *block)
 {
-    SizeT bytes = whole_pages(block->size);
+    size_t bytes = whole_pages(block->size);
 
     if (block->size <= SLAB_LARGEST_BLOCK || (bytes > span->bytes && !pages_extend(span, bytes)))
-        return False;
+        return false;
     if (block->size < old->size && bytes < span->bytes)
         pages_trim(span, bytes);
     fill_large(span, block);
-    return True;
+    return true;
 }
 
 /* A large block that must move to grow gets half as much again, untouched, so that growing it step
  * by step copies each byte only a few times. */
-static Bool allocate_for_move(const Block *old, Block *block)
+static bool allocate_for_move(const Block *old, Block *block)
 {
-    SizeT room = old->size + old->size / 2;
+    size_t room = old->size + old->size / 2;
 
     if (old->size > SLAB_LARGEST_BLOCK && old->size < block->size && block->size < room &&
         allocate_large(block, 0, room))
-        return True;
+        return true;
     return allocator_allocate(block, 0);
 }
 
-Bool allocator_resize(const Block *old, Block *block)
+bool allocator_resize(const Block *old, Block *block)
 {
     Span *span = span_at(old->start);
     Block freed;
 
-    if ((SSizeT)block->size < 0)
-        return False;
+    if ((ptrdiff_t)block->size < 0)
+        return false;
     if (span->kind == SPAN_SLAB ? resize_in_slot(span, old, block)
                                 : resize_in_span(span, old, block))
-        return True;
+        return true;
     if (!allocate_for_move(old, block))
-        return False;
+        return false;
     /* The program may use the padding, which malloc_usable_size tells it of. */
     copy_granules(block->start, old->start,
                   MIN(old->size + old->padding, block->size + block->padding));
@@ -133,12 +133,22 @@ Bool allocator_resize(const Block *old, Block *block)
 void allocator_each_block(BlockVisitor visit, void *data)
 {
     for (Span *span = pages_next_span(0); span; span = pages_next_span(span->start + span->bytes)) {
-        SizeT step = span->kind == SPAN_SLAB ? span->slab.slot_bytes : span->bytes;
+        size_t step = span->kind == SPAN_SLAB ? span->slab.slot_bytes : span->bytes;
         Block block;
 
-        for (SizeT offset = 0; offset < span->bytes; offset += step) {
+        for (size_t offset = 0; offset < span->bytes; offset += step) {
             if (allocator_find(span->start + offset, &block))
                 visit(&block, data);
         }
     }
+}
+
+bool allocator_is_valid(void)
+{
+    for (Span *span = pages_next_span(0); span; span = pages_next_span(span->start + span->bytes)) {
+        if (span->kind == SPAN_SLAB ? !slab_is_valid(span)
+                                    : whole_pages(span->large.size) > span->bytes)
+            return false;
+    }
+    return pages_are_valid();
 }

@@ -1,16 +1,18 @@
 /* The allocator that replaces malloc. New blocks read as zeros.
  *
  * Every block has at least one byte of padding. Otherwise a pointer just past its end, which every
- * full std::vector holds, would be a pointer to the next block, and would hide that one's loss. */
+ * full std::vector holds, would be a pointer to the next block, and would hide that one's loss.
+ *
+ * The caller holds the recorder's lock. */
 #pragma once
 
-#include "heap/slabs.h"
+#include "record/blocks/slabs.h"
 
-Bool allocator_allocate_slowly(Block *block, SizeT alignment);
+bool allocator_allocate_slowly(Block *block, size_t alignment);
 
 /* Takes the size and owner from `block`, and fills in the rest. `alignment` is a power of two, or 0
  * for the default. False if there is no memory. */
-static inline Bool allocator_allocate(Block *block, SizeT alignment)
+static inline bool allocator_allocate(Block *block, size_t alignment)
 {
     if (LIKELY(block->size <= SLAB_LARGEST_BLOCK && !alignment))
         return slab_allocate(size_class_for(block->size), block);
@@ -18,12 +20,12 @@ static inline Bool allocator_allocate(Block *block, SizeT alignment)
 }
 
 /* The live block whose slot or span holds an address, padding included. O(1). */
-Bool allocator_find(Addr address, Block *block);
+bool allocator_find(Addr address, Block *block);
 
-Bool allocator_free_large(Addr start, Block *freed);
+bool allocator_free_large(Addr start, Block *freed);
 
 /* False, and nothing changes, unless a live block starts at `start`. */
-static inline Bool allocator_free(Addr start, Block *freed)
+static inline bool allocator_free(Addr start, Block *freed)
 {
     Span *span = span_at(start);
 
@@ -31,16 +33,19 @@ static inline Bool allocator_free(Addr start, Block *freed)
         return allocator_free_large(start, freed);
     Slot *slot = slab_slot_at(span, start, freed);
     if (UNLIKELY(!slot || freed->start != start))
-        return False;
+        return false;
     slab_free(span, slot);
-    return True;
+    return true;
 }
 
 void allocator_set_owner(Addr start, Owner owner);
 
 /* Gives the live block `old` the size and owner in `block`, moving it if need be, and fills in the
  * rest. False, and nothing changes, if there is no memory. */
-Bool allocator_resize(const Block *old, Block *block);
+bool allocator_resize(const Block *old, Block *block);
 
 /* In order of address. `visit` must not allocate or free. */
 void allocator_each_block(BlockVisitor visit, void *data);
+
+/* Whether all its pages and slabs are valid. */
+bool allocator_is_valid(void);

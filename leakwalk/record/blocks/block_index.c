@@ -1,18 +1,19 @@
-#include "heap/block_index.h"
+#include "record/blocks/block_index.h"
 
-#include "base/sets.h"
+#include "core/base/arena.h"
+#include "core/base/tree.h"
 
 enum { ZONE_BITS = 10, RECENT_ZONES = 1024 };
 
 typedef struct Zone {
-    UWord inverted_number; /* The set can search only for the first key at or after one. */
+    TreeNode node; /* Keyed by its number. */
     struct Zone *lower, *higher;
-    UInt count, capacity;
+    unsigned count, capacity;
     Block **blocks; /* Those that start here, lowest first. */
 } Zone;
 
 struct BlockIndex {
-    OSet *zones;
+    Tree zones;
     Zone *lowest;
     Zone *emptied; /* The only one that may be empty, since it is often filled again at once. */
     Zone *recent[RECENT_ZONES];
@@ -20,41 +21,38 @@ struct BlockIndex {
 
 BlockIndex *block_index_create(void)
 {
-    BlockIndex *index = NEW(BlockIndex);
-
-    index->zones = NEW_SET(Zone, inverted_number);
-    return index;
+    return NEW(BlockIndex);
 }
 
-static UWord key_of(Addr address)
+static uintptr_t key_of(Addr address)
 {
-    return ~(address >> ZONE_BITS);
+    return address >> ZONE_BITS;
 }
 
 static Zone *zone_at_or_below(BlockIndex *index, Addr address)
 {
-    UWord key = key_of(address);
+    uintptr_t key = key_of(address);
     Zone *zone = index->recent[key % RECENT_ZONES];
 
-    if (LIKELY(zone && zone->inverted_number == key))
+    if (LIKELY(zone && zone->node.key == key))
         return zone;
-    zone = set_first_from(index->zones, key);
+    zone = tree_at_or_below(&index->zones, key);
     if (zone)
-        index->recent[zone->inverted_number % RECENT_ZONES] = zone;
+        index->recent[zone->node.key % RECENT_ZONES] = zone;
     return zone;
 }
 
 /* How many of a zone's blocks start at or below an address. */
-static UInt count_up_to(const Zone *zone, Addr address)
+static unsigned count_up_to(const Zone *zone, Addr address)
 {
-    UInt low = 0;
+    unsigned low = 0;
 
     if (!zone->count || zone->blocks[zone->count - 1]->start <= address)
         return zone->count;
     if (zone->blocks[0]->start > address)
         return 0;
-    for (UInt high = zone->count; low < high;) {
-        UInt middle = (low + high) / 2;
+    for (unsigned high = zone->count; low < high;) {
+        unsigned middle = (low + high) / 2;
 
         if (zone->blocks[middle]->start <= address)
             low = middle + 1;
@@ -66,14 +64,14 @@ static UInt count_up_to(const Zone *zone, Addr address)
 
 static Zone *add_zone(BlockIndex *index, Addr address, Zone *lower)
 {
-    Zone *zone = set_new_node(index->zones, sizeof *zone);
+    Zone *zone = NEW(Zone);
     Zone **link = lower ? &lower->higher : &index->lowest;
 
-    *zone = (Zone){.inverted_number = key_of(address), .lower = lower, .higher = *link};
+    *zone = (Zone){.node.key = key_of(address), .lower = lower, .higher = *link};
     if (zone->higher)
         zone->higher->lower = zone;
-    VG_(OSetGen_Insert)(index->zones, zone);
-    return *link = index->recent[zone->inverted_number % RECENT_ZONES] = zone;
+    tree_add(&index->zones, &zone->node);
+    return *link = index->recent[zone->node.key % RECENT_ZONES] = zone;
 }
 
 static void delete_zone(BlockIndex *index, Zone *zone)
@@ -81,25 +79,26 @@ static void delete_zone(BlockIndex *index, Zone *zone)
     *(zone->lower ? &zone->lower->higher : &index->lowest) = zone->higher;
     if (zone->higher)
         zone->higher->lower = zone->lower;
-    index->recent[zone->inverted_number % RECENT_ZONES] = NULL;
-    VG_(free)(zone->blocks);
-    set_delete(index->zones, zone->inverted_number);
+    index->recent[zone->node.key % RECENT_ZONES] = NULL;
+    platform_release(zone->blocks);
+    tree_remove(&index->zones, &zone->node);
+    platform_release(zone);
 }
 
 void block_index_add(BlockIndex *index, Block *block)
 {
     Zone *zone = zone_at_or_below(index, block->start);
 
-    if (!zone || zone->inverted_number != key_of(block->start))
+    if (!zone || zone->node.key != key_of(block->start))
         zone = add_zone(index, block->start, zone);
     if (zone->count == zone->capacity) {
         /* A new zone mostly fills as its neighbour has. */
         zone->capacity =
             zone->count ? 4 * zone->count : MAX(zone->lower ? zone->lower->count : 0, 2);
-        zone->blocks = VG_(realloc)("zone", zone->blocks, zone->capacity * sizeof(Block *));
+        zone->blocks = arena_resize(NULL, zone->blocks, zone->capacity, sizeof(Block *));
     }
-    UInt place = count_up_to(zone, block->start);
-    for (UInt i = zone->count++; i > place; i--)
+    unsigned place = count_up_to(zone, block->start);
+    for (unsigned i = zone->count++; i > place; i--)
         zone->blocks[i] = zone->blocks[i - 1];
     zone->blocks[place] = block;
 }
@@ -108,7 +107,7 @@ void block_index_remove(BlockIndex *index, const Block *block)
 {
     Zone *zone = zone_at_or_below(index, block->start);
 
-    for (UInt i = count_up_to(zone, block->start); i < zone->count; i++)
+    for (unsigned i = count_up_to(zone, block->start); i < zone->count; i++)
         zone->blocks[i - 1] = zone->blocks[i];
     if (--zone->count || zone == index->emptied)
         return;
@@ -120,7 +119,7 @@ void block_index_remove(BlockIndex *index, const Block *block)
 Block *block_index_at_or_below(BlockIndex *index, Addr address)
 {
     for (const Zone *zone = zone_at_or_below(index, address); zone; zone = zone->lower) {
-        UInt count = count_up_to(zone, address);
+        unsigned count = count_up_to(zone, address);
 
         if (count)
             return zone->blocks[count - 1];
@@ -128,10 +127,39 @@ Block *block_index_at_or_below(BlockIndex *index, Addr address)
     return NULL;
 }
 
+IndexCursor block_index_start(const BlockIndex *index)
+{
+    return (IndexCursor){index->lowest, 0};
+}
+
+const Block *block_index_next(IndexCursor *cursor)
+{
+    while (cursor->zone && cursor->next == cursor->zone->count)
+        *cursor = (IndexCursor){cursor->zone->higher, 0};
+    return cursor->zone ? cursor->zone->blocks[cursor->next++] : NULL;
+}
+
 void block_index_each(const BlockIndex *index, BlockVisitor visit, void *data)
 {
-    for (const Zone *zone = index->lowest; zone; zone = zone->higher) {
-        for (UInt i = 0; i < zone->count; i++)
-            visit(zone->blocks[i], data);
+    IndexCursor cursor = block_index_start(index);
+
+    for (const Block *block; (block = block_index_next(&cursor));)
+        visit(block, data);
+}
+
+bool block_index_is_valid(const BlockIndex *index)
+{
+    const Zone *lower = NULL;
+
+    for (const Zone *zone = index->lowest; zone; lower = zone, zone = zone->higher) {
+        if (zone->lower != lower || (!zone->count && zone != index->emptied) ||
+            tree_at_or_above(&index->zones, lower ? lower->node.key + 1 : 0) != zone)
+            return false;
+        for (unsigned i = 0; i < zone->count; i++) {
+            if (key_of(zone->blocks[i]->start) != zone->node.key ||
+                (i && zone->blocks[i - 1]->start >= zone->blocks[i]->start))
+                return false;
+        }
     }
+    return tree_at_or_below(&index->zones, ~(Addr)0) == lower && tree_is_valid(&index->zones);
 }

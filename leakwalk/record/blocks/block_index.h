@@ -3,7 +3,7 @@
  * At worst each is O(log blocks). The records are the caller's. */
 #pragma once
 
-#include "heap/block.h"
+#include "record/blocks/block.h"
 
 typedef struct BlockIndex BlockIndex;
 
@@ -18,3 +18,17 @@ Block *block_index_at_or_below(BlockIndex *index, Addr address);
 
 /* Lowest first. `visit` must not add or remove blocks. */
 void block_index_each(const BlockIndex *index, BlockVisitor visit, void *data);
+
+/* The same, a step at a time. It is good until a block is added or removed. */
+typedef struct {
+    const struct Zone *zone;
+    unsigned next;
+} IndexCursor;
+
+IndexCursor block_index_start(const BlockIndex *index);
+
+/* NULL at the end. */
+const Block *block_index_next(IndexCursor *cursor);
+
+/* Whether its zones and their blocks are in order. O(blocks). */
+bool block_index_is_valid(const BlockIndex *index);

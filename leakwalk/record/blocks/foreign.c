@@ -1,6 +1,6 @@
-#include "heap/foreign.h"
+#include "record/blocks/foreign.h"
 
-#include "heap/allocator.h"
+#include "core/base/range_map.h"
 
 typedef struct Entry {
     Block block; /* First, so that the index's pointer is the entry's. */
@@ -9,22 +9,20 @@ typedef struct Entry {
 } Entry;
 
 typedef struct {
-    VgHashNode node;
+    HashNode node;
     Entry *first;
 } Pool;
 
 ForeignHeap *foreign_heaps;
-static PoolAlloc *entries;
-static RangeMap *own_memory;
+static Table entries;
+static Entry *unused_entries;
+static AddressMap own_memory = {.record_size = sizeof(MappedRange)};
 
 ForeignHeap *foreign_heap_create(void)
 {
     ForeignHeap *heap = NEW(ForeignHeap);
 
-    if (!entries)
-        entries = VG_(newPA)(sizeof(Entry), 1000, VG_(malloc), "foreign blocks", VG_(free));
     heap->blocks = block_index_create();
-    heap->pools = VG_(HT_construct)("pools");
     heap->next = foreign_heaps;
     return foreign_heaps = heap;
 }
@@ -43,22 +41,42 @@ static void leave_pool(ForeignHeap *heap, const Entry *entry)
 {
     if (entry->next)
         entry->next->previous = entry->previous;
-    if (entry->previous)
+    if (entry->previous) {
         entry->previous->next = entry->next;
-    else if (entry->next)
-        ((Pool *)VG_(HT_lookup)(heap->pools, entry->pool))->first = entry->next;
-    else
-        VG_(free)(VG_(HT_remove)(heap->pools, entry->pool));
+        return;
+    }
+    Pool *pool = hash_find(&heap->pools, entry->pool);
+    if (!(pool->first = entry->next)) {
+        hash_remove(&heap->pools, pool);
+        platform_release(pool);
+    }
 }
 
-void foreign_add(ForeignHeap *heap, const Block *block, Addr pool)
+static Entry *new_entry(void)
 {
-    Entry *entry = VG_(allocEltPA)(entries);
+    Entry *entry = unused_entries;
+
+    if (entry) {
+        unused_entries = entry->next;
+        return entry;
+    }
+    unsigned row = table_append(&entries, sizeof(Entry));
+    entry = TABLE_AT(Entry, entries, row);
+    entry->block.foreign_number = row + 1;
+    return entry;
+}
+
+const Block *foreign_add(ForeignHeap *heap, const Block *block, Addr pool)
+{
+    Entry *entry = new_entry();
+    unsigned number = entry->block.foreign_number;
 
     *entry = (Entry){.block = *block, .pool = pool};
+    entry->block.foreign_number = number;
     block_index_add(heap->blocks, &entry->block);
     if (pool)
         join_pool(heap, entry);
+    return &entry->block;
 }
 
 void foreign_remove(ForeignHeap *heap, const Block *stored)
@@ -68,7 +86,8 @@ void foreign_remove(ForeignHeap *heap, const Block *stored)
     block_index_remove(heap->blocks, stored);
     if (entry->pool)
         leave_pool(heap, entry);
-    VG_(freeEltPA)(entries, entry);
+    entry->next = unused_entries;
+    unused_entries = entry;
 }
 
 Block *foreign_at_or_below(ForeignHeap *heap, Addr address)
@@ -85,7 +104,7 @@ Block *foreign_starting_at(ForeignHeap *heap, Addr start)
 
 Block *foreign_any_in_pool(ForeignHeap *heap, Addr pool)
 {
-    const Pool *found = VG_(HT_lookup)(heap->pools, pool);
+    const Pool *found = hash_find(&heap->pools, pool);
 
     return found ? &found->first->block : NULL;
 }
@@ -95,36 +114,24 @@ Addr foreign_pool_of(const Block *stored)
     return ((const Entry *)stored)->pool;
 }
 
-Bool any_block_holding(Addr address, Block *block)
+void foreign_set_own_memory(Addr start, size_t length, bool is_own)
 {
-    Bool found = allocator_find(address, block) && block_holds(block, address);
-
-    for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next) {
-        const Block *inner = foreign_at_or_below(heap, address);
-
-        if (inner && block_holds(inner, address) && (!found || inner->size < block->size)) {
-            *block = *inner;
-            found = True;
-        }
-    }
-    return found;
+    if (!length)
+        return;
+    range_remove(&own_memory, start, start + length - 1, NULL, NULL);
+    if (!is_own)
+        return;
+    const MappedRange *below = range_from(&own_memory, start - 1);
+    Addr first = below && range_last(below) == start - 1 ? below->first : start;
+    range_remove(&own_memory, first, start, NULL, NULL);
+    range_add(&own_memory, first, start + length - 1, &(MappedRange){0});
 }
 
-void foreign_set_own_memory(Addr start, SizeT length, Bool is_own)
+bool foreign_is_own_memory(Addr address, Addr *last)
 {
-    if (!own_memory && is_own)
-        own_memory = VG_(newRangeMap)(VG_(malloc), "allocators' memory", VG_(free), False);
-    if (own_memory && length)
-        VG_(bindRangeMap)(own_memory, start, start + length - 1, is_own);
-}
+    const MappedRange *range = range_from(&own_memory, address);
+    bool is_own = range && range->first <= address;
 
-Bool foreign_is_own_memory(Addr address, Addr *last)
-{
-    UWord first;
-    UWord is_own = False;
-
-    *last = ~(Addr)0;
-    if (own_memory)
-        VG_(lookupRangeMap)(&first, last, &is_own, own_memory, address);
+    *last = !range ? ~(Addr)0 : is_own ? range_last(range) : range->first - 1;
     return is_own;
 }

@@ -1,23 +1,25 @@
 /* Heaps that the program manages itself, and that we only observe: by client request, or by
- * watching an allocator's functions. One heap's blocks can lie inside another's. */
+ * watching an allocator's functions. One heap's blocks can lie inside another's.
+ *
+ * The caller holds the recorder's lock. */
 #pragma once
 
-#include "base/containers.h"
-#include "heap/block_index.h"
+#include "core/base/containers.h"
+#include "record/blocks/block_index.h"
 
 typedef struct ForeignHeap ForeignHeap;
 
 /* What the walk must know of a garbage-collected block. */
 typedef struct {
-    Bool holds_no_pointers;
-    Bool is_collectable; /* Any pointer into it holds it, and with none it is garbage, not lost. */
+    bool holds_no_pointers;
+    bool is_collectable; /* Any pointer into it holds it, and with none it is garbage, not lost. */
 } BlockTraits;
 
 struct ForeignHeap {
     BlockIndex *blocks;
-    VgHashTable *pools;
+    HashTable pools;
     BlockTraits (*traits_of)(Addr start); /* Or NULL. */
-    Bool gives_raw_memory;                /* The program cannot rely on what a new block holds. */
+    bool gives_raw_memory;                /* The program cannot rely on what a new block holds. */
     ForeignHeap *next;
 };
 
@@ -25,8 +27,14 @@ extern ForeignHeap *foreign_heaps;
 
 ForeignHeap *foreign_heap_create(void);
 
-/* No block of this heap may start at the same address. `pool` can be 0. */
-void foreign_add(ForeignHeap *heap, const Block *block, Addr pool);
+/* `heap` is NULL for our own allocator. */
+static inline BlockTraits foreign_traits(const ForeignHeap *heap, Addr start)
+{
+    return heap && heap->traits_of ? heap->traits_of(start) : (BlockTraits){0};
+}
+
+/* Gives the stored record. No block of this heap may start at the same address. `pool` can be 0. */
+const Block *foreign_add(ForeignHeap *heap, const Block *block, Addr pool);
 void foreign_remove(ForeignHeap *heap, const Block *stored);
 
 /* The stored record, whose owner may be changed; NULL if there is none. */
@@ -37,11 +45,8 @@ Block *foreign_any_in_pool(ForeignHeap *heap, Addr pool);
 /* Of a stored record. */
 Addr foreign_pool_of(const Block *stored);
 
-/* The smallest live block of any heap, ours included, that holds an address. */
-Bool any_block_holding(Addr address, Block *block);
-
 /* Memory that a foreign allocator keeps for itself. It is never a root. */
-void foreign_set_own_memory(Addr start, SizeT length, Bool is_own);
+void foreign_set_own_memory(Addr start, size_t length, bool is_own);
 
 /* Also gives the last byte for which the answer is the same. */
-Bool foreign_is_own_memory(Addr address, Addr *last);
+bool foreign_is_own_memory(Addr address, Addr *last);

@@ -1,12 +1,12 @@
-/* Clearing and copying in whole 8-byte granules, which every block is made of. Valgrind's own
+/* Clearing and copying in whole 8-byte granules, which every block is made of. A host's own
  * memset and memcpy spend more on alignment than a small block takes. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "core/base/types.h"
 
 typedef ULong GranulePair __attribute__((vector_size(16), aligned(8), may_alias));
 
-static inline void zero_granules(Addr start, SizeT bytes)
+static inline void zero_granules(Addr start, size_t bytes)
 {
     Addr end = start + bytes;
 
@@ -16,9 +16,9 @@ static inline void zero_granules(Addr start, SizeT bytes)
         *(ULong *)start = 0;
 }
 
-static inline void copy_granules(Addr to, Addr from, SizeT bytes)
+static inline void copy_granules(Addr to, Addr from, size_t bytes)
 {
-    SizeT done = 0;
+    size_t done = 0;
 
     for (; done + sizeof(GranulePair) <= bytes; done += sizeof(GranulePair))
         *(volatile GranulePair *)(to + done) = *(const GranulePair *)(from + done);

@@ -1,24 +1,23 @@
 /* The page map names every page of a span in use, but only the ends of a free one. */
-#include "heap/pages.h"
+#include "record/blocks/pages.h"
 
-#include "base/containers.h"
+#include "core/base/arena.h"
+#include "record/process/process.h"
 
 enum {
     REGION_BYTES = 4 << 20,   /* Mapped at a time. Valgrind can track only 30,000 mappings. */
     DIRTY_RESERVE = 4 << 20,  /* Kept resident for reuse, with a share of what is in use. */
     ZERO_BY_KERNEL = 1 << 20, /* From here, zeroing pages that may never be used costs too much. */
     EXACT_BINS = 64,
-    BINS = EXACT_BINS + 8 * sizeof(SizeT),
-    ADVISE_DONT_NEED = 4,
+    BINS = EXACT_BINS + 8 * sizeof(size_t),
 };
 
 Span **page_map[PAGE_MAP_LEAVES];
 
 static struct {
     Span *bins[2][BINS]; /* By SPAN_DIRTY or SPAN_CLEAN, then by size. */
-    SizeT free_bytes[2];
-    SizeT mapped_bytes;
-    PoolAlloc *records;
+    size_t free_bytes[2];
+    size_t mapped_bytes;
 } pages;
 
 void span_list_add(Span **list, Span *span)
@@ -37,9 +36,9 @@ void span_list_remove(Span **list, Span *span)
         span->next->previous = span->previous;
 }
 
-static void map_pages(Addr start, SizeT bytes, Span *span)
+static void map_pages(Addr start, size_t bytes, Span *span)
 {
-    for (UWord page = start >> PAGE_BITS; bytes; page++, bytes -= PAGE_BYTES) {
+    for (uintptr_t page = start >> PAGE_BITS; bytes; page++, bytes -= PAGE_BYTES) {
         Span ***leaf = &page_map[page >> PAGE_MAP_LEAF_BITS];
 
         if (!*leaf)
@@ -54,20 +53,19 @@ static void map_ends(const Span *span, Span *value)
     map_pages(span->start + span->bytes - PAGE_BYTES, PAGE_BYTES, value);
 }
 
-static UInt bin_of(SizeT bytes)
+static unsigned bin_of(size_t bytes)
 {
-    SizeT count = bytes >> PAGE_BITS;
+    size_t count = bytes >> PAGE_BITS;
 
     if (count < EXACT_BINS)
         return count;
     return EXACT_BINS + __builtin_clzl(EXACT_BINS) - __builtin_clzl(count);
 }
 
-static Span *new_span(Addr start, SizeT bytes, SpanKind kind)
+static Span *new_span(Addr start, size_t bytes, SpanKind kind)
 {
-    if (!pages.records)
-        pages.records = VG_(newPA)(sizeof(Span), 256, VG_(malloc), "Span", VG_(free));
-    Span *span = VG_(allocEltPA)(pages.records);
+    Span *span = NEW(Span);
+
     *span = (Span){.start = start, .bytes = bytes, .kind = kind};
     return span;
 }
@@ -86,7 +84,7 @@ static void absorb(Span *span, Span *neighbour)
     withdraw(neighbour);
     span->start = MIN(span->start, neighbour->start);
     span->bytes += neighbour->bytes;
-    VG_(freeEltPA)(pages.records, neighbour);
+    platform_release(neighbour);
 }
 
 /* Takes a free span whose pages are not in the map. */
@@ -99,47 +97,42 @@ static void deposit(Span *span)
     map_ends(span, span);
 }
 
-void pages_zero(Addr start, SizeT bytes)
+void pages_zero(Addr start, size_t bytes)
 {
-    Addr first = VG_PGROUNDUP(start);
-    Addr end = VG_PGROUNDDN(start + bytes);
+    Addr first = ROUND_UP(start, process_page_bytes());
+    Addr end = ROUND_DOWN(start + bytes, process_page_bytes());
 
-    if (bytes >= ZERO_BY_KERNEL &&
-        !sr_isError(system_call(__NR_madvise, first, end - first, ADVISE_DONT_NEED))) {
-        VG_(memset)((void *)start, 0, first - start);
-        VG_(memset)((void *)end, 0, start + bytes - end);
+    if (bytes >= ZERO_BY_KERNEL && process_discard_pages(first, end - first)) {
+        memset((void *)start, 0, first - start);
+        memset((void *)end, 0, start + bytes - end);
     } else {
-        VG_(memset)((void *)start, 0, bytes);
+        memset((void *)start, 0, bytes);
     }
 }
 
 /* Gives a withdrawn clean span's addresses back, as far as they are whole pages of the system. */
 static void unmap(Span *span)
 {
-    Addr start = VG_PGROUNDUP(span->start);
-    Addr end = VG_PGROUNDDN(span->start + span->bytes);
-    Bool held_code;
+    Addr start = ROUND_UP(span->start, process_page_bytes());
+    Addr end = ROUND_DOWN(span->start + span->bytes, process_page_bytes());
 
-    if (sr_isError(VG_(am_munmap_client)(&held_code, start, end - start))) {
+    if (!process_unmap_heap(start, end - start)) {
         deposit(span);
         return;
     }
-    if (held_code)
-        VG_(discard_translations)(start, end - start, "leakwalk");
     pages.mapped_bytes -= end - start;
     if (span->start < start)
         deposit(new_span(span->start, start - span->start, SPAN_CLEAN));
     if (end < span->start + span->bytes)
         deposit(new_span(end, span->start + span->bytes - end, SPAN_CLEAN));
-    VG_(freeEltPA)(pages.records, span);
+    platform_release(span);
 }
 
 static void make_clean(Span *span)
 {
     withdraw(span);
     /* The kernel refuses for locked memory, and for part of one of its own larger pages. */
-    if (span->bytes % VKI_PAGE_SIZE ||
-        sr_isError(system_call(__NR_madvise, span->start, span->bytes, ADVISE_DONT_NEED)))
+    if (span->bytes % process_page_bytes() || !process_discard_pages(span->start, span->bytes))
         pages_zero(span->start, span->bytes);
     span->kind = SPAN_CLEAN;
     deposit(span);
@@ -150,22 +143,22 @@ static void make_clean(Span *span)
 }
 
 /* The largest go first, since they cost the fewest system calls. */
-static void clean_down_to(SizeT dirty_bytes)
+static void clean_down_to(size_t dirty_bytes)
 {
-    for (Int bin = BINS - 1; pages.free_bytes[SPAN_DIRTY] > dirty_bytes; bin--) {
+    for (int bin = BINS - 1; pages.free_bytes[SPAN_DIRTY] > dirty_bytes; bin--) {
         while (pages.bins[SPAN_DIRTY][bin] && pages.free_bytes[SPAN_DIRTY] > dirty_bytes)
             make_clean(pages.bins[SPAN_DIRTY][bin]);
     }
 }
 
-static Span *find_free(SpanKind kind, SizeT bytes)
+static Span *find_free(SpanKind kind, size_t bytes)
 {
     enum { MOST_MISFITS = 16 };
 
-    for (UInt bin = bin_of(bytes); bin < BINS; bin++) {
+    for (unsigned bin = bin_of(bytes); bin < BINS; bin++) {
         Span *span = pages.bins[kind][bin];
 
-        for (Int tries = 0; span && tries < MOST_MISFITS; span = span->next, tries++) {
+        for (int tries = 0; span && tries < MOST_MISFITS; span = span->next, tries++) {
             if (span->bytes >= bytes)
                 return span;
         }
@@ -173,23 +166,23 @@ static Span *find_free(SpanKind kind, SizeT bytes)
     return NULL;
 }
 
-static Span *map_region(SizeT bytes)
+static Span *map_region(size_t bytes)
 {
-    bytes = VG_PGROUNDUP(MAX(bytes + PAGE_BYTES, REGION_BYTES));
-    SysRes mapped = VG_(am_mmap_client_heap)(bytes, VKI_PROT_READ | VKI_PROT_WRITE);
+    bytes = ROUND_UP(MAX(bytes + PAGE_BYTES, REGION_BYTES), process_page_bytes());
+    Addr mapped = process_map_heap(bytes);
 
-    if (sr_isError(mapped))
+    if (!mapped)
         return NULL;
-    tl_assert((sr_Res(mapped) + bytes - 1) >> PAGE_BITS >> PAGE_MAP_LEAF_BITS < PAGE_MAP_LEAVES);
+    CHECK((mapped + bytes - 1) >> PAGE_BITS >> PAGE_MAP_LEAF_BITS < PAGE_MAP_LEAVES);
     /* A pointer to the end of the program's own mapping must not be one to a block. */
-    SizeT gap = span_at(sr_Res(mapped) - 1) ? 0 : PAGE_BYTES;
+    size_t gap = span_at(mapped - 1) ? 0 : PAGE_BYTES;
     pages.mapped_bytes += bytes - gap;
-    Span *span = new_span(sr_Res(mapped) + gap, bytes - gap, SPAN_CLEAN);
+    Span *span = new_span(mapped + gap, bytes - gap, SPAN_CLEAN);
     deposit(span);
     return span;
 }
 
-static Span *find_or_map(SizeT bytes)
+static Span *find_or_map(size_t bytes)
 {
     Span *span = find_free(SPAN_DIRTY, bytes) ?: find_free(SPAN_CLEAN, bytes) ?: map_region(bytes);
 
@@ -200,7 +193,7 @@ static Span *find_or_map(SizeT bytes)
 }
 
 /* Keeps [start, start + bytes) of a free span, and leaves the rest free. */
-static void carve(Span *span, Addr start, SizeT bytes)
+static void carve(Span *span, Addr start, size_t bytes)
 {
     Addr end = span->start + span->bytes;
 
@@ -213,13 +206,13 @@ static void carve(Span *span, Addr start, SizeT bytes)
     span->bytes = bytes;
 }
 
-Span *pages_take(SizeT bytes, SizeT alignment)
+Span *pages_take(size_t bytes, size_t alignment)
 {
-    SizeT needed = bytes + alignment - PAGE_BYTES;
-    Span *span = (SSizeT)needed > 0 && needed >= bytes ? find_or_map(needed) : NULL;
+    size_t needed = bytes + alignment - PAGE_BYTES;
+    Span *span = (ptrdiff_t)needed > 0 && needed >= bytes ? find_or_map(needed) : NULL;
 
     if (span) {
-        carve(span, VG_ROUNDUP(span->start, alignment), bytes);
+        carve(span, ROUND_UP(span->start, alignment), bytes);
         map_pages(span->start, bytes, span);
     }
     return span;
@@ -227,32 +220,34 @@ Span *pages_take(SizeT bytes, SizeT alignment)
 
 void pages_give_back(Span *span)
 {
-    SizeT reserve = DIRTY_RESERVE + pages_totals().in_use / 16;
+    size_t reserve = DIRTY_RESERVE + pages_totals().in_use / 16;
 
     map_pages(span->start, span->bytes, NULL);
+    platform_release(span->columns);
+    span->columns = NULL;
     span->kind = SPAN_DIRTY;
     deposit(span);
     if (pages.free_bytes[SPAN_DIRTY] > reserve)
         clean_down_to(reserve / 2);
 }
 
-Bool pages_extend(Span *span, SizeT bytes)
+bool pages_extend(Span *span, size_t bytes)
 {
     Span *neighbour = span_at(span->start + span->bytes);
-    SizeT more = bytes - span->bytes;
+    size_t more = bytes - span->bytes;
 
     if (!neighbour || neighbour->kind > SPAN_CLEAN || neighbour->bytes < more)
-        return False;
+        return false;
     carve(neighbour, neighbour->start, more);
     if (neighbour->kind == SPAN_DIRTY)
         pages_zero(neighbour->start, more);
     map_pages(neighbour->start, more, span);
     span->bytes = bytes;
-    VG_(freeEltPA)(pages.records, neighbour);
-    return True;
+    platform_release(neighbour);
+    return true;
 }
 
-void pages_trim(Span *span, SizeT bytes)
+void pages_trim(Span *span, size_t bytes)
 {
     Span *rest = new_span(span->start + bytes, span->bytes - bytes, span->kind);
 
@@ -262,7 +257,8 @@ void pages_trim(Span *span, SizeT bytes)
 
 Span *pages_next_span(Addr address)
 {
-    for (UWord page = address >> PAGE_BITS; page >> PAGE_MAP_LEAF_BITS < PAGE_MAP_LEAVES; page++) {
+    for (uintptr_t page = address >> PAGE_BITS; page >> PAGE_MAP_LEAF_BITS < PAGE_MAP_LEAVES;
+         page++) {
         Span *span = span_at(page << PAGE_BITS);
 
         if (span && span->kind > SPAN_CLEAN)
@@ -275,8 +271,39 @@ Span *pages_next_span(Addr address)
 
 PageTotals pages_totals(void)
 {
-    SizeT dirty = pages.free_bytes[SPAN_DIRTY];
-    SizeT clean = pages.free_bytes[SPAN_CLEAN];
+    size_t dirty = pages.free_bytes[SPAN_DIRTY];
+    size_t clean = pages.free_bytes[SPAN_CLEAN];
 
     return (PageTotals){pages.mapped_bytes - dirty - clean, dirty, clean};
+}
+
+static bool free_span_is_valid(const Span *span, SpanKind kind, unsigned bin)
+{
+    const Span *above = span_at(span->start + span->bytes);
+
+    return span->kind == kind && bin_of(span->bytes) == bin && span_at(span->start) == span &&
+           span_at(span->start + span->bytes - 1) == span && !(above && above->kind == kind) &&
+           (!span->next || span->next->previous == span);
+}
+
+bool pages_are_valid(void)
+{
+    size_t bytes[SPAN_LARGE + 1] = {0};
+
+    for (SpanKind kind = SPAN_DIRTY; kind <= SPAN_CLEAN; kind++) {
+        for (unsigned bin = 0; bin < BINS; bin++) {
+            for (const Span *span = pages.bins[kind][bin]; span; span = span->next) {
+                if (!free_span_is_valid(span, kind, bin))
+                    return false;
+                bytes[kind] += span->bytes;
+            }
+        }
+    }
+    for (Span *span = pages_next_span(0); span; span = pages_next_span(span->start + span->bytes)) {
+        for (size_t offset = 0; offset < span->bytes; offset += PAGE_BYTES)
+            bytes[span->kind] += span_at(span->start + offset) == span ? PAGE_BYTES : 0;
+    }
+    PageTotals totals = pages_totals();
+    return bytes[SPAN_DIRTY] == totals.dirty && bytes[SPAN_CLEAN] == totals.clean &&
+           bytes[SPAN_SLAB] + bytes[SPAN_LARGE] == totals.in_use;
 }

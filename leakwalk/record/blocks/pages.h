@@ -1,11 +1,11 @@
 /* Runs of pages in the program's address space, for the blocks that we hand out.
  *
- * Every record lives in the tool's own memory, where no overrun or wild free can reach it.
+ * Every record lives in the recorder's own memory, where no overrun or wild free can reach it.
  * Neighbouring free runs are joined, so memory freed in one size serves any other, and free memory
- * beyond a modest reserve goes back to the system. */
+ * beyond a modest reserve goes back to the system. The caller holds the recorder's lock. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "record/blocks/block.h"
 
 enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
 
@@ -16,34 +16,29 @@ typedef enum {
     SPAN_LARGE, /* One block. */
 } SpanKind;
 
-/* What the profile keeps about a block, beside its size. */
 typedef struct {
-    UInt site;
-    UShort thread;
-} Owner;
-
-typedef struct {
-    UInt site; /* 0 if the slot is free. */
-    UShort thread;
-    UShort size_or_next; /* The size asked for; in a free slot, the next free one. */
+    unsigned site; /* 0 if the slot is free. */
+    uint16_t thread;
+    uint16_t size_or_next; /* The size asked for; in a free slot, the next free one. */
 } Slot;
 
 typedef struct Span {
     Addr start;
-    SizeT bytes;
+    size_t bytes;
     SpanKind kind;
     struct Span *previous, *next; /* In a list of free spans, or of slabs with room. */
+    uint32_t *columns; /* A row for each slot or for the one block, or NULL: see columns.h. */
     union {
         struct {
             Slot *slots;
-            UInt slot_bytes;
-            UInt reciprocal; /* Of slot_bytes, times 2^32. */
-            UShort size_class, capacity, used;
-            UShort first_free; /* Equal to `untouched` when no slot below that is free. */
-            UShort untouched;  /* No slot from here on has been handed out. */
+            unsigned slot_bytes;
+            unsigned reciprocal; /* Of slot_bytes, times 2^32. */
+            uint16_t size_class, capacity, used;
+            uint16_t first_free; /* Equal to `untouched` when no slot below that is free. */
+            uint16_t untouched;  /* No slot from here on has been handed out. */
         } slab;
         struct {
-            SizeT size;
+            size_t size;
             Owner owner;
         } large;
     };
@@ -60,8 +55,8 @@ extern Span **page_map[PAGE_MAP_LEAVES];
 /* The span in use that holds an address, if there is one. Otherwise NULL or a free span. */
 static inline Span *span_at(Addr address)
 {
-    UWord page = address >> PAGE_BITS;
-    UWord leaf = page >> PAGE_MAP_LEAF_BITS;
+    uintptr_t page = address >> PAGE_BITS;
+    uintptr_t leaf = page >> PAGE_MAP_LEAF_BITS;
 
     if (UNLIKELY(leaf >= PAGE_MAP_LEAVES || !page_map[leaf]))
         return NULL;
@@ -70,23 +65,26 @@ static inline Span *span_at(Addr address)
 
 /* `bytes` and `alignment` are multiples of the page size. The span's kind says whether it is zero,
  * and the caller then sets its own. NULL if the system has no memory. */
-Span *pages_take(SizeT bytes, SizeT alignment);
+Span *pages_take(size_t bytes, size_t alignment);
 void pages_give_back(Span *span);
 
 /* Grows a span into a free neighbour, if it can. The new part is zero. */
-Bool pages_extend(Span *span, SizeT bytes);
-void pages_trim(Span *span, SizeT bytes);
+bool pages_extend(Span *span, size_t bytes);
+void pages_trim(Span *span, size_t bytes);
 
 /* Makes a range inside a span zero, without touching every page of a large one. */
-void pages_zero(Addr start, SizeT bytes);
+void pages_zero(Addr start, size_t bytes);
 
 /* The span in use with the lowest address at or above `address`, or NULL. */
 Span *pages_next_span(Addr address);
 
 typedef struct {
-    SizeT in_use, dirty, clean;
+    size_t in_use, dirty, clean;
 } PageTotals;
 PageTotals pages_totals(void);
 
 void span_list_add(Span **list, Span *span);
 void span_list_remove(Span **list, Span *span);
+
+/* Whether the page map, the lists of free spans and the totals agree. O(pages). */
+bool pages_are_valid(void);

@@ -1,18 +1,20 @@
-#include "heap/slabs.h"
+#include "record/blocks/slabs.h"
+
+#include "core/base/arena.h"
 
 SizeClass size_classes[SLAB_MOST_CLASSES];
-UChar class_of_granules[SLAB_LARGEST_SLOT / SLAB_GRANULE];
+uint8_t class_of_granules[SLAB_LARGEST_SLOT / SLAB_GRANULE];
 
 /* Eight classes to each doubling keep the padding under an eighth. */
-void slabs_init(SizeT alignment)
+void slabs_init(size_t alignment)
 {
-    UInt size = 0;
-    UInt granules = 0;
+    unsigned size = 0;
+    unsigned granules = 0;
 
-    for (UInt class = 0; size < SLAB_LARGEST_SLOT; class ++) {
-        UInt eighth = size ? (1U << (31 - __builtin_clz(size))) / 8 : 0;
+    for (unsigned class = 0; size < SLAB_LARGEST_SLOT; class ++) {
+        unsigned eighth = size ? (1U << (31 - __builtin_clz(size))) / 8 : 0;
 
-        tl_assert(class < SLAB_MOST_CLASSES);
+        CHECK(class < SLAB_MOST_CLASSES);
         size += MAX(alignment, eighth);
         size_classes[class].slot_bytes = size;
         while (granules * SLAB_GRANULE < size)
@@ -21,9 +23,9 @@ void slabs_init(SizeT alignment)
 }
 
 /* The least that holds eight slots and wastes under a thirty-second. */
-static SizeT slab_bytes_for(UInt slot_bytes)
+static size_t slab_bytes_for(unsigned slot_bytes)
 {
-    SizeT bytes = VG_ROUNDUP(MAX(8 * slot_bytes, 4 * PAGE_BYTES), PAGE_BYTES);
+    size_t bytes = ROUND_UP(MAX(8 * slot_bytes, 4 * PAGE_BYTES), PAGE_BYTES);
 
     while (bytes % slot_bytes > bytes / 32)
         bytes += PAGE_BYTES;
@@ -42,7 +44,7 @@ Span *slab_create(SizeClass *class)
     span->slab.size_class = class - size_classes;
     span->slab.capacity = span->bytes / class->slot_bytes;
     span->slab.used = span->slab.first_free = span->slab.untouched = 0;
-    span->slab.slots = VG_(malloc)("Slot", span->slab.capacity * sizeof(Slot));
+    span->slab.slots = arena_resize(NULL, NULL, span->slab.capacity, sizeof(Slot));
     span_list_add(&class->with_room, span);
     return span;
 }
@@ -57,6 +59,25 @@ void slab_relist(Span *slab)
         return;
     }
     span_list_remove(&class->with_room, slab);
-    VG_(free)(slab->slab.slots);
+    platform_release(slab->slab.slots);
     pages_give_back(slab);
+}
+
+bool slab_is_valid(const Span *slab)
+{
+    const Span *listed = size_classes[slab->slab.size_class].with_room;
+    unsigned used = 0;
+    unsigned freed = 0;
+
+    for (unsigned index = 0; index < slab->slab.untouched; index++)
+        used += slab->slab.slots[index].site != 0;
+    for (unsigned index = slab->slab.first_free;
+         index < slab->slab.untouched && !slab->slab.slots[index].site &&
+         freed <= slab->slab.capacity;
+         index = slab->slab.slots[index].size_or_next)
+        freed++;
+    while (listed && listed != slab)
+        listed = listed->next;
+    return used == slab->slab.used && used + freed == slab->slab.untouched &&
+           (listed != NULL) == (used < slab->slab.capacity);
 }

@@ -1,89 +1,81 @@
-#include "profile/mappings.h"
+#include "record/heap/mappings.h"
 
-#include "base/sets.h"
-#include "heap/foreign.h"
-#include "profile/ledger.h"
+#include "record/heap/heap.h"
 
-static OSet *mappings;
-static Bool counted_as_heap;
+static AddressMap mappings = {.record_size = sizeof(Mapping)};
+static bool counted_as_heap;
 
-void mappings_init(Bool as_heap)
+void mappings_init(bool as_heap)
 {
-    mappings = NEW_SET(Mapping, last);
     counted_as_heap = as_heap;
 }
 
 const Mapping *mapping_from(Addr address)
 {
-    return set_first_from(mappings, address);
+    return range_from(&mappings, address);
+}
+
+const Mapping *mapping_at(Addr address)
+{
+    const Mapping *mapping = mapping_from(address);
+
+    return mapping && mapping->range.first <= address ? mapping : NULL;
 }
 
 /* As in massif, each page is a block. */
-static SizeT count_pages(const Mapping *mapping, Addr start, Addr last, Bool adding)
+static size_t count_pages(const Mapping *mapping, Addr first, Addr last, bool adding)
 {
-    SizeT moved = 0;
+    size_t moved = 0;
 
     if (!counted_as_heap)
         return 0;
-    Block page = {.size = VKI_PAGE_SIZE, .owner = {site_for(mapping->context, 0), mapping->thread}};
-    page.start = mapping->start; /* So that all the pages of a brief mapping are temporary. */
-    for (SizeT pages = (last - start) / VKI_PAGE_SIZE + 1; pages > 0; pages--)
-        moved += adding ? ledger_add(&page) : ledger_remove(&page);
+    /* Each has the mapping's start, so that all the pages of a brief mapping are temporary. */
+    Block page = {mapping->range.first, process_page_bytes(),
+                  .owner = {site_for(mapping->context, 0), mapping->thread}};
+    for (size_t pages = (last - first) / page.size + 1; pages > 0; pages--)
+        moved += adding ? heap_note_birth(&page)
+                        : heap_note_death(&page, DEATH_RESIZED, CONTEXT_UNKNOWN);
     return moved;
 }
 
-static void insert(Mapping mapping)
+static void uncount_pages(const void *mapping, Addr first, Addr last, void *removed)
 {
-    Mapping *node = set_new_node(mappings, sizeof *node);
-
-    *node = mapping;
-    VG_(OSetGen_Insert)(mappings, node);
+    *(size_t *)removed += count_pages(mapping, first, last, false);
 }
 
-static SizeT cut_out(Addr start, Addr last)
+void mappings_add(Addr start, size_t length, ContextId context, bool is_data)
 {
-    const Mapping *found;
-    SizeT removed = 0;
-
-    while ((found = mapping_from(start)) && found->start <= last) {
-        Mapping old = *found;
-
-        set_delete(mappings, old.last);
-        removed += count_pages(&old, MAX(old.start, start), MIN(old.last, last), False);
-        if (old.start < start)
-            insert((Mapping){start - 1, old.start, old.context, old.thread, old.is_data});
-        if (old.last > last)
-            insert((Mapping){old.last, last + 1, old.context, old.thread, old.is_data});
-    }
-    return removed;
-}
-
-void mappings_add(Addr start, SizeT length, ContextId context, Bool is_data)
-{
-    Mapping mapping = {start + length - 1, start, context, running_thread_record, is_data};
+    Mapping mapping = {{.first = start}, context, running_thread_record, is_data};
+    Addr last = start + length - 1;
+    size_t removed = 0;
 
     if (length) {
-        SizeT removed = cut_out(start, mapping.last);
-
-        insert(mapping);
-        ledger_commit(count_pages(&mapping, start, mapping.last, True), removed);
+        range_remove(&mappings, start, last, uncount_pages, &removed);
+        range_add(&mappings, start, last, &mapping);
+        heap_commit(count_pages(&mapping, start, last, true), removed);
     }
 }
 
-void mappings_remove(Addr start, SizeT length)
+void mappings_remove(Addr start, size_t length)
 {
+    size_t removed = 0;
+
     if (length)
-        ledger_commit(0, cut_out(start, start + length - 1));
+        range_remove(&mappings, start, start + length - 1, uncount_pages, &removed);
+    heap_commit(0, removed);
 }
 
-XArray *mappings_unexplained(void)
+Array *mappings_unexplained(void)
 {
-    XArray *usage = NEW_ARRAY(Share);
-    Addr last;
+    Array *usage = NEW_ARRAY(Share);
 
-    for (const Mapping *mapping = mapping_from(0); mapping; mapping = VG_(OSetGen_Next)(mappings)) {
-        if (mapping->is_data && !foreign_is_own_memory(mapping->start, &last))
-            usage_add(usage, mapping->context, (Long)(mapping->last - mapping->start) + 1, 1);
+    for (const Mapping *mapping = mapping_from(0); mapping;) {
+        Addr first = mapping->range.first;
+        Addr last = range_last(&mapping->range);
+
+        if (mapping->is_data && !foreign_is_own_memory(first, &(Addr){0}))
+            usage_add(usage, mapping->context, (Long)(last - first) + 1, 1);
+        mapping = last + 1 ? mapping_from(last + 1) : NULL;
     }
     return usage;
 }

@@ -1,108 +1,102 @@
-/* The ledger: what is live now, and what was live at the exact peak, in O(1) an operation.
+/* A ledger of one resource: what is live now, and what was live at the exact peak, in O(1) an
+ * operation. Its amounts are called bytes and its items blocks, whatever they are. The caller holds
+ * the recorder's lock.
  *
  * The peak's total only ever rises, so it serves as a stamp. A site whose stamp is out of date has
  * not changed since the peak: its live counts are its peak counts, and it copies them just before
  * it changes. */
 #pragma once
 
-#include "heap/block.h"
-#include "profile/clock.h"
-#include "profile/sites.h"
-#include "profile/snapshot.h"
-#include "profile/threads.h"
+#include "core/model/snapshot.h"
+#include "record/ledger/clock.h"
+#include "record/ledger/sites.h"
 
 typedef struct {
+    const char *resource; /* Such as "heap". */
+    const char *unit;     /* Of its amounts, such as "B". */
+    Clock *clock;
+    Sites sites;
     Totals live, peak;
     ULong peak_sum, peak_time;
-    ULong changes;       /* How many there have been. */
-    ULong next_snapshot; /* The time at which the timeline wants one. */
-    SizeT admin_bytes;
-    Addr latest_block; /* If it is freed before the next allocation, it was temporary. */
-    ULong alarm_bytes; /* A pause with so large a heap calls `on_alarm`, which must raise it. */
-    void (*on_alarm)(void);
+    ULong changes; /* How many there have been. */
+
+    /* A stack for each free is costly, so they are counted only if a file will show them. */
+    bool counts_frees;
+    HashTable frees; /* Of Frees. */
+
+    /* A change at this time or later calls `on_due`, which must move it. */
+    ULong due_time;
+    void (*on_due)(void *listener);
+    void *listener;
 } Ledger;
 
-extern Ledger ledger;
+typedef struct {
+    HashNode node; /* Keyed by the context that freed. */
+    ULong bytes, blocks;
+} Frees;
 
-static inline void ledger_keep_peak(Site *site)
+Ledger ledger_start(const char *resource, const char *unit, Clock *clock);
+
+static inline void ledger_keep_peak(const Ledger *ledger, Site *site)
 {
-    if (site->peak_stamp != ledger.peak_sum) {
-        site->peak_stamp = ledger.peak_sum;
+    if (site->peak_stamp != ledger->peak_sum) {
+        site->peak_stamp = ledger->peak_sum;
         site->peak_bytes = site->live_bytes;
         site->peak_blocks = site->live_blocks;
     }
 }
 
-/* Adding and removing are halves of a change, which ledger_commit ends. Each gives the bytes that
- * it moved, extra ones included. */
-static inline SizeT ledger_add(const Block *block)
+/* Adding and removing are halves of a change, which ledger_commit ends. Neither takes a site that
+ * is ignored. `extra` counts in the totals, but for no site. */
+static inline void ledger_add(Ledger *ledger, SiteId id, size_t bytes, size_t extra)
 {
-    Site *site = site_by_id(block->owner.site);
-    SizeT extra = block->padding + ledger.admin_bytes;
+    Site *site = site_at(&ledger->sites, id);
 
-    ledger.latest_block = block->start;
-    if (UNLIKELY(site->ignored))
-        return 0;
-    ledger_keep_peak(site);
-    group_may_be_live[block->owner.site / SITES_IN_GROUP] = True;
-    site->live_bytes += block->size;
+    ledger_keep_peak(ledger, site);
+    site->live_bytes += bytes;
     site->live_blocks++;
-    site->total_bytes += block->size;
+    site->total_bytes += bytes;
     site->total_blocks++;
-    thread_by_id(block->owner.thread)->bytes += block->size;
-    thread_by_id(block->owner.thread)->blocks++;
-    ledger.live.heap += block->size;
-    ledger.live.extra += extra;
-    return block->size + extra;
+    ledger->live.heap += bytes;
+    ledger->live.extra += extra;
+    ledger->sites.group_may_be_live[id / SITES_IN_GROUP] = true;
 }
 
-static inline SizeT ledger_remove(const Block *block)
+static inline void ledger_remove(Ledger *ledger, Site *site, size_t bytes, size_t extra,
+                                 bool was_temporary)
 {
-    Site *site = site_by_id(block->owner.site);
-    SizeT extra = block->padding + ledger.admin_bytes;
-
-    if (UNLIKELY(site->ignored))
-        return 0;
-    ledger_keep_peak(site);
-    site->live_bytes -= block->size;
+    ledger_keep_peak(ledger, site);
+    site->live_bytes -= bytes;
     site->live_blocks--;
-    if (block->start == ledger.latest_block) {
-        site->temporary_bytes += block->size;
+    if (was_temporary) {
+        site->temporary_bytes += bytes;
         site->temporary_blocks++;
     }
-    thread_by_id(block->owner.thread)->bytes -= block->size;
-    thread_by_id(block->owner.thread)->blocks--;
-    ledger.live.heap -= block->size;
-    ledger.live.extra -= extra;
-    return block->size + extra;
+    ledger->live.heap -= bytes;
+    ledger->live.extra -= extra;
 }
 
-/* Called when the clock reaches ledger.next_snapshot. The timeline defines it. */
-void timeline_take_snapshot(void);
-
-static inline void ledger_commit(SizeT added, SizeT removed)
+/* Takes the bytes that the halves moved, extra ones included. */
+static inline void ledger_commit(Ledger *ledger, size_t added, size_t removed)
 {
     if (UNLIKELY(!added && !removed))
         return;
-    clock_add_bytes(added > removed ? added - removed : removed - added);
-    ledger.changes++;
-    if (added > removed && totals_sum(ledger.live) > ledger.peak_sum) {
-        ledger.peak = ledger.live;
-        ledger.peak_sum = totals_sum(ledger.live);
-        ledger.peak_time = clock_now();
+    if (ledger->clock->unit == TIME_BYTES)
+        ledger->clock->base += added > removed ? added - removed : removed - added;
+    ledger->changes++;
+
+    ULong now = clock_now(ledger->clock);
+    if (added > removed && totals_sum(ledger->live) > ledger->peak_sum) {
+        ledger->peak = ledger->live;
+        ledger->peak_sum = totals_sum(ledger->live);
+        ledger->peak_time = now;
     }
-    if (UNLIKELY(clock_now() >= ledger.next_snapshot))
-        timeline_take_snapshot();
+    if (UNLIKELY(now >= ledger->due_time))
+        ledger->on_due(ledger->listener);
 }
 
-/* Call before the heap shrinks or the program sleeps, where its pointers are all in order. Inside a
- * change they are not: a new block's address is in no register, and a resized one's is stale. */
-static inline void ledger_pause(void)
-{
-    if (UNLIKELY(ledger.live.heap >= ledger.alarm_bytes))
-        ledger.on_alarm();
-}
+/* Charges a free to the context that made it. */
+void ledger_note_free(Ledger *ledger, ContextId context, size_t bytes);
 
-/* For --stacks. */
-void ledger_stack_grew(Addr start, SizeT bytes);
-void ledger_stack_shrank(Addr start, SizeT bytes);
+/* Whether the sites add up to the totals, now and at the peak. O(sites). */
+bool ledger_is_valid(const Ledger *ledger);

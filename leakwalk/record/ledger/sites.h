@@ -1,55 +1,46 @@
-/* Sites: the counters of each calling context that has allocated. Site 0 means none. */
+/* Sites: a ledger's counters for each calling context that it has met. Site 0 means none. */
 #pragma once
 
-#include "stacks/contexts.h"
+#include "core/model/contexts.h"
 
-typedef UInt SiteId;
+typedef unsigned SiteId;
 
 typedef struct {
     ContextId context;
-    UShort allocator; /* The first that was called from here. See site_allocator. */
-    Bool ignored;     /* Its blocks are left out of every total. */
-    UInt live_blocks, peak_blocks;
-    SizeT live_bytes, peak_bytes;
+    uint16_t tag; /* For the ledger's owner. */
+    bool ignored; /* Its blocks are left out of every total. */
+    unsigned live_blocks, peak_blocks;
+    size_t live_bytes, peak_bytes;
     ULong peak_stamp; /* See the ledger. */
     ULong total_bytes, total_blocks;
     ULong temporary_bytes, temporary_blocks;
 } Site;
 
-extern Table all_sites;
-
-/* Most sites of a long run hold nothing, and a snapshot passes over a group of such sites. The
- * ledger sets a group's flag, and the snapshot that finds it empty clears it. */
 enum { SITES_IN_GROUP = 32 };
-extern Bool *group_may_be_live;
 
-/* Owns every block that another allocator has carved up, and is ignored. */
-enum { SITE_CHUNKS = 1 };
+/* A zeroed one is empty. */
+typedef struct {
+    Table records;    /* Of Site. */
+    Table of_context; /* Of SiteId. */
+    /* Most sites of a long run hold nothing, and a snapshot passes over a group of such sites. The
+     * ledger sets a group's flag, and the snapshot that finds it empty clears it. */
+    bool *group_may_be_live;
+} Sites;
 
-typedef enum { SITE_IS_COUNTED, SITE_IS_IGNORED, SITE_IS_CHUNKS } SiteVerdict;
-
-/* `judge` is asked once for each context that allocates. */
-void sites_init(SiteVerdict (*judge)(ContextId context));
-
-static inline Bool sites_are_empty(void)
+static inline Site *site_at(const Sites *sites, SiteId id)
 {
-    return all_sites.count == SITE_CHUNKS + 1;
+    return TABLE_AT(Site, sites->records, id);
 }
 
-static inline Site *site_by_id(SiteId id)
+/* 0 if it has none yet. */
+static inline SiteId site_of_context(const Sites *sites, ContextId context)
 {
-    return TABLE_AT(Site, all_sites, id);
+    return LIKELY(context < sites->of_context.count) ? *TABLE_AT(SiteId, sites->of_context, context)
+                                                     : 0;
 }
 
-SiteId site_create(ContextId context, Addr allocator);
+/* Stores a copy, as the site of its context. */
+SiteId sites_add(Sites *sites, Site site);
 
-/* `allocator` is the function that was called, or 0 if the context itself ends in it. */
-static inline SiteId site_for(ContextId context, Addr allocator)
-{
-    SiteId id = context_by_id(context)->site;
-
-    return LIKELY(id) ? id : site_create(context, allocator);
-}
-
-/* The function that the site called or, if it is replaced, its replacement. Can be 0. */
-Addr site_allocator(const Site *site);
+/* Has one more context counted under a site. */
+void sites_assign(Sites *sites, ContextId context, SiteId id);

@@ -2,14 +2,30 @@
  * the run goes on, so that any length of run is covered evenly by a bounded number. */
 #pragma once
 
-#include "profile/ledger.h"
-#include "profile/usage.h"
+#include "record/ledger/ledger.h"
 
-/* Takes the first snapshot. With `keeps_every_usage`, none is of SNAPSHOT_TOTALS. */
-void timeline_init(UInt most_snapshots, UInt detailed_frequency, Bool keeps_every_usage);
+typedef struct {
+    unsigned most_snapshots, detailed_frequency;
+    bool keeps_every_usage; /* So that none is of SNAPSHOT_TOTALS. */
+} TimelineOptions;
 
-Snapshot timeline_present(SnapshotKind kind);
+typedef struct {
+    Ledger *ledger;
+    TimelineOptions options;
+    Snapshot *stored;
+    unsigned count, capacity, since_detailed;
+    ULong interval;
+    PackedUsage *peak, *present; /* As last lent. */
+} Timeline;
 
-/* An XArray of Snapshot, which the caller deletes: those stored, the peak in its place, and the
- * present. They are in time order, and good until the ledger changes. */
-XArray *timeline_snapshots(void);
+/* Takes the first snapshot, and has the ledger ask for the others. The timeline must not move. */
+void timeline_start(Timeline *timeline, Ledger *ledger, TimelineOptions options);
+
+/* No more are taken, so those that are lent stay good. */
+void timeline_stop(Timeline *timeline);
+
+/* Each gives an Array of Snapshot, which the caller deletes. Their usages are lent until the ledger
+ * changes or one of these is called again. The second has those stored, the peak in its place, and
+ * the present. */
+Array *timeline_present(Timeline *timeline, bool is_detailed);
+Array *timeline_snapshots(Timeline *timeline);

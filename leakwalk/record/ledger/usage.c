@@ -1,120 +1,71 @@
-#include "profile/usage.h"
+#include "record/ledger/usage.h"
 
-#include "profile/ledger.h"
-
-typedef struct {
-    VgHashNode node; /* Keyed by context. */
-    ULong bytes, blocks;
-} Frees;
-
-static VgHashTable *frees;
-
-void usage_note_free(ContextId context, const Block *freed)
+static Share share_of(const Ledger *ledger, SiteId id, Measure measure)
 {
-    if (!usage_counts_frees() || site_by_id(freed->owner.site)->ignored)
-        return;
-    Frees *counts = HASH_NODE(Frees, frees, context);
-    counts->bytes += freed->size;
-    counts->blocks++;
+    Site *site = site_at(&ledger->sites, id);
+
+    switch (measure) {
+    case MEASURE_LIVE:
+        return (Share){site->context, (Long)site->live_bytes, site->live_blocks};
+    case MEASURE_PEAK:
+        ledger_keep_peak(ledger, site);
+        return (Share){site->context, (Long)site->peak_bytes, site->peak_blocks};
+    case MEASURE_TEMPORARY:
+        return (Share){site->context, (Long)site->temporary_bytes, (Long)site->temporary_blocks};
+    default:
+        return (Share){site->context, (Long)site->total_bytes, (Long)site->total_blocks};
+    }
 }
 
-static void add_frees(XArray *usage)
+Array *usage_measure(const Ledger *ledger, Measure measure)
 {
-    const Frees *counts;
+    Array *usage = NEW_ARRAY(Share);
 
-    VG_(HT_ResetIter)(frees);
-    while ((counts = VG_(HT_Next)(frees)))
+    for (unsigned i = 0; measure == MEASURE_FREED && i < ledger->frees.count; i++) {
+        const Frees *counts = HASH_AT(Frees, ledger->frees, i);
+
         usage_add(usage, counts->node.key, (Long)counts->bytes, (Long)counts->blocks);
-}
-
-XArray *usage_measure(Measure measure)
-{
-    XArray *usage = NEW_ARRAY(Share);
-
-    if (measure == MEASURE_FREED) {
-        if (frees)
-            add_frees(usage);
-        return usage;
     }
-    for (SiteId id = 1; id < all_sites.count; id++) {
-        Site *site = site_by_id(id);
+    for (SiteId id = 1; measure != MEASURE_FREED && id < ledger->sites.records.count; id++) {
+        Share share = share_of(ledger, id, measure);
 
-        ledger_keep_peak(site);
-        if (measure == MEASURE_LIVE)
-            usage_add(usage, site->context, (Long)site->live_bytes, site->live_blocks);
-        else if (measure == MEASURE_PEAK)
-            usage_add(usage, site->context, (Long)site->peak_bytes, site->peak_blocks);
-        else if (measure == MEASURE_TEMPORARY)
-            usage_add(usage, site->context, (Long)site->temporary_bytes,
-                      (Long)site->temporary_blocks);
-        else
-            usage_add(usage, site->context, (Long)site->total_bytes, (Long)site->total_blocks);
+        usage_add(usage, share.context, share.bytes, share.blocks);
     }
     return usage;
 }
 
-/* Seven bits to a byte, lowest first, with the top bit set on all but the last. With no buffer,
- * only counts. */
-static SizeT pack_number(UChar *buffer, SizeT at, SizeT number)
+/* Gives whether any of them holds bytes. */
+static bool pack_sites(UsagePacker *packer, const Ledger *ledger, SiteId first, SiteId end,
+                       Measure measure)
 {
-    do {
-        if (buffer)
-            buffer[at] = (number & 0x7f) | (number > 0x7f ? 0x80 : 0);
-        at++;
-    } while (number >>= 7);
-    return at;
-}
+    size_t length_before = array_size(packer->bytes);
 
-static SizeT unpack_number(const UChar **next)
-{
-    SizeT number = 0;
+    for (SiteId id = MAX(first, 1); id < MIN(end, ledger->sites.records.count); id++) {
+        Share share = share_of(ledger, id, measure);
 
-    for (UInt shift = 0;; shift += 7) {
-        number |= (SizeT)(**next & 0x7f) << shift;
-        if (*(*next)++ < 0x80)
-            return number;
+        if (share.bytes)
+            usage_pack(packer, share);
     }
+    return array_size(packer->bytes) > length_before;
 }
 
-/* Pairs of a step to the next live site and its bytes, ended by a step of 0. */
-static SizeT pack_live_sites(UChar *buffer)
+PackedUsage *usage_pack_live(Ledger *ledger)
 {
-    SizeT length = 0;
-    SiteId previous = 0;
+    UsagePacker packer = usage_packer(false);
 
-    for (SiteId first = 0; first < all_sites.count; first += SITES_IN_GROUP) {
-        Bool *may_be_live = &group_may_be_live[first / SITES_IN_GROUP];
-        SizeT length_before = length;
+    for (SiteId first = 0; first < ledger->sites.records.count; first += SITES_IN_GROUP) {
+        bool *may_be_live = &ledger->sites.group_may_be_live[first / SITES_IN_GROUP];
 
-        for (SiteId id = first; *may_be_live && id < MIN(first + SITES_IN_GROUP, all_sites.count);
-             id++) {
-            if (site_by_id(id)->live_bytes) {
-                length = pack_number(buffer, length, id - previous);
-                length = pack_number(buffer, length, site_by_id(id)->live_bytes);
-                previous = id;
-            }
-        }
-        *may_be_live = length > length_before;
+        *may_be_live = *may_be_live &&
+                       pack_sites(&packer, ledger, first, first + SITES_IN_GROUP, MEASURE_LIVE);
     }
-    return pack_number(buffer, length, 0);
+    return usage_packed(&packer, NULL);
 }
 
-PackedUsage *usage_pack_live(void)
+PackedUsage *usage_pack_peak(const Ledger *ledger)
 {
-    UChar *buffer = VG_(malloc)("PackedUsage", pack_live_sites(NULL));
+    UsagePacker packer = usage_packer(false);
 
-    pack_live_sites(buffer);
-    return (PackedUsage *)buffer;
-}
-
-XArray *usage_unpack(const PackedUsage *packed)
-{
-    XArray *usage = NEW_ARRAY(Share);
-    const UChar *next = (const UChar *)packed;
-
-    for (SiteId id = 0, step; (step = unpack_number(&next));) {
-        id += step;
-        usage_add(usage, site_by_id(id)->context, (Long)unpack_number(&next), 0);
-    }
-    return usage;
+    pack_sites(&packer, ledger, 0, ~0U, MEASURE_PEAK);
+    return usage_packed(&packer, NULL);
 }

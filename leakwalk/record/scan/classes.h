@@ -1,12 +1,19 @@
 /* C++ objects, known by their run-time type information. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "record/process/process.h"
 
-/* The class of the object, or of the whole object, whose virtual table pointer is at an address.
- * `offset` is how far into the whole object that is. NULL if there is none; interned and escaped.
- */
-const HChar *class_at(Addr address, Word *offset);
+typedef struct {
+    Addr address;
+    const char *class; /* Interned. NULL if this is no virtual table. */
+    long offset;       /* How far into the whole object its pointer lies. */
+} VirtualTable;
 
-/* The class of the object that a block starts with. */
-const HChar *class_of_block(Addr start, SizeT size);
+/* What one scan has learnt. A zeroed one is ready. */
+typedef struct {
+    VirtualTable recent[4096];
+    AddressRange outside; /* The latest range that was found to be in no object. */
+} Classes;
+
+/* What the first word of an object, or of a base within it, says of it. */
+VirtualTable classes_look_up(Classes *classes, Addr word);

@@ -1,21 +1,20 @@
-#include "walk/interior.h"
+#include "record/scan/interior.h"
 
-#include "base/program_memory.h"
-#include "walk/classes.h"
+#include "record/process/memory.h"
 
 #define WORD sizeof(Addr)
 
-Bool interior_expects_pascal;
+bool interior_expects_pascal;
 
 /* libstdc++'s shared string: a length, a capacity and a count, then the text and its NUL. */
-static Bool is_shared_string(Addr start, SizeT size)
+static bool is_shared_string(Addr start, size_t size)
 {
-    SizeT capacity = memory_word(start + WORD);
+    size_t capacity = memory_word(start + WORD);
 
     return capacity == size - 3 * WORD - 1 && memory_word(start) <= capacity;
 }
 
-static Bool has_length_prefix(Addr start, SizeT size)
+static bool has_length_prefix(Addr start, size_t size)
 {
     ULong length;
 
@@ -23,42 +22,45 @@ static Bool has_length_prefix(Addr start, SizeT size)
 }
 
 /* new[] stores the count before the elements. ARM's ABI stores their size too, first. */
-static Bool has_array_cookie(Addr start, SizeT size, SizeT offset)
+static bool has_array_cookie(Addr start, size_t size, size_t offset)
 {
     if (offset != WORD && offset != 2 * WORD)
-        return False;
-    SizeT count = memory_word(start + offset - WORD);
+        return false;
+    size_t count = memory_word(start + offset - WORD);
     return count > 0 && (size - offset) % count == 0 &&
            (offset == WORD || memory_word(start) == (size - offset) / count);
 }
 
-static Bool is_base_class(Addr pointer, Addr start)
+static bool is_base_class(Classes *classes, Addr pointer, Addr start)
 {
-    Word offset;
+    VirtualTable table =
+        classes_look_up(classes, IS_WORD_ALIGNED(pointer) ? memory_word(pointer) : 0);
 
-    return VG_IS_WORD_ALIGNED(pointer) && class_at(pointer, &offset) && pointer - offset == start;
+    return table.class && pointer - table.offset == start;
 }
 
 /* Both kinds end their header with a count of references and a length; an array's is one less. With
  * the cmem unit, one more word comes first. */
-static Bool is_pascal_data(Addr pointer, Addr start, SizeT size)
+static bool is_pascal_data(Addr pointer, Addr start, size_t size)
 {
-    SizeT header = pointer - start;
+    size_t header = pointer - start;
 
     if (header % WORD || header < 2 * WORD || header > 4 * WORD)
-        return False;
-    Int references = (Int)memory_word(pointer - 2 * WORD);
+        return false;
+    int references = (int)memory_word(pointer - 2 * WORD);
     return references > 0 && memory_word(pointer - WORD) < size - header;
 }
 
-Bool interior_pointer_holds(Addr pointer, Addr start, SizeT size, UInt heuristics)
+bool interior_pointer_holds(Addr pointer, Addr start, size_t size, unsigned heuristics,
+                            Classes *classes)
 {
-    SizeT offset = pointer - start;
+    size_t offset = pointer - start;
 
     return ((heuristics & HEURISTIC_STD_STRING) && offset == 3 * WORD &&
             is_shared_string(start, size)) ||
            ((heuristics & HEURISTIC_LENGTH_64) && offset == 8 && has_length_prefix(start, size)) ||
            ((heuristics & HEURISTIC_NEW_ARRAY) && has_array_cookie(start, size, offset)) ||
-           ((heuristics & HEURISTIC_MULTIPLE_INHERITANCE) && is_base_class(pointer, start)) ||
+           ((heuristics & HEURISTIC_MULTIPLE_INHERITANCE) &&
+            is_base_class(classes, pointer, start)) ||
            (interior_expects_pascal && is_pascal_data(pointer, start, size));
 }

@@ -1,7 +1,7 @@
 /* Pointers into a block that hold it as surely as one to its start. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "record/scan/classes.h"
 
 /* Memcheck's, by its names and in its order. */
 #define HEURISTIC_NAMES "stdstring,length64,newarray,multipleinheritance"
@@ -14,6 +14,7 @@ enum {
 };
 
 /* Free Pascal's strings and dynamic arrays count too, once a Pascal program has been seen. */
-extern Bool interior_expects_pascal;
+extern bool interior_expects_pascal;
 
-Bool interior_pointer_holds(Addr pointer, Addr start, SizeT size, UInt heuristics);
+bool interior_pointer_holds(Addr pointer, Addr start, size_t size, unsigned heuristics,
+                            Classes *classes);

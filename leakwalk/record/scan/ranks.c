@@ -1,139 +1,139 @@
-#include "walk/blocks.h"
+#include "record/scan/ranks.h"
 
-#include "heap/allocator.h"
+enum { PAGE = 1 << RANK_PAGE_BITS, LEAF_PAGES = 1 << RANK_LEAF_BITS, LEAF = PAGE * LEAF_PAGES };
 
-enum { LEAF_PAGES = 1 << BLOCKS_LEAF_BITS, LEAF_BYTES = LEAF_PAGES * PAGE_BYTES };
+static void measure(const Block *block, const ForeignHeap *heap, void *data)
+{
+    Ranks *ranks = data;
 
-typedef struct {
-    Blocks *blocks;
-    const ForeignHeap *heap;
-} Collector;
+    (void)heap;
+    if (!ranks->count++)
+        ranks->low = ROUND_DOWN(block->start, PAGE);
+    ranks->high = block->start + MAX(block->size, 1);
+}
 
-SizeT huge_block_size(const WalkBlock *block)
+/* For now each page counts its own blocks, in the entry after its own. */
+static void add_block(const Block *block, const ForeignHeap *heap, void *data)
+{
+    Ranks *ranks = data;
+    unsigned **leaf = &ranks->leaves[(block->start - ranks->low) / LEAF];
+
+    if (!*leaf) {
+        *leaf = NEW_IN(ranks->arena, unsigned, LEAF_PAGES + 1);
+        **leaf = ranks->count;
+    }
+    (*leaf)[(block->start - ranks->low) % LEAF / PAGE + 1]++;
+    ranks->blocks[ranks->count++] =
+        (RankedBlock){block->start % PAGE, MIN(block->size, RANK_MOST_SIZE),
+                      foreign_traits(heap, block->start).is_collectable};
+}
+
+static size_t leaf_count(const Ranks *ranks)
+{
+    return (ranks->high - ranks->low) / LEAF + 1;
+}
+
+Ranks ranks_collect(Arena *arena)
+{
+    Ranks ranks = {.arena = arena};
+
+    each_inner_block(arena, measure, &ranks);
+    ranks.blocks = NEW_IN(arena, RankedBlock, ranks.count + 1);
+    ranks.leaves = NEW_IN(arena, unsigned *, leaf_count(&ranks));
+    ranks.count = 0;
+    each_inner_block(arena, add_block, &ranks);
+    for (unsigned **leaf = ranks.leaves; leaf < ranks.leaves + leaf_count(&ranks); leaf++) {
+        for (unsigned page = 0; *leaf && page < LEAF_PAGES; page++)
+            (*leaf)[page + 1] += (*leaf)[page];
+    }
+    return ranks;
+}
+
+/* The leaves are small, and go with the arena. */
+void ranks_destroy(Ranks *ranks)
+{
+    arena_free(ranks->arena, ranks->blocks);
+    arena_free(ranks->arena, ranks->leaves);
+}
+
+/* The first of a page's blocks that starts above an address, or else the first after the page. */
+static NodeId first_above(const Ranks *ranks, const unsigned *page, Addr address)
+{
+    NodeId next = ranks_guess(page, address);
+
+    while (next < page[1] && ranks->blocks[next].offset <= address % PAGE)
+        next++;
+    while (next > page[0] && ranks->blocks[next - 1].offset > address % PAGE)
+        next--;
+    return next;
+}
+
+/* The last block that starts in an address's page, and not above it. */
+static NodeId last_in_page(const Ranks *ranks, Addr address)
+{
+    const unsigned *page = ranks_of_page(ranks, address);
+    NodeId next = page ? first_above(ranks, page, address) : 0;
+
+    return page && next > page[0] ? next - 1 : NO_NODE;
+}
+
+/* Only its heap knows where a block starts that reaches in from a lower page. */
+static NodeId find_from_below(const Ranks *ranks, Addr address, size_t *inside)
 {
     Block whole;
 
-    return any_block_holding(block->start, &whole) ? whole.size : block->size;
+    if (!any_block_holding(address, &whole) || !ranks_may_hold(ranks, whole.start))
+        return NO_NODE;
+    NodeId block = last_in_page(ranks, whole.start);
+    *inside = address - whole.start;
+    return block != NO_NODE && ranks->blocks[block].offset == whole.start % PAGE &&
+                   ranks->blocks[block].size == MIN(whole.size, RANK_MOST_SIZE)
+               ? block
+               : NO_NODE;
 }
 
-static Addr end_of(const WalkBlock *block)
+NodeId ranks_find(const Ranks *ranks, Addr address, size_t *inside)
 {
-    return block->start + MAX(block_size(block), 1);
+    NodeId block = last_in_page(ranks, address);
+
+    if (UNLIKELY(block == NO_NODE))
+        return find_from_below(ranks, address, inside);
+    *inside = address % PAGE - ranks->blocks[block].offset;
+    return !*inside || *inside < ranks->blocks[block].size ? block : NO_NODE;
 }
 
-/* With no array, only counts. */
-static void collect(const Block *block, void *data)
+size_t ranks_size(const Ranks *ranks, NodeId block, Addr start)
 {
-    const Collector *collector = data;
-    Blocks *blocks = collector->blocks;
+    Block whole;
 
-    if (block->owner.site == SITE_CHUNKS)
-        return;
-    if (blocks->at) {
-        BlockTraits traits = collector->heap && collector->heap->traits_of
-                                 ? collector->heap->traits_of(block->start)
-                                 : (BlockTraits){0};
-
-        blocks->at[blocks->count] =
-            (WalkBlock){block->start, MIN(block->size, ~0U), block->owner.site,
-                        traits.holds_no_pointers, traits.is_collectable};
-    }
-    blocks->count++;
+    return ranks->blocks[block].size == RANK_MOST_SIZE && any_block_holding(start, &whole)
+               ? whole.size
+               : ranks->blocks[block].size;
 }
 
-/* Gives how many are of our own allocator. Those come first, and in order. */
-static UInt collect_all(Blocks *blocks)
+bool ranks_next_block(const Ranks *ranks, Addr address, Addr limit, Addr *start, Addr *end)
 {
-    blocks->count = 0;
-    allocator_each_block(collect, &(Collector){blocks, NULL});
-    UInt own = blocks->count;
-    for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next)
-        block_index_each(heap->blocks, collect, &(Collector){blocks, heap});
-    return own;
-}
+    size_t inside = 0;
 
-static Int outermost_first(const void *first, const void *second)
-{
-    const WalkBlock *one = first;
-    const WalkBlock *other = second;
+    address = MAX(address, ranks->low);
+    limit = MIN(limit, ranks->high);
+    NodeId block = address < limit ? ranks_find(ranks, address, &inside) : NO_NODE;
+    *start = address - (block == NO_NODE ? 0 : inside);
+    for (Addr at = address; block == NO_NODE && at < limit; at = (at | (PAGE - 1)) + 1) {
+        const unsigned *page = ranks_of_page(ranks, at);
 
-    return THREE_WAY(one->start, other->start) ?: THREE_WAY(other->size, one->size);
-}
-
-static void sort_and_separate(Blocks *blocks)
-{
-    UInt kept = 0;
-
-    VG_(ssort)(blocks->at, blocks->count, sizeof(WalkBlock), outermost_first);
-    for (UInt i = 0; i < blocks->count; i++) {
-        if (i + 1 == blocks->count || end_of(&blocks->at[i]) <= blocks->at[i + 1].start)
-            blocks->at[kept++] = blocks->at[i];
-    }
-    blocks->count = kept;
-}
-
-NodeId blocks_first_above(const Blocks *blocks, Addr address)
-{
-    NodeId low = 0;
-
-    for (NodeId high = blocks->count; low < high;) {
-        NodeId middle = low + (high - low) / 2;
-
-        if (end_of(&blocks->at[middle]) > address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-static SizeT leaf_count(const Blocks *blocks)
-{
-    return (blocks->high - blocks->low) / LEAF_BYTES + 1;
-}
-
-static void index_pages(Blocks *blocks)
-{
-    NodeId next = 0;
-
-    blocks->first_in_page = NEW_ZEROED(UInt *, leaf_count(blocks));
-    for (SizeT leaf = 0; next < blocks->count; leaf++) {
-        Addr start = blocks->low + leaf * LEAF_BYTES;
-
-        if (blocks->at[next].start > start && blocks->at[next].start - start >= LEAF_BYTES)
+        if (!page) {
+            at = ranks->low + ((at - ranks->low) | (LEAF - 1));
             continue;
-        UInt *first = blocks->first_in_page[leaf] = NEW_ZEROED(UInt, LEAF_PAGES + 1);
-        for (UInt page = 0; page <= LEAF_PAGES; page++) {
-            ULong page_start = start + (ULong)page * PAGE_BYTES;
-
-            while (next < blocks->count && end_of(&blocks->at[next]) <= page_start)
-                next++;
-            first[page] = next;
+        }
+        NodeId next = at == address ? first_above(ranks, page, at) : page[0];
+        if (next < page[1]) {
+            block = next;
+            *start = ROUND_DOWN(at, PAGE) + ranks->blocks[block].offset;
         }
     }
-}
-
-Blocks blocks_collect(void)
-{
-    Blocks blocks = {0};
-
-    collect_all(&blocks);
-    blocks.at = NEW_ZEROED(WalkBlock, blocks.count);
-    UInt own = collect_all(&blocks);
-    if (own < blocks.count)
-        sort_and_separate(&blocks);
-    if (blocks.count) {
-        blocks.low = VG_ROUNDDN(blocks.at[0].start, PAGE_BYTES);
-        blocks.high = end_of(&blocks.at[blocks.count - 1]);
-    }
-    index_pages(&blocks);
-    return blocks;
-}
-
-void blocks_destroy(Blocks *blocks)
-{
-    for (SizeT leaf = 0; leaf < leaf_count(blocks); leaf++)
-        VG_(free)(blocks->first_in_page[leaf]);
-    VG_(free)(blocks->first_in_page);
-    VG_(free)(blocks->at);
+    if (block == NO_NODE || *start >= limit)
+        return false;
+    *end = *start + MAX(ranks_size(ranks, block, *start), 1);
+    return true;
 }

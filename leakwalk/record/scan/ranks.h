@@ -1,72 +1,57 @@
-/* The live blocks of every heap, numbered in order of address, for as long as a walk lasts.
- * A block that holds others is left out in their favour, so no two overlap. */
+/* Numbers the live blocks in order of address, for as long as a scan lasts, and finds the one that
+ * an address points into. It takes four bytes for each block, and four for each page of the heap.
+ */
 #pragma once
 
-#include "heap/foreign.h"
-#include "profile/sites.h"
+#include "core/graph/graph.h"
+#include "record/blocks/all_blocks.h"
 
-typedef UInt NodeId;
-#define NO_NODE (~(NodeId)0)
-
-typedef struct {
-    Addr start;
-    UInt size; /* Use block_size. */
-    UInt site : 30;
-    Bool holds_no_pointers : 1;
-    Bool is_collectable : 1;
-} WalkBlock;
-
-enum { BLOCKS_LEAF_BITS = 12 };
+enum { RANK_PAGE_BITS = 12, RANK_LEAF_BITS = 12, RANK_MOST_SIZE = (1 << 19) - 1 };
 
 typedef struct {
-    WalkBlock *at;
-    UInt count;
+    unsigned offset : RANK_PAGE_BITS; /* Of its start, in its page. */
+    unsigned size : 19;               /* At most RANK_MOST_SIZE. */
+    unsigned is_collectable : 1;
+} RankedBlock;
+
+typedef struct {
+    Arena *arena;
+    RankedBlock *blocks;
+    unsigned count;
     Addr low, high;
-    UInt *
-        *first_in_page; /* By leaf and then page, from `low`: the first block that ends above it. */
-} Blocks;
+    unsigned **leaves; /* By leaf and then page, from `low`: how many blocks start below it. */
+} Ranks;
 
-Blocks blocks_collect(void);
-void blocks_destroy(Blocks *blocks);
+Ranks ranks_collect(Arena *arena);
+void ranks_destroy(Ranks *ranks);
 
-SizeT huge_block_size(const WalkBlock *block);
-
-static inline SizeT block_size(const WalkBlock *block)
+/* NULL, or the counts for an address's page and for the next. */
+static inline const unsigned *ranks_of_page(const Ranks *ranks, Addr address)
 {
-    return LIKELY(block->size != ~0U) ? block->size : huge_block_size(block);
+    Addr page = (address - ranks->low) >> RANK_PAGE_BITS;
+    const unsigned *leaf = ranks->leaves[page >> RANK_LEAF_BITS];
+
+    return leaf ? &leaf[page & ((1 << RANK_LEAF_BITS) - 1)] : NULL;
 }
 
-/* The first block that ends above an address; `count` if there is none. O(log blocks). */
-NodeId blocks_first_above(const Blocks *blocks, Addr address);
-
-/* A block that is near an address, or NO_NODE if none can hold it. It reads no block's record.
- * Blocks are mostly spread evenly over their page, so it is mostly the right one or its neighbour.
- */
-static inline NodeId blocks_guess(const Blocks *blocks, Addr address)
+static inline bool ranks_may_hold(const Ranks *ranks, Addr address)
 {
-    if (address - blocks->low >= blocks->high - blocks->low)
-        return NO_NODE;
-    UWord page = (address - blocks->low) >> PAGE_BITS;
-    const UInt *leaf = blocks->first_in_page[page >> BLOCKS_LEAF_BITS];
-    if (!leaf)
-        return NO_NODE;
-
-    const UInt *first = &leaf[page & ((1 << BLOCKS_LEAF_BITS) - 1)];
-    NodeId guess = first[0] + (first[1] - first[0]) * (UInt)(address % PAGE_BYTES) / PAGE_BYTES;
-    return MIN(guess, blocks->count - 1);
+    return address - ranks->low < ranks->high - ranks->low;
 }
 
-/* The block that holds an address, or NO_NODE. At worst O(blocks in the page). */
-static inline NodeId blocks_find(const Blocks *blocks, Addr address)
+/* Blocks are mostly spread evenly over their page, so this is mostly right, or one off. */
+static inline NodeId ranks_guess(const unsigned *page, Addr address)
 {
-    NodeId node = blocks_guess(blocks, address);
-
-    if (node == NO_NODE)
-        return NO_NODE;
-    while (node + 1 < blocks->count && blocks->at[node + 1].start <= address)
-        node++;
-    while (node > 0 && blocks->at[node].start > address)
-        node--;
-    const WalkBlock *block = &blocks->at[node];
-    return address - block->start < block_size(block) || address == block->start ? node : NO_NODE;
+    return page[0] +
+           ((page[1] - page[0]) * (unsigned)(address % (1 << RANK_PAGE_BITS)) >> RANK_PAGE_BITS);
 }
+
+/* The block that holds an address, or NO_NODE, and how far into it that is. The address must be one
+ * that the ranks may hold. At worst O(blocks in the page). */
+NodeId ranks_find(const Ranks *ranks, Addr address, size_t *inside);
+
+size_t ranks_size(const Ranks *ranks, NodeId block, Addr start);
+
+/* The start of the first block that ends above an address, and its end. False if there is none
+ * below `limit`. O(pages up to that). */
+bool ranks_next_block(const Ranks *ranks, Addr address, Addr limit, Addr *start, Addr *end);

@@ -1,12 +1,10 @@
-#include "stacks/calls.h"
+#include "record/stacks/call_index.h"
 
-#include "arch/arch.h"
-#include "stacks/functions.h"
+#include "record/process/process.h"
 
-Table all_calls;
-static VgHashTable *current_calls;
+static HashTable current_calls;
 
-static Word compare_calls(const void *wanted, const void *stored)
+static bool calls_differ(const void *wanted, const void *stored)
 {
     return !call_matches(stored, ((const Call *)wanted)->key);
 }
@@ -14,40 +12,28 @@ static Word compare_calls(const void *wanted, const void *stored)
 const Call *call_intern(CallKey key)
 {
     Call wanted = {.node.key = key.return_address + 31 * key.target, .key = key};
+    Call *call = hash_find_like(&current_calls, &wanted, calls_differ);
 
-    if (!current_calls)
-        current_calls = VG_(HT_construct)("calls");
-    Call *call = VG_(HT_gen_lookup)(current_calls, &wanted, compare_calls);
-    if (call)
-        return call;
-
-    wanted.id = table_append(&all_calls, sizeof(Call));
-    wanted.address = key.return_address ? arch_call_address(key.return_address) : 0;
-    wanted.object = object_at(wanted.address);
-    wanted.target_object = object_at(key.target);
-    wanted.has_unnamed_callee = wanted.target_object && !function_at(key.target).name;
-    call = call_by_id(wanted.id);
-    *call = wanted;
-    VG_(HT_add_node)(current_calls, call);
+    if (!call) {
+        process_describe_call(&wanted);
+        hash_add(&current_calls, call = call_add(wanted));
+    }
     return call;
 }
 
-static Bool is_unloaded(const CodeObject *object)
+static bool is_unloaded(const CodeObject *object)
 {
     return object && object->unloaded;
 }
 
-Bool calls_unmap(Addr start, SizeT length)
+void calls_retire_unloaded(void)
 {
-    if (!objects_unmap(start, length))
-        return False;
-    for (UInt id = 0; id < all_calls.count; id++) {
-        Call *call = call_by_id(id);
+    for (unsigned number = current_calls.count; number-- > 0;) {
+        Call *call = HASH_AT(Call, current_calls, number);
 
-        if (!call->retired && (is_unloaded(call->object) || is_unloaded(call->target_object))) {
-            VG_(HT_gen_remove)(current_calls, call, compare_calls);
-            call->retired = True;
+        if (is_unloaded(call->object) || is_unloaded(call->target_object)) {
+            hash_remove(&current_calls, call);
+            call->retired = true;
         }
     }
-    return True;
 }

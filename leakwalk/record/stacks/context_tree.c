@@ -1,29 +1,31 @@
 /* Most contexts have a few children, which they call in turn. Those form a ring, in which the
  * one after the latest is usually the one wanted, and a new one touches no distant memory. The
  * children of a wider context are in a hash table. */
-#include "stacks/contexts.h"
+#include "record/stacks/context_tree.h"
+
+#include "core/base/text.h"
+#include "record/stacks/call_index.h"
 
 enum { WIDEST_RING = 6 };
 
-Table all_contexts;
-
 static struct {
-    UInt limit;
-    Bool overflowed;
+    unsigned limit;
+    bool overflowed;
 } tree;
 
-/* Open addressing, at most half full. A node of Valgrind's table would outweigh its context. */
+/* Open addressing, at most half full. A node of a HashTable would outweigh its context. */
 static struct {
     ContextId *slots;
-    UInt bits, count;
+    unsigned bits, count;
 } hashed;
 
 /* The slot that holds this child, or the empty one where it belongs. */
 static ContextId *slot_for(ContextId parent, CallKey key)
 {
-    UInt mixed = (UInt)key.return_address + (UInt)key.target * 0x85ebca6bU + parent * 0xc2b2ae35U;
+    unsigned mixed =
+        (unsigned)key.return_address + (unsigned)key.target * 0x85ebca6bU + parent * 0xc2b2ae35U;
 
-    for (UInt at = (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - hashed.bits);; at++) {
+    for (unsigned at = (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - hashed.bits);; at++) {
         ContextId *slot = &hashed.slots[at & ((1U << hashed.bits) - 1)];
 
         if (!*slot ||
@@ -39,18 +41,18 @@ static void place(ContextId id)
         *slot_for(context_by_id(id)->parent, context_call(id)->key) = id;
 }
 
-static void resize_hash_table(UInt bits)
+static void resize_hash_table(unsigned bits)
 {
     ContextId *old = hashed.slots;
-    UInt old_size = old ? 1U << hashed.bits : 0;
+    unsigned old_size = old ? 1U << hashed.bits : 0;
 
     hashed.bits = bits;
     hashed.slots = NEW_ZEROED(ContextId, 1U << bits);
-    for (UInt at = 0; at < old_size; at++) {
+    for (unsigned at = 0; at < old_size; at++) {
         if (old[at])
             place(old[at]);
     }
-    VG_(free)(old);
+    platform_release(old);
 }
 
 static void add_to_hash_table(ContextId id)
@@ -61,11 +63,10 @@ static void add_to_hash_table(ContextId id)
     place(id);
 }
 
-void contexts_init(UInt limit)
+void contexts_init(unsigned limit)
 {
     tree.limit = limit;
-    while (all_contexts.count < CONTEXT_FIRST_CALL)
-        table_append(&all_contexts, sizeof(Context));
+    contexts_end();
     resize_hash_table(10);
 }
 
@@ -86,9 +87,9 @@ static ContextId find_child(ContextId parent, CallKey key)
     return 0;
 }
 
-static UInt ring_size(ContextId first)
+static unsigned ring_size(ContextId first)
 {
-    UInt size = 1;
+    unsigned size = 1;
 
     for (ContextId id = first; (id = context_by_id(id)->next_sibling) != first;)
         size++;
@@ -109,7 +110,7 @@ static void join_siblings(ContextId id, ContextId latest)
     add_to_hash_table(id);
 }
 
-static ContextId find_or_add(ContextId parent, CallKey key, UInt limit)
+static ContextId find_or_add(ContextId parent, CallKey key, unsigned limit)
 {
     if (parent == CONTEXT_OVERFLOW)
         return CONTEXT_OVERFLOW;
@@ -119,9 +120,8 @@ static ContextId find_or_add(ContextId parent, CallKey key, UInt limit)
     if (UNLIKELY(!id)) {
         if (all_contexts.count >= limit)
             return CONTEXT_OVERFLOW;
-        id = table_append(&all_contexts, sizeof(Context));
-        *context_by_id(id) =
-            (Context){.parent = parent, .call = call_intern(key)->id, .next_sibling = id};
+        id = context_add(parent, call_intern(key)->id);
+        context_by_id(id)->next_sibling = id;
         if (*latest)
             join_siblings(id, *latest);
     }
@@ -133,7 +133,7 @@ ContextId context_find_child(ContextId parent, CallKey key)
     return find_or_add(parent, key, tree.limit);
 }
 
-static ContextId extend(ContextId context, const CallKey *calls, UInt count, UInt limit)
+static ContextId extend(ContextId context, const CallKey *calls, unsigned count, unsigned limit)
 {
     while (count > 0)
         context = find_or_add(context, calls[--count], limit);
@@ -142,17 +142,18 @@ static ContextId extend(ContextId context, const CallKey *calls, UInt count, UIn
 
 /* Shorter stacks may use more of a reserve beyond the limit. Stacks of one call need no limit,
  * because the program has only so many calls. */
-ContextId context_of_calls(ContextId root, const CallKey *calls, UInt count)
+ContextId context_of_calls(ContextId root, const CallKey *calls, unsigned count)
 {
     ContextId context = extend(root, calls, count, tree.limit);
 
     if (context != CONTEXT_OVERFLOW)
         return context;
     if (!tree.overflowed) {
-        tree.overflowed = True;
-        VG_(umsg)("Warning: the program has more than %'u calling contexts. New stacks now keep\n"
-                  "at most their %d innermost calls. Raise --max-contexts to keep them whole.\n",
-                  tree.limit, CONTEXT_CALLS_KEPT);
+        tree.overflowed = true;
+        print(platform_log(),
+              "Warning: the program has more than %s calling contexts. New stacks now keep\n"
+              "at most their %d innermost calls. Raise --max-contexts to keep them whole.\n",
+              text_number(tree.limit), CONTEXT_CALLS_KEPT);
     }
     context = extend(CONTEXT_CUT, calls, MIN(count, CONTEXT_CALLS_KEPT), tree.limit / 4 * 5);
     if (context == CONTEXT_OVERFLOW)
@@ -162,7 +163,19 @@ ContextId context_of_calls(ContextId root, const CallKey *calls, UInt count)
     return context;
 }
 
-Bool contexts_overflowed(void)
+bool contexts_overflowed(void)
 {
     return tree.overflowed;
+}
+
+bool contexts_are_valid(void)
+{
+    for (ContextId id = CONTEXT_FIRST_CALL; id < all_contexts.count; id++) {
+        ContextId parent = context_by_id(id)->parent;
+
+        if (parent >= id ||
+            (!context_call(id)->retired && find_child(parent, context_call(id)->key) != id))
+            return false;
+    }
+    return true;
 }

@@ -1,16 +1,16 @@
-/* leakwalk-report's commands. Each writes to the file and gives the exit status. */
+/* leakwalk-report's commands. Each writes its answer and gives the exit status. */
 #pragma once
 
 #include "report/host/output.h"
-#include "report/options.h"
+#include "report/profiles/input.h"
 
-int command_top(OutputFile *file, const Profile *profile);
-int command_why(OutputFile *file, const Profile *profile);
-int command_massif(OutputFile *file, const Profile *profile);
-int command_callgrind(OutputFile *file, const Profile *profile);
-int command_folded(OutputFile *file, const Profile *profile);
-int command_pprof(OutputFile *file, const Profile *profile);
-int command_html(OutputFile *file, const Profile *profile);
+int command_top(Output *out, const Input *input);
+int command_why(Output *out, const Input *input);
+int command_massif(Output *out, const Input *input);
+int command_callgrind(Output *out, const Input *input);
+int command_folded(Output *out, const Input *input);
+int command_pprof(Output *out, const Input *input);
+int command_html(Output *out, const Input *input);
 
 /* Takes two. */
-int command_diff(OutputFile *file, const Profile *profiles);
+int command_diff(Output *out, const Input *inputs);

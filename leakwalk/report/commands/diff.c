@@ -1,29 +1,29 @@
 /* Addresses mean nothing from one run to the next, so sites are matched by name. Where both runs
  * had the same build of an object, that is the line. Otherwise lines and offsets may have moved,
  * and it is the function and its file, or with no symbol the whole object. */
-#include "blame/labels.h"
-#include "blame/names.h"
-#include "blame/ranking.h"
+#include "core/blame/labels.h"
+#include "core/blame/names.h"
+#include "core/blame/ranking.h"
 #include "report/commands/commands.h"
 
 typedef struct {
-    const Profile *profiles;
+    const Input *inputs;
     GHashTable *inlined; /* The short labels of functions that either run has inlined. */
-} Comparison;
+} Pair;
 
-static Bool has_same_build(const Profile *profile, const CodeObject *object)
+static bool has_same_build(const Profile *profile, const CodeObject *object)
 {
     const ObjectIdentity *wanted = &object->identity;
 
-    for (UInt i = 0; i < profile->object_count; i++) {
-        const CodeObject *other = TABLE_AT(CodeObject, all_objects, profile->first_object + i);
+    for (unsigned id = profile->objects.first; id < profile->objects.end; id++) {
+        const CodeObject *other = object_by_id(id);
 
         if (other->identity.build_id == wanted->build_id &&
             (wanted->build_id ||
              (wanted->text_checksum && other->identity.text_checksum == wanted->text_checksum)))
-            return True;
+            return true;
     }
-    return False;
+    return false;
 }
 
 /* A library's version is no part of its name. */
@@ -35,7 +35,7 @@ static const char *object_name(const CodeObject *object)
     return ending ? text_intern_part(name, ending - name + strlen(".so")) : name;
 }
 
-static const char *function_label(const SourceFrame *frame, Bool is_short)
+static const char *function_label(const SourceFrame *frame, bool is_short)
 {
     const char *name = name_qualified(name_without_clone(frame->function));
     const char *place =
@@ -44,14 +44,14 @@ static const char *function_label(const SourceFrame *frame, Bool is_short)
     return text_escaped(text_format("%s (%s)", is_short ? name_last_part(name) : name, place), "");
 }
 
-static const char *site_label(const Comparison *comparison, SourceFrame *frame)
+static const char *site_label(const Pair *pair, SourceFrame *frame)
 {
     if (frame->kind == SOURCE_NOTE)
         return text_intern(label_frame(frame));
     if (!frame->object)
         return text_intern("generated code");
-    if (has_same_build(&comparison->profiles[0], frame->object) &&
-        has_same_build(&comparison->profiles[1], frame->object))
+    if (has_same_build(&pair->inputs[0].file.profile, frame->object) &&
+        has_same_build(&pair->inputs[1].file.profile, frame->object))
         return frame->file ? label_frame(frame)
                            : text_escaped(text_format("%s (in %s)", label_function(frame),
                                                       object_name(frame->object)),
@@ -60,25 +60,25 @@ static const char *site_label(const Comparison *comparison, SourceFrame *frame)
         return text_escaped(text_format("code with no symbol (in %s)", object_name(frame->object)),
                             "");
     /* An inlined function has lost its scope. */
-    return function_label(frame,
-                          g_hash_table_contains(comparison->inlined, function_label(frame, True)));
+    return function_label(frame, g_hash_table_contains(pair->inlined, function_label(frame, true)));
 }
 
 typedef struct {
-    VgHashNode node;
+    HashNode node;
     Long bytes, blocks;
 } FrameTotal;
 
 /* Adds to the totals, which are keyed by blamed frame, and gives the profile's own bytes. */
-static Long add_profile(VgHashTable *totals, const Profile *profile, Long sign)
+static Long add_profile(HashTable *totals, const Input *input, Long sign)
 {
-    const XArray *usage = profile->measures[options_measure(profile, PROFILE_LIVE)];
+    const Profile *profile = &input->file.profile;
+    const Array *usage = profile->measures[input_measure(input, MEASURE_LIVE)];
 
     options_apply_to(profile);
-    for (Word i = 0; i < array_size(usage); i++) {
+    for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
         FrameTotal *total =
-            HASH_NODE(FrameTotal, totals, (UWord)view_frame(view_for_lists(share->context)));
+            HASH_NODE(FrameTotal, *totals, (uintptr_t)view_frame(view_for_lists(share->context)));
 
         total->bytes += sign * share->bytes;
         total->blocks += sign * share->blocks;
@@ -86,22 +86,23 @@ static Long add_profile(VgHashTable *totals, const Profile *profile, Long sign)
     return usage_total(usage).bytes;
 }
 
-static XArray *rank_changes(const Profile *profiles, VgHashTable *totals)
+static Array *rank_changes(const Input *inputs, const HashTable *totals)
 {
     g_autoptr(GHashTable) inlined = g_hash_table_new(NULL, NULL);
     Ranking ranking = ranking_start();
-    const FrameTotal *total;
 
-    for (VG_(HT_ResetIter)(totals); (total = VG_(HT_Next)(totals));) {
-        const SourceFrame *frame = (const SourceFrame *)total->node.key;
+    for (unsigned i = 0; i < totals->count; i++) {
+        const SourceFrame *frame = (const SourceFrame *)totals->nodes[i]->key;
 
         if (frame->kind == SOURCE_INLINED && frame->function)
-            g_hash_table_add(inlined, (void *)function_label(frame, True));
+            g_hash_table_add(inlined, (void *)function_label(frame, true));
     }
-    for (VG_(HT_ResetIter)(totals); (total = VG_(HT_Next)(totals));)
-        ranking_add(&ranking,
-                    site_label(&(Comparison){profiles, inlined}, (SourceFrame *)total->node.key),
+    for (unsigned i = 0; i < totals->count; i++) {
+        const FrameTotal *total = HASH_AT(FrameTotal, *totals, i);
+
+        ranking_add(&ranking, site_label(&(Pair){inputs, inlined}, (SourceFrame *)total->node.key),
                     (Share){.bytes = total->bytes, .blocks = total->blocks});
+    }
     return ranking_finish(&ranking);
 }
 
@@ -111,41 +112,39 @@ static const char *with_sign(Long number)
 }
 
 /* The ranks run from the most growth to the most shrinking. */
-static void list_changes(OutputFile *file, const XArray *ranks, Bool grew, Bool with_blocks)
+static void list_changes(Output *out, const Array *ranks, bool grew, bool with_blocks)
 {
-    for (Word i = 0; i < MIN(array_size(ranks), report_options.most_lines); i++) {
+    for (size_t i = 0; i < MIN(array_size(ranks), (size_t)report_options.most_lines); i++) {
         const Rank *rank = ARRAY_AT(Rank, ranks, grew ? i : array_size(ranks) - 1 - i);
 
         if (grew ? rank->bytes <= 0 : rank->bytes >= 0)
             return;
         if (i == 0)
-            file_printf(file, grew ? "Grew:\n" : "Shrank:\n");
-        file_printf(file, "%14s B%s from %s\n", with_sign(rank->bytes),
-                    with_blocks ? text_format(" in %s block%s", with_sign(rank->blocks),
-                                              plural(llabs(rank->blocks)))
-                                : "",
-                    rank->label);
+            print(out, grew ? "Grew:\n" : "Shrank:\n");
+        print(out, "%14s B%s from %s\n", with_sign(rank->bytes),
+              with_blocks ? text_format(" in %s block%s", with_sign(rank->blocks),
+                                        plural(llabs(rank->blocks)))
+                          : "",
+              rank->label);
     }
 }
 
-int command_diff(OutputFile *file, const Profile *profiles)
+int command_diff(Output *out, const Input *inputs)
 {
-    VgHashTable *totals = VG_(HT_construct)("totals");
-    Long before = add_profile(totals, &profiles[0], -1);
-    Long after = add_profile(totals, &profiles[1], 1);
-    g_autoptr(GArray) ranks = rank_changes(profiles, totals);
-    Bool with_blocks = !profiles[0].is_at_snapshot && !profiles[1].is_at_snapshot;
+    HashTable totals = {0};
+    Long before = add_profile(&totals, &inputs[0], -1);
+    Long after = add_profile(&totals, &inputs[1], 1);
+    g_autoptr(Array) ranks = rank_changes(inputs, &totals);
+    bool with_blocks = !inputs[0].is_at_snapshot && !inputs[1].is_at_snapshot;
 
-    VG_(HT_destruct)(totals, g_free);
-    file_printf(file, "%s B (%s): from %s B in %s to %s B in %s\n", with_sign(after - before),
-                measure_name(options_measure(profiles, PROFILE_LIVE)), text_number(before),
-                text_escaped(profiles[0].path, ""), text_number(after),
-                text_escaped(profiles[1].path, ""));
-    list_changes(file, ranks, True, with_blocks);
-    list_changes(file, ranks, False, with_blocks);
+    hash_destroy(&totals);
+    print(out, "%s B (%s): from %s B in %s to %s B in %s\n", with_sign(after - before),
+          measure_names(input_measure(inputs, MEASURE_LIVE)).name, text_number(before),
+          text_escaped(inputs[0].name, ""), text_number(after), text_escaped(inputs[1].name, ""));
+    list_changes(out, ranks, true, with_blocks);
+    list_changes(out, ranks, false, with_blocks);
     if (report_options.most_growth == NOT_GIVEN || after - before <= report_options.most_growth)
         return 0;
-    file_printf(file, "That is above the limit of %s B.\n",
-                text_number(report_options.most_growth));
+    print(out, "That is above the limit of %s B.\n", text_number(report_options.most_growth));
     return EXIT_GREW;
 }

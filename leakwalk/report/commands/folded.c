@@ -1,6 +1,6 @@
 /* Folded stacks, which flamegraph.pl and speedscope read: "outer;inner BYTES". */
-#include "blame/labels.h"
-#include "blame/ranking.h"
+#include "core/blame/labels.h"
+#include "core/blame/ranking.h"
 #include "report/commands/commands.h"
 
 static const char *folded_stack(ContextId context)
@@ -15,20 +15,20 @@ static const char *folded_stack(ContextId context)
     return text_intern(stack->str);
 }
 
-int command_folded(OutputFile *file, const Profile *profile)
+int command_folded(Output *out, const Input *input)
 {
-    const XArray *usage = profile->measures[options_measure(profile, PROFILE_PEAK)];
+    const Profile *profile = &input->file.profile;
+    const Array *usage = profile->measures[input_measure(input, MEASURE_PEAK)];
     Ranking ranking = ranking_start();
 
-    for (Word i = 0; i < array_size(usage); i++) {
+    for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
 
         if (share->bytes)
             ranking_add(&ranking, folded_stack(share->context), *share);
     }
-    g_autoptr(GArray) stacks = ranking_finish(&ranking);
-    for (Word i = 0; i < array_size(stacks); i++)
-        file_printf(file, "%s %lld\n", ARRAY_AT(Rank, stacks, i)->label,
-                    ARRAY_AT(Rank, stacks, i)->bytes);
+    g_autoptr(Array) stacks = ranking_finish(&ranking);
+    for (size_t i = 0; i < array_size(stacks); i++)
+        print(out, "%s %lld\n", ARRAY_AT(Rank, stacks, i)->label, ARRAY_AT(Rank, stacks, i)->bytes);
     return 0;
 }

@@ -6,17 +6,16 @@
 extern const char page_text[];
 __asm__(".pushsection .rodata\npage_text: .incbin \"page.html\"\n.byte 0\n.popsection");
 
-int command_html(OutputFile *file, const Profile *profile)
+int command_html(Output *out, const Input *input)
 {
-    json_object *data = page_data(profile, options_measure(profile, PROFILE_PEAK));
-    g_autoptr(GString) json =
-        g_string_new(json_object_to_json_string_ext(data, JSON_C_TO_STRING_PLAIN));
-    g_autoptr(GString) packed = g_string_new(NULL);
+    const Profile *profile = &input->file.profile;
+    json_object *data = page_data(profile, input_measure(input, MEASURE_PEAK));
+    const char *json = json_object_to_json_string_ext(data, JSON_C_TO_STRING_PLAIN);
+    g_auto(Buffer) packed = buffer_start();
 
+    output_gzip(&packed.out, json, strlen(json));
     json_object_put(data);
-    output_gzip(packed, json);
-    g_autofree char *encoded = g_base64_encode((const guchar *)packed->str, packed->len);
-    file_printf(file, "%s<script id=\"data\" type=\"text/plain\">%s</script>\n", page_text,
-                encoded);
+    g_autofree char *encoded = g_base64_encode(packed.bytes->elements, packed.bytes->count);
+    print(out, "%s<script id=\"data\" type=\"text/plain\">%s</script>\n", page_text, encoded);
     return 0;
 }

@@ -1,7 +1,8 @@
 #include "report/commands/page_data.h"
 
-#include "blame/labels.h"
-#include "blame/ranking.h"
+#include "core/answers/chain_text.h"
+#include "core/blame/labels.h"
+#include "core/blame/ranking.h"
 
 enum { SERIES_SHOWN = 9 };
 
@@ -35,30 +36,29 @@ static void append_number(json_object *array, Long number)
 
 /* A frame of the flame graph. The root is node 0, and a parent comes before its children. */
 typedef struct {
-    VgHashNode node;
+    HashNode node;
     const char *label;
-    UInt parent, id;
+    unsigned parent, id;
 } TreeNode;
 
 typedef struct {
     json_object *labels, *node_parents, *node_labels;
-    GHashTable *label_numbers; /* From 1. */
-    VgHashTable *nodes;
-    UInt *node_of_context; /* 0 until it is known. */
+    HashTable label_numbers, nodes;
+    unsigned *node_of_context; /* 0 until it is known. */
     const char **site_of_context;
 } Page;
 
 static Long label_index(Page *page, const char *label)
 {
-    if (!g_hash_table_contains(page->label_numbers, label)) {
+    bool is_new;
+    unsigned number = hash_number(&page->label_numbers, (uintptr_t)label, &is_new);
+
+    if (is_new)
         json_object_array_add(page->labels, json_text(label));
-        g_hash_table_insert(page->label_numbers, (void *)label,
-                            GUINT_TO_POINTER(json_object_array_length(page->labels)));
-    }
-    return GPOINTER_TO_UINT(g_hash_table_lookup(page->label_numbers, label)) - 1;
+    return number;
 }
 
-static Word compare_nodes(const void *first, const void *second)
+static bool nodes_differ(const void *first, const void *second)
 {
     const TreeNode *one = first;
     const TreeNode *other = second;
@@ -66,11 +66,10 @@ static Word compare_nodes(const void *first, const void *second)
     return one->parent != other->parent || one->label != other->label;
 }
 
-static UInt child_node(Page *page, UInt parent, const char *label)
+static unsigned child_node(Page *page, unsigned parent, const char *label)
 {
-    TreeNode wanted = {
-        {.key = (UWord)label * 31 + parent}, label, parent, VG_(HT_count_nodes)(page->nodes)};
-    UInt id = HASH_NODE_LIKE(TreeNode, page->nodes, wanted, compare_nodes)->id;
+    TreeNode wanted = {{.key = (uintptr_t)label * 31 + parent}, label, parent, page->nodes.count};
+    unsigned id = HASH_NODE_LIKE(TreeNode, page->nodes, wanted, nodes_differ)->id;
 
     if (id != wanted.id)
         return id;
@@ -80,9 +79,9 @@ static UInt child_node(Page *page, UInt parent, const char *label)
 }
 
 /* Callers are merged by function. The blamed frame is its line, as in the table. */
-static UInt node_of(Page *page, ContextId context)
+static unsigned node_of(Page *page, ContextId context)
 {
-    UInt *node = &page->node_of_context[context];
+    unsigned *node = &page->node_of_context[context];
 
     if (*node)
         return *node;
@@ -94,16 +93,16 @@ static UInt node_of(Page *page, ContextId context)
     return *node = child_node(page, *node, ranking_label(context));
 }
 
-static void add_measure(Page *page, json_object *measures, UInt measure, const XArray *usage)
+static void add_measure(Page *page, json_object *measures, unsigned measure, const Array *usage)
 {
     json_object *object = append_object(measures);
 
-    json_object_object_add(object, "name", json_text(measure_name(measure)));
-    json_object_object_add(object, "meaning", json_text(measure_meaning(measure)));
+    json_object_object_add(object, "name", json_text(measure_names(measure).name));
+    json_object_object_add(object, "meaning", json_text(measure_names(measure).meaning));
     json_object *nodes = add_array(object, "nodes");
     json_object *bytes = add_array(object, "bytes");
     json_object *blocks = add_array(object, "blocks");
-    for (Word i = 0; i < array_size(usage); i++) {
+    for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
 
         append_number(nodes, node_of(page, share->context));
@@ -112,12 +111,12 @@ static void add_measure(Page *page, json_object *measures, UInt measure, const X
     }
 }
 
-static XArray *sites_at(Page *page, const Snapshot *snapshot)
+static Array *sites_at(Page *page, const Snapshot *snapshot)
 {
-    g_autoptr(GArray) usage = snapshot_usage(snapshot);
+    g_autoptr(Array) usage = usage_unpack(snapshot->usage);
     Ranking ranking = ranking_start();
 
-    for (Word i = 0; i < array_size(usage); i++) {
+    for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
         const char **site = &page->site_of_context[share->context];
 
@@ -126,9 +125,9 @@ static XArray *sites_at(Page *page, const Snapshot *snapshot)
     return ranking_finish(&ranking);
 }
 
-static Long bytes_of(const XArray *ranks, const char *label)
+static Long bytes_of(const Array *ranks, const char *label)
 {
-    for (Word i = 0; i < array_size(ranks); i++) {
+    for (size_t i = 0; i < array_size(ranks); i++) {
         if (ARRAY_AT(Rank, ranks, i)->label == label)
             return ARRAY_AT(Rank, ranks, i)->bytes;
     }
@@ -141,32 +140,32 @@ static int largest_share_first(const void *first, const void *second)
 }
 
 /* The sites that are drawn apart are those that were ever largest. */
-static void add_timeline(Page *page, json_object *data, const XArray *snapshots)
+static void add_timeline(Page *page, json_object *data, const Array *snapshots)
 {
-    g_autoptr(GPtrArray) moments = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GPtrArray) moments = g_ptr_array_new_with_free_func((GDestroyNotify)array_delete);
     json_object *times = add_array(data, "times");
     json_object *heap = add_array(data, "heap");
     json_object *series = add_array(data, "series");
     Ranking over_time = ranking_start();
 
-    for (Word i = 0; i < array_size(snapshots); i++) {
+    for (size_t i = 0; i < array_size(snapshots); i++) {
         const Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
 
         if (snapshot->kind == SNAPSHOT_TOTALS)
             continue;
-        XArray *sites = sites_at(page, snapshot);
+        Array *sites = sites_at(page, snapshot);
         g_ptr_array_add(moments, sites);
         append_number(times, (Long)snapshot->time);
         append_number(heap, (Long)snapshot->totals.heap);
-        for (Word site = 0; site < MIN(array_size(sites), SERIES_SHOWN); site++) {
+        for (size_t site = 0; site < MIN(array_size(sites), SERIES_SHOWN); site++) {
             const Rank *rank = ARRAY_AT(Rank, sites, site);
 
             ranking_add(&over_time, rank->label, (Share){.bytes = rank->bytes});
         }
     }
-    g_autoptr(GArray) shown = ranking_finish(&over_time);
-    g_array_sort(shown, largest_share_first);
-    for (Word i = 0; i < MIN(array_size(shown), SERIES_SHOWN); i++) {
+    g_autoptr(Array) shown = ranking_finish(&over_time);
+    array_sort(shown, largest_share_first);
+    for (size_t i = 0; i < MIN(array_size(shown), SERIES_SHOWN); i++) {
         const char *label = ARRAY_AT(Rank, shown, i)->label;
         json_object *one = append_object(series);
         json_object *bytes = add_array(one, "bytes");
@@ -191,55 +190,50 @@ static void add_link(json_object *links, const ChainLink *link)
 
 static void add_holdings(json_object *data, const Holdings *holdings)
 {
-    static const char *const kinds[] = {PROFILE_LEAK_KINDS};
     json_object *chains = add_array(data, "chains");
 
     if (holdings->chains)
         json_object_object_add(data, "walkedAt", json_text(holdings->moment));
-    for (Word i = 0; i < array_size(holdings->chains); i++) {
+    for (size_t i = 0; i < array_size(holdings->chains); i++) {
         const Chain *chain = ARRAY_AT(Chain, holdings->chains, i);
         json_object *object = append_object(chains);
         json_object *links = add_array(object, "links");
 
-        json_object_object_add(object, "kind", json_text(kinds[chain->kind]));
-        json_object_object_add(object, "verdict", json_text(chain_verdict(chain->kind)));
+        json_object_object_add(object, "kind", json_text(leak_kinds[chain->kind].name));
+        json_object_object_add(object, "verdict", json_text(leak_kinds[chain->kind].verdict));
         json_object_object_add(object, "bytes", json_object_new_uint64(chain->held.bytes));
         if (chain->has_root)
             json_object_object_add(object, "root", json_text(chain_root_label(&chain->root)));
-        for (Word link = 0; link < array_size(chain->links); link++)
+        for (size_t link = 0; link < array_size(chain->links); link++)
             add_link(links, ARRAY_AT(ChainLink, chain->links, link));
         add_link(links, &chain->held);
     }
 }
 
-json_object *page_data(const Profile *profile, UInt measure)
+json_object *page_data(const Profile *profile, unsigned measure)
 {
-    static const UInt usual[] = {PROFILE_PEAK, PROFILE_LIVE, PROFILE_TOTAL, PROFILE_TEMPORARY,
-                                 PROFILE_LEAKED};
+    static const unsigned usual[] = {MEASURE_PEAK, MEASURE_LIVE, MEASURE_TOTAL, MEASURE_TEMPORARY,
+                                     MEASURE_LEAKED};
     json_object *data = json_object_new_object();
     json_object *measures = add_array(data, "measures");
-    g_autoptr(GHashTable) label_numbers = g_hash_table_new(NULL, NULL);
-    g_autofree UInt *node_of_context = g_new0(UInt, all_contexts.count);
+    g_autofree unsigned *node_of_context = g_new0(unsigned, all_contexts.count);
     g_autofree const char **site_of_context = g_new0(const char *, all_contexts.count);
-    Page page = {add_array(data, "labels"),
-                 add_array(data, "nodeParents"),
-                 add_array(data, "nodeLabels"),
-                 label_numbers,
-                 VG_(HT_construct)("nodes"),
-                 node_of_context,
-                 site_of_context};
+    Page page = {add_array(data, "labels"), add_array(data, "nodeParents"),
+                 add_array(data, "nodeLabels"), .node_of_context = node_of_context,
+                 .site_of_context = site_of_context};
 
     json_object_object_add(data, "command", json_text(profile->run.command));
-    json_object_object_add(data, "target", json_text(profile->target));
-    json_object_object_add(data, "timeUnit", json_text(profile->run.time_unit));
+    json_object_object_add(data, "target", json_text(profile->run.target));
+    json_object_object_add(data, "timeUnit", json_text(time_unit_names[profile->run.time_unit]));
     child_node(&page, 0, text_intern("all"));
     add_measure(&page, measures, measure, profile->measures[measure]);
-    for (UInt i = 0; i < COUNT_OF(usual); i++) {
+    for (unsigned i = 0; i < COUNT_OF(usual); i++) {
         if (usual[i] != measure && profile->measures[usual[i]])
             add_measure(&page, measures, usual[i], profile->measures[usual[i]]);
     }
     add_timeline(&page, data, profile->snapshots);
     add_holdings(data, &profile->holdings);
-    VG_(HT_destruct)(page.nodes, g_free);
+    hash_destroy(&page.label_numbers);
+    hash_destroy(&page.nodes);
     return data;
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "report/profile/profile.h"
+#include "core/model/profile.h"
+#include "report/host/host.h"
 
 #include <json.h>
 
 /* What the page shows, opening on `measure`. report/page/types.d.ts describes it. */
-json_object *page_data(const Profile *profile, UInt measure);
+json_object *page_data(const Profile *profile, unsigned measure);

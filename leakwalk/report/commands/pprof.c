@@ -1,8 +1,9 @@
 /* pprof's format: a Profile message of its profile.proto, in gzip. The message's repeated fields
  * may come in any order, so each string, function and location is written when it is first needed.
  */
-#include "blame/labels.h"
-#include "blame/view.h"
+#include "core/base/varint.h"
+#include "core/blame/labels.h"
+#include "core/blame/view.h"
 #include "report/commands/commands.h"
 
 /* Field numbers. */
@@ -12,59 +13,58 @@ enum { LOCATION_LINE = 4 };
 
 typedef struct {
     GString *message;
-    GHashTable *strings, *functions, *locations; /* Each gives an id. */
+    HashTable strings, functions, locations; /* Each gives an id. */
 } Writer;
 
 static void put_varint(GString *message, guint64 value)
 {
-    for (; value > 0x7f; value >>= 7)
-        g_string_append_c(message, (char)(value | 0x80));
-    g_string_append_c(message, (char)value);
+    uint8_t bytes[VARINT_MOST_BYTES];
+
+    g_string_append_len(message, (const char *)bytes, varint_put(bytes, value) - bytes);
 }
 
-static void put_number(GString *message, UInt field, guint64 value)
+static void put_number(GString *message, unsigned field, guint64 value)
 {
     put_varint(message, field << 3);
     put_varint(message, value);
 }
 
 /* Takes `part`. */
-static void put_part(GString *message, UInt field, GString *part)
+static void put_part(GString *message, unsigned field, GString *part)
 {
     put_varint(message, field << 3 | 2);
     put_varint(message, part->len);
     g_string_append_len(message, part->str, (gssize)part->len);
-    g_string_free(part, True);
+    g_string_free(part, true);
 }
 
 /* A message whose fields 1, 2, 3 and so on hold these numbers. */
 #define NUMBERS(...)                                                                               \
     numbers((const guint64[]){__VA_ARGS__},                                                        \
             sizeof((const guint64[]){__VA_ARGS__}) / sizeof(guint64))
-static GString *numbers(const guint64 *values, UInt count)
+static GString *numbers(const guint64 *values, unsigned count)
 {
     GString *message = g_string_new(NULL);
 
-    for (UInt i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++)
         put_number(message, i + 1, values[i]);
     return message;
 }
 
 /* Ids count from 1. */
-static Bool is_new(GHashTable *ids, const void *key, guint *id)
+static bool is_new(HashTable *ids, const void *key, guint *id)
 {
-    *id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, key));
-    if (*id)
-        return False;
-    *id = g_hash_table_size(ids) + 1;
-    return g_hash_table_insert(ids, (void *)key, GUINT_TO_POINTER(*id));
+    bool is_added;
+
+    *id = hash_number(ids, (uintptr_t)key, &is_added) + 1;
+    return is_added;
 }
 
 static guint string_index(Writer *writer, const char *text)
 {
     guint id;
 
-    if (is_new(writer->strings, text_intern(text), &id)) {
+    if (is_new(&writer->strings, text_intern(text), &id)) {
         g_autofree char *valid = g_utf8_make_valid(text_escaped(text, ""), -1);
 
         put_part(writer->message, STRING, g_string_new(valid));
@@ -79,7 +79,7 @@ static guint function_id(Writer *writer, SourceFrame *frame)
     guint path = string_index(writer, frame->file ? label_path(frame) : "");
     guint id;
 
-    if (is_new(writer->functions, text_format("%u %u", name, path), &id))
+    if (is_new(&writer->functions, text_format("%u %u", name, path), &id))
         put_part(writer->message, FUNCTION, NUMBERS(id, name, 0, path));
     return id;
 }
@@ -91,7 +91,7 @@ static guint location_id(Writer *writer, View *view)
     GString *location = NULL;
     guint id;
 
-    if (is_new(writer->locations, frame, &id))
+    if (is_new(&writer->locations, frame, &id))
         location = NUMBERS(id, frame->object ? frame->object->id + 1 : 0, frame->address);
     do {
         frame = view_frame(*view);
@@ -106,37 +106,37 @@ static guint location_id(Writer *writer, View *view)
 
 /* Said to have functions, files, lines and inlined frames, so that pprof seeks no binary. It takes
  * the first mapping for the program. */
-static void write_mappings(Writer *writer, Bool programs)
+static void write_mappings(Writer *writer, bool programs)
 {
-    for (UInt id = 0; id < all_objects.count; id++) {
-        const CodeObject *object = TABLE_AT(CodeObject, all_objects, id);
+    for (unsigned id = 0; id < all_objects.count; id++) {
+        const CodeObject *object = object_by_id(id);
 
         if ((strstr(text_file_name(object->path), ".so") == NULL) == programs)
             put_part(writer->message, MAPPING,
                      NUMBERS(id + 1, object->start, object->end, object->file_offset,
                              string_index(writer, object->path),
-                             string_index(writer, object->identity.build_id ?: ""), True, True,
-                             True, True));
+                             string_index(writer, object->identity.build_id ?: ""), true, true,
+                             true, true));
     }
 }
 
 /* As Go names its own. */
-static const char *type_name(UInt measure, const char *what)
+static const char *type_name(unsigned measure, const char *what)
 {
-    const char *name = measure == PROFILE_LIVE    ? "inuse"
-                       : measure == PROFILE_TOTAL ? "alloc"
-                                                  : measure_name(measure);
+    const char *name = measure == MEASURE_LIVE    ? "inuse"
+                       : measure == MEASURE_TOTAL ? "alloc"
+                                                  : measure_names(measure).name;
 
     return text_format("%s_%s", name, what);
 }
 
-static void write_sample(Writer *writer, ContextId context, const Long *values, UInt count)
+static void write_sample(Writer *writer, ContextId context, const Long *values, unsigned count)
 {
     GString *sample = g_string_new(NULL);
 
     for (View view = view_for_files(context); view_frame(view);)
         put_number(sample, SAMPLE_LOCATION, location_id(writer, &view));
-    for (UInt i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++)
         put_number(sample, SAMPLE_VALUE, values[i]);
     put_part(writer->message, SAMPLE, sample);
 }
@@ -144,14 +144,14 @@ static void write_sample(Writer *writer, ContextId context, const Long *values, 
 static void write_samples(Writer *writer, const Profile *profile)
 {
     typedef struct {
-        VgHashNode node; /* Keyed by context. */
-        Long values[2 * REPORT_MEASURES];
+        HashNode node; /* Keyed by context. */
+        Long values[2 * MEASURES];
     } Sample;
-    VgHashTable *samples = VG_(HT_construct)("samples");
-    UInt count = 0;
+    HashTable samples = {0};
+    unsigned count = 0;
 
-    for (UInt measure = 0; measure < REPORT_MEASURES; measure++) {
-        const XArray *usage = profile->measures[measure];
+    for (unsigned measure = 0; measure < MEASURES; measure++) {
+        const Array *usage = profile->measures[measure];
 
         if (!usage)
             continue;
@@ -159,7 +159,7 @@ static void write_samples(Writer *writer, const Profile *profile)
         guint space = string_index(writer, type_name(measure, "space"));
         put_part(writer->message, SAMPLE_TYPE, NUMBERS(objects, string_index(writer, "count")));
         put_part(writer->message, SAMPLE_TYPE, NUMBERS(space, string_index(writer, "bytes")));
-        for (Word i = 0; i < array_size(usage); i++) {
+        for (size_t i = 0; i < array_size(usage); i++) {
             const Share *share = ARRAY_AT(Share, usage, i);
             Sample *sample = HASH_NODE(Sample, samples, share->context);
 
@@ -168,26 +168,26 @@ static void write_samples(Writer *writer, const Profile *profile)
         }
         count += 2;
     }
-    VG_(HT_ResetIter)(samples);
-    for (const Sample *sample; (sample = VG_(HT_Next)(samples));)
-        write_sample(writer, sample->node.key, sample->values, count);
-    VG_(HT_destruct)(samples, g_free);
+    for (unsigned i = 0; i < samples.count; i++)
+        write_sample(writer, samples.nodes[i]->key, HASH_AT(Sample, samples, i)->values, count);
+    hash_destroy(&samples);
 }
 
-int command_pprof(OutputFile *file, const Profile *profile)
+int command_pprof(Output *out, const Input *input)
 {
+    const Profile *profile = &input->file.profile;
     g_autoptr(GString) message = g_string_new(NULL);
-    g_autoptr(GHashTable) strings = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) locations = g_hash_table_new(NULL, NULL);
-    Writer writer = {message, strings, functions, locations};
+    Writer writer = {.message = message};
 
     string_index(&writer, ""); /* The format wants it first. */
-    write_mappings(&writer, True);
-    write_mappings(&writer, False);
+    write_mappings(&writer, true);
+    write_mappings(&writer, false);
     write_samples(&writer, profile);
     put_number(message, DEFAULT_SAMPLE_TYPE,
-               string_index(&writer, type_name(options_measure(profile, PROFILE_PEAK), "space")));
-    output_gzip(file->bytes, message);
+               string_index(&writer, type_name(input_measure(input, MEASURE_PEAK), "space")));
+    output_gzip(out, message->str, message->len);
+    hash_destroy(&writer.strings);
+    hash_destroy(&writer.functions);
+    hash_destroy(&writer.locations);
     return 0;
 }

@@ -1,36 +1,34 @@
 /* The formats that the tool itself writes. */
-#include "output/callgrind.h"
-#include "output/massif.h"
-#include "output/xtree.h"
+#include "core/formats/callgrind.h"
+#include "core/formats/massif.h"
+#include "core/formats/xtree_file.h"
 #include "report/commands/commands.h"
 
-int command_massif(OutputFile *file, const Profile *profile)
+int command_massif(Output *out, const Input *input)
 {
-    massif_write_snapshots(file, profile->snapshots);
+    massif_write(out, &input->file.profile);
     return 0;
 }
 
-/* KCachegrind opens on the first event. Those that the tool also writes keep its names. */
-int command_callgrind(OutputFile *file, const Profile *profile)
+/* KCachegrind opens on the first event. */
+int command_callgrind(Output *out, const Input *input)
 {
-    static const char *const events[REPORT_MEASURES] = {"cur", "peak", "tot", "tmp", "totFd", "R",
-                                                        "P",   "I",    "D",   "G",   "leak"};
-    UInt measures[] = {options_measure(profile, PROFILE_PEAK),
-                       PROFILE_PEAK,
-                       PROFILE_LIVE,
-                       PROFILE_TOTAL,
-                       PROFILE_TEMPORARY,
-                       PROFILE_FREED,
-                       PROFILE_LEAKED};
-    Xtree xtree = {.view_of = view_for_files};
+    const Profile *profile = &input->file.profile;
+    unsigned measures[] = {input_measure(input, MEASURE_PEAK),
+                           MEASURE_PEAK,
+                           MEASURE_LIVE,
+                           MEASURE_TOTAL,
+                           MEASURE_TEMPORARY,
+                           MEASURE_FREED,
+                           MEASURE_LEAKED};
+    Xtree xtree = {0};
 
-    for (UInt i = 0; i < COUNT_OF(measures); i++) {
-        UInt measure = measures[i];
+    for (unsigned i = 0; i < COUNT_OF(measures); i++) {
+        unsigned measure = measures[i];
 
         if (profile->measures[measure] && (i == 0 || measure != measures[0]))
-            xtree.measures[xtree.count++] = (XtreeMeasure){
-                events[measure], measure_meaning(measure), profile->measures[measure]};
+            xtree_add(&xtree, profile, measure);
     }
-    callgrind_write(file, &xtree);
+    callgrind_write(out, &profile->run, &xtree);
     return 0;
 }

@@ -1,94 +1,95 @@
-#include "base/valgrind_api.h"
+/* What core/base/platform.h asks for, but for debug info. */
+#include "report/host/host.h"
 
-Int host_clo_backtrace_size;
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-void host_vcbprintf(void (*put)(HChar, void *), void *data, const HChar *format, va_list arguments)
+void *platform_resize(void *memory, size_t bytes)
+{
+    return g_realloc(memory, bytes);
+}
+
+void platform_release(void *memory)
+{
+    g_free(memory);
+}
+
+void *platform_map(size_t bytes)
+{
+    return g_try_malloc0(bytes);
+}
+
+void platform_unmap(void *memory, size_t bytes)
+{
+    (void)bytes;
+    g_free(memory);
+}
+
+void platform_abandon_walk(const char *reason)
+{
+    fail("the walk of the heap stopped because %s", reason);
+}
+
+/* A signal simply ends the command. */
+void platform_walk_goes_on(void)
+{
+}
+
+unsigned platform_milliseconds(void)
+{
+    return (unsigned)(g_get_monotonic_time() / 1000);
+}
+
+void platform_print(Output *out, const char *format, va_list arguments)
 {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
 
-    for (const char *at = text; *at; at++)
-        put(*at, data);
+    out->write(out, text, strlen(text));
 }
 
-Word host_addToXA(XArray *array, const void *element)
+static void write_to_log(Output *out, const char *bytes, size_t count)
 {
-    return (Word)g_array_append_vals(array, element, 1)->len - 1;
+    (void)out;
+    fwrite(bytes, 1, count, stderr);
 }
 
-void *host_indexXA(const XArray *array, Word index)
+Output *platform_log(void)
 {
-    g_assert(index >= 0 && index < host_sizeXA(array));
-    return array->data + index * g_array_get_element_size((XArray *)array);
+    static Output log = {write_to_log};
+
+    return &log;
 }
 
-void host_xaprintf(XArray *characters, const HChar *format, ...)
+void platform_fail_check(const char *condition, const char *file, int line)
+{
+    g_assertion_message_expr(NULL, file, line, "leakwalk-report", condition);
+}
+
+void fail(const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_array_append_vals(characters, text, strlen(text));
+    fprintf(stderr, "leakwalk-report: %s\n", text_escaped(message, ""));
+    exit(EXIT_TROUBLE);
 }
 
-/* Nodes with one key are chained. They are visited in the order they came, so that a report is the
- * same every time. */
-struct VgHashTable {
-    GHashTable *chains;
-    GPtrArray *nodes;
-    guint visited;
-};
-
-VgHashTable *host_HT_construct(const HChar *name)
+void platform_refuse_option(const char *argument, const char *reason)
 {
-    (void)name;
-    return g_memdup2(&(VgHashTable){g_hash_table_new(NULL, NULL), g_ptr_array_new(), 0},
-                     sizeof(VgHashTable));
+    fail("%s: %s", argument, reason);
 }
 
-void host_HT_destruct(VgHashTable *table, void (*release)(void *))
+size_t platform_read_option_file(const char *argument, const char *path, char *buffer, size_t size)
 {
-    g_ptr_array_set_free_func(table->nodes, release);
-    g_ptr_array_unref(table->nodes);
-    g_hash_table_unref(table->chains);
-    g_free(table);
-}
+    FILE *file = fopen(path, "rb");
+    size_t length = file ? fread(buffer, 1, size, file) : 0;
 
-void host_HT_add_node(VgHashTable *table, void *node)
-{
-    VgHashNode *added = node;
-
-    added->next = host_HT_lookup(table, added->key);
-    g_hash_table_insert(table->chains, (void *)added->key, added);
-    g_ptr_array_add(table->nodes, added);
-}
-
-UInt host_HT_count_nodes(const VgHashTable *table)
-{
-    return table->nodes->len;
-}
-
-void *host_HT_lookup(const VgHashTable *table, UWord key)
-{
-    return g_hash_table_lookup(table->chains, (void *)key);
-}
-
-void *host_HT_gen_lookup(const VgHashTable *table, const void *wanted,
-                         Word (*differ)(const void *, const void *))
-{
-    VgHashNode *node = host_HT_lookup(table, ((const VgHashNode *)wanted)->key);
-
-    while (node && differ(wanted, node))
-        node = node->next;
-    return node;
-}
-
-void host_HT_ResetIter(VgHashTable *table)
-{
-    table->visited = 0;
-}
-
-void *host_HT_Next(VgHashTable *table)
-{
-    return table->visited < table->nodes->len ? table->nodes->pdata[table->visited++] : NULL;
+    if (!file || ferror(file))
+        platform_refuse_option(argument,
+                               text_format("Cannot read %s: %s.", path, g_strerror(errno)));
+    fclose(file);
+    return length;
 }

@@ -1,6 +1,6 @@
 #include "report/symbols/debug_files.h"
 
-#include "base/text.h"
+#include "core/base/text.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -35,7 +35,7 @@ static const char *build_id_of(Elf *elf)
     return length > 0 ? text_hexadecimal(bytes, length) : NULL;
 }
 
-static UInt text_checksum_of(Elf *elf)
+static unsigned text_checksum_of(Elf *elf)
 {
     size_t names = 0;
     GElf_Shdr header;
@@ -51,7 +51,7 @@ static UInt text_checksum_of(Elf *elf)
     return 0;
 }
 
-static Bool is_same_build(Elf *elf, const ObjectIdentity *identity)
+static bool is_same_build(Elf *elf, const ObjectIdentity *identity)
 {
     size_t size;
     const Bytef *bytes = (const Bytef *)elf_rawfile(elf, &size);
@@ -80,7 +80,7 @@ static void add_paths_in(GPtrArray *paths, const char *folder, const char *objec
     if (identity->build_id && strlen(identity->build_id) > 2)
         add_path(paths, folder, ".build-id",
                  text_format("%.2s/%s.debug", identity->build_id, identity->build_id + 2));
-    for (UInt i = 0; i < COUNT_OF(names); i++) {
+    for (unsigned i = 0; i < COUNT_OF(names); i++) {
         add_path(paths, folder, own_folder, names[i]);
         add_path(paths, folder, text_format("%s/.debug", own_folder), names[i]);
         add_path(paths, folder, "", names[i]);
@@ -93,7 +93,7 @@ static GPtrArray *usual_paths(const char *object, const ObjectIdentity *identity
     const char *root = debug_places.sysroot ?: "/";
     GPtrArray *paths = g_ptr_array_new();
 
-    for (Word i = 0; i < array_size(debug_places.folders); i++)
+    for (size_t i = 0; i < array_size(debug_places.folders); i++)
         add_paths_in(paths, *ARRAY_AT(char *, debug_places.folders, i), object, identity);
     add_paths_in(paths, text_format("%s/usr/lib/debug", debug_places.sysroot ?: ""), object,
                  identity);
@@ -106,7 +106,7 @@ typedef struct {
 } KnownFile;
 
 /* The recursion is as deep as the folders, and follows no link to one. */
-static void add_elf_files(GArray *files, const char *folder)
+static void add_elf_files(Array *files, const char *folder)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
 
@@ -115,7 +115,7 @@ static void add_elf_files(GArray *files, const char *folder)
         Elf *elf = open_elf(path);
 
         if (elf)
-            VG_(addToXA)(files, &(KnownFile){text_intern(path), build_id_of(elf)});
+            array_add(files, &(KnownFile){text_intern(path), build_id_of(elf)});
         else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             add_elf_files(files, path);
         elf_end(elf);
@@ -125,35 +125,35 @@ static void add_elf_files(GArray *files, const char *folder)
 /* Under any name, anywhere in the user's folders. */
 static GPtrArray *other_paths(const ObjectIdentity *identity)
 {
-    static GArray *files;
+    static Array *files;
     GPtrArray *paths = g_ptr_array_new();
 
     if (!files) {
         files = NEW_ARRAY(KnownFile);
-        for (Word i = 0; i < array_size(debug_places.folders); i++)
+        for (size_t i = 0; i < array_size(debug_places.folders); i++)
             add_elf_files(files, *ARRAY_AT(char *, debug_places.folders, i));
     }
-    for (guint i = 0; i < files->len; i++) {
-        if (g_array_index(files, KnownFile, i).build_id == identity->build_id)
-            g_ptr_array_add(paths, (void *)g_array_index(files, KnownFile, i).path);
+    for (guint i = 0; i < files->count; i++) {
+        if (ARRAY_AT(KnownFile, files, i)->build_id == identity->build_id)
+            g_ptr_array_add(paths, (void *)ARRAY_AT(KnownFile, files, i)->path);
     }
     return paths;
 }
 
-static Bool has_symbol_table(Elf *elf)
+static bool has_symbol_table(Elf *elf)
 {
     GElf_Shdr header;
 
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-            return True;
+            return true;
     }
-    return False;
+    return false;
 }
 
 /* Takes the paths. */
 static void try_paths(DebugFile *best, GPtrArray *paths, const ObjectIdentity *identity,
-                      Bool are_named)
+                      bool are_named)
 {
     for (guint i = 0; i < paths->len && !best->dwarf; i++) {
         Elf *elf = open_elf(paths->pdata[i]);
@@ -175,9 +175,9 @@ static DebugFile find(const char *path, const ObjectIdentity *identity)
 {
     DebugFile best = {.refused = g_ptr_array_new()};
 
-    try_paths(&best, usual_paths(path, identity), identity, True);
+    try_paths(&best, usual_paths(path, identity), identity, true);
     if (!best.dwarf)
-        try_paths(&best, other_paths(identity), identity, False);
+        try_paths(&best, other_paths(identity), identity, false);
     return best;
 }
 

@@ -1,13 +1,14 @@
 /* Finds the file with an object's symbols, and makes sure that it is of the same build. */
 #pragma once
 
-#include "stacks/objects.h"
+#include "core/model/objects.h"
+#include "report/host/host.h"
 
 #include <elfutils/libdw.h>
 
 typedef struct {
     const char *sysroot; /* Or NULL, for this machine's own root. */
-    XArray *folders;     /* Of strings, or NULL. */
+    Array *folders;      /* Of strings, or NULL. */
 } DebugPlaces;
 
 extern DebugPlaces debug_places;

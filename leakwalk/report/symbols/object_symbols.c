@@ -1,40 +1,47 @@
 #include "report/symbols/object_symbols.h"
 
-#include "base/text.h"
-#include "output/chain.h"
+#include "core/blame/labels.h"
+#include "core/model/symbol_names.h"
 #include "report/symbols/debug_files.h"
-#include "stacks/symbol_names.h"
 
 #include <libiberty/demangle.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-struct DebugInfo {
-    VgHashNode node; /* Keyed by the path and the identity. */
+/* Objects that are one build of one file share it. */
+typedef struct {
+    HashNode node; /* Keyed by the path and the identity. */
     const char *path;
     ObjectIdentity identity;
     GHashTable *recorded; /* Frames, by offset. */
-    Bool has_recorded_lines;
+    bool has_recorded_lines;
     GHashTable *without_line; /* Offsets. */
 
-    Bool was_sought;
+    bool was_sought;
     DebugFile file;
     SymbolTable symbols;
     SourceLines *lines;
-};
+} DebugInfo;
 
-static VgHashTable *all_info;
+static HashTable all_info;
 
-static Bool can_be_recognised(const ObjectIdentity *identity)
+static DebugInfo *info_of(const CodeObject *object)
+{
+    return object->host;
+}
+
+static bool can_be_recognised(const ObjectIdentity *identity)
 {
     return identity->build_id || identity->debug_link || identity->text_checksum;
 }
 
-const DebugInfo *object_symbols_for(const CodeObject *object)
+static DebugInfo *info_for(const CodeObject *object)
 {
     const ObjectIdentity *identity = &object->identity;
     const char *key = text_format("%s %s %x %x %u", object->path, identity->build_id ?: "",
                                   identity->debug_link_crc, identity->text_checksum,
                                   can_be_recognised(identity) ? 0 : object->id);
-    DebugInfo *info = HASH_NODE(DebugInfo, all_info, (UWord)key);
+    DebugInfo *info = HASH_NODE(DebugInfo, all_info, (uintptr_t)key);
 
     if (!info->path) {
         info->path = object->path;
@@ -45,20 +52,24 @@ const DebugInfo *object_symbols_for(const CodeObject *object)
     return info;
 }
 
-XArray *object_symbols_record(const CodeObject *object, Addr address)
+void object_symbols_take(const ProfileFile *file)
 {
-    XArray *frames = NEW_ARRAY(SourceFrame);
+    for (unsigned id = file->profile.objects.first; id < file->profile.objects.end; id++)
+        object_by_id(id)->host = info_for(object_by_id(id));
+    for (size_t i = 0; i < array_size(file->places); i++) {
+        const NamedPlace *place = ARRAY_AT(NamedPlace, file->places, i);
 
-    g_hash_table_insert(object->debug_info->recorded, (void *)(address - object->bias), frames);
-    return frames;
+        g_hash_table_insert(info_of(place->object)->recorded,
+                            (void *)(place->address - place->object->bias), place->frames);
+    }
 }
 
 static DebugInfo *with_debug_file(const CodeObject *object)
 {
-    DebugInfo *info = (DebugInfo *)object->debug_info;
+    DebugInfo *info = info_of(object);
 
     if (!info->was_sought) {
-        info->was_sought = True;
+        info->was_sought = true;
         if (can_be_recognised(&info->identity) && !object->is_replacement)
             info->file = debug_file_find(info->path, &info->identity);
         info->symbols = symbol_table_read(info->file.elf);
@@ -68,7 +79,7 @@ static DebugInfo *with_debug_file(const CodeObject *object)
     return info;
 }
 
-const HChar *debug_info_demangle(const HChar *name)
+const char *platform_demangle(const char *name)
 {
     char *demangled = text_starts_with(name, "_Z") || text_starts_with(name, "_R")
                           ? cplus_demangle(name, DMGL_ANSI | DMGL_PARAMS | DMGL_AUTO)
@@ -79,50 +90,44 @@ const HChar *debug_info_demangle(const HChar *name)
     return name;
 }
 
-static XArray *unknown_frames(void)
+static Array *find_frames(const CodeObject *object, Addr offset)
 {
-    return g_array_append_vals(NEW_ARRAY(SourceFrame), &(SourceFrame){0}, 1);
-}
-
-static XArray *find_frames(const CodeObject *object, Addr offset)
-{
-    XArray *recorded = g_hash_table_lookup(object->debug_info->recorded, (void *)offset);
-    const SourceFrame *caller =
-        array_size(recorded) ? ARRAY_AT(SourceFrame, recorded, recorded->len - 1) : NULL;
+    Array *recorded = g_hash_table_lookup(info_of(object)->recorded, (void *)offset);
+    const SourceFrame *caller = array_last(recorded);
 
     if (caller && caller->file) {
-        ((DebugInfo *)object->debug_info)->has_recorded_lines = True;
-        return g_array_copy(recorded);
+        info_of(object)->has_recorded_lines = true;
+        return array_copy(recorded);
     }
     const DebugInfo *info = with_debug_file(object);
-    Bool has_lines = info->lines && !g_hash_table_contains(info->without_line, (void *)offset);
-    XArray *frames = has_lines ? source_lines_frames(info->lines, offset)
-                     : caller  ? g_array_copy(recorded)
-                               : unknown_frames();
+    bool has_lines = info->lines && !g_hash_table_contains(info->without_line, (void *)offset);
+    Array *frames = has_lines ? source_lines_frames(info->lines, offset)
+                    : caller  ? array_copy(recorded)
+                              : unknown_frames();
     const Range *symbol = ranges_find(info->symbols.functions, offset);
 
-    ARRAY_AT(SourceFrame, frames, frames->len - 1)->function =
-        symbol   ? debug_info_demangle(symbol_name(symbol))
+    ARRAY_AT(SourceFrame, frames, frames->count - 1)->function =
+        symbol   ? platform_demangle(symbol_name(symbol))
         : caller ? caller->function
                  : NULL;
     return frames;
 }
 
-XArray *debug_info_frames(const CodeObject *object, Addr address)
+Array *platform_frames_at(const CodeObject *object, Addr address)
 {
-    XArray *frames = object ? find_frames(object, address - object->bias) : unknown_frames();
+    Array *frames = object ? find_frames(object, address - object->bias) : unknown_frames();
 
-    for (guint i = 0; i < frames->len; i++)
+    for (guint i = 0; i < frames->count; i++)
         ARRAY_AT(SourceFrame, frames, i)->shown_file = ARRAY_AT(SourceFrame, frames, i)->file;
     return frames;
 }
 
 /* Only if its debug file is in use. Otherwise the run has done all that needs this. */
-void debug_info_each_function(const CodeObject *object, FunctionVisitor visit, void *data)
+void platform_each_function(const CodeObject *object, FunctionVisitor visit, void *data)
 {
-    const GArray *functions = object->debug_info->symbols.functions;
+    const Array *functions = info_of(object)->symbols.functions;
 
-    for (Word i = 0; i < array_size(functions); i++) {
+    for (size_t i = 0; i < array_size(functions); i++) {
         const Range *symbol = ARRAY_AT(Range, functions, i);
 
         if (!visit(symbol_name(symbol), symbol->start + object->bias, data))
@@ -137,16 +142,16 @@ const Range *object_symbols_function(const CodeObject *object, Addr address)
 
 const Range *object_symbols_function_named(const CodeObject *object, const char *name)
 {
-    const GArray *functions = with_debug_file(object)->symbols.functions;
+    const Array *functions = with_debug_file(object)->symbols.functions;
 
-    for (Word i = 0; i < array_size(functions); i++) {
+    for (size_t i = 0; i < array_size(functions); i++) {
         if (symbols_are_one_function(name, symbol_name(ARRAY_AT(Range, functions, i))))
             return ARRAY_AT(Range, functions, i);
     }
     return NULL;
 }
 
-XArray *object_symbols_tail_jumps(const CodeObject *object, const Range *function)
+Array *object_symbols_tail_jumps(const CodeObject *object, const Range *function)
 {
     SourceLines *lines = with_debug_file(object)->lines;
 
@@ -156,7 +161,7 @@ XArray *object_symbols_tail_jumps(const CodeObject *object, const Range *functio
 /* No call or jump is looked up by a function's first byte. */
 Addr object_symbols_without_line(const CodeObject *object, const Range *function)
 {
-    g_hash_table_add(object->debug_info->without_line, (void *)(Addr)function->start);
+    g_hash_table_add(info_of(object)->without_line, (void *)(Addr)function->start);
     return object->bias + function->start;
 }
 
@@ -165,7 +170,7 @@ const char *object_symbols_variable(const CodeObject *object, Addr address)
     Addr offset = address - object->bias;
     const Range *symbol = ranges_find(with_debug_file(object)->symbols.variables, offset);
 
-    return symbol ? global_label(symbol_name(symbol), offset - symbol->start) : NULL;
+    return symbol ? label_global(symbol_name(symbol), offset - symbol->start) : NULL;
 }
 
 static const char *identity_in_words(const ObjectIdentity *identity)
@@ -179,10 +184,9 @@ static const char *identity_in_words(const ObjectIdentity *identity)
 
 void object_symbols_report_missing(void)
 {
-    if (!all_info)
-        return;
-    VG_(HT_ResetIter)(all_info);
-    for (const DebugInfo *info; (info = VG_(HT_Next)(all_info));) {
+    for (unsigned number = 0; number < all_info.count; number++) {
+        const DebugInfo *info = HASH_AT(DebugInfo, all_info, number);
+
         if (!info->was_sought || info->file.dwarf || info->has_recorded_lines)
             continue;
         for (guint i = 0; info->file.refused && i < info->file.refused->len; i++)

@@ -1,7 +1,7 @@
-/* Ranges of addresses, each with a number. They are a GArray of Range. */
+/* Ranges of addresses, each with a number. They are an Array of Range. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "report/host/host.h"
 
 typedef struct {
     guint64 start, end;
@@ -9,7 +9,7 @@ typedef struct {
 } Range;
 
 /* Of those with one start, the last that was added wins. */
-void ranges_sort(GArray *ranges);
+void ranges_sort(Array *ranges);
 
 /* The last range to start at or below an address, if it holds it. Otherwise NULL. */
-const Range *ranges_find(const GArray *sorted, guint64 address);
+const Range *ranges_find(const Array *sorted, guint64 address);

@@ -1,7 +1,7 @@
 #include "report/symbols/source_lines.h"
 
-#include "base/text.h"
-#include "blame/source_frame.h"
+#include "core/base/text.h"
+#include "core/blame/source_frame.h"
 #include "report/symbols/ranges.h"
 
 #include <dwarf.h>
@@ -10,7 +10,7 @@
  * clang leaves out, and reads a whole unit for each address. */
 struct SourceLines {
     Dwarf *dwarf;
-    GArray *units;
+    Array *units;
     GHashTable *functions_of_unit; /* By its range; made when first needed. */
 };
 
@@ -23,7 +23,7 @@ static int add_ranges(Dwarf_Die *entry, void *ranges)
     for (ptrdiff_t next = 0;
          (next = dwarf_ranges(entry, next, &base, &range.start, &range.end)) > 0;) {
         if (range.start && range.start < range.end)
-            g_array_append_val(ranges, range);
+            array_add(ranges, &range);
     }
     return DWARF_CB_OK;
 }
@@ -40,16 +40,16 @@ SourceLines *source_lines_index(Dwarf *dwarf)
     return lines;
 }
 
-static Bool find_unit(SourceLines *lines, Dwarf_Addr address, Dwarf_Die *unit)
+static bool find_unit(SourceLines *lines, Dwarf_Addr address, Dwarf_Die *unit)
 {
     const Range *range = ranges_find(lines->units, address);
 
     return range && dwarf_offdie(lines->dwarf, range->value, unit);
 }
 
-static Bool find_function(SourceLines *lines, Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *found)
+static bool find_function(SourceLines *lines, Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *found)
 {
-    GArray *functions = g_hash_table_lookup(lines->functions_of_unit, unit->addr);
+    Array *functions = g_hash_table_lookup(lines->functions_of_unit, unit->addr);
 
     if (!functions) {
         functions = NEW_ARRAY(Range);
@@ -62,7 +62,7 @@ static Bool find_function(SourceLines *lines, Dwarf_Die *unit, Dwarf_Addr addres
 }
 
 /* Moves to the block or inlined call directly inside `scope` that holds the address. */
-static Bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
+static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
 {
     Dwarf_Die child;
 
@@ -70,10 +70,10 @@ static Bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
          status = dwarf_siblingof(&child, &child)) {
         if (dwarf_haspc(&child, address) > 0) {
             *scope = child;
-            return True;
+            return true;
         }
     }
-    return False;
+    return false;
 }
 
 /* libdw joins a file's name to its folder. Valgrind shows the name alone, which can hold slashes.
@@ -121,32 +121,41 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
 }
 
 /* Going inwards, each inlined call says where the frame before it is, and names the next. */
-static void add_inlined(XArray *frames, Dwarf_Die *unit, Dwarf_Die *call)
+static void add_inlined(Array *frames, Dwarf_Die *unit, Dwarf_Die *call)
 {
-    SourceFrame *caller = ARRAY_AT(SourceFrame, frames, 0);
+    SourceFrame *caller = array_last(frames);
     const char *name = dwarf_diename(call);
     Dwarf_Files *files;
 
     if (dwarf_getsrcfiles(unit, &files, NULL) == 0 && dwarf_hasattr(call, DW_AT_call_file))
         set_file(caller, unit, dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL));
     caller->line = number_of(call, DW_AT_call_line);
-    g_array_prepend_vals(frames, &(SourceFrame){.function = name ? text_intern(name) : NULL}, 1);
+    array_add(frames, &(SourceFrame){.function = name ? text_intern(name) : NULL});
 }
 
-XArray *source_lines_frames(SourceLines *lines, Dwarf_Addr address)
+Array *unknown_frames(void)
 {
-    XArray *frames = g_array_append_vals(NEW_ARRAY(SourceFrame), &(SourceFrame){0}, 1);
+    Array *frames = NEW_ARRAY(SourceFrame);
+
+    array_add(frames, &(SourceFrame){0});
+    return frames;
+}
+
+Array *source_lines_frames(SourceLines *lines, Dwarf_Addr address)
+{
+    Array *frames = unknown_frames();
     Dwarf_Die unit;
     Dwarf_Die scope;
     int number = 0;
 
     if (!find_unit(lines, address, &unit))
         return frames;
-    for (Bool found = find_function(lines, &unit, address, &scope);
+    for (bool found = find_function(lines, &unit, address, &scope);
          found && enter_scope(&scope, address);) {
         if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
             add_inlined(frames, &unit, &scope);
     }
+    array_reverse(frames);
     Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
     if (line && dwarf_lineno(line, &number) == 0) {
         set_file(ARRAY_AT(SourceFrame, frames, 0), &unit, dwarf_linesrc(line, NULL, NULL));
@@ -169,7 +178,7 @@ static const char *callee_of(Dwarf_Die *call)
 }
 
 /* The recursion is as deep as scopes nest. DWARF 4 has GNU's names for what DWARF 5 has. */
-static void add_tail_jumps(XArray *jumps, Dwarf_Die *scope)
+static void add_tail_jumps(Array *jumps, Dwarf_Die *scope)
 {
     Dwarf_Attribute attribute;
     Dwarf_Addr address;
@@ -184,17 +193,17 @@ static void add_tail_jumps(XArray *jumps, Dwarf_Die *scope)
                  !dwarf_hasattr(&child, DW_AT_GNU_tail_call))
             continue;
         else if (dwarf_formaddr(dwarf_attr(&child, DW_AT_call_pc, &attribute), &address) == 0)
-            VG_(addToXA)(jumps, &(TailJump){address + 1, callee_of(&child)});
+            array_add(jumps, &(TailJump){address + 1, callee_of(&child)});
         else if (dwarf_formaddr(dwarf_attr(&child, DW_AT_call_return_pc, &attribute)
                                     ?: dwarf_attr(&child, DW_AT_low_pc, &attribute),
                                 &address) == 0)
-            VG_(addToXA)(jumps, &(TailJump){address - 1, callee_of(&child)});
+            array_add(jumps, &(TailJump){address - 1, callee_of(&child)});
     }
 }
 
-XArray *source_lines_tail_jumps(SourceLines *lines, Dwarf_Addr address)
+Array *source_lines_tail_jumps(SourceLines *lines, Dwarf_Addr address)
 {
-    XArray *jumps = NEW_ARRAY(TailJump);
+    Array *jumps = NEW_ARRAY(TailJump);
     Dwarf_Die unit;
     Dwarf_Die function;
 

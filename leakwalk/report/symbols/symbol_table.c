@@ -1,6 +1,6 @@
 #include "report/symbols/symbol_table.h"
 
-#include "base/containers.h"
+#include "core/base/containers.h"
 
 #include <gelf.h>
 
@@ -25,13 +25,13 @@ static void add_section(SymbolTable *table, Elf *file, Elf_Scn *section, size_t 
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_strptr(file, names, symbol.st_name);
         int type = GELF_ST_TYPE(symbol.st_info);
-        Bool is_code = type == STT_FUNC || type == STT_GNU_IFUNC;
+        bool is_code = type == STT_FUNC || type == STT_GNU_IFUNC;
         guint64 start = is_code ? symbol.st_value & ~thumb_bit : symbol.st_value;
 
         if (name && *name && symbol.st_size && symbol.st_shndx != SHN_UNDEF &&
             (is_code || type == STT_OBJECT))
-            VG_(addToXA)(is_code ? table->functions : table->variables,
-                         &(Range){start, start + symbol.st_size, (guintptr)name});
+            array_add(is_code ? table->functions : table->variables,
+                      &(Range){start, start + symbol.st_size, (guintptr)name});
     }
 }
 
@@ -45,8 +45,8 @@ SymbolTable symbol_table_read(Elf *file)
             (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
             add_section(&table, file, section, header.sh_link);
     }
-    g_array_sort(table.functions, best_alias_last);
-    g_array_sort(table.variables, best_alias_last);
+    array_sort(table.functions, best_alias_last);
+    array_sort(table.variables, best_alias_last);
     ranges_sort(table.functions);
     ranges_sort(table.variables);
     return table;

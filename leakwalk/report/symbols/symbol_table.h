@@ -7,7 +7,7 @@
 
 /* Each holds sorted ranges, whose values are names: see symbol_name. */
 typedef struct {
-    GArray *functions, *variables;
+    Array *functions, *variables;
 } SymbolTable;
 
 /* The names last as long as the file, which can be NULL. */

@@ -1,21 +1,22 @@
 /* Whether a call's callee has left depends on the call that comes next, so one context of the run
  * can become several. */
-#include "report/profile/tail_calls.h"
+#include "report/symbols/tail_calls.h"
 
+#include "report/host/host.h"
 #include "report/symbols/tail_jumps.h"
 
 typedef struct {
-    VgHashNode node;
-    UInt first, second, result;
-    Bool is_known;
+    HashNode node;
+    unsigned first, second, result;
+    bool is_known;
 } Memo;
 
 typedef struct {
-    VgHashTable *calls, *contexts;
+    HashTable calls, contexts;
     ContextId *new_parent; /* By context of the run; CONTEXT_UNKNOWN until it is needed. */
 } Restorer;
 
-static Word compare_memos(const void *first, const void *second)
+static bool memos_differ(const void *first, const void *second)
 {
     const Memo *one = first;
     const Memo *other = second;
@@ -23,27 +24,27 @@ static Word compare_memos(const void *first, const void *second)
     return one->first != other->first || one->second != other->second;
 }
 
-static Memo *memo_for(VgHashTable *memos, UInt first, UInt second)
+static Memo *memo_for(HashTable *memos, unsigned first, unsigned second)
 {
-    Memo wanted = {.node.key = (UWord)first * 1000003 + second, .first = first, .second = second};
+    Memo wanted = {
+        .node.key = (uintptr_t)first * 1000003 + second, .first = first, .second = second};
 
-    return HASH_NODE_LIKE(Memo, memos, wanted, compare_memos);
+    return HASH_NODE_LIKE(Memo, *memos, wanted, memos_differ);
 }
 
-static UInt call_before(Restorer *restorer, const Call *call, const Call *inner)
+static unsigned call_before(Restorer *restorer, const Call *call, const Call *inner)
 {
     if (!call->has_unnamed_callee)
         return call->id;
-    Memo *memo = memo_for(restorer->calls, call->id, inner ? inner->id : ~0U);
+    Memo *memo = memo_for(&restorer->calls, call->id, inner ? inner->id : ~0U);
     if (!memo->is_known) {
         Call left = *call;
 
-        memo->is_known = True;
+        memo->is_known = true;
         memo->result = call->id;
         if ((left.key.target = tail_jump_between(call, inner))) {
             left.key.flags |= CALL_LEFT;
-            memo->result = left.id = table_append(&all_calls, sizeof left);
-            *call_by_id(left.id) = left;
+            memo->result = call_add(left)->id;
         }
     }
     return memo->result;
@@ -58,24 +59,23 @@ static ContextId context_before(Restorer *restorer, ContextId id, const Call *in
                       .call = call_before(restorer, context_call(id), inner)};
     if (wanted.parent == context_by_id(id)->parent && wanted.call == context_by_id(id)->call)
         return id;
-    Memo *memo = memo_for(restorer->contexts, wanted.parent, wanted.call);
+    Memo *memo = memo_for(&restorer->contexts, wanted.parent, wanted.call);
     if (!memo->is_known) {
-        memo->is_known = True;
-        memo->result = table_append(&all_contexts, sizeof wanted);
-        *context_by_id(memo->result) = wanted;
+        memo->is_known = true;
+        memo->result = context_add(wanted.parent, wanted.call);
     }
     return memo->result;
 }
 
 static void restore(Restorer *restorer, ContextId *site)
 {
-    g_autoptr(GArray) path = NEW_ARRAY(ContextId);
+    g_autoptr(Array) path = NEW_ARRAY(ContextId);
 
     for (ContextId id = *site; !context_is_root(id) && !restorer->new_parent[id];
          id = context_by_id(id)->parent)
-        g_array_append_val(path, id);
-    for (guint i = path->len; i-- > 0;) {
-        ContextId id = g_array_index(path, ContextId, i);
+        array_add(path, &id);
+    for (guint i = path->count; i-- > 0;) {
+        ContextId id = *ARRAY_AT(ContextId, path, i);
 
         restorer->new_parent[id] =
             context_before(restorer, context_by_id(id)->parent, context_call(id));
@@ -83,35 +83,51 @@ static void restore(Restorer *restorer, ContextId *site)
     *site = context_before(restorer, *site, NULL);
 }
 
-static void restore_usage(Restorer *restorer, const XArray *usage)
+static void restore_usage(Restorer *restorer, const Array *usage)
 {
-    for (Word i = 0; i < array_size(usage); i++)
+    for (size_t i = 0; i < array_size(usage); i++)
         restore(restorer, &ARRAY_AT(Share, usage, i)->context);
 }
 
-static void restore_link(Restorer *restorer, const ChainLink *link)
+/* Each snapshot holds its changes since the one before, which comes first. */
+static void restore_snapshots(Restorer *restorer, const Array *snapshots)
 {
-    for (Word i = 0; i < array_size(link->contexts); i++)
-        restore(restorer, ARRAY_AT(ContextId, link->contexts, i));
+    const PackedUsage *old_before = NULL;
+    const PackedUsage *before = NULL;
+
+    for (size_t i = 0; i < array_size(snapshots); i++) {
+        Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
+        const PackedUsage *old = snapshot->usage;
+
+        if (!old)
+            continue;
+        g_autoptr(Array) changes = usage_changes(old, old_before);
+        UsagePacker packer = usage_packer(false);
+        restore_usage(restorer, changes);
+        for (size_t change = 0; change < array_size(changes); change++)
+            usage_pack(&packer, *ARRAY_AT(Share, changes, change));
+        before = snapshot->usage = usage_packed(&packer, before);
+        old_before = old;
+    }
 }
 
 void profile_restore_tail_calls(Profile *profile)
 {
     g_autofree ContextId *new_parent = g_new0(ContextId, all_contexts.count);
-    Restorer restorer = {VG_(HT_construct)("calls"), VG_(HT_construct)("contexts"), new_parent};
+    Restorer restorer = {.new_parent = new_parent};
 
-    for (UInt measure = 0; measure < REPORT_MEASURES; measure++)
+    for (unsigned measure = 0; measure < MEASURES; measure++)
         restore_usage(&restorer, profile->measures[measure]);
-    restore_usage(&restorer, ARRAY_AT(Snapshot, profile->snapshots, 0)->detail->changes);
-    for (Word i = 0; i < array_size(profile->holdings.chains); i++) {
+    restore_snapshots(&restorer, profile->snapshots);
+    for (size_t i = 0; i < array_size(profile->holdings.chains); i++) {
         Chain *chain = ARRAY_AT(Chain, profile->holdings.chains, i);
 
-        restore_link(&restorer, &chain->held);
-        for (Word link = 0; link < array_size(chain->links); link++)
-            restore_link(&restorer, ARRAY_AT(ChainLink, chain->links, link));
+        restore_usage(&restorer, chain->held.usage);
+        for (size_t link = 0; link < array_size(chain->links); link++)
+            restore_usage(&restorer, ARRAY_AT(ChainLink, chain->links, link)->usage);
         if (chain->has_root)
-            restore(&restorer, &chain->root.context);
+            restore(&restorer, &chain->root.root.context);
     }
-    VG_(HT_destruct)(restorer.calls, g_free);
-    VG_(HT_destruct)(restorer.contexts, g_free);
+    hash_destroy(&restorer.calls);
+    hash_destroy(&restorer.contexts);
 }

@@ -1,24 +1,24 @@
 #include "report/symbols/tail_jumps.h"
 
-#include "base/text.h"
-#include "blame/libraries.h"
-#include "blame/names.h"
+#include "core/base/text.h"
+#include "core/blame/libraries.h"
+#include "core/blame/names.h"
+#include "core/model/symbol_names.h"
 #include "report/symbols/object_symbols.h"
-#include "stacks/symbol_names.h"
 
 /* Where the jumps must lead. */
 typedef struct {
     const CodeObject *object; /* Of the function that left. */
     const char *name;         /* NULL for the allocator. */
-    Bool is_in_object;
+    bool is_in_object;
 } Goal;
 
 /* The second is a jump into another object, of whose own jumps nothing is known. */
 typedef enum { LEADS_ELSEWHERE, LEADS_OUTSIDE, MAY_LEAD_THERE } Lead;
 
-static Bool is_goal(const Goal *goal, const char *symbol)
+static bool is_goal(const Goal *goal, const char *symbol)
 {
-    SourceFrame frame = {.function = debug_info_demangle(symbol)};
+    SourceFrame frame = {.function = platform_demangle(symbol)};
 
     return goal->name ? names_are_one(frame.function, goal->name) : frame_is_allocator(&frame);
 }
@@ -33,8 +33,8 @@ static Lead follow(const Goal *goal, const TailJump *jump, int jumps_left)
     const Range *callee = object_symbols_function_named(goal->object, jump->callee);
     if (!callee)
         return goal->is_in_object ? LEADS_ELSEWHERE : LEADS_OUTSIDE;
-    g_autoptr(GArray) jumps = object_symbols_tail_jumps(goal->object, callee);
-    for (Word i = 0; i < array_size(jumps) && lead != MAY_LEAD_THERE; i++)
+    g_autoptr(Array) jumps = object_symbols_tail_jumps(goal->object, callee);
+    for (size_t i = 0; i < array_size(jumps) && lead != MAY_LEAD_THERE; i++)
         lead = follow(goal, ARRAY_AT(TailJump, jumps, i), jumps_left - 1) ?: lead;
     return lead;
 }
@@ -44,10 +44,10 @@ static Lead follow(const Goal *goal, const TailJump *jump, int jumps_left)
 static Addr only_jump(const Goal *goal, const Range *function)
 {
     enum { LONGEST_CHAIN = 3 };
-    g_autoptr(GArray) jumps = object_symbols_tail_jumps(goal->object, function);
+    g_autoptr(Array) jumps = object_symbols_tail_jumps(goal->object, function);
     Addr offset = 0;
 
-    for (Word i = 0; i < array_size(jumps); i++) {
+    for (size_t i = 0; i < array_size(jumps); i++) {
         const TailJump *jump = ARRAY_AT(TailJump, jumps, i);
         Lead lead = follow(goal, jump, LONGEST_CHAIN);
 
@@ -59,13 +59,13 @@ static Addr only_jump(const Goal *goal, const Range *function)
     return offset;
 }
 
-static Bool has_left(const CodeObject *object, const Range *function, const Call *inner)
+static bool has_left(const CodeObject *object, const Range *function, const Call *inner)
 {
     if (is_stub_name(symbol_name(function)))
-        return False;
+        return false;
     if (!inner)
         return !is_goal(&(Goal){0}, symbol_name(function));
-    if (!inner->object || inner->object->debug_info != object->debug_info)
+    if (!inner->object || inner->object->host != object->host)
         return inner->address != 0;
     const Range *next = object_symbols_function(inner->object, inner->address);
     return next && !symbols_are_one_function(symbol_name(function), symbol_name(next));
@@ -75,15 +75,14 @@ Addr tail_jump_between(const Call *entered, const Call *inner)
 {
     const CodeObject *object = entered->target_object;
     const Range *function = object_symbols_function(object, entered->key.target);
-    Goal goal = {object, NULL,
-                 inner && inner->object && inner->object->debug_info == object->debug_info};
+    Goal goal = {object, NULL, inner && inner->object && inner->object->host == object->host};
 
     if (!function || !has_left(object, function, inner))
         return 0;
     if (inner) {
-        g_autoptr(GArray) frames = debug_info_frames(inner->object, inner->address);
+        g_autoptr(Array) frames = platform_frames_at(inner->object, inner->address);
 
-        goal.name = ARRAY_AT(SourceFrame, frames, frames->len - 1)->function ?: "";
+        goal.name = ARRAY_AT(SourceFrame, frames, frames->count - 1)->function ?: "";
     }
     Addr offset = only_jump(&goal, function);
     return offset ? object->bias + offset : object_symbols_without_line(object, function);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "stacks/calls.h"
+#include "core/model/calls.h"
 
 /* `entered` is a call whose callee had no name in the run. `inner` is the next call in the stack,
  * or NULL if the allocator is next. Gives 0 unless the callee certainly left. Otherwise gives an

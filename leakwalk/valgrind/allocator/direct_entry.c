@@ -1,11 +1,12 @@
-#include "tool/direct_entry.h"
+#include "valgrind/allocator/direct_entry.h"
 
-#include "arch/convention.h"
-#include "base/text.h"
-#include "stacks/capture.h"
-#include "stacks/functions.h"
-#include "tool/heap_calls.h"
-#include "tool/replacement.h"
+#include "core/base/text.h"
+#include "valgrind/allocator/heap_calls.h"
+#include "valgrind/allocator/replacement.h"
+#include "valgrind/arch/convention.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/stacks/capture.h"
 
 /* Each helper gives the function's result, or 0 to have its body run. */
 
@@ -72,12 +73,7 @@ static UWord enter_pvalloc(SizeT size)
 
 static void enter_free(Addr start)
 {
-    Block freed;
-
-    if (!start)
-        return;
-
-    if (UNLIKELY(usage_counts_frees() || !heap_free(start, &freed)))
+    if (start && UNLIKELY(heap_ledger.counts_frees || !heap_free(start, CONTEXT_UNKNOWN)))
         heap_free_from(capture_caller(), start);
 }
 

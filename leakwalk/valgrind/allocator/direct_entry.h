@@ -4,7 +4,7 @@
  * A tool cannot set errno, so failures and odd arguments fall through to the function's body. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* Gives `original` for any other superblock. */
 IRSB *direct_entry_instrument(const VgCallbackClosure *closure, IRSB *original);

@@ -1,15 +1,6 @@
-#include "tool/heap_calls.h"
+#include "valgrind/allocator/heap_calls.h"
 
-#include "output/listing.h"
-#include "profile/foreign_ledger.h"
-#include "stacks/stack_map.h"
-
-void heap_forget_contents(const Block *freed)
-{
-    stack_map_release(freed->start, freed->size);
-    if (freed->owner.site == SITE_CHUNKS)
-        foreign_release(freed->start, freed->size + freed->padding);
-}
+#include "core/answers/listing.h"
 
 Bool heap_block_at(Addr start, Block *block)
 {
@@ -18,11 +9,7 @@ Bool heap_block_at(Addr start, Block *block)
 
 void heap_free_from(ContextId context, Addr start)
 {
-    Block freed;
-
-    if (heap_free(start, &freed))
-        usage_note_free(context, &freed);
-    else
+    if (!heap_free(start, context))
         heap_warn_of_bad_pointer("free", start, context);
 }
 
@@ -32,16 +19,16 @@ Addr heap_reallocate(SiteId site, Addr start, SizeT size)
     Block old;
     Block block = {.size = size, .owner = {site, running_thread_record}};
 
-    ledger_pause();
+    heap_pause();
     if (!heap_block_at(start, &old))
         return 0;
     if (site_by_id(site)->ignored || site_by_id(old.owner.site)->ignored)
         block.owner.site = old.owner.site;
     if (!allocator_resize(&old, &block))
         return 0;
-    usage_note_free(site_by_id(site)->context, &old);
-    SizeT removed = ledger_remove(&old);
-    ledger_commit(ledger_add(&block), removed);
+    SizeT removed = heap_note_death(&old, block.start == start ? DEATH_RESIZED : DEATH_FREED,
+                                    site_by_id(site)->context);
+    heap_commit(heap_note_birth(&block), removed);
     return block.start;
 }
 
@@ -62,5 +49,5 @@ void heap_warn_of_bad_pointer(const HChar *action, Addr address, ContextId conte
     else
         VG_(umsg)("Warning: ignored a %s of 0x%lX, which was freed already or never allocated\n",
                   action, address);
-    list_stack(VG_(umsg), view_whole(context, VG_(clo_backtrace_size)));
+    list_stack(platform_log(), view_whole(context, VG_(clo_backtrace_size)));
 }

@@ -2,34 +2,31 @@
  * in step. */
 #pragma once
 
-#include "heap/allocator.h"
-#include "profile/ledger.h"
-#include "profile/usage.h"
+#include "record/blocks/allocator.h"
+#include "record/heap/heap.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* `alignment` is a power of two, or 0 for the default. Gives 0 if there is no memory. */
 static inline Addr heap_allocate(SiteId site, SizeT size, SizeT alignment)
 {
     Block block = {.size = size, .owner = {site, running_thread_record}};
 
-    ledger_pause();
+    heap_pause();
     if (UNLIKELY(!allocator_allocate(&block, alignment)))
         return 0;
-    ledger_commit(ledger_add(&block), 0);
+    heap_commit(heap_note_birth(&block), 0);
     return block.start;
 }
 
-/* For a block that may have been a stack, or have held the blocks of another allocator. */
-void heap_forget_contents(const Block *freed);
-
-/* False, and nothing changes, unless a live block starts at `start`. */
-static inline Bool heap_free(Addr start, Block *freed)
+/* `freer` can be CONTEXT_UNKNOWN. False, and nothing changes, unless a live block starts there. */
+static inline Bool heap_free(Addr start, ContextId freer)
 {
-    ledger_pause();
-    if (UNLIKELY(!allocator_free(start, freed)))
+    Block freed;
+
+    heap_pause();
+    if (UNLIKELY(!allocator_free(start, &freed)))
         return False;
-    if (UNLIKELY(freed->size >= SLAB_LARGEST_BLOCK || freed->owner.site == SITE_CHUNKS))
-        heap_forget_contents(freed);
-    ledger_commit(0, ledger_remove(freed));
+    heap_commit(0, heap_note_death(&freed, DEATH_FREED, freer));
     return True;
 }
 

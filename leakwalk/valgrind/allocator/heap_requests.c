@@ -1,9 +1,9 @@
-#include "tool/heap_requests.h"
+#include "valgrind/allocator/heap_requests.h"
 
-#include "profile/foreign_ledger.h"
-#include "stacks/capture.h"
-#include "tool/heap_calls.h"
-#include "tool/options.h"
+#include "record/heap/foreign_ledger.h"
+#include "valgrind/allocator/heap_calls.h"
+#include "valgrind/options/options.h"
+#include "valgrind/stacks/capture.h"
 
 /* Two heaps, because malloc-like blocks may be cut from a pool's. */
 static ForeignHeap *malloc_like, *pooled;
@@ -28,13 +28,13 @@ static void undeclare(ThreadId thread, ForeignHeap *heap, Addr start)
 /* Moves a pool's blocks to `new_pool`, cut to [start, end). Those wholly outside are freed. */
 static void rebuild_pool(ThreadId thread, Addr pool, Addr new_pool, Addr start, Addr end)
 {
-    XArray *blocks = NEW_ARRAY(Block);
+    Array *blocks = NEW_ARRAY(Block);
 
     for (const Block *block; (block = foreign_any_in_pool(pooled, pool));) {
-        VG_(addToXA)(blocks, block);
+        array_add(blocks, block);
         foreign_remove(pooled, block);
     }
-    for (Word i = 0; i < array_size(blocks); i++) {
+    for (size_t i = 0; i < array_size(blocks); i++) {
         const Block *block = ARRAY_AT(Block, blocks, i);
         Addr low = MAX(block->start, start);
         Addr high = MIN(block->start + block->size, end);
@@ -47,7 +47,7 @@ static void rebuild_pool(ThreadId thread, Addr pool, Addr new_pool, Addr start, 
             foreign_allocate(pooled,
                              (ForeignBlock){low, high - low, block->owner.site, new_pool, True});
     }
-    VG_(deleteXA)(blocks);
+    array_delete(blocks);
 }
 
 static void rename_pool(Addr old_name, Addr new_name)

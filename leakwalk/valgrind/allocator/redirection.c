@@ -1,11 +1,11 @@
 /* The core replaces any function that is called malloc, and the tool interface cannot object. So
  * the link wraps the lookup that the core makes before each translation. */
-#include "tool/redirection.h"
+#include "valgrind/allocator/redirection.h"
 
-#include "stacks/functions.h"
-#include "stacks/objects.h"
-#include "tool/options.h"
-#include "watch/watchlist.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/options/options.h"
+#include "valgrind/watch/watchlist.h"
 
 Addr real_lookup(Addr original, Bool *is_wrapper) __asm__("__real_vgPlain_redir_do_lookup");
 Addr wrapped_lookup(Addr original, Bool *is_wrapper) __asm__("__wrap_vgPlain_redir_do_lookup");

@@ -1,6 +1,6 @@
-#include "tool/replacement.h"
+#include "valgrind/allocator/replacement.h"
 
-#include "tool/heap_calls.h"
+#include "valgrind/allocator/heap_calls.h"
 
 typedef struct {
     ContextId caller;

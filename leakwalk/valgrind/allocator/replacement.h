@@ -2,7 +2,7 @@
  * Only odd cases and failures come this way: see direct_entry.h. */
 #pragma once
 
-#include "stacks/contexts.h"
+#include "core/model/contexts.h"
 
 void replacement_register(void);
 void replacement_init(void);

@@ -15,19 +15,19 @@
  * A "code address" is one that can be jumped to, so on ARM it carries the Thumb bit. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 #define ARCH_NO_REGISTER (-1)
 #define ARCH_REGISTER(name) ((Int)offsetof(VexGuestArchState, guest_##name))
 
 #if defined(VGA_amd64)
-#include "arch/amd64.h"
+#include "valgrind/arch/amd64.h"
 #elif defined(VGA_x86)
-#include "arch/x86.h"
+#include "valgrind/arch/x86.h"
 #elif defined(VGA_arm)
-#include "arch/arm.h"
+#include "valgrind/arch/arm.h"
 #elif defined(VGA_arm64)
-#include "arch/arm64.h"
+#include "valgrind/arch/arm64.h"
 #endif
 
 #define ARCH_CALL_PUSHES (ARCH_LR == ARCH_NO_REGISTER)

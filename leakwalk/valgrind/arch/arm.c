@@ -1,7 +1,7 @@
 /* 32-bit ARM, in both instruction sets. */
-#include "arch/arch.h"
+#include "valgrind/arch/arch.h"
 
-#include "base/registers.h"
+#include "valgrind/platform/registers.h"
 
 #define UNCONDITIONAL(word) ((word)&0x0fffffff)
 

@@ -1,6 +1,6 @@
-#include "arch/arch.h"
+#include "valgrind/arch/arch.h"
 
-#include "base/registers.h"
+#include "valgrind/platform/registers.h"
 
 static Bool is_bl(UInt word)
 {

@@ -1,9 +1,9 @@
 /* The calling conventions, as seen from a function's entry. */
 #pragma once
 
-#include "arch/arch.h"
-#include "base/ir.h"
-#include "base/registers.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/platform/ir.h"
+#include "valgrind/platform/registers.h"
 
 typedef enum { CONVENTION_C, CONVENTION_REGPARM, CONVENTION_FASTCALL } Convention;
 

@@ -1,7 +1,7 @@
 /* amd64 and x86, which encode calls and prologues alike. */
-#include "arch/arch.h"
+#include "valgrind/arch/arch.h"
 
-#include "base/registers.h"
+#include "valgrind/platform/registers.h"
 
 enum {
     CALL_DIRECT = 0xe8,

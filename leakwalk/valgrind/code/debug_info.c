@@ -1,11 +1,12 @@
-#include "blame/debug_info.h"
-
-#include "base/text.h"
-#include "stacks/functions.h"
+/* What core/base/platform.h asks of debug info, from Valgrind's. */
+#include "core/base/text.h"
+#include "core/blame/source_frame.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
 
 static const HChar *unescaped(const HChar *start, const HChar *end)
 {
-    XArray *characters = NEW_ARRAY(HChar);
+    Buffer buffer = buffer_start();
 
     for (; start < end; start++) {
         HChar character = *start;
@@ -14,9 +15,9 @@ static const HChar *unescaped(const HChar *start, const HChar *end)
             character = (HChar)(start[1] == 'l' ? '<' : start[1] == 'g' ? '>' : '&');
             start = VG_(strchr)(start, ';');
         }
-        VG_(addToXA)(characters, &character);
+        buffer_add(&buffer, character);
     }
-    return text_finish(characters);
+    return text_finish(&buffer);
 }
 
 static const HChar *element(const HChar *xml, const HChar *opening_tag)
@@ -62,18 +63,17 @@ static void describe(SourceFrame *frame, DiEpoch epoch, Addr address, const InlI
         frame->function = NULL;
 }
 
-XArray *debug_info_frames(const CodeObject *object, Addr address)
+Array *platform_frames_at(const CodeObject *object, Addr address)
 {
-    XArray *frames = NEW_ARRAY(SourceFrame);
-    InlIPCursor *cursor = object ? VG_(new_IIPC)(object->epoch, address) : NULL;
+    Array *frames = NEW_ARRAY(SourceFrame);
+    InlIPCursor *cursor = object ? VG_(new_IIPC)(code_of(object)->epoch, address) : NULL;
 
-    VG_(hintSizeXA)(frames, 1);
     do {
         SourceFrame frame = {0};
 
         if (object)
-            describe(&frame, object->epoch, address, cursor);
-        VG_(addToXA)(frames, &frame);
+            describe(&frame, code_of(object)->epoch, address, cursor);
+        array_add(frames, &frame);
     } while (VG_(next_IIPC)(cursor));
     VG_(delete_IIPC)(cursor);
     return frames;
@@ -91,13 +91,13 @@ static Bool visit_if_code(Function symbol, Bool is_code, void *data)
     return !is_code || visit->visit(symbol.name, symbol.entry, visit->data);
 }
 
-void debug_info_each_function(const CodeObject *object, FunctionVisitor visit, void *data)
+void platform_each_function(const CodeObject *object, FunctionVisitor visit, void *data)
 {
-    if (object->debug_info)
-        symbols_each(object->debug_info, visit_if_code, &(Visit){visit, data});
+    if (code_of(object)->debug_info)
+        symbols_each(code_of(object)->debug_info, visit_if_code, &(Visit){visit, data});
 }
 
-const HChar *debug_info_demangle(const HChar *name)
+const HChar *platform_demangle(const HChar *name)
 {
     VG_(demangle)(True, False, name, &name);
     return text_intern(name);

@@ -1,6 +1,6 @@
-#include "stacks/elf_file.h"
+#include "valgrind/code/elf_file.h"
 
-#include "base/text.h"
+#include "core/base/text.h"
 
 #include <link.h>
 

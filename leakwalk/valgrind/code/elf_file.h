@@ -1,7 +1,8 @@
 /* What an object's file says of itself, and Valgrind does not pass on. */
 #pragma once
 
-#include "stacks/objects.h"
+#include "core/model/objects.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* Sets an object's bias and its identity. This is done as it is loaded, since a long run may
  * outlast the file. */

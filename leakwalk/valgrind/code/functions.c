@@ -1,8 +1,8 @@
-#include "stacks/functions.h"
+#include "valgrind/code/functions.h"
 
-#include "arch/arch.h"
-#include "base/text.h"
-#include "stacks/objects.h"
+#include "core/base/text.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/code/loaded.h"
 
 Bool function_holds(Function function, Addr address)
 {
@@ -40,8 +40,8 @@ Function function_at(Addr address)
 
     if (!latest_object || latest_object->unloaded || !function_holds(latest, address)) {
         latest_object = object_at(address);
-        latest = latest_object && latest_object->debug_info
-                     ? search(latest_object->debug_info, address)
+        latest = latest_object && code_of(latest_object)->debug_info
+                     ? search(code_of(latest_object)->debug_info, address)
                      : (Function){0};
     }
     return latest;

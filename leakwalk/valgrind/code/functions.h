@@ -1,7 +1,7 @@
 /* The symbols of loaded code, as the linker named them. For use while the program runs. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 typedef struct {
     const HChar *name; /* NULL where there is no symbol. */

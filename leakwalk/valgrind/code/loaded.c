@@ -1,19 +1,19 @@
-#include "stacks/objects.h"
+#include "valgrind/code/loaded.h"
 
-#include "base/sets.h"
-#include "base/text.h"
-#include "stacks/elf_file.h"
+#include "core/base/text.h"
+#include "record/process/process.h"
+#include "valgrind/code/elf_file.h"
+#include "valgrind/platform/sets.h"
 
 typedef struct {
     Addr last_byte;
     CodeObject *object;
 } LoadedObject;
 
-Table all_objects;
 static OSet *loaded;
 
 /* The list also holds what was kept from unloaded code, which a lookup by epoch passes over. */
-static const DebugInfo *debug_info_for(const CodeObject *object)
+static const DebugInfo *debug_info_for(const CodeObject *object, DiEpoch epoch)
 {
     const DebugInfo *info = NULL;
 
@@ -21,7 +21,7 @@ static const DebugInfo *debug_info_for(const CodeObject *object)
         Addr text = MAX(VG_(DebugInfo_get_text_avma)(info), object->start);
         Addr text_end = VG_(DebugInfo_get_text_avma)(info) + VG_(DebugInfo_get_text_size)(info);
 
-        if (text < MIN(text_end, object->end) && VG_(find_DebugInfo)(object->epoch, text) == info)
+        if (text < MIN(text_end, object->end) && VG_(find_DebugInfo)(epoch, text) == info)
             break;
     }
     return info;
@@ -30,24 +30,22 @@ static const DebugInfo *debug_info_for(const CodeObject *object)
 static CodeObject *describe(const NSegment *mapping, const HChar *path)
 {
     static const HChar *const linkers[] = {"ld-*", "ld.so*", NULL};
-    UInt id = table_append(&all_objects, sizeof(CodeObject));
-    CodeObject *object = TABLE_AT(CodeObject, all_objects, id);
+    LoadedCode *code = NEW(LoadedCode);
+    CodeObject *object = object_add((CodeObject){.path = text_intern(path),
+                                                 .start = mapping->start,
+                                                 .end = mapping->end + 1,
+                                                 .file_offset = mapping->offset,
+                                                 .host = code});
 
-    object->id = id;
-    object->path = text_intern(path);
-    object->start = mapping->start;
-    object->end = mapping->end + 1;
-    object->file_offset = mapping->offset;
     elf_file_describe(object, mapping);
-    object->epoch = VG_(current_DiEpoch)();
     object->is_replacement = text_starts_with(text_file_name(object->path), "vgpreload_leakwalk");
-
-    const DebugInfo *info = object->debug_info = debug_info_for(object);
-    if (info) {
-        object->text_start = VG_(DebugInfo_get_text_avma)(info);
-        object->text_end = object->text_start + VG_(DebugInfo_get_text_size)(info);
-        object->soname = text_intern(VG_(DebugInfo_get_soname)(info));
-        object->is_dynamic_linker = text_matches_any(object->soname, linkers);
+    code->epoch = VG_(current_DiEpoch)();
+    code->debug_info = debug_info_for(object, code->epoch);
+    if (code->debug_info) {
+        code->text_start = VG_(DebugInfo_get_text_avma)(code->debug_info);
+        code->text_end = code->text_start + VG_(DebugInfo_get_text_size)(code->debug_info);
+        object->soname = text_intern(VG_(DebugInfo_get_soname)(code->debug_info));
+        code->is_dynamic_linker = text_matches_any(object->soname, linkers);
     }
     return object;
 }
@@ -82,8 +80,30 @@ Bool objects_unmap(Addr start, SizeT length)
 
     while (loaded && (entry = set_first_from(loaded, start)) &&
            entry->object->start < start + length) {
-        entry->object->unloaded = any = True;
+        entry->object->unloaded = true;
+        any = True;
         set_delete(loaded, entry->last_byte);
     }
     return any;
+}
+
+const HChar *object_path_of(const NSegment *segment)
+{
+    const HChar *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+
+    for (const DebugInfo *info = NULL; path && (info = VG_(next_DebugInfo)(info));) {
+        if (VG_(strcmp)(path, VG_(DebugInfo_get_filename)(info)) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+/* Valgrind gives no record of free space. */
+bool process_is_in_object(Addr address, AddressRange *same)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+
+    *same = segment ? (AddressRange){segment->start, segment->end}
+                    : (AddressRange){VG_PGROUNDDN(address), address | (VKI_PAGE_SIZE - 1)};
+    return segment && segment->hasR && object_path_of(segment);
 }

@@ -1,15 +1,16 @@
-#include "tool/address_space.h"
+#include "valgrind/hooks/address_space.h"
 
-#include "output/leak_errors.h"
-#include "profile/foreign_ledger.h"
-#include "profile/mappings.h"
-#include "stacks/capture.h"
-#include "stacks/stack_map.h"
-#include "tool/blind_spots.h"
-#include "tool/options.h"
-#include "walk/thread_roots.h"
-#include "watch/watcher.h"
-#include "watch/watchlist.h"
+#include "record/heap/heap.h"
+#include "record/heap/mappings.h"
+#include "record/stacks/call_index.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/hooks/blind_spots.h"
+#include "valgrind/options/options.h"
+#include "valgrind/roots/thread_roots.h"
+#include "valgrind/stacks/capture.h"
+#include "valgrind/walks/leak_errors.h"
+#include "valgrind/watch/watcher.h"
+#include "valgrind/watch/watchlist.h"
 
 /* The system call is in the library itself, or in the C library's function that it called. */
 static Bool is_by_allocator_library(ContextId context)
@@ -17,7 +18,7 @@ static Bool is_by_allocator_library(ContextId context)
     for (Int level = 0; level < 2 && !context_is_root(context); level++) {
         const CodeObject *object = context_call(context)->object;
 
-        if (object && watchlist_is_allocator_library(object->debug_info))
+        if (object && watchlist_is_allocator_library(code_of(object)->debug_info))
             return True;
         context = context_by_id(context)->parent;
     }
@@ -44,11 +45,12 @@ static void add_memory(Addr start, SizeT length, Addr first_page)
 
 static void forget_contents(Addr start, SizeT length)
 {
-    if (calls_unmap(start, length))
+    if (objects_unmap(start, length)) {
+        calls_retire_unloaded();
         watchlist_unmap(start, length);
-    stack_map_release(start, length);
+    }
     thread_roots_forget(start, length);
-    foreign_release(start, length);
+    heap_release(start, length);
     if (VG_(DebugInfo_sect_kind)(NULL, start) ==
         Vg_SectUnknown) /* A bss is mapped after it is read. */
         foreign_set_own_memory(start, length, False);

@@ -1,19 +1,19 @@
-#include "tool/blind_spots.h"
+#include "valgrind/hooks/blind_spots.h"
 
-#include "arch/arch.h"
-#include "output/listing.h"
-#include "profile/ledger.h"
-#include "profile/mappings.h"
-#include "stacks/elf_file.h"
-#include "tool/options.h"
-#include "tool/redirection.h"
-#include "watch/watchlist.h"
+#include "core/answers/listing.h"
+#include "record/heap/heap.h"
+#include "record/heap/mappings.h"
+#include "valgrind/allocator/redirection.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/code/elf_file.h"
+#include "valgrind/options/options.h"
+#include "valgrind/watch/watchlist.h"
 
 enum { LARGE_BYTES = 16 << 20, LEAST_SHARE_SEEN = 10, STACKS_SHOWN = 3 };
 
 /* The program's own mappings when they were largest, give or take an eighth. */
 static struct {
-    XArray *usage;
+    Array *usage;
     Long bytes;
     ULong mapped_since;
 } largest;
@@ -25,16 +25,15 @@ void blind_spots_note_mapping(SizeT bytes)
         return;
     largest.mapped_since = 0;
 
-    XArray *usage = mappings_unexplained();
+    Array *usage = mappings_unexplained();
     if (usage_total(usage).bytes > largest.bytes) {
-        XArray *smaller = largest.usage;
+        Array *smaller = largest.usage;
 
         largest.usage = usage;
         largest.bytes = usage_total(usage).bytes;
         usage = smaller;
     }
-    if (usage)
-        VG_(deleteXA)(usage);
+    array_delete(usage);
 }
 
 /* The compiler adds a section that survives stripping. */
@@ -66,13 +65,13 @@ void blind_spots_report(void)
             "Name its allocator with --heap-fn, or see its mappings with --pages-as-heap=yes.\n",
             why_unhooked());
     if (largest.bytes >= LARGE_BYTES &&
-        (ULong)largest.bytes > LEAST_SHARE_SEEN * ledger.peak.heap) {
+        (ULong)largest.bytes > LEAST_SHARE_SEEN * heap_ledger.peak.heap) {
         VG_(umsg)(
             "Warning: the program mapped %'lld B for itself, but the heap that leakwalk saw\n"
             "peaked at %'llu B. If it has an allocator of its own, name that with --heap-fn;\n"
             "or profile the mappings with --pages-as-heap=yes. They came from:\n",
-            largest.bytes, ledger.peak.heap);
-        list_sites(VG_(umsg), largest.usage,
-                   (ListStyle){.most = STACKS_SHOWN, .with_stacks = True});
+            largest.bytes, heap_ledger.peak.heap);
+        list_sites(platform_log(), largest.usage,
+                   (ListStyle){.most = STACKS_SHOWN, .callers = VG_(clo_backtrace_size) - 1});
     }
 }

@@ -1,7 +1,7 @@
 /* An empty profile must never pass for a healthy one. These warnings are given even under -q. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* The program has mapped writable memory of no file, and no allocator that we watch asked for it.
  */

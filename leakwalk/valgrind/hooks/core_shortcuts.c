@@ -1,6 +1,7 @@
 /* Two of the core's functions cost far more than they must while a program starts, so the link
  * wraps them. */
-#include "base/text.h"
+#include "core/base/text.h"
+#include "valgrind/platform/valgrind_api.h"
 
 void real_check(const IRSB *block, const HChar *caller, Bool must_be_flat,
                 IRType word) __asm__("__real_sanityCheckIRSB");

@@ -1,15 +1,17 @@
-#include "tool/process.h"
+#include "valgrind/hooks/process.h"
 
-#include "output/leak_errors.h"
-#include "profile/history.h"
-#include "profile/ledger.h"
-#include "stacks/capture.h"
-#include "stacks/recorder.h"
-#include "tool/options.h"
-#include "tool/saving.h"
-#include "tool/walks.h"
-#include "tool/write_signal.h"
-#include "walk/thread_roots.h"
+#include "record/heap/heap.h"
+#include "record/heap/recording.h"
+#include "valgrind/hooks/timing.h"
+#include "valgrind/options/options.h"
+#include "valgrind/roots/thread_roots.h"
+#include "valgrind/saving/saving.h"
+#include "valgrind/saving/write_signal.h"
+#include "valgrind/stacks/capture.h"
+#include "valgrind/stacks/recorder.h"
+#include "valgrind/stacks/threads.h"
+#include "valgrind/walks/leak_errors.h"
+#include "valgrind/walks/walks.h"
 
 static Bool registers_are_lax;
 static Bool *is_finishing; /* By thread: it has asked to end, and is not being stopped. */
@@ -20,8 +22,8 @@ static void on_start_running(ThreadId thread, ULong blocks_run)
     running_state = state_of(thread);
     threads_start_running(thread);
     clock_start_running(blocks_run);
-    ledger_pause();
-    history_tick();
+    heap_pause();
+    history_tick(&recording.history, &heap_ledger);
     saving_tick();
     write_signal_tick();
     recorder_start_running(thread);
@@ -82,7 +84,7 @@ static Bool may_exec(UInt number, const UWord *arguments)
 static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
     (void)count;
-    ledger_pause();
+    heap_pause();
     is_finishing[thread] = number == __NR_exit;
     if (may_exec(number, arguments))
         saving_before_exec();
@@ -108,10 +110,22 @@ static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt c
     write_signal_after_syscall(thread, number, arguments, result);
 }
 
+static void on_stack_growth(Addr start, SizeT length)
+{
+    (void)start;
+    heap_stack_grew(length);
+}
+
+static void on_stack_shrink(Addr start, SizeT length)
+{
+    (void)start;
+    heap_stack_shrank(length);
+}
+
 static void on_signal_frame(Addr start, SizeT length, ThreadId thread)
 {
     (void)thread;
-    ledger_stack_grew(start, length);
+    on_stack_growth(start, length);
 }
 
 void process_register(void (*on_end)(void))
@@ -133,10 +147,10 @@ void process_init(void)
         VG_(track_post_deliver_signal)(recorder_signal_returned);
     }
     if (options.stacks) {
-        VG_(track_new_mem_stack)(ledger_stack_grew);
-        VG_(track_die_mem_stack)(ledger_stack_shrank);
+        VG_(track_new_mem_stack)(on_stack_growth);
+        VG_(track_die_mem_stack)(on_stack_shrink);
         VG_(track_new_mem_stack_signal)(on_signal_frame);
-        VG_(track_die_mem_stack_signal)(ledger_stack_shrank);
+        VG_(track_die_mem_stack_signal)(on_stack_shrink);
     }
     /* Unless the user has chosen, keep only the stack pointer exact at each memory access. */
     registers_are_lax =

@@ -1,14 +1,15 @@
-#include "tool/requests.h"
+#include "valgrind/hooks/requests.h"
 
-#include "base/program_memory.h"
-#include "base/text.h"
+#include "core/base/text.h"
 #include "leakwalk.h"
-#include "profile/ledger.h"
-#include "profile/marks.h"
-#include "tool/heap_requests.h"
-#include "tool/monitor.h"
-#include "tool/options.h"
-#include "tool/saving.h"
+#include "record/heap/heap.h"
+#include "record/heap/marks.h"
+#include "record/process/memory.h"
+#include "valgrind/allocator/heap_requests.h"
+#include "valgrind/monitor/monitor.h"
+#include "valgrind/options/options.h"
+#include "valgrind/saving/saving.h"
+#include "valgrind/saving/writers.h"
 
 static Bool write_snapshot(Addr name)
 {
@@ -17,7 +18,7 @@ static Bool write_snapshot(Addr name)
         return True;
     }
     const HChar *path = memory_string(name, VKI_PATH_MAX);
-    const HChar *error = path ? saving_write_present(options_absolute_path(path), True)
+    const HChar *error = path ? write_present(options_absolute_path(path), True)
                               : "the name is not a readable string";
     if (error)
         VG_(umsg)("Error: cannot write the snapshot %s: %s.\n", text_escaped(path ?: "", ""),
@@ -35,7 +36,7 @@ static Bool set_mark(Addr name)
 Bool requests_handle(ThreadId thread, UWord *arguments, UWord *result)
 {
     *result = 0;
-    ledger_pause();
+    heap_pause();
     switch (arguments[0]) {
     case VG_USERREQ__GDB_MONITOR_COMMAND:
         monitor_run((const HChar *)arguments[1]);

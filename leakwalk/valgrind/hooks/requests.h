@@ -1,6 +1,6 @@
 /* Client requests: those of leakwalk.h and the debugger's, and the way to the others. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 Bool requests_handle(ThreadId thread, UWord *arguments, UWord *result);

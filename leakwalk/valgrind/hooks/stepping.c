@@ -1,6 +1,6 @@
-#include "tool/stepping.h"
+#include "valgrind/hooks/stepping.h"
 
-#include "base/ir.h"
+#include "valgrind/platform/ir.h"
 
 Bool stepping_may_leave(const IRSB *block)
 {

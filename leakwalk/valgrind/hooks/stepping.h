@@ -3,7 +3,7 @@
  * is indirect it does so as the jump is made. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 Bool stepping_may_leave(const IRSB *block);
 

@@ -1,8 +1,8 @@
-#include "profile/clock.h"
+#include "valgrind/hooks/timing.h"
 
-#include "base/ir.h"
-
-Clock profile_clock;
+#include "record/heap/recording.h"
+#include "valgrind/platform/ir.h"
+#include "valgrind/platform/registers.h"
 
 /* Reading the timer takes a system call, and each new translation starts two time slices. So it is
  * read only after so much work, counted in superblocks. */
@@ -13,7 +13,7 @@ static ULong work_since_reading, latest_blocks_run;
 
 void clock_init(TimeUnit unit)
 {
-    profile_clock.unit = unit;
+    recording.clock.unit = unit;
     latest_reading = VG_(read_millisecond_timer)();
 }
 
@@ -21,25 +21,27 @@ static void read_timer(void)
 {
     UInt reading = VG_(read_millisecond_timer)();
 
-    profile_clock.milliseconds += reading - latest_reading; /* Valgrind's wraps after 49 days. */
+    recording.clock.milliseconds += reading - latest_reading; /* Valgrind's wraps after 49 days. */
     latest_reading = reading;
     work_since_reading = 0;
-    if (profile_clock.unit == TIME_MILLISECONDS)
-        profile_clock.base = profile_clock.milliseconds;
+    if (recording.clock.unit == TIME_MILLISECONDS)
+        recording.clock.base = recording.clock.milliseconds;
 }
 
 void clock_start_running(ULong blocks_run)
 {
     work_since_reading += blocks_run - latest_blocks_run + WORK_OF_A_TRANSLATION;
     latest_blocks_run = blocks_run;
-    if (work_since_reading >= WORK_BETWEEN_READINGS || profile_clock.unit == TIME_MILLISECONDS)
+    if (work_since_reading >= WORK_BETWEEN_READINGS || recording.clock.unit == TIME_MILLISECONDS)
         read_timer();
     running_state->tool.instructions = 0;
+    recording.clock.ticks = &running_state->tool.instructions;
 }
 
 void clock_stop_running(void)
 {
-    profile_clock.base = clock_now();
+    recording.clock.base = clock_now(&recording.clock);
+    recording.clock.ticks = NULL;
 }
 
 void clock_note_wait(void)
@@ -59,7 +61,7 @@ static void count(IRSB *out, Word *pending)
 
 IRSB *clock_instrument(IRSB *original)
 {
-    if (profile_clock.unit != TIME_INSTRUCTIONS)
+    if (recording.clock.unit != TIME_INSTRUCTIONS)
         return original;
 
     IRSB *out = deepCopyIRSBExceptStmts(original);

@@ -1,7 +1,7 @@
-#include "tool/version_check.h"
+#include "valgrind/hooks/version_check.h"
 
-#include "arch/arch.h"
-#include "base/text.h"
+#include "core/base/text.h"
+#include "valgrind/arch/arch.h"
 
 /* The answer to --version, which is a string in every tool. NULL if the file is not there. */
 static const HChar *version_in(const HChar *tool)

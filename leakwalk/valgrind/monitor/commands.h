@@ -1,7 +1,7 @@
 /* The monitor commands. Each takes the rest of its line, trimmed, and may change it. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* file_commands.c */
 void command_snapshot(HChar *arguments);
@@ -24,6 +24,8 @@ void command_why(HChar *arguments);
 void command_who_points_at(HChar *arguments);
 void command_retainers(HChar *arguments);
 void command_types(HChar *arguments);
+
+/* sample_command.c */
 void command_sample(HChar *arguments);
 
 /* leak_command.c */

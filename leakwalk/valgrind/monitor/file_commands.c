@@ -1,10 +1,10 @@
 /* The monitor commands that write files. */
-#include "tool/commands.h"
-#include "tool/file_names.h"
-#include "tool/monitor.h"
-#include "tool/options.h"
-#include "tool/profile_walks.h"
-#include "tool/saving.h"
+#include "valgrind/monitor/commands.h"
+#include "valgrind/monitor/monitor.h"
+#include "valgrind/options/options.h"
+#include "valgrind/saving/file_names.h"
+#include "valgrind/saving/writers.h"
+#include "valgrind/walks/profile_walks.h"
 
 static const HChar *snapshot_path(const HChar *argument)
 {
@@ -15,21 +15,21 @@ void command_snapshot(HChar *arguments)
 {
     const HChar *path = snapshot_path(arguments);
 
-    monitor_report_file(path, saving_write_present(path, False));
+    monitor_report_file(path, write_present(path, False));
 }
 
 void command_detailed_snapshot(HChar *arguments)
 {
     const HChar *path = snapshot_path(arguments);
 
-    monitor_report_file(path, saving_write_present(path, True));
+    monitor_report_file(path, write_present(path, True));
 }
 
 void command_all_snapshots(HChar *arguments)
 {
     const HChar *path = snapshot_path(arguments);
 
-    monitor_report_file(path, saving_write_timeline(path));
+    monitor_report_file(path, write_timeline(path));
 }
 
 static void write_to_pattern(const HChar *pattern, const HChar *(*write)(const HChar *path))
@@ -42,7 +42,7 @@ static void write_to_pattern(const HChar *pattern, const HChar *(*write)(const H
 
 void command_xtmemory(HChar *arguments)
 {
-    write_to_pattern(*arguments ? arguments : "xtmemory.kcg.%p.%n", saving_write_xtree);
+    write_to_pattern(*arguments ? arguments : "xtmemory.kcg.%p.%n", write_memory_tree);
 }
 
 void command_profile(HChar *arguments)

@@ -1,10 +1,10 @@
 /* The leak_check monitor command, which takes memcheck's words and has its defaults. */
-#include "output/leak_check.h"
-#include "tool/commands.h"
-#include "tool/file_names.h"
-#include "tool/monitor.h"
-#include "tool/options.h"
-#include "walk/interior.h"
+#include "record/scan/interior.h"
+#include "valgrind/monitor/commands.h"
+#include "valgrind/monitor/monitor.h"
+#include "valgrind/saving/file_names.h"
+#include "valgrind/walks/leak_errors.h"
+#include "valgrind/walks/walk.h"
 
 #define WORDS                                                                                      \
     "full summary xtleak kinds reachable possibleleak definiteleak heuristics increased changed "  \
@@ -26,18 +26,25 @@ enum {
     LIMITED,
 };
 
+typedef struct {
+    LeakCheck check;
+    ScanOptions scan;
+    const HChar *tree_path; /* Or NULL. */
+} Request;
+
 static Bool read_set(HChar **arguments, const HChar *names, UInt *set)
 {
     const HChar *word = monitor_word(arguments);
 
-    if (word && VG_(parse_enum_set)(names, True, word, set))
+    if (word && text_to_set(word, names, set))
         return True;
     monitor_error("give all, none, or some of %s", names);
     return False;
 }
 
-static Bool read_word(const HChar *word, HChar **arguments, LeakCheck *check, UInt *heuristics)
+static Bool read_word(const HChar *word, HChar **arguments, Request *request)
 {
+    LeakCheck *check = &request->check;
     const HChar *problem;
     Int id = VG_(keyword_id)(WORDS, word, kwd_report_none);
 
@@ -47,10 +54,10 @@ static Bool read_word(const HChar *word, HChar **arguments, LeakCheck *check, UI
         check->is_full = id == FULL;
         return True;
     case XTLEAK:
-        check->xtree_path = file_name_expand("xtleak.kcg.%p.%n", &problem);
+        request->tree_path = file_name_expand("xtleak.kcg.%p.%n", &problem);
         return True;
     case KINDS:
-        return read_set(arguments, LEAK_KIND_NAMES, &check->shown_kinds);
+        return read_set(arguments, leak_kind_list(), &check->shown_kinds);
     case REACHABLE:
         check->shown_kinds = ~0U;
         return True;
@@ -61,7 +68,7 @@ static Bool read_word(const HChar *word, HChar **arguments, LeakCheck *check, UI
         check->shown_kinds = 1 << LEAK_DEFINITE;
         return True;
     case HEURISTICS:
-        return read_set(arguments, HEURISTIC_NAMES, heuristics);
+        return read_set(arguments, HEURISTIC_NAMES, &request->scan.heuristics);
     case INCREASED:
     case CHANGED:
     case ANY:
@@ -78,22 +85,30 @@ static Bool read_word(const HChar *word, HChar **arguments, LeakCheck *check, UI
     }
 }
 
+static void check_graph(const Graph *graph, void *data)
+{
+    const Request *request = data;
+
+    leak_check(platform_log(), &loss_book, graph, request->check);
+    if (request->tree_path)
+        monitor_report_file(request->tree_path,
+                            leak_errors_write_tree(request->tree_path, graph->arena));
+}
+
 void command_leak_check(HChar *arguments)
 {
-    LeakCheck check = {.is_full = True,
-                       .shown_kinds = ~(1U << LEAK_REACHABLE),
-                       .changes = LEAKS_INCREASED,
-                       .most_records = ~0U,
-                       .with_summary = True};
-    UInt heuristics = options.heuristics;
+    Request request = {.check = {.is_full = True,
+                                 .shown_kinds = ~(1U << LEAK_REACHABLE),
+                                 .changes = LEAKS_INCREASED,
+                                 .most_records = ~0U,
+                                 .prints_summary = True},
+                       .scan = walk_options()};
 
     for (const HChar *word; (word = monitor_word(&arguments));) {
-        if (!read_word(word, &arguments, &check, &heuristics))
+        if (!read_word(word, &arguments, &request))
             return;
     }
-    Graph graph = graph_build(heuristics, VG_(gdb_printf));
-    const HChar *error = leak_check(&graph, check);
-    if (check.xtree_path)
-        monitor_report_file(check.xtree_path, error);
-    graph_destroy(&graph);
+    request.check.prints_records = !request.tree_path;
+    request.check.prints_cycles = !request.tree_path && !VG_(clo_xml);
+    walk_heap(&debugger_output, request.scan, check_graph, &request);
 }

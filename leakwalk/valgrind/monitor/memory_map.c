@@ -1,10 +1,10 @@
-#include "output/memory_map.h"
+#include "valgrind/monitor/memory_map.h"
 
-#include "base/text.h"
-#include "heap/allocator.h"
-#include "heap/foreign.h"
-#include "profile/mappings.h"
-#include "profile/threads.h"
+#include "core/answers/listing.h"
+#include "record/blocks/all_blocks.h"
+#include "record/blocks/allocator.h"
+#include "record/heap/mappings.h"
+#include "valgrind/stacks/threads.h"
 
 enum { MAPPING_SITES_SHOWN = 10 };
 
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Amount heap, stacks, own, files, reserved;
-    XArray *own_by_context;
+    Array *own_by_context;
 } Split;
 
 static void add_range(Amount *amount, Addr start, Addr last)
@@ -37,11 +37,11 @@ static void add_anonymous(Split *split, Addr start, Addr segment_last)
 {
     for (Addr last = start - 1; last != segment_last; start = last + 1) {
         const Mapping *mapping = mapping_from(start);
-        Bool inside = mapping && mapping->start <= start;
+        Bool inside = mapping && mapping->range.first <= start;
 
         last = MIN(segment_last, !mapping ? segment_last
-                                 : inside ? mapping->last
-                                          : mapping->start - 1);
+                                 : inside ? range_last(&mapping->range)
+                                          : mapping->range.first - 1);
         Addr same_until;
         Bool is_allocators = foreign_is_own_memory(start + VKI_PAGE_SIZE - 1, &same_until);
 
@@ -82,12 +82,13 @@ static void add_size(const Block *block, void *total)
         *(ULong *)total += block->size;
 }
 
-static void print_row(Printer print, const HChar *name, Amount amount)
+static void print_row(Output *out, const HChar *name, Amount amount)
 {
-    print("%-18s %'16llu %'16llu\n", name, amount.mapped, amount.resident);
+    print(out, "%-18s %16s %16s\n", name, text_number((Long)amount.mapped),
+          text_number((Long)amount.resident));
 }
 
-void memory_map_print(Printer print)
+void memory_map_print(Output *out)
 {
     Split split = {.own_by_context = NEW_ARRAY(Share)};
     Int count;
@@ -115,14 +116,15 @@ void memory_map_print(Printer print)
         {"reserved", split.reserved},
     };
     Amount total = {0};
-    print("%-18s %16s %16s\n", "", "mapped B", "in RAM B");
+    print(out, "%-18s %16s %16s\n", "", "mapped B", "in RAM B");
     for (UInt i = 0; i < COUNT_OF(rows); i++) {
-        print_row(print, rows[i].name, rows[i].amount);
+        print_row(out, rows[i].name, rows[i].amount);
         total.mapped += rows[i].amount.mapped;
         total.resident += rows[i].amount.resident;
     }
-    print_row(print, "total", total);
-    print("Own mappings, by what made them:\n");
-    list_sites(print, split.own_by_context,
-               (ListStyle){.most = MAPPING_SITES_SHOWN, .with_stacks = True});
+    print_row(out, "total", total);
+    print(out, "Own mappings, by what made them:\n");
+    list_sites(out, split.own_by_context,
+               (ListStyle){.most = MAPPING_SITES_SHOWN, .callers = VG_(clo_backtrace_size) - 1});
+    array_delete(split.own_by_context);
 }

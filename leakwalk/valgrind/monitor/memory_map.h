@@ -1,6 +1,6 @@
 /* Why the process is bigger than its heap: all the program's memory, and none of Valgrind's. */
 #pragma once
 
-#include "output/listing.h"
+#include "core/base/output.h"
 
-void memory_map_print(Printer print);
+void memory_map_print(Output *out);

@@ -1,7 +1,7 @@
-#include "tool/monitor.h"
+#include "valgrind/monitor/monitor.h"
 
-#include "base/text.h"
-#include "tool/commands.h"
+#include "core/base/text.h"
+#include "valgrind/monitor/commands.h"
 
 typedef struct {
     const HChar *name, *arguments, *meaning;
@@ -85,14 +85,9 @@ Bool monitor_count(const HChar *word, UInt *count)
 
 Bool monitor_address(const HChar *word, Addr *address)
 {
-    Bool is_hexadecimal = word && VG_(strncasecmp)(word, "0x", 2) == 0;
-    ULong number = 0;
-    HChar *end = NULL;
+    ULong number;
 
-    if (is_hexadecimal && VG_(strlen)(word) <= 18)
-        number = VG_(strtoull16)(word, &end);
-    if (is_hexadecimal ? end && end > word + 2 && !*end && number == (Addr)number
-                       : word && text_to_number(word, ~(Addr)0, &number)) {
+    if (word && text_to_integer(word, ~(Addr)0, &number)) {
         *address = number;
         return True;
     }
@@ -152,7 +147,7 @@ static const Command *command_named(const HChar *word)
 
 void monitor_run(const HChar *line)
 {
-    HChar *copy = VG_(strdup)("monitor command", line);
+    HChar *copy = text_copy(line);
     HChar *arguments = copy;
     const Command *command = command_named(monitor_word(&arguments) ?: "help");
 

@@ -1,7 +1,9 @@
 /* Monitor commands: finds the one that was typed, and gives commands what they share. */
 #pragma once
 
-#include "profile/marks.h"
+#include "record/heap/marks.h"
+#include "valgrind/platform/outputs.h"
+#include "valgrind/platform/valgrind_api.h"
 
 void monitor_run(const HChar *line);
 

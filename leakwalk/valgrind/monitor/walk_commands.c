@@ -1,89 +1,49 @@
 /* The monitor commands that walk the heap. */
-#include "output/inspection.h"
-#include "output/retainers.h"
-#include "output/why.h"
-#include "tool/commands.h"
-#include "tool/monitor.h"
-#include "tool/options.h"
+#include "core/answers/inspection.h"
+#include "core/answers/retainers.h"
+#include "core/answers/why.h"
+#include "record/heap/heap.h"
+#include "record/ledger/usage.h"
+#include "valgrind/monitor/commands.h"
+#include "valgrind/monitor/monitor.h"
+#include "valgrind/walks/walk.h"
 
 enum { LINES_EXPLAINED = 5, ROWS_SHOWN = 10, PICKS = 20 };
 
+static void ask(WalkWork answer, void *question)
+{
+    walk_heap(&debugger_output, walk_options(), answer, question);
+}
+
+static void answer_address(const Graph *graph, void *address)
+{
+    why_address(&debugger_output, graph, *(const Addr *)address);
+}
+
+static void answer_function(const Graph *graph, void *pattern)
+{
+    why_function(&debugger_output, graph, pattern);
+}
+
 typedef struct {
-    Graph graph;
-    Folding chains;
-} HeapWalk;
+    Array *usage;
+    UInt most;
+    const HChar *if_none;
+} Lines;
 
-static void walk_start(HeapWalk *walk)
+static void answer_lines(const Graph *graph, void *data)
 {
-    walk->graph = graph_build(options.heuristics, VG_(gdb_printf));
-    walk->chains = folding_start(&walk->graph, walk->graph.holder);
+    const Lines *lines = data;
+
+    if (why_lines(&debugger_output, graph, lines->usage, lines->most) == 0)
+        VG_(gdb_printf)("%s\n", lines->if_none);
 }
 
-static void walk_end(HeapWalk *walk)
+/* Deletes the usage. */
+static void ask_about_lines(Lines lines)
 {
-    folding_destroy(&walk->chains);
-    graph_destroy(&walk->graph);
-}
-
-static NodeId block_or_complain(const Graph *graph, Addr address)
-{
-    NodeId block = blocks_find(&graph->blocks, address);
-
-    if (block == NO_NODE)
-        VG_(gdb_printf)("0x%lX is in no live block.\n", address);
-    return block;
-}
-
-/* Gives NULL, having said why, if there are none. */
-static XArray *blocks_or_complain(const Blocks *blocks, const HChar *function)
-{
-    XArray *chosen = blocks_of_function(blocks, function);
-
-    if (array_size(chosen))
-        return chosen;
-    VG_(gdb_printf)("No live block has a function that matches '%s' in its stack.\n",
-                    text_escaped(function, ""));
-    VG_(deleteXA)(chosen);
-    return NULL;
-}
-
-static void why_address(const HChar *word)
-{
-    HeapWalk walk;
-    Addr address;
-
-    if (!monitor_address(word, &address))
-        return;
-    walk_start(&walk);
-    NodeId block = block_or_complain(&walk.graph, address);
-    if (block != NO_NODE) {
-        XArray *chosen = NEW_ARRAY(NodeId);
-
-        VG_(addToXA)(chosen, &block);
-        why_blocks(VG_(gdb_printf), &walk.chains, chosen, (ChainStyle){.most_chains = 1});
-    }
-    walk_end(&walk);
-}
-
-static void why_function(const HChar *function)
-{
-    HeapWalk walk;
-
-    walk_start(&walk);
-    XArray *chosen = blocks_or_complain(&walk.graph.blocks, function);
-    if (chosen)
-        why_blocks(VG_(gdb_printf), &walk.chains, chosen, (ChainStyle){.most_chains = ROWS_SHOWN});
-    walk_end(&walk);
-}
-
-static void why_usage(XArray *usage, UInt most, const HChar *if_none)
-{
-    HeapWalk walk;
-
-    walk_start(&walk);
-    if (why_lines(VG_(gdb_printf), &walk.chains, usage, most) == 0)
-        VG_(gdb_printf)("%s\n", if_none);
-    walk_end(&walk);
+    ask(answer_lines, &lines);
+    array_delete(lines.usage);
 }
 
 static void why_top(HChar *arguments)
@@ -91,7 +51,8 @@ static void why_top(HChar *arguments)
     UInt most = LINES_EXPLAINED;
 
     if (monitor_count(monitor_word(&arguments), &most) && monitor_no_more(arguments))
-        why_usage(usage_measure(MEASURE_LIVE), most, "Nothing is live.");
+        ask_about_lines(
+            (Lines){usage_measure(&heap_ledger, MEASURE_LIVE), most, "Nothing is live."});
 }
 
 static void why_growth(HChar *arguments)
@@ -100,27 +61,34 @@ static void why_growth(HChar *arguments)
     const Mark *mark = monitor_mark_and_count(arguments, &most);
 
     if (mark)
-        why_usage(mark_growth(mark), most, "No line holds more than it did at the mark.");
+        ask_about_lines(
+            (Lines){mark_growth(mark), most, "No line holds more than it did at the mark."});
+}
+
+typedef struct {
+    UInt count;
+    ULong seed;
+} Picks;
+
+static void answer_picks(const Graph *graph, void *data)
+{
+    const Picks *picks = data;
+
+    why_random(&debugger_output, graph, picks->count, picks->seed);
 }
 
 static void why_picks(HChar *arguments)
 {
     static UInt next_seed = 1;
-    UInt picks = PICKS;
-    ULong seed = next_seed++;
-    HeapWalk walk;
+    Picks picks = {PICKS, next_seed++};
 
-    if (!monitor_count(monitor_word(&arguments), &picks))
+    if (!monitor_count(monitor_word(&arguments), &picks.count))
         return;
     const HChar *word = monitor_word(&arguments);
-    if (word && !text_to_number(word, ~0U, &seed)) {
+    if (word && !text_to_number(word, ~0U, &picks.seed))
         monitor_error("a seed is a number from 0 to %u", ~0U);
-    } else if (monitor_no_more(arguments)) {
-        walk_start(&walk);
-        if (!why_random(VG_(gdb_printf), &walk.chains, picks, seed))
-            VG_(gdb_printf)("Nothing is live.\n");
-        walk_end(&walk);
-    }
+    else if (monitor_no_more(arguments))
+        ask(answer_picks, &picks);
 }
 
 static Bool starts_with_word(HChar **arguments, const HChar *word)
@@ -133,66 +101,57 @@ static Bool starts_with_word(HChar **arguments, const HChar *word)
 
 void command_why(HChar *arguments)
 {
+    Addr address;
+
     if (!*arguments || starts_with_word(&arguments, "top"))
         why_top(arguments);
     else if (starts_with_word(&arguments, "growth"))
         why_growth(arguments);
     else if (starts_with_word(&arguments, "random"))
         why_picks(arguments);
-    else if (VG_(isdigit)(*arguments))
-        why_address(arguments);
-    else
-        why_function(arguments);
+    else if (!is_digit(*arguments))
+        ask(answer_function, arguments);
+    else if (monitor_address(arguments, &address))
+        ask(answer_address, &address);
+}
+
+static void answer_pointers(const Graph *graph, void *address)
+{
+    inspect_pointers_to(&debugger_output, graph, *(const Addr *)address);
 }
 
 void command_who_points_at(HChar *arguments)
 {
     Addr address;
 
-    if (!monitor_address(monitor_word(&arguments), &address) || !monitor_no_more(arguments))
-        return;
-    Graph graph = graph_build(options.heuristics, VG_(gdb_printf));
-    NodeId block = block_or_complain(&graph, address);
-    if (block != NO_NODE)
-        inspect_pointers_to(VG_(gdb_printf), &graph, block);
-    graph_destroy(&graph);
+    if (monitor_address(monitor_word(&arguments), &address) && monitor_no_more(arguments))
+        ask(answer_pointers, &address);
+}
+
+static void answer_retainers(const Graph *graph, void *most)
+{
+    Retention retention = retention_compute(graph);
+
+    retainers_print(&debugger_output, graph, &retention, *(const UInt *)most);
 }
 
 void command_retainers(HChar *arguments)
 {
     UInt most = ROWS_SHOWN;
 
-    if (!monitor_count(monitor_word(&arguments), &most) || !monitor_no_more(arguments))
-        return;
-    Graph graph = graph_build(options.heuristics, VG_(gdb_printf));
-    Retention retention = retention_compute(&graph);
-    retainers_print(VG_(gdb_printf), &graph, &retention, most);
-    retention_destroy(&retention);
-    graph_destroy(&graph);
+    if (monitor_count(monitor_word(&arguments), &most) && monitor_no_more(arguments))
+        ask(answer_retainers, &most);
+}
+
+static void answer_types(const Graph *graph, void *most)
+{
+    inspect_types(&debugger_output, graph, *(const UInt *)most);
 }
 
 void command_types(HChar *arguments)
 {
     UInt most = ROWS_SHOWN;
 
-    if (!monitor_count(monitor_word(&arguments), &most) || !monitor_no_more(arguments))
-        return;
-    Blocks blocks = blocks_collect();
-    inspect_types(VG_(gdb_printf), &blocks, most);
-    blocks_destroy(&blocks);
-}
-
-void command_sample(HChar *arguments)
-{
-    if (!*arguments) {
-        monitor_error("name a function, as in 'sample read_config'");
-        return;
-    }
-    Blocks blocks = blocks_collect();
-    XArray *chosen = blocks_or_complain(&blocks, arguments);
-    if (chosen) {
-        inspect_samples(VG_(gdb_printf), &blocks, chosen);
-        VG_(deleteXA)(chosen);
-    }
-    blocks_destroy(&blocks);
+    if (monitor_count(monitor_word(&arguments), &most) && monitor_no_more(arguments))
+        walk_heap(&debugger_output, (ScanOptions){.finds_classes = true}, answer_types, &most);
 }

@@ -1,18 +1,18 @@
-#include "tool/options.h"
+#include "valgrind/options/options.h"
 
-#include "arch/arch.h"
-#include "base/text.h"
-#include "blame/labels.h"
-#include "blame/rule_options.h"
-#include "output/massif.h"
-#include "output/run.h"
-#include "stacks/capture.h"
-#include "tool/tool_values.h"
-#include "tool/usage_text.h"
-#include "walk/graph.h"
-#include "walk/interior.h"
-#include "watch/known_heaps.h"
-#include "watch/watchlist.h"
+#include "core/base/text.h"
+#include "core/blame/labels.h"
+#include "core/blame/rule_options.h"
+#include "core/formats/callgrind.h"
+#include "core/formats/massif.h"
+#include "record/heap/recording.h"
+#include "record/scan/interior.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/options/tool_values.h"
+#include "valgrind/options/usage_text.h"
+#include "valgrind/stacks/capture.h"
+#include "valgrind/watch/known_heaps.h"
+#include "valgrind/watch/watchlist.h"
 
 Options options = {
     .heap = True,
@@ -29,13 +29,6 @@ Options options = {
     .xtree_leak_file = "xtleak.kcg.%p",
 };
 
-void options_refuse(const HChar *argument, const HChar *reason)
-{
-    VG_(set_Clo_Mode)(cloP); /* In any other mode a bad option is only a warning. */
-    VG_(fmsg_bad_option)(argument, "%s\n", reason);
-    VG_(exit)(1);
-}
-
 const HChar *options_absolute_path(const HChar *path)
 {
     const HChar *folder = options.started_in ?: VG_(get_startup_wd)();
@@ -49,12 +42,12 @@ static Bool massif_option(const HChar *arg)
     double ignored;
 
     if (VG_STR_CLO(arg, "--time-unit", value)) {
-        options.time_unit = parse_choice(arg, value, (const HChar *[]){TIME_UNIT_NAMES, NULL});
+        options.time_unit = parse_choice(arg, value, time_unit_names);
         return True;
     }
     if (VG_DBL_CLO(arg, "--threshold", massif_threshold)) {
         if (massif_threshold < 0 || massif_threshold > 100)
-            options_refuse(arg, "The threshold is a percentage, from 0.0 to 100.0.");
+            platform_refuse_option(arg, "The threshold is a percentage, from 0.0 to 100.0.");
         return True;
     }
     if (VG_DBL_CLO(arg, "--peak-inaccuracy", ignored)) {
@@ -131,9 +124,9 @@ static Bool leak_option(const HChar *arg)
             MIN(parse_choice(arg, value, (const HChar *[]){"no", "summary", "full", "yes", NULL}),
                 LEAK_CHECK_FULL);
     else if (VG_STR_CLO(arg, "--show-leak-kinds", value))
-        options.shown_leak_kinds = parse_set(arg, value, LEAK_KIND_NAMES);
+        options.shown_leak_kinds = parse_set(arg, value, leak_kind_list());
     else if (VG_STR_CLO(arg, "--errors-for-leak-kinds", value))
-        options.error_leak_kinds = parse_set(arg, value, LEAK_KIND_NAMES);
+        options.error_leak_kinds = parse_set(arg, value, leak_kind_list());
     else if (VG_STR_CLO(arg, "--leak-check-heuristics", value))
         options.heuristics = parse_set(arg, value, HEURISTIC_NAMES);
     else if (VG_BOOL_CLO(arg, "--show-reachable", shown))
@@ -173,7 +166,7 @@ static Bool heap_option(const HChar *arg)
         const HChar *problem = watchlist_add(value);
 
         if (problem)
-            options_refuse(arg, text_format("That describes no function: %s.", problem));
+            platform_refuse_option(arg, text_format("That describes no function: %s.", problem));
     } else if (VG_STR_CLO(arg, "--heap-fns-file", value)) {
         parse_lines_file(arg, options_absolute_path(value), take_heap_function_line);
     } else if (VG_STR_CLO(arg, "--heaps", value)) {
@@ -192,8 +185,8 @@ static Bool process_option(const HChar *arg)
         !leak_option(arg) && !why_option(arg) && !heap_option(arg) &&
         !VG_(replacement_malloc_process_cmd_line_option)(arg))
         return False;
-    profiled_run.options =
-        profiled_run.options ? text_format("%s %s", profiled_run.options, arg) : text_intern(arg);
+    recording.run.options =
+        recording.run.options ? text_format("%s %s", recording.run.options, arg) : text_intern(arg);
     return True;
 }
 
@@ -215,23 +208,23 @@ static void settle_walks(void)
     if (!options.pages_as_heap)
         return;
     if (options.why_sites || options.leak_check == LEAK_CHECK_FULL)
-        options_refuse("--pages-as-heap=yes",
-                       "Only blocks can be walked, so leave out --why and leak checks.");
+        platform_refuse_option("--pages-as-heap=yes",
+                               "Only blocks can be walked, so leave out --why and leak checks.");
     options.leak_check = LEAK_CHECK_NO;
 }
 
 static void describe_run(void)
 {
-    static const HChar *const units[] = {TIME_UNIT_NAMES};
-    XArray *command = NEW_ARRAY(HChar);
+    Buffer command = buffer_start();
 
-    VG_(xaprintf)(command, "%s", VG_(args_the_exename));
-    for (Word i = 0; i < array_size(VG_(args_for_client)); i++)
-        VG_(xaprintf)(command, " %s", *ARRAY_AT(HChar *, VG_(args_for_client), i));
-    profiled_run.command = text_finish(command);
-    profiled_run.time_unit = units[options.time_unit];
-    profiled_run.pid = VG_(getpid)();
-    profiled_run.counts_pages = options.pages_as_heap;
+    print(&command.out, "%s", VG_(args_the_exename));
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
+        print(&command.out, " %s", *(HChar **)VG_(indexXA)(VG_(args_for_client), i));
+    recording.run.target = ARCH_NAME;
+    recording.run.command = text_finish(&command);
+    recording.run.time_unit = options.time_unit;
+    recording.run.pid = VG_(getpid)();
+    recording.run.counts_pages = options.pages_as_heap;
 }
 
 void options_finish(void)
@@ -239,15 +232,18 @@ void options_finish(void)
     enum { ROOM_FOR_WRAPPERS = 50 };
 
     if (options.pages_as_heap && options.stacks)
-        options_refuse("--pages-as-heap=yes",
-                       "Pages include the stacks, so leave out --stacks=yes.");
+        platform_refuse_option("--pages-as-heap=yes",
+                               "Pages include the stacks, so leave out --stacks=yes.");
     if (capture_options.verify && capture_options.mode != CAPTURE_SHADOW)
-        options_refuse("--verify-stacks=yes", "Only --capture=shadow records stacks to verify.");
+        platform_refuse_option("--verify-stacks=yes",
+                               "Only --capture=shadow records stacks to verify.");
     if (watchlist_has_users() && capture_options.mode != CAPTURE_SHADOW)
-        options_refuse("--heap-fn", "Only --capture=shadow sees a function return.");
+        platform_refuse_option("--heap-fn", "Only --capture=shadow sees a function return.");
     options.pages_as_heap &= options.heap;
     settle_walks();
     capture_options.depth = view_options.depth + view_options.skip + ROOM_FOR_WRAPPERS;
+    labels_name_start_up = VG_(clo_show_below_main);
+    callgrind_numbers_names = VG_(clo_xtree_compress_strings);
     describe_run();
 
     const HChar *folder = VG_(get_startup_wd)();

@@ -1,8 +1,9 @@
 /* The command line. Options that belong to one module are stored in that module. */
 #pragma once
 
-#include "base/option_values.h"
-#include "profile/clock.h"
+#include "core/base/option_values.h"
+#include "core/model/run.h"
+#include "valgrind/platform/valgrind_api.h"
 
 typedef enum { LEAK_CHECK_NO, LEAK_CHECK_SUMMARY, LEAK_CHECK_FULL } LeakCheckMode;
 

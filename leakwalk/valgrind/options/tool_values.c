@@ -1,34 +1,6 @@
-#include "tool/tool_values.h"
+#include "valgrind/options/tool_values.h"
 
-#include "base/text.h"
-
-SizeT options_read_file(const HChar *argument, const HChar *path, HChar *buffer, SizeT size)
-{
-    SysRes result = VG_(open)(path, VKI_O_RDONLY, 0);
-    UWord file = sr_Res(result);
-    SizeT length = 0;
-
-    while (!sr_isError(result) && length < size) {
-        result = system_call(__NR_read, file, (UWord)(buffer + length), size - length);
-        if (sr_Res(result) == 0)
-            break;
-        length += sr_Res(result);
-    }
-    if (sr_isError(result))
-        options_refuse(argument,
-                       text_format("Cannot read %s: %s.", path, VG_(strerror)(sr_Err(result))));
-    VG_(close)((Int)file);
-    return length;
-}
-
-UInt parse_set(const HChar *argument, const HChar *value, const HChar *names)
-{
-    UInt set;
-
-    if (!VG_(parse_enum_set)(names, True, value, &set))
-        options_refuse(argument, text_format("Give all, none, or some of %s.", names));
-    return set;
-}
+#include "core/base/text.h"
 
 UInt parse_milliseconds(const HChar *argument, const HChar *seconds)
 {
@@ -36,7 +8,7 @@ UInt parse_milliseconds(const HChar *argument, const HChar *seconds)
     double value = VG_(strtod)(seconds, &end);
 
     if (*end || value < 0.01 || value > 1000000)
-        options_refuse(argument, "Give a number of seconds, from 0.01 to 1000000.");
+        platform_refuse_option(argument, "Give a number of seconds, from 0.01 to 1000000.");
     return (UInt)(value * 1000);
 }
 
@@ -59,7 +31,7 @@ Int parse_signal(const HChar *argument, const HChar *value)
         if (is_number ? (Int)number == signals[i].number : !VG_(strcasecmp)(name, signals[i].name))
             return signals[i].number;
     }
-    options_refuse(argument,
-                   "Use SIGUSR1, SIGUSR2, SIGHUP, SIGINT, SIGQUIT, SIGTERM, or the number "
-                   "of a real-time signal from 34 to 63.");
+    platform_refuse_option(argument,
+                           "Use SIGUSR1, SIGUSR2, SIGHUP, SIGINT, SIGQUIT, SIGTERM, or the number "
+                           "of a real-time signal from 34 to 63.");
 }

@@ -1,6 +1,6 @@
-#include "tool/usage_text.h"
+#include "valgrind/options/usage_text.h"
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 void usage_print(void)
 {

@@ -1,6 +1,6 @@
-#include "base/ir.h"
+#include "valgrind/platform/ir.h"
 
-#include "base/registers.h"
+#include "valgrind/platform/registers.h"
 
 static IRExpr *assign(IRSB *block, IRExpr *value)
 {

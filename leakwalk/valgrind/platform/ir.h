@@ -2,7 +2,7 @@
  * Unless a name says otherwise, values are words of the target. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 #define IR_WORD (sizeof(UWord) == 8 ? Ity_I64 : Ity_I32)
 #define WORD_OP(name) (sizeof(UWord) == 8 ? Iop_##name##64 : Iop_##name##32)

@@ -1,4 +1,4 @@
-#include "base/registers.h"
+#include "valgrind/platform/registers.h"
 
 GuestState *running_state;
 

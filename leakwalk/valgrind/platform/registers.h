@@ -5,7 +5,7 @@
  * save them after, so it does no harm that signal frames and clone copy them. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 typedef struct {
     struct Frame *top;   /* Of the shadow stack. */

@@ -1,4 +1,4 @@
-#include "base/sets.h"
+#include "valgrind/platform/sets.h"
 
 void *set_new_node(OSet *set, SizeT size)
 {

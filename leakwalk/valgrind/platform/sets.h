@@ -1,7 +1,7 @@
 /* Short forms for Valgrind's ordered sets. */
 #pragma once
 
-#include "base/containers.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* A set of `type`, ordered by its word-sized member `key`. */
 #define NEW_SET(type, key)                                                                         \

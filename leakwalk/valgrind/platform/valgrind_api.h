@@ -11,35 +11,32 @@
 #include "pub_tool_clientstate.h"
 #include "pub_tool_clreq.h"
 #include "pub_tool_debuginfo.h"
-#include "pub_tool_deduppoolalloc.h"
 #include "pub_tool_errormgr.h"
 #include "pub_tool_gdbserver.h"
 #include "pub_tool_guest.h"
-#include "pub_tool_hashtable.h"
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcprint.h"
 #include "pub_tool_libcproc.h"
+#include "pub_tool_libcsetjmp.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_options.h"
 #include "pub_tool_oset.h"
-#include "pub_tool_poolalloc.h"
-#include "pub_tool_rangemap.h"
 #include "pub_tool_replacemalloc.h"
 #include "pub_tool_stacktrace.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"
 #include "pub_tool_vkiscnums.h"
-#include "pub_tool_wordfm.h"
 #include "pub_tool_xarray.h"
 
-#include "base/valgrind_versions.h"
+#include "core/base/types.h"
+#include "valgrind/platform/valgrind_versions.h"
 
 extern Int VG_(cl_exec_fd); /* The program's own file. */
-extern Bool VG_(clo_demangle);
 extern Bool VG_(clo_read_inline_info);
+extern Bool VG_(clo_read_var_info);
 extern Int VG_(clo_sanity_level);
 extern Bool VG_(clo_trace_children);
 
@@ -52,6 +49,7 @@ Int VG_(access)(const HChar *path, Bool read, Bool write, Bool execute);
 Int VG_(sigtimedwait_zero)(const vki_sigset_t *set, vki_siginfo_t *info);
 Int VG_(sigaddset)(vki_sigset_t *set, Int signal);
 
+SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
 SysRes VG_(am_mmap_client_heap)(SizeT length, Int protection);
 SysRes VG_(am_munmap_client)(Bool *held_code, Addr start, SizeT length);
 void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
@@ -69,28 +67,9 @@ void VG_(DebugInfo_syms_getidx)(const DebugInfo *info, Int index, Addr *address,
                                 const HChar **name, const HChar ***aliases, Bool *is_text,
                                 Bool *is_ifunc, Bool *is_global);
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
-
 static inline SysRes system_call(UWord number, UWord first, UWord second, UWord third)
 {
     return VG_(do_syscall)(number, first, second, third, 0, 0, 0, 0, 0);
-}
-
-static inline void array_sort(XArray *array, XACmpFn_t compare)
-{
-    VG_(setCmpFnXA)(array, compare);
-    VG_(sortXA)(array);
-}
-
-/* Where the kernel has none, this does nothing. */
-static inline void ask_for_huge_pages(void *start, SizeT bytes)
-{
-    enum { ADVISE_HUGE_PAGES = 14 };
-
-    system_call(__NR_madvise, VG_PGROUNDUP(start), VG_PGROUNDDN(bytes - VKI_PAGE_SIZE),
-                ADVISE_HUGE_PAGES);
 }
 
 static inline Bool program_can_read(Addr start, SizeT length)

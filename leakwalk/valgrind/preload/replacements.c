@@ -2,8 +2,8 @@
  * ordinary cases, so these bodies run only for odd ones. */
 #include "pub_tool_basics.h"
 
-#include "base/valgrind_versions.h"
 #include "pub_tool_redir.h"
+#include "valgrind/platform/valgrind_versions.h"
 
 #include <errno.h>
 #include <malloc.h>

@@ -1,29 +1,40 @@
-#include "walk/object_file.h"
+#include "valgrind/roots/object_file.h"
 
-ObjectFile object_file_open(Addr address)
-{
-    const NSegment *segment = VG_(am_find_nsegment)(address);
-    const HChar *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+#include "valgrind/code/loaded.h"
 
-    /* Any other file may be mapped shared, and then holds what the program stored. */
-    for (const DebugInfo *info = NULL; path && (info = VG_(next_DebugInfo)(info));) {
-        if (VG_(strcmp)(path, VG_(DebugInfo_get_filename)(info)) == 0)
-            return (ObjectFile){VG_(fd_open)(path, VKI_O_RDONLY, 0),
-                                segment->start - (Addr)segment->offset};
-    }
-    return (ObjectFile){.descriptor = -1};
-}
+static struct {
+    Addr start, end; /* Of the latest segment. */
+    Addr origin;     /* Where the file's first byte would lie. */
+    Int descriptor;  /* Negative if the memory is no loaded object's. */
+} file = {.descriptor = -1};
 
-void object_file_close(ObjectFile file)
+void object_file_close(void)
 {
     if (file.descriptor >= 0)
         VG_(close)(file.descriptor);
+    file.descriptor = -1;
+    file.start = file.end = 0;
 }
 
-Bool object_file_has_word(ObjectFile file, const Addr *word)
+/* Any other file than an object's may be mapped shared, and then holds what the program stored. */
+static void open_file_at(Addr address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    const HChar *path = object_path_of(segment);
+
+    object_file_close();
+    file.start = segment->start;
+    file.end = segment->end + 1;
+    file.origin = segment->start - (Addr)segment->offset;
+    file.descriptor = path ? VG_(fd_open)(path, VKI_O_RDONLY, 0) : -1;
+}
+
+Bool object_file_has_word(const Addr *word)
 {
     Addr stored;
 
+    if ((Addr)word < file.start || (Addr)word >= file.end)
+        open_file_at((Addr)word);
     return file.descriptor >= 0 &&
            VG_(lseek)(file.descriptor, (Off64T)((Addr)word - file.origin), VKI_SEEK_SET) >= 0 &&
            VG_(read)(file.descriptor, &stored, sizeof stored) == sizeof stored && stored == *word;

@@ -2,14 +2,10 @@
  * constants look like pointers into the heap, but a word that is as its file has it is none. */
 #pragma once
 
-#include "base/containers.h"
+#include "valgrind/platform/valgrind_api.h"
 
-typedef struct {
-    Int descriptor; /* Negative if the memory is no loaded object's. */
-    Addr origin;    /* Where the file's first byte would lie. */
-} ObjectFile;
+/* The file stays open, since the next word is mostly in it too. */
+Bool object_file_has_word(const Addr *word);
 
-ObjectFile object_file_open(Addr address);
-void object_file_close(ObjectFile file);
-
-Bool object_file_has_word(ObjectFile file, const Addr *word);
+/* After each scan, however that ends. */
+void object_file_close(void);

@@ -1,12 +1,12 @@
-#include "walk/thread_roots.h"
+#include "valgrind/roots/thread_roots.h"
 
-#include "base/registers.h"
-#include "profile/mappings.h"
-#include "profile/threads.h"
+#include "record/heap/mappings.h"
+#include "valgrind/platform/registers.h"
+#include "valgrind/stacks/threads.h"
 
 enum { CONTROL_BLOCK_REACH = 1 << 16 };
 
-static XArray *ended; /* Of ThreadRoots. */
+static Array *ended; /* Of ThreadRoots. */
 static ThreadRoots at_exit_call;
 static Addr *first_sp; /* By thread. */
 
@@ -25,8 +25,8 @@ static ThreadRoots look_at(ThreadId thread)
     if (thread == at_exit_call.thread && roots.serial == at_exit_call.serial)
         return at_exit_call;
     /* Valgrind takes a stack to fill its segment, which may hold other things below it. */
-    if (mapping && mapping->start < high && mapping->context != CONTEXT_START_UP)
-        roots.low = MAX(roots.low, mapping->start);
+    if (mapping && mapping->range.first < high && mapping->context != CONTEXT_START_UP)
+        roots.low = MAX(roots.low, mapping->range.first);
     /* And it rounds the top up to a page, which takes in the TLS that lies above the stack. */
     if (roots.serial > 1 && roots.low < first_sp[thread] && first_sp[thread] < high &&
         roots.thread_pointer - first_sp[thread] < CONTROL_BLOCK_REACH)
@@ -64,27 +64,27 @@ void thread_roots_note_end(ThreadId thread, Bool with_process)
          * but no better than a stack: it points at the thread's argument, which is often long
          * freed. */
         const Mapping *mapping = mapping_from(roots.high - 1);
-        Bool is_at_top = mapping && mapping->start < roots.high &&
-                         mapping->last - roots.high + 1 < CONTROL_BLOCK_REACH;
+        Bool is_at_top = mapping && mapping->range.first < roots.high &&
+                         range_last(&mapping->range) - roots.high + 1 < CONTROL_BLOCK_REACH;
         roots = (ThreadRoots){.serial = roots.serial,
                               .has_finished = True,
                               .low = roots.low,
                               .sp = roots.high,
-                              .high = is_at_top ? mapping->last + 1 : roots.high};
+                              .high = is_at_top ? range_last(&mapping->range) + 1 : roots.high};
     }
     roots.thread = VG_INVALID_THREADID;
     if (!ended)
         ended = NEW_ARRAY(ThreadRoots);
-    VG_(addToXA)(ended, &roots);
+    array_add(ended, &roots);
 }
 
 void thread_roots_forget(Addr start, SizeT length)
 {
-    for (Word i = array_size(ended); i-- > 0;) {
+    for (size_t i = array_size(ended); i-- > 0;) {
         const ThreadRoots *roots = ARRAY_AT(ThreadRoots, ended, i);
 
         if (roots->has_finished && roots->low < start + length && start < roots->high)
-            VG_(removeIndexXA)(ended, i);
+            array_remove(ended, i);
     }
 }
 
@@ -96,20 +96,20 @@ void thread_roots_note_start(ThreadId thread)
     thread_roots_forget(first_sp[thread] - 1, 1);
 }
 
-XArray *thread_roots_all(void)
+Array *thread_roots_all(Arena *arena)
 {
-    XArray *all = NEW_ARRAY(ThreadRoots);
+    Array *all = NEW_ARRAY_IN(arena, ThreadRoots);
     ThreadId thread;
     Addr low;
     Addr high;
 
-    for (Word i = 0; i < array_size(ended); i++)
-        VG_(addToXA)(all, VG_(indexXA)(ended, i));
+    for (size_t i = 0; i < array_size(ended); i++)
+        array_add(all, array_at(ended, i));
     VG_(thread_stack_reset_iter)(&thread);
     while (VG_(thread_stack_next)(&thread, &low, &high)) {
         ThreadRoots roots = look_at(thread);
 
-        VG_(addToXA)(all, &roots);
+        array_add(all, &roots);
     }
     return all;
 }

@@ -1,8 +1,8 @@
 /* Which of a thread's registers and stack are live, while it runs and after it has ended. */
 #pragma once
 
-#include "arch/arch.h"
-#include "base/containers.h"
+#include "core/base/containers.h"
+#include "valgrind/arch/arch.h"
 
 typedef struct {
     ThreadId thread; /* VG_INVALID_THREADID if it has stopped. */
@@ -24,5 +24,5 @@ void thread_roots_note_end(ThreadId thread, Bool with_process);
 void thread_roots_note_start(ThreadId thread);
 void thread_roots_forget(Addr start, SizeT length);
 
-/* An XArray of ThreadRoots, which the caller deletes. */
-XArray *thread_roots_all(void);
+/* An Array of ThreadRoots, in an arena. */
+Array *thread_roots_all(Arena *arena);

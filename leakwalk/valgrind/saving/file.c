@@ -1,15 +1,16 @@
-#include "output/file.h"
+#include "valgrind/saving/file.h"
 
-#include "base/text.h"
+#include "core/base/text.h"
 
 enum { BUFFER_BYTES = 1 << 16, FILE_MODE = 0644 };
 
-struct OutputFile {
+typedef struct {
+    Output out;
     Int descriptor;
     UWord error; /* The first. Nothing is written after it. */
     Int used;
     HChar buffer[BUFFER_BYTES];
-};
+} OutputFile;
 
 Bool file_must_be_durable;
 
@@ -44,22 +45,17 @@ static void flush(OutputFile *file)
     file->used = 0;
 }
 
-static void put_character(HChar character, void *opaque)
+static void write_to_file(Output *out, const char *bytes, size_t count)
 {
-    OutputFile *file = opaque;
+    OutputFile *file = (OutputFile *)out;
 
-    if (file->used == BUFFER_BYTES)
-        flush(file);
-    file->buffer[file->used++] = character;
-}
-
-void file_printf(OutputFile *file, const HChar *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    VG_(vcbprintf)(put_character, file, format, arguments);
-    va_end(arguments);
+    for (size_t part; count > 0; bytes += part, count -= part) {
+        if (file->used == BUFFER_BYTES)
+            flush(file);
+        part = MIN(count, (size_t)(BUFFER_BYTES - file->used));
+        VG_(memcpy)(file->buffer + file->used, bytes, part);
+        file->used += (Int)part;
+    }
 }
 
 Bool file_exists(const HChar *path)
@@ -103,9 +99,10 @@ static UWord open_and_write(const HChar *path, Int flags, FileWriter writer, con
     if (sr_isError(opened))
         return sr_Err(opened);
     OutputFile *file = NEW(OutputFile);
+    file->out.write = write_to_file;
     file->descriptor = (Int)sr_Res(opened);
     if (writer)
-        writer(file, data);
+        writer(&file->out, data);
     flush(file);
     if (file_must_be_durable && (flags & VKI_O_EXCL))
         note_error(file, system_call(__NR_fsync, file->descriptor, 0, 0));

@@ -2,10 +2,10 @@
  * crash or a full disk never meets half of one. A device or a pipe is written straight. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "core/base/output.h"
+#include "valgrind/platform/valgrind_api.h"
 
-typedef struct OutputFile OutputFile;
-typedef void (*FileWriter)(OutputFile *file, const void *data);
+typedef void (*FileWriter)(Output *out, const void *data);
 
 /* Whether a file must be on the disk before it replaces the last, to outlast a power cut. */
 extern Bool file_must_be_durable;
@@ -16,5 +16,3 @@ const HChar *file_check_writable(const HChar *path);
 
 Bool file_exists(const HChar *path);
 Bool file_is_stream(const HChar *path);
-
-void file_printf(OutputFile *file, const HChar *format, ...) PRINTF_CHECK(2, 3);

@@ -1,7 +1,7 @@
-#include "tool/file_names.h"
+#include "valgrind/saving/file_names.h"
 
-#include "base/text.h"
-#include "tool/options.h"
+#include "core/base/text.h"
+#include "valgrind/options/options.h"
 
 static const HChar *problem_with(const HChar *pattern)
 {

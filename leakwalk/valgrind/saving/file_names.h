@@ -1,7 +1,7 @@
 /* The names of output files. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* Expands %p, %n, %q{VAR} and %%, and makes the path absolute. Each use of %n counts one on.
  * Gives NULL, and the reason, where Valgrind's own expansion would end the process. */

@@ -1,23 +1,19 @@
-#include "tool/saving.h"
+#include "valgrind/saving/saving.h"
 
-#include "base/text.h"
-#include "output/massif.h"
-#include "output/run.h"
-#include "output/xtree.h"
-#include "profile/timeline.h"
-#include "tool/file_names.h"
-#include "tool/options.h"
-#include "tool/profile_walks.h"
+#include "core/base/text.h"
+#include "core/formats/xtree_file.h"
+#include "record/heap/heap.h"
+#include "record/heap/recording.h"
+#include "valgrind/options/options.h"
+#include "valgrind/saving/file.h"
+#include "valgrind/saving/file_names.h"
+#include "valgrind/saving/writers.h"
 
-struct SavedFile {
-    const HChar *option, *pattern;
-    const HChar *(*write)(const HChar *path); /* NULL if it is only declared here. */
-    const HChar *path;
-    Int owner; /* The process that the path was made for. */
-};
+#define MASSIF_READERS "ms_print or massif-visualizer"
 
 static struct {
     SavedFile outputs[5];
+    const SavedFile *massif_file;
     UInt count;
     UInt numbered;
     ULong due_ms, next_size;
@@ -27,36 +23,7 @@ static struct {
     Bool is_stuck; /* The last write failed, and the user has been told. */
 } saving;
 
-static const HChar *write_snapshots(const HChar *path, XArray *snapshots)
-{
-    const HChar *error = file_write(path, massif_write_snapshots, snapshots);
-
-    VG_(deleteXA)(snapshots);
-    return error;
-}
-
-const HChar *saving_write_timeline(const HChar *path)
-{
-    return write_snapshots(path, timeline_snapshots());
-}
-
-const HChar *saving_write_present(const HChar *path, Bool detailed)
-{
-    XArray *snapshots = NEW_ARRAY(Snapshot);
-    Snapshot present = timeline_present(detailed ? SNAPSHOT_DETAILED : SNAPSHOT_TOTALS);
-
-    VG_(addToXA)(snapshots, &present);
-    return write_snapshots(path, snapshots);
-}
-
-const HChar *saving_write_xtree(const HChar *path)
-{
-    Xtree xtree = xtree_of_memory();
-
-    return xtree_write(path, &xtree);
-}
-
-static void add_output(SavedFile output)
+const SavedFile *saving_add(SavedFile output)
 {
     const HChar *argument = text_format("%s=%s", output.option, output.pattern);
     const HChar *problem;
@@ -64,21 +31,16 @@ static void add_output(SavedFile output)
     output.path = file_name_expand(output.pattern, &problem);
     output.owner = VG_(getpid)();
     if (!output.path)
-        options_refuse(argument, text_format("That is no file name: %s.", problem));
+        platform_refuse_option(argument, text_format("That is no file name: %s.", problem));
     for (UInt i = 0; i < saving.count; i++) {
         if (output.path == saving.outputs[i].path && !file_is_stream(output.path))
-            options_refuse(argument, "The output files need different names.");
+            platform_refuse_option(argument, "The output files need different names.");
     }
     /* To refuse a traced child would change what its parent does. */
     if (!options.started_in && (problem = file_check_writable(output.path)))
-        options_refuse(argument, text_format("Cannot write %s: %s.", output.path, problem));
-    saving.outputs[saving.count++] = output;
-}
-
-const SavedFile *saving_declare(const HChar *option, const HChar *pattern)
-{
-    add_output((SavedFile){.option = option, .pattern = pattern});
-    return &saving.outputs[saving.count - 1];
+        platform_refuse_option(argument, text_format("Cannot write %s: %s.", output.path, problem));
+    saving.outputs[saving.count] = output;
+    return &saving.outputs[saving.count++];
 }
 
 ULong saving_next_size(void)
@@ -88,23 +50,17 @@ ULong saving_next_size(void)
 
 void saving_note_growth(void)
 {
-    saving.next_size = ledger.live.heap + options.write_at_bytes;
+    saving.next_size = heap_ledger.live.heap + options.write_at_bytes;
     saving_write_numbered();
 }
 
 void saving_init(void)
 {
     if (VG_(clo_xtree_memory) != Vg_XTMemory_None)
-        add_output((SavedFile){.option = "--xtree-memory-file",
-                               .pattern = VG_(clo_xtree_memory_file),
-                               .write = saving_write_xtree});
-    if (options.profile_file)
-        add_output((SavedFile){.option = "--profile-file",
-                               .pattern = options.profile_file,
-                               .write = profile_walks_write});
-    add_output((SavedFile){.option = "--massif-out-file",
-                           .pattern = options.massif_file,
-                           .write = saving_write_timeline});
+        saving_add((SavedFile){"--xtree-memory-file", VG_(clo_xtree_memory_file),
+                               .write = write_memory_tree});
+    saving.massif_file = saving_add((SavedFile){"--massif-out-file", options.massif_file,
+                                                write_timeline, .readers = MASSIF_READERS});
 
     file_must_be_durable =
         options.write_every_ms || options.write_at_bytes || options.write_on_signal;
@@ -123,9 +79,9 @@ void saving_forked(void)
             output->owner = VG_(getpid)();
         }
     }
-    profiled_run.pid = VG_(getpid)();
+    recording.run.pid = VG_(getpid)();
     saving.is_fork = True;
-    saving.changes_at_fork = ledger.changes;
+    saving.changes_at_fork = heap_ledger.changes;
     saving.changes_saved = 0;
     saving.numbered = 0;
 }
@@ -146,42 +102,41 @@ const HChar *saving_path(const SavedFile *file)
     return path_of(file, "");
 }
 
-/* With no writer, the file is an execution tree. */
-static const HChar *readers_of(const HChar *path, const HChar *(*write)(const HChar *path))
+static const HChar *readers_of(const SavedFile *file, const HChar *path)
 {
-    if (write == profile_walks_write)
-        return "leakwalk-report";
-    return write == saving_write_timeline || xtree_is_massif_name(path)
-               ? "ms_print or massif-visualizer"
-               : "kcachegrind or callgrind_annotate";
+    return file->readers
+               ?: xtree_is_massif_name(path) ? MASSIF_READERS
+                                             : "kcachegrind or callgrind_annotate";
 }
 
-static void report(const HChar *path, const HChar *error, const HChar *readers, Printer print)
+static void report(const SavedFile *file, const HChar *path, const HChar *error, Output *out)
 {
     if (error)
-        print("Error: cannot write %s: %s.%s\n", text_escaped(path, ""), error,
+        print(out, "Error: cannot write %s: %s.%s\n", text_escaped(path, ""), error,
               file_exists(path) && !file_is_stream(path) ? " The previous file is kept." : "");
     else if (VG_(clo_verbosity) > 0)
-        print("Wrote %s; open it with %s\n", text_escaped(path, ""), readers);
+        print(out, "Wrote %s; open it with %s\n", text_escaped(path, ""), readers_of(file, path));
 }
 
-void saving_report(const HChar *path, const HChar *error, Printer print)
+void saving_report(const SavedFile *file, const HChar *error, Output *out)
 {
-    report(path, error, readers_of(path, NULL), print);
+    report(file, saving_path(file), error, out);
 }
+
+typedef enum { WRITE_ROUTINE, WRITE_ON_EVENT, WRITE_FINAL } Occasion;
 
 /* A routine write is silent, unless it is the first to fail. */
-static void write_all(const HChar *suffix, Bool is_routine)
+static void write_all(const HChar *suffix, Occasion occasion)
 {
     Bool any_failed = False;
 
     for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
-        if (!output->write)
+        if (!output->write || (occasion == WRITE_FINAL && output->ends_itself))
             continue;
         const HChar *path = path_of(output, suffix);
         const HChar *error = output->write(path);
-        if (!is_routine || (error && !saving.is_stuck))
-            report(path, error, readers_of(path, output->write), VG_(umsg));
+        if (occasion != WRITE_ROUTINE || (error && !saving.is_stuck))
+            report(output, path, error, platform_log());
         any_failed |= error != NULL;
     }
     saving.is_stuck = any_failed;
@@ -189,27 +144,27 @@ static void write_all(const HChar *suffix, Bool is_routine)
 
 void saving_tick(void)
 {
-    if (LIKELY(profile_clock.milliseconds < saving.due_ms) ||
-        (ledger.changes == saving.changes_saved && !saving.is_stuck))
+    if (LIKELY(recording.clock.milliseconds < saving.due_ms) ||
+        (heap_ledger.changes == saving.changes_saved && !saving.is_stuck))
         return;
     UInt start = VG_(read_millisecond_timer)();
-    write_all("", True);
-    saving.changes_saved = ledger.changes;
+    write_all("", WRITE_ROUTINE);
+    saving.changes_saved = heap_ledger.changes;
     /* Counted from the end, so that the program runs however long a write takes. */
-    saving.due_ms = profile_clock.milliseconds + (VG_(read_millisecond_timer)() - start) +
+    saving.due_ms = recording.clock.milliseconds + (VG_(read_millisecond_timer)() - start) +
                     options.write_every_ms;
 }
 
 void saving_write_numbered(void)
 {
-    write_all(text_format(".%u", ++saving.numbered), False);
+    write_all(text_format(".%u", ++saving.numbered), WRITE_ON_EVENT);
 }
 
 /* A traced program keeps the process's number, and so will write the same names. */
 static const HChar *unused_exec_suffix(void)
 {
     const HChar *suffix = ".before-exec";
-    const SavedFile *first = saving.outputs;
+    const SavedFile *first = saving.massif_file;
 
     for (UInt i = 2; !file_is_stream(first->path) && file_exists(path_of(first, suffix)); i++)
         suffix = text_format(".before-exec%u", i);
@@ -219,15 +174,15 @@ static const HChar *unused_exec_suffix(void)
 void saving_before_exec(void)
 {
     /* A child that only runs another program has nothing to add to its parent's profile. */
-    if (saving.is_fork && ledger.changes == saving.changes_at_fork)
+    if (saving.is_fork && heap_ledger.changes == saving.changes_at_fork)
         return;
     if (!saving.exec_suffix)
         saving.exec_suffix = VG_(clo_trace_children) ? unused_exec_suffix() : "";
-    write_all(saving.exec_suffix, False);
+    write_all(saving.exec_suffix, WRITE_ON_EVENT);
 }
 
 void saving_write_final(void)
 {
     saving.due_ms = saving.next_size = ~0ULL;
-    write_all("", False);
+    write_all("", WRITE_FINAL);
 }

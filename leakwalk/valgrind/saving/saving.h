@@ -1,20 +1,30 @@
 /* When the profile is written, and under what names. */
 #pragma once
 
-#include "base/text.h"
+#include "core/base/output.h"
+#include "valgrind/platform/valgrind_api.h"
 
-/* Refuses a name that cannot be written, before the run and not after it. */
+typedef struct {
+    const HChar *option, *pattern;
+    /* Gives NULL, or what went wrong. Without it, the file is only named and checked here. */
+    const HChar *(*write)(const HChar *path);
+    const HChar *readers; /* What opens it; NULL for an execution tree. */
+    Bool ends_itself;     /* Its last write is not saving_write_final's. */
+
+    const HChar *path;
+    Int owner; /* The process that the path was made for. */
+} SavedFile;
+
+/* Both refuse a name that cannot be written, before the run and not after it. */
+const SavedFile *saving_add(SavedFile file);
 void saving_init(void);
+
 void saving_forked(void);
 
-/* A file that someone else writes, at a time of their own. It is named and checked like the others.
- */
-typedef struct SavedFile SavedFile;
-const SavedFile *saving_declare(const HChar *option, const HChar *pattern);
 const HChar *saving_path(const SavedFile *file);
 
-/* `error` is NULL if an execution tree was written. */
-void saving_report(const HChar *path, const HChar *error, Printer print);
+/* For a file that has been written to its saving_path. `error` is NULL if that worked. */
+void saving_report(const SavedFile *file, const HChar *error, Output *out);
 
 /* The size of heap at which saving_note_growth is next due. */
 ULong saving_next_size(void);
@@ -30,8 +40,3 @@ void saving_write_numbered(void);
 void saving_before_exec(void);
 /* Nothing is written after this but on request. */
 void saving_write_final(void);
-
-/* For the user's requests. Each gives NULL, or what went wrong. */
-const HChar *saving_write_timeline(const HChar *path);
-const HChar *saving_write_present(const HChar *path, Bool detailed);
-const HChar *saving_write_xtree(const HChar *path);

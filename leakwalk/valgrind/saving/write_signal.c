@@ -1,10 +1,11 @@
 /* The tool interface has no way to take a signal from the program. But before it delivers one, the
  * core asks its gdbserver whether to, so the link wraps that question. */
-#include "tool/write_signal.h"
+#include "valgrind/saving/write_signal.h"
 
-#include "arch/arch.h"
-#include "tool/options.h"
-#include "tool/saving.h"
+#include "record/heap/recording.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/options/options.h"
+#include "valgrind/saving/saving.h"
 
 /* The call that has just failed with EINTR, if no thread has run since. */
 static struct {
@@ -54,9 +55,9 @@ void write_signal_tick(void)
     vki_siginfo_t info;
 
     interrupted.thread = VG_INVALID_THREADID;
-    if (!options.write_on_signal || profile_clock.milliseconds < due_ms)
+    if (!options.write_on_signal || recording.clock.milliseconds < due_ms)
         return;
-    due_ms = profile_clock.milliseconds + POLL_MS;
+    due_ms = recording.clock.milliseconds + POLL_MS;
     VG_(sigaddset)(&wanted, options.write_on_signal);
     if (VG_(sigtimedwait_zero)(&wanted, &info) > 0)
         saving_write_numbered();

@@ -1,7 +1,7 @@
 /* --write-on: a signal that writes the profile, and that the program never sees. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* Call whenever a thread starts to run. */
 void write_signal_tick(void);

@@ -1,12 +1,12 @@
-#include "stacks/call_tracer.h"
+#include "valgrind/stacks/call_tracer.h"
 
-#include "arch/arch.h"
-#include "base/ir.h"
-#include "base/text.h"
-#include "stacks/callee_tracer.h"
-#include "stacks/functions.h"
-#include "stacks/recorder.h"
-#include "stacks/sp_origin.h"
+#include "core/base/text.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/platform/ir.h"
+#include "valgrind/stacks/callee_tracer.h"
+#include "valgrind/stacks/recorder.h"
+#include "valgrind/stacks/sp_origin.h"
 
 typedef struct {
     IRSB *out;

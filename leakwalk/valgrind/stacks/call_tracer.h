@@ -2,7 +2,7 @@
  * and return ends one. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* Calls made by functions that match `dropped`, if not NULL, go unrecorded. That is a deliberate
  * fault, to show that --verify-stacks finds one. */

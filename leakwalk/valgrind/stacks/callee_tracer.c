@@ -1,11 +1,11 @@
-#include "stacks/callee_tracer.h"
+#include "valgrind/stacks/callee_tracer.h"
 
-#include "arch/arch.h"
-#include "base/ir.h"
-#include "stacks/functions.h"
-#include "stacks/recorder.h"
-#include "stacks/stubs.h"
-#include "stacks/symbol_names.h"
+#include "core/model/symbol_names.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/platform/ir.h"
+#include "valgrind/stacks/recorder.h"
+#include "valgrind/stacks/stubs.h"
 
 /* If the top frame's target is in [start, end), it becomes `destination`. */
 static void retarget(IRSB *out, Addr start, Addr end, IRExpr *destination, IRExpr *taken)

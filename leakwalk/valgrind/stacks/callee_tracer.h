@@ -2,7 +2,7 @@
  * that was meant, and notes the jump by which that function leaves in a tail call. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* For the jump at the code address `from`. `taken` is NULL if it always is. */
 void callee_tracer_jump(IRSB *out, Addr from, IRExpr *destination, IRExpr *taken);

@@ -1,9 +1,9 @@
-#include "stacks/capture.h"
+#include "valgrind/stacks/capture.h"
 
-#include "arch/convention.h"
-#include "stacks/recorder.h"
-#include "stacks/verifier.h"
-#include "stacks/walkers.h"
+#include "valgrind/arch/convention.h"
+#include "valgrind/stacks/recorder.h"
+#include "valgrind/stacks/verifier.h"
+#include "valgrind/stacks/walkers.h"
 
 CaptureOptions capture_options;
 

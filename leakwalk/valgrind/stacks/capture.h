@@ -1,8 +1,8 @@
 /* The calling context of a thread, by whichever way the user chose. */
 #pragma once
 
-#include "base/registers.h"
-#include "stacks/shadow_stack.h"
+#include "valgrind/platform/registers.h"
+#include "valgrind/stacks/shadow_stack.h"
 
 typedef enum { CAPTURE_SHADOW, CAPTURE_FP, CAPTURE_UNWIND } CaptureMode;
 

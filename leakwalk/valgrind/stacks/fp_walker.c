@@ -1,13 +1,14 @@
 /* A function that keeps no frame pointer leaves its caller's in the register. Following that would
  * skip the caller without a sign, so each function's prologue is checked first. */
-#include "stacks/walkers.h"
+#include "valgrind/stacks/walkers.h"
 
-#include "arch/arch.h"
-#include "base/registers.h"
-#include "stacks/functions.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/platform/registers.h"
 
 typedef struct {
-    VgHashNode node; /* Keyed by return address. */
+    HashNode node; /* Keyed by return address. */
     DiEpoch epoch;
     Bool follows_call;
     Bool named;
@@ -26,10 +27,10 @@ static Bool layout_between(Addr entry, Addr return_address, FrameLayout *layout)
 
 static const Place *place_of(Addr return_address)
 {
-    static VgHashTable *places;
+    static HashTable places;
     DiEpoch now = VG_(current_DiEpoch)();
 
-    Place *place = places ? VG_(HT_lookup)(places, return_address) : NULL;
+    Place *place = hash_find(&places, return_address);
 
     if (place && place->epoch.n == now.n)
         return place;

@@ -1,8 +1,8 @@
-#include "stacks/predictor.h"
+#include "valgrind/stacks/predictor.h"
 
-#include "base/ir.h"
-#include "base/program_memory.h"
-#include "stacks/recorder.h"
+#include "record/process/memory.h"
+#include "valgrind/platform/ir.h"
+#include "valgrind/stacks/recorder.h"
 
 /* --profile-flags translates again at exit, when no thread runs. */
 static Addr expected_return(void)
@@ -25,8 +25,10 @@ static Addr present_value(const IRSB *block, IRExpr *target)
 void predictor_add_jump(IRSB *block)
 {
     IRExpr *target = block->next;
-    Addr likely = block->jumpkind == Ijk_Ret ? expected_return() : present_value(block, target);
 
-    if (likely && ir_is_plain_jump(block->jumpkind))
+    if (!ir_is_plain_jump(block->jumpkind))
+        return;
+    Addr likely = block->jumpkind == Ijk_Ret ? expected_return() : present_value(block, target);
+    if (likely)
         ir_jump_if(block, ir_binary(block, WORD_OP(CmpEQ), target, ir_word(likely)), likely);
 }

@@ -3,7 +3,7 @@
  * about to go, and most go to the same place ever after. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* Ends a superblock with a direct jump, taken if its target is the likely one. */
 void predictor_add_jump(IRSB *block);

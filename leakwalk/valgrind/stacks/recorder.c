@@ -1,7 +1,7 @@
-#include "stacks/recorder.h"
+#include "valgrind/stacks/recorder.h"
 
-#include "arch/arch.h"
-#include "stacks/transfers.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/stacks/transfers.h"
 
 static GuestStack **stack_of_thread;
 static ThreadId in_generated_code;

@@ -1,8 +1,8 @@
 /* Keeps each thread's shadow stack as threads start, run, take signals and end. */
 #pragma once
 
-#include "base/registers.h"
-#include "stacks/shadow_stack.h"
+#include "valgrind/platform/registers.h"
+#include "valgrind/stacks/shadow_stack.h"
 
 void recorder_init(void);
 

@@ -1,4 +1,4 @@
-#include "stacks/shadow_stack.h"
+#include "valgrind/stacks/shadow_stack.h"
 
 void shadow_init(ShadowStack *stack, ContextId base)
 {

@@ -4,7 +4,8 @@
  * and pops the other frames inline. */
 #pragma once
 
-#include "stacks/contexts.h"
+#include "record/stacks/context_tree.h"
+#include "valgrind/platform/valgrind_api.h"
 
 typedef struct Frame {
     Addr return_address;

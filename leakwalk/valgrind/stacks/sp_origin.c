@@ -1,7 +1,7 @@
-#include "stacks/sp_origin.h"
+#include "valgrind/stacks/sp_origin.h"
 
-#include "arch/arch.h"
-#include "base/ir.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/platform/ir.h"
 
 void sp_origins_init(SpOrigins *origins, const IRSB *block)
 {

@@ -3,7 +3,7 @@
  * stacks, longjmp and exception loads it, and only those need a helper. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 typedef enum { SP_ADJUSTED, SP_LOADED } SpWrite;
 

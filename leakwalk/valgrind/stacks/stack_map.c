@@ -1,6 +1,7 @@
-#include "stacks/stack_map.h"
+#include "valgrind/stacks/stack_map.h"
 
-#include "base/sets.h"
+#include "record/process/process.h"
+#include "valgrind/platform/sets.h"
 
 static OSet *stacks;
 
@@ -108,7 +109,7 @@ void stack_map_set_low(GuestStack *stack, Addr low)
     drop_between(stack->low, stack->high - 1, stack);
 }
 
-void stack_map_release(Addr start, SizeT length)
+void process_forget_stacks(Addr start, size_t length)
 {
     drop_between(start + 1, start + length, NULL);
 }

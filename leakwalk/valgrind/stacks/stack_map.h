@@ -4,7 +4,7 @@
  * memory is released or when another stack is seen to use it. */
 #pragma once
 
-#include "stacks/shadow_stack.h"
+#include "valgrind/stacks/shadow_stack.h"
 
 typedef struct {
     Addr high; /* The stack pointer at the first instruction run here. The map's key. */
@@ -32,6 +32,3 @@ GuestStack *stack_map_find(Addr sp);
 
 /* Notes how far down a stack is live, and drops the stale ones that it has run over. */
 void stack_map_set_low(GuestStack *stack, Addr low);
-
-/* Drops the suspended stacks in memory that the program has released. */
-void stack_map_release(Addr start, SizeT length);

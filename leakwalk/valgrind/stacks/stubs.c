@@ -1,8 +1,8 @@
-#include "stacks/stubs.h"
+#include "valgrind/stacks/stubs.h"
 
-#include "stacks/functions.h"
-#include "stacks/objects.h"
-#include "stacks/symbol_names.h"
+#include "core/model/symbol_names.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
 
 Stub stub_around(Addr code_address)
 {
@@ -13,13 +13,14 @@ Stub stub_around(Addr code_address)
                                            : (Stub){0};
 
     const CodeObject *object = object_at(code_address);
-    if (!object || !object->text_end)
+    if (!object || !code_of(object)->text_end)
         return (Stub){0};
-    if (object->is_dynamic_linker) /* It is stripped, and its binder could be anywhere. */
+    if (code_of(object)->is_dynamic_linker) /* It is stripped, and its binder could be anywhere. */
         return (Stub){object->start, object->end};
-    if (code_address < object->text_start) /* Linkers put the PLT on either side of the text. */
-        return (Stub){object->start, object->text_start};
-    if (code_address >= object->text_end)
-        return (Stub){object->text_end, object->end};
+    if (code_address <
+        code_of(object)->text_start) /* Linkers put the PLT on either side of the text. */
+        return (Stub){object->start, code_of(object)->text_start};
+    if (code_address >= code_of(object)->text_end)
+        return (Stub){code_of(object)->text_end, object->end};
     return (Stub){0};
 }

@@ -2,7 +2,7 @@
  * linker veneers. A frame's target follows the jumps out of them. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* The addresses at which the stub can have been entered. `end` is 0 for code that is no stub. */
 typedef struct {

@@ -5,12 +5,12 @@
  * - Anything else that loads the stack pointer starts on a new stack.
  *
  * When in doubt a stack counts as new. Its callers are then missing, which is better than wrong. */
-#include "stacks/transfers.h"
+#include "valgrind/stacks/transfers.h"
 
-#include "arch/convention.h"
-#include "base/text.h"
-#include "stacks/functions.h"
-#include "stacks/stubs.h"
+#include "core/base/text.h"
+#include "valgrind/arch/convention.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/stacks/stubs.h"
 
 /* Above any call's pushed arguments, and below any usable stack. */
 enum { LANDING_REACH = 1024 };
@@ -18,12 +18,12 @@ enum { LANDING_REACH = 1024 };
 /* Where arguments are pushed, setjmp's can leave the stack pointer below that of a later call from
  * the same function. The stack pointer alone would then keep that call alive after a longjmp. */
 typedef struct {
-    VgHashNode node;
+    HashNode node;
     Addr sp;
     SizeT depth;
 } SetjmpCall;
 
-static VgHashTable *setjmp_calls;
+static HashTable setjmp_calls;
 
 static UWord setjmp_key(Addr sp, Addr return_address)
 {
@@ -46,8 +46,7 @@ static void unwind(ShadowStack *shadow, Transfer to)
     Frame *ended = shadow_frame_ended_by(shadow, to.sp, to.target);
 
     if (!ended) {
-        const SetjmpCall *call =
-            setjmp_calls ? VG_(HT_lookup)(setjmp_calls, setjmp_key(to.sp, to.target)) : NULL;
+        const SetjmpCall *call = hash_find(&setjmp_calls, setjmp_key(to.sp, to.target));
 
         ended = shadow_outermost_below(shadow, to.sp);
         if (call && call->sp == to.sp && call->depth > 0)

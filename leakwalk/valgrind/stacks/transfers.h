@@ -3,7 +3,7 @@
  * shadow stacks up to date, and gives the stack that the thread is on afterwards. */
 #pragma once
 
-#include "stacks/stack_map.h"
+#include "valgrind/stacks/stack_map.h"
 
 typedef enum { TRANSFER_CALL, TRANSFER_JUMP, TRANSFER_RETURN } TransferKind;
 

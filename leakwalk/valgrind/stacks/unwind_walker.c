@@ -1,8 +1,8 @@
-#include "stacks/walkers.h"
+#include "valgrind/stacks/walkers.h"
 
-#include "arch/arch.h"
-#include "base/text.h"
-#include "stacks/functions.h"
+#include "core/base/text.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/code/functions.h"
 
 static Bool starts_thread(Addr address)
 {

@@ -1,6 +1,6 @@
-#include "stacks/verifier.h"
+#include "valgrind/stacks/verifier.h"
 
-#include "arch/arch.h"
+#include "valgrind/arch/arch.h"
 
 static struct {
     ULong stacks, frames, whole, different;

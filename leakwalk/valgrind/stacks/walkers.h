@@ -2,7 +2,8 @@
  * Both stop at the first frame that they cannot be sure of. */
 #pragma once
 
-#include "stacks/calls.h"
+#include "core/model/calls.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* A place in a function, as if it were making a call. */
 typedef struct {

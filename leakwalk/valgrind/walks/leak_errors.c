@@ -1,34 +1,40 @@
-#include "output/leak_errors.h"
+#include "valgrind/walks/leak_errors.h"
 
-#include "blame/labels.h"
-#include "output/listing.h"
-#include "stacks/functions.h"
+#include "core/answers/listing.h"
+#include "core/blame/labels.h"
+#include "record/heap/heap.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/platform/outputs.h"
+#include "valgrind/saving/writers.h"
 
 enum { SUPPRESSES_LEAKS, SUPPRESSES_OTHER };
-
-const HChar *const leak_kind_words[LEAK_KINDS] = {"still reachable", "possibly lost",
-                                                  "indirectly lost", "definitely lost"};
 
 void leak_errors_pose_as_memcheck(Bool posing)
 {
     VG_(details_name)(posing ? "Memcheck" : "Leakwalk");
 }
 
-View leak_errors_view(ContextId context)
+static UInt shown_depth(void)
 {
-    View view = view_for_files(context);
-
-    view.addresses_left = MAX(VG_(clo_backtrace_size) - 1, 1); /* The allocator is one. */
-    return view;
+    return MAX(VG_(clo_backtrace_size) - 1, 1); /* The allocator is one. */
 }
 
-static View shown_stack(SiteId site)
+static View shown_stack(ContextId site)
 {
-    return leak_errors_view(site_by_id(site)->context);
+    return view_to_depth(view_for_files(site), shown_depth());
+}
+
+const HChar *leak_errors_write_tree(const HChar *path, Arena *arena)
+{
+    Xtree xtree = loss_tree(&loss_book, arena);
+
+    xtree.depth = shown_depth();
+    return write_tree(path, &xtree);
 }
 
 /* The first context beyond what a record shows. Suppressions may name the frame below main. */
-static ContextId end_of_stack(SiteId site)
+static ContextId end_of_stack(ContextId site)
 {
     View last = shown_stack(site);
 
@@ -39,7 +45,7 @@ static ContextId end_of_stack(SiteId site)
 }
 
 /* The core names addresses as they are now, which unloaded code must not be. */
-static ExeContext *stack_under(Addr inner_allocator, Addr allocator, SiteId site)
+static ExeContext *stack_under(Addr inner_allocator, Addr allocator, ContextId site)
 {
     static Addr addresses[500];
     ContextId end = end_of_stack(site);
@@ -50,7 +56,7 @@ static ExeContext *stack_under(Addr inner_allocator, Addr allocator, SiteId site
         addresses[count++] = inner_allocator;
     if (allocator)
         addresses[count++] = allocator;
-    for (ContextId context = site_by_id(site)->context;
+    for (ContextId context = site;
          context != end && !context_is_root(context) && count < COUNT_OF(addresses);
          context = context_by_id(context)->parent) {
         const Call *call = context_call(context);
@@ -66,23 +72,24 @@ static ExeContext *stack_under(Addr inner_allocator, Addr allocator, SiteId site
     return stack;
 }
 
-ExeContext *leak_errors_stack(SiteId site)
+/* The stack that memcheck would have, and that suppressions are matched against. */
+static ExeContext *memcheck_stack(ContextId site)
 {
-    return stack_under(0, site_allocator(site_by_id(site)), site);
+    return stack_under(0, heap_allocator_of(site), site);
 }
 
 /* Under memcheck one replacement can call another, and users' suppressions then name both. */
-static Addr inner_allocator_of(SiteId site)
+static Addr inner_allocator_of(ContextId site)
 {
     static const HChar *const aligned[] = {"*_posix_memalign", "*_aligned_alloc", "*_valloc", NULL};
-    Addr allocator = site_allocator(site_by_id(site));
+    Addr allocator = heap_allocator_of(site);
     const CodeObject *object = object_at(allocator);
     const HChar *name = object && object->is_replacement ? function_at(allocator).name : NULL;
 
     if (name && text_matches(name, "*_realloc"))
-        return symbol_named(object->debug_info, "*Za_malloc").entry;
+        return symbol_named(code_of(object)->debug_info, "*Za_malloc").entry;
     return name && text_matches_any(name, aligned)
-               ? symbol_named(object->debug_info, "*Za_memalign").entry
+               ? symbol_named(code_of(object)->debug_info, "*Za_memalign").entry
                : 0;
 }
 
@@ -91,51 +98,33 @@ static Bool is_suppressed_as(ExeContext *stack, LossReport *report)
     return VG_(unique_error)(1, 0, 0, NULL, report, stack, False, False, False);
 }
 
-Bool leak_errors_report(LossReport report, Bool print, Bool count_as_error)
+static bool report_loss(const LossReport *given, bool prints, bool is_error)
 {
-    SiteId site = report.record->site;
+    LossReport report = *given;
+    ContextId site = report.record->context;
     Addr inner = inner_allocator_of(site);
-    ExeContext *stack = leak_errors_stack(site);
+    ExeContext *stack = memcheck_stack(site);
 
     /* The outer one may have left by a tail call. */
     for (Int both = 0; inner && both < 2; both++) {
-        ExeContext *memchecks =
-            stack_under(inner, both ? site_allocator(site_by_id(site)) : 0, site);
+        ExeContext *memchecks = stack_under(inner, both ? heap_allocator_of(site) : 0, site);
 
         if (is_suppressed_as(memchecks, &report))
             stack = memchecks;
     }
     leak_errors_pose_as_memcheck(True); /* So that a generated suppression can be loaded again. */
-    Bool is_suppressed =
-        VG_(unique_error)(1, 0, 0, NULL, &report, stack, print, False, count_as_error);
+    Bool is_suppressed = VG_(unique_error)(1, 0, 0, NULL, &report, stack, prints, False, is_error);
     leak_errors_pose_as_memcheck(False);
     return is_suppressed;
 }
 
-const HChar *loss_change(Long now, Long before, Bool with_changes)
+/* A stack's number is a multiple of four. */
+static uintptr_t number_of_stack(ContextId site)
 {
-    return with_changes ? text_format(" (%s%'lld)", now < before ? "" : "+", now - before) : "";
+    return VG_(get_ECU_from_ExeContext)(memcheck_stack(site)) / 4;
 }
 
-/* In memcheck's words, which scripts and editors look for. */
-static const HChar *headline(const LossReport *report)
-{
-    Loss now = report->record->now;
-    Loss before = report->record->before;
-    Bool changes = report->with_changes;
-    const HChar *parts = "";
-
-    if (now.indirect_bytes)
-        parts = text_format(" (%'lld%s direct, %'lld%s indirect)", now.bytes,
-                            loss_change(now.bytes, before.bytes, changes), now.indirect_bytes,
-                            loss_change(now.indirect_bytes, before.indirect_bytes, changes));
-    return text_format(
-        "%'lld%s%s bytes in %'lld%s blocks are %s in loss record %'u of %'u",
-        now.bytes + now.indirect_bytes,
-        loss_change(now.bytes + now.indirect_bytes, before.bytes + before.indirect_bytes, changes),
-        parts, now.blocks, loss_change(now.blocks, before.blocks, changes),
-        leak_kind_words[report->record->kind], report->number, report->total);
-}
+LossBook loss_book = {.number_of_stack = number_of_stack, .report = report_loss};
 
 static void print_element(const HChar *tag, const HChar *text)
 {
@@ -145,16 +134,16 @@ static void print_element(const HChar *tag, const HChar *text)
 
 static void print_xml(const LossReport *report)
 {
-    static const HChar *const kinds[] = {"StillReachable", "PossiblyLost", "IndirectlyLost",
-                                         "DefinitelyLost"};
     Loss loss = report->record->now;
 
-    VG_(printf_xml)("  <kind>Leak_%s</kind>\n  <xwhat>\n    <text>%s</text>\n"
-                    "    <leakedbytes>%lld</leakedbytes>\n    <leakedblocks>%lld</leakedblocks>\n"
-                    "  </xwhat>\n  <stack>\n",
-                    kinds[report->record->kind], headline(report), loss.bytes + loss.indirect_bytes,
-                    loss.blocks);
-    for (View view = shown_stack(report->record->site); view_frame(view); view = view_outer(view)) {
+    VG_(printf_xml)("  <kind>%s</kind>\n  <xwhat>\n    <text>",
+                    leak_kinds[report->record->kind].xml);
+    loss_print_headline(&xml_output, report);
+    VG_(printf_xml)("</text>\n    <leakedbytes>%lld</leakedbytes>\n"
+                    "    <leakedblocks>%lld</leakedblocks>\n  </xwhat>\n  <stack>\n",
+                    loss.bytes + loss.indirect_bytes, loss.blocks);
+    for (View view = shown_stack(report->record->context); view_frame(view);
+         view = view_outer(view)) {
         SourceFrame *frame = view_frame(view);
 
         VG_(printf_xml)("    <frame>\n      <ip>0x%lX</ip>\n", frame->address);
@@ -175,8 +164,9 @@ static void print_error(const Error *error)
     if (VG_(clo_xml)) {
         print_xml(report);
     } else {
-        VG_(umsg)("%s\n", headline(report));
-        list_stack(VG_(umsg), shown_stack(report->record->site));
+        loss_print_headline(platform_log(), report);
+        VG_(umsg)("\n");
+        list_stack(platform_log(), shown_stack(report->record->context));
     }
 }
 
@@ -206,7 +196,7 @@ static Bool read_suppression(Int file, HChar **line, SizeT *capacity, Int *numbe
     UInt kinds = ~0U;
 
     if (!VG_(get_line)(file, line, capacity, number) && text_starts_with(*line, key) &&
-        !VG_(parse_enum_set)(LEAK_KIND_NAMES, True, text_trim(*line + sizeof key - 1), &kinds))
+        !text_to_set(text_trim(*line + sizeof key - 1), leak_kind_list(), &kinds))
         return False;
     VG_(set_supp_extra)(suppression, (void *)(UWord)kinds);
     return True;
@@ -226,9 +216,7 @@ static const HChar *error_name(const Error *error)
 
 static SizeT describe_suppression(const Error *error, HChar *buffer, Int size)
 {
-    static const HChar *const names[] = {"reachable", "possible", "indirect", "definite"};
-
-    return VG_(snprintf)(buffer, size, "match-leak-kinds: %s", names[kind_of(error)]);
+    return VG_(snprintf)(buffer, size, "match-leak-kinds: %s", leak_kinds[kind_of(error)].name);
 }
 
 /* The core wants these too, though a unique error has no use for them. */

@@ -1,93 +1,128 @@
-#include "tool/profile_walks.h"
+#include "valgrind/walks/profile_walks.h"
 
-#include "output/profile_file.h"
-#include "output/why.h"
-#include "profile/ledger.h"
-#include "tool/options.h"
+#include "core/answers/why.h"
+#include "core/formats/profile_writer.h"
+#include "record/heap/heap.h"
+#include "record/heap/recording.h"
+#include "record/ledger/usage.h"
+#include "valgrind/options/options.h"
+#include "valgrind/saving/file.h"
+#include "valgrind/saving/saving.h"
+#include "valgrind/walks/walk.h"
 
-static Holdings kept;
-static Bool has_ended;
+/* Chains, and the memory that they are in. */
+typedef struct {
+    Holdings holdings;
+    Arena arena;
+} KeptChains;
+
+static const SavedFile *saved_file;
+static KeptChains kept;
+static Profile last;
+
+void profile_walks_init(void)
+{
+    if (options.profile_file)
+        saved_file =
+            saving_add((SavedFile){"--profile-file", options.profile_file, profile_walks_write,
+                                   "leakwalk-report", .ends_itself = True});
+}
 
 static Bool walks_are_wanted(void)
 {
     return options.leak_check != LEAK_CHECK_NO || options.why_sites;
 }
 
-static Holdings find_holdings(Folding *chains, const HChar *moment)
+static void find_chains(KeptChains *chains, const Graph *graph, const HChar *moment)
 {
     enum { LEAST_LINES = 20 };
+    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
 
-    return (Holdings){moment, ledger.live.heap,
-                      why_find_chains(chains, MAX(options.why_sites, LEAST_LINES))};
+    chains->holdings.chains = NULL;
+    arena_clear(&chains->arena);
+    chains->holdings = (Holdings){
+        moment, heap_ledger.live.heap,
+        why_find_chains(graph, live, MAX(options.why_sites, LEAST_LINES), &chains->arena)};
+    array_delete(live);
 }
 
-static Holdings holdings_in(const Graph *graph, const HChar *moment)
+void profile_walks_keep(const Graph *graph, const HChar *moment)
 {
-    Folding chains = folding_start(graph, graph->holder);
-    Holdings holdings = find_holdings(&chains, moment);
-
-    folding_destroy(&chains);
-    return holdings;
+    if (saved_file)
+        find_chains(&kept, graph, moment);
 }
 
-void profile_walks_keep(Folding *chains, const HChar *moment)
+static void keep_at_end(const Graph *graph, void *data)
 {
-    if (!options.profile_file)
-        return;
-    if (kept.chains)
-        chains_delete(kept.chains);
-    kept = find_holdings(chains, moment);
+    (void)data;
+    profile_walks_keep(graph, "as the program ends");
 }
 
 void profile_walks_at_end(void)
 {
-    has_ended = True;
-    if (kept.chains || !options.profile_file || !walks_are_wanted())
-        return;
-    Graph graph = graph_build(options.heuristics, NULL);
-    kept = holdings_in(&graph, "as the program ends");
-    graph_destroy(&graph);
+    if (!kept.holdings.chains && profile_walks_want_last_graph())
+        walk_heap(NULL, walk_options(), keep_at_end, NULL);
 }
 
-static void find_usage_by_kind(const Graph *graph, XArray **usages)
+static void write_profile(Output *out, const void *profile)
 {
-    enum { KINDS = LEAK_GARBAGE + 1 };
-    Share *sums = NEW_ZEROED(Share, (SizeT)all_sites.count * KINDS);
+    profile_write(out, profile);
+}
 
-    for (NodeId block = 0; block < graph->blocks.count; block++) {
-        Share *sum = &sums[graph->blocks.at[block].site * KINDS + graph->kind[block]];
+/* Destroys the profile. */
+static const HChar *write_with_chains(const HChar *path, Profile *profile, const KeptChains *chains)
+{
+    profile->holdings = chains->holdings;
+    recording_update_rows(profile);
+    const HChar *error = file_write(path, write_profile, profile);
+    profile_destroy(profile);
+    return error;
+}
 
-        sum->bytes += (Long)graph_size(graph, block);
-        sum->blocks++;
-    }
-    for (UInt kind = 0; kind < KINDS; kind++) {
-        usages[kind] = NEW_ARRAY(Share);
-        for (SiteId site = 1; site < all_sites.count; site++) {
-            Share sum = sums[site * KINDS + kind];
+typedef struct {
+    Profile profile;
+    KeptChains chains;
+} Present;
 
-            if (!site_by_id(site)->ignored)
-                usage_add(usages[kind], site_by_id(site)->context, sum.bytes, sum.blocks);
-        }
-    }
-    VG_(free)(sums);
+static void walk_for_present(const Graph *graph, void *data)
+{
+    Present *present = data;
+
+    graph_usage_by_kind(graph, &present->profile.measures[MEASURE_FIRST_KIND]);
+    find_chains(&present->chains, graph, "as the file is written");
 }
 
 const HChar *profile_walks_write(const HChar *path)
 {
-    WalkFindings findings = {0};
-    Bool uses_kept = has_ended && kept.chains;
+    Present present = {.profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS)};
 
-    if (!walks_are_wanted())
-        return file_write(path, profile_file_write, &findings);
-    Graph graph = graph_build(options.heuristics, NULL);
-    find_usage_by_kind(&graph, findings.usage_by_kind);
-    findings.holdings = uses_kept ? kept : holdings_in(&graph, "as the file is written");
-    graph_destroy(&graph);
-
-    const HChar *error = file_write(path, profile_file_write, &findings);
-    for (LeakKind kind = 0; kind <= LEAK_GARBAGE; kind++)
-        VG_(deleteXA)(findings.usage_by_kind[kind]);
-    if (!uses_kept)
-        chains_delete(findings.holdings.chains);
+    if (walks_are_wanted())
+        walk_heap(NULL, walk_options(), walk_for_present, &present);
+    const HChar *error = write_with_chains(path, &present.profile, &present.chains);
+    arena_clear(&present.chains.arena);
     return error;
+}
+
+void profile_walks_take_last(void)
+{
+    if (saved_file)
+        last = recording_profile(PART_MEASURES | PART_SNAPSHOTS);
+}
+
+Bool profile_walks_want_last_graph(void)
+{
+    return saved_file && walks_are_wanted();
+}
+
+void profile_walks_add_last_graph(const Graph *graph)
+{
+    if (saved_file)
+        graph_usage_by_kind(graph, &last.measures[MEASURE_FIRST_KIND]);
+}
+
+void profile_walks_write_last(void)
+{
+    if (saved_file)
+        saving_report(saved_file, write_with_chains(saving_path(saved_file), &last, &kept),
+                      platform_log());
 }

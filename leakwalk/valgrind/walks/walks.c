@@ -1,20 +1,26 @@
-#include "tool/walks.h"
+#include "valgrind/walks/walks.h"
 
-#include "base/ir.h"
-#include "output/leak_check.h"
-#include "output/retainers.h"
-#include "output/why.h"
-#include "profile/ledger.h"
-#include "stacks/functions.h"
-#include "tool/options.h"
-#include "tool/profile_walks.h"
-#include "tool/saving.h"
-#include "walk/thread_roots.h"
+#include "core/answers/chain_text.h"
+#include "core/answers/retainers.h"
+#include "core/answers/retention_tree.h"
+#include "core/answers/why.h"
+#include "core/formats/xtree_file.h"
+#include "record/heap/heap.h"
+#include "record/ledger/usage.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/options/options.h"
+#include "valgrind/platform/ir.h"
+#include "valgrind/roots/thread_roots.h"
+#include "valgrind/saving/saving.h"
+#include "valgrind/saving/writers.h"
+#include "valgrind/walks/leak_errors.h"
+#include "valgrind/walks/profile_walks.h"
+#include "valgrind/walks/walk.h"
 
 static struct {
     ULong next_size;
     ULong walked_size; /* At the latest walk for --why-at. */
-    XArray *peak_report;
+    Buffer peak_report;
     Bool has_ended;
     const SavedFile *retention_file, *leak_file;
 } walks = {.next_size = ~0ULL};
@@ -23,60 +29,62 @@ void walks_init(void)
 {
     if (options.why_at_bytes || options.why_at_peak)
         walks.next_size = options.why_at_bytes ?: 1;
+    profile_walks_init();
     if (options.retention_file)
-        walks.retention_file = saving_declare("--retention-file", options.retention_file);
+        walks.retention_file =
+            saving_add((SavedFile){"--retention-file", .pattern = options.retention_file});
     if (options.xtree_leak)
-        walks.leak_file = saving_declare("--xtree-leak-file", options.xtree_leak_file);
+        walks.leak_file =
+            saving_add((SavedFile){"--xtree-leak-file", .pattern = options.xtree_leak_file});
     if (options.leak_check != LEAK_CHECK_NO) {
         VG_(needs_libc_freeres)();
         VG_(needs_cxx_freeres)();
     }
 }
 
-static void explain_heap(Printer print, const HChar *moment)
+typedef struct {
+    Output *out;
+    const HChar *moment;
+} Explanation;
+
+static void explain_graph(const Graph *graph, void *data)
 {
-    Graph graph = graph_build(options.heuristics, VG_(clo_verbosity) > 0 ? VG_(umsg) : NULL);
-    Folding chains = folding_start(&graph, graph.holder);
+    const Explanation *wanted = data;
+    Output *out = wanted->out;
+    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
 
-    holdings_print_heading(print, moment, ledger.live.heap);
-    if (why_lines(print, &chains, usage_measure(MEASURE_LIVE), options.why_sites) == 0)
-        print("Nothing is live, so there is nothing to explain.\n");
-    profile_walks_keep(&chains, moment);
-    folding_destroy(&chains);
+    holdings_print_heading(out, wanted->moment, heap_ledger.live.heap);
+    if (why_lines(out, graph, live, options.why_sites) == 0)
+        print(out, "Nothing is live, so there is nothing to explain.\n");
+    array_delete(live);
+    profile_walks_keep(graph, wanted->moment);
 
-    Retention retention = retention_compute(&graph);
-    if (graph.blocks.count)
-        retainers_print(print, &graph, &retention, options.why_sites);
+    Retention retention = retention_compute(graph);
+    if (graph->block_count)
+        retainers_print(out, graph, &retention, options.why_sites);
     if (walks.retention_file) {
         const HChar *path = saving_path(walks.retention_file);
+        Xtree xtree = retention_tree(graph, &retention, xtree_is_massif_name(path));
 
-        saving_report(path, retainers_write(path, &graph, &retention), print);
+        saving_report(walks.retention_file, write_tree(path, &xtree), out);
     }
-    retention_destroy(&retention);
-    graph_destroy(&graph);
 }
 
-static UInt print_to_peak_report(const HChar *format, ...)
+static void explain_heap(Output *out, const HChar *moment)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    text_append(walks.peak_report, format, arguments);
-    va_end(arguments);
-    return 0;
+    walk_heap(walk_log(), walk_options(), explain_graph, &(Explanation){out, moment});
 }
 
 static void walk_for_growth(void)
 {
-    walks.walked_size = ledger.live.heap;
+    walks.walked_size = heap_ledger.live.heap;
     if (!options.why_at_peak) {
-        explain_heap(VG_(umsg), "as it passes --why-at");
+        explain_heap(platform_log(), "as it passes --why-at");
         return;
     }
-    if (walks.peak_report)
-        VG_(deleteXA)(walks.peak_report);
-    walks.peak_report = NEW_ARRAY(HChar);
-    explain_heap(print_to_peak_report, "near its peak");
+    buffer_destroy(&walks.peak_report);
+    walks.peak_report = buffer_start();
+    explain_heap(&walks.peak_report.out, "near its peak");
 }
 
 ULong walks_next_size(void)
@@ -87,7 +95,8 @@ ULong walks_next_size(void)
 /* Steps of an eighth cost nine walks of the final heap in all. */
 void walks_note_growth(void)
 {
-    walks.next_size = options.why_at_peak ? ledger.live.heap + ledger.live.heap / 8 + 1 : ~0ULL;
+    walks.next_size =
+        options.why_at_peak ? heap_ledger.live.heap + heap_ledger.live.heap / 8 + 1 : ~0ULL;
     if (!walks.has_ended)
         walk_for_growth();
 }
@@ -96,15 +105,16 @@ void walks_at_end(void)
 {
     if (walks.has_ended)
         return;
-    ledger_pause();
+    heap_pause();
     walks.has_ended = True;
     if (options.why_at_peak) {
-        if (ledger.live.heap > walks.walked_size || !walks.peak_report)
+        if (heap_ledger.live.heap > walks.walked_size || !walks.peak_report.bytes)
             walk_for_growth();
-        VG_(umsg)("%s", text_finish(walks.peak_report));
+        VG_(umsg)("%s", buffer_text(&walks.peak_report));
     } else if (options.why_sites && !walks.walked_size) {
-        explain_heap(VG_(umsg), options.why_at_bytes ? "at the end, having never reached --why-at"
-                                                     : "as the program ends");
+        explain_heap(platform_log(), options.why_at_bytes
+                                         ? "at the end, having never reached --why-at"
+                                         : "as the program ends");
     }
     profile_walks_at_end();
 }
@@ -132,24 +142,43 @@ IRSB *walks_instrument(Addr code_address, IRSB *original)
     return ir_copy_rest(out, original);
 }
 
-void walks_check_leaks(void)
+static LeakCheck last_check(void)
 {
-    LeakCheck check = {.is_full = options.leak_check == LEAK_CHECK_FULL,
+    return (LeakCheck){.is_full = options.leak_check == LEAK_CHECK_FULL,
                        .shown_kinds = options.shown_leak_kinds,
                        .error_kinds = options.error_leak_kinds,
                        .most_records = ~0U,
-                       .with_summary = VG_(clo_verbosity) > 0 && !VG_(clo_xml),
-                       .xtree_path = walks.leak_file ? saving_path(walks.leak_file) : NULL};
+                       .prints_records = !walks.leak_file,
+                       .prints_cycles = !walks.leak_file && !VG_(clo_xml),
+                       .prints_summary = options.leak_check != LEAK_CHECK_NO &&
+                                         VG_(clo_verbosity) > 0 && !VG_(clo_xml)};
+}
 
-    if (options.leak_check == LEAK_CHECK_NO || (!check.is_full && !check.with_summary))
+static void use_last_graph(const Graph *graph, void *data)
+{
+    const LeakCheck *check = data;
+
+    profile_walks_add_last_graph(graph);
+    if (!check->is_full && !check->prints_summary)
         return;
-    Graph graph = graph_build(options.heuristics, VG_(clo_verbosity) > 0 ? VG_(umsg) : NULL);
-    const HChar *error = leak_check(&graph, check);
-    if (check.xtree_path)
-        saving_report(check.xtree_path, error, VG_(umsg));
-    if (check.with_summary && !check.is_full && !options.why_sites && graph.blocks.count)
+    leak_check(platform_log(), &loss_book, graph, *check);
+    if (walks.leak_file)
+        saving_report(walks.leak_file,
+                      leak_errors_write_tree(saving_path(walks.leak_file), graph->arena),
+                      platform_log());
+    if (check->prints_summary && !check->is_full && !options.why_sites && graph->block_count)
         VG_(umsg)("--leak-check=full shows what was lost, and --why=5 what holds the rest.\n");
-    if (check.with_summary)
+    if (check->prints_summary)
         VG_(umsg)("\n");
-    graph_destroy(&graph);
+}
+
+void walks_check_leaks(void)
+{
+    LeakCheck check = last_check();
+    ScanOptions scan = walk_options();
+
+    scan.finds_classes = check.is_full; /* Only cycles name them. */
+    if (check.is_full || check.prints_summary || profile_walks_want_last_graph())
+        walk_heap(walk_log(), scan, use_last_graph, &check);
+    profile_walks_write_last();
 }

@@ -1,7 +1,7 @@
 /* The walks that options ask for: --why and --why-at, and the leak check at exit. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 void walks_init(void);
 

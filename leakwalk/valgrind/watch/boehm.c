@@ -5,13 +5,13 @@
  * The layout of the marks is private and varies. But the collector exports functions that read
  * them, take no lock and call nothing, and the program's code runs on this same processor: so we
  * call them. */
-#include "watch/boehm.h"
+#include "valgrind/watch/boehm.h"
 
-#include "base/ir.h"
-#include "base/text.h"
-#include "profile/foreign_ledger.h"
-#include "stacks/functions.h"
-#include "stacks/objects.h"
+#include "core/base/text.h"
+#include "record/heap/foreign_ledger.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/platform/ir.h"
 
 enum { KIND_POINTER_FREE, KIND_NORMAL, KIND_UNCOLLECTABLE, KIND_POINTER_FREE_UNCOLLECTABLE };
 
@@ -105,17 +105,17 @@ static void note_if_reclaimed(const Block *block, void *reclaimed)
     Addr base = collector.base(block->start);
 
     if (!base || !collector.is_marked(base))
-        VG_(addToXA)(reclaimed, &block->start);
+        array_add(reclaimed, &block->start);
 }
 
 void boehm_note_return(Addr sp)
 {
     if (sp != collector.collecting_sp)
         return;
-    XArray *reclaimed = NEW_ARRAY(Addr);
+    Array *reclaimed = NEW_ARRAY(Addr);
     collector.collecting_sp = 0;
     block_index_each(collector.heap->blocks, note_if_reclaimed, reclaimed);
-    for (Word i = array_size(reclaimed); i-- > 0;) /* The index gives up its highest fastest. */
+    for (size_t i = array_size(reclaimed); i-- > 0;) /* The index gives up its highest fastest. */
         foreign_free(collector.heap, *ARRAY_AT(Addr, reclaimed, i), CONTEXT_UNKNOWN);
-    VG_(deleteXA)(reclaimed);
+    array_delete(reclaimed);
 }

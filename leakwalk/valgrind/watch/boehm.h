@@ -1,7 +1,8 @@
 /* The Boehm collector frees blocks with no call, so after each collection we read its mark bits. */
 #pragma once
 
-#include "heap/foreign.h"
+#include "record/blocks/foreign.h"
+#include "valgrind/platform/valgrind_api.h"
 
 void boehm_start(ForeignHeap *heap, const DebugInfo *object);
 

@@ -1,6 +1,6 @@
-#include "watch/description.h"
+#include "valgrind/watch/description.h"
 
-#include "base/text.h"
+#include "core/base/text.h"
 
 enum { MOST_ARGUMENTS = 12 };
 
@@ -98,7 +98,7 @@ static const HChar *parse(HChar *text, Description *description)
 
 const HChar *description_parse(const HChar *text, Description *description)
 {
-    HChar *copy = VG_(strdup)("description", text);
+    HChar *copy = text_copy(text);
 
     *description = (Description){.text = text_intern(text)};
     const HChar *problem = parse(copy, description);

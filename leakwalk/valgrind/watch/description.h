@@ -2,7 +2,7 @@
  * docs/reference.md gives the syntax. The built-in heaps are written in it too. */
 #pragma once
 
-#include "arch/convention.h"
+#include "valgrind/arch/convention.h"
 
 typedef enum {
     DOES_ALLOCATE,

@@ -1,8 +1,8 @@
 /* Where one of these functions calls another, only the outer one counts. */
-#include "watch/known_heaps.h"
+#include "valgrind/watch/known_heaps.h"
 
-#include "walk/interior.h"
-#include "watch/boehm.h"
+#include "record/scan/interior.h"
+#include "valgrind/watch/boehm.h"
 
 #define LIST(...) ((const HChar *const[]){__VA_ARGS__, NULL})
 #define NONE ((const HChar *const[]){NULL})

@@ -1,7 +1,8 @@
 /* The allocators that leakwalk knows by their symbols. */
 #pragma once
 
-#include "heap/foreign.h"
+#include "record/blocks/foreign.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* "auto" stands for those whose symbols appear. The others are in the order of known_heaps. */
 #define KNOWN_HEAP_NAMES "libc,fpc,boehm,jemalloc,tcmalloc,mimalloc,auto"

@@ -1,13 +1,12 @@
-#include "watch/watcher.h"
+#include "valgrind/watch/watcher.h"
 
-#include "base/program_memory.h"
-#include "profile/foreign_ledger.h"
-#include "profile/ledger.h"
-#include "profile/usage.h"
-#include "stacks/capture.h"
-#include "stacks/recorder.h"
-#include "watch/boehm.h"
-#include "watch/watchlist.h"
+#include "record/heap/foreign_ledger.h"
+#include "record/heap/heap.h"
+#include "record/process/memory.h"
+#include "valgrind/stacks/capture.h"
+#include "valgrind/stacks/recorder.h"
+#include "valgrind/watch/boehm.h"
+#include "valgrind/watch/watchlist.h"
 
 /* A thread's outermost call to a function that allocates. */
 typedef struct {
@@ -54,7 +53,7 @@ static Addr pointer_argument(const Description *description)
 
 static ContextId freeing_context(void)
 {
-    return usage_counts_frees() ? capture_caller() : CONTEXT_UNKNOWN;
+    return heap_ledger.counts_frees ? capture_caller() : CONTEXT_UNKNOWN;
 }
 
 /* Such a function may report failure in its result, and leave a stale pointer in the place. */
@@ -123,7 +122,7 @@ static void enter_allocating(const WatchedFunction *function)
         __builtin_mul_overflow(argument(description, TAKES_COUNT, 1),
                                argument(description, TAKES_SIZE, 0), &call->block.size))
         return;
-    ledger_pause();
+    heap_pause();
     if (description->role != DOES_UPKEEP)
         call->block.site = site_for(capture_caller(), *register_at(running_state, ARCH_IP));
     call->block.pool = argument(description, TAKES_POOL, 0);
@@ -144,7 +143,7 @@ static void enter_allocating(const WatchedFunction *function)
 /* These count even inside the allocator, where a pool destroys its children. */
 static void enter_freeing(const WatchedFunction *function)
 {
-    ledger_pause();
+    heap_pause();
     if (function->description.role == DOES_FREE)
         foreign_free(function->heap, pointer_argument(&function->description), freeing_context());
     else

@@ -3,7 +3,7 @@
  * live. */
 #pragma once
 
-#include "base/valgrind_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 void watcher_init(void);
 

@@ -1,13 +1,13 @@
-#include "watch/watchlist.h"
+#include "valgrind/watch/watchlist.h"
 
-#include "base/text.h"
-#include "blame/debug_info.h"
-#include "blame/names.h"
-#include "blame/rules.h"
-#include "profile/sites.h"
-#include "stacks/capture.h"
-#include "stacks/functions.h"
-#include "watch/known_heaps.h"
+#include "core/base/text.h"
+#include "core/blame/names.h"
+#include "core/blame/rules.h"
+#include "record/heap/heap.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/stacks/capture.h"
+#include "valgrind/watch/known_heaps.h"
 
 typedef struct {
     Description description;
@@ -16,7 +16,7 @@ typedef struct {
 
 /* Descriptions that are being matched against one object. */
 typedef struct {
-    XArray *wishes;
+    Array *wishes;
     ForeignHeap *heap;
 } Search;
 
@@ -24,7 +24,7 @@ UInt watchlist_heaps = KNOWN_HEAPS_AUTO;
 
 static struct {
     Search users;
-    VgHashTable *functions;
+    HashTable functions;
     OSet *seen_objects;
     const DebugInfo *libraries[KNOWN_HEAP_COUNT];
     Bool has_malloc;
@@ -38,7 +38,7 @@ static const HChar *add_wish(Search *search, const HChar *text)
     if (!search->wishes)
         *search = (Search){NEW_ARRAY(Wish), foreign_heap_create()};
     if (!problem)
-        VG_(addToXA)(search->wishes, &wish);
+        array_add(search->wishes, &wish);
     return problem;
 }
 
@@ -54,7 +54,7 @@ Bool watchlist_has_users(void)
 
 const WatchedFunction *watchlist_find(Addr code_address)
 {
-    return list.functions ? VG_(HT_lookup)(list.functions, arch_plain_address(code_address)) : NULL;
+    return hash_find(&list.functions, arch_plain_address(code_address));
 }
 
 /* The first description of a function stands. */
@@ -63,11 +63,9 @@ static void watch(Addr entry, Wish *wish, ForeignHeap *heap)
     wish->matched = True;
     if (watchlist_find(entry))
         return;
-    if (!list.functions)
-        list.functions = VG_(HT_construct)("watched functions");
     WatchedFunction *function = NEW(WatchedFunction);
     *function = (WatchedFunction){{.key = arch_plain_address(entry)}, wish->description, heap};
-    VG_(HT_add_node)(list.functions, function);
+    hash_add(&list.functions, function);
 }
 
 /* A clone may have lost or changed arguments, so it never matches. Demangling is slow, so a symbol
@@ -79,7 +77,7 @@ static Bool matches_cxx_name(const HChar *pattern, const HChar *symbol)
 
     if (!VG_(strpbrk)(word, "*? ") && !VG_(strstr)(symbol, word))
         return False;
-    frame.function = debug_info_demangle(symbol);
+    frame.function = platform_demangle(symbol);
     return frame_matches(&frame, pattern);
 }
 
@@ -91,7 +89,7 @@ static Bool watch_if_wished(Function symbol, Bool is_code, void *data)
     if (!is_code || (VG_(strchr)(symbol.name, '.') &&
                      name_without_clone(symbol.name) != text_intern(symbol.name)))
         return True;
-    for (Word i = 0; i < array_size(search->wishes); i++) {
+    for (size_t i = 0; i < array_size(search->wishes); i++) {
         Wish *wish = ARRAY_AT(Wish, search->wishes, i);
         const HChar *pattern = wish->description.pattern;
 
@@ -107,7 +105,7 @@ static void watch_users_functions(const DebugInfo *object)
     const HChar *path = VG_(DebugInfo_get_filename)(object);
 
     symbols_each(object, watch_if_wished, &list.users);
-    for (Word i = 0; i < array_size(list.users.wishes); i++) {
+    for (size_t i = 0; i < array_size(list.users.wishes); i++) {
         Wish *wish = ARRAY_AT(Wish, list.users.wishes, i);
         Addr entry = wish->description.offset + VG_(DebugInfo_get_text_bias)(object);
 
@@ -123,7 +121,7 @@ static Bool program_is_static(void)
     for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
         const CodeObject *object = object_at(VG_(DebugInfo_get_text_avma)(info));
 
-        if (object && object->is_dynamic_linker)
+        if (object && code_of(object)->is_dynamic_linker)
             return False;
     }
     return True;
@@ -171,7 +169,7 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object)
     for (const HChar *const *text = malloc_descriptions; known->has_malloc && *text; text++)
         tl_assert(!add_wish(&search, *text));
     symbols_each(object, watch_if_wished, &search);
-    VG_(deleteXA)(search.wishes);
+    array_delete(search.wishes);
 
     symbols_each(object, claim_own_data, (void *)known->own_data);
     if (known != &known_heaps[KNOWN_LIBC] &&
@@ -199,16 +197,16 @@ static Bool is_new(const DebugInfo *object)
     VG_(OSetWord_Insert)(list.seen_objects, (UWord)object);
 
     const CodeObject *code = object_at(VG_(DebugInfo_get_text_avma)(object));
-    return code && !code->is_replacement && !code->is_dynamic_linker;
+    return code && !code->is_replacement && !code_of(code)->is_dynamic_linker;
 }
 
 void watchlist_update(void)
 {
-    XArray *objects = NEW_ARRAY(const DebugInfo *); /* Looking code up reorders Valgrind's list. */
+    Array *objects = NEW_ARRAY(const DebugInfo *); /* Looking code up reorders Valgrind's list. */
 
     for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));)
-        VG_(addToXA)(objects, &info);
-    for (Word i = 0; i < array_size(objects); i++) {
+        array_add(objects, &info);
+    for (size_t i = 0; i < array_size(objects); i++) {
         const DebugInfo *object = *ARRAY_AT(const DebugInfo *, objects, i);
 
         if (!is_new(object))
@@ -221,20 +219,15 @@ void watchlist_update(void)
                 watch_known_heap(&known_heaps[known], object);
         }
     }
-    VG_(deleteXA)(objects);
+    array_delete(objects);
 }
 
 /* The records stay, since translations that are not yet discarded point at them. */
 void watchlist_unmap(Addr start, SizeT length)
 {
-    const WatchedFunction *function;
-
-    if (!list.functions)
-        return;
-    VG_(HT_ResetIter)(list.functions);
-    while ((function = VG_(HT_Next)(list.functions))) {
-        if (function->node.key - start < length)
-            VG_(HT_remove_at_Iter)(list.functions);
+    for (UInt number = list.functions.count; number-- > 0;) {
+        if (list.functions.nodes[number]->key - start < length)
+            hash_remove(&list.functions, list.functions.nodes[number]);
     }
 }
 
@@ -245,7 +238,7 @@ Bool watchlist_has_malloc(void)
 
 Bool watchlist_is_empty(void)
 {
-    return !list.functions;
+    return !list.functions.count;
 }
 
 Bool watchlist_is_allocator_library(const DebugInfo *object)
@@ -259,7 +252,7 @@ Bool watchlist_is_allocator_library(const DebugInfo *object)
 
 void watchlist_report_unmatched(void)
 {
-    for (Word i = 0; i < array_size(list.users.wishes); i++) {
+    for (size_t i = 0; i < array_size(list.users.wishes); i++) {
         const Wish *wish = ARRAY_AT(Wish, list.users.wishes, i);
 
         if (!wish->matched)

@@ -2,11 +2,11 @@
  * addresses as objects are loaded. */
 #pragma once
 
-#include "heap/foreign.h"
-#include "watch/description.h"
+#include "record/blocks/foreign.h"
+#include "valgrind/watch/description.h"
 
 typedef struct {
-    VgHashNode node; /* Keyed by plain address. */
+    HashNode node; /* Keyed by plain address. */
     Description description;
     ForeignHeap *heap;
 } WatchedFunction;

@@ -1,0 +1,20 @@
+/* Chains in words. */
+#pragma once
+
+#include "core/model/chain.h"
+
+void holdings_print_heading(Output *out, const char *moment, ULong heap_bytes);
+
+/* `amount` stands before the held blocks' origin, in place of their bytes and count, unless NULL.
+ */
+void chain_print(Output *out, const Chain *chain, const char *amount);
+
+/* "56 B", "3 x 56 B" or "100 B in 2 blocks". */
+BriefText chain_link_amount(const ChainLink *link);
+
+/* Each of these is interned and escaped. */
+const char *chain_root_label(const ChainRoot *word);
+const char *chain_link_origin(const ChainLink *link);
+
+/* "from LINE", after the C++ class if there is one. */
+const char *origin_label(const char *class, const char *line);

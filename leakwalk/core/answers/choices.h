@@ -1,0 +1,16 @@
+/* The ways to choose some of a graph's blocks. Each choice is an Array of NodeId, in its arena. */
+#pragma once
+
+#include "core/graph/graph.h"
+
+/* Each of these two says so if there is no such block, and then gives NO_NODE or NULL. The second
+ * takes those that have a matching function anywhere in their stack. */
+NodeId choose_address(Output *out, const Graph *graph, Addr address);
+Array *choose_function(Output *out, const Graph *graph, const char *pattern);
+
+/* An Array of choices: one for each of the first `most` lines of a usage's ranking that hold any
+ * bytes. O(blocks), however many lines. */
+Array *choose_lines(const Graph *graph, const Array *usage, unsigned most);
+
+/* The blocks of so many bytes of the heap, each as likely as any other. Empty if it has none. */
+Array *choose_at_random(const Graph *graph, unsigned picks, unsigned seed);

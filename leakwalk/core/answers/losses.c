@@ -1,0 +1,217 @@
+#include "core/answers/losses.h"
+
+#include "core/answers/cycle_text.h"
+
+typedef struct {
+    LossBook *book;
+    const Graph *graph;
+    LeakCheck options;
+    LossRecord *(*record_of)[MEMCHECK_KINDS]; /* By origin; each is found when first needed. */
+} Check;
+
+/* NULL for garbage. */
+static LossRecord *record_for(const Check *check, NodeId block)
+{
+    LeakKind kind = check->graph->kind[block];
+
+    if (kind == LEAK_GARBAGE)
+        return NULL;
+    LossRecord **record = &check->record_of[check->graph->blocks[block].origin][kind];
+    if (*record)
+        return *record;
+    ContextId context = graph_context(check->graph, block);
+    *record = HASH_NODE(LossRecord, check->book->records,
+                        check->book->number_of_stack(context) * MEMCHECK_KINDS + kind);
+    (*record)->kind = kind;
+    (*record)->context = (*record)->context ?: context;
+    return *record;
+}
+
+static bool has_indirect_loss(const Graph *graph)
+{
+    NodeId block = 0;
+
+    while (block < graph->block_count && graph->kind[block] != LEAK_INDIRECT)
+        block++;
+    return block < graph->block_count;
+}
+
+static void fill_records(const Check *check)
+{
+    const Graph *graph = check->graph;
+    NodeId *top = has_indirect_loss(graph) ? graph_chain_tops(graph) : NULL;
+    LossRecord *record;
+
+    for (unsigned i = 0; i < check->book->records.count; i++) {
+        record = HASH_AT(LossRecord, check->book->records, i);
+        record->before = record->now;
+        record->now = (Loss){0};
+    }
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        if (!(record = record_for(check, block)))
+            continue;
+        record->now.bytes += (Long)graph_size(graph, block);
+        record->now.blocks++;
+        if (top && record->kind == LEAK_INDIRECT && (record = record_for(check, top[block])))
+            record->now.indirect_bytes += (Long)graph_size(graph, block);
+    }
+    arena_free(graph->arena, top);
+}
+
+static bool is_selected(const LossRecord *record, LeakCheck options)
+{
+    Loss now = record->now;
+    Loss before = record->before;
+
+    if (!options.is_full || !(options.shown_kinds >> record->kind & 1))
+        return false;
+    if (options.changes == LEAKS_CHANGED)
+        return memcmp(&now, &before, sizeof now) != 0;
+    return now.blocks > 0 &&
+           (options.changes == LEAKS_ANY || now.bytes > before.bytes ||
+            now.indirect_bytes > before.indirect_bytes || now.blocks > before.blocks);
+}
+
+static int smallest_first(const void *first, const void *second)
+{
+    const LossRecord *one = *(LossRecord *const *)first;
+    const LossRecord *other = *(LossRecord *const *)second;
+
+    return THREE_WAY(one->now.bytes + one->now.indirect_bytes,
+                     other->now.bytes + other->now.indirect_bytes)
+               ?: THREE_WAY(one->node.key, other->node.key);
+}
+
+static Array *sorted_records(const LossBook *book, LeakCheck options)
+{
+    Array *records = NEW_ARRAY(LossRecord *);
+    unsigned selected = 0;
+
+    for (unsigned i = 0; i < book->records.count; i++) {
+        const LossRecord *record = HASH_AT(LossRecord, book->records, i);
+
+        if (record->now.blocks || record->before.blocks)
+            array_add(records, &record);
+    }
+    array_sort(records, smallest_first);
+    for (size_t i = array_size(records); i-- > 0;) {
+        LossRecord *record = *ARRAY_AT(LossRecord *, records, i);
+
+        record->is_shown = is_selected(record, options) && selected++ < options.most_records;
+    }
+    return records;
+}
+
+static void report_records(LossBook *book, LeakCheck options)
+{
+    Array *records = sorted_records(book, options);
+
+    memset(book->totals, 0, sizeof book->totals);
+    book->suppressed = (Loss){0};
+    for (size_t i = 0; i < array_size(records); i++) {
+        LossRecord *record = *ARRAY_AT(LossRecord *, records, i);
+        LossReport report = {record, i + 1, array_size(records), options.changes != LEAKS_ANY};
+        bool is_error = options.is_full && (options.error_kinds >> record->kind & 1);
+
+        record->is_suppressed = book->report(&report, record->is_shown && options.prints_records,
+                                             is_error && record->now.blocks);
+        Loss *total = record->is_suppressed ? &book->suppressed : &book->totals[record->kind];
+        total->bytes += record->now.bytes;
+        total->blocks += record->now.blocks;
+    }
+    array_delete(records);
+}
+
+static void print_cycles(Output *out, const Check *check)
+{
+    Array *heads = NEW_ARRAY_IN(check->graph->arena, NodeId);
+
+    for (NodeId block = 0; block < check->graph->block_count; block++) {
+        const LossRecord *record = record_for(check, block);
+
+        if (record && record->kind == LEAK_DEFINITE && record->is_shown && !record->is_suppressed)
+            array_add(heads, &block);
+    }
+    if (array_size(heads)) {
+        Folding chains = folding_start(check->graph, check->graph->holder);
+        Cycles cycles = cycles_find(&chains);
+
+        cycles_print(out, &cycles, heads);
+    }
+}
+
+/* "1,000", or "1,000 (+12)". */
+#define text_change(now, before, shows) (brief_change(now, before, shows).text)
+static BriefText brief_change(Long now, Long before, bool shows_change)
+{
+    if (!shows_change)
+        return brief_number(now);
+    return brief_format("%s (%s%s)", text_number(now), now < before ? "" : "+",
+                        text_number(now - before));
+}
+
+void loss_print_headline(Output *out, const LossReport *report)
+{
+    Loss now = report->record->now;
+    Loss before = report->record->before;
+    bool changes = report->with_changes;
+
+    print(
+        out, "%s",
+        text_change(now.bytes + now.indirect_bytes, before.bytes + before.indirect_bytes, changes));
+    if (now.indirect_bytes)
+        print(out, " (%s direct, %s indirect)", text_change(now.bytes, before.bytes, changes),
+              text_change(now.indirect_bytes, before.indirect_bytes, changes));
+    print(out, " bytes in %s blocks are %s in loss record %s of %s",
+          text_change(now.blocks, before.blocks, changes), leak_kinds[report->record->kind].words,
+          text_number(report->number), text_number(report->total));
+}
+
+static void print_total(Output *out, const char *words, Loss now, Loss before, bool changes)
+{
+    print(out, "%18s: %s bytes in %s blocks\n", words,
+          text_change(now.bytes, before.bytes, changes),
+          text_change(now.blocks, before.blocks, changes));
+}
+
+void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck options)
+{
+    Check check = {book, graph, options,
+                   arena_allocate(graph->arena, graph->origins.count, sizeof *check.record_of)};
+    LossBook before = *book;
+    bool changes = options.changes != LEAKS_ANY;
+
+    fill_records(&check);
+    report_records(book, options);
+    if (options.prints_cycles)
+        print_cycles(out, &check);
+    if (!options.prints_summary)
+        return;
+    print(out, "LEAK SUMMARY:\n");
+    for (unsigned kind = MEMCHECK_KINDS; kind-- > 0;)
+        print_total(out, leak_kinds[kind].words, book->totals[kind], before.totals[kind], changes);
+    print_total(out, "suppressed", book->suppressed, before.suppressed, changes);
+}
+
+Xtree loss_tree(const LossBook *book, Arena *arena)
+{
+    enum { LOST_THROUGH = MEMCHECK_KINDS };
+    Xtree xtree = {.measures[LOST_THROUGH] = {"DI", "that definitely lost blocks lead to", NULL},
+                   .count = MEMCHECK_KINDS + 1};
+    Array *usages[MEMCHECK_KINDS + 1];
+
+    for (LeakKind kind = 0; kind < LEAK_GARBAGE; kind++)
+        xtree.measures[kind] = (XtreeMeasure){leak_kinds[kind].event, leak_kinds[kind].words, NULL};
+    xtree.measures[LEAK_DEFINITE].meaning = "definitely lost, with what they lead to";
+    for (unsigned i = 0; i < xtree.count; i++)
+        xtree.measures[i].usage = usages[i] = NEW_ARRAY_IN(arena, Share);
+    for (unsigned i = 0; i < book->records.count; i++) {
+        const LossRecord *record = HASH_AT(LossRecord, book->records, i);
+        Loss loss = record->is_suppressed ? (Loss){0} : record->now;
+
+        usage_add(usages[record->kind], record->context, loss.bytes + loss.indirect_bytes,
+                  loss.blocks);
+        usage_add(usages[LOST_THROUGH], record->context, loss.indirect_bytes, 0);
+    }
+    return xtree;
+}

@@ -1,0 +1,55 @@
+/* A leak check: groups a graph's blocks into loss records, reports them, and sums them up. */
+#pragma once
+
+#include "core/formats/xtree.h"
+#include "core/graph/graph.h"
+
+typedef struct {
+    Long bytes, indirect_bytes, blocks;
+} Loss;
+
+/* The blocks of one kind whose stacks agree as far as a record shows them. */
+typedef struct {
+    HashNode node;
+    LeakKind kind;
+    ContextId context; /* One of them. */
+    Loss now, before;
+    bool is_suppressed, is_shown;
+} LossRecord;
+
+typedef struct {
+    const LossRecord *record;
+    unsigned number, total;
+    bool with_changes;
+} LossReport;
+
+/* Records outlast a check, so that the next can say what has changed. The host knows the
+ * suppressions, and fills in the functions. */
+typedef struct {
+    /* The same for contexts that share a record. */
+    uintptr_t (*number_of_stack)(ContextId context);
+    /* Gives whether the record is suppressed. If not, prints and counts it as asked. */
+    bool (*report)(const LossReport *report, bool prints, bool is_error);
+
+    HashTable records;
+    Loss totals[MEMCHECK_KINDS], suppressed; /* Of the latest check. */
+} LossBook;
+
+typedef enum { LEAKS_ANY, LEAKS_INCREASED, LEAKS_CHANGED } LeakChanges; /* Since the last check. */
+
+typedef struct {
+    bool is_full;
+    unsigned shown_kinds, error_kinds; /* A bit for each LeakKind. */
+    LeakChanges changes;
+    unsigned most_records;
+    bool prints_records, prints_cycles, prints_summary;
+} LeakCheck;
+
+void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck check);
+
+/* The first line of a record, with no line end. It is in memcheck's words, which scripts and
+ * editors look for. */
+void loss_print_headline(Output *out, const LossReport *report);
+
+/* The records of the latest check, in an arena. */
+Xtree loss_tree(const LossBook *book, Arena *arena);

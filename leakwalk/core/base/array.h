@@ -1,0 +1,48 @@
+/* An array that grows. Adding to it can move its elements. NULL reads as an empty one. */
+#pragma once
+
+#include "core/base/arena.h"
+
+typedef struct Array {
+    Arena *arena;
+    size_t element_size, count, capacity;
+    void *elements;
+} Array;
+
+#define NEW_ARRAY_IN(arena, type) array_new(arena, sizeof(type))
+#define NEW_ARRAY(type) NEW_ARRAY_IN(NULL, type)
+Array *array_new(Arena *arena, size_t element_size);
+Array *array_copy(const Array *array);
+void array_delete(Array *array);
+
+static inline size_t array_size(const Array *array)
+{
+    return array ? array->count : 0;
+}
+
+#define ARRAY_AT(type, array, index) ((type *)array_at(array, index))
+static inline void *array_at(const Array *array, size_t index)
+{
+    CHECK(index < array_size(array));
+    return (char *)array->elements + index * array->element_size;
+}
+
+/* NULL if it is empty. */
+static inline void *array_last(const Array *array)
+{
+    return array_size(array) ? array_at(array, array->count - 1) : NULL;
+}
+
+/* Gives the new element's index. */
+size_t array_add(Array *array, const void *element);
+void array_add_many(Array *array, const void *elements, size_t count);
+
+/* Both keep the order of the rest. */
+void array_remove(Array *array, size_t index);
+void array_truncate(Array *array, size_t most);
+
+void array_reverse(Array *array);
+
+/* Stable, so that every host gives the same order. O(n log n), with a copy of the elements. */
+typedef int (*Comparison)(const void *first, const void *second);
+void array_sort(Array *array, Comparison compare);

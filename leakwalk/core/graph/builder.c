@@ -1,0 +1,119 @@
+#include "core/graph/builder.h"
+
+#include "core/graph/kinds.h"
+
+typedef struct {
+    HashNode node;
+    Origin origin;
+    unsigned id;
+} KnownOrigin;
+
+static bool origins_differ(const Origin *one, const Origin *other)
+{
+    return one->context != other->context || one->class != other->class ||
+           one->is_collectable != other->is_collectable || one->is_ignored != other->is_ignored ||
+           one->huge_size != other->huge_size;
+}
+
+static bool known_origins_differ(const void *first, const void *second)
+{
+    return origins_differ(&((const KnownOrigin *)first)->origin,
+                          &((const KnownOrigin *)second)->origin);
+}
+
+static unsigned origin_id(GraphBuilder *builder, const Origin *origin)
+{
+    Table *origins = &builder->graph->origins;
+    unsigned *recent =
+        &builder->recent_origins[origin->context % COUNT_OF(builder->recent_origins)];
+
+    if (*recent < origins->count && !origins_differ(TABLE_AT(Origin, *origins, *recent), origin))
+        return *recent;
+    KnownOrigin wanted = {{origin->context + 31 * (uintptr_t)origin->class + origin->huge_size},
+                          *origin,
+                          origins->count};
+    *recent = HASH_NODE_LIKE(KnownOrigin, builder->origins, wanted, known_origins_differ)->id;
+    *TABLE_REACH(Origin, *origins, *recent) = *origin;
+    return *recent;
+}
+
+static void start(GraphSink *sink, unsigned block_count, unsigned word_bytes)
+{
+    Graph *graph = ((GraphBuilder *)sink)->graph;
+
+    graph->word_bytes = word_bytes;
+    graph->node_count = graph->block_count = block_count;
+    graph->blocks = NEW_IN(graph->arena, GraphBlock, block_count);
+    graph->first_edge = NEW_IN(graph->arena, unsigned, block_count);
+}
+
+static void add_block(GraphSink *sink, const BlockFacts *block)
+{
+    GraphBuilder *builder = (GraphBuilder *)sink;
+    Graph *graph = builder->graph;
+    Origin origin = block->origin;
+
+    origin.huge_size = block->size >= UINT32_MAX ? block->size : 0;
+    graph->first_edge[builder->next_block] = graph->edges.count;
+    graph->blocks[builder->next_block++] =
+        (GraphBlock){block->start, MIN(block->size, UINT32_MAX), origin_id(builder, &origin)};
+}
+
+static void add_root(GraphSink *sink, const Root *root)
+{
+    GraphBuilder *builder = (GraphBuilder *)sink;
+    Graph *graph = builder->graph;
+
+    TABLE_ADD(unsigned, builder->first_root_edges, graph->edges.count);
+    TABLE_ADD(Root, graph->roots, *root);
+    graph->node_count++;
+}
+
+static void add_pointer(GraphSink *sink, const Pointer *pointer)
+{
+    GraphBuilder *builder = (GraphBuilder *)sink;
+    Graph *graph = builder->graph;
+
+    if (pointer->inside)
+        TABLE_ADD(Inside, graph->insides, ((Inside){graph->edges.count, pointer->inside}));
+    TABLE_ADD(Edge, graph->edges, pointer->target | (pointer->is_firm ? 0 : EDGE_LOOSE));
+    if (graph->roots.count) {
+        TABLE_ADD(RootWord, graph->root_words, ((RootWord){pointer->address, pointer->variable}));
+        return;
+    }
+    ULong word = (pointer->address - graph->blocks[builder->next_block - 1].start) >>
+                 __builtin_ctz(graph->word_bytes);
+    if (word > UINT32_MAX)
+        platform_abandon_walk("a block has pointers beyond its first 32 GiB");
+    TABLE_ADD(uint32_t, graph->block_words, word);
+}
+
+GraphBuilder graph_builder(Arena *arena)
+{
+    Graph *graph = NEW_IN(arena, Graph, 1);
+    Table empty = {.arena = arena};
+
+    graph->arena = arena;
+    graph->origins = graph->roots = graph->edges = empty;
+    graph->block_words = graph->root_words = graph->insides = empty;
+    return (GraphBuilder){{start, add_block, add_root, add_pointer},
+                          graph,
+                          .first_root_edges = empty,
+                          .origins.arena = arena};
+}
+
+Graph *graph_finish(GraphBuilder *builder)
+{
+    Graph *graph = builder->graph;
+
+    graph->first_edge =
+        arena_resize(graph->arena, graph->first_edge, graph->node_count + 1, sizeof(unsigned));
+    for (unsigned root = 0; root < graph->roots.count; root++)
+        graph->first_edge[graph->block_count + root] =
+            *TABLE_AT(unsigned, builder->first_root_edges, root);
+    graph->first_edge[graph->node_count] = graph->edges.count;
+    table_destroy(&builder->first_root_edges);
+    hash_destroy(&builder->origins);
+    kinds_assign(graph);
+    return graph;
+}

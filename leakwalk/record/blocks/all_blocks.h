@@ -1,0 +1,15 @@
+/* The live blocks of every heap together, ours included. The caller holds the recorder's lock. */
+#pragma once
+
+#include "record/blocks/foreign.h"
+
+/* The site that owns every block which another allocator has carved up. */
+enum { SITE_CHUNKS = 1 };
+
+/* The smallest that holds an address. */
+bool any_block_holding(Addr address, Block *block);
+
+/* In order of address. Chunks are left out, and so is a block that holds others, so no two overlap.
+ * `heap` is NULL for one of ours. */
+typedef void (*InnerBlockVisitor)(const Block *block, const ForeignHeap *heap, void *data);
+void each_inner_block(Arena *arena, InnerBlockVisitor visit, void *data);

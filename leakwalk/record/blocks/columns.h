@@ -1,0 +1,23 @@
+/* Columns: one more number for each block, which exists only once a feature has asked for it. A
+ * block's own record has no room to spare. The caller holds the recorder's lock. */
+#pragma once
+
+#include "record/blocks/block.h"
+
+typedef unsigned ColumnId;
+
+/* How many there are. */
+extern unsigned column_count;
+
+/* Blocks that are live already have 0 in it. O(blocks) if there are other columns. */
+ColumnId column_create(void);
+
+/* What blocks get from now on as they are born. At first that is 0. */
+void column_set_newborn(ColumnId column, uint32_t value);
+
+/* Gives a new block each column's value for that. */
+void columns_fill(const Block *born);
+
+/* Both take a live block, and are O(1). */
+uint32_t column_get(ColumnId column, const Block *block);
+void column_set(ColumnId column, const Block *block, uint32_t value);

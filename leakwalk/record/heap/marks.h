@@ -1,0 +1,21 @@
+/* Named moments, against which growth is measured. The caller holds the recorder's lock. */
+#pragma once
+
+#include "core/model/shares.h"
+
+/* Each mark costs memory for every site, and a script may set them for days. */
+enum { MOST_MARKS = 1000 };
+
+typedef struct {
+    const char *name;
+    Array *live;
+} Mark;
+
+/* Replaces a mark of the same name. False if there are too many. */
+bool mark_set(const char *name);
+
+/* The mark of that name, or with NULL the latest. NULL if there is none. */
+const Mark *mark_find(const char *name);
+
+/* A usage: what is live now, less what was live at the mark. */
+Array *mark_growth(const Mark *mark);

@@ -1,0 +1,175 @@
+#include "record/scan/scan.h"
+
+#include "core/base/progress.h"
+#include "core/graph/builder.h"
+#include "record/heap/heap.h"
+#include "record/process/memory.h"
+#include "record/scan/interior.h"
+#include "record/scan/ranks.h"
+
+/* In a large heap each lookup misses the cache, so a block's start this many blocks early. */
+enum { LOOK_AHEAD = 16 };
+
+typedef struct {
+    Block block;
+    BlockTraits traits;
+    bool is_plain; /* It can be read with no check. */
+} Waiting;
+
+typedef struct {
+    ScanOptions options;
+    GraphSink *sink;
+    Ranks ranks;
+    Classes *classes;
+
+    Waiting waiting[LOOK_AHEAD];
+    unsigned met, scanned;
+    Addr plain_end; /* Nearly all blocks lie in a few large mappings, and need no check each. */
+
+    RootArea *area;
+    Root root; /* The latest that the sink has been given. */
+    bool has_root;
+} Scan;
+
+/* False if the word is no pointer. */
+static inline bool read_pointer(Scan *scan, const Addr *word, Pointer *pointer)
+{
+    Addr value = *word;
+
+    if (LIKELY(!ranks_may_hold(&scan->ranks, value)))
+        return false;
+    *pointer = (Pointer){.address = (Addr)word};
+    if ((pointer->target = ranks_find(&scan->ranks, value, &pointer->inside)) == NO_NODE)
+        return false;
+    Addr start = value - pointer->inside;
+    pointer->is_firm =
+        !pointer->inside || scan->ranks.blocks[pointer->target].is_collectable ||
+        interior_pointer_holds(value, start, ranks_size(&scan->ranks, pointer->target, start),
+                               scan->options.heuristics, scan->classes);
+    return true;
+}
+
+static void scan_block_words(const Addr *words, size_t count, void *data)
+{
+    Scan *scan = data;
+    Pointer pointer;
+
+    for (size_t i = 0; i < count; i++) {
+        if (read_pointer(scan, &words[i], &pointer))
+            scan->sink->pointer(scan->sink, &pointer);
+    }
+}
+
+static const char *class_of(Scan *scan, const Waiting *next)
+{
+    Addr start = next->block.start;
+
+    if (!scan->options.finds_classes || next->block.size < sizeof(Addr))
+        return NULL;
+    VirtualTable table =
+        classes_look_up(scan->classes, next->is_plain ? *(const Addr *)start : memory_word(start));
+    return table.offset == 0 ? table.class : NULL;
+}
+
+static void scan_next_block(Scan *scan)
+{
+    const Waiting *next = &scan->waiting[scan->scanned % LOOK_AHEAD];
+    const Block *block = &next->block;
+    const Site *site = site_by_id(block->owner.site);
+    Origin origin = {site->context, class_of(scan, next), next->traits.is_collectable,
+                     .is_ignored = site->ignored};
+
+    progress("scanning blocks", scan->scanned++, scan->ranks.count);
+    scan->sink->block(scan->sink, &(BlockFacts){block->start, block->size, origin});
+    if (!scan->options.finds_pointers || next->traits.holds_no_pointers)
+        return;
+    if (next->is_plain)
+        scan_block_words((const Addr *)block->start, block->size / sizeof(Addr), scan);
+    else
+        memory_each_word(block->start, block->start + block->size, scan_block_words, scan);
+}
+
+static void start_lookups(const Ranks *ranks, const Block *block)
+{
+    enum { WORDS = 4 };
+
+    for (unsigned i = 0; i < MIN(WORDS, block->size / sizeof(Addr)); i++) {
+        Addr value = ((const Addr *)block->start)[i];
+        const unsigned *page = ranks_may_hold(ranks, value) ? ranks_of_page(ranks, value) : NULL;
+
+        if (page)
+            __builtin_prefetch(&ranks->blocks[ranks_guess(page, value)]);
+    }
+}
+
+static void meet_block(const Block *block, const ForeignHeap *heap, void *data)
+{
+    Scan *scan = data;
+
+    if (scan->met - scan->scanned == LOOK_AHEAD)
+        scan_next_block(scan);
+    if (block->start >= scan->plain_end)
+        scan->plain_end = process_plain_memory_end(block->start);
+    bool is_plain = block->start + block->size <= scan->plain_end && IS_WORD_ALIGNED(block->start);
+    scan->waiting[scan->met++ % LOOK_AHEAD] =
+        (Waiting){*block, foreign_traits(heap, block->start), is_plain};
+    if (is_plain)
+        start_lookups(&scan->ranks, block);
+}
+
+static void scan_root_words(const Addr *words, size_t count, void *data)
+{
+    Scan *scan = data;
+    Pointer pointer;
+    Root root;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!read_pointer(scan, &words[i], &pointer) ||
+            !process_describe_word(scan->area, &words[i], &root, &pointer.variable))
+            continue;
+        if (!scan->has_root || !roots_are_one(&root, &scan->root))
+            scan->sink->root(scan->sink, &root);
+        scan->root = root;
+        scan->has_root = true;
+        pointer.address = scan->area->is_copy ? 0 : pointer.address;
+        scan->sink->pointer(scan->sink, &pointer);
+    }
+}
+
+/* Blocks of a foreign heap can lie in root memory, and are no roots themselves. */
+static void scan_area(RootArea *area, void *data)
+{
+    Scan *scan = data;
+    Addr from = area->start;
+
+    scan->area = area;
+    if (area->is_copy) {
+        scan_root_words((const Addr *)from, (area->end - from) / sizeof(Addr), scan);
+        return;
+    }
+    for (Addr start, end; ranks_next_block(&scan->ranks, from, area->end, &start, &end); from = end)
+        memory_each_word(from, start, scan_root_words, scan);
+    memory_each_word(from, area->end, scan_root_words, scan);
+}
+
+void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink)
+{
+    Scan scan = {options, sink, ranks_collect(arena), .classes = NEW_IN(arena, Classes, 1)};
+
+    sink->start(sink, scan.ranks.count, sizeof(Addr));
+    each_inner_block(arena, meet_block, &scan);
+    while (scan.scanned < scan.met)
+        scan_next_block(&scan);
+    if (scan.ranks.count && options.finds_pointers)
+        process_each_root_area(arena, scan_area, &scan);
+    arena_free(arena, scan.classes);
+    ranks_destroy(&scan.ranks);
+}
+
+Graph *scan_into_graph(Arena *arena, ScanOptions options)
+{
+    GraphBuilder builder = graph_builder(arena);
+
+    scan_heap(arena, options, &builder.sink);
+    return graph_finish(&builder);
+}

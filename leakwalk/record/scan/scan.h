@@ -1,0 +1,17 @@
+/* The scan: reads the blocks and the roots of the live process, and gives their graph to a sink.
+ * Every thread must be stopped. It is conservative: any aligned word that looks like a pointer is
+ * one. O(words of roots and blocks), in four bytes of memory a block. */
+#pragma once
+
+#include "core/graph/sink.h"
+
+typedef struct {
+    unsigned heuristics;
+    bool finds_classes;
+    bool finds_pointers; /* Without, the graph has only its blocks. */
+} ScanOptions;
+
+void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink);
+
+/* The same, into memory. */
+Graph *scan_into_graph(Arena *arena, ScanOptions options);

@@ -1,0 +1,10 @@
+/* Finds the call with a given key. The caller holds the recorder's lock. */
+#pragma once
+
+#include "core/model/calls.h"
+
+/* Adds it if it is new. Expected O(1). The code must still be loaded. */
+const Call *call_intern(CallKey key);
+
+/* Retires the calls of objects that have been marked as unloaded. O(calls). */
+void calls_retire_unloaded(void);

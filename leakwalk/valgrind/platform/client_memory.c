@@ -1,0 +1,67 @@
+/* What record/process/process.h asks of the program's address space. */
+#include "record/process/process.h"
+#include "valgrind/platform/valgrind_api.h"
+
+size_t process_page_bytes(void)
+{
+    return VKI_PAGE_SIZE;
+}
+
+Addr process_map_heap(size_t bytes)
+{
+    SysRes mapped = VG_(am_mmap_client_heap)(bytes, VKI_PROT_READ | VKI_PROT_WRITE);
+
+    return sr_isError(mapped) ? 0 : sr_Res(mapped);
+}
+
+bool process_unmap_heap(Addr start, size_t bytes)
+{
+    Bool held_code;
+
+    if (sr_isError(VG_(am_munmap_client)(&held_code, start, bytes)))
+        return false;
+    if (held_code)
+        VG_(discard_translations)(start, bytes, "leakwalk");
+    return true;
+}
+
+bool process_discard_pages(Addr start, size_t bytes)
+{
+    enum { ADVISE_DONT_NEED = 4 };
+
+    return !sr_isError(system_call(__NR_madvise, start, bytes, ADVISE_DONT_NEED));
+}
+
+/* A page past the end of its file, or one made a guard by madvise, looks like any other to
+ * Valgrind. This futex call has the kernel read a word, and wakes nobody. */
+static bool page_is_readable(Addr address)
+{
+    enum { COMPARE_AND_REQUEUE = 4, PRIVATE = 128 };
+    Addr word = ROUND_DOWN(address, sizeof(int));
+    SysRes result =
+        VG_(do_syscall)(__NR_futex, word, COMPARE_AND_REQUEUE | PRIVATE, 0, 0, word, 0, 0, 0);
+
+    return !sr_isError(result) || sr_Err(result) != VKI_EFAULT;
+}
+
+/* Valgrind cannot catch a fault inside a helper, which is where a gdb breakpoint runs its commands,
+ * so doubtful pages are tried first. */
+Addr process_readable_run(Addr start, bool *readable)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+
+    /* Every target's hardware lets a writable page be read. */
+    *readable = segment && (segment->kind & (SkAnonC | SkFileC | SkShmC)) &&
+                (segment->hasR || segment->hasW);
+    if (segment && (!*readable || segment->isCH))
+        return segment->end + 1;
+    *readable = *readable && page_is_readable(start);
+    return VG_PGROUNDDN(start) + VKI_PAGE_SIZE;
+}
+
+Addr process_plain_memory_end(Addr address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+
+    return segment && segment->kind == SkAnonC && segment->hasR ? segment->end + 1 : 0;
+}

@@ -1,0 +1,94 @@
+/* Says which root a word belongs to. */
+#include "core/base/text.h"
+#include "record/heap/mappings.h"
+#include "record/stacks/call_index.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/roots/area.h"
+#include "valgrind/roots/object_file.h"
+#include "valgrind/stacks/recorder.h"
+
+/* With --read-var-info=yes the core says "Location ... is N bytes inside NAME.FIELD,". A whole
+ * variable it calls 'global var "NAME"' or 'local var "NAME"'. */
+static const HChar *variable_at(Addr word)
+{
+    XArray *location = VG_(newXA)(VG_(malloc), "location", VG_(free), sizeof(HChar));
+    XArray *declaration = VG_(newXA)(VG_(malloc), "declaration", VG_(free), sizeof(HChar));
+    Bool wants_xml = VG_(clo_xml);
+
+    VG_(clo_xml) = False;
+    Bool found = VG_(get_data_description)(location, declaration, VG_(current_DiEpoch)(), word);
+    VG_(clo_xml) = wants_xml;
+    const HChar *name = found ? VG_(strstr)(VG_(indexXA)(location, 0), " inside ") : NULL;
+    if (name) {
+        const HChar *quote = VG_(strchr)(name, '"');
+
+        name = quote ? quote + 1 : name + VG_(strlen)(" inside ");
+        name = text_intern_part(name, VG_(strcspn)(name, "\","));
+    }
+    VG_(deleteXA)(location);
+    VG_(deleteXA)(declaration);
+    return name;
+}
+
+/* A word belongs to the function that made the outermost call below it. */
+static Root frame_root(NamedArea *area, Addr word)
+{
+    const Frame *top = recorder_top(area->thread);
+    Root root = area->root;
+
+    for (area->frame = area->frame ?: top; area->frame->sp <= word;)
+        area->frame--;
+    Addr inside = area->frame == top ? arch_return_address_for(VG_(get_IP)(area->thread))
+                                     : area->frame[1].return_address;
+    root.address = area->frame->sp;
+    root.call = inside ? call_intern((CallKey){inside, 0, 0}) : NULL;
+    return root;
+}
+
+static const CodeObject *object_with_data(Addr word)
+{
+    const HChar *path;
+
+    VG_(DebugInfo_sect_kind)(&path, word);
+    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
+        if (VG_(DebugInfo_get_filename)(info) == path)
+            return object_at(VG_(DebugInfo_get_text_avma)(info));
+    }
+    return NULL;
+}
+
+static Root memory_root(NamedArea *area, Addr word)
+{
+    const HChar *name = NULL;
+    PtrdiffT offset = 0;
+    Bool is_named = VG_(get_datasym_and_offset)(VG_(current_DiEpoch)(), word, &name, &offset);
+
+    if (is_named || VG_(DebugInfo_sect_kind)(NULL, word) != Vg_SectUnknown) {
+        area->root.object = area->root.object ?: object_with_data(word);
+        return (Root){ROOT_GLOBAL, .address = is_named ? word - offset : word,
+                      .object = area->root.object, .symbol = is_named ? text_intern(name) : NULL};
+    }
+    const Mapping *mapping = mapping_at(word);
+    return (Root){ROOT_MAPPING, .address = mapping ? mapping->range.first : VG_PGROUNDDN(word),
+                  .context = mapping ? mapping->context : CONTEXT_START_UP};
+}
+
+bool process_describe_word(RootArea *plain_area, const Addr *word, Root *root,
+                           const char **variable)
+{
+    enum { MOST_NAMED = 256 }; /* Of each root, since Valgrind searches all variables for each. */
+    NamedArea *area = (NamedArea *)plain_area;
+
+    if (area->root.kind == ROOT_GLOBAL && object_file_has_word(word))
+        return false;
+    *root = area->root.kind == ROOT_GLOBAL ? memory_root(area, (Addr)word)
+            : area->thread                 ? frame_root(area, (Addr)word)
+                                           : area->root;
+    area->words_named = root->address == area->named_root ? area->words_named + 1 : 1;
+    area->named_root = root->address;
+    if (VG_(clo_read_var_info) &&area->words_named <= MOST_NAMED &&
+        (root->kind == ROOT_GLOBAL || root->kind == ROOT_STACK))
+        *variable = variable_at((Addr)word);
+    return true;
+}

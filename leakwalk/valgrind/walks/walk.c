@@ -1,0 +1,51 @@
+#include "valgrind/walks/walk.h"
+
+#include "core/base/progress.h"
+#include "valgrind/options/options.h"
+#include "valgrind/roots/object_file.h"
+
+static struct {
+    VG_MINIMAL_JMP_BUF(way_out);
+    Arena arena;
+    const char *why_abandoned;
+} walk;
+
+void platform_abandon_walk(const char *reason)
+{
+    walk.why_abandoned = reason;
+    VG_MINIMAL_LONGJMP(walk.way_out);
+}
+
+void platform_walk_goes_on(void)
+{
+    VG_(message_flush)();
+}
+
+static void attempt(ScanOptions scan, WalkWork work, void *data)
+{
+    if (!VG_MINIMAL_SETJMP(walk.way_out))
+        work(scan_into_graph(&walk.arena, scan), data);
+}
+
+Bool walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
+{
+    walk.why_abandoned = NULL;
+    progress_start(out);
+    attempt(scan, work, data);
+    object_file_close();
+    arena_clear(&walk.arena);
+    if (walk.why_abandoned)
+        print(out ?: platform_log(), "Warning: the walk of the heap stopped because %s.\n",
+              walk.why_abandoned);
+    return !walk.why_abandoned;
+}
+
+ScanOptions walk_options(void)
+{
+    return (ScanOptions){options.heuristics, .finds_classes = true, .finds_pointers = true};
+}
+
+Output *walk_log(void)
+{
+    return VG_(clo_verbosity) > 0 ? platform_log() : NULL;
+}

@@ -1,0 +1,19 @@
+/* A walk: one look at the heap's graph, in an arena of its own. It can be abandoned at any of its
+ * allocations, and the program then runs on as if it had not begun. */
+#pragma once
+
+#include "core/base/output.h"
+#include "record/scan/scan.h"
+#include "valgrind/platform/valgrind_api.h"
+
+typedef void (*WalkWork)(const Graph *graph, void *data);
+
+/* Scans the heap, gives its graph to `work`, and frees it. Progress goes to `out`, unless that is
+ * NULL. Gives False, having said why there or in the log, if it was abandoned. */
+Bool walk_heap(Output *out, ScanOptions options, WalkWork work, void *data);
+
+/* All that a scan can find, with the heuristics that the user chose. */
+ScanOptions walk_options(void);
+
+/* The log, unless the user asked for quiet. */
+Output *walk_log(void);
