@@ -7,7 +7,7 @@ import pytest
 
 from harness import leaks, live, target
 from harness.massif import profile
-from harness.target import build, line_of
+from harness.target import build, line_of, place
 
 ROOT = target.BUILD.parent / f"sysroot-{target.NAME}"
 NODE = 48 + 2 * target.WORD
@@ -28,11 +28,14 @@ def test_what_is_live_and_why(threads):
     result = profile("--why=3", build_with_collector("boehm.c"), *arguments, env=ENVIRONMENT)
 
     lines = result.last.by_top_line("boehm.c")
-    assert lines.pop(25, 0) < 50 * 1000  # A stale word may pin a little of the garbage.
-    assert lines == {19: threads * 1000 * NODE, 20: threads * 500000, 27: threads * 50000}
+    # A stale word may pin a little of the garbage.
+    assert lines.pop(line_of("boehm.c", "garbage"), 0) < 50 * 1000
+    sizes = {"node": 1000 * NODE, "payload": 500000, "grown": 50000}
+    assert lines == {line_of("boehm.c", tag): threads * size for tag, size in sizes.items()}
     root, nodes = leaks.chain(result.log, f"{threads * 500000:,} B")
     assert root == "g_lists (global)"
-    assert nodes == f"-> {threads * 1000:,} x {NODE} B from grow_retained_list (boehm.c:19)"
+    site = f"grow_retained_list ({place('boehm.c', 'node')})"
+    assert nodes == f"-> {threads * 1000:,} x {NODE} B from {site}"
     assert leaks.summary(result.log)["definitely lost"] == 0
 
 

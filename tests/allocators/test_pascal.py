@@ -7,6 +7,7 @@ import pytest
 from harness import leaks, target
 from harness.leaks import EVERYTHING
 from harness.massif import profile
+from harness.target import line_of, place
 
 ROOT = target.BUILD.parent / f"sysroot-{target.NAME}"
 
@@ -33,17 +34,19 @@ def test_the_leak_is_found_at_its_line(level):
     (record,) = leaks.records(log)
     assert (record.kind, record.direct) == ("definitely lost", 1024)
     assert record.frames == [
-        "TESTALLOCSECOND (fpc_leak.pas:9)",
-        "TESTALLOCFIRST (fpc_leak.pas:13)",
-        "main (fpc_leak.pas:16)",
+        f"TESTALLOCSECOND ({place('fpc_leak.pas', 'second')})",
+        f"TESTALLOCFIRST ({place('fpc_leak.pas', 'first')})",
+        f"main ({place('fpc_leak.pas', 'main')})",
     ]
     assert "Watching Free Pascal's heap" in log
 
 
-def api_sizes():
+def api_sizes(**more):
     string_header, array_header = 3 * target.WORD, 2 * target.WORD
-    sizes = {15: 1000, 16: 2000, 17: 3100, 18: 500000, 19: 400, 20: 64 + target.WORD}
-    return {**sizes, 22: 5001 + string_header, 23: 6000 + array_header}
+    sizes = {"getmem": 1000, "allocmem": 2000, "in_place": 3100, "moved": 500000, "new": 400}
+    sizes |= {"object": 64 + target.WORD, "string": 5001 + string_header}
+    sizes |= {"array": 6000 + array_header, **more}
+    return {line_of("fpc_api.pas", tag): size for tag, size in sizes.items()}
 
 
 def test_every_way_in_is_charged_to_its_line_and_reachable():
@@ -58,7 +61,7 @@ def test_every_way_in_is_charged_to_its_line_and_reachable():
 def test_threads():
     last = profile(compile_pascal("fpc_api", "-O2", "-gw", "-dMT")).last
 
-    assert {**api_sizes(), 24: 7000}.items() <= last.by_top_line("fpc_api.pas").items()
+    assert api_sizes(thread=7000).items() <= last.by_top_line("fpc_api.pas").items()
 
 
 @pytest.mark.targets("amd64")

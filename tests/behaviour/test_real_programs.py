@@ -9,7 +9,7 @@ import pytest
 
 from harness import callgrind, massif, target
 from harness.massif import profile
-from harness.target import build
+from harness.target import build, line_of
 
 SQL = """
 create table t(a, b); create index i on t(b);
@@ -63,19 +63,20 @@ def test_debians_stripped_ls_has_callers_where_massif_has_none():
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_the_cache_service_gives_the_lines_in_its_header(isa, level):
     program = build("cache_service.cpp", level, *isa)
+    session, blob = (line_of("cache_service.cpp", tag) for tag in ("session", "blob"))
 
     result = profile("--blame=user", "--xtree-memory=full", "--xtree-memory-file=x", program)
 
     lines = result.peak.by_top_line("cache_service.cpp")
-    assert sorted(lines, key=lines.get)[-2:] == [27, 31]
+    assert sorted(lines, key=lines.get)[-2:] == [session, blob]
     for stack, _ in result.peak.stacks:
-        if stack[0].line in (27, 31):
+        if stack[0].line in (session, blob):
             assert [frame.name for frame in stack[1:3]] == ["handle_request", "worker_loop"]
     scratch = callgrind.costs(callgrind.annotate("x"), r"std::vector<char> v\(4096")
     assert (scratch["curB"], scratch["totB"], scratch["totBk"]) == (0, 4000 * 4096, 4000)
-    assert 27 not in result.last.by_top_line("cache_service.cpp")
+    assert session not in result.last.by_top_line("cache_service.cpp")
     if target.NAME == "amd64":
-        assert (lines[27], lines[31]) == (288000 + 804000, 160000 + 2048000 + 40696)
+        assert (lines[session], lines[blob]) == (288000 + 804000, 160000 + 2048000 + 40696)
 
 
 def top_callers(snapshot):

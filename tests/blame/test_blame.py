@@ -17,15 +17,20 @@ WRAPPERS = [
     "tagged_alloc",
     "inline_xmalloc",
 ]
-SITES = {26 + n: 10000 * (n + 1) for n in range(8)}  # From the header of wrappers.c.
+TAGS = "plain inline_a inline_b tailwrap tail_a tail_b clone inline_direct".split()
+SIZES = {tag: 10000 * n for n, tag in enumerate(TAGS, 1)}  # From the header of wrappers.c.
 LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2"])
+
+
+def by_line(sizes):
+    return {line_of("wrappers.c", tag): size for tag, size in sizes.items()}
 
 
 @LEVELS
 def test_wrappers_give_the_same_sites_at_every_level(isa, level):
     result = profile(*(f"--alloc-fn={name}" for name in WRAPPERS), build("wrappers.c", level, *isa))
 
-    assert result.peak.by_top_line("wrappers.c") == SITES
+    assert result.peak.by_top_line("wrappers.c") == by_line(SIZES)
     assert result.peak.names_of(50000) == ["site_tail_a", "dispatch", "main"]
     assert "Warning" not in result.log
 
@@ -34,9 +39,9 @@ def test_wrappers_give_the_same_sites_at_every_level(isa, level):
 def test_skipping_counts_source_frames(level):
     peak = profile("--skip-frames=1", build("wrappers.c", level)).peak
 
-    expected = {**SITES, 18: SITES[27] + SITES[28]}  # Two wrappers deep, so AllocateHeap is left.
-    del expected[27], expected[28]
-    assert peak.by_top_line("wrappers.c") == expected
+    expected = dict(SIZES)  # Two sites are two wrappers deep, so AllocateHeap is left.
+    expected["AllocateHeap"] = expected.pop("inline_a") + expected.pop("inline_b")
+    assert peak.by_top_line("wrappers.c") == by_line(expected)
 
 
 def test_skipping_by_target_with_a_default_in_valgrindrc():
@@ -55,7 +60,7 @@ def test_no_rule_empties_a_stack(rule):
     peak = profile(rule, build("wrappers.c")).peak
 
     assert {tuple(frame.name for frame in stack) for stack, _ in peak.stacks} == {("main",)}
-    assert peak.heap == sum(SITES.values())
+    assert peak.heap == sum(SIZES.values())
 
 
 @pytest.mark.portable
@@ -67,7 +72,7 @@ def test_ignoring_takes_patterns_and_sees_inlined_frames(level):
         "--ignore-fn=inline_*", "--alloc-fn=os_?alloc", "--ignore-fn=Alloc*Heap", program
     ).peak
 
-    assert peak.heap == sum(SITES.values()) - SITES[33] - SITES[27] - SITES[28]
+    assert peak.heap == sum(size for tag, size in SIZES.items() if not tag.startswith("inline_"))
 
 
 @pytest.mark.portable
@@ -129,8 +134,9 @@ def test_a_file_of_rules_is_read_as_people_save_it(start, line_end):
 
     result = profile("--alloc-fns-file=rules", build("wrappers.c"))
 
-    assert result.peak.by_top_line("wrappers.c") == {n: SITES[n] for n in range(26, 33)}
-    assert result.peak.heap == sum(SITES.values()) - SITES[33]
+    kept = {tag: size for tag, size in SIZES.items() if tag != "inline_direct"}
+    assert result.peak.by_top_line("wrappers.c") == by_line(kept)
+    assert result.peak.heap == sum(kept.values())
     assert "Warning" not in result.log
 
 

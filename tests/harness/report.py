@@ -44,7 +44,7 @@ def sites(*options: Any, path: str | Path = "profile.lw") -> Sites:
 
 
 def site(source: str, function: str, tag: str) -> str:
-    return f"{function} ({source}:{target.line_of(source, tag)})"
+    return f"{function} ({target.place(source, tag)})"
 
 
 def take_to_board(program: Path) -> Path:

@@ -90,7 +90,13 @@ def debian_program(path: str) -> Path:
 
 
 def line_of(source: str, tag: str) -> int:
-    """The number of the line that ends with the comment `@tag`."""
+    """The number of the line that ends with the comment `@tag`, in C's brackets or Pascal's."""
     lines = (PROGRAMS / source).read_text().splitlines()
-    (number,) = [n for n, line in enumerate(lines, 1) if line.endswith(f"/* @{tag} */")]
+    comments = f"/* @{tag} */", f"{{ @{tag} }}"
+    (number,) = [n for n, line in enumerate(lines, 1) if line.endswith(comments)]
     return number
+
+
+def place(source: str, tag: str) -> str:
+    """A tagged line as reports write it."""
+    return f"{source}:{line_of(source, tag)}"

@@ -10,7 +10,7 @@ import pytest
 
 from harness import callgrind, live, massif, target
 from harness.massif import profile
-from harness.target import build, line_of
+from harness.target import build, line_of, place
 
 
 @pytest.mark.portable
@@ -21,7 +21,7 @@ def test_the_summary_names_the_peak_the_sites_and_the_files():
 
     (profile_file,), (tree_file,) = Path().glob("massif.out.*"), Path().glob("xtmemory.kcg.*")
     assert "At the peak: 360,000 B in 8 blocks" in log
-    assert "120,000 B (33.3%) in 3 blocks from xmalloc (wrappers.c:16)" in log
+    assert f"120,000 B (33.3%) in 3 blocks from xmalloc ({place('wrappers.c', 'xmalloc')})" in log
     assert f"{profile_file.absolute()}; open it with ms_print" in log
     assert f"{tree_file.absolute()}; open it with kcachegrind" in log
     assert (
@@ -78,7 +78,8 @@ def test_odd_names_and_arguments_break_no_reader():
 
     odd, main = result.peak.stack_of(9001)
     assert r"odd name (x:1) \x232 <b>&" in result.printed
-    assert re.search(r"dir \(1\)/new\\x0aline \\x233 &<.>\.c:9\)", result.printed)
+    line = line_of("odd_names.c", "odd")
+    assert re.search(rf"dir \(1\)/new\\x0aline \\x233 &<.>\.c:{line}\)", result.printed)
     assert r"one\x0asnapshot=9 \x23" in result.header["cmd"]
     assert callgrind.costs(callgrind.annotate("tree"), "odd name")["curB"] == 9001
 

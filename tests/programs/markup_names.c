@@ -4,10 +4,11 @@
 OPAQUE void odd(void) __asm__("\"<script>document.title='run'</script><!--<img src=x>\xff\"");
 void *holder __asm__("\"<b>holder</b>\"");
 
-#line 7 "<img src=y onerror=document.title='run'>.c"
+/* The number is that of the next line, so that its tag stays true. */
+#line 9 "<img src=y onerror=document.title='run'>.c"
 void odd(void)
 {
-    holder = malloc(9001);
+    holder = malloc(9001); /* @odd */
 }
 
 int main(void)

@@ -3,10 +3,11 @@
 
 OPAQUE void odd(void) __asm__("\"odd name (x:1) #2 <b>&\xff\"");
 
-#line 7 "dir (1)/new\nline #3 &<\xfe>.c"
+/* The number is that of the next line, so that its tag stays true. */
+#line 8 "dir (1)/new\nline #3 &<\xfe>.c"
 void odd(void)
 {
-    ALLOCATE(9001);
+    ALLOCATE(9001); /* @odd */
 }
 
 int main(void)

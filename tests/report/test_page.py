@@ -7,7 +7,7 @@ import pytest
 
 from harness import chromium, report, target
 from harness.report import record
-from harness.target import build
+from harness.target import build, line_of
 
 pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
 CSS = "css selector"
@@ -118,7 +118,8 @@ def test_markup_in_names_and_arguments_stays_text(open_page):
     name = "<script>document.title='run'</script><!--<img src=x>\ufffd"
 
     assert page.browser.title.endswith(argument) and page.find("h1").text.endswith(argument)
-    assert page.rows()[0][0] == f"{name} (<img src=y onerror=document.title='run'>.c:9)"
+    line = line_of("markup_names.c", "odd")
+    assert page.rows()[0][0] == f"{name} (<img src=y onerror=document.title='run'>.c:{line})"
     assert page.bars()[page.rows()[0][0]][0] == 9001
     assert page.find(".box.root").text == "<b>holder</b> (global)"
     assert name in page.find(".u-legend").get_attribute("textContent")

@@ -106,9 +106,9 @@ def test_dwarf_5_gives_the_true_frames(family):
     peak = as_massif("--debug-dir=workstation").peak
 
     assert [(frame.name, frame.line) for frame in peak.stack_of(20000)][:3] == [
-        ("os_malloc", 17),
-        ("AllocateHeap", 18),
-        ("site_inline_a", 27),
+        ("os_malloc", line_of("wrappers.c", "os_malloc")),
+        ("AllocateHeap", line_of("wrappers.c", "AllocateHeap")),
+        ("site_inline_a", line_of("wrappers.c", "inline_a")),
     ]
     assert peak.names_of(40000) == ["tail_wrapper", "site_tailwrap", "main"]
 

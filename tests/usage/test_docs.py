@@ -118,10 +118,11 @@ def test_guide_from_the_board_to_the_workstation_and_past_a_wrapper(shell):
 
     output = shell(commands_of("My board's stacks are `???`"))
 
-    assert "from app+0x" in output and "by site_tailwrap (wrappers.c:29)" in output
-    assert "site_plain (wrappers.c:26)" in Path("named.ms").read_text()
+    plain, tail = (report.site("wrappers.c", f"site_{tag}", tag) for tag in ("plain", "tailwrap"))
+    assert "from app+0x" in output and f"by {tail}" in output
+    assert plain in Path("named.ms").read_text()
     shutil.copy("build/app", "app")
-    assert "from site_plain (wrappers.c:26)" in shell(commands_of("A wrapper gets the blame"))
+    assert f"from {plain}" in shell(commands_of("A wrapper gets the blame"))
 
 
 def test_guide_who_holds_this(shell):

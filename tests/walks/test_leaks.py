@@ -119,7 +119,7 @@ def test_generated_suppressions_apply(author):
 def test_xml_is_well_formed_whatever_the_names():
     for source, size, line in [
         ("one_leak.c", "300", line_of("one_leak.c", "list")),
-        ("odd_names.c", "9001", 9),
+        ("odd_names.c", "9001", line_of("odd_names.c", "odd")),
     ]:
         valgrind("--xml=yes", "--xml-file=out.xml", build(source))
 

@@ -7,9 +7,9 @@ import pytest
 
 from generators import graph_programs
 from harness import callgrind, leaks, live, massif, target
-from harness.target import build, line_of, valgrind
+from harness.target import build, line_of, place, valgrind
 
-BLOB = "from remember_blob(long) (cache_service.cpp:31)"
+BLOB = f"from remember_blob(long) ({place('cache_service.cpp', 'blob')})"
 HEADER = {"g_sessions (global)": 1092000, "g_registry (global)": 2248696 + 56}
 
 
@@ -21,7 +21,7 @@ def check_cache_service(answer):
     if target.NAME == "amd64":
         assert HEADER.items() <= leaks.retained(answer).items()
         assert links[1:] == [
-            "-> 56 B from main (cache_service.cpp:41), at +0",
+            f"-> 56 B from main ({place('cache_service.cpp', 'registry')}), at +0",
             f"-> 40,696 B {BLOB}",
             f"-> 4,000 x 40 B {BLOB}",
         ]
