@@ -9,9 +9,6 @@ from harness import target  # noqa: E402
 
 ENVIRONMENT = dict(os.environ)  # With the real HOME, which rustup needs.
 
-# Emulation is slow, and these files test code that is the same on both kinds of ARM.
-LEFT_TO_ARM = {f"test_{name}" for name in ("options", "output", "like_massif", "profile_file")}
-
 
 def pytest_addoption(parser):
     parser.addoption(
@@ -23,8 +20,7 @@ def applies(item):
     only = item.get_closest_marker("targets")
     if only and target.NAME not in only.args:
         return False
-    is_left_to_arm = target.NAME == "arm64" and item.path.stem in LEFT_TO_ARM
-    is_repeat = target.EMULATOR and (is_left_to_arm or item.get_closest_marker("portable"))
+    is_repeat = target.EMULATOR and item.get_closest_marker("portable")
     if (is_repeat or item.get_closest_marker("long")) and not item.config.getoption("long"):
         return False
     is_systems = target.VALGRIND_BIN == Path("/usr/bin")

@@ -45,7 +45,10 @@ def test_misuse_is_reported_with_its_caller_and_leaves_the_profile_whole():
     assert "16 bytes inside a block" in result.log
 
 
-@pytest.mark.parametrize("alignment", [[], ["--alignment=256"], ["--alignment=4096"]])
+@pytest.mark.parametrize(
+    "alignment",
+    [[], *(pytest.param([f"--alignment={n}"], marks=pytest.mark.portable) for n in (256, 4096))],
+)
 def test_random_use_keeps_contents_and_counts(alignment):
     rounds = "20000" if target.EMULATOR else "200000"
     least = alignment[0].split("=")[1] if alignment else "8"

@@ -35,6 +35,7 @@ def test_wrappers_give_the_same_sites_at_every_level(isa, level):
     assert "Warning" not in result.log
 
 
+@pytest.mark.portable
 @LEVELS
 def test_skipping_counts_source_frames(level):
     peak = profile("--skip-frames=1", build("wrappers.c", level)).peak
@@ -54,6 +55,7 @@ def test_skipping_by_target_with_a_default_in_valgrindrc():
         assert profile(program).peak.names_of(20000) == stack[skipped:]
 
 
+@pytest.mark.once
 @pytest.mark.portable
 @pytest.mark.parametrize("rule", ["--skip-frames=200", "--alloc-fn=*", "--alloc-obj=*"])
 def test_no_rule_empties_a_stack(rule):
@@ -106,6 +108,7 @@ def test_a_cold_piece_matches_its_function():
     assert profile("--alloc-fn=wrap", program).peak.names_of(77) == ["main"]
 
 
+@pytest.mark.portable
 def test_a_stripped_library_can_be_a_wrapper():
     library = build("library.c", "-shared", "-fpic", "-s", "-DNAME=f", output="libwrap.so")
 
@@ -114,6 +117,7 @@ def test_a_stripped_library_can_be_a_wrapper():
     assert result.last.names_of(5001) == ["main"]
 
 
+@pytest.mark.once
 @pytest.mark.portable
 def test_a_rule_that_matches_nothing_is_reported():
     rules = ["--alloc-fn=xmaloc", "--ignore-fn=nobody", "--alloc-obj=libnone*"]
@@ -123,6 +127,7 @@ def test_a_rule_that_matches_nothing_is_reported():
     assert re.findall(r"Warning: (\S+) matched no frame", log) == rules
 
 
+@pytest.mark.once
 @pytest.mark.portable
 @pytest.mark.parametrize(
     "start, line_end", [("", "\n"), ("\ufeff", "\r\n"), ("", "\r"), ("\n\n", " \t\n\n  ")]

@@ -1,8 +1,10 @@
 """The target under test, as `make check` describes it: how to compile and run programs for it."""
 
+import functools
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any, Iterable
 
@@ -50,16 +52,34 @@ def compiler(family: str, is_cxx: bool) -> list[str]:
     return ["clang++" if is_cxx else "clang", "-gdwarf-4", *cross]
 
 
+@functools.cache
+def compiled(*command: str | Path) -> bytes:
+    """In an empty folder, so that the result cannot depend on any test's own files."""
+    with tempfile.TemporaryDirectory() as folder:
+        run(*command, "-o", "result", cwd=folder)
+        return Path(folder, "result").read_bytes()
+
+
 def build(
     source: str | Path, *flags: Any, output: str = "", family: str = "gcc", debug: bool = True
 ) -> Path:
-    """Compiles a test program into the current folder, at -O2 unless `flags` say otherwise."""
+    """Compiles a test program into the current folder, at -O2 unless `flags` say otherwise.
+
+    One of PROGRAMS is compiled once for the same flags, unless a flag is a Path. So a test gives
+    each file of its own as a Path.
+    """
     path = PROGRAMS / source
     result = Path(output or path.stem).absolute()
     command = compiler(family, path.suffix == ".cpp")
     includes = [f"-I{PROGRAMS}", f"-I{SOURCE / 'leakwalk'}"]
     usual = ["-O2", "-g" if debug else "-g0", "-pthread"]
-    run(*command, *usual, *includes, path, *flags, "-o", result)
+    whole = [*command, *usual, *includes, path, *flags]
+    if path.parent != PROGRAMS or any(isinstance(flag, Path) for flag in flags):
+        run(*whole, "-o", result)
+    else:
+        result.unlink(missing_ok=True)
+        result.write_bytes(compiled(*whole))
+        result.chmod(0o755)
     return result
 
 

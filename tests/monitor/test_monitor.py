@@ -27,6 +27,7 @@ def sites(answer):
     return re.findall(r"([+\d,]+) B (?:\(.*%\) )?in ([-+\d,]+) blocks? from (.*)", answer)
 
 
+@pytest.mark.portable
 def test_top_mark_and_growth(service):
     service.do("cache 1000")
     service.do("leak 100")
@@ -96,6 +97,7 @@ def test_memory_accounts_for_what_is_not_heap(service):
     assert after["total"][1] < 48 * MB  # Valgrind's own memory alone is more than the rest.
 
 
+@pytest.mark.portable
 def test_massifs_commands_write_massifs_files(service):
     service.do("leak 100")
 
@@ -115,6 +117,7 @@ def test_massifs_commands_write_massifs_files(service):
         assert callgrind.costs(annotated, "service.c:leak") == {"curB": 100000, "curBk": 100}
 
 
+@pytest.mark.portable
 def test_mistakes_get_a_message_that_scripts_can_test(service):
     mistakes = ["tpo", "m", "top x", "top 0", "top 1 2", "growth", "growth nowhere", "block"]
     mistakes += [

@@ -106,6 +106,7 @@ def test_the_execution_tree_has_massifs_totals(mode, compress):
     assert ("fn=(1)" in Path("leakwalk.kcg").read_text()) == (compress == "yes")
 
 
+@pytest.mark.portable
 def test_admin_bytes_are_counted_for_each_block():
     program = build("wrappers.c")
 
@@ -114,10 +115,12 @@ def test_admin_bytes_are_counted_for_each_block():
     assert some.extra - none.extra == 8 * 100
 
 
+@pytest.mark.portable
 def test_heap_no_counts_nothing():
     assert {s.total for s in profile("--heap=no", build("wrappers.c")).snapshots} == {0}
 
 
+@pytest.mark.portable
 def test_time_in_bytes_is_what_was_allocated_and_freed():
     result = profile("--time-unit=B", *EVERY_CHANGE, random_program(21))
 
@@ -134,6 +137,7 @@ def test_time_in_instructions_is_massifs():
     assert ours.snapshots[1].time == pytest.approx(theirs.snapshots[1].time, rel=0.002)
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("most, frequency", [(10, 1), (100, 10), (1000, 3)])
 def test_snapshots_are_bounded_and_spread_over_the_run(most, frequency):
     options = [f"--max-snapshots={most}", f"--detailed-freq={frequency}", "--threshold=1"]
@@ -188,6 +192,7 @@ def test_every_option_of_massif_is_in_our_help_with_its_default():
         assert ours[name] == default or default == ["empty"] or name == "--peak-inaccuracy"
 
 
+@pytest.mark.portable
 def test_file_names_expand_as_in_massif():
     options = ["--massif-out-file=a%%.%q{WHO}.%p.%n", "--xtree-memory=allocs"]
     options += ["--xtree-memory-file=x.%n.ms", build("wrappers.c")]

@@ -53,9 +53,9 @@ def test_a_file_of_each_released_format_still_opens_whole(path):
 @pytest.mark.parametrize(
     "source, options",
     [
-        ("cache_service.cpp", []),
+        pytest.param("cache_service.cpp", [], marks=pytest.mark.portable),
         ("control_flow.c", ["--time-unit=B", "--detailed-freq=1"]),
-        ("pages.c", ["--pages-as-heap=yes"]),
+        pytest.param("pages.c", ["--pages-as-heap=yes"], marks=pytest.mark.portable),
         ("odd_names.c", ["--stacks=yes"]),
     ],
 )
@@ -67,6 +67,7 @@ def test_the_report_writes_the_very_massif_file_that_the_tool_did(source, option
     assert Path("report.ms").read_bytes() == Path("leakwalk.ms").read_bytes()
 
 
+@pytest.mark.portable
 def test_chains_are_those_of_why_from_before_the_destructors_ran():
     log = record("--why=2", build("cache_service.cpp"), "50").log
 
@@ -77,6 +78,7 @@ def test_chains_are_those_of_why_from_before_the_destructors_ran():
     assert {line for line in printed if "other chains" not in line} <= set(chains.splitlines())
 
 
+@pytest.mark.portable
 def test_a_chain_does_not_blame_one_of_several_callers_of_a_wrapper():
     record(build("wrappers.c"))
 
@@ -86,6 +88,7 @@ def test_a_chain_does_not_blame_one_of_several_callers_of_a_wrapper():
     assert line.endswith(" and 2 other lines, held by")
 
 
+@pytest.mark.portable
 def test_with_no_leak_check_there_is_no_walk_and_the_report_says_so():
     record("--leak-check=no", build("measures.c"))
 
@@ -100,6 +103,7 @@ def test_a_block_that_has_just_been_allocated_is_not_lost():
     assert sites("--measure=reachable", path="out.lw.1")[at("spike", "first")] == (70000, 1)
 
 
+@pytest.mark.portable
 def test_a_running_service_writes_it_on_command_and_keeps_it_current():
     leak = report.site("service.c", "leak", "leak")
     options = ["--profile-file=kept.lw", "--write-every=0.05"]
@@ -135,6 +139,7 @@ def test_the_write_signal_walks_the_heap_of_a_sleeping_service():
     assert (6000, 20) in sites("--measure=reachable", path="out.lw.1").values()
 
 
+@pytest.mark.portable
 def test_the_command_works_without_the_option():
     with live.start(build("service.c"), *live.POLL) as service:
         service.do("leak 20")
@@ -145,6 +150,7 @@ def test_the_command_works_without_the_option():
     assert "only totals" in report.run("diff", f"{path}@0", path, status=2).stderr
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("way, status", [("crash", -signal.SIGSEGV), ("_exit", 7)])
 def test_a_sudden_end_leaves_one(way, status):
     record(build("endings.c"), way, status=status)

@@ -30,6 +30,7 @@ def test_the_summary_names_the_peak_the_sites_and_the_files():
     assert target.valgrind("-q", program).stderr == ""
 
 
+@pytest.mark.portable
 def test_an_unhooked_allocator_is_reported_even_when_quiet():
     Path("idle.c").write_text("int main(void) { return 0; }\n")
 
@@ -40,6 +41,7 @@ def test_an_unhooked_allocator_is_reported_even_when_quiet():
     assert idle.log == "" and idle.peak.heap == 0
 
 
+@pytest.mark.portable
 def test_the_readers_show_each_frames_file_and_line():
     options = ["--xtree-memory=full", "--xtree-memory-file=tree"]
 

@@ -97,6 +97,7 @@ def test_so_does_rust(rust_program):
     check_same_but_for_lines_of_unsure_jumps(rust_program(1).rename("workstation/rust").absolute())
 
 
+@pytest.mark.once
 @only_amd64
 @pytest.mark.parametrize("family", ["gcc", "clang"])
 def test_dwarf_5_gives_the_true_frames(family):
@@ -158,6 +159,7 @@ def place_debug_file(way, program, stripped):
     return f"{option}=root", file
 
 
+@pytest.mark.once
 @pytest.mark.targets("amd64", "x86")
 @pytest.mark.parametrize(
     "way, build_id",
@@ -187,6 +189,7 @@ def test_a_debug_file_is_found_and_one_of_another_build_is_refused(way, build_id
     assert way == "any name" or f"refused {file}: it is of another build" in refused.log
 
 
+@pytest.mark.once
 @only_amd64
 def test_a_symbol_table_alone_gives_functions():
     record(take_to_board(build_apart("measures.c", debug=False)))
@@ -197,6 +200,7 @@ def test_a_symbol_table_alone_gives_functions():
     assert "functions, but no lines" in named.log
 
 
+@pytest.mark.once
 @only_amd64
 def test_the_part_that_dwz_shares_is_found_under_the_sysroot():
     program = build_apart("wrappers.c")
@@ -211,6 +215,7 @@ def test_the_part_that_dwz_shares_is_found_under_the_sysroot():
     assert peak.names_of(20000) == ["os_malloc", "AllocateHeap", "site_inline_a", "main"]
 
 
+@pytest.mark.portable
 def test_libraries_that_shared_an_address_keep_their_own_names():
     Path("workstation").mkdir()
     flags = ["-shared", "-fpic"]
@@ -251,6 +256,7 @@ def test_rules_given_afterwards_act_as_they_would_have_in_the_run(source, rules)
     )
 
 
+@pytest.mark.once
 @only_amd64
 def test_the_runs_own_rules_leave_the_file_whole():
     record("--alloc-fn=xmalloc", "--skip-frames=1", "--depth=1", build("wrappers.c"))

@@ -28,6 +28,7 @@ def test_periodic_files_outlive_sigkill():
     assert massif.read("out.ms").last.heap == massif.read("tree.ms", False).snapshots[0].heap
 
 
+@pytest.mark.portable
 def test_a_failed_write_keeps_the_previous_file_and_is_tried_again():
     with live.start("--write-every=0.05", build("service.c"), "poll") as service:
         service.do("leak 1")
@@ -47,6 +48,7 @@ def test_a_failed_write_keeps_the_previous_file_and_is_tried_again():
         assert service.log.count("cannot write") == 1 and not list(Path().glob(".leakwalk*"))
 
 
+@pytest.mark.portable
 def test_a_numbered_profile_for_each_step_of_growth():
     target.valgrind(
         "--write-at=1M", "--massif-out-file=out", build("service.c"), "poll", input="leak 3500\n"

@@ -35,6 +35,7 @@ def test_the_commands_are_those_of_monitor_help():
     assert set(re.findall(r"(?:^| )`(\w+)", cells)) == set(re.findall(r"^  (\w+)", answer, re.M))
 
 
+@pytest.mark.once
 def test_the_reports_commands_and_options_are_those_of_its_help():
     text, page = report.run("--help").stdout, (DOCS / "report.md").read_text()
 
@@ -45,6 +46,7 @@ def test_the_reports_commands_and_options_are_those_of_its_help():
     )
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("source, page", [("reference", "leakwalk"), ("report", "leakwalk-report")])
 def test_a_man_page_shows_every_option_of_its_reference(source, page):
     folder = target.BUILD if page == "leakwalk" else report.BUILD
@@ -58,6 +60,7 @@ def test_a_man_page_shows_every_option_of_its_reference(source, page):
         assert f"  {option}".replace("\\|", "|") in shown.stdout
 
 
+@pytest.mark.once
 def test_links_lead_somewhere():
     for page in [target.SOURCE / "README.md", *DOCS.glob("*.md")]:
         for path, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
@@ -91,6 +94,7 @@ def shell(monkeypatch):
     return run
 
 
+@pytest.mark.once
 def test_each_section_of_the_guide_has_a_test():
     assert all(f'commands_of("{name}")' in Path(__file__).read_text() for name in GUIDE)
 

@@ -98,6 +98,7 @@ def test_no_leak_check():
     assert "LEAK SUMMARY" not in valgrind("--leak-check=no", build("one_leak.c")).stderr
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("author", TOOLS)
 def test_generated_suppressions_apply(author):
     program = build("one_leak.c")

@@ -72,7 +72,8 @@ def test_the_retention_file(name):
         assert callgrind.costs(annotated, "g_registry")["retB"] == expected
 
 
-@pytest.mark.parametrize("seed", range(10, 11 if target.EMULATOR else 18))
+@pytest.mark.portable
+@pytest.mark.parametrize("seed", range(10, 18))
 def test_retained_sizes_agree_with_brute_force(seed):
     graph = graph_programs.generate(seed, interior_share=0)
     Path("graph.c").write_text(graph.source())
