@@ -16,9 +16,9 @@ from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
 Costs = dict[str, dict[str, Cost]]  # By job, then by runner.
 
 
-def print_ratios(costs: Costs) -> None:
+def print_ratios(costs: Costs, names: list[str]) -> None:
     label = f"{target.NAME}, under emulation" if target.EMULATOR else target.NAME
-    names = [n for n in jobs.runners() if n != "none" and any(n in c for c in costs.values())]
+    names = [name for name in names if any(name in cost for cost in costs.values())]
     for measure, title, unit in [("seconds", "Time", 1), ("bytes", "Peak memory", 2**20)]:
         rows = []
         for job, cost in costs.items():
@@ -29,8 +29,12 @@ def print_ratios(costs: Costs) -> None:
         print_table(f"{title} as a ratio to none ({label}):", heads, rows)
 
 
+def runners(*names: str) -> Commands:
+    return {name: runner for name, runner in jobs.runners().items() if name in names}
+
+
 def race(
-    wanted: list[str], names: list[str], time: Callable[[str, Commands], dict[str, Cost]]
+    wanted: list[str], rivals: Commands, time: Callable[[str, Commands], dict[str, Cost]]
 ) -> None:
     work = jobs.emulated_jobs() if target.EMULATOR else jobs.native_jobs()
     work = {"start-up": [str(target.debian_program("/bin/true"))], **work}
@@ -38,29 +42,35 @@ def race(
         raise SystemExit(f"{', '.join(unknown)}: the jobs are {'; '.join(work)}")
     costs = {}
     for job in wanted or work:
-        commands = {name: [*jobs.runners()[name], *work[job]] for name in ["none", *names]}
+        commands = {
+            name: [*runner, *work[job]] for name, runner in (runners("none") | rivals).items()
+        }
         if job == "Free Pascal":  # heaptrack waits for ever on a static program.
             commands.pop("heaptrack", None)
         costs[job] = time(job, commands)
-    print_ratios(costs)
+    print_ratios(costs, list(rivals))
     if set(jobs.REAL) <= set(costs):
         real = [costs[job]["leakwalk"].seconds / costs[job]["none"].seconds for job in jobs.REAL]
         mean = statistics.geometric_mean(ratio.value for ratio in real)
         print(f"\nReal programs against none, geometric mean: {mean:.2f}")
 
 
-def floor(runs: int, wanted: list[str]) -> None:
+def floor(runs: int, wanted: list[str], other_build: Path | None) -> None:
     """The close races."""
 
     def time(job: str, commands: Commands) -> dict[str, Cost]:
         return on_one_core(commands, runs, dict.fromkeys(commands, 10 if job == "start-up" else 1))
 
-    race(wanted, ["leakwalk", "massif", *([] if target.EMULATOR else ["fp", "unwind"])], time)
+    rivals = runners("leakwalk")
+    if other_build:
+        rivals["other build"] = jobs.leakwalk_of(other_build)
+    rivals |= runners("massif", *([] if target.EMULATOR else ["fp", "unwind"]))
+    race(wanted, rivals, time)
 
 
 def peers(runs: int, wanted: list[str]) -> None:
     others = ["massif"] if target.EMULATOR else ["native", "DHAT", "memcheck", "heaptrack"]
-    race(wanted, ["leakwalk", *others], lambda _, commands: in_turn(commands, runs))
+    race(wanted, runners("leakwalk", *others), lambda _, commands: in_turn(commands, runs))
 
 
 def churn(runs: int) -> None:
@@ -168,9 +178,16 @@ def page(runs: int) -> None:
     print_table("A profile of 131,072 stacks:", ["Measure", "Result"], rows)
 
 
+def build_folder(text: str) -> Path:
+    folder = Path(text).absolute()
+    if not (folder / "lib" / f"leakwalk-{target.NAME}-linux").exists():
+        raise argparse.ArgumentTypeError(f"{folder} holds no build of leakwalk for {target.NAME}")
+    return folder
+
+
 def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
-        "floor": lambda runs: floor(runs, arguments.job),
+        "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
         **{part.__name__: part for part in (churn, scaling, reuse, walk, page)},
     }
@@ -178,6 +195,12 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument(
         "--job", action="append", default=[], help="run only this job of floor or peers"
+    )
+    parser.add_argument(
+        "--against",
+        type=build_folder,
+        metavar="BUILD_FOLDER",
+        help="in floor, also race this other build of leakwalk for the same target",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()

@@ -69,6 +69,11 @@ def leakwalk(*options: str) -> list[str]:
     return target.valgrind_command(["--leak-check=no", "--massif-out-file=out.ms", *options])
 
 
+def leakwalk_of(build: Path) -> list[str]:
+    """The same command, for another build of this target."""
+    return [str(build / "run-in-place"), *leakwalk()[1:]]
+
+
 def memcheck(*options: str) -> list[str]:
     return target.valgrind_command(["--leak-check=no", *options], "memcheck")
 

@@ -61,15 +61,20 @@ def run(name: str, command: list[str], repeats: int = 1, launcher: Sequence[str]
     return Run(mean["mean"], mean["user"] + mean["system"], 1024 * int(memory.read_text()))
 
 
+def gather(rounds: list[dict[str, Run]], clock: Callable[[Run], float]) -> dict[str, Cost]:
+    return {
+        name: Cost(
+            Figure([clock(runs[name]) for runs in rounds]),
+            Figure([runs[name].bytes for runs in rounds]),
+        )
+        for name in rounds[0]
+    }
+
+
 def in_turn(commands: Commands, rounds: int) -> dict[str, Cost]:
     """One after another, by the clock on the wall."""
-    costs = {name: Cost(Figure([]), Figure([])) for name in commands}
-    for _ in range(rounds):
-        for name, command in commands.items():
-            result = run(name, command)
-            costs[name].seconds.samples.append(result.wall_seconds)
-            costs[name].bytes.samples.append(result.bytes)
-    return costs
+    runs = [{name: run(name, commands[name]) for name in commands} for _ in range(rounds)]
+    return gather(runs, lambda result: result.wall_seconds)
 
 
 def on_one_core(commands: Commands, rounds: int, repeats: dict[str, int]) -> dict[str, Cost]:
@@ -79,14 +84,13 @@ def on_one_core(commands: Commands, rounds: int, repeats: dict[str, int]) -> dic
     A short command can be repeated, to last as long as the others.
     """
     pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    costs = {name: Cost(Figure([]), Figure([])) for name in commands}
-    for _ in range(rounds):
+
+    def one_round() -> dict[str, Run]:
         with ThreadPoolExecutor(len(commands)) as pool:
             results = pool.map(lambda n: run(n, commands[n], repeats.get(n, 1), pinned), commands)
-        for name, result in zip(commands, results):
-            costs[name].seconds.samples.append(result.processor_seconds)
-            costs[name].bytes.samples.append(result.bytes)
-    return costs
+        return dict(zip(commands, results))
+
+    return gather([one_round() for _ in range(rounds)], lambda result: result.processor_seconds)
 
 
 def print_table(title: str, heads: list[str], rows: list[list[object]]) -> None:
