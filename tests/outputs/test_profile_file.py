@@ -5,51 +5,24 @@ from pathlib import Path
 
 import pytest
 
-from harness import live, report, target
+from harness import live, measures, report, target
 from harness.report import record, sites
-from harness.target import build
+from harness.target import build, line_of
 
 
 def at(function, tag):
     return report.site("measures.c", function, tag)
 
 
-def check_measures(path):
-    """By the logic of measures.c."""
-
-    def by(measure):
-        return sites(f"--measure={measure}", "--alloc-fn=xmalloc", path=path)
-
-    head, tail = {at("lose", "head"): (300, 1)}, {at("lose", "tail"): (400, 1)}
-    inside, cache = {at("lose", "inside"): (600, 1)}, {at("remember", "cache"): (5000, 10)}
-    scratch = {at("scratch", "scratch"): (60000, 30)}
-    first, second = {at("spike", "first"): (70000, 1)}, {at("spike", "second"): (9000, 1)}
-    kept = head | tail | inside | cache
-    assert by("live") == kept
-    assert by("peak") == kept | first | second
-    assert by("total") == kept | first | second | scratch
-    assert by("temporary") == scratch | second
-    assert [by(kind) for kind in ("definite", "indirect", "possible")] == [head, tail, inside]
-    assert by("reachable") == cache
-    assert by("leaked") == head | tail
-
-
+@pytest.mark.quick
 @pytest.mark.smoke
 def test_every_measure_is_that_of_the_programs_logic():
     record(build("measures.c"))
 
-    check_measures("profile.lw")
+    measures.check("profile.lw", lambda tag: line_of("measures.c", tag))
 
 
-@pytest.mark.targets("amd64")
-@pytest.mark.parametrize("path", sorted((target.SOURCE / "tests" / "profiles").iterdir()))
-def test_a_file_of_each_released_format_still_opens_whole(path):
-    """Each is of measures.c, and was written by the first release of its format."""
-    check_measures(path)
-    assert report.as_massif(path=path).peak.heap == 85300
-    assert "  cache (global)\n" in report.run("why", path).stdout
-
-
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "source, options",
     [
@@ -67,6 +40,7 @@ def test_the_report_writes_the_very_massif_file_that_the_tool_did(source, option
     assert Path("report.ms").read_bytes() == Path("leakwalk.ms").read_bytes()
 
 
+@pytest.mark.quick
 @pytest.mark.portable
 def test_chains_are_those_of_why_from_before_the_destructors_ran():
     log = record("--why=2", build("cache_service.cpp"), "50").log

@@ -1,5 +1,5 @@
 /* Each line has its own bytes by each measure; an argument adds so many blocks to the cache. MOVED
- * moves every line and address. The files in tests/profiles hold these lines' numbers. */
+ * moves every line and address. */
 #include "testing.h"
 
 #ifdef MOVED

@@ -6,25 +6,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import callgrind, report, target
+from harness import callgrind, pprof, report, target
 from harness.report import record
 from harness.target import build, line_of
 
 pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
 FLAME_GRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
-
-
-def pprof(*options):
-    report.run("pprof", "-o", "profile.pb.gz", "profile.lw")
-    result = target.run("go", "tool", "pprof", "-nodefraction=0", *options, "profile.pb.gz")
-    assert result.stderr == ""
-    return result.stdout
-
-
-def pprof_top(*options):
-    """Flat and cumulative values, by name."""
-    rows = re.findall(r"^ *(\d+)B? +\S+% +\S+% +(\d+)B? +\S+%  (.*)", pprof("-top", *options), re.M)
-    return {name: (int(flat), int(cumulative)) for flat, cumulative, name in rows}
 
 
 def flame_graph(*options):
@@ -37,12 +24,12 @@ def flame_graph(*options):
 def test_pprof_reads_each_measure_with_its_lines():
     record(build("measures.c"))
 
-    assert pprof_top("-unit=B")["spike"] == (79000, 79000)
-    assert pprof_top("-unit=B")["main"] == (0, 85300)
-    assert pprof_top("-unit=B", "-inuse_space")["remember"] == (5000, 5000)
-    assert pprof_top("-alloc_objects")["scratch"] == (0, 30)
-    assert pprof_top("-unit=B", "-sample_index=leaked_space")["lose"] == (0, 700)
-    lines = pprof_top("-unit=B", "-lines", "-sample_index=temporary_space")
+    assert pprof.top("-unit=B")["spike"] == (79000, 79000)
+    assert pprof.top("-unit=B")["main"] == (0, 85300)
+    assert pprof.top("-unit=B", "-inuse_space")["remember"] == (5000, 5000)
+    assert pprof.top("-alloc_objects")["scratch"] == (0, 30)
+    assert pprof.top("-unit=B", "-sample_index=leaked_space")["lose"] == (0, 700)
+    lines = pprof.top("-unit=B", "-lines", "-sample_index=temporary_space")
     assert lines[f"spike {target.PROGRAMS}/measures.c:{line_of('measures.c', 'second')}"][0] == 9000
 
 
@@ -50,7 +37,7 @@ def test_pprof_sees_inlined_frames_and_the_programs_build_id():
     program = build("wrappers.c")
     record(program)
 
-    traces = pprof("-traces", "-unit=B")
+    traces = pprof.show("-traces", "-unit=B")
 
     assert re.search(
         r"20000B +os_malloc\s+AllocateHeap \(inline\)\s+site_inline_a\s+main\n", traces
@@ -85,11 +72,12 @@ def test_flamegraph_pl_reads_the_folded_stacks():
     assert (sizes["main"], sizes["scratch"], sizes["spike"]) == (145300, 60000, 79000)
 
 
+@pytest.mark.quick
 def test_odd_names_stay_text_in_every_format():
     record(build("odd_names.c", output="odd;\n%20 -"), "-", "a\tb\x1b[2J")
     report.run("callgrind", "-o", "out.kcg", "profile.lw")
 
-    assert any(name.startswith("odd name (x:1) #2 <b>&") for name in pprof_top("-unit=B"))
+    assert any(name.startswith("odd name (x:1) #2 <b>&") for name in pprof.top("-unit=B"))
     assert re.search(
         r"odd name .x:1. #2 .b.&amp;", flame_graph().replace("&lt;", "(").replace("&gt;", ")")
     )
