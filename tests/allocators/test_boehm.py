@@ -39,6 +39,7 @@ def test_what_is_live_and_why(threads):
     assert leaks.summary(result.log)["definitely lost"] == 0
 
 
+@pytest.mark.quick
 def test_live_blocks_are_the_marked_ones():
     result = profile(
         "--sanity-level=2", "--why=9", build_with_collector("boehm_marks.c"), env=ENVIRONMENT

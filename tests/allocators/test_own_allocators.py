@@ -22,6 +22,7 @@ POOL_OPTIONS = [f"--heap-fn={text}" for text in POOL]
 HELD = {**dict.fromkeys(range(101, 106), "still reachable"), 106: "definitely lost"}
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("chunks", ["malloc", "mmap", "static"])
 def test_a_described_pool(isa, chunks):
     result = profile(*POOL_OPTIONS, *EVERYTHING, build("pool.c", *isa), chunks)
@@ -81,6 +82,7 @@ def check_wrappers(result):
     assert "Watching the C library's malloc" in result.log
 
 
+@pytest.mark.quick
 def test_a_static_glibc_program(isa):
     check_wrappers(profile(build("wrappers.c", "-static", *isa)))
     lost = leaks.summary(profile(build("one_leak.c", "-static", *isa)).log)
@@ -99,6 +101,7 @@ def test_heaps_none_watches_nothing():
     assert profile("--heaps=none", build("wrappers.c", "-static")).peak.heap == 0
 
 
+@pytest.mark.quick
 def test_glibcs_own_malloc_shows_its_fragmentation():
     def rows(answer):
         found = re.findall(r"^([a-z ]+?) +([\d,]+) +[\d,]+$", answer, re.M)

@@ -27,6 +27,7 @@ def compile_pascal(name, *flags):
     return Path(name).absolute()
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("level", ["-O1", "-O2"])
 def test_the_leak_is_found_at_its_line(level):
     log = profile("--leak-check=full", compile_pascal("fpc_leak", level, "-gw")).log
@@ -49,6 +50,7 @@ def api_sizes(**more):
     return {line_of("fpc_api.pas", tag): size for tag, size in sizes.items()}
 
 
+@pytest.mark.quick
 def test_every_way_in_is_charged_to_its_line_and_reachable():
     result = profile(*EVERYTHING, compile_pascal("fpc_api", "-O2", "-gw"))
 

@@ -10,6 +10,7 @@ from harness.massif import profile
 from harness.target import build, line_of
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("option", ["--capture=shadow", "--capture=unwind", "--trace-malloc=yes"])
 def test_every_way_to_allocate_is_charged_to_its_caller(option):
     last = profile(option, build("family.cpp", "-fno-builtin", "-funwind-tables")).last
@@ -31,6 +32,7 @@ def test_odd_requests_end_as_they_do_under_massif(arguments, status):
     assert ours.stdout == theirs.stdout
 
 
+@pytest.mark.quick
 def test_misuse_is_reported_with_its_caller_and_leaves_the_profile_whole():
     result = profile("-q", build("misuse.c", "-fno-builtin", "-w"))
 

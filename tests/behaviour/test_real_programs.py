@@ -60,6 +60,7 @@ def test_debians_stripped_ls_has_callers_where_massif_has_none():
         assert any(re.search(r"\tblx?\w*\t[^\n]*\n$", text) for text in texts), hex(offset)
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_the_cache_service_gives_the_lines_in_its_header(isa, level):
     program = build("cache_service.cpp", level, *isa)

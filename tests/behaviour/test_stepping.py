@@ -10,6 +10,7 @@ from harness.target import build, line_of
 pytestmark = pytest.mark.native
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "place", ["count_round", f"stepping.c:{line_of('stepping.c', 'call')}"], ids=["return", "call"]
 )

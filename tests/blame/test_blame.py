@@ -26,6 +26,7 @@ def by_line(sizes):
     return {line_of("wrappers.c", tag): size for tag, size in sizes.items()}
 
 
+@pytest.mark.quick
 @LEVELS
 def test_wrappers_give_the_same_sites_at_every_level(isa, level):
     result = profile(*(f"--alloc-fn={name}" for name in WRAPPERS), build("wrappers.c", level, *isa))
@@ -117,6 +118,7 @@ def test_a_stripped_library_can_be_a_wrapper():
     assert result.last.names_of(5001) == ["main"]
 
 
+@pytest.mark.quick
 @pytest.mark.once
 @pytest.mark.portable
 def test_a_rule_that_matches_nothing_is_reported():
@@ -127,6 +129,7 @@ def test_a_rule_that_matches_nothing_is_reported():
     assert re.findall(r"Warning: (\S+) matched no frame", log) == rules
 
 
+@pytest.mark.quick
 @pytest.mark.once
 @pytest.mark.portable
 @pytest.mark.parametrize(

@@ -56,6 +56,7 @@ def test_top_mark_and_growth(service):
     assert sites(answer) == [("+9,000", "+9", LEAK)] and "-291,000 B in -991 blocks" in answer
 
 
+@pytest.mark.quick
 def test_block_stacks_and_threads(service):
     address = int(service.do("leak 1"))
 
@@ -73,6 +74,7 @@ def test_block_stacks_and_threads(service):
     assert '7,000 B in 1 block from thread 3 "reader" (LWP' in threads
 
 
+@pytest.mark.quick
 def test_memory_accounts_for_what_is_not_heap(service):
     def rows():
         answer = service.monitor("memory")

@@ -69,6 +69,7 @@ def test_every_state_of_a_random_program_is_massifs(seed, options):
     )
 
 
+@pytest.mark.quick
 @pytest.mark.targets("amd64")
 def test_the_threshold_merges_the_branches_that_massif_merges():
     program = build("wrappers.c", "-O0")
@@ -128,6 +129,7 @@ def test_time_in_bytes_is_what_was_allocated_and_freed():
         assert after.time - before.time == abs(after.total - before.total)
 
 
+@pytest.mark.quick
 @pytest.mark.targets("amd64")
 def test_time_in_instructions_is_massifs():
     program = build("recursion.c")
@@ -137,6 +139,7 @@ def test_time_in_instructions_is_massifs():
     assert ours.snapshots[1].time == pytest.approx(theirs.snapshots[1].time, rel=0.002)
 
 
+@pytest.mark.once
 @pytest.mark.portable
 @pytest.mark.parametrize("most, frequency", [(10, 1), (100, 10), (1000, 3)])
 def test_snapshots_are_bounded_and_spread_over_the_run(most, frequency):
@@ -161,6 +164,7 @@ def test_stacks_are_counted_as_massif_counts_them():
     assert 2 * MB < ours.peak.stack_bytes < 2.2 * MB
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("tool", TOOLS[:1] if target.EMULATOR else TOOLS)
 def test_pages_as_heap_charges_each_mapping_to_its_caller(tool):
     result = profile("--pages-as-heap=yes", *EVERY_CHANGE, build("pages.c"), tool=tool)

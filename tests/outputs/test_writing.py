@@ -13,6 +13,7 @@ from harness.massif import profile
 from harness.target import build, line_of, place
 
 
+@pytest.mark.quick
 @pytest.mark.portable
 def test_the_summary_names_the_peak_the_sites_and_the_files():
     program = build("wrappers.c")
@@ -69,6 +70,7 @@ def test_an_execution_tree_in_massifs_format_has_a_snapshot_for_each_event():
     assert {stack[0].name for stack, _ in events[4].stacks} == {"release"}
 
 
+@pytest.mark.quick
 @pytest.mark.portable
 def test_odd_names_and_arguments_break_no_reader():
     folder = Path(os.fsdecode(b"a b (c)\n#\xff"))
@@ -86,6 +88,7 @@ def test_odd_names_and_arguments_break_no_reader():
     assert callgrind.costs(callgrind.annotate("tree"), "odd name")["curB"] == 9001
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "way, status", [("crash", -signal.SIGSEGV), ("abort", -signal.SIGABRT), ("_exit", 7)]
 )
@@ -112,6 +115,7 @@ def test_a_traced_exec_keeps_both_profiles_where_the_user_asked():
     assert massif.read("out").last.heap == 8003
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("pattern", ["out.%p", "out"])
 def test_fork_gives_a_file_for_each_process(isa, pattern):
     output = target.valgrind(

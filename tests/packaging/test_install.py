@@ -71,6 +71,7 @@ def clone():
     return Path("clone").absolute()
 
 
+@pytest.mark.quick
 @pytest.mark.native
 def test_a_staged_install_goes_beside_valgrinds_tools_and_uninstalls():
     staged = Path("staged").absolute()

@@ -17,6 +17,7 @@ def diff(*options, status=0):
     return report.run("diff", *options, "a.lw", "b.lw", status=status).stdout
 
 
+@pytest.mark.quick
 def test_one_build_at_two_addresses_differs_by_line():
     library = build("measures.c", "-shared", "-fpic", "-Dmain=start", output="libmeasures.so")
     Path("main.c").write_text("int start(int, char **); main(int n, char **a) { start(n, a); }")

@@ -20,6 +20,7 @@ def complaint(*arguments):
     return result.stderr
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "content, cause",
     [
@@ -46,6 +47,7 @@ def test_a_bad_file_gets_its_cause(content, cause):
     assert cause in complaint("bad")
 
 
+@pytest.mark.quick
 def test_a_file_cut_anywhere_is_called_truncated():
     lengths = random.Random(1).sample(range(1, len(WHOLE) - 1), 100)
     for length in [*range(1, 25), len(WHOLE) - 2, *lengths]:
@@ -54,6 +56,7 @@ def test_a_file_cut_anywhere_is_called_truncated():
         assert "is truncated" in complaint("cut"), length
 
 
+@pytest.mark.quick
 def test_a_file_that_an_editor_has_saved_reads_as_a_clean_one():
     lines = [b" " + line.replace(b" ", b" \t") + b"  " for line in WHOLE.splitlines()]
     Path("saved").write_bytes(b"\xef\xbb\xbf\r\n" + b"\r\n\r\n".join(lines))
@@ -61,6 +64,7 @@ def test_a_file_that_an_editor_has_saved_reads_as_a_clean_one():
     assert report.run("massif", "saved").stdout == report.run("massif", STORED).stdout
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "arguments, cause",
     [
@@ -88,6 +92,7 @@ def test_a_bad_command_gets_its_cause(arguments, cause):
     assert cause in complaint(*arguments)
 
 
+@pytest.mark.quick
 def test_the_profile_itself_is_never_overwritten():
     shutil.copy(STORED, "profile.lw")
 

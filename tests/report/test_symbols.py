@@ -73,6 +73,7 @@ def check_same_but_for_lines_of_unsure_jumps(program, *options):
     assert all(("", 0, True) in stack for stack in lines(named) - lines(direct))
 
 
+@pytest.mark.quick
 @pytest.mark.smoke
 @pytest.mark.parametrize(
     "source, level", [("wrappers.c", "-O2"), ("wrappers.c", "-O0"), ("blame.cpp", "-O2")]
@@ -114,6 +115,7 @@ def test_dwarf_5_gives_the_true_frames(family):
     assert peak.names_of(40000) == ["tail_wrapper", "site_tailwrap", "main"]
 
 
+@pytest.mark.quick
 def test_a_tail_call_gets_a_line_only_if_no_other_jump_could_have_led_there(isa):
     record(take_to_board(build_apart("tail_calls.c", *isa)))
 

@@ -17,6 +17,7 @@ def leaked(path):
     return sum(held for stack, held in massif.parse(path).last.stacks if stack[0].name == "leak")
 
 
+@pytest.mark.quick
 def test_periodic_files_outlive_sigkill():
     options = ["--write-every=0.05", "--xtree-memory=allocs", "--xtree-memory-file=tree.ms"]
     with live.start(*options, build("service.c"), "poll") as service:
@@ -28,6 +29,7 @@ def test_periodic_files_outlive_sigkill():
     assert massif.read("out.ms").last.heap == massif.read("tree.ms", False).snapshots[0].heap
 
 
+@pytest.mark.quick
 @pytest.mark.portable
 def test_a_failed_write_keeps_the_previous_file_and_is_tried_again():
     with live.start("--write-every=0.05", build("service.c"), "poll") as service:
@@ -93,6 +95,7 @@ def test_the_write_signal_is_served_when_the_program_blocks_it_or_waits_for_it()
         assert int(service.answer()) == signal.SIGHUP
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT])
 def test_being_told_to_stop_leaves_a_profile(ending):
     def as_from_a_terminal():

@@ -54,6 +54,7 @@ def test_thumb_has_no_frame_pointers_to_follow():
     assert result.peak.names_of(1000) == ["five", CUT]
 
 
+@pytest.mark.quick
 def test_a_damaged_chain_of_frame_pointers_never_faults():
     result = profile("--capture=fp", build("damaged_frames.c", "-O0", *FRAME_POINTERS))
 
@@ -78,6 +79,7 @@ def verified(log):
     return tuple(int(number.replace(",", "")) for number in match.groups())
 
 
+@pytest.mark.quick
 def test_the_verifier_agrees_with_a_sound_stack_and_finds_a_broken_one(isa):
     program = chain("-funwind-tables", *isa)
 

@@ -42,6 +42,7 @@ def fans(steps, allocation):
     return build(Path("fans.c").absolute(), "-O0"), line_of
 
 
+@pytest.mark.quick
 def test_a_function_with_any_number_of_callees_in_any_order():
     steps = random_steps()
     program, line_of = fans(steps, "ALLOCATE(1)")
@@ -56,6 +57,7 @@ def test_a_function_with_any_number_of_callees_in_any_order():
     assert len(set(contexts)) == len(contexts) > len(set(steps))
 
 
+@pytest.mark.quick
 @pytest.mark.portable
 def test_snapshots_find_the_one_live_site_among_many_that_have_been():
     steps = random_steps()
@@ -82,6 +84,7 @@ def test_contexts_are_bounded_and_the_bound_keeps_the_innermost_frames():
     assert re.search(r"cut short for 9\d\.\d% .* Raise --max-contexts", result.log)
 
 
+@pytest.mark.once
 @pytest.mark.targets("amd64")
 def test_a_recursive_parser_stays_within_the_documented_bound():
     program = build("recursion.c")

@@ -27,6 +27,7 @@ def own_names(snapshot, size, source):
     return [frame.name for frame in stack if frame.file == source or not frame.address]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("pie", [["-fpie", "-pie"], ["-fno-pie", "-no-pie"]], ids=["pie", "fixed"])
 def test_chain_gives_its_five_frames_and_stripped_the_same_addresses(isa, pie):
     objects = [
@@ -51,6 +52,7 @@ def test_chain_gives_its_five_frames_and_stripped_the_same_addresses(isa, pie):
         assert re.findall(r"(\w+)\n(\S+):(\d+)", found) == [(*e[:2], str(e[2])) for e in expected]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_jumps_signals_coroutines_and_tail_calls(isa, level):
     result = profile("--sanity-level=2", build("control_flow.c", level, *isa))  # Checks our IR.
@@ -110,6 +112,7 @@ def test_jumps_signals_coroutines_and_tail_calls(isa, level):
         )
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_exceptions_cancellation_and_boost_fibers(isa, level):
     libraries = target.BUILD.parent / f"sysroot-{target.NAME}" / "usr" / "lib"
@@ -136,6 +139,7 @@ def test_exceptions_cancellation_and_boost_fibers(isa, level):
         assert result.last.names_of(size)[: len(callers) + 1] == ["leaf", *callers], size
 
 
+@pytest.mark.quick
 def test_odd_calls_and_returns_and_generated_code(isa):
     last = profile(build("assembly.c", *isa)).last
 
@@ -147,6 +151,7 @@ def test_odd_calls_and_returns_and_generated_code(isa):
     assert last.names_of(3004) == ["leaf", "main"]
 
 
+@pytest.mark.quick
 def test_stubs_never_appear_and_never_hide_the_callee(isa):
     library = build("library.c", "-shared", "-fpic", "-fno-plt", "-DNAME=f", *isa, output="lib.so")
     flags = ["-fno-pie", "-no-pie", "-Wl,-z,lazy"]
@@ -171,6 +176,7 @@ def test_stubs_never_appear_and_never_hide_the_callee(isa):
     assert last.stack_of(4001)[0].tail
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("capture", ["shadow", "unwind"])
 def test_a_library_loaded_in_place_of_another_keeps_its_own_names(isa, capture):
     names = ["in_first", "in_other"]
@@ -186,6 +192,7 @@ def test_a_library_loaded_in_place_of_another_keeps_its_own_names(isa, capture):
         assert result.last.names_of(size) == [name, "library_call", "main"]
 
 
+@pytest.mark.quick
 def test_400_threads_whose_numbers_are_reused(isa):
     last = profile(build("many_threads.c", *isa)).last
 

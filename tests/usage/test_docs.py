@@ -15,6 +15,7 @@ REFERENCE = (DOCS / "reference.md").read_text()
 GUIDE = dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", (DOCS / "guide.md").read_text(), re.M))
 
 
+@pytest.mark.quick
 def test_the_options_and_their_defaults_are_those_of_help():
     text = target.valgrind("--help").stdout.split("user options for Leakwalk")[1].split("\n\n")[0]
     entries = re.findall(r"^ +(--[\w-]+)=((?:.|\n(?! {2,4}\S))*)", text, re.M)
@@ -26,6 +27,7 @@ def test_the_options_and_their_defaults_are_those_of_help():
     }
 
 
+@pytest.mark.quick
 def test_the_commands_are_those_of_monitor_help():
     with live.start(target.build("service.c")) as service:
         answer = service.monitor("help").split("leakwalk monitor commands:")[1]
@@ -35,6 +37,7 @@ def test_the_commands_are_those_of_monitor_help():
     assert set(re.findall(r"(?:^| )`(\w+)", cells)) == set(re.findall(r"^  (\w+)", answer, re.M))
 
 
+@pytest.mark.quick
 @pytest.mark.once
 def test_the_reports_commands_and_options_are_those_of_its_help():
     text, page = report.run("--help").stdout, (DOCS / "report.md").read_text()
@@ -46,6 +49,7 @@ def test_the_reports_commands_and_options_are_those_of_its_help():
     )
 
 
+@pytest.mark.quick
 @pytest.mark.once
 @pytest.mark.parametrize("source, page", [("reference", "leakwalk"), ("report", "leakwalk-report")])
 def test_a_man_page_shows_every_option_of_its_reference(source, page):
@@ -60,6 +64,7 @@ def test_a_man_page_shows_every_option_of_its_reference(source, page):
         assert f"  {option}".replace("\\|", "|") in shown.stdout
 
 
+@pytest.mark.quick
 @pytest.mark.once
 def test_links_lead_somewhere():
     for page in [target.SOURCE / "README.md", *DOCS.glob("*.md")]:
@@ -94,6 +99,7 @@ def shell(monkeypatch):
     return run
 
 
+@pytest.mark.quick
 @pytest.mark.once
 def test_each_section_of_the_guide_has_a_test():
     assert all(f'commands_of("{name}")' in Path(__file__).read_text() for name in GUIDE)
@@ -129,6 +135,7 @@ def test_guide_from_the_board_to_the_workstation_and_past_a_wrapper(shell):
     assert f"from {plain}" in shell(commands_of("A wrapper gets the blame"))
 
 
+@pytest.mark.quick
 def test_guide_who_holds_this(shell):
     target.build("cache_service.cpp", output="app")
 

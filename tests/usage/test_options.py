@@ -53,6 +53,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.quick
 @pytest.mark.targets("amd64")
 @pytest.mark.parametrize("options", REFUSED, ids=lambda options: options[:60])
 def test_a_bad_option_is_refused_with_its_cause(options):

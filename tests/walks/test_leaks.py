@@ -17,6 +17,7 @@ TOOLS = ["leakwalk", "memcheck"] if target.NAME == "amd64" else ["leakwalk"]
 REACHABLE, POSSIBLE, DEFINITE = "still reachable", "possibly lost", "definitely lost"
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("seed", range(2 if target.EMULATOR else 6))
 def test_kinds_in_a_random_graph(seed):
     graph = graph_programs.generate(seed, interior_share=0.2)
@@ -46,6 +47,7 @@ def test_kinds_in_a_random_graph(seed):
                 assert found[size] == theirs[size]
 
 
+@pytest.mark.quick
 def test_every_kind_of_root_and_pointer(isa):
     program = build("leaks.cpp", "-fno-builtin", *isa)
     array, both = 2100 + (8 if target.NAME == "arm" else target.WORD), 7104 + 2 * target.WORD

@@ -27,6 +27,7 @@ def check_cache_service(answer):
         ]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_the_cache_service_as_it_ends(level):
     check_cache_service(valgrind("-q", "--why=3", build("cache_service.cpp", level)).stderr)
@@ -72,6 +73,8 @@ def test_the_retention_file(name):
         assert callgrind.costs(annotated, "g_registry")["retB"] == expected
 
 
+@pytest.mark.quick
+@pytest.mark.once
 @pytest.mark.portable
 @pytest.mark.parametrize("seed", range(10, 18))
 def test_retained_sizes_agree_with_brute_force(seed):
@@ -144,6 +147,7 @@ def test_an_empty_answer_says_why():
     assert "never reached --why-at" in log and "Nothing is live" in log
 
 
+@pytest.mark.quick
 def test_a_killed_process_is_explained_too():
     with live.start("--why=2", build("service.c"), *live.POLL) as service:
         service.do("cache 1000")
