@@ -234,9 +234,9 @@ def test_writing_while_it_runs():
 def test_every_name_of_a_signal_and_every_unit_of_size_is_taken():
     names = itertools.product(["", "SIG"], ["USR1", "USR2", "HUP", "INT", "QUIT", "TERM"])
     options = [f"--write-on={prefix}{name}" for prefix, name in names] + ["--write-on=40"]
-    options += [f"--write-at={size}" for size in ("4096", "1K", "1G", "1M")]
+    options += [f"--write-at={size}" for size in ("4096", "1M", "1G", "800K")]
 
-    profile(*options, build("rise_and_fall.c"))  # The last of each counts.
+    profile(*options, build("rise_and_fall.c"))  # The last of each counts. It grows to 2.1 MB.
 
     assert {path.name for path in Path().glob("*.ms.*")} == {"leakwalk.ms.1", "leakwalk.ms.2"}
 
