@@ -34,7 +34,7 @@ typedef struct {
 /* False if the word is no pointer. */
 static inline bool read_pointer(Scan *scan, const Addr *word, Pointer *pointer)
 {
-    Addr value = *word;
+    Addr value = *word & scan->options.pointer_mask;
 
     if (LIKELY(!ranks_may_hold(&scan->ranks, value)))
         return false;
@@ -89,12 +89,13 @@ static void scan_next_block(Scan *scan)
         memory_each_word(block->start, block->start + block->size, scan_block_words, scan);
 }
 
-static void start_lookups(const Ranks *ranks, const Block *block)
+static void start_lookups(const Scan *scan, const Block *block)
 {
     enum { WORDS = 4 };
+    const Ranks *ranks = &scan->ranks;
 
     for (unsigned i = 0; i < MIN(WORDS, block->size / sizeof(Addr)); i++) {
-        Addr value = ((const Addr *)block->start)[i];
+        Addr value = ((const Addr *)block->start)[i] & scan->options.pointer_mask;
         const unsigned *page = ranks_may_hold(ranks, value) ? ranks_of_page(ranks, value) : NULL;
 
         if (page)
@@ -114,7 +115,7 @@ static void meet_block(const Block *block, const ForeignHeap *heap, void *data)
     scan->waiting[scan->met++ % LOOK_AHEAD] =
         (Waiting){*block, foreign_traits(heap, block->start), is_plain};
     if (is_plain)
-        start_lookups(&scan->ranks, block);
+        start_lookups(scan, block);
 }
 
 static void scan_root_words(const Addr *words, size_t count, void *data)

@@ -7,6 +7,7 @@
 
 typedef struct {
     unsigned heuristics;
+    Addr pointer_mask; /* The bits of a word that are the address. */
     bool finds_classes;
     bool finds_pointers; /* Without, the graph has only its blocks. */
 } ScanOptions;

@@ -10,6 +10,7 @@
 #define ARCH_ARGUMENTS                                                                             \
     ARCH_REGISTER(RDI), ARCH_REGISTER(RSI), ARCH_REGISTER(RDX), ARCH_REGISTER(RCX),                \
         ARCH_REGISTER(R8), ARCH_REGISTER(R9), ARCH_NO_REGISTER
+#define ARCH_ADDRESS_MASK (~(Addr)0)
 #define ARCH_THUMB_BIT 0
 #define ARCH_REGPARM_ARGUMENTS ARCH_ARGUMENTS
 #define ARCH_FASTCALL_ARGUMENTS ARCH_ARGUMENTS

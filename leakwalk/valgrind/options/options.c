@@ -26,6 +26,7 @@ Options options = {
     .shown_leak_kinds = 1 << LEAK_DEFINITE | 1 << LEAK_POSSIBLE,
     .error_leak_kinds = 1 << LEAK_DEFINITE | 1 << LEAK_POSSIBLE,
     .heuristics = HEURISTICS_ALL,
+    .pointer_mask = ARCH_ADDRESS_MASK,
     .xtree_leak_file = "xtleak.kcg.%p",
 };
 
@@ -146,6 +147,10 @@ static Bool why_option(const HChar *arg)
         options.why_at_bytes = options.why_at_peak ? 0 : parse_size(arg, value);
         return True;
     }
+    if (VG_STR_CLO(arg, "--pointer-mask", value)) {
+        options.pointer_mask = parse_mask(arg, value);
+        return True;
+    }
     return VG_BINT_CLO(arg, "--why", options.why_sites, 0, 1000) ||
            VG_STR_CLO(arg, "--retention-file", options.retention_file);
 }
@@ -179,7 +184,9 @@ static Bool heap_option(const HChar *arg)
 
 static Bool process_option(const HChar *arg)
 {
-    if (VG_STR_CLO(arg, "--started-in", options.started_in))
+    if (VG_STR_CLO(arg, "--started-in", options.started_in) ||
+        VG_BINT_CLO(arg, "--debug-fail-allocation", options.failing_allocation, 1, 1000000000) ||
+        VG_BINT_CLO(arg, "--debug-fail-write", options.failing_write, 1, 1000000000))
         return True;
     if (!massif_option(arg) && !stack_option(arg) && !blame_option(arg) && !writing_option(arg) &&
         !leak_option(arg) && !why_option(arg) && !heap_option(arg) &&

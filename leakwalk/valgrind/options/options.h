@@ -23,7 +23,9 @@ typedef struct {
     Int why_sites;
     ULong why_at_bytes;
     Bool why_at_peak;
+    Addr pointer_mask;
     const HChar *dropped_callers;
+    Int failing_allocation, failing_write; /* Counted from 1, or 0 for none. */
     const HChar *started_in; /* The first process's folder, if this is a traced child. */
 } Options;
 

@@ -12,6 +12,16 @@ UInt parse_milliseconds(const HChar *argument, const HChar *seconds)
     return (UInt)(value * 1000);
 }
 
+Addr parse_mask(const HChar *argument, const HChar *value)
+{
+    ULong mask;
+
+    if (!text_to_integer(value, ~0ULL, &mask) || !(Addr)mask)
+        platform_refuse_option(argument, "Give the bits of a word that are the address, such as "
+                                         "0x0000ffffffffffff.");
+    return (Addr)mask;
+}
+
 /* Valgrind catches these even when the program has no handler, and has no use for them itself. */
 Int parse_signal(const HChar *argument, const HChar *value)
 {

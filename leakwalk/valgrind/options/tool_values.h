@@ -5,4 +5,5 @@
 #include "valgrind/platform/valgrind_api.h"
 
 UInt parse_milliseconds(const HChar *argument, const HChar *seconds);
+Addr parse_mask(const HChar *argument, const HChar *value);
 Int parse_signal(const HChar *argument, const HChar *value);

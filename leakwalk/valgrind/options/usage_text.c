@@ -34,6 +34,8 @@ void usage_print(void)
               "    --errors-for-leak-kinds=<kinds>  those that are errors [definite,possible]\n"
               "    --leak-check-heuristics=<list>  interior pointers to trust: stdstring,\n"
               "                              length64, newarray, multipleinheritance [all]\n"
+              "    --pointer-mask=<number>   the bits of a word that are the address, for\n"
+              "                              pointers that carry a tag [all]\n"
               "    --xtree-leak=no|yes       write the loss records as an execution tree [no]\n"
               "    --xtree-leak-file=<file>  where that goes [xtleak.kcg.%p]\n"
               "    --why=<number>            say what holds so many top lines' blocks [0]\n"
@@ -63,5 +65,7 @@ void usage_print_debug(void)
     VG_(printf)(
         "    --debug-drop-calls=<pattern>  fail to record the calls made by these\n"
         "                              functions, to test --verify-stacks\n"
+        "    --debug-fail-allocation=<number>  fail this allocation of a walk\n"
+        "    --debug-fail-write=<number>  fail this system call on an output file\n"
         "    --started-in=<folder>     where relative paths start; set for traced children\n");
 }

@@ -42,7 +42,8 @@ Bool walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
 
 ScanOptions walk_options(void)
 {
-    return (ScanOptions){options.heuristics, .finds_classes = true, .finds_pointers = true};
+    return (ScanOptions){options.heuristics, options.pointer_mask, .finds_classes = true,
+                         .finds_pointers = true};
 }
 
 Output *walk_log(void)
