@@ -16,6 +16,7 @@
 #include "valgrind/hooks/timing.h"
 #include "valgrind/hooks/version_check.h"
 #include "valgrind/options/options.h"
+#include "valgrind/platform/room.h"
 #include "valgrind/saving/saving.h"
 #include "valgrind/stacks/call_tracer.h"
 #include "valgrind/stacks/capture.h"
@@ -55,6 +56,7 @@ static void start(void)
 {
     options_finish();
     version_check();
+    room_reserve();
     VG_(clo_keep_debuginfo) = True; /* Or dlclose would take its library's names with it. */
 
     /* Chasing makes translation a third slower, hides calls, and would run past the entry of a

@@ -17,10 +17,11 @@ static Array *new_choice(const Graph *graph)
 }
 
 /* `choice_of` is by origin, with NULL for blocks that go nowhere. Frees it. */
-static void deal_blocks(const Graph *graph, Array **choice_of)
+static void deal_blocks(const Graph *graph, Array **choice_of, Epoch since)
 {
     for (NodeId block = 0; block < graph->block_count; block++) {
-        if (choice_of[graph->blocks[block].origin])
+        if (choice_of[graph->blocks[block].origin] && !graph_origin(graph, block)->is_ignored &&
+            graph_epoch(graph, block) >= since)
             array_add(choice_of[graph->blocks[block].origin], &block);
     }
     arena_free(graph->arena, choice_of);
@@ -28,7 +29,7 @@ static void deal_blocks(const Graph *graph, Array **choice_of)
 
 static bool has_function(ContextId context, const char *pattern)
 {
-    View view = view_whole(context, view_options.depth);
+    View view = view_whole(context, ~0U);
 
     while (view_frame(view) && !frame_matches(view_frame(view), pattern))
         view = view_outer(view);
@@ -44,7 +45,7 @@ Array *choose_function(Output *out, const Graph *graph, const char *pattern)
         if (has_function(TABLE_AT(Origin, graph->origins, id)->context, pattern))
             choice_of[id] = chosen;
     }
-    deal_blocks(graph, choice_of);
+    deal_blocks(graph, choice_of, 0);
     if (array_size(chosen))
         return chosen;
     print(out, "No live block has a function that matches '%s' in its stack.\n",
@@ -52,7 +53,7 @@ Array *choose_function(Output *out, const Graph *graph, const char *pattern)
     return NULL;
 }
 
-Array *choose_lines(const Graph *graph, const Array *usage, unsigned most)
+Array *choose_lines(const Graph *graph, const Array *usage, unsigned most, Epoch since)
 {
     Array **choice_of = NEW_IN(graph->arena, Array *, graph->origins.count);
     Array *choices = NEW_ARRAY_IN(graph->arena, Array *);
@@ -72,7 +73,7 @@ Array *choose_lines(const Graph *graph, const Array *usage, unsigned most)
             choice_of[id] = *ARRAY_AT(Array *, choices, hash_number(&lines, line, NULL));
     }
     hash_destroy(&lines);
-    deal_blocks(graph, choice_of);
+    deal_blocks(graph, choice_of, since);
     return choices;
 }
 
@@ -100,12 +101,12 @@ Array *choose_at_random(const Graph *graph, unsigned picks, unsigned seed)
     ULong end = 0;
 
     for (NodeId block = 0; block < graph->block_count; block++)
-        total += graph_size(graph, block);
+        total += graph_counted_size(graph, block);
     while (total && array_size(offsets) < picks)
         array_add(offsets, &(ULong){next_random(&state) % total});
     array_sort(offsets, ascending);
     for (NodeId block = 0; picked->count < offsets->count; block++) {
-        end += graph_size(graph, block);
+        end += graph_counted_size(graph, block);
         while (picked->count < offsets->count && *ARRAY_AT(ULong, offsets, picked->count) < end)
             array_add(picked, &block);
     }

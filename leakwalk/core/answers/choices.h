@@ -9,8 +9,8 @@ NodeId choose_address(Output *out, const Graph *graph, Addr address);
 Array *choose_function(Output *out, const Graph *graph, const char *pattern);
 
 /* An Array of choices: one for each of the first `most` lines of a usage's ranking that hold any
- * bytes. O(blocks), however many lines. */
-Array *choose_lines(const Graph *graph, const Array *usage, unsigned most);
+ * bytes, with only the blocks born in `since` or later. O(blocks), however many lines. */
+Array *choose_lines(const Graph *graph, const Array *usage, unsigned most, Epoch since);
 
 /* The blocks of so many bytes of the heap, each as likely as any other. Empty if it has none. */
 Array *choose_at_random(const Graph *graph, unsigned picks, unsigned seed);

@@ -50,7 +50,7 @@ void inspect_types(Output *out, const Graph *graph, unsigned most)
         const char *class = graph_origin(graph, block)->class;
         const char **label = &labels[graph->blocks[block].origin];
 
-        if (class)
+        if (class && !graph_origin(graph, block)->is_ignored)
             ranking_add(&ranking, *label = *label ?: label_class(class),
                         (Share){0, (Long)graph_size(graph, block), 1});
     }

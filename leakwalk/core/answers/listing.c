@@ -37,6 +37,10 @@ static void list_rank(Output *out, const Rank *rank, Long total, ListStyle style
         print(out, "%14s B (%.1f%%) in %s block%s from %s\n", bytes.text,
               100.0 * (double)rank->bytes / (double)total, text_number(rank->blocks),
               plural(rank->blocks), rank->label);
+    if (style.callers && rank->largest.bytes != rank->bytes)
+        print(out, "%16s the largest of its %s stacks, with %s%s B, is called\n", "",
+              text_number(rank->stacks), style.as_growth ? "+" : "",
+              text_number(rank->largest.bytes));
     list_callers(out, rank->largest.context, style.callers);
 }
 

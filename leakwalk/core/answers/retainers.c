@@ -60,6 +60,13 @@ static void print_roots(Output *out, const Graph *graph, const Retention *retent
     array_delete(best);
 }
 
+static unsigned blocks_besides(const Graph *graph, const Retention *retention, NodeId block)
+{
+    return retention->blocks[block]
+               ? retention->blocks[block] - !graph_origin(graph, block)->is_ignored
+               : 0;
+}
+
 /* Every node of a list retains nearly what the first does, so only the first is listed. */
 static void print_blocks(Output *out, const Graph *graph, const Retention *retention, unsigned most)
 {
@@ -69,11 +76,11 @@ static void print_blocks(Output *out, const Graph *graph, const Retention *reten
     for (NodeId block = 0; block < graph->block_count; block++) {
         NodeId above = retention->dominator[block];
 
-        if (retention->blocks[block] > 1 &&
+        if (blocks_besides(graph, retention, block) &&
             (above == NO_NODE ||
              folding_link_of(&folding, above) < folding_link_of(&folding, block)))
             offer(best, most,
-                  (Retainer){retention->bytes[block] - graph_size(graph, block), block});
+                  (Retainer){retention->bytes[block] - graph_counted_size(graph, block), block});
     }
     keep_best(best, most);
     for (size_t i = 0; i < array_size(best); i++) {
@@ -81,7 +88,7 @@ static void print_blocks(Output *out, const Graph *graph, const Retention *reten
 
         if (i == 0)
             print(out, "Blocks, by what they retain besides themselves:\n");
-        print_row(out, graph, block, retention->blocks[block.node] - 1);
+        print_row(out, graph, block, blocks_besides(graph, retention, block.node));
     }
     folding_destroy(&folding);
     array_delete(best);

@@ -41,7 +41,7 @@ static Array *usage_by_link(Folding *folding, const Retention *retention)
     Array *usage = NEW_ARRAY_IN(folding->graph->arena, Share);
 
     for (NodeId block = 0; block < folding->graph->block_count; block++) {
-        if (!retention->blocks[block])
+        if (!retention->blocks[block] || graph_origin(folding->graph, block)->is_ignored)
             continue;
         LinkId link = folding_link_of(folding, block);
         while (array_size(usage) <= link)

@@ -64,9 +64,9 @@ void why_random(Output *out, const Graph *graph, unsigned picks, unsigned seed)
         print(out, "Nothing is live.\n");
 }
 
-size_t why_lines(Output *out, const Graph *graph, const Array *usage, unsigned most)
+size_t why_lines(Output *out, const Graph *graph, const Array *usage, unsigned most, Epoch since)
 {
-    const Array *lines = choose_lines(graph, usage, most);
+    const Array *lines = choose_lines(graph, usage, most, since);
     ChainFinder finder = chain_finder(graph);
     Cycles cycles = cycles_find(&finder.folding);
 
@@ -84,7 +84,7 @@ size_t why_lines(Output *out, const Graph *graph, const Array *usage, unsigned m
 /* A line gets many chains here, since it may turn out to be a wrapper. */
 Array *why_find_chains(const Graph *graph, const Array *usage, unsigned most_lines, Arena *arena)
 {
-    const Array *lines = choose_lines(graph, usage, most_lines);
+    const Array *lines = choose_lines(graph, usage, most_lines, 0);
     ChainFinder finder = chain_finder(graph);
     Array *found = NEW_ARRAY_IN(arena, Chain);
 

@@ -8,8 +8,9 @@ void why_address(Output *out, const Graph *graph, Addr address);
 /* The blocks that have a matching function anywhere in their stack. */
 void why_function(Output *out, const Graph *graph, const char *pattern);
 
-/* The first `most` lines of a usage's ranking. Gives how many it explained. */
-size_t why_lines(Output *out, const Graph *graph, const Array *usage, unsigned most);
+/* The first `most` lines of a usage's ranking, and of those only the blocks born in `since` or
+ * later. Gives how many it explained. */
+size_t why_lines(Output *out, const Graph *graph, const Array *usage, unsigned most, Epoch since);
 
 /* Picks bytes of the heap, each as likely as any other. */
 void why_random(Output *out, const Graph *graph, unsigned picks, unsigned seed);

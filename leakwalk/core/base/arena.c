@@ -34,12 +34,17 @@ static unsigned size_class(size_t bytes)
     return class;
 }
 
+__attribute__((noreturn)) static void run_out(void)
+{
+    platform_abandon_walk("there is not enough memory");
+}
+
 static Piece *map_piece(Arena *arena, size_t bytes)
 {
     Piece *piece = platform_map(sizeof(Piece) + bytes);
 
     if (!piece)
-        platform_abandon_walk("there is not enough memory");
+        run_out();
     *piece = (Piece){bytes, arena->mappings};
     return arena->mappings = piece;
 }
@@ -71,6 +76,8 @@ void *arena_allocate(Arena *arena, size_t count, size_t size)
 
     if (!arena)
         return memset(platform_resize(NULL, bytes), 0, bytes);
+    if (arena->failing_allocation && --arena->failing_allocation == 0)
+        run_out();
     if (bytes > LARGEST_SMALL_BYTES)
         return map_piece(arena, bytes) + 1;
     return small_piece(arena, size_class(bytes)) + 1;

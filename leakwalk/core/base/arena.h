@@ -15,6 +15,7 @@ typedef struct {
     struct Piece *freed[ARENA_SIZE_CLASSES];
     char *unused; /* In the latest mapping for small pieces. */
     size_t unused_bytes;
+    unsigned failing_allocation; /* For tests: it runs out at this one, counted from 1. */
 } Arena;
 
 /* Zeroed, and aligned for any number or pointer. */

@@ -30,6 +30,7 @@ void ranking_add(Ranking *ranking, const char *label, Share share)
     Rank *rank = ARRAY_AT(Rank, ranking->ranks, number);
     rank->bytes += share.bytes;
     rank->blocks += share.blocks;
+    rank->stacks++;
     if (share.bytes > rank->largest.bytes)
         rank->largest = share;
 }

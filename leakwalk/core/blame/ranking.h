@@ -7,6 +7,7 @@
 typedef struct {
     const char *label; /* Interned, so the same line has the same label in every ranking. */
     Long bytes, blocks;
+    unsigned stacks;
     Share largest; /* Of the stacks that end in this line. */
 } Rank;
 

@@ -54,6 +54,10 @@ static void add_block(GraphSink *sink, const BlockFacts *block)
     Origin origin = block->origin;
 
     origin.huge_size = block->size >= UINT32_MAX ? block->size : 0;
+    if (block->epoch) {
+        graph->epochs = graph->epochs ?: NEW_IN(graph->arena, Epoch, graph->block_count);
+        graph->epochs[builder->next_block] = block->epoch;
+    }
     graph->first_edge[builder->next_block] = graph->edges.count;
     graph->blocks[builder->next_block++] =
         (GraphBlock){block->start, MIN(block->size, UINT32_MAX), origin_id(builder, &origin)};

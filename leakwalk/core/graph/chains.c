@@ -4,7 +4,7 @@
 
 /* Some blocks of one link. */
 typedef struct Tally {
-    HashNode node; /* Keyed by link. */
+    HashNode node; /* Keyed by link, and for the blocks in question by verdict too. */
     ULong bytes, count;
     size_t size; /* Of each, or 0 if they differ. */
     NodeId example;
@@ -84,9 +84,18 @@ static void note_origin(const Graph *graph, Tally *tally, NodeId node)
     *share = (Share){context, share->bytes + (Long)graph_size(graph, node), share->blocks + 1};
 }
 
+/* Blocks that are held never share a chain with those that are, or may be, lost. */
+static LeakKind verdict_on(const Graph *graph, NodeId block)
+{
+    return leak_kind_is_lost(graph->kind[block]) ? LEAK_DEFINITE : graph->kind[block];
+}
+
 static Tally *group_of(Explainer *explainer, NodeId block)
 {
-    return HASH_NODE(Tally, explainer->groups, folding_link_of(explainer->chains, block));
+    uintptr_t link = folding_link_of(explainer->chains, block);
+
+    return HASH_NODE(Tally, explainer->groups,
+                     link * LEAK_KINDS + verdict_on(explainer->graph, block));
 }
 
 static LinkId link_of_group(const Explainer *explainer, const Tally *group)
@@ -251,8 +260,11 @@ static void absorb_short_cuts(const Explainer *explainer, const Array *groups)
         for (size_t j = 0; j < MIN(i, MOST_ABSORBING) && group->count; j++) {
             Tally *larger = *ARRAY_AT(Tally *, groups, j);
 
-            if (larger->count && is_short_cut(explainer->chains, link_of_group(explainer, group),
-                                              link_of_group(explainer, larger))) {
+            if (larger->count &&
+                verdict_on(explainer->graph, group->example) ==
+                    verdict_on(explainer->graph, larger->example) &&
+                is_short_cut(explainer->chains, link_of_group(explainer, group),
+                             link_of_group(explainer, larger))) {
                 group->shown_as = larger;
                 larger->bytes += group->bytes;
                 larger->count += group->count;

@@ -6,6 +6,7 @@ typedef struct {
     HashNode node; /* Keyed by the head. */
     NodeId last;   /* Points back at the head. */
     Long bytes, blocks;
+    bool was_given;
 } Cycle;
 
 static void add_cycles_closed_by(HashTable *cycles, const Graph *graph, NodeId block)
@@ -34,7 +35,8 @@ Cycles cycles_find(Folding *chains)
         return cycles;
     cycles.tops = graph_chain_tops(graph);
     for (NodeId block = 0; block < graph->block_count; block++) {
-        if ((cycle = hash_find(&cycles.by_head, cycles.tops[block]))) {
+        if (!graph_origin(graph, block)->is_ignored &&
+            (cycle = hash_find(&cycles.by_head, cycles.tops[block]))) {
             cycle->bytes += (Long)graph_size(graph, block);
             cycle->blocks++;
         }
@@ -68,18 +70,15 @@ Array *cycles_under(Cycles *cycles, const Array *blocks)
 {
     Arena *arena = cycles->by_head.arena;
     Array *shapes = NEW_ARRAY_IN(arena, CycleShape);
-    HashTable counted = {.arena = arena};
     HashTable shape_numbers = {.arena = arena};
 
     for (size_t i = 0; cycles->tops && i < array_size(blocks); i++) {
-        const Cycle *cycle =
-            hash_find(&cycles->by_head, cycles->tops[*ARRAY_AT(NodeId, blocks, i)]);
-        bool is_new = false;
+        Cycle *cycle = hash_find(&cycles->by_head, cycles->tops[*ARRAY_AT(NodeId, blocks, i)]);
+        bool is_new;
 
-        if (cycle)
-            hash_number(&counted, cycle->node.key, &is_new);
-        if (!is_new)
+        if (!cycle || cycle->was_given)
             continue;
+        cycle->was_given = true;
         unsigned number = hash_number(&shape_numbers, shape_of(cycles->chains, cycle), &is_new);
         if (is_new)
             array_add(shapes, &(CycleShape){.last = cycle->last});
@@ -88,7 +87,6 @@ Array *cycles_under(Cycles *cycles, const Array *blocks)
         shape->hanging.blocks += cycle->blocks;
         shape->count++;
     }
-    hash_destroy(&counted);
     hash_destroy(&shape_numbers);
     array_sort(shapes, most_bytes_first);
     return shapes;

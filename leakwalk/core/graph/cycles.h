@@ -21,5 +21,5 @@ typedef struct {
 } CycleShape;
 
 /* An Array of CycleShape, largest first, for the cycles that any of `blocks` hangs on. That is an
- * Array of NodeId. */
+ * Array of NodeId. A cycle that has been given once is left out. */
 Array *cycles_under(Cycles *cycles, const Array *blocks);

@@ -164,8 +164,9 @@ static Retention sum_up(const Solver *solver)
     for (unsigned vertex = solver->count; vertex-- > 1;) {
         NodeId node = solver->node[vertex];
 
-        retention.bytes[node] += graph_size(graph, node);
-        retention.blocks[node] += node < graph->block_count;
+        retention.bytes[node] += graph_counted_size(graph, node);
+        retention.blocks[node] +=
+            node < graph->block_count && !graph_origin(graph, node)->is_ignored;
         if (solver->dominator[vertex]) {
             NodeId above = retention.dominator[node] = solver->node[solver->dominator[vertex]];
 

@@ -127,7 +127,7 @@ static bool edges_are_valid(const Graph *graph, NodeId node)
         Pointer pointer = graph_pointer(graph, node, edge);
 
         if (pointer.target >= graph->block_count || !(pointer.inside || pointer.is_firm) ||
-            (node < graph->block_count && graph_block_at(graph, pointer.address) != node))
+            (node < graph->block_count && pointer.address < graph->blocks[node].start))
             return false;
     }
     return graph->first_edge[node] <= graph->first_edge[node + 1];

@@ -2,8 +2,8 @@
  * and nothing in it needs the program any more.
  *
  * A node is a block or, numbered after the blocks, a root. Blocks are in order of address, and do
- * not overlap. An edge is an aligned word that points at or into a block. It is *firm* if it points
- * at the start, or a heuristic vouches for it.
+ * not overlap. An edge is an aligned word, of a root or of a block or its padding, that points at
+ * or into a block. It is *firm* if it points at the start, or a heuristic vouches for it.
  *
  * The graph lives in an arena, and so does all that is worked out from it. */
 #pragma once
@@ -17,6 +17,9 @@ typedef unsigned Edge;
 #define EDGE_LOOSE 0x80000000U /* Not firm. */
 #define EDGE_TARGET(edge) ((edge) & ~EDGE_LOOSE)
 #define NO_EDGE (~0U)
+
+/* When a block was born. A run starts in epoch 0, and each mark or profile file begins the next. */
+typedef uint32_t Epoch;
 
 /* What many blocks have in common. */
 typedef struct {
@@ -46,6 +49,7 @@ typedef struct {
     Arena *arena;
     unsigned word_bytes; /* Of the program's pointers. */
     GraphBlock *blocks;
+    Epoch *epochs; /* By block; NULL if all are 0. */
     unsigned block_count, node_count;
     Table origins;        /* Of Origin. */
     Table roots;          /* Of Root. */
@@ -100,9 +104,22 @@ static inline size_t graph_size(const Graph *graph, NodeId node)
     return LIKELY(size != UINT32_MAX) ? size : graph_origin(graph, node)->huge_size;
 }
 
+/* 0 for a block that is ignored, too. */
+static inline size_t graph_counted_size(const Graph *graph, NodeId node)
+{
+    return node < graph->block_count && graph_origin(graph, node)->is_ignored
+               ? 0
+               : graph_size(graph, node);
+}
+
 static inline ContextId graph_context(const Graph *graph, NodeId block)
 {
     return graph_origin(graph, block)->context;
+}
+
+static inline Epoch graph_epoch(const Graph *graph, NodeId block)
+{
+    return graph->epochs ? graph->epochs[block] : 0;
 }
 
 /* The block that holds an address, or NO_NODE. O(log blocks). */

@@ -9,6 +9,7 @@ typedef struct {
     Addr start;
     size_t size;
     Origin origin; /* With no huge_size. */
+    Epoch epoch;
 } BlockFacts;
 
 typedef struct GraphSink GraphSink;

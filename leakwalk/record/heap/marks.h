@@ -1,14 +1,16 @@
 /* Named moments, against which growth is measured. The caller holds the recorder's lock. */
 #pragma once
 
-#include "core/model/shares.h"
+#include "core/graph/graph.h"
 
-/* Each mark costs memory for every site, and a script may set them for days. */
+/* A mark costs memory for the sites that change before the next, and a script may set them for
+ * days. */
 enum { MOST_MARKS = 1000 };
 
 typedef struct {
     const char *name;
-    Array *live;
+    Epoch epoch;    /* Of the first blocks born after it. */
+    Array *changes; /* Of Share, by site and not by context: from it to the next mark. */
 } Mark;
 
 /* Replaces a mark of the same name. False if there are too many. */

@@ -21,6 +21,11 @@ bool process_discard_pages(Addr start, size_t bytes);
  * 0 at the top of memory. */
 Addr process_readable_run(Addr start, bool *readable);
 
+/* Visits the parts of [start, end) that the program may have written, lowest first. The rest holds
+ * no pointer, and reading it would make it resident. Only during a scan. */
+typedef void (*RunVisitor)(Addr start, Addr end, void *data);
+void process_each_written_run(Arena *arena, Addr start, Addr end, RunVisitor visit, void *data);
+
 /* Where the private, readable memory of no file that holds an address ends. 0 if there is none. */
 Addr process_plain_memory_end(Addr address);
 

@@ -51,6 +51,14 @@ static bool is_pascal_data(Addr pointer, Addr start, size_t size)
     return references > 0 && memory_word(pointer - WORD) < size - header;
 }
 
+/* glibc reaches a thread's variables in a library that was opened with dlopen through a vector of
+ * pairs of words. It points at the second pair. The first holds the number of the others, less one.
+ */
+static bool is_vector_of_thread_locals(Addr start, size_t size)
+{
+    return size % (2 * WORD) == 0 && memory_word(start) + 2 == size / (2 * WORD);
+}
+
 bool interior_pointer_holds(Addr pointer, Addr start, size_t size, unsigned heuristics,
                             Classes *classes)
 {
@@ -62,5 +70,6 @@ bool interior_pointer_holds(Addr pointer, Addr start, size_t size, unsigned heur
            ((heuristics & HEURISTIC_NEW_ARRAY) && has_array_cookie(start, size, offset)) ||
            ((heuristics & HEURISTIC_MULTIPLE_INHERITANCE) &&
             is_base_class(classes, pointer, start)) ||
+           (offset == 2 * WORD && is_vector_of_thread_locals(start, size)) ||
            (interior_expects_pascal && is_pascal_data(pointer, start, size));
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/graph/builder.h"
+#include "record/heap/epochs.h"
 #include "record/heap/heap.h"
 #include "record/process/memory.h"
 #include "record/scan/interior.h"
@@ -10,10 +11,13 @@
 /* In a large heap each lookup misses the cache, so a block's start this many blocks early. */
 enum { LOOK_AHEAD = 16 };
 
+/* A larger block may have pages that were never touched. */
+enum { LARGEST_PLAIN = 16383 };
+
 typedef struct {
     Block block;
     BlockTraits traits;
-    bool is_plain; /* It can be read with no check. */
+    bool is_plain; /* It is small, and can be read with no check. */
 } Waiting;
 
 typedef struct {
@@ -26,6 +30,7 @@ typedef struct {
     unsigned met, scanned;
     Addr plain_end; /* Nearly all blocks lie in a few large mappings, and need no check each. */
 
+    ULong words_read; /* Of large blocks and of roots. */
     RootArea *area;
     Root root; /* The latest that the sink has been given. */
     bool has_root;
@@ -60,15 +65,58 @@ static void scan_block_words(const Addr *words, size_t count, void *data)
     }
 }
 
+typedef struct {
+    Scan *scan;
+    WordsVisitor visit;
+    void *data;
+} Reading;
+
+static void read_run(Addr start, Addr end, void *data)
+{
+    enum { WORDS_BETWEEN_REPORTS = 1 << 20 };
+    const Reading *reading = data;
+    Scan *scan = reading->scan;
+
+    memory_each_word(start, end, reading->visit, reading->data);
+    if ((scan->words_read += (end - start) / sizeof(Addr)) >= WORDS_BETWEEN_REPORTS) {
+        scan->words_read = 0;
+        progress_report(scan->area ? "scanning roots" : "scanning blocks", scan->scanned,
+                        scan->ranks.count);
+    }
+}
+
+static void each_written_word(Scan *scan, Addr start, Addr end, WordsVisitor visit, void *data)
+{
+    if (start < end)
+        process_each_written_run(scan->ranks.arena, start, end, read_run,
+                                 &(Reading){scan, visit, data});
+}
+
+static void take_word(const Addr *words, size_t count, void *word)
+{
+    (void)count;
+    *(Addr *)word = *words;
+}
+
 static const char *class_of(Scan *scan, const Waiting *next)
 {
     Addr start = next->block.start;
+    Addr word = 0;
 
     if (!scan->options.finds_classes || next->block.size < sizeof(Addr))
         return NULL;
-    VirtualTable table =
-        classes_look_up(scan->classes, next->is_plain ? *(const Addr *)start : memory_word(start));
+    if (next->is_plain)
+        word = *(const Addr *)start;
+    else
+        each_written_word(scan, start, start + sizeof word, take_word, &word);
+    VirtualTable table = classes_look_up(scan->classes, word);
     return table.offset == 0 ? table.class : NULL;
+}
+
+/* The program may use the padding too, which malloc_usable_size tells it of. */
+static size_t usable_size(const Block *block)
+{
+    return block->size + block->padding;
 }
 
 static void scan_next_block(Scan *scan)
@@ -77,16 +125,18 @@ static void scan_next_block(Scan *scan)
     const Block *block = &next->block;
     const Site *site = site_by_id(block->owner.site);
     Origin origin = {site->context, class_of(scan, next), next->traits.is_collectable,
-                     .is_ignored = site->ignored};
+                     .is_ignored = site->ignored && !scan->options.ignores_nothing};
 
     progress("scanning blocks", scan->scanned++, scan->ranks.count);
-    scan->sink->block(scan->sink, &(BlockFacts){block->start, block->size, origin});
+    scan->sink->block(scan->sink,
+                      &(BlockFacts){block->start, block->size, origin, epoch_of(block)});
     if (!scan->options.finds_pointers || next->traits.holds_no_pointers)
         return;
     if (next->is_plain)
-        scan_block_words((const Addr *)block->start, block->size / sizeof(Addr), scan);
+        scan_block_words((const Addr *)block->start, usable_size(block) / sizeof(Addr), scan);
     else
-        memory_each_word(block->start, block->start + block->size, scan_block_words, scan);
+        each_written_word(scan, block->start, block->start + usable_size(block), scan_block_words,
+                          scan);
 }
 
 static void start_lookups(const Scan *scan, const Block *block)
@@ -111,7 +161,9 @@ static void meet_block(const Block *block, const ForeignHeap *heap, void *data)
         scan_next_block(scan);
     if (block->start >= scan->plain_end)
         scan->plain_end = process_plain_memory_end(block->start);
-    bool is_plain = block->start + block->size <= scan->plain_end && IS_WORD_ALIGNED(block->start);
+    bool is_plain = block->size <= LARGEST_PLAIN &&
+                    block->start + usable_size(block) <= scan->plain_end &&
+                    IS_WORD_ALIGNED(block->start);
     scan->waiting[scan->met++ % LOOK_AHEAD] =
         (Waiting){*block, foreign_traits(heap, block->start), is_plain};
     if (is_plain)
@@ -149,8 +201,8 @@ static void scan_area(RootArea *area, void *data)
         return;
     }
     for (Addr start, end; ranks_next_block(&scan->ranks, from, area->end, &start, &end); from = end)
-        memory_each_word(from, start, scan_root_words, scan);
-    memory_each_word(from, area->end, scan_root_words, scan);
+        each_written_word(scan, from, start, scan_root_words, scan);
+    each_written_word(scan, from, area->end, scan_root_words, scan);
 }
 
 void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink)

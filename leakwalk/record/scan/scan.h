@@ -9,7 +9,8 @@ typedef struct {
     unsigned heuristics;
     Addr pointer_mask; /* The bits of a word that are the address. */
     bool finds_classes;
-    bool finds_pointers; /* Without, the graph has only its blocks. */
+    bool finds_pointers;  /* Without, the graph has only its blocks. */
+    bool ignores_nothing; /* For --heap=no, under which no site is counted. */
 } ScanOptions;
 
 void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink);

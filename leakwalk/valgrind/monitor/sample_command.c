@@ -50,7 +50,7 @@ static void print_samples(const Graph *graph, void *function)
 void command_sample(HChar *arguments)
 {
     if (*arguments)
-        walk_heap(&debugger_output, (ScanOptions){0}, print_samples, arguments);
+        walk_heap(&debugger_output, walk_options_for_blocks(), print_samples, arguments);
     else
         monitor_error("name a function, as in 'sample read_config'");
 }

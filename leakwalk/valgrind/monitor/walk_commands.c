@@ -29,13 +29,14 @@ typedef struct {
     Array *usage;
     UInt most;
     const HChar *if_none;
+    Epoch since;
 } Lines;
 
 static void answer_lines(const Graph *graph, void *data)
 {
     const Lines *lines = data;
 
-    if (why_lines(&debugger_output, graph, lines->usage, lines->most) == 0)
+    if (why_lines(&debugger_output, graph, lines->usage, lines->most, lines->since) == 0)
         VG_(gdb_printf)("%s\n", lines->if_none);
 }
 
@@ -52,7 +53,7 @@ static void why_top(HChar *arguments)
 
     if (monitor_count(monitor_word(&arguments), &most) && monitor_no_more(arguments))
         ask_about_lines(
-            (Lines){usage_measure(&heap_ledger, MEASURE_LIVE), most, "Nothing is live."});
+            (Lines){usage_measure(&heap_ledger, MEASURE_LIVE), most, "Nothing is live.", 0});
 }
 
 static void why_growth(HChar *arguments)
@@ -61,8 +62,8 @@ static void why_growth(HChar *arguments)
     const Mark *mark = monitor_mark_and_count(arguments, &most);
 
     if (mark)
-        ask_about_lines(
-            (Lines){mark_growth(mark), most, "No line holds more than it did at the mark."});
+        ask_about_lines((Lines){mark_growth(mark), most,
+                                "No line holds more than it did at the mark.", mark->epoch});
 }
 
 typedef struct {
@@ -153,5 +154,5 @@ void command_types(HChar *arguments)
     UInt most = ROWS_SHOWN;
 
     if (monitor_count(monitor_word(&arguments), &most) && monitor_no_more(arguments))
-        walk_heap(&debugger_output, (ScanOptions){.finds_classes = true}, answer_types, &most);
+        walk_heap(&debugger_output, walk_options_for_blocks(), answer_types, &most);
 }

@@ -1,39 +1,6 @@
-/* What core/base/platform.h asks for, but for printing, debug info and walks. */
+/* What core/base/platform.h asks for, but for memory, printing, debug info and walks. */
 #include "core/base/text.h"
 #include "valgrind/platform/valgrind_api.h"
-
-/* Large arrays are read in no order, and with small pages most of the time goes on finding them. */
-static void *with_huge_pages(void *start, SizeT bytes)
-{
-    enum { LARGE_BYTES = 4 << 20, ADVISE_HUGE_PAGES = 14 };
-
-    if (bytes >= LARGE_BYTES)
-        system_call(__NR_madvise, VG_PGROUNDUP(start), VG_PGROUNDDN(bytes - VKI_PAGE_SIZE),
-                    ADVISE_HUGE_PAGES);
-    return start;
-}
-
-void *platform_resize(void *memory, size_t bytes)
-{
-    return with_huge_pages(VG_(realloc)("leakwalk", memory, bytes), bytes);
-}
-
-void platform_release(void *memory)
-{
-    VG_(free)(memory);
-}
-
-void *platform_map(size_t bytes)
-{
-    SysRes mapped = VG_(am_mmap_anon_float_valgrind)(bytes);
-
-    return sr_isError(mapped) ? NULL : with_huge_pages((void *)sr_Res(mapped), bytes);
-}
-
-void platform_unmap(void *memory, size_t bytes)
-{
-    VG_(am_munmap_valgrind)((Addr)memory, bytes);
-}
 
 unsigned platform_milliseconds(void)
 {

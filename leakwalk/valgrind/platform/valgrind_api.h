@@ -47,9 +47,10 @@ SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, RegWord
 const HChar *VG_(strerror)(UWord error);
 Int VG_(access)(const HChar *path, Bool read, Bool write, Bool execute);
 Int VG_(sigtimedwait_zero)(const vki_sigset_t *set, vki_siginfo_t *info);
+Int VG_(sigismember)(const vki_sigset_t *set, Int signal);
+SysRes VG_(do_sys_sigprocmask)(ThreadId thread, Int how, vki_sigset_t *set, vki_sigset_t *old);
 Int VG_(sigaddset)(vki_sigset_t *set, Int signal);
 
-SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
 SysRes VG_(am_mmap_client_heap)(SizeT length, Int protection);
 SysRes VG_(am_munmap_client)(Bool *held_code, Addr start, SizeT length);
 void VG_(discard_translations)(Addr start, ULong length, const HChar *who);

@@ -46,16 +46,29 @@ static Root frame_root(NamedArea *area, Addr word)
     return root;
 }
 
-static const CodeObject *object_with_data(Addr word)
+/* An object's data lies just above its code. Two copies of one file can be loaded at once. */
+static const CodeObject *object_with_data(const HChar *path, Addr word)
+{
+    Addr nearest = 0;
+
+    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
+        Addr text = VG_(DebugInfo_get_text_avma)(info);
+
+        if (nearest < text && text <= word &&
+            VG_(strcmp)(VG_(DebugInfo_get_filename)(info), path) == 0)
+            nearest = text;
+    }
+    return object_at(nearest);
+}
+
+/* Valgrind knows only the usual sections, but one with another name is in the object's file too. */
+static const HChar *path_with_data(Addr word)
 {
     const HChar *path;
 
-    VG_(DebugInfo_sect_kind)(&path, word);
-    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
-        if (VG_(DebugInfo_get_filename)(info) == path)
-            return object_at(VG_(DebugInfo_get_text_avma)(info));
-    }
-    return NULL;
+    if (VG_(DebugInfo_sect_kind)(&path, word) != Vg_SectUnknown)
+        return path;
+    return object_path_of(VG_(am_find_nsegment)(word));
 }
 
 static Root memory_root(NamedArea *area, Addr word)
@@ -63,9 +76,11 @@ static Root memory_root(NamedArea *area, Addr word)
     const HChar *name = NULL;
     PtrdiffT offset = 0;
     Bool is_named = VG_(get_datasym_and_offset)(VG_(current_DiEpoch)(), word, &name, &offset);
+    const HChar *path = is_named && area->root.object ? NULL : path_with_data(word);
 
-    if (is_named || VG_(DebugInfo_sect_kind)(NULL, word) != Vg_SectUnknown) {
-        area->root.object = area->root.object ?: object_with_data(word);
+    if (is_named || path) {
+        if (path && !area->root.object)
+            area->root.object = object_with_data(path, word);
         return (Root){ROOT_GLOBAL, .address = is_named ? word - offset : word,
                       .object = area->root.object, .symbol = is_named ? text_intern(name) : NULL};
     }

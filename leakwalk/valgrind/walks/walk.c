@@ -3,6 +3,8 @@
 #include "core/base/progress.h"
 #include "valgrind/options/options.h"
 #include "valgrind/roots/object_file.h"
+#include "valgrind/roots/written_pages.h"
+#include "valgrind/walks/interruption.h"
 
 static struct {
     VG_MINIMAL_JMP_BUF(way_out);
@@ -18,7 +20,11 @@ void platform_abandon_walk(const char *reason)
 
 void platform_walk_goes_on(void)
 {
+    const HChar *signal = interruption_pending();
+
     VG_(message_flush)();
+    if (signal)
+        platform_abandon_walk(text_format("of %s", signal));
 }
 
 static void attempt(ScanOptions scan, WalkWork work, void *data)
@@ -30,12 +36,18 @@ static void attempt(ScanOptions scan, WalkWork work, void *data)
 Bool walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
 {
     walk.why_abandoned = NULL;
+    walk.arena.failing_allocation = options.failing_allocation;
+    options.failing_allocation += options.failing_allocation > 0;
+    interruption_start_walk();
     progress_start(out);
     attempt(scan, work, data);
     object_file_close();
+    written_pages_forget();
     arena_clear(&walk.arena);
     if (walk.why_abandoned)
-        print(out ?: platform_log(), "Warning: the walk of the heap stopped because %s.\n",
+        print(out ?: platform_log(),
+              "Warning: the walk of the heap stopped because %s.\nWhat needs that walk is left "
+              "out. The program is not affected.\n",
               walk.why_abandoned);
     return !walk.why_abandoned;
 }
@@ -43,7 +55,15 @@ Bool walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
 ScanOptions walk_options(void)
 {
     return (ScanOptions){options.heuristics, options.pointer_mask, .finds_classes = true,
-                         .finds_pointers = true};
+                         .finds_pointers = true, .ignores_nothing = !options.heap};
+}
+
+ScanOptions walk_options_for_blocks(void)
+{
+    ScanOptions scan = walk_options();
+
+    scan.finds_pointers = false;
+    return scan;
 }
 
 Output *walk_log(void)

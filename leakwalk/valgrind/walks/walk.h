@@ -15,5 +15,8 @@ Bool walk_heap(Output *out, ScanOptions options, WalkWork work, void *data);
 /* All that a scan can find, with the heuristics that the user chose. */
 ScanOptions walk_options(void);
 
+/* The same, with no pointers. */
+ScanOptions walk_options_for_blocks(void);
+
 /* The log, unless the user asked for quiet. */
 Output *walk_log(void);

@@ -54,7 +54,7 @@ static void explain_graph(const Graph *graph, void *data)
     Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
 
     holdings_print_heading(out, wanted->moment, heap_ledger.live.heap);
-    if (why_lines(out, graph, live, options.why_sites) == 0)
+    if (why_lines(out, graph, live, options.why_sites, 0) == 0)
         print(out, "Nothing is live, so there is nothing to explain.\n");
     array_delete(live);
     profile_walks_keep(graph, wanted->moment);
