@@ -165,10 +165,20 @@ Addr object_symbols_without_line(const CodeObject *object, const Range *function
     return object->bias + function->start;
 }
 
+Dwarf *object_symbols_dwarf(const CodeObject *object)
+{
+    return with_debug_file(object)->file.dwarf;
+}
+
+const Range *object_symbols_variable_symbol(const CodeObject *object, Addr address)
+{
+    return ranges_find(with_debug_file(object)->symbols.variables, address - object->bias);
+}
+
 const char *object_symbols_variable(const CodeObject *object, Addr address)
 {
     Addr offset = address - object->bias;
-    const Range *symbol = ranges_find(with_debug_file(object)->symbols.variables, offset);
+    const Range *symbol = object_symbols_variable_symbol(object, address);
 
     return symbol ? label_global(symbol_name(symbol), offset - symbol->start) : NULL;
 }

@@ -20,6 +20,12 @@ Array *object_symbols_tail_jumps(const CodeObject *object, const Range *function
 /* An address that from now on has the function's name, and no line. */
 Addr object_symbols_without_line(const CodeObject *object, const Range *function);
 
+/* NULL if the object has no DWARF that can be read. Its addresses are as linked. */
+Dwarf *object_symbols_dwarf(const CodeObject *object);
+
+/* The symbol of the global that holds an address of the run, or NULL. Its range is as linked. */
+const Range *object_symbols_variable_symbol(const CodeObject *object, Addr address);
+
 /* The name of the global at an address, or NULL. */
 const char *object_symbols_variable(const CodeObject *object, Addr address);
 
