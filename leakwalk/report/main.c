@@ -8,22 +8,43 @@
 
 enum { MASSIF_DEPTH = 30, WHOLE_DEPTH = 200 };
 
+/* What follows a command's name. */
+typedef enum {
+    TAKES_FILE,
+    TAKES_FILES,          /* They are summed. */
+    TAKES_WORDS_AND_FILE, /* The command reads the words. */
+    TAKES_TWO_SIDES,
+} Operands;
+
 typedef struct {
     const char *name, *meaning;
-    int (*run)(Output *out, const Input *inputs);
+    int (*run)(Output *out, const Request *request);
+    Operands operands;
     unsigned depth;
+    bool is_listing;
 } Command;
 
 static const Command commands[] = {
-    {"top", "list the lines that hold the most (the default)", command_top, WHOLE_DEPTH},
-    {"why", "say what holds their blocks", command_why, WHOLE_DEPTH},
-    {"diff", "list what grew from one FILE, or FILE@SNAPSHOT, to another", command_diff,
-     WHOLE_DEPTH},
-    {"html", "write one page that works offline", command_html, WHOLE_DEPTH},
-    {"massif", "write a file for ms_print or massif-visualizer", command_massif, MASSIF_DEPTH},
-    {"callgrind", "write a file for KCachegrind", command_callgrind, MASSIF_DEPTH},
-    {"pprof", "write a file for pprof", command_pprof, WHOLE_DEPTH},
-    {"folded", "write folded stacks, for flamegraph.pl or speedscope", command_folded, WHOLE_DEPTH},
+    {"top", "list the lines that hold the most (the default)", command_top, TAKES_FILES,
+     WHOLE_DEPTH, true},
+    {"why", "say what holds their blocks, or those of FUNCTION, ADDR or 'random N'", command_why,
+     TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
+    {"retainers", "list the roots and blocks that retain the most", command_retainers,
+     TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
+    {"who-points-at", "list the pointers to the block at ADDR", command_who_points_at,
+     TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
+    {"types", "list the live bytes by type", command_types, TAKES_WORDS_AND_FILE, WHOLE_DEPTH,
+     true},
+    {"diff", "list what grew from OLD to NEW, or from 'OLD... to NEW...'", command_diff,
+     TAKES_TWO_SIDES, WHOLE_DEPTH, true},
+    {"html", "write one page that works offline", command_html, TAKES_FILE, WHOLE_DEPTH, false},
+    {"massif", "write a file for ms_print or massif-visualizer", command_massif, TAKES_FILE,
+     MASSIF_DEPTH, false},
+    {"callgrind", "write a file for KCachegrind", command_callgrind, TAKES_FILE, MASSIF_DEPTH,
+     false},
+    {"pprof", "write a file for pprof", command_pprof, TAKES_FILES, WHOLE_DEPTH, false},
+    {"folded", "write folded stacks, for flamegraph.pl or speedscope", command_folded, TAKES_FILES,
+     WHOLE_DEPTH, false},
 };
 
 static const char *list_of_commands(void)
@@ -32,7 +53,7 @@ static const char *list_of_commands(void)
         "Reads the file that 'valgrind --tool=leakwalk --profile-file=FILE' writes.\n\nCommands:";
 
     for (unsigned i = 0; i < COUNT_OF(commands); i++)
-        list = text_format("%s\n  %-10s %s", list, commands[i].name, commands[i].meaning);
+        list = text_format("%s\n  %-14s %s", list, commands[i].name, commands[i].meaning);
     return list;
 }
 
@@ -46,48 +67,66 @@ static const Command *take_command(char ***words)
             return &commands[i];
         }
     }
-    if ((*words)[1])
+    if ((*words)[1] && !g_file_test(**words, G_FILE_TEST_IS_REGULAR))
         fail("'%s' is not a command; try --help", **words);
     return commands;
 }
 
-static void name_globals(const Holdings *holdings)
+static void refuse_misplaced_options(const Command *command)
 {
-    for (size_t i = 0; i < array_size(holdings->chains); i++) {
-        ChainRoot *word = &ARRAY_AT(Chain, holdings->chains, i)->root;
+    if ((report_options.most_growth != NOT_GIVEN || report_options.by_holder) &&
+        command->run != command_diff)
+        fail("%s is for diff", report_options.by_holder ? "--by" : "--fail-above");
+    if (report_options.since && command->run != command_why)
+        fail("--since is for why");
+    if (report_options.as_json && !command->is_listing)
+        fail("--json is for listings, and %s writes a format of its own", command->name);
+    if (command->run == command_pprof && !report_options.output_path && isatty(STDOUT_FILENO))
+        fail("pprof's format is not text; name a file with -o");
+}
 
-        if (word->root.object && !word->variable)
-            word->variable = object_symbols_variable(word->root.object, word->root.address);
-    }
+static Request load_two_sides(char **words, unsigned count)
+{
+    int middle = count == 2 ? -1 : text_index_among("to", (const char *const *)words);
+    unsigned before = middle < 0 ? 1 : middle;
+    unsigned after = middle < 0 ? 1 : count - middle - 1;
+
+    if (count != 2 && (middle < 0 || !before || !after))
+        fail("diff takes two profile files, or several on each side of the word 'to'");
+    Input *earlier = input_load_sum(words, before, input_load_moment);
+    return (Request){input_load_sum(words + count - after, after, input_load_moment),
+                     .earlier = earlier};
+}
+
+static Request load(const Command *command, char **words)
+{
+    unsigned count = g_strv_length(words);
+
+    if (command->operands == TAKES_TWO_SIDES)
+        return load_two_sides(words, count);
+    if (!count || (count > 1 && command->operands == TAKES_FILE))
+        fail("%s takes one profile file%s", command->name,
+             command->operands == TAKES_FILES ? " or more" : "");
+    if (command->operands == TAKES_FILES)
+        return (Request){.input = input_load_sum(words, count, input_load)};
+    Input *earlier = report_options.since ? input_load(report_options.since) : NULL;
+    return (Request){input_load(words[count - 1]), earlier, words, count - 1};
 }
 
 int main(int count, char **arguments)
 {
-    static Input inputs[2];
-
     (void)count;
     setlocale(LC_CTYPE, ""); /* For GLib's messages. Numbers stay as the formats need them. */
     options_parse(arguments, list_of_commands());
-    char **paths = report_options.words;
-    const Command *command = take_command(&paths);
-    guint files = command->run == command_diff ? 2 : 1;
+    char **words = report_options.words;
+    const Command *command = take_command(&words);
 
-    if (g_strv_length(paths) != files)
-        fail("%s takes %s", command->name, files == 1 ? "one profile file" : "two profile files");
-    if (report_options.most_growth != NOT_GIVEN && command->run != command_diff)
-        fail("--fail-above is for diff");
-    if (command->run == command_pprof && !report_options.output_path && isatty(STDOUT_FILENO))
-        fail("pprof's format is not text; name a file with -o");
-    for (guint i = 0; i < files; i++)
-        inputs[i] = files == 2 ? input_load_moment(paths[i]) : input_load(paths[i]);
-    if (command->run == command_why || command->run == command_html)
-        name_globals(&inputs->file.profile.holdings);
+    refuse_misplaced_options(command);
     view_options.depth =
         report_options.depth == NOT_GIVEN ? command->depth : (unsigned)report_options.depth;
-    options_apply_to(&inputs->file.profile);
-
+    Request request = load(command, words);
     g_auto(Buffer) output = buffer_start();
-    int status = command->run(&output.out, inputs);
+    int status = command->run(&output.out, &request);
     const char *problem = output_save(report_options.output_path, output.bytes);
     if (problem)
         fail("cannot write %s: %s", report_options.output_path ?: "the output", problem);

@@ -96,7 +96,26 @@ void chain_print(Output *out, const Chain *chain, const char *amount)
     }
 }
 
-void holdings_print_heading(Output *out, const char *moment, ULong heap_bytes)
+void cycles_print(Output *out, const Array *cycles)
 {
-    print(out, "Why the heap is held %s, at %s B:\n\n", moment, text_number((Long)heap_bytes));
+    for (size_t i = 0; i < array_size(cycles); i++) {
+        const LostCycle *cycle = ARRAY_AT(LostCycle, cycles, i);
+
+        print(out, "%s hang on %s lost cycle%s of\n", text_share(cycle->hanging),
+              text_number((Long)cycle->count), plural(cycle->count));
+        for (size_t step = 0; step < array_size(cycle->links); step++) {
+            const ChainLink *link = ARRAY_AT(ChainLink, cycle->links, step);
+
+            print(out, "  %s%s %s\n", step ? "-> " : "", chain_link_amount(link).text,
+                  chain_link_origin(link));
+        }
+        print(out, "  -> %sback to the first\n",
+              cycle->more ? text_brief("%s more, and ", text_number((Long)cycle->more)) : "");
+    }
+}
+
+void chains_print_heading(Output *out, const WalkNote *walk)
+{
+    print(out, "Why the heap is held %s, at %s B:\n\n", walk->moment,
+          text_number((Long)walk->heap_bytes));
 }

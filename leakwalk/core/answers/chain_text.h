@@ -2,12 +2,16 @@
 #pragma once
 
 #include "core/model/chain.h"
+#include "core/model/profile.h"
 
-void holdings_print_heading(Output *out, const char *moment, ULong heap_bytes);
+void chains_print_heading(Output *out, const WalkNote *walk);
 
 /* `amount` stands before the held blocks' origin, in place of their bytes and count, unless NULL.
  */
 void chain_print(Output *out, const Chain *chain, const char *amount);
+
+/* Takes an Array of LostCycle. */
+void cycles_print(Output *out, const Array *cycles);
 
 /* "56 B", "3 x 56 B" or "100 B in 2 blocks". */
 BriefText chain_link_amount(const ChainLink *link);

@@ -2,18 +2,19 @@
 
 #include "core/blame/ranking.h"
 
-NodeId choose_address(Output *out, const Graph *graph, Addr address)
-{
-    NodeId block = graph_block_at(graph, address);
-
-    if (block == NO_NODE)
-        print(out, "0x%lX is in no live block.\n", address);
-    return block;
-}
-
 static Array *new_choice(const Graph *graph)
 {
     return NEW_ARRAY_IN(graph->arena, NodeId);
+}
+
+Array *choose_address(const Graph *graph, Addr address)
+{
+    NodeId block = graph_block_at(graph, address);
+    Array *chosen = new_choice(graph);
+
+    if (block != NO_NODE)
+        array_add(chosen, &block);
+    return chosen;
 }
 
 /* `choice_of` is by origin, with NULL for blocks that go nowhere. Frees it. */
@@ -36,7 +37,7 @@ static bool has_function(ContextId context, const char *pattern)
     return view_frame(view) != NULL;
 }
 
-Array *choose_function(Output *out, const Graph *graph, const char *pattern)
+Array *choose_function(const Graph *graph, const char *pattern, Epoch since)
 {
     Array **choice_of = NEW_IN(graph->arena, Array *, graph->origins.count);
     Array *chosen = new_choice(graph);
@@ -45,12 +46,8 @@ Array *choose_function(Output *out, const Graph *graph, const char *pattern)
         if (has_function(TABLE_AT(Origin, graph->origins, id)->context, pattern))
             choice_of[id] = chosen;
     }
-    deal_blocks(graph, choice_of, 0);
-    if (array_size(chosen))
-        return chosen;
-    print(out, "No live block has a function that matches '%s' in its stack.\n",
-          text_escaped(pattern, ""));
-    return NULL;
+    deal_blocks(graph, choice_of, since);
+    return chosen;
 }
 
 Array *choose_lines(const Graph *graph, const Array *usage, unsigned most, Epoch since)

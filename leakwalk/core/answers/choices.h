@@ -3,10 +3,12 @@
 
 #include "core/graph/graph.h"
 
-/* Each of these two says so if there is no such block, and then gives NO_NODE or NULL. The second
- * takes those that have a matching function anywhere in their stack. */
-NodeId choose_address(Output *out, const Graph *graph, Addr address);
-Array *choose_function(Output *out, const Graph *graph, const char *pattern);
+/* The block that holds an address, if there is one. */
+Array *choose_address(const Graph *graph, Addr address);
+
+/* Those that have a matching function anywhere in their stack, and were born in `since` or later.
+ */
+Array *choose_function(const Graph *graph, const char *pattern, Epoch since);
 
 /* An Array of choices: one for each of the first `most` lines of a usage's ranking that hold any
  * bytes, with only the blocks born in `since` or later. O(blocks), however many lines. */

@@ -1,7 +1,7 @@
 #include "core/answers/inspection.h"
 
-#include "core/answers/choices.h"
 #include "core/answers/node_labels.h"
+#include "core/answers/why.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 
@@ -18,30 +18,42 @@ static void print_pointer(Output *out, const Graph *graph, NodeId from, unsigned
     print(out, "%s\n", pointer.inside ? text_brief(" (to +%zu)", pointer.inside) : "");
 }
 
-void inspect_pointers_to(Output *out, const Graph *graph, Addr address)
+Referrers referrers_find(const Graph *graph, Addr address)
 {
-    enum { MOST_SHOWN = 100 };
-    NodeId block = choose_address(out, graph, address);
-    Long found = 0;
+    enum { MOST_LISTED = 100 };
+    Referrers found = {graph_block_at(graph, address), NEW_ARRAY_IN(graph->arena, Referrer), 0};
 
-    if (block == NO_NODE)
-        return;
-    print(out, "Pointers to ");
-    print_node(out, graph, block);
-    print(out, ":\n");
-    for (NodeId from = graph->node_count; from-- > 0;) { /* Roots first. */
+    for (NodeId from = graph->node_count; found.block != NO_NODE && from-- > 0;) {
         for (unsigned edge = graph->first_edge[from]; edge < graph->first_edge[from + 1]; edge++) {
-            if (EDGE_TARGET(graph_edge(graph, edge)) == block && found++ < MOST_SHOWN)
-                print_pointer(out, graph, from, edge);
+            if (EDGE_TARGET(graph_edge(graph, edge)) == found.block && found.count++ < MOST_LISTED)
+                array_add(found.referrers, &(Referrer){from, edge});
         }
     }
-    if (found > MOST_SHOWN)
-        print(out, "  and %s more\n", text_number(found - MOST_SHOWN));
-    if (!found)
+    return found;
+}
+
+void referrers_print(Output *out, const Graph *graph, Addr address)
+{
+    Referrers found = referrers_find(graph, address);
+
+    if (found.block == NO_NODE) {
+        why_print_nothing(out, &(Question){ABOUT_ADDRESS, .address = address});
+        return;
+    }
+    print(out, "Pointers to ");
+    print_node(out, graph, found.block);
+    print(out, ":\n");
+    for (size_t i = 0; i < array_size(found.referrers); i++)
+        print_pointer(out, graph, ARRAY_AT(Referrer, found.referrers, i)->from,
+                      ARRAY_AT(Referrer, found.referrers, i)->edge);
+    if (found.count > array_size(found.referrers))
+        print(out, "  and %s more\n",
+              text_number((Long)(found.count - array_size(found.referrers))));
+    if (!found.count)
         print(out, "  none, in any root or live block\n");
 }
 
-void inspect_types(Output *out, const Graph *graph, unsigned most)
+Array *types_find(const Graph *graph)
 {
     const char **labels = NEW_IN(graph->arena, const char *, graph->origins.count);
     Ranking ranking = ranking_start();
@@ -54,7 +66,13 @@ void inspect_types(Output *out, const Graph *graph, unsigned most)
             ranking_add(&ranking, *label = *label ?: label_class(class),
                         (Share){0, (Long)graph_size(graph, block), 1});
     }
-    Array *ranks = ranking_finish(&ranking);
+    return ranking_finish(&ranking);
+}
+
+void types_print(Output *out, const Graph *graph, unsigned most)
+{
+    Array *ranks = types_find(graph);
+
     for (size_t i = 0; i < MIN(most, array_size(ranks)); i++) {
         const Rank *rank = ARRAY_AT(Rank, ranks, i);
 

@@ -3,8 +3,21 @@
 
 #include "core/graph/graph.h"
 
-/* The pointers to the block that holds an address. */
-void inspect_pointers_to(Output *out, const Graph *graph, Addr address);
+typedef struct {
+    NodeId from;
+    unsigned edge;
+} Referrer;
 
-/* Live totals by C++ class. */
-void inspect_types(Output *out, const Graph *graph, unsigned most);
+typedef struct {
+    NodeId block;     /* NO_NODE if none holds the address. */
+    Array *referrers; /* Of Referrer, in the graph's arena: the first hundred, roots first. */
+    ULong count;      /* Of all. */
+} Referrers;
+
+/* The pointers to the block that holds an address. */
+Referrers referrers_find(const Graph *graph, Addr address);
+void referrers_print(Output *out, const Graph *graph, Addr address);
+
+/* An Array of Rank, which the caller deletes: live totals by C++ class. */
+Array *types_find(const Graph *graph);
+void types_print(Output *out, const Graph *graph, unsigned most);

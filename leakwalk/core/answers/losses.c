@@ -1,6 +1,7 @@
 #include "core/answers/losses.h"
 
-#include "core/answers/cycle_text.h"
+#include "core/answers/chain_text.h"
+#include "core/graph/cycles.h"
 
 typedef struct {
     LossBook *book;
@@ -136,7 +137,7 @@ static void print_cycles(Output *out, const Check *check)
         Folding chains = folding_start(check->graph, check->graph->holder);
         Cycles cycles = cycles_find(&chains);
 
-        cycles_print(out, &cycles, heads);
+        cycles_print(out, cycles_under(&cycles, heads));
     }
 }
 

@@ -3,14 +3,10 @@
 #include "core/answers/node_labels.h"
 #include "core/graph/folding.h"
 
-typedef struct {
-    ULong bytes;
-    NodeId node;
-} Retainer;
-
 static int most_bytes_first(const void *first, const void *second)
 {
-    return THREE_WAY(((const Retainer *)second)->bytes, ((const Retainer *)first)->bytes);
+    return THREE_WAY(((const Retainer *)second)->retained.bytes,
+                     ((const Retainer *)first)->retained.bytes);
 }
 
 static void keep_best(Array *best, unsigned most)
@@ -21,81 +17,72 @@ static void keep_best(Array *best, unsigned most)
 
 static void offer(Array *best, unsigned most, Retainer retainer)
 {
-    if (retainer.bytes)
+    if (retainer.retained.bytes)
         array_add(best, &retainer);
-    if (array_size(best) > 2 * (size_t)most + 64)
+    if (array_size(best) / 2 > (ULong)most + 32)
         keep_best(best, most);
 }
 
-static void print_row(Output *out, const Graph *graph, Retainer retainer, unsigned blocks)
+static Retainer retainer_at(const Graph *graph, const Retention *retention, NodeId node)
 {
-    print(out, "%s by ", text_share_in_column(((Share){0, (Long)retainer.bytes, blocks})));
-    print_node(out, graph, retainer.node);
-    print(out, "\n");
-}
+    bool counts_itself = retention->blocks[node] && !graph_root(graph, node) &&
+                         !graph_origin(graph, node)->is_ignored;
 
-static void print_roots(Output *out, const Graph *graph, const Retention *retention, unsigned most)
-{
-    Array *best = NEW_ARRAY_IN(graph->arena, Retainer);
-    Share shared = {0};
-
-    for (NodeId node = 0; node < graph->node_count; node++) {
-        if (graph_root(graph, node)) {
-            offer(best, most, (Retainer){retention->bytes[node], node});
-        } else if (retention->dominator[node] == NO_NODE) {
-            shared.bytes += (Long)retention->bytes[node];
-            shared.blocks += retention->blocks[node];
-        }
-    }
-    keep_best(best, most);
-    print(out, array_size(best) || shared.blocks ? "Roots, by what they alone retain:\n"
-                                                 : "No root holds any block.\n");
-    for (size_t i = 0; i < array_size(best); i++) {
-        Retainer root = *ARRAY_AT(Retainer, best, i);
-
-        print_row(out, graph, root, retention->blocks[root.node]);
-    }
-    if (shared.blocks)
-        print(out, "%s shared by several roots\n", text_share_in_column(shared));
-    array_delete(best);
-}
-
-static unsigned blocks_besides(const Graph *graph, const Retention *retention, NodeId block)
-{
-    return retention->blocks[block]
-               ? retention->blocks[block] - !graph_origin(graph, block)->is_ignored
-               : 0;
+    return (Retainer){
+        node,
+        {0, (Long)(retention->bytes[node] - (counts_itself ? graph_size(graph, node) : 0)),
+         retention->blocks[node] - counts_itself}};
 }
 
 /* Every node of a list retains nearly what the first does, so only the first is listed. */
-static void print_blocks(Output *out, const Graph *graph, const Retention *retention, unsigned most)
+Retainers retainers_find(const Graph *graph, const Retention *retention, unsigned most)
 {
-    Array *best = NEW_ARRAY_IN(graph->arena, Retainer);
+    Retainers found = {
+        NEW_ARRAY_IN(graph->arena, Retainer), NEW_ARRAY_IN(graph->arena, Retainer), {0}};
     Folding folding = folding_start(graph, retention->dominator);
 
-    for (NodeId block = 0; block < graph->block_count; block++) {
-        NodeId above = retention->dominator[block];
+    for (NodeId node = 0; node < graph->node_count; node++) {
+        Retainer retainer = retainer_at(graph, retention, node);
+        NodeId above = retention->dominator[node];
 
-        if (blocks_besides(graph, retention, block) &&
-            (above == NO_NODE ||
-             folding_link_of(&folding, above) < folding_link_of(&folding, block)))
-            offer(best, most,
-                  (Retainer){retention->bytes[block] - graph_counted_size(graph, block), block});
+        if (graph_root(graph, node)) {
+            offer(found.roots, most, retainer);
+            continue;
+        }
+        if (above == NO_NODE) {
+            found.shared.bytes += (Long)retention->bytes[node];
+            found.shared.blocks += retention->blocks[node];
+        }
+        if (retainer.retained.blocks && (above == NO_NODE || folding_link_of(&folding, above) <
+                                                                 folding_link_of(&folding, node)))
+            offer(found.blocks, most, retainer);
     }
-    keep_best(best, most);
-    for (size_t i = 0; i < array_size(best); i++) {
-        Retainer block = *ARRAY_AT(Retainer, best, i);
-
-        if (i == 0)
-            print(out, "Blocks, by what they retain besides themselves:\n");
-        print_row(out, graph, block, blocks_besides(graph, retention, block.node));
-    }
+    keep_best(found.roots, most);
+    keep_best(found.blocks, most);
     folding_destroy(&folding);
-    array_delete(best);
+    return found;
 }
 
-void retainers_print(Output *out, const Graph *graph, const Retention *retention, unsigned most)
+static void print_rows(Output *out, const Graph *graph, const Array *retainers)
 {
-    print_roots(out, graph, retention, most);
-    print_blocks(out, graph, retention, most);
+    for (size_t i = 0; i < array_size(retainers); i++) {
+        const Retainer *retainer = ARRAY_AT(Retainer, retainers, i);
+
+        print(out, "%s by ", text_share_in_column(retainer->retained));
+        print_node(out, graph, retainer->node);
+        print(out, "\n");
+    }
+}
+
+void retainers_print(Output *out, const Graph *graph, const Retainers *retainers)
+{
+    print(out, array_size(retainers->roots) || retainers->shared.blocks
+                   ? "Roots, by what they alone retain:\n"
+                   : "No root holds any block.\n");
+    print_rows(out, graph, retainers->roots);
+    if (retainers->shared.blocks)
+        print(out, "%s shared by several roots\n", text_share_in_column(retainers->shared));
+    if (array_size(retainers->blocks))
+        print(out, "Blocks, by what they retain besides themselves:\n");
+    print_rows(out, graph, retainers->blocks);
 }

@@ -2,98 +2,99 @@
 
 #include "core/answers/chain_text.h"
 #include "core/answers/choices.h"
-#include "core/answers/cycle_text.h"
+#include "core/graph/cycles.h"
+#include "core/graph/sums.h"
 
 enum { CHAINS_OF_A_LINE = 4, MOST_CHAINS = 10 };
 
-static void explain(Output *out, ChainFinder *finder, Cycles *cycles, const Array *blocks,
-                    ChainStyle style)
+static Array *choose_largest_lines(const Graph *graph, const Question *question)
 {
-    Array *found = NEW_ARRAY_IN(blocks->arena, Chain);
-    Share rest = chains_find(found, finder, blocks, style);
+    Array *own = question->growth ? NULL : graph_usage(graph);
+    Array *lines = choose_lines(graph, own ?: question->growth, question->count, question->since);
 
-    for (size_t i = 0; i < array_size(found); i++) {
-        const Chain *chain = ARRAY_AT(Chain, found, i);
+    array_delete(own);
+    return lines;
+}
+
+/* An Array of choices. */
+static Array *choose(const Graph *graph, const Question *question)
+{
+    if (question->subject == ABOUT_LINES)
+        return choose_largest_lines(graph, question);
+
+    Array *choices = NEW_ARRAY_IN(graph->arena, Array *);
+    Array *blocks = question->subject == ABOUT_ADDRESS ? choose_address(graph, question->address)
+                    : question->subject == ABOUT_FUNCTION
+                        ? choose_function(graph, question->function, question->since)
+                        : choose_at_random(graph, question->count, question->seed);
+    array_add(choices, &blocks);
+    return choices;
+}
+
+Array *why_answer(const Graph *graph, const Question *question)
+{
+    const Array *choices = choose(graph, question);
+    ChainStyle style = {question->subject == ABOUT_LINES ? CHAINS_OF_A_LINE : MOST_CHAINS,
+                        question->subject == ABOUT_PICKS};
+    ChainFinder finder = chain_finder(graph);
+    Cycles cycles = cycles_find(&finder.folding);
+    Array *answer = NEW_ARRAY_IN(graph->arena, Explanation);
+
+    for (size_t i = 0; i < array_size(choices); i++) {
+        Array *blocks = *ARRAY_AT(Array *, choices, i);
+        Array *chains = NEW_ARRAY_IN(graph->arena, Chain);
+        Share rest = chains_find(chains, &finder, blocks, style);
+
+        if (array_size(blocks))
+            array_add(answer, &(Explanation){chains, rest, cycles_under(&cycles, blocks)});
+        array_delete(blocks);
+    }
+    chain_finder_destroy(&finder);
+    return answer;
+}
+
+static void print_explanation(Output *out, const Explanation *explanation, const Question *question)
+{
+    bool as_picks = question->subject == ABOUT_PICKS;
+    Share rest = explanation->rest;
+
+    for (size_t i = 0; i < array_size(explanation->chains); i++) {
+        const Chain *chain = ARRAY_AT(Chain, explanation->chains, i);
         BriefText picks =
             brief_format("%s of %s picks in blocks", text_number((Long)chain->held.count),
-                         text_number((Long)array_size(blocks)));
+                         text_number(question->count));
 
-        chain_print(out, chain, style.as_picks ? picks.text : NULL);
+        chain_print(out, chain, as_picks ? picks.text : NULL);
     }
-    if (rest.blocks && style.as_picks)
+    if (rest.blocks && as_picks)
         print(out, "%s more picks on other chains\n", text_number(rest.blocks));
     else if (rest.blocks)
         print(out, "%s B more in %s block%s on other chains\n", text_number(rest.bytes),
               text_number(rest.blocks), plural(rest.blocks));
-    cycles_print(out, cycles, blocks);
-}
-
-static void explain_once(Output *out, const Graph *graph, const Array *blocks, ChainStyle style)
-{
-    ChainFinder finder = chain_finder(graph);
-    Cycles cycles = cycles_find(&finder.folding);
-
-    explain(out, &finder, &cycles, blocks, style);
-}
-
-void why_address(Output *out, const Graph *graph, Addr address)
-{
-    NodeId block = choose_address(out, graph, address);
-    Array *chosen = NEW_ARRAY_IN(graph->arena, NodeId);
-
-    array_add(chosen, &block);
-    if (block != NO_NODE)
-        explain_once(out, graph, chosen, (ChainStyle){.most_chains = 1});
-}
-
-void why_function(Output *out, const Graph *graph, const char *pattern)
-{
-    const Array *chosen = choose_function(out, graph, pattern);
-
-    if (chosen)
-        explain_once(out, graph, chosen, (ChainStyle){.most_chains = MOST_CHAINS});
-}
-
-void why_random(Output *out, const Graph *graph, unsigned picks, unsigned seed)
-{
-    const Array *picked = choose_at_random(graph, picks, seed);
-
-    if (array_size(picked))
-        explain_once(out, graph, picked, (ChainStyle){MOST_CHAINS, .as_picks = true});
-    else
-        print(out, "Nothing is live.\n");
-}
-
-size_t why_lines(Output *out, const Graph *graph, const Array *usage, unsigned most, Epoch since)
-{
-    const Array *lines = choose_lines(graph, usage, most, since);
-    ChainFinder finder = chain_finder(graph);
-    Cycles cycles = cycles_find(&finder.folding);
-
-    for (size_t i = 0; i < array_size(lines); i++) {
-        Array *blocks = *ARRAY_AT(Array *, lines, i);
-
-        explain(out, &finder, &cycles, blocks, (ChainStyle){.most_chains = CHAINS_OF_A_LINE});
+    cycles_print(out, explanation->cycles);
+    if (question->subject == ABOUT_LINES)
         print(out, "\n");
-        array_delete(blocks);
-    }
-    chain_finder_destroy(&finder);
-    return array_size(lines);
 }
 
-/* A line gets many chains here, since it may turn out to be a wrapper. */
-Array *why_find_chains(const Graph *graph, const Array *usage, unsigned most_lines, Arena *arena)
+void why_print(Output *out, const Graph *graph, const Question *question)
 {
-    const Array *lines = choose_lines(graph, usage, most_lines, 0);
-    ChainFinder finder = chain_finder(graph);
-    Array *found = NEW_ARRAY_IN(arena, Chain);
+    const Array *answer = why_answer(graph, question);
 
-    for (size_t i = 0; i < array_size(lines); i++) {
-        Array *blocks = *ARRAY_AT(Array *, lines, i);
+    for (size_t i = 0; i < array_size(answer); i++)
+        print_explanation(out, ARRAY_AT(Explanation, answer, i), question);
+    if (!array_size(answer))
+        why_print_nothing(out, question);
+}
 
-        chains_find(found, &finder, blocks, (ChainStyle){.most_chains = MOST_CHAINS});
-        array_delete(blocks);
-    }
-    chain_finder_destroy(&finder);
-    return found;
+void why_print_nothing(Output *out, const Question *question)
+{
+    if (question->subject == ABOUT_ADDRESS)
+        print(out, "0x%lX is in no live block.\n", question->address);
+    else if (question->subject == ABOUT_FUNCTION)
+        print(out, "No %s block has a function that matches '%s' in its stack.\n",
+              question->since ? "new" : "live", text_escaped(question->function, ""));
+    else if (question->growth)
+        print(out, "No line holds more than it did then.\n");
+    else
+        print(out, "Nothing is live, so there is nothing to explain.\n");
 }

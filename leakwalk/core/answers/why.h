@@ -1,19 +1,33 @@
-/* Answers to "why is it still held", each about a different choice of blocks. */
+/* Answers to "why is it still held". An answer is data, in the graph's arena, and can be printed.
+ */
 #pragma once
 
 #include "core/graph/chains.h"
 
-void why_address(Output *out, const Graph *graph, Addr address);
+typedef enum { ABOUT_LINES, ABOUT_ADDRESS, ABOUT_FUNCTION, ABOUT_PICKS } Subject;
 
-/* The blocks that have a matching function anywhere in their stack. */
-void why_function(Output *out, const Graph *graph, const char *pattern);
+typedef struct {
+    Subject subject;
+    unsigned count;      /* Of lines, or of bytes to pick at random. */
+    const Array *growth; /* A usage that ranks the lines, or NULL for the graph's own. */
+    Epoch since;  /* Blocks of a line or a function that were born before this are left out. */
+    Addr address; /* Anywhere in a block. */
+    const char *function; /* A pattern, for anywhere in the stack. */
+    unsigned seed;
+} Question;
 
-/* The first `most` lines of a usage's ranking, and of those only the blocks born in `since` or
- * later. Gives how many it explained. */
-size_t why_lines(Output *out, const Graph *graph, const Array *usage, unsigned most, Epoch since);
+/* For one line, or for all the blocks of any other question. */
+typedef struct {
+    const Array *chains; /* Of Chain, largest first. */
+    Share rest;          /* On other chains. */
+    Array *cycles;       /* Of LostCycle. */
+} Explanation;
 
-/* Picks bytes of the heap, each as likely as any other. */
-void why_random(Output *out, const Graph *graph, unsigned picks, unsigned seed);
+/* An Array of Explanation, which is empty if no block is in question. */
+Array *why_answer(const Graph *graph, const Question *question);
 
-/* An Array of Chain, in `arena`, for the first lines of a usage's ranking. */
-Array *why_find_chains(const Graph *graph, const Array *usage, unsigned most_lines, Arena *arena);
+/* Finds the answer too. */
+void why_print(Output *out, const Graph *graph, const Question *question);
+
+/* Says that no block is in question. */
+void why_print_nothing(Output *out, const Question *question);

@@ -4,7 +4,7 @@
 #include "core/blame/names.h"
 #include "core/blame/symbols.h"
 
-ViewOptions view_options;
+ViewOptions view_options = {.list_blame = BLAME_USER};
 
 #define NOTE_FRAMES(text) ((SourceFrame *const[]){&(SourceFrame)NOTE_FRAME(text), NULL})
 
@@ -126,7 +126,7 @@ View view_for_files(ContextId context)
 
 View view_for_lists(ContextId context)
 {
-    return view_blamed(context, view_options.lists_blame_caller ? BLAME_CALLER : BLAME_USER);
+    return view_blamed(context, view_options.list_blame);
 }
 
 /* Massif sees only the function that holds the call, so that one counts as well as the frames

@@ -11,10 +11,10 @@ typedef enum {
 } Blame;
 
 typedef struct {
-    Blame blame; /* In files. */
-    bool lists_blame_caller;
-    unsigned skip;  /* Source frames. */
-    unsigned depth; /* Addresses: inlined frames and tail calls are free. */
+    Blame blame;      /* In files. */
+    Blame list_blame; /* In lists of lines. */
+    unsigned skip;    /* Source frames. */
+    unsigned depth;   /* Addresses: inlined frames and tail calls are free. */
 } ViewOptions;
 
 extern ViewOptions view_options;

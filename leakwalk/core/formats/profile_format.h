@@ -1,12 +1,17 @@
 /* The words of the profile file, for its writer and its reader. docs/profile-format.md explains
- * them. A release reads every earlier version, so a change of meaning needs a new one. */
+ * them. A release reads every earlier version, so a change of meaning needs a new one. A new
+ * record, or a new field at a record's end, does not: readers pass over those that they do not
+ * know. */
 #pragma once
 
 #define PROFILE_MAGIC "leakwalk-profile"
-enum { PROFILE_VERSION = 1 };
+enum { PROFILE_VERSION = 2 };
 
 /* Stands for a field that has no value. */
 #define PROFILE_NONE "-"
+
+/* The name under which Profile.lost_through is a measure. */
+#define PROFILE_LOST_THROUGH "through"
 
 /* Each list is in the order of its enum. */
 #define PROFILE_ROOT_CONTEXTS "whole", "cut", "start-up", "chunk"

@@ -87,12 +87,28 @@ const char *profile_check_start(const char *bytes, size_t length)
     return problem;
 }
 
+/* A file that stops within the bytes has no more lines, and so no end. */
+static void pass_data(Lines *lines, Records *records, Fields *fields)
+{
+    DataPiece *piece = array_last(records->data);
+
+    records->wants_data = false;
+    piece->bytes = (const uint8_t *)lines->next;
+    if (piece->length >= (size_t)(lines->end - lines->next)) {
+        lines->next = lines->end;
+        return;
+    }
+    lines->next += piece->length;
+    if (*lines->next != '\n' && *lines->next != '\r')
+        fields_fail(fields, "its bytes are not as many as it says. Copy it again, in binary mode");
+}
+
 const char *profile_read(const char *bytes, size_t length, ProfileFile *file)
 {
     Lines lines = lines_of(bytes, length);
     ULong version = 0;
     const char *problem = read_heading(&lines, &version);
-    Records records = records_start(file);
+    Records records = records_start(file, version);
 
     if (!problem && (!lines.number || !*text_trim((char *)buffer_text(&lines.copy))))
         problem = "is empty";
@@ -101,6 +117,8 @@ const char *profile_read(const char *bytes, size_t length, ProfileFile *file)
 
         if (fields_are_left(&fields))
             records_take(&records, &fields);
+        if (records.wants_data)
+            pass_data(&lines, &records, &fields);
         if (fields.problem && (!lines.is_cut || records.has_ended))
             problem = text_format("is damaged at line %llu: %s", lines.number,
                                   text_as_ascii(fields.problem));

@@ -47,7 +47,7 @@ static void write_place(const Writer *writer, const CodeObject *object, Addr add
         print(writer->out, " " PROFILE_NONE " 0x%lx", address);
 }
 
-static void write_run(Output *out, const Run *run)
+void profile_write_heading(Output *out, const Run *run)
 {
     print(out, "%s %d\nrun %s %d %s %s", PROFILE_MAGIC, PROFILE_VERSION, run->target, run->pid,
           time_unit_names[run->time_unit], run->counts_pages ? "pages" : "blocks");
@@ -124,9 +124,9 @@ static void write_contexts(const Writer *writer, Rows contexts)
     }
 }
 
-static void write_measure(const Writer *writer, Measure measure, const Array *usage)
+static void write_measure(const Writer *writer, const char *name, const Array *usage)
 {
-    print(writer->out, "measure %s\n", measure_names(measure).name);
+    print(writer->out, "measure %s\n", name);
     for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
 
@@ -173,65 +173,37 @@ static void write_timeline(const Writer *writer, const Array *snapshots)
     platform_release(bytes_before);
 }
 
-static void write_link(const Writer *writer, const ChainLink *link)
+static void write_walk(Output *out, const WalkNote *walk)
 {
-    print(writer->out, " %llu %llu %zu", link->bytes, link->count, link->size);
-    write_text(writer->out, link->class);
-    write_text(writer->out, link->has_offset ? text_brief("%zu", link->offset) : NULL);
-    print(writer->out, " %d %d", link->is_held_inside, link->is_aside);
-    for (size_t i = 0; i < array_size(link->usage); i++)
-        write_context(writer, ARRAY_AT(Share, link->usage, i)->context);
-    print(writer->out, "\n");
-}
-
-static void write_root(const Writer *writer, const ChainRoot *word)
-{
-    static const char *const kinds[] = {PROFILE_ROOT_KINDS};
-    const Root *root = &word->root;
-
-    print(writer->out, "root %s %u", kinds[root->kind], root->thread);
-    write_place(writer, root->object, root->address);
-    write_text(writer->out, word->variable);
-    write_text(writer->out,
-               root->call ? text_brief("%u", root->call->id - writer->profile->calls.first) : NULL);
-    write_context(writer, root->context);
-    print(writer->out, "\n");
-}
-
-static void write_holdings(const Writer *writer, const Holdings *holdings)
-{
-    print(writer->out, "walk");
-    write_text(writer->out, holdings->moment);
-    print(writer->out, " %llu\n", holdings->heap_bytes);
-    for (size_t i = 0; i < array_size(holdings->chains); i++) {
-        const Chain *chain = ARRAY_AT(Chain, holdings->chains, i);
-
-        print(writer->out, "chain %s", leak_kinds[chain->kind].name);
-        write_link(writer, &chain->held);
-        if (chain->has_root)
-            write_root(writer, &chain->root);
-        for (size_t link = 0; link < array_size(chain->links); link++) {
-            print(writer->out, "link");
-            write_link(writer, ARRAY_AT(ChainLink, chain->links, link));
-        }
+    if (walk->moment) {
+        print(out, "graph");
+        write_text(out, walk->moment);
+        print(out, " %llu\n", walk->heap_bytes);
+    }
+    if (walk->failure) {
+        print(out, "no-walk");
+        write_text(out, walk->failure);
+        print(out, "\n");
     }
 }
 
-void profile_write(Output *out, const Profile *profile)
+void profile_write_rest(Output *out, const Profile *profile)
 {
     Writer writer = {out, .profile = profile};
 
-    write_run(out, &profile->run);
+    write_walk(out, &profile->walk);
+    if (profile->next_epoch)
+        print(out, "epoch %llu %u\n", profile->run.start, profile->next_epoch);
     write_objects(out, profile->objects);
     write_calls(&writer, profile->calls);
     hash_destroy(&writer.places);
     write_contexts(&writer, profile->contexts);
     for (Measure measure = 0; measure < MEASURE_LEAKED; measure++) {
         if (profile->measures[measure])
-            write_measure(&writer, measure, profile->measures[measure]);
+            write_measure(&writer, measure_names(measure).name, profile->measures[measure]);
     }
+    if (profile->lost_through)
+        write_measure(&writer, PROFILE_LOST_THROUGH, profile->lost_through);
     write_timeline(&writer, profile->snapshots);
-    if (profile->holdings.chains)
-        write_holdings(&writer, &profile->holdings);
     print(out, "end\n");
 }

@@ -4,4 +4,7 @@
 #include "core/base/output.h"
 #include "core/model/profile.h"
 
-void profile_write(Output *out, const Profile *profile);
+/* The graph, if there is one, goes between these two, since a scan can add to the profile's rows.
+ */
+void profile_write_heading(Output *out, const Run *run);
+void profile_write_rest(Output *out, const Profile *profile);

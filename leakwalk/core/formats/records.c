@@ -8,7 +8,7 @@
 #define MOST_BYTES (1ULL << 62)
 #define MOST_CHANGED_BYTES (1ULL << 49)
 
-Records records_start(ProfileFile *file)
+Records records_start(ProfileFile *file, ULong version)
 {
     UsagePacker nothing = usage_packer(false);
 
@@ -16,9 +16,13 @@ Records records_start(ProfileFile *file)
                            .calls.first = all_calls.count,
                            .contexts.first = contexts_end(),
                            .snapshots = NEW_ARRAY(Snapshot)},
-                          NEW_ARRAY(NamedPlace)};
-    return (Records){file, &file->profile, .changes = usage_packer(false),
-                     .usage = usage_packed(&nothing, NULL)};
+                          .places = NEW_ARRAY(NamedPlace)};
+    return (Records){file,
+                     &file->profile,
+                     .changes = usage_packer(false),
+                     .usage = usage_packed(&nothing, NULL),
+                     .version = version,
+                     .data = NEW_ARRAY(DataPiece)};
 }
 
 static void finish_snapshot(Records *records)
@@ -39,6 +43,7 @@ void records_finish(Records *records)
     profile->calls.end = all_calls.count;
     profile->contexts.end = contexts_end();
     profile_sum_leaks(profile);
+    array_delete(records->data);
 }
 
 static Long take_amount(Records *records, Fields *fields)
@@ -168,10 +173,15 @@ static void take_new_context(Records *records, Fields *fields)
 
 static void take_measure(Records *records, Fields *fields)
 {
-    Array **measure = &records->profile->measures[field_choice(fields, measure_choices())];
+    const char *name = field_word(fields);
+    int index = text_index_among(name, measure_choices());
+    Array *of_later_release = NULL;
+    Array **measure = strcmp(name, PROFILE_LOST_THROUGH) == 0 ? &records->profile->lost_through
+                      : index >= 0 && index != MEASURE_LEAKED ? &records->profile->measures[index]
+                                                              : &of_later_release;
 
-    if (measure == &records->profile->measures[MEASURE_LEAKED])
-        fields_fail(fields, "'leaked' has no meaning here");
+    if (measure == &of_later_release && records->version == 1)
+        fields_fail(fields, text_format("'%s' has no meaning here", field_excerpt(name)));
     else if (*measure)
         fields_fail(fields, "this measure has come before");
     else
@@ -223,13 +233,46 @@ static void take_change(Records *records, Fields *fields)
         usage_pack(&records->changes, change);
 }
 
+static void take_moment(Records *records, Fields *fields)
+{
+    records->profile->walk.moment = text_escaped(field_text(fields) ?: "", "");
+    records->profile->walk.heap_bytes = take_amount(records, fields);
+}
+
+static void take_data(Records *records, Fields *fields)
+{
+    DataPiece piece = {.length = field_number(fields, SIZE_MAX)};
+
+    piece.checksum = field_number(fields, UINT32_MAX);
+    array_add(records->data, &piece);
+    records->wants_data = !fields->problem;
+}
+
+static void take_graph(Records *records, Fields *fields)
+{
+    take_moment(records, fields);
+    if (records->file->graph_data || records->file->chains)
+        fields_fail(fields, "a file has only one walk");
+    records->file->graph_data = array_copy(records->data);
+}
+
+static void take_no_walk(Records *records, Fields *fields)
+{
+    records->profile->walk.failure = text_escaped(field_text(fields) ?: "", "");
+}
+
+static void take_epoch(Records *records, Fields *fields)
+{
+    records->profile->run.start = field_number(fields, UINT64_MAX);
+    records->profile->next_epoch = field_number(fields, UINT32_MAX);
+}
+
 static void take_walk(Records *records, Fields *fields)
 {
-    Holdings *holdings = &records->profile->holdings;
-
-    holdings->moment = text_escaped(field_text(fields) ?: "", "");
-    holdings->heap_bytes = take_amount(records, fields);
-    holdings->chains = holdings->chains ?: NEW_ARRAY(Chain);
+    take_moment(records, fields);
+    if (records->file->graph_data)
+        fields_fail(fields, "a file has only one walk");
+    records->file->chains = records->file->chains ?: NEW_ARRAY(Chain);
 }
 
 static ChainLink take_blocks(Records *records, Fields *fields)
@@ -263,15 +306,15 @@ static void take_chain(Records *records, Fields *fields)
     Chain chain = {.kind = take_leak_kind(fields), .links = NEW_ARRAY(ChainLink)};
 
     chain.held = take_blocks(records, fields);
-    if (records->profile->holdings.chains)
-        array_add(records->profile->holdings.chains, &chain);
+    if (records->file->chains)
+        array_add(records->file->chains, &chain);
     else
         fields_fail(fields, "it must follow a walk");
 }
 
 static void take_root(Records *records, Fields *fields)
 {
-    Chain *chain = last_of(records->profile->holdings.chains, fields, "chain");
+    Chain *chain = last_of(records->file->chains, fields, "chain");
     Root root = {.kind = FIELD_CHOICE(fields, PROFILE_ROOT_KINDS)};
 
     root.thread = field_number(fields, UINT32_MAX);
@@ -291,7 +334,7 @@ static void take_root(Records *records, Fields *fields)
 
 static void take_link(Records *records, Fields *fields)
 {
-    Chain *chain = last_of(records->profile->holdings.chains, fields, "chain");
+    Chain *chain = last_of(records->file->chains, fields, "chain");
     ChainLink link = take_blocks(records, fields);
 
     if (chain)
@@ -320,7 +363,9 @@ void records_take(Records *records, Fields *fields)
         {"frame", take_frame},       {"call", take_call},     {"place", take_named_place},
         {"link", take_link},         {"root", take_root},     {"chain", take_chain},
         {"snapshot", take_snapshot}, {"object", take_object}, {"measure", take_measure},
-        {"run", take_run},           {"walk", take_walk},     {"end", take_end}};
+        {"run", take_run},           {"walk", take_walk},     {"end", take_end},
+        {"data", take_data},         {"graph", take_graph},   {"no-walk", take_no_walk},
+        {"epoch", take_epoch}};
     const char *name = field_word(fields);
     unsigned kind = 0;
 
@@ -328,10 +373,12 @@ void records_take(Records *records, Fields *fields)
         kind++;
     if (records->has_ended)
         fields_fail(fields, "it comes after the end");
-    else if (kind == COUNT_OF(kinds))
-        fields_fail(fields, text_format("'%s' is no kind of record", field_excerpt(name)));
-    else
+    else if (kind < COUNT_OF(kinds))
         kinds[kind].take(records, fields);
-    if (fields_are_left(fields))
+    else if (records->version == 1)
+        fields_fail(fields, text_format("'%s' is no kind of record", field_excerpt(name)));
+    if (records->version == 1 && fields_are_left(fields))
         fields_fail(fields, "it has too many fields");
+    if (!records->wants_data)
+        array_truncate(records->data, 0);
 }

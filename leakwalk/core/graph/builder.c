@@ -8,13 +8,6 @@ typedef struct {
     unsigned id;
 } KnownOrigin;
 
-static bool origins_differ(const Origin *one, const Origin *other)
-{
-    return one->context != other->context || one->class != other->class ||
-           one->is_collectable != other->is_collectable || one->is_ignored != other->is_ignored ||
-           one->huge_size != other->huge_size;
-}
-
 static bool known_origins_differ(const void *first, const void *second)
 {
     return origins_differ(&((const KnownOrigin *)first)->origin,

@@ -2,6 +2,8 @@
  * that block's chain of holders. */
 #include "core/graph/cycles.h"
 
+enum { MOST_SHAPES = 10, MOST_LINKS = 20 };
+
 typedef struct {
     HashNode node; /* Keyed by the head. */
     NodeId last;   /* Points back at the head. */
@@ -60,16 +62,54 @@ static uintptr_t shape_of(Folding *chains, const Cycle *cycle)
     return shape ?: next;
 }
 
+/* Its size and its origin are those of its first block. */
+static ChainLink describe_run(const Graph *graph, NodeId first)
+{
+    ChainLink link = {.size = graph_size(graph, first),
+                      .class = graph_origin(graph, first)->class,
+                      .usage = NEW_ARRAY_IN(graph->arena, Share)};
+
+    usage_add(link.usage, graph_context(graph, first), (Long)link.size, 1);
+    return link;
+}
+
+static LostCycle describe_cycle(Folding *chains, NodeId last)
+{
+    const Graph *graph = chains->graph;
+    Array *path = NEW_ARRAY_IN(graph->arena, NodeId);
+    LostCycle cycle = {.links = NEW_ARRAY_IN(graph->arena, ChainLink)};
+    unsigned likeness = 0;
+
+    for (NodeId block = last; block != NO_NODE; block = graph->holder[block])
+        array_add(path, &block);
+    for (cycle.more = array_size(path); cycle.more > 0; cycle.more--) {
+        NodeId block = *ARRAY_AT(NodeId, path, cycle.more - 1);
+
+        if (folding_likeness(chains, block) != likeness) {
+            if (array_size(cycle.links) == MOST_LINKS)
+                break;
+            ChainLink run = describe_run(graph, block);
+            array_add(cycle.links, &run);
+            likeness = folding_likeness(chains, block);
+        }
+        ChainLink *link = array_last(cycle.links);
+        link->bytes += graph_size(graph, block);
+        link->count++;
+    }
+    array_delete(path);
+    return cycle;
+}
+
 static int most_bytes_first(const void *first, const void *second)
 {
-    return THREE_WAY(((const CycleShape *)second)->hanging.bytes,
-                     ((const CycleShape *)first)->hanging.bytes);
+    return THREE_WAY(((const LostCycle *)second)->hanging.bytes,
+                     ((const LostCycle *)first)->hanging.bytes);
 }
 
 Array *cycles_under(Cycles *cycles, const Array *blocks)
 {
     Arena *arena = cycles->by_head.arena;
-    Array *shapes = NEW_ARRAY_IN(arena, CycleShape);
+    Array *shapes = NEW_ARRAY_IN(arena, LostCycle);
     HashTable shape_numbers = {.arena = arena};
 
     for (size_t i = 0; cycles->tops && i < array_size(blocks); i++) {
@@ -80,14 +120,18 @@ Array *cycles_under(Cycles *cycles, const Array *blocks)
             continue;
         cycle->was_given = true;
         unsigned number = hash_number(&shape_numbers, shape_of(cycles->chains, cycle), &is_new);
-        if (is_new)
-            array_add(shapes, &(CycleShape){.last = cycle->last});
-        CycleShape *shape = ARRAY_AT(CycleShape, shapes, number);
+        if (is_new) {
+            LostCycle first = describe_cycle(cycles->chains, cycle->last);
+
+            array_add(shapes, &first);
+        }
+        LostCycle *shape = ARRAY_AT(LostCycle, shapes, number);
         shape->hanging.bytes += cycle->bytes;
         shape->hanging.blocks += cycle->blocks;
         shape->count++;
     }
     hash_destroy(&shape_numbers);
     array_sort(shapes, most_bytes_first);
+    array_truncate(shapes, MOST_SHAPES);
     return shapes;
 }

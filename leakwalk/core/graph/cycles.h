@@ -13,13 +13,6 @@ typedef struct {
 /* `chains` folds the graph's holders. O(blocks + edges of lost ones). */
 Cycles cycles_find(Folding *chains);
 
-/* Cycles that go through like blocks in the same order. */
-typedef struct {
-    NodeId last;   /* Of one of them. It points back at the top of its own chain of holders. */
-    Share hanging; /* Their own blocks, and all that those lead to. */
-    ULong count;
-} CycleShape;
-
-/* An Array of CycleShape, largest first, for the cycles that any of `blocks` hangs on. That is an
+/* An Array of LostCycle, for the largest of the cycles that any of `blocks` hangs on. That is an
  * Array of NodeId. A cycle that has been given once is left out. */
 Array *cycles_under(Cycles *cycles, const Array *blocks);

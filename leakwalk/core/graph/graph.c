@@ -98,29 +98,6 @@ NodeId *graph_chain_tops(const Graph *graph)
     return tops;
 }
 
-void graph_usage_by_kind(const Graph *graph, Array *usages[LEAK_KINDS])
-{
-    Share(*sums)[LEAK_KINDS] = arena_allocate(graph->arena, graph->origins.count, sizeof *sums);
-
-    for (NodeId block = 0; block < graph->block_count; block++) {
-        Share *sum = &sums[graph->blocks[block].origin][graph->kind[block]];
-
-        sum->bytes += (Long)graph_size(graph, block);
-        sum->blocks++;
-    }
-    for (unsigned kind = 0; kind < LEAK_KINDS; kind++) {
-        usages[kind] = NEW_ARRAY(Share);
-        for (unsigned id = 0; id < graph->origins.count; id++) {
-            const Origin *origin = TABLE_AT(Origin, graph->origins, id);
-
-            if (!origin->is_ignored)
-                usage_add(usages[kind], origin->context, sums[id][kind].bytes,
-                          sums[id][kind].blocks);
-        }
-    }
-    arena_free(graph->arena, sums);
-}
-
 static bool edges_are_valid(const Graph *graph, NodeId node)
 {
     for (unsigned edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {

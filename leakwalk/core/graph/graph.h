@@ -9,6 +9,7 @@
 #pragma once
 
 #include "core/model/chain.h"
+#include "core/model/run.h"
 
 typedef unsigned NodeId;
 #define NO_NODE (~(NodeId)0)
@@ -18,9 +19,6 @@ typedef unsigned Edge;
 #define EDGE_TARGET(edge) ((edge) & ~EDGE_LOOSE)
 #define NO_EDGE (~0U)
 
-/* When a block was born. A run starts in epoch 0, and each mark or profile file begins the next. */
-typedef uint32_t Epoch;
-
 /* What many blocks have in common. */
 typedef struct {
     ContextId context;
@@ -29,6 +27,13 @@ typedef struct {
     bool is_ignored;     /* They hold others, but are themselves in no answer. */
     size_t huge_size;    /* A block too large for its record has an origin of its own. */
 } Origin;
+
+static inline bool origins_differ(const Origin *one, const Origin *other)
+{
+    return one->context != other->context || one->class != other->class ||
+           one->is_collectable != other->is_collectable || one->is_ignored != other->is_ignored ||
+           one->huge_size != other->huge_size;
+}
 
 typedef struct {
     Addr start;
@@ -137,9 +142,6 @@ ChainRoot graph_root_word(const Graph *graph, NodeId root, unsigned edge);
 
 /* By block: the root or lost block that its chain starts at. O(blocks). */
 NodeId *graph_chain_tops(const Graph *graph);
-
-/* A usage, in lasting memory, of the blocks of each LeakKind that are not ignored. */
-void graph_usage_by_kind(const Graph *graph, Array *usages[LEAK_KINDS]);
 
 /* Whether all that the comments here promise holds. O(nodes + edges log edges). */
 bool graph_is_valid(const Graph *graph);

@@ -19,3 +19,6 @@ struct GraphSink {
     void (*root)(GraphSink *sink, const Root *root);
     void (*pointer)(GraphSink *sink, const Pointer *pointer);
 };
+
+/* Gives a sink a graph that is in memory. */
+void graph_send(const Graph *graph, GraphSink *sink);

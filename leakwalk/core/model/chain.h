@@ -32,9 +32,10 @@ typedef struct {
     Array *links; /* Of ChainLink, from the root down. */
 } Chain;
 
-/* The chains of a heap's largest lines. */
+/* Lost cycles that go through like blocks in the same order. */
 typedef struct {
-    const char *moment; /* Such as "near its peak". */
-    ULong heap_bytes;
-    Array *chains; /* Of Chain; NULL if there was no walk. */
-} Holdings;
+    Share hanging; /* Their own blocks, and all that those lead to. */
+    ULong count;
+    Array *links; /* Of ChainLink: the runs of like blocks around one of them. */
+    ULong more;   /* Its blocks that come after those. */
+} LostCycle;

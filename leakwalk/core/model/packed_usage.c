@@ -39,6 +39,15 @@ PackedUsage *usage_packed(UsagePacker *packer, const PackedUsage *base)
     return packed;
 }
 
+PackedUsage *usage_pack_all(const Array *usage, const PackedUsage *base)
+{
+    UsagePacker packer = usage_packer(false);
+
+    for (size_t i = 0; i < array_size(usage); i++)
+        usage_pack(&packer, *ARRAY_AT(Share, usage, i));
+    return usage_packed(&packer, base);
+}
+
 static Array *own_shares(const PackedUsage *packed)
 {
     Array *shares = NEW_ARRAY(Share);

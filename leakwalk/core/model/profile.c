@@ -15,6 +15,7 @@ void profile_destroy(Profile *profile)
 {
     for (Measure measure = 0; measure < MEASURES; measure++)
         array_delete(profile->measures[measure]);
+    array_delete(profile->lost_through);
     array_delete(profile->snapshots);
     *profile = (Profile){0};
 }

@@ -2,7 +2,6 @@
  * whether it comes from a running program or from a file. */
 #pragma once
 
-#include "core/model/chain.h"
 #include "core/model/measures.h"
 #include "core/model/run.h"
 #include "core/model/snapshot.h"
@@ -12,12 +11,30 @@ typedef struct {
     unsigned first, end;
 } Rows;
 
+/* Where a profile's rows start. */
+typedef struct {
+    unsigned object, call;
+    ContextId context;
+} FirstRows;
+
+/* The walk whose graph goes with a profile. */
+typedef struct {
+    const char *moment; /* Such as "near its peak". NULL if there is no graph. */
+    ULong heap_bytes;
+    const char *failure; /* Why a walk was given up, to follow "because", or NULL. With a graph,
+                            that was the later one for the leak kinds. */
+} WalkNote;
+
 typedef struct {
     Run run;
+    Epoch next_epoch; /* Of the first blocks born after the profile was taken, or 0. */
     Rows objects, calls, contexts;
     Array *measures[MEASURES]; /* Usages. NULL for one that the run did not take. */
-    Array *snapshots;          /* Of Snapshot, in order of time. Their usages are borrowed. */
-    Holdings holdings;         /* Borrowed. */
+    /* A usage of the indirectly lost blocks, charged to the definitely lost ones that lead to them.
+     * NULL if that is not known. */
+    Array *lost_through;
+    Array *snapshots; /* Of Snapshot, in order of time. Their usages are borrowed. */
+    WalkNote walk;
 } Profile;
 
 /* Adds MEASURE_LEAKED, if it has the kinds that make that up. */

@@ -9,11 +9,15 @@ typedef enum { TIME_INSTRUCTIONS, TIME_MILLISECONDS, TIME_BYTES } TimeUnit;
 extern const char *const time_unit_names[];
 extern const char *const target_names[];
 
+/* When a block was born. A run starts in epoch 0, and each mark or profile file begins the next. */
+typedef uint32_t Epoch;
+
 typedef struct {
     const char *target; /* One of target_names. */
     const char *command;
     const char *options; /* Those that the recorder was given, or NULL. */
     TimeUnit time_unit;
     int pid;
+    ULong start; /* With the pid, it tells this run from any other. 0 if not known. */
     bool counts_pages;
 } Run;

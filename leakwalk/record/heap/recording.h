@@ -22,5 +22,8 @@ enum { PART_SNAPSHOTS = 1, PART_MEASURES = 2 };
 /* The caller destroys it. Its snapshots are lent, as the timeline says. */
 Profile recording_profile(unsigned parts);
 
+/* A recorder has one profile, which has all the rows. */
+#define RECORDING_FIRST_ROWS ((FirstRows){0, 0, CONTEXT_FIRST_CALL})
+
 /* Has a profile take in the objects, calls and contexts that have been added since. */
 void recording_update_rows(Profile *profile);

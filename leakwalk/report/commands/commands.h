@@ -4,13 +4,23 @@
 #include "report/host/output.h"
 #include "report/profiles/input.h"
 
-int command_top(Output *out, const Input *input);
-int command_why(Output *out, const Input *input);
-int command_massif(Output *out, const Input *input);
-int command_callgrind(Output *out, const Input *input);
-int command_folded(Output *out, const Input *input);
-int command_pprof(Output *out, const Input *input);
-int command_html(Output *out, const Input *input);
+typedef struct {
+    Input *input;
+    Input *earlier;     /* What diff starts from, or the file of --since. Otherwise NULL. */
+    char *const *words; /* Those between the command and its file. */
+    unsigned word_count;
+} Request;
 
-/* Takes two. */
-int command_diff(Output *out, const Input *inputs);
+int command_top(Output *out, const Request *request);
+int command_diff(Output *out, const Request *request);
+
+int command_why(Output *out, const Request *request);
+int command_retainers(Output *out, const Request *request);
+int command_who_points_at(Output *out, const Request *request);
+int command_types(Output *out, const Request *request);
+
+int command_massif(Output *out, const Request *request);
+int command_callgrind(Output *out, const Request *request);
+int command_folded(Output *out, const Request *request);
+int command_pprof(Output *out, const Request *request);
+int command_html(Output *out, const Request *request);

@@ -15,10 +15,10 @@ static const char *folded_stack(ContextId context)
     return text_intern(stack->str);
 }
 
-int command_folded(Output *out, const Input *input)
+int command_folded(Output *out, const Request *request)
 {
-    const Profile *profile = &input->file.profile;
-    const Array *usage = profile->measures[input_measure(input, MEASURE_PEAK)];
+    const Profile *profile = &request->input->file.profile;
+    const Array *usage = profile->measures[input_measure(request->input, MEASURE_PEAK)];
     Ranking ranking = ranking_start();
 
     for (size_t i = 0; i < array_size(usage); i++) {

@@ -6,10 +6,9 @@
 extern const char page_text[];
 __asm__(".pushsection .rodata\npage_text: .incbin \"page.html\"\n.byte 0\n.popsection");
 
-int command_html(Output *out, const Input *input)
+int command_html(Output *out, const Request *request)
 {
-    const Profile *profile = &input->file.profile;
-    json_object *data = page_data(profile, input_measure(input, MEASURE_PEAK));
+    json_object *data = page_data(request->input, input_measure(request->input, MEASURE_PEAK));
     const char *json = json_object_to_json_string_ext(data, JSON_C_TO_STRING_PLAIN);
     g_auto(Buffer) packed = buffer_start();
 

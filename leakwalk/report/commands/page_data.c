@@ -1,38 +1,11 @@
 #include "report/commands/page_data.h"
 
 #include "core/answers/chain_text.h"
+#include "core/answers/why.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 
 enum { SERIES_SHOWN = 9 };
-
-static json_object *json_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text_escaped(text, ""), -1);
-
-    return json_object_new_string(valid);
-}
-
-static json_object *add_array(json_object *object, const char *key)
-{
-    json_object *array = json_object_new_array();
-
-    json_object_object_add(object, key, array);
-    return array;
-}
-
-static json_object *append_object(json_object *array)
-{
-    json_object *object = json_object_new_object();
-
-    json_object_array_add(array, object);
-    return object;
-}
-
-static void append_number(json_object *array, Long number)
-{
-    json_object_array_add(array, json_object_new_int64(number));
-}
 
 /* A frame of the flame graph. The root is node 0, and a parent comes before its children. */
 typedef struct {
@@ -73,8 +46,8 @@ static unsigned child_node(Page *page, unsigned parent, const char *label)
 
     if (id != wanted.id)
         return id;
-    append_number(page->node_parents, parent);
-    append_number(page->node_labels, label_index(page, label));
+    json_append_number(page->node_parents, parent);
+    json_append_number(page->node_labels, label_index(page, label));
     return id;
 }
 
@@ -95,19 +68,19 @@ static unsigned node_of(Page *page, ContextId context)
 
 static void add_measure(Page *page, json_object *measures, unsigned measure, const Array *usage)
 {
-    json_object *object = append_object(measures);
+    json_object *object = json_append_object(measures);
 
-    json_object_object_add(object, "name", json_text(measure_names(measure).name));
-    json_object_object_add(object, "meaning", json_text(measure_names(measure).meaning));
-    json_object *nodes = add_array(object, "nodes");
-    json_object *bytes = add_array(object, "bytes");
-    json_object *blocks = add_array(object, "blocks");
+    json_set_text(object, "name", measure_names(measure).name);
+    json_set_text(object, "meaning", measure_names(measure).meaning);
+    json_object *nodes = json_add_array(object, "nodes");
+    json_object *bytes = json_add_array(object, "bytes");
+    json_object *blocks = json_add_array(object, "blocks");
     for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
 
-        append_number(nodes, node_of(page, share->context));
-        append_number(bytes, share->bytes);
-        append_number(blocks, share->blocks);
+        json_append_number(nodes, node_of(page, share->context));
+        json_append_number(bytes, share->bytes);
+        json_append_number(blocks, share->blocks);
     }
 }
 
@@ -143,9 +116,9 @@ static int largest_share_first(const void *first, const void *second)
 static void add_timeline(Page *page, json_object *data, const Array *snapshots)
 {
     g_autoptr(GPtrArray) moments = g_ptr_array_new_with_free_func((GDestroyNotify)array_delete);
-    json_object *times = add_array(data, "times");
-    json_object *heap = add_array(data, "heap");
-    json_object *series = add_array(data, "series");
+    json_object *times = json_add_array(data, "times");
+    json_object *heap = json_add_array(data, "heap");
+    json_object *series = json_add_array(data, "series");
     Ranking over_time = ranking_start();
 
     for (size_t i = 0; i < array_size(snapshots); i++) {
@@ -155,8 +128,8 @@ static void add_timeline(Page *page, json_object *data, const Array *snapshots)
             continue;
         Array *sites = sites_at(page, snapshot);
         g_ptr_array_add(moments, sites);
-        append_number(times, (Long)snapshot->time);
-        append_number(heap, (Long)snapshot->totals.heap);
+        json_append_number(times, (Long)snapshot->time);
+        json_append_number(heap, (Long)snapshot->totals.heap);
         for (size_t site = 0; site < MIN(array_size(sites), SERIES_SHOWN); site++) {
             const Rank *rank = ARRAY_AT(Rank, sites, site);
 
@@ -167,64 +140,86 @@ static void add_timeline(Page *page, json_object *data, const Array *snapshots)
     array_sort(shown, largest_share_first);
     for (size_t i = 0; i < MIN(array_size(shown), SERIES_SHOWN); i++) {
         const char *label = ARRAY_AT(Rank, shown, i)->label;
-        json_object *one = append_object(series);
-        json_object *bytes = add_array(one, "bytes");
+        json_object *one = json_append_object(series);
+        json_object *bytes = json_add_array(one, "bytes");
 
-        json_object_object_add(one, "label", json_text(label));
+        json_set_text(one, "label", label);
         for (guint moment = 0; moment < moments->len; moment++)
-            append_number(bytes, bytes_of(moments->pdata[moment], label));
+            json_append_number(bytes, bytes_of(moments->pdata[moment], label));
     }
 }
 
 static void add_link(json_object *links, const ChainLink *link)
 {
-    json_object *object = append_object(links);
+    json_object *object = json_append_object(links);
 
-    json_object_object_add(object, "amount", json_text(chain_link_amount(link).text));
-    json_object_object_add(object, "origin", json_text(chain_link_origin(link)));
-    json_object_object_add(object, "isAside", json_object_new_boolean(link->is_aside));
-    json_object_object_add(object, "isHeldInside", json_object_new_boolean(link->is_held_inside));
+    json_set_text(object, "amount", chain_link_amount(link).text);
+    json_set_text(object, "origin", chain_link_origin(link));
+    json_set_flag(object, "isAside", link->is_aside);
+    json_set_flag(object, "isHeldInside", link->is_held_inside);
     if (link->has_offset)
-        json_object_object_add(object, "offset", json_object_new_uint64(link->offset));
+        json_set_number(object, "offset", (Long)link->offset);
 }
 
-static void add_holdings(json_object *data, const Holdings *holdings)
+/* An Array of Chain, for the largest lines. */
+static const Array *chains_of(Input *input)
 {
-    json_object *chains = add_array(data, "chains");
+    enum { LINES_SHOWN = 20 };
 
-    if (holdings->chains)
-        json_object_object_add(data, "walkedAt", json_text(holdings->moment));
-    for (size_t i = 0; i < array_size(holdings->chains); i++) {
-        const Chain *chain = ARRAY_AT(Chain, holdings->chains, i);
-        json_object *object = append_object(chains);
-        json_object *links = add_array(object, "links");
+    if (!input->file.graph_data)
+        return input_chains(input);
+    const Array *answer =
+        why_answer(input_graph(input), &(Question){ABOUT_LINES, .count = LINES_SHOWN});
+    Array *chains = NEW_ARRAY_IN(&input->arena, Chain);
+    for (size_t i = 0; i < array_size(answer); i++) {
+        const Array *of_line = ARRAY_AT(Explanation, answer, i)->chains;
 
-        json_object_object_add(object, "kind", json_text(leak_kinds[chain->kind].name));
-        json_object_object_add(object, "verdict", json_text(leak_kinds[chain->kind].verdict));
-        json_object_object_add(object, "bytes", json_object_new_uint64(chain->held.bytes));
+        array_add_many(chains, of_line->elements, of_line->count);
+    }
+    return chains;
+}
+
+static void add_holdings(json_object *data, Input *input)
+{
+    const Array *found = chains_of(input);
+    json_object *chains = json_add_array(data, "chains");
+
+    if (found)
+        json_set_text(data, "walkedAt", input->file.profile.walk.moment);
+    for (size_t i = 0; i < array_size(found); i++) {
+        const Chain *chain = ARRAY_AT(Chain, found, i);
+        json_object *object = json_append_object(chains);
+        json_object *links = json_add_array(object, "links");
+
+        json_set_text(object, "kind", leak_kinds[chain->kind].name);
+        json_set_text(object, "verdict", leak_kinds[chain->kind].verdict);
+        json_set_number(object, "bytes", (Long)chain->held.bytes);
         if (chain->has_root)
-            json_object_object_add(object, "root", json_text(chain_root_label(&chain->root)));
+            json_set_text(object, "root", chain_root_label(&chain->root));
         for (size_t link = 0; link < array_size(chain->links); link++)
             add_link(links, ARRAY_AT(ChainLink, chain->links, link));
         add_link(links, &chain->held);
     }
 }
 
-json_object *page_data(const Profile *profile, unsigned measure)
+json_object *page_data(Input *input, Measure measure)
 {
+    input_add_leak_kinds(input); /* First, since that can add contexts. */
+
+    const Profile *profile = &input->file.profile;
     static const unsigned usual[] = {MEASURE_PEAK, MEASURE_LIVE, MEASURE_TOTAL, MEASURE_TEMPORARY,
                                      MEASURE_LEAKED};
     json_object *data = json_object_new_object();
-    json_object *measures = add_array(data, "measures");
+    json_object *measures = json_add_array(data, "measures");
     g_autofree unsigned *node_of_context = g_new0(unsigned, all_contexts.count);
     g_autofree const char **site_of_context = g_new0(const char *, all_contexts.count);
-    Page page = {add_array(data, "labels"), add_array(data, "nodeParents"),
-                 add_array(data, "nodeLabels"), .node_of_context = node_of_context,
+    Page page = {json_add_array(data, "labels"), json_add_array(data, "nodeParents"),
+                 json_add_array(data, "nodeLabels"), .node_of_context = node_of_context,
                  .site_of_context = site_of_context};
 
-    json_object_object_add(data, "command", json_text(profile->run.command));
-    json_object_object_add(data, "target", json_text(profile->run.target));
-    json_object_object_add(data, "timeUnit", json_text(time_unit_names[profile->run.time_unit]));
+    json_set_text(data, "command", profile->run.command);
+    json_set_text(data, "target", profile->run.target);
+    json_set_text(data, "timeUnit", time_unit_names[profile->run.time_unit]);
     child_node(&page, 0, text_intern("all"));
     add_measure(&page, measures, measure, profile->measures[measure]);
     for (unsigned i = 0; i < COUNT_OF(usual); i++) {
@@ -232,7 +227,7 @@ json_object *page_data(const Profile *profile, unsigned measure)
             add_measure(&page, measures, usual[i], profile->measures[usual[i]]);
     }
     add_timeline(&page, data, profile->snapshots);
-    add_holdings(data, &profile->holdings);
+    add_holdings(data, input);
     hash_destroy(&page.label_numbers);
     hash_destroy(&page.nodes);
     return data;

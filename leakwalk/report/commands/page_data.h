@@ -1,9 +1,7 @@
 #pragma once
 
-#include "core/model/profile.h"
-#include "report/host/host.h"
-
-#include <json.h>
+#include "report/commands/json.h"
+#include "report/profiles/input.h"
 
 /* What the page shows, opening on `measure`. report/page/types.d.ts describes it. */
-json_object *page_data(const Profile *profile, unsigned measure);
+json_object *page_data(Input *input, Measure measure);

@@ -173,18 +173,20 @@ static void write_samples(Writer *writer, const Profile *profile)
     hash_destroy(&samples);
 }
 
-int command_pprof(Output *out, const Input *input)
+int command_pprof(Output *out, const Request *request)
 {
-    const Profile *profile = &input->file.profile;
+    const Profile *profile = &request->input->file.profile;
     g_autoptr(GString) message = g_string_new(NULL);
     Writer writer = {.message = message};
 
+    input_add_leak_kinds(request->input);
     string_index(&writer, ""); /* The format wants it first. */
     write_mappings(&writer, true);
     write_mappings(&writer, false);
     write_samples(&writer, profile);
-    put_number(message, DEFAULT_SAMPLE_TYPE,
-               string_index(&writer, type_name(input_measure(input, MEASURE_PEAK), "space")));
+    put_number(
+        message, DEFAULT_SAMPLE_TYPE,
+        string_index(&writer, type_name(input_measure(request->input, MEASURE_PEAK), "space")));
     output_gzip(out, message->str, message->len);
     hash_destroy(&writer.strings);
     hash_destroy(&writer.functions);

@@ -4,17 +4,17 @@
 #include "core/formats/xtree_file.h"
 #include "report/commands/commands.h"
 
-int command_massif(Output *out, const Input *input)
+int command_massif(Output *out, const Request *request)
 {
-    massif_write(out, &input->file.profile);
+    massif_write(out, &request->input->file.profile);
     return 0;
 }
 
 /* KCachegrind opens on the first event. */
-int command_callgrind(Output *out, const Input *input)
+int command_callgrind(Output *out, const Request *request)
 {
-    const Profile *profile = &input->file.profile;
-    unsigned measures[] = {input_measure(input, MEASURE_PEAK),
+    const Profile *profile = &request->input->file.profile;
+    unsigned measures[] = {input_measure(request->input, MEASURE_PEAK),
                            MEASURE_PEAK,
                            MEASURE_LIVE,
                            MEASURE_TOTAL,
@@ -23,6 +23,7 @@ int command_callgrind(Output *out, const Input *input)
                            MEASURE_LEAKED};
     Xtree xtree = {0};
 
+    input_add_leak_kinds(request->input);
     for (unsigned i = 0; i < COUNT_OF(measures); i++) {
         unsigned measure = measures[i];
 

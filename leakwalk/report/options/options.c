@@ -11,10 +11,10 @@
 ReportOptions report_options = {.skip_frames = "0",
                                 .measure = NOT_GIVEN,
                                 .depth = NOT_GIVEN,
-                                .most_lines = 20,
+                                .most_lines = NOT_GIVEN,
                                 .most_growth = NOT_GIVEN};
 
-static int parse_count(const char *argument, const char *value, ULong least, ULong most)
+int parse_count(const char *argument, const char *value, ULong least, ULong most)
 {
     ULong count;
 
@@ -31,69 +31,133 @@ static const char *parse_folder(const char *argument, const char *path)
     return text_intern(path);
 }
 
+typedef struct {
+    const char *name, *value;
+    void (*take)(const char *argument, const char *value);
+    const char *meaning;
+} ValueOption;
+
+static void take_sysroot(const char *argument, const char *value)
+{
+    debug_places.sysroot = parse_folder(argument, value);
+}
+
+static void take_debug_dir(const char *argument, const char *value)
+{
+    debug_places.folders = debug_places.folders ?: NEW_ARRAY(const char *);
+    array_add(debug_places.folders, &(const char *){parse_folder(argument, value)});
+}
+
+static void take_skip_frames(const char *argument, const char *value)
+{
+    parse_skip_frames(argument, report_options.skip_frames = text_intern(value), "");
+}
+
+static void take_rule(const char *argument, const char *value)
+{
+    const char *name = text_intern_part(argument + 2, strcspn(argument + 2, "="));
+
+    parse_rule(argument, text_index_among(name, (const char *[]){RULE_NAMES, NULL}), value);
+}
+
+static void take_blame(const char *argument, const char *value)
+{
+    view_options.blame = view_options.list_blame = parse_blame(argument, value);
+}
+
+static void take_shorten_templates(const char *argument, const char *value)
+{
+    labels_shorten_templates = parse_choice(argument, value, (const char *[]){"no", "yes", NULL});
+}
+
+static void take_depth(const char *argument, const char *value)
+{
+    report_options.depth = parse_count(argument, value, 1, 200);
+}
+
+static void take_measure(const char *argument, const char *value)
+{
+    report_options.measure = (int)parse_choice(argument, value, measure_choices());
+}
+
+static void take_lines(const char *argument, const char *value)
+{
+    report_options.most_lines = parse_count(argument, value, 1, 1000000);
+}
+
+static void take_callers(const char *argument, const char *value)
+{
+    report_options.callers = parse_count(argument, value, 0, 200);
+}
+
+static void take_since(const char *argument, const char *value)
+{
+    (void)argument;
+    report_options.since = text_intern(value);
+}
+
+static void take_by(const char *argument, const char *value)
+{
+    report_options.by_holder =
+        parse_choice(argument, value, (const char *[]){"line", "holder", NULL});
+}
+
+static void take_fail_above(const char *argument, const char *value)
+{
+    report_options.most_growth = g_str_equal(value, "0") ? 0 : (Long)parse_size(argument, value);
+}
+
+static const ValueOption value_options[] = {
+    {"sysroot", "FOLDER", take_sysroot, "a copy of the board's root, with its debug files"},
+    {"debug-dir", "FOLDER", take_debug_dir,
+     "a folder of debug files or unstripped builds; can be repeated"},
+    {"skip-frames", "LIST", take_skip_frames, "frames to drop above the allocator, as in 1,arm:2"},
+    {"alloc-fn", "PATTERN", take_rule, "blame the caller of this function"},
+    {"alloc-obj", "PATTERN", take_rule, "blame the caller of this library"},
+    {"ignore-fn", "PATTERN", take_rule, "leave out what this function allocates"},
+    {"alloc-fns-file", "FILE", parse_rules_file, "read those three kinds of rule from a file"},
+    {"blame", "caller|user", take_blame,
+     "the allocator's caller, or the first outside the libraries"},
+    {"shorten-templates", "no|yes", take_shorten_templates, "write template arguments as <>"},
+    {"depth", "N", take_depth, "calls shown in a stack"},
+    {"measure", "NAME", take_measure, "peak, live, total, temporary, leaked, or a kind of leak"},
+    {"lines", "N", take_lines, "how many rows to list"},
+    {"callers", "N", take_callers, "for top: how many to show under each line"},
+    {"since", "FILE", take_since, "for why: explain only what is new since this earlier file"},
+    {"by", "line|holder", take_by, "for diff: rank by what allocated, or by what retains"},
+    {"fail-above", "SIZE", take_fail_above, "for diff: exit with 1 if the heap grew by more"},
+};
+
 static gboolean take_option(const char *name, const char *value, void *data, GError **error)
 {
-    const char *argument = text_format("%s=%s", name, value);
+    const ValueOption *option = value_options;
 
     (void)data, (void)error;
-    if (g_str_equal(name, "--sysroot")) {
-        debug_places.sysroot = parse_folder(argument, value);
-    } else if (g_str_equal(name, "--debug-dir")) {
-        debug_places.folders = debug_places.folders ?: NEW_ARRAY(const char *);
-        array_add(debug_places.folders, &(const char *){parse_folder(argument, value)});
-    } else if (g_str_equal(name, "--alloc-fn") || g_str_equal(name, "--alloc-obj")) {
-        parse_rule(argument, g_str_equal(name, "--alloc-fn") ? RULE_ALLOC_FN : RULE_ALLOC_OBJ,
-                   value);
-    } else if (g_str_equal(name, "--alloc-fns-file")) {
-        parse_rules_file(argument, value);
-    } else if (g_str_equal(name, "--skip-frames")) {
-        parse_skip_frames(argument, report_options.skip_frames = text_intern(value), "");
-    } else if (g_str_equal(name, "--blame")) {
-        view_options.blame = parse_blame(argument, value);
-        view_options.lists_blame_caller = view_options.blame == BLAME_CALLER;
-    } else if (g_str_equal(name, "--shorten-templates")) {
-        labels_shorten_templates =
-            parse_choice(argument, value, (const char *[]){"no", "yes", NULL});
-    } else if (g_str_equal(name, "--depth")) {
-        report_options.depth = parse_count(argument, value, 1, 200);
-    } else if (g_str_equal(name, "--measure")) {
-        report_options.measure = (int)parse_choice(argument, value, measure_choices());
-    } else if (g_str_equal(name, "--lines")) {
-        report_options.most_lines = parse_count(argument, value, 1, 1000000);
-    } else if (g_str_equal(name, "--callers")) {
-        report_options.callers = parse_count(argument, value, 0, 200);
-    } else {
-        report_options.most_growth =
-            g_str_equal(value, "0") ? 0 : (Long)parse_size(argument, value);
-    }
+    while (!g_str_equal(name + strlen("--"), option->name))
+        option++;
+    option->take(text_format("%s=%s", name, value), value);
     return true;
 }
 
 /* As a file name, the value reaches us as the bytes that were typed. */
-#define OPTION(name, value, meaning)                                                               \
-    {                                                                                              \
-        name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (void *)take_option, meaning,      \
-            value                                                                                  \
-    }
+static void add_value_options(GOptionContext *context)
+{
+    for (const ValueOption *option = value_options;
+         option < value_options + COUNT_OF(value_options); option++)
+        g_option_context_add_main_entries(
+            context,
+            (GOptionEntry[]){{option->name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
+                              (void *)take_option, option->meaning, option->value},
+                             {0}},
+            NULL);
+}
 
 static gboolean wants_version;
 
 static const GOptionEntry entries[] = {
-    OPTION("sysroot", "FOLDER", "a copy of the board's root, with its debug files"),
-    OPTION("debug-dir", "FOLDER", "a folder of debug files or unstripped builds; can be repeated"),
-    OPTION("skip-frames", "LIST", "frames to drop above the allocator, as in 1,arm:2"),
-    OPTION("alloc-fn", "PATTERN", "blame the caller of this function"),
-    OPTION("alloc-obj", "PATTERN", "blame the caller of this library"),
-    OPTION("alloc-fns-file", "FILE", "read those two kinds of rule from a file"),
-    OPTION("blame", "caller|user", "the allocator's caller, or the first outside the libraries"),
-    OPTION("shorten-templates", "no|yes", "write template arguments as <>"),
-    OPTION("depth", "N", "calls shown in a stack"),
-    OPTION("measure", "NAME", "peak, live, total, temporary, leaked, or a kind of leak"),
-    OPTION("lines", "N", "for top and diff: how many to list"),
-    OPTION("callers", "N", "for top: how many to show under each line"),
-    OPTION("fail-above", "SIZE", "for diff: exit with 1 if the heap grew by more"),
     {"threshold", 0, 0, G_OPTION_ARG_DOUBLE, &massif_threshold,
      "for massif: merge smaller branches", "PERCENT"},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &report_options.as_json, "give a listing as JSON", NULL},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &report_options.output_path,
      "write here, not to standard output", "FILE"},
     {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "print the version", NULL},
@@ -107,6 +171,7 @@ void options_parse(char **arguments, const char *list_of_commands)
     GError *error = NULL;
 
     g_option_context_set_summary(context, list_of_commands);
+    add_value_options(context);
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse_strv(context, &copy, &error))
         fail("%s; try --help", error->message);
@@ -116,12 +181,17 @@ void options_parse(char **arguments, const char *list_of_commands)
     }
     if (!(massif_threshold >= 0 && massif_threshold <= 100))
         platform_refuse_option("--threshold", "Give a percentage, from 0.0 to 100.0.");
-    if (rules_exist(RULE_IGNORE_FN))
-        fputs("leakwalk-report: ignore-fn rules apply only during the run\n", stderr);
 }
 
 void options_apply_to(const Profile *profile)
 {
     view_options.skip =
         parse_skip_frames("--skip-frames", report_options.skip_frames, profile->run.target);
+}
+
+unsigned options_most_lines(void)
+{
+    enum { USUAL_LINES = 20 };
+
+    return report_options.most_lines == NOT_GIVEN ? USUAL_LINES : report_options.most_lines;
 }

@@ -9,9 +9,12 @@ enum { NOT_GIVEN = -1 };
 typedef struct {
     char **words; /* The command and its files. */
     char *output_path;
+    const char *since; /* A profile file, or NULL. */
+    gboolean as_json;
+    bool by_holder;
     const char *skip_frames;
-    int measure, depth; /* Or NOT_GIVEN. */
-    int most_lines, callers;
+    int measure, depth, most_lines; /* Or NOT_GIVEN. */
+    int callers;
     Long most_growth; /* Or NOT_GIVEN. */
 } ReportOptions;
 
@@ -21,3 +24,9 @@ void options_parse(char **arguments, const char *list_of_commands);
 
 /* Sets the views up for a profile. */
 void options_apply_to(const Profile *profile);
+
+/* How many rows a listing shows. */
+unsigned options_most_lines(void);
+
+/* Refuses the argument unless the value is a number in the range. */
+int parse_count(const char *argument, const char *value, ULong least, ULong most);

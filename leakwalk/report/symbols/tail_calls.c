@@ -13,8 +13,16 @@ typedef struct {
 
 typedef struct {
     HashTable calls, contexts;
-    ContextId *new_parent; /* By context of the run; CONTEXT_UNKNOWN until it is needed. */
+    Table new_parent; /* By context of the run; CONTEXT_UNKNOWN until it is needed. */
 } Restorer;
+
+/* One for all, so that a file's graph gets the same new contexts as its measures. */
+static Restorer restorer;
+
+static ContextId *new_parent_of(ContextId id)
+{
+    return TABLE_REACH(ContextId, restorer.new_parent, id);
+}
 
 static bool memos_differ(const void *first, const void *second)
 {
@@ -32,11 +40,11 @@ static Memo *memo_for(HashTable *memos, unsigned first, unsigned second)
     return HASH_NODE_LIKE(Memo, *memos, wanted, memos_differ);
 }
 
-static unsigned call_before(Restorer *restorer, const Call *call, const Call *inner)
+static unsigned call_before(const Call *call, const Call *inner)
 {
     if (!call->has_unnamed_callee)
         return call->id;
-    Memo *memo = memo_for(&restorer->calls, call->id, inner ? inner->id : ~0U);
+    Memo *memo = memo_for(&restorer.calls, call->id, inner ? inner->id : ~0U);
     if (!memo->is_known) {
         Call left = *call;
 
@@ -51,15 +59,14 @@ static unsigned call_before(Restorer *restorer, const Call *call, const Call *in
 }
 
 /* The context's own parent must have been found. */
-static ContextId context_before(Restorer *restorer, ContextId id, const Call *inner)
+static ContextId context_before(ContextId id, const Call *inner)
 {
     if (context_is_root(id))
         return id;
-    Context wanted = {.parent = restorer->new_parent[id],
-                      .call = call_before(restorer, context_call(id), inner)};
+    Context wanted = {.parent = *new_parent_of(id), .call = call_before(context_call(id), inner)};
     if (wanted.parent == context_by_id(id)->parent && wanted.call == context_by_id(id)->call)
         return id;
-    Memo *memo = memo_for(&restorer->contexts, wanted.parent, wanted.call);
+    Memo *memo = memo_for(&restorer.contexts, wanted.parent, wanted.call);
     if (!memo->is_known) {
         memo->is_known = true;
         memo->result = context_add(wanted.parent, wanted.call);
@@ -67,30 +74,29 @@ static ContextId context_before(Restorer *restorer, ContextId id, const Call *in
     return memo->result;
 }
 
-static void restore(Restorer *restorer, ContextId *site)
+static void restore(ContextId *site)
 {
     g_autoptr(Array) path = NEW_ARRAY(ContextId);
 
-    for (ContextId id = *site; !context_is_root(id) && !restorer->new_parent[id];
+    for (ContextId id = *site; !context_is_root(id) && !*new_parent_of(id);
          id = context_by_id(id)->parent)
         array_add(path, &id);
     for (guint i = path->count; i-- > 0;) {
         ContextId id = *ARRAY_AT(ContextId, path, i);
 
-        restorer->new_parent[id] =
-            context_before(restorer, context_by_id(id)->parent, context_call(id));
+        *new_parent_of(id) = context_before(context_by_id(id)->parent, context_call(id));
     }
-    *site = context_before(restorer, *site, NULL);
+    *site = context_before(*site, NULL);
 }
 
-static void restore_usage(Restorer *restorer, const Array *usage)
+static void restore_usage(const Array *usage)
 {
     for (size_t i = 0; i < array_size(usage); i++)
-        restore(restorer, &ARRAY_AT(Share, usage, i)->context);
+        restore(&ARRAY_AT(Share, usage, i)->context);
 }
 
 /* Each snapshot holds its changes since the one before, which comes first. */
-static void restore_snapshots(Restorer *restorer, const Array *snapshots)
+static void restore_snapshots(const Array *snapshots)
 {
     const PackedUsage *old_before = NULL;
     const PackedUsage *before = NULL;
@@ -102,32 +108,35 @@ static void restore_snapshots(Restorer *restorer, const Array *snapshots)
         if (!old)
             continue;
         g_autoptr(Array) changes = usage_changes(old, old_before);
-        UsagePacker packer = usage_packer(false);
-        restore_usage(restorer, changes);
-        for (size_t change = 0; change < array_size(changes); change++)
-            usage_pack(&packer, *ARRAY_AT(Share, changes, change));
-        before = snapshot->usage = usage_packed(&packer, before);
+        restore_usage(changes);
+        before = snapshot->usage = usage_pack_all(changes, before);
         old_before = old;
     }
 }
 
-void profile_restore_tail_calls(Profile *profile)
+void profile_restore_tail_calls(ProfileFile *file)
 {
-    g_autofree ContextId *new_parent = g_new0(ContextId, all_contexts.count);
-    Restorer restorer = {.new_parent = new_parent};
+    const Profile *profile = &file->profile;
 
     for (unsigned measure = 0; measure < MEASURES; measure++)
-        restore_usage(&restorer, profile->measures[measure]);
-    restore_snapshots(&restorer, profile->snapshots);
-    for (size_t i = 0; i < array_size(profile->holdings.chains); i++) {
-        Chain *chain = ARRAY_AT(Chain, profile->holdings.chains, i);
+        restore_usage(profile->measures[measure]);
+    restore_usage(profile->lost_through);
+    restore_snapshots(profile->snapshots);
+    for (size_t i = 0; i < array_size(file->chains); i++) {
+        Chain *chain = ARRAY_AT(Chain, file->chains, i);
 
-        restore_usage(&restorer, chain->held.usage);
+        restore_usage(chain->held.usage);
         for (size_t link = 0; link < array_size(chain->links); link++)
-            restore_usage(&restorer, ARRAY_AT(ChainLink, chain->links, link)->usage);
+            restore_usage(ARRAY_AT(ChainLink, chain->links, link)->usage);
         if (chain->has_root)
-            restore(&restorer, &chain->root.root.context);
+            restore(&chain->root.root.context);
     }
-    hash_destroy(&restorer.calls);
-    hash_destroy(&restorer.contexts);
+}
+
+void graph_restore_tail_calls(Graph *graph)
+{
+    for (unsigned id = 0; id < graph->origins.count; id++)
+        restore(&TABLE_AT(Origin, graph->origins, id)->context);
+    for (NodeId root = graph->block_count; root < graph->node_count; root++)
+        restore(&graph_root(graph, root)->context);
 }

@@ -1,7 +1,9 @@
+/* In code with no symbols, the run cannot tell a tail call from any other jump. These add the
+ * frames that it would have shown, by moving what is counted to new contexts. */
 #pragma once
 
-#include "core/model/profile.h"
+#include "core/formats/profile_file.h"
+#include "core/graph/graph.h"
 
-/* In code with no symbols, the run cannot tell a tail call from any other jump. This adds the
- * frames that it would have shown, by moving the profile's usages to new contexts. */
-void profile_restore_tail_calls(Profile *profile);
+void profile_restore_tail_calls(ProfileFile *file);
+void graph_restore_tail_calls(Graph *graph);

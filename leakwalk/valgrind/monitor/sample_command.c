@@ -1,5 +1,6 @@
 /* The one command that shows what blocks hold. Their contents are printed, and stored nowhere. */
 #include "core/answers/choices.h"
+#include "core/answers/why.h"
 #include "core/blame/ranking.h"
 #include "record/process/memory.h"
 #include "valgrind/monitor/commands.h"
@@ -35,9 +36,11 @@ static void print_samples(const Graph *graph, void *function)
 {
     enum { MOST_SAMPLES = 5 };
     Output *out = &debugger_output;
-    const Array *chosen = choose_function(out, graph, function);
+    const Array *chosen = choose_function(graph, function, 0);
     size_t samples = MIN(array_size(chosen), MOST_SAMPLES);
 
+    if (!samples)
+        why_print_nothing(out, &(Question){ABOUT_FUNCTION, .function = function});
     for (size_t i = 0; i < samples; i++) {
         NodeId block = *ARRAY_AT(NodeId, chosen, array_size(chosen) / samples * i);
 

@@ -223,6 +223,7 @@ static void settle_walks(void)
 static void describe_run(void)
 {
     Buffer command = buffer_start();
+    struct vki_timeval now = {0};
 
     print(&command.out, "%s", VG_(args_the_exename));
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
@@ -231,6 +232,8 @@ static void describe_run(void)
     recording.run.command = text_finish(&command);
     recording.run.time_unit = options.time_unit;
     recording.run.pid = VG_(getpid)();
+    system_call(__NR_gettimeofday, (UWord)&now, 0, 0);
+    recording.run.start = now.tv_sec * 1000000ULL + now.tv_usec;
     recording.run.counts_pages = options.pages_as_heap;
 }
 

@@ -57,6 +57,7 @@ void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 
 void VG_(demangle)(Bool cxx, Bool z_encoding, const HChar *name, const HChar **result);
 Int VG_(count_living_threads)(void);
+Bool VG_(is_valid_tid)(ThreadId thread);
 Addr VG_(redir_do_lookup)(Addr original, Bool *is_wrapper);
 
 Bool VG_(has_gdbserver_breakpoint)(Addr address);

@@ -29,7 +29,7 @@ void interruption_start_walk(void)
 
     walk.start = VG_(read_millisecond_timer)();
     walk.was_pending = pending_signals();
-    if (thread != VG_INVALID_THREADID)
+    if (VG_(is_valid_tid)(thread)) /* After the last has ended, the mask stays as it was. */
         VG_(do_sys_sigprocmask)(thread, VKI_SIG_BLOCK, NULL, &walk.blocked);
     if (walk.start - latest.time > SAME_OCCASION_MS)
         latest.name = NULL;

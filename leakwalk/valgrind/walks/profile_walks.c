@@ -1,24 +1,28 @@
 #include "valgrind/walks/profile_walks.h"
 
-#include "core/answers/why.h"
 #include "core/formats/profile_writer.h"
+#include "core/graph/sums.h"
+#include "record/heap/epochs.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
-#include "record/ledger/usage.h"
 #include "valgrind/options/options.h"
 #include "valgrind/saving/file.h"
 #include "valgrind/saving/saving.h"
+#include "valgrind/saving/scratch.h"
 #include "valgrind/walks/walk.h"
 
-/* Chains, and the memory that they are in. */
-typedef struct {
-    Holdings holdings;
-    Arena arena;
-} KeptChains;
-
 static const SavedFile *saved_file;
-static KeptChains kept;
-static Profile last;
+
+static struct {
+    ScratchFile *data;
+    WalkNote walk;
+    ULong changes; /* The ledger's, at that moment. */
+} kept;
+
+static struct {
+    Profile profile;
+    Bool has_changed_since_kept;
+} last;
 
 void profile_walks_init(void)
 {
@@ -33,96 +37,125 @@ static Bool walks_are_wanted(void)
     return options.leak_check != LEAK_CHECK_NO || options.why_sites;
 }
 
-static void find_chains(KeptChains *chains, const Graph *graph, const HChar *moment)
+static WalkNote scan_into(Output *out, const HChar *moment)
 {
-    enum { LEAST_LINES = 20 };
-    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
+    const HChar *failure = walk_write_graph(out, NULL);
 
-    chains->holdings.chains = NULL;
-    arena_clear(&chains->arena);
-    chains->holdings = (Holdings){
-        moment, heap_ledger.live.heap,
-        why_find_chains(graph, live, MAX(options.why_sites, LEAST_LINES), &chains->arena)};
-    array_delete(live);
+    return (WalkNote){failure ? NULL : moment, heap_ledger.live.heap, failure};
 }
 
-void profile_walks_keep(const Graph *graph, const HChar *moment)
+static void write_rest(Output *out, Profile profile, WalkNote walk)
 {
-    if (saved_file)
-        find_chains(&kept, graph, moment);
+    profile.walk = walk;
+    recording_update_rows(&profile);
+    profile_write_rest(out, &profile);
 }
 
-static void keep_at_end(const Graph *graph, void *data)
+static void write_present(Output *out, const void *data)
 {
     (void)data;
-    profile_walks_keep(graph, "as the program ends");
-}
+    profile_write_heading(out, &recording.run);
 
-void profile_walks_at_end(void)
-{
-    if (!kept.holdings.chains && profile_walks_want_last_graph())
-        walk_heap(NULL, walk_options(), keep_at_end, NULL);
-}
-
-static void write_profile(Output *out, const void *profile)
-{
-    profile_write(out, profile);
-}
-
-/* Destroys the profile. */
-static const HChar *write_with_chains(const HChar *path, Profile *profile, const KeptChains *chains)
-{
-    profile->holdings = chains->holdings;
-    recording_update_rows(profile);
-    const HChar *error = file_write(path, write_profile, profile);
-    profile_destroy(profile);
-    return error;
-}
-
-typedef struct {
-    Profile profile;
-    KeptChains chains;
-} Present;
-
-static void walk_for_present(const Graph *graph, void *data)
-{
-    Present *present = data;
-
-    graph_usage_by_kind(graph, &present->profile.measures[MEASURE_FIRST_KIND]);
-    find_chains(&present->chains, graph, "as the file is written");
+    WalkNote walk = walks_are_wanted() ? scan_into(out, "as the file is written") : (WalkNote){0};
+    Profile profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS);
+    profile.next_epoch = walks_are_wanted() ? epoch_begin() : 0;
+    write_rest(out, profile, walk);
+    profile_destroy(&profile);
 }
 
 const HChar *profile_walks_write(const HChar *path)
 {
-    Present present = {.profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS)};
+    return file_write(path, write_present, NULL);
+}
 
-    if (walks_are_wanted())
-        walk_heap(NULL, walk_options(), walk_for_present, &present);
-    const HChar *error = write_with_chains(path, &present.profile, &present.chains);
-    arena_clear(&present.chains.arena);
-    return error;
+void profile_walks_forget(void)
+{
+    if (kept.data)
+        scratch_close(kept.data);
+    kept.data = NULL;
+    kept.walk = (WalkNote){0};
+}
+
+static void give_up_keeping(const HChar *error)
+{
+    profile_walks_forget();
+    kept.walk.failure = text_format("its temporary file could not be written: %s", error);
+    VG_(umsg)("Error: the profile file will have no graph, because %s.\n", kept.walk.failure);
+}
+
+/* False if no graph is wanted, or none can be kept. */
+static Bool start_keeping(void)
+{
+    if (!saved_file || !walks_are_wanted() || kept.walk.moment || kept.walk.failure)
+        return False;
+    profile_walks_forget();
+    kept.changes = heap_ledger.changes;
+    if (!(kept.data = scratch_open(saving_path(saved_file))))
+        give_up_keeping("no folder would take it");
+    return kept.data != NULL;
+}
+
+static void finish_keeping(WalkNote walk)
+{
+    const HChar *error = scratch_error(kept.data);
+
+    kept.walk = walk;
+    if (error)
+        give_up_keeping(error);
+}
+
+void profile_walks_keep(const Graph *graph, WalkNote walk)
+{
+    if (start_keeping()) {
+        walk_write_graph(scratch_output(kept.data), graph);
+        finish_keeping(walk);
+    }
+}
+
+void profile_walks_keep_by_scanning(const HChar *moment)
+{
+    if (start_keeping())
+        finish_keeping(scan_into(scratch_output(kept.data), moment));
 }
 
 void profile_walks_take_last(void)
 {
-    if (saved_file)
-        last = recording_profile(PART_MEASURES | PART_SNAPSHOTS);
+    if (saved_file) {
+        last.profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS);
+        last.profile.next_epoch = ~(Epoch)0; /* Nothing comes after it. */
+    }
+    last.has_changed_since_kept = !kept.walk.moment || kept.changes != heap_ledger.changes;
 }
 
 Bool profile_walks_want_last_graph(void)
 {
-    return saved_file && walks_are_wanted();
+    return saved_file && walks_are_wanted() && last.has_changed_since_kept;
 }
 
 void profile_walks_add_last_graph(const Graph *graph)
 {
     if (saved_file)
-        graph_usage_by_kind(graph, &last.measures[MEASURE_FIRST_KIND]);
+        graph_add_leak_kinds(graph, &last.profile);
+}
+
+static void write_last(Output *out, const void *data)
+{
+    WalkNote walk = kept.walk;
+
+    (void)data;
+    profile_write_heading(out, &recording.run);
+    const HChar *error = walk.moment ? scratch_copy(kept.data, out) : NULL;
+    if (error)
+        walk =
+            (WalkNote){.failure = text_format("its temporary file could not be read: %s", error)};
+    if (!walk.failure && profile_walks_want_last_graph() && !last.profile.lost_through)
+        walk.failure = "the last one was given up";
+    write_rest(out, last.profile, walk);
 }
 
 void profile_walks_write_last(void)
 {
     if (saved_file)
-        saving_report(saved_file, write_with_chains(saving_path(saved_file), &last, &kept),
+        saving_report(saved_file, file_write(saving_path(saved_file), write_last, NULL),
                       platform_log());
 }

@@ -1,6 +1,8 @@
 #include "valgrind/walks/walk.h"
 
 #include "core/base/progress.h"
+#include "core/formats/graph_writer.h"
+#include "record/heap/recording.h"
 #include "valgrind/options/options.h"
 #include "valgrind/roots/object_file.h"
 #include "valgrind/roots/written_pages.h"
@@ -27,20 +29,21 @@ void platform_walk_goes_on(void)
         platform_abandon_walk(text_format("of %s", signal));
 }
 
-static void attempt(ScanOptions scan, WalkWork work, void *data)
+static void attempt(void (*run)(const void *job), const void *job)
 {
     if (!VG_MINIMAL_SETJMP(walk.way_out))
-        work(scan_into_graph(&walk.arena, scan), data);
+        run(job);
 }
 
-Bool walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
+/* Gives NULL, or why it was abandoned. */
+static const HChar *run_walk(Output *out, void (*run)(const void *job), const void *job)
 {
     walk.why_abandoned = NULL;
     walk.arena.failing_allocation = options.failing_allocation;
     options.failing_allocation += options.failing_allocation > 0;
     interruption_start_walk();
     progress_start(out);
-    attempt(scan, work, data);
+    attempt(run, job);
     object_file_close();
     written_pages_forget();
     arena_clear(&walk.arena);
@@ -49,7 +52,50 @@ Bool walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
               "Warning: the walk of the heap stopped because %s.\nWhat needs that walk is left "
               "out. The program is not affected.\n",
               walk.why_abandoned);
-    return !walk.why_abandoned;
+    return walk.why_abandoned;
+}
+
+typedef struct {
+    ScanOptions scan;
+    WalkWork work;
+    void *data;
+} InMemory;
+
+static void work_in_memory(const void *job)
+{
+    const InMemory *wanted = job;
+
+    wanted->work(scan_into_graph(&walk.arena, wanted->scan), wanted->data);
+}
+
+Bool walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
+{
+    return !run_walk(out, work_in_memory, &(InMemory){scan, work, data});
+}
+
+typedef struct {
+    Output *to;
+    const Graph *graph;
+} Writing;
+
+static void write_graph(const void *job)
+{
+    const Writing *wanted = job;
+    GraphWriter writer = graph_writer(&walk.arena, wanted->to, RECORDING_FIRST_ROWS);
+
+    if (wanted->graph)
+        graph_send(wanted->graph, &writer.sink);
+    else
+        scan_heap(&walk.arena, walk_options(), &writer.sink);
+    graph_writer_finish(&writer);
+}
+
+const HChar *walk_write_graph(Output *to, const Graph *graph)
+{
+    if (!graph)
+        return run_walk(walk_log(), write_graph, &(Writing){to, NULL});
+    write_graph(&(Writing){to, graph});
+    return NULL;
 }
 
 ScanOptions walk_options(void)

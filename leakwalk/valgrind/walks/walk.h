@@ -12,6 +12,10 @@ typedef void (*WalkWork)(const Graph *graph, void *data);
  * NULL. Gives False, having said why there or in the log, if it was abandoned. */
 Bool walk_heap(Output *out, ScanOptions options, WalkWork work, void *data);
 
+/* Writes the heap's graph as data records of a profile file, from `graph` or with NULL straight
+ * from a scan. Only the second is a walk of its own. Gives NULL, or why that was abandoned. */
+const HChar *walk_write_graph(Output *to, const Graph *graph);
+
 /* All that a scan can find, with the heuristics that the user chose. */
 ScanOptions walk_options(void);
 

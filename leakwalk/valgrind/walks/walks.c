@@ -6,7 +6,6 @@
 #include "core/answers/why.h"
 #include "core/formats/xtree_file.h"
 #include "record/heap/heap.h"
-#include "record/ledger/usage.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/ir.h"
@@ -45,23 +44,22 @@ void walks_init(void)
 typedef struct {
     Output *out;
     const HChar *moment;
-} Explanation;
+} Report;
 
 static void explain_graph(const Graph *graph, void *data)
 {
-    const Explanation *wanted = data;
+    const Report *wanted = data;
     Output *out = wanted->out;
-    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
+    WalkNote walk = {wanted->moment, .heap_bytes = heap_ledger.live.heap};
 
-    holdings_print_heading(out, wanted->moment, heap_ledger.live.heap);
-    if (why_lines(out, graph, live, options.why_sites, 0) == 0)
-        print(out, "Nothing is live, so there is nothing to explain.\n");
-    array_delete(live);
-    profile_walks_keep(graph, wanted->moment);
+    profile_walks_keep(graph, walk);
+    chains_print_heading(out, &walk);
+    why_print(out, graph, &(Question){ABOUT_LINES, .count = options.why_sites});
 
     Retention retention = retention_compute(graph);
+    Retainers retainers = retainers_find(graph, &retention, options.why_sites);
     if (graph->block_count)
-        retainers_print(out, graph, &retention, options.why_sites);
+        retainers_print(out, graph, &retainers);
     if (walks.retention_file) {
         const HChar *path = saving_path(walks.retention_file);
         Xtree xtree = retention_tree(graph, &retention, xtree_is_massif_name(path));
@@ -72,7 +70,10 @@ static void explain_graph(const Graph *graph, void *data)
 
 static void explain_heap(Output *out, const HChar *moment)
 {
-    walk_heap(walk_log(), walk_options(), explain_graph, &(Explanation){out, moment});
+    profile_walks_forget();
+    walk_heap(walk_log(), walk_options(), explain_graph, &(Report){out, moment});
+    profile_walks_keep_by_scanning(
+        moment); /* That needs far less memory, so it may work where this failed. */
 }
 
 static void walk_for_growth(void)
@@ -116,7 +117,7 @@ void walks_at_end(void)
                                          ? "at the end, having never reached --why-at"
                                          : "as the program ends");
     }
-    profile_walks_at_end();
+    profile_walks_keep_by_scanning("as the program ends");
 }
 
 static Bool is_entry_to_exit(Addr code_address)

@@ -1,0 +1,83 @@
+#include "report/commands/graph_json.h"
+
+#include "core/answers/chain_text.h"
+#include "core/answers/node_labels.h"
+#include "core/blame/labels.h"
+#include "core/blame/ranking.h"
+
+static void set_class(json_object *object, const char *class)
+{
+    if (class)
+        json_set_text(object, "type", label_class(class));
+}
+
+static void set_link(json_object *object, const ChainLink *link)
+{
+    g_autoptr(Array) ranks = ranking_of(link->usage);
+
+    json_set_share(object, (Share){0, (Long)link->bytes, (Long)link->count});
+    set_class(object, link->class);
+    json_object *lines = json_add_array(object, "lines");
+    for (size_t i = 0; i < array_size(ranks); i++)
+        json_object_array_add(lines, json_text(ARRAY_AT(Rank, ranks, i)->label));
+    if (link->has_offset)
+        json_set_number(object, "offset", (Long)link->offset);
+    if (link->is_held_inside)
+        json_set_flag(object, "held_by_interior_pointer", true);
+    if (link->is_aside)
+        json_set_flag(object, "aside", true);
+}
+
+static void set_links(json_object *object, const Array *links)
+{
+    json_object *array = json_add_array(object, "links");
+
+    for (size_t i = 0; i < array_size(links); i++)
+        set_link(json_append_object(array), ARRAY_AT(ChainLink, links, i));
+}
+
+void json_set_chains(json_object *object, const Array *chains)
+{
+    json_object *array = json_add_array(object, "chains");
+
+    for (size_t i = 0; i < array_size(chains); i++) {
+        const Chain *chain = ARRAY_AT(Chain, chains, i);
+        json_object *one = json_append_object(array);
+
+        json_set_text(one, "kind",
+                      leak_kind_is_lost(chain->kind) ? "lost" : leak_kinds[chain->kind].name);
+        set_link(json_add_object(one, "held"), &chain->held);
+        json_set_text(one, "root", chain->has_root ? chain_root_label(&chain->root) : NULL);
+        set_links(one, chain->links);
+    }
+}
+
+void json_set_cycles(json_object *object, const Array *cycles)
+{
+    json_object *array = json_add_array(object, "cycles");
+
+    for (size_t i = 0; i < array_size(cycles); i++) {
+        const LostCycle *cycle = ARRAY_AT(LostCycle, cycles, i);
+        json_object *one = json_append_object(array);
+
+        json_set_share(one, cycle->hanging);
+        json_set_number(one, "count", (Long)cycle->count);
+        set_links(one, cycle->links);
+    }
+}
+
+void json_set_node(json_object *object, const Graph *graph, NodeId node, unsigned edge)
+{
+    if (graph_root(graph, node)) {
+        json_set_text(object, "root", label_root(graph, node, edge));
+        return;
+    }
+    json_set_address(object, "address", graph->blocks[node].start);
+    json_set_number(object, "size", (Long)graph_size(graph, node));
+    set_class(object, graph_origin(graph, node)->class);
+    json_set_text(object, "line", ranking_label(graph_context(graph, node)));
+    if (edge != NO_EDGE)
+        json_set_number(
+            object, "offset",
+            (Long)(graph_pointer(graph, node, edge).address - graph->blocks[node].start));
+}

@@ -1,0 +1,12 @@
+/* Chains, cycles and nodes in JSON. docs/report.md gives the keys. */
+#pragma once
+
+#include "core/graph/graph.h"
+#include "report/commands/json.h"
+
+/* Each takes an Array of those, and adds it under its name. */
+void json_set_chains(json_object *object, const Array *chains);
+void json_set_cycles(json_object *object, const Array *cycles);
+
+/* One word of a node, or with NO_EDGE the whole. */
+void json_set_node(json_object *object, const Graph *graph, NodeId node, unsigned edge);

@@ -1,0 +1,89 @@
+/* The commands that look closely at the graph: retainers, who-points-at and types. */
+#include "core/answers/inspection.h"
+#include "core/answers/retainers.h"
+#include "core/blame/ranking.h"
+#include "report/commands/graph_json.h"
+#include "report/commands/words.h"
+
+static void set_retainers(json_object *answer, const char *key, const Graph *graph,
+                          const Array *retainers)
+{
+    json_object *array = json_add_array(answer, key);
+
+    for (size_t i = 0; i < array_size(retainers); i++) {
+        const Retainer *retainer = ARRAY_AT(Retainer, retainers, i);
+        json_object *row = json_append_object(array);
+
+        json_set_node(row, graph, retainer->node, NO_EDGE);
+        json_set_share(json_add_object(row, "retains"), retainer->retained);
+    }
+}
+
+int command_retainers(Output *out, const Request *request)
+{
+    unsigned most = words_count(request, 0);
+    const Graph *graph = input_graph(request->input);
+    Retention retention = retention_compute(graph);
+    Retainers retainers = retainers_find(graph, &retention, most);
+
+    if (!report_options.as_json) {
+        retainers_print(out, graph, &retainers);
+        return 0;
+    }
+    g_autoptr(json_object) answer = json_object_new_object();
+    set_retainers(answer, "roots", graph, retainers.roots);
+    json_set_share(json_add_object(answer, "shared"), retainers.shared);
+    set_retainers(answer, "blocks", graph, retainers.blocks);
+    json_print(out, answer);
+    return 0;
+}
+
+int command_who_points_at(Output *out, const Request *request)
+{
+    Addr address = words_address(request);
+    const Graph *graph = input_graph(request->input);
+
+    if (!report_options.as_json) {
+        referrers_print(out, graph, address);
+        return 0;
+    }
+    g_autoptr(json_object) answer = json_object_new_object();
+    Referrers found = referrers_find(graph, address);
+    if (found.block != NO_NODE)
+        json_set_node(json_add_object(answer, "block"), graph, found.block, NO_EDGE);
+    json_set_number(answer, "count", (Long)found.count);
+    json_object *pointers = json_add_array(answer, "pointers");
+    for (size_t i = 0; i < array_size(found.referrers); i++) {
+        const Referrer *referrer = ARRAY_AT(Referrer, found.referrers, i);
+        json_object *row = json_append_object(pointers);
+
+        json_set_node(row, graph, referrer->from, referrer->edge);
+        json_set_number(row, "to_offset",
+                        (Long)graph_pointer(graph, referrer->from, referrer->edge).inside);
+    }
+    json_print(out, answer);
+    return 0;
+}
+
+int command_types(Output *out, const Request *request)
+{
+    unsigned most = words_count(request, 0);
+    const Graph *graph = input_graph(request->input);
+
+    if (!report_options.as_json) {
+        types_print(out, graph, most);
+        return 0;
+    }
+    g_autoptr(json_object) answer = json_object_new_object();
+    g_autoptr(Array) ranks = types_find(graph);
+    json_object *types = json_add_array(answer, "types");
+    for (size_t i = 0; i < MIN(most, array_size(ranks)); i++) {
+        const Rank *rank = ARRAY_AT(Rank, ranks, i);
+        json_object *row = json_append_object(types);
+
+        json_set_text(row, "type", rank->label);
+        json_set_share(row, (Share){0, rank->bytes, rank->blocks});
+    }
+    json_print(out, answer);
+    return 0;
+}

@@ -1,0 +1,70 @@
+#include "report/commands/json.h"
+
+json_object *json_text(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text_escaped(text, ""), -1) : NULL;
+
+    return valid ? json_object_new_string(valid) : NULL;
+}
+
+void json_set_text(json_object *object, const char *key, const char *text)
+{
+    json_object_object_add(object, key, json_text(text));
+}
+
+void json_set_number(json_object *object, const char *key, Long number)
+{
+    json_object_object_add(object, key, json_object_new_int64(number));
+}
+
+void json_set_flag(json_object *object, const char *key, bool flag)
+{
+    json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+void json_set_address(json_object *object, const char *key, Addr address)
+{
+    json_object_object_add(object, key, json_object_new_string(text_brief("0x%lX", address)));
+}
+
+void json_set_share(json_object *object, Share share)
+{
+    json_set_number(object, "bytes", share.bytes);
+    json_set_number(object, "blocks", share.blocks);
+}
+
+static json_object *added(json_object *object, const char *key, json_object *value)
+{
+    json_object_object_add(object, key, value);
+    return value;
+}
+
+json_object *json_add_array(json_object *object, const char *key)
+{
+    return added(object, key, json_object_new_array());
+}
+
+json_object *json_add_object(json_object *object, const char *key)
+{
+    return added(object, key, json_object_new_object());
+}
+
+json_object *json_append_object(json_object *array)
+{
+    json_object *object = json_object_new_object();
+
+    json_object_array_add(array, object);
+    return object;
+}
+
+void json_append_number(json_object *array, Long number)
+{
+    json_object_array_add(array, json_object_new_int64(number));
+}
+
+void json_print(Output *out, json_object *value)
+{
+    print(out, "%s\n",
+          json_object_to_json_string_ext(value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+                                                    JSON_C_TO_STRING_NOSLASHESCAPE));
+}

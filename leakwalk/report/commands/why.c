@@ -1,0 +1,123 @@
+/* What holds the blocks of the largest lines, of a function, at an address or picked at random. */
+#include "core/answers/why.h"
+
+#include "core/answers/chain_text.h"
+#include "core/graph/sums.h"
+#include "report/commands/graph_json.h"
+#include "report/commands/words.h"
+
+static Question read_picks(const Request *request)
+{
+    enum { USUAL_PICKS = 20 };
+    char *const *words = request->words;
+    ULong seed = 1;
+
+    words_end_at(request, 3);
+    if (request->word_count > 2 && !text_to_number(words[2], UINT32_MAX, &seed))
+        fail("a seed is a number from 0 to %u", UINT32_MAX);
+    return (Question){ABOUT_PICKS,
+                      request->word_count > 1 ? parse_count(words[1], words[1], 1, 1000000)
+                                              : USUAL_PICKS,
+                      .seed = seed};
+}
+
+static Question read_question(const Request *request)
+{
+    const char *first = request->word_count ? request->words[0] : "top";
+
+    if (g_str_equal(first, "top"))
+        return (Question){ABOUT_LINES, .count = words_count(request, 1)};
+    if (g_str_equal(first, "random"))
+        return read_picks(request);
+    if (is_digit(*first))
+        return (Question){ABOUT_ADDRESS, .address = words_address(request)};
+    words_end_at(request, 1);
+    return (Question){ABOUT_FUNCTION, .function = first};
+}
+
+static bool are_of_one_run(const Profile *earlier, const Profile *later)
+{
+    return earlier->next_epoch && earlier->run.pid == later->run.pid &&
+           earlier->run.start == later->run.start;
+}
+
+/* Only the process itself knows which of its blocks are new. */
+static void keep_to_growth(Question *question, const Input *earlier, Input *later)
+{
+    const Array *before = earlier->file.profile.measures[MEASURE_LIVE];
+    Array *growth = graph_usage(input_graph(later));
+    Epoch later_epoch = later->file.profile.next_epoch;
+
+    if (question->subject != ABOUT_LINES && question->subject != ABOUT_FUNCTION)
+        fail("--since goes with the largest lines or with a function");
+    for (size_t i = 0; i < array_size(before); i++) {
+        const Share *share = ARRAY_AT(Share, before, i);
+
+        usage_add(growth, share->context, -share->bytes, -share->blocks);
+    }
+    question->growth = growth;
+    if (are_of_one_run(&earlier->file.profile, &later->file.profile))
+        question->since = earlier->file.profile.next_epoch;
+    else
+        print(platform_log(),
+              "leakwalk-report: %s is not from earlier in the same process, so its "
+              "old blocks cannot be told from new ones. Each line that grew is explained whole.\n",
+              text_escaped(earlier->name, ""));
+    if (later_epoch && question->since > later_epoch)
+        fail("%s was written after %s; give --since the earlier file", earlier->name, later->name);
+}
+
+static void print_as_json(Output *out, const WalkNote *walk, const Array *explanations)
+{
+    g_autoptr(json_object) answer = json_object_new_object();
+
+    json_set_text(answer, "moment", walk->moment);
+    json_set_number(answer, "heap_bytes", (Long)walk->heap_bytes);
+    json_object *array = json_add_array(answer, "explanations");
+    for (size_t i = 0; i < array_size(explanations); i++) {
+        const Explanation *explanation = ARRAY_AT(Explanation, explanations, i);
+        json_object *one = json_append_object(array);
+
+        json_set_chains(one, explanation->chains);
+        json_set_share(json_add_object(one, "on_other_chains"), explanation->rest);
+        json_set_cycles(one, explanation->cycles);
+    }
+    json_print(out, answer);
+}
+
+static void print_saved_chains(Output *out, const Input *input)
+{
+    const ProfileFile *file = &input->file;
+    const Array *chains = input_chains(input);
+    g_autoptr(Array) explanations = NEW_ARRAY(Explanation);
+
+    if (report_options.as_json) {
+        array_add(explanations, &(Explanation){.chains = chains});
+        print_as_json(out, &file->profile.walk, explanations);
+        return;
+    }
+    chains_print_heading(out, &file->profile.walk);
+    for (size_t i = 0; i < array_size(chains); i++)
+        chain_print(out, ARRAY_AT(Chain, chains, i), NULL);
+}
+
+int command_why(Output *out, const Request *request)
+{
+    Input *input = request->input;
+    Question question = read_question(request);
+
+    if (input->file.chains && !request->word_count && !request->earlier) {
+        print_saved_chains(out, input);
+        return 0;
+    }
+    const Graph *graph = input_graph(input);
+    if (request->earlier)
+        keep_to_growth(&question, request->earlier, input);
+    if (report_options.as_json) {
+        print_as_json(out, &input->file.profile.walk, why_answer(graph, &question));
+    } else {
+        chains_print_heading(out, &input->file.profile.walk);
+        why_print(out, graph, &question);
+    }
+    return 0;
+}

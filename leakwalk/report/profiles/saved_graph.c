@@ -1,0 +1,51 @@
+#include "report/profiles/saved_graph.h"
+
+#include "core/base/progress.h"
+#include "core/formats/graph_reader.h"
+#include "core/graph/builder.h"
+#include "report/profiles/ignoring.h"
+#include "report/symbols/object_symbols.h"
+#include "report/symbols/tail_calls.h"
+
+/* In a stripped program each word of a global is a root of its own. With the symbol they are one.
+ */
+typedef struct {
+    GraphBuilder builder;
+    void (*add_root)(GraphSink *sink, const Root *root); /* The builder's own. */
+    Root latest;
+    bool has_root;
+} Namer;
+
+static void name_root(GraphSink *sink, const Root *given)
+{
+    Namer *namer = (Namer *)sink;
+    Root root = *given;
+    const Range *symbol = root.kind == ROOT_GLOBAL && root.object && !root.symbol
+                              ? object_symbols_variable_symbol(root.object, root.address)
+                              : NULL;
+
+    if (symbol) {
+        root.symbol = text_intern(symbol_name(symbol));
+        root.address = root.object->bias + symbol->start;
+    }
+    if (!namer->has_root || !roots_are_one(&root, &namer->latest))
+        namer->add_root(sink, &root);
+    namer->latest = root;
+    namer->has_root = true;
+}
+
+const char *saved_graph_read(const ProfileFile *file, Arena *arena, Graph **graph)
+{
+    Namer namer = {.builder = graph_builder(arena)};
+
+    namer.add_root = namer.builder.sink.root;
+    namer.builder.sink.root = name_root;
+    progress_start(platform_log());
+    const char *problem = graph_read(file, arena, &namer.builder.sink);
+    if (problem)
+        return problem;
+    *graph = graph_finish(&namer.builder);
+    graph_restore_tail_calls(*graph);
+    ignore_in_graph(*graph);
+    return NULL;
+}
