@@ -71,6 +71,8 @@ typedef struct {
      * has a firm one. A definitely lost block has NO_NODE, and heads the chains of those that it
      * leads to. */
     NodeId *holder;
+
+    struct Typing *typing; /* Or NULL. */
 } Graph;
 
 typedef struct {

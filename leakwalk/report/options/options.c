@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 ReportOptions report_options = {.skip_frames = "0",
+                                .infers_types = true,
                                 .measure = NOT_GIVEN,
                                 .depth = NOT_GIVEN,
                                 .most_lines = NOT_GIVEN,
@@ -70,6 +71,12 @@ static void take_shorten_templates(const char *argument, const char *value)
     labels_shorten_templates = parse_choice(argument, value, (const char *[]){"no", "yes", NULL});
 }
 
+static void take_types(const char *argument, const char *value)
+{
+    report_options.infers_types =
+        parse_choice(argument, value, (const char *[]){"no", "yes", NULL});
+}
+
 static void take_depth(const char *argument, const char *value)
 {
     report_options.depth = parse_count(argument, value, 1, 200);
@@ -119,6 +126,7 @@ static const ValueOption value_options[] = {
     {"blame", "caller|user", take_blame,
      "the allocator's caller, or the first outside the libraries"},
     {"shorten-templates", "no|yes", take_shorten_templates, "write template arguments as <>"},
+    {"types", "no|yes", take_types, "work out types and field names from debug info"},
     {"depth", "N", take_depth, "calls shown in a stack"},
     {"measure", "NAME", take_measure, "peak, live, total, temporary, leaked, or a kind of leak"},
     {"lines", "N", take_lines, "how many rows to list"},

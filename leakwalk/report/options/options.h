@@ -12,6 +12,7 @@ typedef struct {
     const char *since; /* A profile file, or NULL. */
     gboolean as_json;
     bool by_holder;
+    bool infers_types;
     const char *skip_frames;
     int measure, depth, most_lines; /* Or NOT_GIVEN. */
     int callers;
