@@ -3,12 +3,17 @@
 import re
 from dataclasses import dataclass
 
+from harness import target
+
 RECORD = re.compile(
     r"(?P<total>[\d,]+)(?: \((?P<direct>[\d,]+) direct, [\d,]+ indirect\))? bytes in "
     r"(?P<blocks>[\d,]+) blocks are (?P<kind>[a-z ]+) in loss record .*\n"
     r"(?P<stack>(?: +[ab(].*\n)*)"
 )
 EVERYTHING = ["--leak-check=full", "--show-leak-kinds=all"]
+
+# Memcheck needs the symbols of ld.so, which are installed only for amd64.
+TOOLS = ["leakwalk", "memcheck"] if target.NAME == "amd64" else ["leakwalk"]
 
 
 @dataclass
@@ -49,6 +54,10 @@ def kind_by_size(log: str) -> dict[int, str]:
 def summary(log: str) -> dict[str, int]:
     lines = re.findall(r"^ +([a-z ]+): ([\d,]+) .*bytes in", plain(log), re.M)
     return {kind: number(size) for kind, size in lines}
+
+
+def suppressions(log: str) -> list[str]:
+    return re.findall(r"^{\n(?:.*\n)*?}\n", log, re.M)
 
 
 def retained(log: str) -> dict[str, int]:

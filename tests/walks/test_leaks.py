@@ -9,11 +9,10 @@ import pytest
 
 from generators import graph_programs
 from harness import callgrind, leaks, live, target
-from harness.leaks import EVERYTHING
+from harness.leaks import EVERYTHING, TOOLS
 from harness.massif import profile
 from harness.target import build, line_of, valgrind
 
-TOOLS = ["leakwalk", "memcheck"] if target.NAME == "amd64" else ["leakwalk"]
 REACHABLE, POSSIBLE, DEFINITE = "still reachable", "possibly lost", "definitely lost"
 
 
@@ -96,6 +95,16 @@ def test_what_is_shown_and_what_is_an_error(options, status, kinds):
 
 
 @pytest.mark.portable
+def test_ignored_blocks_are_in_no_record_or_total():
+    options = ["--error-exitcode=9", "--errors-for-leak-kinds=indirect", "--ignore-fn=lose_list"]
+
+    log = valgrind(*EVERYTHING, *options, build("one_leak.c")).stderr
+
+    assert [record.total for record in leaks.records(log)] == [200, 400]
+    assert sum(leaks.summary(log).values()) == 600
+
+
+@pytest.mark.portable
 def test_no_leak_check():
     assert "LEAK SUMMARY" not in valgrind("--leak-check=no", build("one_leak.c")).stderr
 
@@ -105,7 +114,7 @@ def test_no_leak_check():
 def test_generated_suppressions_apply(author):
     program = build("one_leak.c")
     log = valgrind(*EVERYTHING, "--gen-suppressions=all", program, tool=author).stderr
-    entries = re.findall(r"^{\n(?:.*\n)*?}\n", log, re.M)
+    entries = leaks.suppressions(log)
     others = "{\nx\nMemcheck:Param\nwrite(buf)\nfun:f\n}\n{\ny\nMemcheck:Addr4\nfun:g\n}\n"
     Path("all.supp").write_bytes((others + "".join(entries)).replace("\n", "\r\n").encode())
     Path("one.supp").write_text("{\nz\nMemcheck:Leak\nfun:malloc\n...\nfun:main\n}\n")
@@ -129,7 +138,7 @@ def test_xml_is_well_formed_whatever_the_names():
         errors = ElementTree.parse("out.xml").findall("error")
         (error,) = [e for e in errors if e.findtext("xwhat/leakedbytes") == size]
         assert error.findtext("kind") == "Leak_DefinitelyLost"
-        assert error.findtext("stack/frame/line") == str(line)
+        assert error.findtext("stack/frame[2]/line") == str(line)
 
 
 @pytest.mark.portable

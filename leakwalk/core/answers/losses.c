@@ -10,12 +10,12 @@ typedef struct {
     LossRecord *(*record_of)[MEMCHECK_KINDS]; /* By origin; each is found when first needed. */
 } Check;
 
-/* NULL for garbage. */
+/* NULL if it belongs in none. */
 static LossRecord *record_for(const Check *check, NodeId block)
 {
     LeakKind kind = check->graph->kind[block];
 
-    if (kind == LEAK_GARBAGE)
+    if (kind == LEAK_GARBAGE || graph_origin(check->graph, block)->is_ignored)
         return NULL;
     LossRecord **record = &check->record_of[check->graph->blocks[block].origin][kind];
     if (*record)
@@ -59,18 +59,24 @@ static void fill_records(const Check *check)
     arena_free(graph->arena, top);
 }
 
-static bool is_selected(const LossRecord *record, LeakCheck options)
+static bool is_selected(const LossRecord *record, LeakCheck options, unsigned kinds)
 {
     Loss now = record->now;
     Loss before = record->before;
 
-    if (!options.is_full || !(options.shown_kinds >> record->kind & 1))
+    if (!options.is_full || !(kinds >> record->kind & 1))
         return false;
-    if (options.changes == LEAKS_CHANGED)
+    switch (options.changes) {
+    case LEAKS_INCREASED:
+        return now.bytes > before.bytes || now.indirect_bytes > before.indirect_bytes ||
+               now.blocks > before.blocks;
+    case LEAKS_CHANGED:
         return memcmp(&now, &before, sizeof now) != 0;
-    return now.blocks > 0 &&
-           (options.changes == LEAKS_ANY || now.bytes > before.bytes ||
-            now.indirect_bytes > before.indirect_bytes || now.blocks > before.blocks);
+    case LEAKS_NEW:
+        return now.blocks && !before.blocks;
+    default:
+        return now.blocks;
+    }
 }
 
 static int smallest_first(const void *first, const void *second)
@@ -80,7 +86,7 @@ static int smallest_first(const void *first, const void *second)
 
     return THREE_WAY(one->now.bytes + one->now.indirect_bytes,
                      other->now.bytes + other->now.indirect_bytes)
-               ?: THREE_WAY(one->node.key, other->node.key);
+               ?: THREE_WAY(one->kind, other->kind) ?: THREE_WAY(one->now.blocks, other->now.blocks) ?: THREE_WAY(one->node.key, other->node.key);
 }
 
 static Array *sorted_records(const LossBook *book, LeakCheck options)
@@ -98,7 +104,8 @@ static Array *sorted_records(const LossBook *book, LeakCheck options)
     for (size_t i = array_size(records); i-- > 0;) {
         LossRecord *record = *ARRAY_AT(LossRecord *, records, i);
 
-        record->is_shown = is_selected(record, options) && selected++ < options.most_records;
+        record->is_shown =
+            is_selected(record, options, options.shown_kinds) && selected++ < options.most_records;
     }
     return records;
 }
@@ -112,10 +119,9 @@ static void report_records(LossBook *book, LeakCheck options)
     for (size_t i = 0; i < array_size(records); i++) {
         LossRecord *record = *ARRAY_AT(LossRecord *, records, i);
         LossReport report = {record, i + 1, array_size(records), options.changes != LEAKS_ANY};
-        bool is_error = options.is_full && (options.error_kinds >> record->kind & 1);
 
         record->is_suppressed = book->report(&report, record->is_shown && options.prints_records,
-                                             is_error && record->now.blocks);
+                                             is_selected(record, options, options.error_kinds));
         Loss *total = record->is_suppressed ? &book->suppressed : &book->totals[record->kind];
         total->bytes += record->now.bytes;
         total->blocks += record->now.blocks;
@@ -184,6 +190,9 @@ void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck optio
 
     fill_records(&check);
     report_records(book, options);
+    book->is_stale = false;
+    if (book->on_totals)
+        book->on_totals(book);
     if (options.prints_cycles)
         print_cycles(out, &check);
     if (!options.prints_summary)

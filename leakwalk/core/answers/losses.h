@@ -1,4 +1,5 @@
-/* A leak check: groups a graph's blocks into loss records, reports them, and sums them up. */
+/* A leak check: groups a graph's blocks into loss records, reports them, and sums them up.
+ * Garbage and ignored blocks are in no record and no total. */
 #pragma once
 
 #include "core/formats/xtree.h"
@@ -25,17 +26,21 @@ typedef struct {
 
 /* Records outlast a check, so that the next can say what has changed. The host knows the
  * suppressions, and fills in the functions. */
-typedef struct {
-    /* The same for contexts that share a record. */
+typedef struct LossBook {
+    /* The same for contexts that share a record: see loss_stack_number. */
     uintptr_t (*number_of_stack)(ContextId context);
     /* Gives whether the record is suppressed. If not, prints and counts it as asked. */
     bool (*report)(const LossReport *report, bool prints, bool is_error);
+    /* Called once the totals are known. Can be NULL. */
+    void (*on_totals)(const struct LossBook *book);
 
     HashTable records;
     Loss totals[MEMCHECK_KINDS], suppressed; /* Of the latest check. */
+    bool is_stale; /* A host sets it before a walk that may be abandoned, and a check clears it. */
 } LossBook;
 
-typedef enum { LEAKS_ANY, LEAKS_INCREASED, LEAKS_CHANGED } LeakChanges; /* Since the last check. */
+/* Since the last check. A record is new if it had no blocks then. */
+typedef enum { LEAKS_ANY, LEAKS_INCREASED, LEAKS_CHANGED, LEAKS_NEW } LeakChanges;
 
 typedef struct {
     bool is_full;

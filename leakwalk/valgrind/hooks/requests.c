@@ -6,6 +6,7 @@
 #include "record/heap/marks.h"
 #include "record/process/memory.h"
 #include "valgrind/allocator/heap_requests.h"
+#include "valgrind/hooks/leak_requests.h"
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/options/options.h"
 #include "valgrind/saving/saving.h"
@@ -49,6 +50,6 @@ Bool requests_handle(ThreadId thread, UWord *arguments, UWord *result)
         *result = set_mark(arguments[1]);
         return True;
     default:
-        return heap_requests_handle(thread, arguments, result);
+        return leak_requests_handle(arguments) || heap_requests_handle(thread, arguments, result);
     }
 }

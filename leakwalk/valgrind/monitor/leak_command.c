@@ -8,7 +8,7 @@
 
 #define WORDS                                                                                      \
     "full summary xtleak kinds reachable possibleleak definiteleak heuristics increased changed "  \
-    "any unlimited limited"
+    "new any unlimited limited"
 
 enum {
     FULL,
@@ -21,6 +21,7 @@ enum {
     HEURISTICS,
     INCREASED,
     CHANGED,
+    NEW_RECORDS,
     ANY,
     UNLIMITED,
     LIMITED,
@@ -71,8 +72,10 @@ static Bool read_word(const HChar *word, HChar **arguments, Request *request)
         return read_set(arguments, HEURISTIC_NAMES, &request->scan.heuristics);
     case INCREASED:
     case CHANGED:
+    case NEW_RECORDS:
     case ANY:
-        check->changes = id == ANY ? LEAKS_ANY : id == CHANGED ? LEAKS_CHANGED : LEAKS_INCREASED;
+        check->changes =
+            (LeakChanges[]){LEAKS_INCREASED, LEAKS_CHANGED, LEAKS_NEW, LEAKS_ANY}[id - INCREASED];
         return True;
     case UNLIMITED:
     case LIMITED:
@@ -110,5 +113,6 @@ void command_leak_check(HChar *arguments)
     }
     request.check.prints_records = !request.tree_path;
     request.check.prints_cycles = !request.tree_path && !VG_(clo_xml);
+    loss_book.is_stale = True;
     walk_heap(&debugger_output, request.scan, check_graph, &request);
 }

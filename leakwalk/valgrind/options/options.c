@@ -8,8 +8,10 @@
 #include "record/heap/recording.h"
 #include "record/scan/interior.h"
 #include "valgrind/arch/arch.h"
+#include "valgrind/options/memcheck_options.h"
 #include "valgrind/options/tool_values.h"
 #include "valgrind/options/usage_text.h"
+#include "valgrind/platform/core_errors.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/watch/known_heaps.h"
 #include "valgrind/watch/watchlist.h"
@@ -26,6 +28,7 @@ Options options = {
     .shown_leak_kinds = 1 << LEAK_DEFINITE | 1 << LEAK_POSSIBLE,
     .error_leak_kinds = 1 << LEAK_DEFINITE | 1 << LEAK_POSSIBLE,
     .heuristics = HEURISTICS_ALL,
+    .leak_resolution = RESOLUTION_HIGH,
     .pointer_mask = ARCH_ADDRESS_MASK,
     .xtree_leak_file = "xtleak.kcg.%p",
 };
@@ -82,6 +85,7 @@ static Bool stack_option(const HChar *arg)
 static Bool blame_option(const HChar *arg)
 {
     const HChar *value;
+    Bool shortens;
 
     if (VG_STR_CLO(arg, "--alloc-fn", value))
         parse_rule(arg, RULE_ALLOC_FN, value);
@@ -95,8 +99,10 @@ static Bool blame_option(const HChar *arg)
         view_options.skip = parse_skip_frames(arg, value, ARCH_NAME);
     else if (VG_STR_CLO(arg, "--blame", value))
         view_options.blame = parse_blame(arg, value);
+    else if (VG_BOOL_CLO(arg, "--shorten-templates", shortens))
+        labels_shorten_templates = shortens;
     else
-        return VG_BOOL_CLO(arg, "--shorten-templates", labels_shorten_templates);
+        return False;
     return True;
 }
 
@@ -115,25 +121,46 @@ static Bool writing_option(const HChar *arg)
     return True;
 }
 
+/* As in memcheck, these can change while the program runs. */
+static Bool changeable_leak_option(const HChar *arg)
+{
+    static const HChar *const modes[] = {"no", "summary", "full", "yes", NULL};
+    UInt *shown = &options.shown_leak_kinds;
+    const HChar *value;
+    Bool shows;
+
+    if (VG_STR_CLOM(cloPD, arg, "--leak-check", value))
+        options.leak_check =
+            MIN(parse_new_choice(arg, value, modes, options.leak_check), LEAK_CHECK_FULL);
+    else if (VG_STR_CLOM(cloPD, arg, "--show-leak-kinds", value))
+        *shown = parse_new_set(arg, value, leak_kind_list(), *shown);
+    else if (VG_STR_CLOM(cloPD, arg, "--errors-for-leak-kinds", value))
+        options.error_leak_kinds =
+            parse_new_set(arg, value, leak_kind_list(), options.error_leak_kinds);
+    else if (VG_STR_CLOM(cloPD, arg, "--leak-check-heuristics", value))
+        options.heuristics = parse_new_set(arg, value, HEURISTIC_NAMES, options.heuristics);
+    else if (VG_BOOL_CLOM(cloPD, arg, "--show-reachable", shows))
+        *shown = shows ? ~0U : *shown & ~(1U << LEAK_REACHABLE);
+    else if (VG_BOOL_CLOM(cloPD, arg, "--show-possibly-lost", shows))
+        *shown = shows ? *shown | 1U << LEAK_POSSIBLE : *shown & ~(1U << LEAK_POSSIBLE);
+    else
+        return False;
+    return True;
+}
+
 static Bool leak_option(const HChar *arg)
 {
     const HChar *value;
-    Bool shown;
 
-    if (VG_STR_CLO(arg, "--leak-check", value))
-        options.leak_check =
-            MIN(parse_choice(arg, value, (const HChar *[]){"no", "summary", "full", "yes", NULL}),
-                LEAK_CHECK_FULL);
-    else if (VG_STR_CLO(arg, "--show-leak-kinds", value))
-        options.shown_leak_kinds = parse_set(arg, value, leak_kind_list());
-    else if (VG_STR_CLO(arg, "--errors-for-leak-kinds", value))
-        options.error_leak_kinds = parse_set(arg, value, leak_kind_list());
-    else if (VG_STR_CLO(arg, "--leak-check-heuristics", value))
-        options.heuristics = parse_set(arg, value, HEURISTIC_NAMES);
-    else if (VG_BOOL_CLO(arg, "--show-reachable", shown))
-        options.shown_leak_kinds = shown ? ~0U : options.shown_leak_kinds & ~(1U << LEAK_REACHABLE);
+    if (VG_STR_CLO(arg, "--leak-resolution", value))
+        options.leak_resolution =
+            parse_choice(arg, value, (const HChar *[]){"low", "med", "high", NULL});
+    else if (VG_STR_CLO(arg, "--xml-format", value))
+        options.xml_format =
+            parse_choice(arg, value, (const HChar *[]){"memcheck", "leakwalk", NULL});
     else
-        return VG_BOOL_CLO(arg, "--xtree-leak", options.xtree_leak) ||
+        return changeable_leak_option(arg) ||
+               VG_BOOL_CLO(arg, "--xtree-leak", options.xtree_leak) ||
                VG_STR_CLO(arg, "--xtree-leak-file", options.xtree_leak_file);
     return True;
 }
@@ -182,9 +209,37 @@ static Bool heap_option(const HChar *arg)
     return True;
 }
 
+/* The core starts the XML before it calls us again, so this is added to mark the last option. */
+static const HChar *const end_marker = "--end-of-options";
+
+static void at_end_marker(void)
+{
+    VG_(dropTailXA)(VG_(args_for_valgrind), 1);
+    if (VG_(clo_xml) &&options.xml_format == XML_OF_MEMCHECK)
+        VG_(clo_toolname) = "memcheck";
+}
+
+static void settle_changed_leak_check(void)
+{
+    if (options.pages_as_heap && options.leak_check != LEAK_CHECK_NO) {
+        VG_(umsg)("Warning: there is no leak check with --pages-as-heap=yes.\n");
+        options.leak_check = LEAK_CHECK_NO;
+    }
+    if (options.leak_check == LEAK_CHECK_NO)
+        return;
+    if (options.xtree_leak)
+        options.leak_check = LEAK_CHECK_FULL;
+    VG_(needs_libc_freeres)();
+    VG_(needs_cxx_freeres)();
+}
+
 static Bool process_option(const HChar *arg)
 {
-    if (VG_STR_CLO(arg, "--started-in", options.started_in) ||
+    if (arg == end_marker) {
+        at_end_marker();
+        return True;
+    }
+    if (memcheck_option_is_idle(arg) || VG_STR_CLO(arg, "--started-in", options.started_in) ||
         VG_BINT_CLO(arg, "--debug-fail-allocation", options.failing_allocation, 1, 1000000000) ||
         VG_BINT_CLO(arg, "--debug-fail-write", options.failing_write, 1, 1000000000))
         return True;
@@ -192,14 +247,20 @@ static Bool process_option(const HChar *arg)
         !leak_option(arg) && !why_option(arg) && !heap_option(arg) &&
         !VG_(replacement_malloc_process_cmd_line_option)(arg))
         return False;
-    recording.run.options =
-        recording.run.options ? text_format("%s %s", recording.run.options, arg) : text_intern(arg);
+    if (VG_(Clo_Mode)() == cloD)
+        settle_changed_leak_check();
+    else
+        recording.run.options = recording.run.options
+                                    ? text_format("%s %s", recording.run.options, arg)
+                                    : text_intern(arg);
     return True;
 }
 
 void options_register(void)
 {
     view_options.depth = 30;
+    memcheck_options_adopt();
+    VG_(addToXA)(VG_(args_for_valgrind), &end_marker);
     VG_(needs_command_line_options)(process_option, usage_print, usage_print_debug);
 }
 
@@ -255,6 +316,8 @@ void options_finish(void)
     labels_name_start_up = VG_(clo_show_below_main);
     callgrind_numbers_names = VG_(clo_xtree_compress_strings);
     describe_run();
+    if (!options.started_in) /* Once, and not for each traced child. */
+        memcheck_options_note_idle();
 
     const HChar *folder = VG_(get_startup_wd)();
     if (!options.started_in && folder) {

@@ -1,11 +1,13 @@
 /* The command line. Options that belong to one module are stored in that module. */
 #pragma once
 
+#include "core/answers/loss_stacks.h"
 #include "core/base/option_values.h"
 #include "core/model/run.h"
 #include "valgrind/platform/valgrind_api.h"
 
 typedef enum { LEAK_CHECK_NO, LEAK_CHECK_SUMMARY, LEAK_CHECK_FULL } LeakCheckMode;
+typedef enum { XML_OF_MEMCHECK, XML_OF_LEAKWALK } XmlFormat;
 
 typedef struct {
     Bool heap, stacks, pages_as_heap;
@@ -18,6 +20,8 @@ typedef struct {
     Int write_on_signal;
     LeakCheckMode leak_check;
     UInt shown_leak_kinds, error_leak_kinds, heuristics;
+    LeakResolution leak_resolution;
+    XmlFormat xml_format;
     Bool xtree_leak;
     const HChar *xtree_leak_file, *retention_file;
     Int why_sites;

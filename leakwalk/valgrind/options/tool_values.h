@@ -7,3 +7,9 @@
 UInt parse_milliseconds(const HChar *argument, const HChar *seconds);
 Addr parse_mask(const HChar *argument, const HChar *value);
 Int parse_signal(const HChar *argument, const HChar *value);
+
+/* As parse_choice and parse_set, for options that can change while the program runs. A bad value
+ * then only gets a warning, and these give `present`. */
+UInt parse_new_choice(const HChar *argument, const HChar *value, const HChar *const *choices,
+                      UInt present);
+UInt parse_new_set(const HChar *argument, const HChar *value, const HChar *names, UInt present);

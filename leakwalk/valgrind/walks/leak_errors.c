@@ -1,12 +1,11 @@
 #include "valgrind/walks/leak_errors.h"
 
 #include "core/answers/listing.h"
-#include "core/blame/labels.h"
 #include "record/heap/heap.h"
-#include "valgrind/code/functions.h"
-#include "valgrind/code/loaded.h"
-#include "valgrind/platform/outputs.h"
+#include "valgrind/options/options.h"
 #include "valgrind/saving/writers.h"
+#include "valgrind/walks/leak_xml.h"
+#include "valgrind/walks/memcheck_stacks.h"
 
 enum { SUPPRESSES_LEAKS, SUPPRESSES_OTHER };
 
@@ -15,158 +14,75 @@ void leak_errors_pose_as_memcheck(Bool posing)
     VG_(details_name)(posing ? "Memcheck" : "Leakwalk");
 }
 
-static UInt shown_depth(void)
-{
-    return MAX(VG_(clo_backtrace_size) - 1, 1); /* The allocator is one. */
-}
-
-static View shown_stack(ContextId site)
-{
-    return view_to_depth(view_for_files(site), shown_depth());
-}
-
 const HChar *leak_errors_write_tree(const HChar *path, Arena *arena)
 {
     Xtree xtree = loss_tree(&loss_book, arena);
 
-    xtree.depth = shown_depth();
+    xtree.depth = MAX(VG_(clo_backtrace_size) - 1, 1); /* The allocator is one. */
     return write_tree(path, &xtree);
 }
 
-/* The first context beyond what a record shows. Suppressions may name the frame below main. */
-static ContextId end_of_stack(ContextId site)
+static Bool is_at_exit(void)
 {
-    View last = shown_stack(site);
-
-    for (View view = last; view_frame(view); view = view_outer(view))
-        last = view;
-    Bool goes_on = frame_has_role(view_frame(last), ROLE_MAIN) && !context_is_root(last.next);
-    return goes_on ? context_by_id(last.next)->parent : last.next;
+    return VG_(count_living_threads)() == 0;
 }
 
-/* The core names addresses as they are now, which unloaded code must not be. */
-static ExeContext *stack_under(Addr inner_allocator, Addr allocator, ContextId site)
+static Bool raise_error(LossReport report, ExeContext *stack, Bool prints, Bool is_error)
 {
-    static Addr addresses[500];
-    ContextId end = end_of_stack(site);
-    UInt count = 0;
+    ThreadId thread = is_at_exit() ? 1 : VG_(get_running_tid)() ?: 1;
 
-    addresses[0] = 0;
-    if (inner_allocator)
-        addresses[count++] = inner_allocator;
-    if (allocator)
-        addresses[count++] = allocator;
-    for (ContextId context = site;
-         context != end && !context_is_root(context) && count < COUNT_OF(addresses);
-         context = context_by_id(context)->parent) {
-        const Call *call = context_call(context);
-
-        if (call->address)
-            addresses[count++] = call->object && call->object->unloaded ? 0 : call->address;
-    }
-    /* With wrappers' frames it can be longer than --num-callers, which the core asserts against. */
-    Int shown = VG_(clo_backtrace_size);
-    VG_(clo_backtrace_size) = COUNT_OF(addresses);
-    ExeContext *stack = VG_(make_ExeContext_from_StackTrace)(addresses, MAX(count, 1));
-    VG_(clo_backtrace_size) = shown;
-    return stack;
-}
-
-/* The stack that memcheck would have, and that suppressions are matched against. */
-static ExeContext *memcheck_stack(ContextId site)
-{
-    return stack_under(0, heap_allocator_of(site), site);
-}
-
-/* Under memcheck one replacement can call another, and users' suppressions then name both. */
-static Addr inner_allocator_of(ContextId site)
-{
-    static const HChar *const aligned[] = {"*_posix_memalign", "*_aligned_alloc", "*_valloc", NULL};
-    Addr allocator = heap_allocator_of(site);
-    const CodeObject *object = object_at(allocator);
-    const HChar *name = object && object->is_replacement ? function_at(allocator).name : NULL;
-
-    if (name && text_matches(name, "*_realloc"))
-        return symbol_named(code_of(object)->debug_info, "*Za_malloc").entry;
-    return name && text_matches_any(name, aligned)
-               ? symbol_named(code_of(object)->debug_info, "*Za_memalign").entry
-               : 0;
-}
-
-static Bool is_suppressed_as(ExeContext *stack, LossReport *report)
-{
-    return VG_(unique_error)(1, 0, 0, NULL, report, stack, False, False, False);
-}
-
-static bool report_loss(const LossReport *given, bool prints, bool is_error)
-{
-    LossReport report = *given;
-    ContextId site = report.record->context;
-    Addr inner = inner_allocator_of(site);
-    ExeContext *stack = memcheck_stack(site);
-
-    /* The outer one may have left by a tail call. */
-    for (Int both = 0; inner && both < 2; both++) {
-        ExeContext *memchecks = stack_under(inner, both ? heap_allocator_of(site) : 0, site);
-
-        if (is_suppressed_as(memchecks, &report))
-            stack = memchecks;
-    }
     leak_errors_pose_as_memcheck(True); /* So that a generated suppression can be loaded again. */
-    Bool is_suppressed = VG_(unique_error)(1, 0, 0, NULL, &report, stack, prints, False, is_error);
+    Bool is_suppressed =
+        VG_(unique_error)(thread, 0, 0, NULL, &report, stack, prints, False, is_error);
     leak_errors_pose_as_memcheck(False);
     return is_suppressed;
 }
 
-/* A stack's number is a multiple of four. */
+/* A suppression for any spelling of the allocator's frames applies. */
+static bool report_loss(const LossReport *report, bool prints, bool is_error)
+{
+    MemcheckStack stack = memcheck_stack_of(report->record->context);
+
+    for (UInt spelling = SPELLED_AS_CALLED + 1; spelling < 1U << stack.allocator_count;
+         spelling++) {
+        ExeContext *other = memcheck_stack_spelled(&stack, spelling);
+
+        if (raise_error(*report, other, False, False))
+            return !is_error || raise_error(*report, other, False, True);
+    }
+    return raise_error(*report, memcheck_stack_spelled(&stack, SPELLED_AS_CALLED), prints,
+                       is_error);
+}
+
 static uintptr_t number_of_stack(ContextId site)
 {
-    return VG_(get_ECU_from_ExeContext)(memcheck_stack(site)) / 4;
+    static HashTable known;
+
+    return loss_stack_number(
+        &known, site, heap_allocator_of(site),
+        loss_stack_compared_frames(options.leak_resolution, VG_(clo_backtrace_size)));
 }
 
-LossBook loss_book = {.number_of_stack = number_of_stack, .report = report_loss};
-
-static void print_element(const HChar *tag, const HChar *text)
+static void on_totals(const LossBook *book)
 {
-    if (text)
-        VG_(printf_xml)("      <%s>%pS</%s>\n", tag, text_as_ascii(text), tag);
+    if (VG_(clo_xml))
+        leak_xml_print_summary(book, is_at_exit());
 }
 
-static void print_xml(const LossReport *report)
-{
-    Loss loss = report->record->now;
-
-    VG_(printf_xml)("  <kind>%s</kind>\n  <xwhat>\n    <text>",
-                    leak_kinds[report->record->kind].xml);
-    loss_print_headline(&xml_output, report);
-    VG_(printf_xml)("</text>\n    <leakedbytes>%lld</leakedbytes>\n"
-                    "    <leakedblocks>%lld</leakedblocks>\n  </xwhat>\n  <stack>\n",
-                    loss.bytes + loss.indirect_bytes, loss.blocks);
-    for (View view = shown_stack(report->record->context); view_frame(view);
-         view = view_outer(view)) {
-        SourceFrame *frame = view_frame(view);
-
-        VG_(printf_xml)("    <frame>\n      <ip>0x%lX</ip>\n", frame->address);
-        print_element("obj", frame->object ? frame->object->path : NULL);
-        print_element("fn", label_function(frame));
-        print_element("dir", frame->directory);
-        print_element("file", frame->file);
-        print_element("line", frame->file ? text_format("%u", frame->line) : NULL);
-        VG_(printf_xml)("    </frame>\n");
-    }
-    VG_(printf_xml)("  </stack>\n");
-}
+LossBook loss_book = {
+    .number_of_stack = number_of_stack, .report = report_loss, .on_totals = on_totals};
 
 static void print_error(const Error *error)
 {
     const LossReport *report = VG_(get_error_extra)(error);
 
     if (VG_(clo_xml)) {
-        print_xml(report);
+        leak_xml_print_record(report);
     } else {
         loss_print_headline(platform_log(), report);
         VG_(umsg)("\n");
-        list_stack(platform_log(), shown_stack(report->record->context));
+        list_stack(platform_log(),
+                   loss_stack_view(report->record->context, VG_(clo_backtrace_size)));
     }
 }
 

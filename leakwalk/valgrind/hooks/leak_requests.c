@@ -1,0 +1,85 @@
+#include "valgrind/hooks/leak_requests.h"
+
+#include "core/base/text.h"
+#include "valgrind/options/options.h"
+#include "valgrind/walks/leak_errors.h"
+#include "valgrind/walks/walk.h"
+
+#include <memcheck.h>
+
+static void check_graph(const Graph *graph, void *data)
+{
+    const LeakCheck *check = data;
+
+    leak_check(platform_log(), &loss_book, graph, *check);
+    if (check->prints_summary)
+        VG_(umsg)("\n");
+}
+
+static void check_leaks(UWord is_quick, UWord delta)
+{
+    static const LeakChanges by_delta[] = {LEAKS_ANY, LEAKS_INCREASED, LEAKS_CHANGED, LEAKS_NEW};
+    LeakCheck check = {.is_full = is_quick != 1,
+                       .shown_kinds = options.shown_leak_kinds,
+                       .error_kinds = options.error_leak_kinds,
+                       .changes = delta < COUNT_OF(by_delta) ? by_delta[delta] : LEAKS_ANY,
+                       .most_records = ~0U,
+                       .prints_records = True,
+                       .prints_cycles = !VG_(clo_xml),
+                       .prints_summary = VG_(clo_verbosity) > 0 && !VG_(clo_xml)};
+    ScanOptions scan = walk_options();
+
+    scan.finds_classes = check.is_full; /* Only cycles name them. */
+    loss_book.is_stale = True;
+    if (options.pages_as_heap)
+        VG_(umsg)("Warning: the program asked for a leak check, but only blocks can be walked. "
+                  "Leave out --pages-as-heap=yes.\n");
+    else
+        walk_heap(walk_log(), scan, check_graph, &check);
+}
+
+static void store(Addr variable, Long value)
+{
+    if (VG_(am_is_valid_for_client)(variable, sizeof(UWord), VKI_PROT_WRITE))
+        VG_(memcpy)((void *)variable, &(UWord){value}, sizeof(UWord));
+    else
+        VG_(umsg)("Warning: cannot store a count of leaks at 0x%lX.\n", variable);
+}
+
+static Long amount(Loss loss, Bool in_blocks)
+{
+    return in_blocks ? loss.blocks : loss.bytes;
+}
+
+static void count_leaks(const UWord *variables, Bool in_blocks)
+{
+    /* It fails a test for no leaks, even if that adds two counts up in an int. */
+    enum { NOT_KNOWN = 999999999 };
+    const Loss *totals = loss_book.totals;
+    Long counts[] = {
+        amount(totals[LEAK_DEFINITE], in_blocks) + amount(totals[LEAK_INDIRECT], in_blocks),
+        amount(totals[LEAK_POSSIBLE], in_blocks), amount(totals[LEAK_REACHABLE], in_blocks),
+        amount(loss_book.suppressed, in_blocks)};
+
+    if (loss_book.is_stale)
+        VG_(umsg)("Warning: the latest leak check gave no answer, so the program is told %s for "
+                  "each count of leaks.\n",
+                  text_number(NOT_KNOWN));
+    for (UInt i = 0; i < COUNT_OF(counts); i++)
+        store(variables[i], loss_book.is_stale ? NOT_KNOWN : counts[i]);
+}
+
+Bool leak_requests_handle(const UWord *arguments)
+{
+    switch (arguments[0]) {
+    case VG_USERREQ__DO_LEAK_CHECK:
+        check_leaks(arguments[1], arguments[2]);
+        return True;
+    case VG_USERREQ__COUNT_LEAKS:
+    case VG_USERREQ__COUNT_LEAK_BLOCKS:
+        count_leaks(arguments + 1, arguments[0] == VG_USERREQ__COUNT_LEAK_BLOCKS);
+        return True;
+    default:
+        return False;
+    }
+}

@@ -1,0 +1,107 @@
+#include "valgrind/walks/leak_xml.h"
+
+#include "core/base/text.h"
+#include "core/blame/labels.h"
+#include "record/heap/heap.h"
+#include "valgrind/options/options.h"
+#include "valgrind/platform/outputs.h"
+#include "valgrind/walks/memcheck_stacks.h"
+
+static void print_element(const HChar *tag, const HChar *text)
+{
+    if (text)
+        VG_(printf_xml)("      <%s>%pS</%s>\n", tag, text_as_ascii(text), tag);
+}
+
+static void print_frame(SourceFrame *frame)
+{
+    VG_(printf_xml)("    <frame>\n      <ip>0x%lX</ip>\n", frame->address);
+    print_element("obj", frame->object ? frame->object->path : NULL);
+    print_element("fn", label_function(frame));
+    print_element("dir", frame->directory);
+    print_element("file", frame->file);
+    print_element("line", frame->file ? text_format("%u", frame->line) : NULL);
+    VG_(printf_xml)("    </frame>\n");
+}
+
+static void print_allocator(ContextId site)
+{
+    MemcheckStack stack = memcheck_stack_of(site);
+    Addr address = stack.allocators[0];
+    const HChar *name;
+
+    if (!address)
+        return;
+    VG_(printf_xml)("    <frame>\n      <ip>0x%lX</ip>\n", address);
+    if (VG_(get_objname)(stack.epoch, address, &name))
+        print_element("obj", name);
+    if (VG_(get_fnname)(stack.epoch, address, &name))
+        print_element("fn", name);
+    VG_(printf_xml)("    </frame>\n");
+}
+
+void leak_xml_print_record(const LossReport *report)
+{
+    const LossRecord *record = report->record;
+
+    VG_(printf_xml)("  <kind>%s</kind>\n  <xwhat>\n    <text>", leak_kinds[record->kind].xml);
+    loss_print_headline(&xml_output, report);
+    VG_(printf_xml)("</text>\n    <leakedbytes>%lld</leakedbytes>\n"
+                    "    <leakedblocks>%lld</leakedblocks>\n  </xwhat>\n  <stack>\n",
+                    record->now.bytes + record->now.indirect_bytes, record->now.blocks);
+    if (options.xml_format == XML_OF_MEMCHECK)
+        print_allocator(record->context);
+    for (View view = loss_stack_view(record->context, VG_(clo_backtrace_size)); view_frame(view);
+         view = view_outer(view))
+        print_frame(view_frame(view));
+    VG_(printf_xml)("  </stack>\n");
+}
+
+static void print_total(const HChar *tag, Loss total)
+{
+    VG_(printf_xml)("  <%s>\n    <bytes>%lld</bytes>\n    <blocks>%lld</blocks>\n  </%s>\n", tag,
+                    total.bytes, total.blocks, tag);
+}
+
+static void print_heap_summary(void)
+{
+    Loss live = {0};
+    Loss ever = {0};
+
+    for (SiteId id = 1; id < heap_ledger.sites.records.count; id++) {
+        const Site *site = site_by_id(id);
+
+        live.bytes += (Long)site->live_bytes;
+        live.blocks += site->live_blocks;
+        ever.bytes += (Long)site->total_bytes;
+        ever.blocks += (Long)site->total_blocks;
+    }
+    VG_(printf_xml)("<heap_summary>\n");
+    print_total("memory_in_use_at_exit", live);
+    VG_(printf_xml)("  <total_heap_usage>\n    <allocs>%lld</allocs>\n    <frees>%lld</frees>\n"
+                    "    <bytes_allocated>%lld</bytes_allocated>\n  </total_heap_usage>\n"
+                    "</heap_summary>\n\n",
+                    ever.blocks, ever.blocks - live.blocks, ever.bytes);
+}
+
+void leak_xml_print_summary(const LossBook *book, Bool is_at_exit)
+{
+    static const HChar *const tags[MEMCHECK_KINDS] = {[LEAK_REACHABLE] = "still_reachable",
+                                                      [LEAK_POSSIBLE] = "possibly_lost",
+                                                      [LEAK_INDIRECT] = "indirectly_lost",
+                                                      [LEAK_DEFINITE] = "definitely_lost"};
+    Long blocks = book->suppressed.blocks;
+
+    if (!XML_HAS_SUMMARIES || options.xml_format != XML_OF_MEMCHECK || VG_(clo_verbosity) == 0)
+        return;
+    if (is_at_exit && options.heap)
+        print_heap_summary();
+    for (UInt kind = 0; kind < MEMCHECK_KINDS; kind++)
+        blocks += book->totals[kind].blocks;
+    VG_(printf_xml)("<all_heap_blocks_freed>%s</all_heap_blocks_freed>\n\n<leak_summary>\n",
+                    blocks ? "false" : "true");
+    for (UInt kind = MEMCHECK_KINDS; kind-- > 0;)
+        print_total(tags[kind], book->totals[kind]);
+    print_total("suppressed", book->suppressed);
+    VG_(printf_xml)("</leak_summary>\n\n");
+}
