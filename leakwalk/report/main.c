@@ -29,6 +29,8 @@ static const Command commands[] = {
      WHOLE_DEPTH, true},
     {"why", "say what holds their blocks, or those of FUNCTION, ADDR or 'random N'", command_why,
      TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
+    {"leaks", "list what is lost, and exit with 1 if anything is", command_leaks, TAKES_FILES,
+     WHOLE_DEPTH, true},
     {"retainers", "list the roots and blocks that retain the most", command_retainers,
      TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
     {"who-points-at", "list the pointers to the block at ADDR", command_who_points_at,
@@ -77,6 +79,8 @@ static void refuse_misplaced_options(const Command *command)
     if ((report_options.most_growth != NOT_GIVEN || report_options.by_holder) &&
         command->run != command_diff)
         fail("%s is for diff", report_options.by_holder ? "--by" : "--fail-above");
+    if (report_options.leak_option && command->run != command_leaks)
+        fail("%s is for leaks", report_options.leak_option);
     if (report_options.since && command->run != command_why)
         fail("--since is for why");
     if (report_options.as_json && !command->is_listing)

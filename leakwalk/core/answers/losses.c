@@ -2,61 +2,52 @@
 
 #include "core/answers/chain_text.h"
 #include "core/graph/cycles.h"
+#include "core/graph/sums.h"
 
-typedef struct {
-    LossBook *book;
-    const Graph *graph;
-    LeakCheck options;
-    LossRecord *(*record_of)[MEMCHECK_KINDS]; /* By origin; each is found when first needed. */
-} Check;
-
-/* NULL if it belongs in none. */
-static LossRecord *record_for(const Check *check, NodeId block)
+static LossRecord *record_for(LossBook *book, ContextId context, LeakKind kind)
 {
-    LeakKind kind = check->graph->kind[block];
+    LossRecord *record = HASH_NODE(LossRecord, book->records,
+                                   book->number_of_stack(context) * MEMCHECK_KINDS + kind);
 
-    if (kind == LEAK_GARBAGE || graph_origin(check->graph, block)->is_ignored)
-        return NULL;
-    LossRecord **record = &check->record_of[check->graph->blocks[block].origin][kind];
-    if (*record)
-        return *record;
-    ContextId context = graph_context(check->graph, block);
-    *record = HASH_NODE(LossRecord, check->book->records,
-                        check->book->number_of_stack(context) * MEMCHECK_KINDS + kind);
-    (*record)->kind = kind;
-    (*record)->context = (*record)->context ?: context;
-    return *record;
+    record->kind = kind;
+    record->context = record->context ?: context;
+    return record;
 }
 
-static bool has_indirect_loss(const Graph *graph)
+static void fill_from_profile(LossBook *book, const Profile *profile)
 {
-    NodeId block = 0;
+    for (unsigned i = 0; i < book->records.count; i++) {
+        LossRecord *record = HASH_AT(LossRecord, book->records, i);
 
-    while (block < graph->block_count && graph->kind[block] != LEAK_INDIRECT)
-        block++;
-    return block < graph->block_count;
-}
-
-static void fill_records(const Check *check)
-{
-    const Graph *graph = check->graph;
-    NodeId *top = has_indirect_loss(graph) ? graph_chain_tops(graph) : NULL;
-    LossRecord *record;
-
-    for (unsigned i = 0; i < check->book->records.count; i++) {
-        record = HASH_AT(LossRecord, check->book->records, i);
         record->before = record->now;
         record->now = (Loss){0};
     }
-    for (NodeId block = 0; block < graph->block_count; block++) {
-        if (!(record = record_for(check, block)))
-            continue;
-        record->now.bytes += (Long)graph_size(graph, block);
-        record->now.blocks++;
-        if (top && record->kind == LEAK_INDIRECT && (record = record_for(check, top[block])))
-            record->now.indirect_bytes += (Long)graph_size(graph, block);
+    for (LeakKind kind = 0; kind < LEAK_GARBAGE; kind++) {
+        const Array *usage = profile->measures[MEASURE_FIRST_KIND + kind];
+
+        for (size_t i = 0; i < array_size(usage); i++) {
+            const Share *share = ARRAY_AT(Share, usage, i);
+            Loss *loss = &record_for(book, share->context, kind)->now;
+
+            loss->bytes += share->bytes;
+            loss->blocks += share->blocks;
+        }
     }
-    arena_free(graph->arena, top);
+    for (size_t i = 0; i < array_size(profile->lost_through); i++) {
+        const Share *share = ARRAY_AT(Share, profile->lost_through, i);
+
+        record_for(book, share->context, LEAK_DEFINITE)->now.indirect_bytes += share->bytes;
+    }
+}
+
+static void fill_records(LossBook *book, const Graph *graph, const Profile *saved)
+{
+    Profile kinds = {0};
+
+    if (!saved)
+        graph_add_leak_kinds(graph, &kinds);
+    fill_from_profile(book, saved ?: &kinds);
+    profile_destroy(&kinds);
 }
 
 static bool is_selected(const LossRecord *record, LeakCheck options, unsigned kinds)
@@ -129,22 +120,25 @@ static void report_records(LossBook *book, LeakCheck options)
     array_delete(records);
 }
 
-static void print_cycles(Output *out, const Check *check)
+Array *loss_cycles(LossBook *book, const Graph *graph)
 {
-    Array *heads = NEW_ARRAY_IN(check->graph->arena, NodeId);
+    const LossRecord **record_of = NEW_IN(graph->arena, const LossRecord *, graph->origins.count);
+    Array *heads = NEW_ARRAY_IN(graph->arena, NodeId);
 
-    for (NodeId block = 0; block < check->graph->block_count; block++) {
-        const LossRecord *record = record_for(check, block);
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        const LossRecord **record = &record_of[graph->blocks[block].origin];
 
-        if (record && record->kind == LEAK_DEFINITE && record->is_shown && !record->is_suppressed)
+        if (graph->kind[block] != LEAK_DEFINITE || graph_origin(graph, block)->is_ignored)
+            continue;
+        *record = *record ?: record_for(book, graph_context(graph, block), LEAK_DEFINITE);
+        if ((*record)->is_shown && !(*record)->is_suppressed)
             array_add(heads, &block);
     }
-    if (array_size(heads)) {
-        Folding chains = folding_start(check->graph, check->graph->holder);
-        Cycles cycles = cycles_find(&chains);
-
-        cycles_print(out, cycles_under(&cycles, heads));
-    }
+    if (!array_size(heads))
+        return NULL;
+    Folding chains = folding_start(graph, graph->holder);
+    Cycles cycles = cycles_find(&chains);
+    return cycles_under(&cycles, heads);
 }
 
 /* "1,000", or "1,000 (+12)". */
@@ -183,18 +177,16 @@ static void print_total(Output *out, const char *words, Loss now, Loss before, b
 
 void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck options)
 {
-    Check check = {book, graph, options,
-                   arena_allocate(graph->arena, graph->origins.count, sizeof *check.record_of)};
     LossBook before = *book;
     bool changes = options.changes != LEAKS_ANY;
 
-    fill_records(&check);
+    fill_records(book, graph, options.saved);
     report_records(book, options);
     book->is_stale = false;
     if (book->on_totals)
         book->on_totals(book);
     if (options.prints_cycles)
-        print_cycles(out, &check);
+        cycles_print(out, loss_cycles(book, graph));
     if (!options.prints_summary)
         return;
     print(out, "LEAK SUMMARY:\n");

@@ -4,6 +4,7 @@
 
 #include "core/formats/xtree.h"
 #include "core/graph/graph.h"
+#include "core/model/profile.h"
 
 typedef struct {
     Long bytes, indirect_bytes, blocks;
@@ -48,9 +49,14 @@ typedef struct {
     LeakChanges changes;
     unsigned most_records;
     bool prints_records, prints_cycles, prints_summary;
+    /* Its leak kinds stand in for the graph's, and only cycles then need a graph. Can be NULL. */
+    const Profile *saved;
 } LeakCheck;
 
 void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck check);
+
+/* An Array of the LostCycles under the records that the latest check showed, or NULL. */
+Array *loss_cycles(LossBook *book, const Graph *graph);
 
 /* The first line of a record, with no line end. It is in memcheck's words, which scripts and
  * editors look for. */

@@ -110,6 +110,11 @@ static void write_calls(Writer *writer, Rows calls)
             print(writer->out, has_left ? " left" : " entered");
             write_place(writer, call->target_object, call->key.target);
         }
+        if (call->symbol || call->allocator) {
+            print(writer->out, "\nsymbols %u", id - calls.first);
+            write_text(writer->out, call->symbol);
+            write_text(writer->out, call->allocator);
+        }
         print(writer->out, "\n");
     }
 }

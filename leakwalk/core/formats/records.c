@@ -163,6 +163,16 @@ static void take_call(Records *records, Fields *fields)
     call_add(call);
 }
 
+static void take_symbols(Records *records, Fields *fields)
+{
+    unsigned id = take_row(fields, &all_calls, records->profile->calls.first);
+
+    if (!fields->problem) {
+        call_by_id(id)->symbol = field_text(fields);
+        call_by_id(id)->allocator = field_text(fields);
+    }
+}
+
 static void take_new_context(Records *records, Fields *fields)
 {
     take_own_number(fields, &all_contexts, records->profile->contexts.first);
@@ -359,13 +369,13 @@ void records_take(Records *records, Fields *fields)
         const char *name;
         void (*take)(Records *records, Fields *fields);
     } kinds[] = {
-        {"now", take_change},        {"share", take_share},   {"context", take_new_context},
-        {"frame", take_frame},       {"call", take_call},     {"place", take_named_place},
-        {"link", take_link},         {"root", take_root},     {"chain", take_chain},
-        {"snapshot", take_snapshot}, {"object", take_object}, {"measure", take_measure},
-        {"run", take_run},           {"walk", take_walk},     {"end", take_end},
-        {"data", take_data},         {"graph", take_graph},   {"no-walk", take_no_walk},
-        {"epoch", take_epoch}};
+        {"now", take_change},        {"share", take_share},    {"context", take_new_context},
+        {"frame", take_frame},       {"call", take_call},      {"place", take_named_place},
+        {"link", take_link},         {"root", take_root},      {"chain", take_chain},
+        {"snapshot", take_snapshot}, {"object", take_object},  {"measure", take_measure},
+        {"run", take_run},           {"walk", take_walk},      {"end", take_end},
+        {"data", take_data},         {"graph", take_graph},    {"no-walk", take_no_walk},
+        {"epoch", take_epoch},       {"symbols", take_symbols}};
     const char *name = field_word(fields);
     unsigned kind = 0;
 

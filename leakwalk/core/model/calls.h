@@ -22,6 +22,9 @@ typedef struct {
     CallKey key;
     Addr address; /* Inside the calling instruction, or 0. */
     const CodeObject *object, *target_object;
+    /* For suppressions, as the linker has them: the caller's name if it is shown otherwise, and the
+     * callee's if that is an allocator. Each is NULL until a profile file is written or read. */
+    const char *symbol, *allocator;
     unsigned id;
     bool has_unnamed_callee; /* And so it is not known whether that has left. */
     bool retired;

@@ -13,6 +13,7 @@ typedef struct {
 
 int command_top(Output *out, const Request *request);
 int command_diff(Output *out, const Request *request);
+int command_leaks(Output *out, const Request *request);
 
 int command_why(Output *out, const Request *request);
 int command_retainers(Output *out, const Request *request);

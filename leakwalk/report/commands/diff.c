@@ -115,5 +115,5 @@ int command_diff(Output *out, const Request *request)
     }
     difference.ranks = ranks;
     (report_options.as_json ? print_as_json : print_as_text)(out, &difference);
-    return is_above_limit(&difference) ? EXIT_GREW : 0;
+    return is_above_limit(&difference) ? EXIT_FOUND : 0;
 }

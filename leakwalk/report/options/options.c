@@ -4,16 +4,22 @@
 #include "core/blame/labels.h"
 #include "core/blame/rule_options.h"
 #include "core/formats/massif.h"
+#include "report/options/suppression_files.h"
 #include "report/symbols/debug_files.h"
 
 #include <stdio.h>
+
+enum { USUAL_LEAK_KINDS = 1 << LEAK_DEFINITE | 1 << LEAK_POSSIBLE, USUAL_LEAK_FRAMES = 12 };
 
 ReportOptions report_options = {.skip_frames = "0",
                                 .infers_types = true,
                                 .measure = NOT_GIVEN,
                                 .depth = NOT_GIVEN,
                                 .most_lines = NOT_GIVEN,
-                                .most_growth = NOT_GIVEN};
+                                .most_growth = NOT_GIVEN,
+                                .shown_leak_kinds = USUAL_LEAK_KINDS,
+                                .error_leak_kinds = USUAL_LEAK_KINDS,
+                                .leak_frames = USUAL_LEAK_FRAMES};
 
 int parse_count(const char *argument, const char *value, ULong least, ULong most)
 {
@@ -114,6 +120,21 @@ static void take_fail_above(const char *argument, const char *value)
     report_options.most_growth = g_str_equal(value, "0") ? 0 : (Long)parse_size(argument, value);
 }
 
+static void take_leak_option(const char *argument, const char *value)
+{
+    const char *name = report_options.leak_option =
+        text_intern_part(argument, strcspn(argument, "="));
+
+    if (g_str_equal(name, "--suppressions"))
+        suppression_file_read(argument, value);
+    else if (g_str_equal(name, "--num-callers"))
+        report_options.leak_frames = parse_count(argument, value, 1, 200);
+    else if (g_str_equal(name, "--show-leak-kinds"))
+        report_options.shown_leak_kinds = parse_set(argument, value, leak_kind_list());
+    else
+        report_options.error_leak_kinds = parse_set(argument, value, leak_kind_list());
+}
+
 static const ValueOption value_options[] = {
     {"sysroot", "FOLDER", take_sysroot, "a copy of the board's root, with its debug files"},
     {"debug-dir", "FOLDER", take_debug_dir,
@@ -134,6 +155,10 @@ static const ValueOption value_options[] = {
     {"since", "FILE", take_since, "for why: explain only what is new since this earlier file"},
     {"by", "line|holder", take_by, "for diff: rank by what allocated, or by what retains"},
     {"fail-above", "SIZE", take_fail_above, "for diff: exit with 1 if the heap grew by more"},
+    {"suppressions", "FILE", take_leak_option, "for leaks: leave out those in it; can be repeated"},
+    {"show-leak-kinds", "KINDS", take_leak_option, "for leaks: which to list"},
+    {"errors-for-leak-kinds", "KINDS", take_leak_option, "for leaks: which make it exit with 1"},
+    {"num-callers", "N", take_leak_option, "for leaks: frames in a record, with the allocator's"},
 };
 
 static gboolean take_option(const char *name, const char *value, void *data, GError **error)

@@ -17,6 +17,8 @@ typedef struct {
     int measure, depth, most_lines; /* Or NOT_GIVEN. */
     int callers;
     Long most_growth; /* Or NOT_GIVEN. */
+    unsigned shown_leak_kinds, error_leak_kinds, leak_frames;
+    const char *leak_option; /* One that was given and is only for leaks, or NULL. */
 } ReportOptions;
 
 extern ReportOptions report_options;

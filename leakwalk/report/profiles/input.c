@@ -103,22 +103,30 @@ Input *input_load_moment(const char *name)
     return input;
 }
 
+/* The index after the last measure stands for lost_through. */
+static Array **usage_in(Input *input, unsigned index)
+{
+    Profile *profile = &input->file.profile;
+
+    return index < MEASURES ? &profile->measures[index] : &profile->lost_through;
+}
+
 /* A measure that any part lacks is left out. */
 static void sum_measures(Input *sum)
 {
-    for (Measure measure = 0; measure < MEASURES; measure++) {
+    for (unsigned index = 0; index <= MEASURES; index++) {
         Array *usage = NEW_ARRAY(Share);
 
         for (size_t i = 0; usage && i < array_size(sum->parts); i++) {
-            const Array *part = (*ARRAY_AT(Input *, sum->parts, i))->file.profile.measures[measure];
+            const Array *part = *usage_in(*ARRAY_AT(Input *, sum->parts, i), index);
 
             if (part)
                 array_add_many(usage, part->elements, part->count);
             else
                 g_clear_pointer(&usage, array_delete);
         }
-        array_delete(sum->file.profile.measures[measure]);
-        sum->file.profile.measures[measure] = usage;
+        array_delete(*usage_in(sum, index));
+        *usage_in(sum, index) = usage;
     }
 }
 

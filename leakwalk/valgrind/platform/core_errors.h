@@ -3,6 +3,10 @@
 
 #include "valgrind/platform/valgrind_api.h"
 
+/* The name that suppressions are matched against. */
+extern Bool VG_(get_fnname_no_cxx_demangle)(DiEpoch epoch, Addr address, const HChar **name,
+                                            const InlIPCursor *inlined);
+
 /* What the XML gives as its tool. */
 extern const HChar *VG_(clo_toolname);
 

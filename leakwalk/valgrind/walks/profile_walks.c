@@ -9,6 +9,7 @@
 #include "valgrind/saving/file.h"
 #include "valgrind/saving/saving.h"
 #include "valgrind/saving/scratch.h"
+#include "valgrind/walks/call_symbols.h"
 #include "valgrind/walks/walk.h"
 
 static const SavedFile *saved_file;
@@ -48,6 +49,8 @@ static void write_rest(Output *out, Profile profile, WalkNote walk)
 {
     profile.walk = walk;
     recording_update_rows(&profile);
+    if (walks_are_wanted())
+        call_symbols_fill(&profile);
     profile_write_rest(out, &profile);
 }
 

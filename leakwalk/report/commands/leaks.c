@@ -1,0 +1,112 @@
+/* A leak check of a file, or of several together. */
+#include "core/answers/chain_text.h"
+#include "core/answers/listing.h"
+#include "core/answers/loss_stacks.h"
+#include "core/blame/labels.h"
+#include "report/commands/commands.h"
+#include "report/commands/graph_json.h"
+#include "report/commands/suppressing.h"
+#include "report/options/suppression_files.h"
+
+/* The book's functions have no other way to it. */
+static struct {
+    Output *out;
+    json_object *records; /* With --json. */
+    unsigned errors;
+} answer;
+
+static uintptr_t number_of_stack(ContextId site)
+{
+    static HashTable known;
+
+    return loss_stack_number(&known, site, (Addr)allocator_of(site), report_options.leak_frames);
+}
+
+static void set_loss(json_object *object, Loss loss)
+{
+    json_set_share(object, (Share){0, loss.bytes, loss.blocks});
+}
+
+static void add_record_to_json(const LossRecord *record, View view, bool is_error)
+{
+    json_object *row = json_append_object(answer.records);
+
+    json_set_text(row, "kind", leak_kinds[record->kind].name);
+    set_loss(row, record->now);
+    json_set_number(row, "indirect_bytes", record->now.indirect_bytes);
+    json_set_flag(row, "is_error", is_error);
+    json_set_text(row, "allocator", allocator_of(record->context));
+    json_object *stack = json_add_array(row, "stack");
+    for (; view_frame(view); view = view_outer(view))
+        json_object_array_add(stack, json_text(label_frame(view_frame(view))));
+}
+
+static bool report_loss(const LossReport *report, bool prints, bool is_error)
+{
+    View view = loss_stack_view(report->record->context, report_options.leak_frames);
+
+    if (record_is_suppressed(report->record, report_options.leak_frames))
+        return true;
+    answer.errors += is_error;
+    if (prints && answer.records) {
+        add_record_to_json(report->record, view, is_error);
+    } else if (prints) {
+        loss_print_headline(answer.out, report);
+        print(answer.out, "\n");
+        list_stack(answer.out, view);
+        print(answer.out, "\n");
+    }
+    return false;
+}
+
+static void set_totals(json_object *object, const LossBook *book)
+{
+    json_object *totals = json_add_object(object, "totals");
+
+    for (unsigned kind = MEMCHECK_KINDS; kind-- > 0;)
+        set_loss(json_add_object(totals, leak_kinds[kind].name), book->totals[kind]);
+    set_loss(json_add_object(totals, "suppressed"), book->suppressed);
+    json_set_number(object, "errors", answer.errors);
+}
+
+/* A large graph is read only if it may have a cycle to show. */
+static const Graph *graph_for_cycles(Input *input)
+{
+    return input->file.graph_data && array_size(input->file.profile.lost_through)
+               ? input_graph(input)
+               : NULL;
+}
+
+int command_leaks(Output *out, const Request *request)
+{
+    Input *input = request->input;
+    LossBook book = {.number_of_stack = number_of_stack, .report = report_loss};
+    g_autoptr(json_object) object = report_options.as_json ? json_object_new_object() : NULL;
+
+    if (report_options.measure != NOT_GIVEN)
+        fail("leaks takes no --measure; --show-leak-kinds chooses what it lists");
+    input_measure(input, MEASURE_LEAKED);
+    if (all_suppressions && input->file.chains)
+        print(platform_log(),
+              "leakwalk-report: %s is from an earlier leakwalk, which did not save which allocator "
+              "was called. The first frame of a suppression is taken to fit.\n",
+              text_escaped(input->name, ""));
+    const Graph *graph = graph_for_cycles(input);
+    answer.out = out;
+    answer.records = object ? json_add_array(object, "records") : NULL;
+    leak_check(out, &book, graph,
+               (LeakCheck){.is_full = true,
+                           .shown_kinds = report_options.shown_leak_kinds,
+                           .error_kinds = report_options.error_leak_kinds,
+                           .most_records = report_options.most_lines,
+                           .prints_records = true,
+                           .prints_cycles = graph && !object,
+                           .prints_summary = !object,
+                           .saved = &input->file.profile});
+    if (object) {
+        json_set_cycles(object, graph ? loss_cycles(&book, graph) : NULL);
+        set_totals(object, &book);
+        json_print(out, object);
+    }
+    return answer.errors ? EXIT_FOUND : 0;
+}
