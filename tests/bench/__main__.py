@@ -10,8 +10,10 @@ from typing import Callable
 from harness import chromium, report, target
 
 from . import jobs
-from .jobs import leakwalk, memcheck, synthetic
+from .graphs import graph_file, walk
+from .jobs import leakwalk, synthetic
 from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
+from .proportion import proportion
 
 Costs = dict[str, dict[str, Cost]]  # By job, then by runner.
 
@@ -130,33 +132,6 @@ def reuse(runs: int) -> None:
     print_table(f"Memory ({target.NAME}):", ["Measure", "Result"], rows)
 
 
-def walk(runs: int) -> None:
-    rows: list[list[object]] = []
-    for shape in ("list", "tree", "graph"):
-        for count in (10**6, 10**7):
-            runners = {
-                "base": leakwalk(),
-                "check": leakwalk("--leak-check=summary"),
-                "why": leakwalk("--why=1"),
-                "memcheck base": memcheck(),
-                "memcheck": memcheck("--leak-check=summary"),
-            }
-            cost = in_turn({k: [*r, *synthetic(shape, count)] for k, r in runners.items()}, runs)
-            check, why = (cost[name].seconds - cost["base"].seconds for name in ("check", "why"))
-            theirs = cost["memcheck"].seconds - cost["memcheck base"].seconds
-            size = (cost["why"].bytes - cost["base"].bytes).value / count
-            rows.append([shape, f"{count:,}", check, check / theirs, why, f"{size:.0f}"])
-    heads = [
-        "Shape",
-        "Blocks",
-        "Leak check (s)",
-        "Against memcheck",
-        "--why (s)",
-        "--why, B a block",
-    ]
-    print_table("Walks, beyond the run itself:", heads, rows)
-
-
 def page(runs: int) -> None:
     program = jobs.built("../programs/many_stacks.c")
     target.valgrind("--profile-file=many.lw", program)
@@ -189,7 +164,7 @@ def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
-        **{part.__name__: part for part in (churn, scaling, reuse, walk, page)},
+        **{part.__name__: part for part in (churn, scaling, proportion, reuse, walk, graph_file, page)},
     }
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("--runs", type=int, default=3)

@@ -77,6 +77,18 @@ OPAQUE static void branch(long count)
     AFTERWARDS();
 }
 
+/* The program ends with all the frames in place, and each holds a block. */
+OPAQUE static void descend(long frames)
+{
+    void *volatile block = malloc(16);
+
+    if (frames == 0)
+        exit(0);
+    if (frames > 0)
+        descend(frames - 1);
+    USE(block);
+}
+
 static void fill(size_t bytes, size_t size)
 {
     for (size_t live = 0; live < bytes; live += size) {
@@ -154,6 +166,8 @@ int main(int count, char **arguments)
         USE(fibonacci(number));
     else if (strcmp(job, "contexts") == 0)
         branch(number);
+    else if (strcmp(job, "deep") == 0)
+        descend(number);
     else if (strcmp(job, "sizes") == 0)
         change_sizes(number);
     else if (strcmp(job, "release") == 0)
