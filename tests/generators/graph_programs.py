@@ -59,7 +59,7 @@ class Graph:
         gone = self.reached(self.roots) - self.reached(self.roots, without=node)
         return sum(self.size(block) for block in gone if isinstance(block, int) and block != node)
 
-    def source(self) -> str:
+    def source(self, main: str = "int main(void) { build(); return 0; }") -> str:
         lines = [
             '#include "testing.h"',
             *(f"void *{root}[{SLOTS}];" for root in sorted(map(str, self.roots))),
@@ -74,7 +74,7 @@ class Graph:
             holder = source if isinstance(source, str) else f"((void **)blocks[{source}])"
             lines.append(f"{holder}[{used[source]}] = blocks[{to}] + {0 if to_start else INSIDE};")
         lines += [f"for (int i = 0; i < {self.count}; i++) ((char *volatile *)blocks)[i] = 0;", "}"]
-        return "\n".join([*lines, "int main(void) { build(); return 0; }", ""])
+        return "\n".join([*lines, main, ""])
 
 
 def generate(seed: int, interior_share: float, count: int = 120) -> Graph:

@@ -1,5 +1,8 @@
-/* Keeps a block of 16 bytes from each of 131,072 stacks, and one of a megabyte from main. */
+/* Keeps a block of 16 bytes from each of 131,072 stacks, and one of a megabyte from main. Then it
+ * sets as many marks as its argument says. */
 #include "testing.h"
+
+#include <leakwalk.h>
 
 static void *kept[1 << 17];
 static size_t count;
@@ -29,9 +32,15 @@ static void go_right(int depth)
     descend(depth);
 }
 
-int main(void)
+int main(int argument_count, char **arguments)
 {
     ALLOCATE(1 << 20); /* @main */
     descend(17);
+    for (long mark = argument_count > 1 ? strtol(arguments[1], NULL, 10) : 0; mark > 0; mark--) {
+        char name[24];
+
+        snprintf(name, sizeof name, "mark%ld", mark);
+        LEAKWALK_MARK(name);
+    }
     return 0;
 }

@@ -25,3 +25,12 @@
             exit(99);                                                                              \
         }                                                                                          \
     } while (0)
+
+/* Leaves no stale pointer below the caller's frame. */
+OPAQUE __attribute__((unused)) static void wipe_stack(void)
+{
+    volatile char area[4000];
+
+    for (size_t i = 0; i < sizeof area; i++)
+        area[i] = 0;
+}
