@@ -27,7 +27,8 @@ def program(*flags):
 
 
 def headlines_by_step(log):
-    steps = re.split(r"\*\*\d+\*\* after \w+\n", leaks.plain(log))
+    text = leaks.plain(log).replace("in new loss record", "in loss record")
+    steps = re.split(r"\*\*\d+\*\* after \w+\n", text)
     return [re.findall(r"^\d.* in loss record.*", step, re.M) for step in steps]
 
 

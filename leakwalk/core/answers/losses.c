@@ -181,10 +181,12 @@ void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck optio
     bool changes = options.changes != LEAKS_ANY;
 
     fill_records(book, graph, options.saved);
+    if (book->before_reports)
+        book->before_reports(book);
     report_records(book, options);
     book->is_stale = false;
-    if (book->on_totals)
-        book->on_totals(book);
+    if (book->after_reports)
+        book->after_reports(book);
     if (options.prints_cycles)
         cycles_print(out, loss_cycles(book, graph));
     if (!options.prints_summary)

@@ -32,8 +32,9 @@ typedef struct LossBook {
     uintptr_t (*number_of_stack)(ContextId context);
     /* Gives whether the record is suppressed. If not, prints and counts it as asked. */
     bool (*report)(const LossReport *report, bool prints, bool is_error);
-    /* Called once the totals are known. Can be NULL. */
-    void (*on_totals)(const struct LossBook *book);
+    /* Called when the records have been filled, and when they have been reported. Can be NULL. */
+    void (*before_reports)(const struct LossBook *book);
+    void (*after_reports)(const struct LossBook *book);
 
     HashTable records;
     Loss totals[MEMCHECK_KINDS], suppressed; /* Of the latest check. */

@@ -13,6 +13,11 @@ extern const HChar *VG_(clo_toolname);
 /* Protocol 6 has summaries, and the core announces it from 3.26. */
 #define XML_HAS_SUMMARIES (__VALGRIND_MAJOR__ > 3 || __VALGRIND_MINOR__ >= 26)
 
+static inline Bool program_has_ended(void)
+{
+    return VG_(count_living_threads)() == 0;
+}
+
 /* Laid out as the core's ExeContext, whose own constructors cannot give a stack a past epoch. */
 typedef struct {
     void *next_in_table;

@@ -22,14 +22,9 @@ const HChar *leak_errors_write_tree(const HChar *path, Arena *arena)
     return write_tree(path, &xtree);
 }
 
-static Bool is_at_exit(void)
-{
-    return VG_(count_living_threads)() == 0;
-}
-
 static Bool raise_error(LossReport report, ExeContext *stack, Bool prints, Bool is_error)
 {
-    ThreadId thread = is_at_exit() ? 1 : VG_(get_running_tid)() ?: 1;
+    ThreadId thread = program_has_ended() ? 1 : VG_(get_running_tid)() ?: 1;
 
     leak_errors_pose_as_memcheck(True); /* So that a generated suppression can be loaded again. */
     Bool is_suppressed =
@@ -63,14 +58,10 @@ static uintptr_t number_of_stack(ContextId site)
         loss_stack_compared_frames(options.leak_resolution, VG_(clo_backtrace_size)));
 }
 
-static void on_totals(const LossBook *book)
-{
-    if (VG_(clo_xml))
-        leak_xml_print_summary(book, is_at_exit());
-}
-
-LossBook loss_book = {
-    .number_of_stack = number_of_stack, .report = report_loss, .on_totals = on_totals};
+LossBook loss_book = {.number_of_stack = number_of_stack,
+                      .report = report_loss,
+                      .before_reports = leak_xml_start_check,
+                      .after_reports = leak_xml_end_check};
 
 static void print_error(const Error *error)
 {

@@ -84,22 +84,36 @@ static void print_heap_summary(void)
                     ever.blocks, ever.blocks - live.blocks, ever.bytes);
 }
 
-void leak_xml_print_summary(const LossBook *book, Bool is_at_exit)
+static Bool has_summaries(void)
+{
+    return XML_HAS_SUMMARIES && VG_(clo_xml) &&options.xml_format == XML_OF_MEMCHECK &&
+           VG_(clo_verbosity) > 0;
+}
+
+void leak_xml_start_check(const LossBook *book)
+{
+    Bool any_is_live = False;
+
+    if (!has_summaries())
+        return;
+    if (program_has_ended() && options.heap)
+        print_heap_summary();
+    for (UInt i = 0; i < book->records.count; i++)
+        any_is_live |= HASH_AT(LossRecord, book->records, i)->now.blocks > 0;
+    VG_(printf_xml)("<all_heap_blocks_freed>%s</all_heap_blocks_freed>\n\n",
+                    any_is_live ? "false" : "true");
+}
+
+void leak_xml_end_check(const LossBook *book)
 {
     static const HChar *const tags[MEMCHECK_KINDS] = {[LEAK_REACHABLE] = "still_reachable",
                                                       [LEAK_POSSIBLE] = "possibly_lost",
                                                       [LEAK_INDIRECT] = "indirectly_lost",
                                                       [LEAK_DEFINITE] = "definitely_lost"};
-    Long blocks = book->suppressed.blocks;
 
-    if (!XML_HAS_SUMMARIES || options.xml_format != XML_OF_MEMCHECK || VG_(clo_verbosity) == 0)
+    if (!has_summaries())
         return;
-    if (is_at_exit && options.heap)
-        print_heap_summary();
-    for (UInt kind = 0; kind < MEMCHECK_KINDS; kind++)
-        blocks += book->totals[kind].blocks;
-    VG_(printf_xml)("<all_heap_blocks_freed>%s</all_heap_blocks_freed>\n\n<leak_summary>\n",
-                    blocks ? "false" : "true");
+    VG_(printf_xml)("<leak_summary>\n");
     for (UInt kind = MEMCHECK_KINDS; kind-- > 0;)
         print_total(tags[kind], book->totals[kind]);
     print_total("suppressed", book->suppressed);

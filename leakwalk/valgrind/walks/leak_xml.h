@@ -7,5 +7,6 @@
 /* What the core leaves to the tool of an <error>. */
 void leak_xml_print_record(const LossReport *report);
 
-/* Of the latest check, where memcheck would give one. */
-void leak_xml_print_summary(const LossBook *book, Bool is_at_exit);
+/* The summaries before and after a check's records, where memcheck would give them. */
+void leak_xml_start_check(const LossBook *book);
+void leak_xml_end_check(const LossBook *book);
