@@ -22,8 +22,7 @@ quick 1140/7 0/0 0/0 0/0
 
 
 def program(*flags):
-    headers = f"{target.VALGRIND_BIN.parent}/include/valgrind"
-    return target.build("leak_requests.c", "-fno-builtin", "-isystem", headers, *flags)
+    return target.build("leak_requests.c", "-fno-builtin", "-idirafter", "/usr/include", *flags)
 
 
 def headlines_by_step(log):

@@ -66,7 +66,7 @@ def test_closed_plugins_keep_their_names(host):
         assert frames in " ".join(result.stderr.split())
 
 
-@pytest.mark.parametrize("frame", ["fun:lose_in_a", "obj:*/a.so"])
+@pytest.mark.parametrize("frame", ["fun:lose_in_a", "obj:*/a.so\nfun:entry"])
 def test_a_suppression_tells_closed_plugins_apart(host, frame):
     Path("a.supp").write_text(f"{{\na\nMemcheck:Leak\nfun:malloc\n{frame}\n}}\n")
     options = ["--keep-debuginfo=yes", "--suppressions=a.supp", host, "./b.so", "./a.so", "./b.so"]

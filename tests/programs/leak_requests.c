@@ -2,10 +2,10 @@
  * blocks: lost, possibly lost, reachable and suppressed. Arguments are options to change first. */
 #include "testing.h"
 
-#include <memcheck.h>
 #include <string.h>
+#include <valgrind/memcheck.h>
 
-static void *volatile held, *volatile inside;
+static char *volatile held, *volatile inside;
 
 OPAQUE static void lose_pair(void)
 {
@@ -23,7 +23,8 @@ OPAQUE static void lose_one(void)
 OPAQUE static void keep(void)
 {
     held = malloc(4000);
-    inside = (char *)calloc(1, 500) + 36;
+    inside = calloc(1, 500);
+    inside += 36;
 }
 
 /* Leaves no address of a lost block in the stack or the registers. */
@@ -84,7 +85,7 @@ int main(int argc, char **argv)
     scrub();
     VALGRIND_DO_ADDED_LEAK_CHECK;
     count("added");
-    free((char *)inside - 36);
+    free(inside - 36);
     inside = NULL;
     VALGRIND_DO_CHANGED_LEAK_CHECK;
     count("changed");

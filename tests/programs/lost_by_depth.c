@@ -27,6 +27,7 @@ int main(void)
     third(200);
     fourth(400);
     fourth(800);
-    inside = (char *)calloc(1, 50) + 20;
+    char *block = calloc(1, 50);
+    inside = block + 20;
     return 0;
 }

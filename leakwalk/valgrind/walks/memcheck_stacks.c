@@ -10,6 +10,14 @@ static Bool is_within(const MemcheckStack *stack, ContextId context)
     return context != stack->end && !context_is_root(context);
 }
 
+static void take_in(const CodeObject *object, DiEpoch *latest, Bool *any_is_unloaded)
+{
+    if (!object)
+        return;
+    latest->n = MAX(latest->n, code_of(object)->epoch.n);
+    *any_is_unloaded |= object->unloaded;
+}
+
 /* All the objects were loaded at the allocation, and so from when the last of them was met. */
 static DiEpoch epoch_of(const MemcheckStack *stack, const CodeObject *replacements)
 {
@@ -19,14 +27,9 @@ static DiEpoch epoch_of(const MemcheckStack *stack, const CodeObject *replacemen
     for (ContextId context = stack->site; is_within(stack, context);
          context = context_by_id(context)->parent) {
         const Call *call = context_call(context);
-        const CodeObject *objects[] = {call->object, call->target_object};
 
-        for (UInt i = 0; i < COUNT_OF(objects); i++) {
-            if (!objects[i])
-                continue;
-            latest.n = MAX(latest.n, code_of(objects[i])->epoch.n);
-            any_is_unloaded |= objects[i]->unloaded;
-        }
+        take_in(call->object, &latest, &any_is_unloaded);
+        take_in(call->target_object, &latest, &any_is_unloaded);
     }
     return any_is_unloaded ? latest : VG_(current_DiEpoch)();
 }
