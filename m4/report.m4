@@ -8,6 +8,9 @@ if test "$enable_report" != no; then
   $PKG_CONFIG --exists libdw || missing="$missing libdw-dev"
   $PKG_CONFIG --atleast-version=2.68 glib-2.0 || missing="$missing libglib2.0-dev"
   $PKG_CONFIG --atleast-version=0.14 json-c || missing="$missing libjson-c-dev"
+  $PKG_CONFIG --exists libdebuginfod || missing="$missing libdebuginfod-dev"
+  $PKG_CONFIG --exists liblzma || missing="$missing liblzma-dev"
+  $PKG_CONFIG --exists libzstd || missing="$missing libzstd-dev"
   $PKG_CONFIG --exists zlib || missing="$missing zlib1g-dev"
   AC_CHECK_LIB([iberty], [cplus_demangle], [:], [missing="$missing libiberty-dev"])
   dnl A release has the page's libraries in it.
@@ -15,8 +18,9 @@ if test "$enable_report" != no; then
 
   AS_IF([test -z "$missing"], [
       enable_report=yes
-      REPORT_CFLAGS=`$PKG_CONFIG --cflags libdw glib-2.0 json-c zlib | sed 's/-I/-isystem /g'`
-      REPORT_LIBS="`$PKG_CONFIG --libs libdw glib-2.0 json-c zlib` -liberty"],
+      modules='libdw libdebuginfod glib-2.0 json-c liblzma libzstd zlib'
+      REPORT_CFLAGS=`$PKG_CONFIG --cflags $modules | sed 's/-I/-isystem /g'`
+      REPORT_LIBS="`$PKG_CONFIG --libs $modules` -liberty"],
     [test "$enable_report" = yes], [AC_MSG_ERROR([leakwalk-report needs (Debian packages):$missing])],
     [AC_MSG_WARN([leaving out leakwalk-report, which needs (Debian packages):$missing])])
 fi

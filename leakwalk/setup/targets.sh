@@ -87,7 +87,8 @@ build_target() {
 }
 
 build_report() {
-    local packages=("${build_packages[@]}" libdw-dev libglib2.0-dev libiberty-dev libjson-c-dev zlib1g-dev)
+    local packages=("${build_packages[@]}" libdw-dev libdebuginfod-dev libglib2.0-dev libiberty-dev
+        libjson-c-dev liblzma-dev libzstd-dev zlib1g-dev)
     command -v npm >/dev/null || packages+=(npm)
     need_packages "${packages[@]}"
     build_in report --enable-report --disable-tool

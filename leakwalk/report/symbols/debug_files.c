@@ -1,30 +1,39 @@
 #include "report/symbols/debug_files.h"
 
 #include "core/base/text.h"
+#include "report/symbols/complaints.h"
+#include "report/symbols/elf_sections.h"
+#include "report/symbols/units.h"
 
+#include <elfutils/debuginfod.h>
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <gelf.h>
+#include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
 
 DebugPlaces debug_places;
 
-/* NULL unless it is an ELF file. Its descriptor is closed, since a program may have a thousand. */
-static Elf *open_elf(const char *path)
-{
-    int descriptor = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY) : -1;
+/* dwz moves what several debug files share to one more, and each has a link to that. */
+typedef struct {
+    const char *path, *id; /* NULL if there is no link. */
+} SharedLink;
 
-    if (descriptor < 0)
-        return NULL;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0) {
-        elf_end(elf);
-        elf = NULL;
-    }
-    close(descriptor);
-    return elf;
+/* DWARF 5's form of the link, which the shared file has too, in place of a build id. It holds a
+ * version, whether this is the shared file, a path, the id's length and the id. */
+static SharedLink supplement_link(Elf *elf, bool of_shared_file)
+{
+    enum { PATH_AT = 3 };
+    const Elf_Data *data = elf_section(elf, ".debug_sup");
+    const guint8 *bytes = data && data->d_size > PATH_AT ? data->d_buf : NULL;
+
+    if (!bytes || bytes[PATH_AT - 1] != of_shared_file)
+        return (SharedLink){0};
+    size_t id_at = PATH_AT + strnlen((const char *)bytes + PATH_AT, data->d_size - PATH_AT) + 2;
+    if (id_at > data->d_size)
+        return (SharedLink){0};
+    return (SharedLink){(const char *)bytes + PATH_AT,
+                        text_hexadecimal(bytes + id_at, data->d_size - id_at)};
 }
 
 static const char *build_id_of(Elf *elf)
@@ -32,23 +41,14 @@ static const char *build_id_of(Elf *elf)
     const void *bytes;
     ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
 
-    return length > 0 ? text_hexadecimal(bytes, length) : NULL;
+    return length > 0 ? text_hexadecimal(bytes, length) : supplement_link(elf, true).id;
 }
 
 static unsigned text_checksum_of(Elf *elf)
 {
-    size_t names = 0;
-    GElf_Shdr header;
+    const Elf_Data *text = elf_section(elf, ".text");
 
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) ||
-            g_strcmp0(elf_strptr(elf, names, header.sh_name), ".text"))
-            continue;
-        const Elf_Data *text = elf_rawdata(section, NULL);
-        return text && text->d_buf ? adler32_z(adler32(0, NULL, 0), text->d_buf, text->d_size) : 0;
-    }
-    return 0;
+    return text ? adler32_z(adler32(0, NULL, 0), text->d_buf, text->d_size) : 0;
 }
 
 static bool is_same_build(Elf *elf, const ObjectIdentity *identity)
@@ -112,13 +112,13 @@ static void add_elf_files(Array *files, const char *folder)
 
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        Elf *elf = open_elf(path);
+        ElfFile file = elf_file_open(path);
 
-        if (elf)
-            array_add(files, &(KnownFile){text_intern(path), build_id_of(elf)});
+        if (file.elf)
+            array_add(files, &(KnownFile){text_intern(path), build_id_of(file.elf)});
         else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             add_elf_files(files, path);
-        elf_end(elf);
+        elf_file_close(&file);
     }
 }
 
@@ -140,15 +140,52 @@ static GPtrArray *other_paths(const ObjectIdentity *identity)
     return paths;
 }
 
-static bool has_symbol_table(Elf *elf)
+/* The client keeps what it fetches in a cache of its own. */
+static GPtrArray *fetched_paths(DebugFile *best, const char *object, const char *build_id)
 {
-    GElf_Shdr header;
+    static debuginfod_client *client;
+    const char *servers = g_getenv(DEBUGINFOD_URLS_ENV_VAR);
+    GPtrArray *paths = g_ptr_array_new();
+    char *path;
 
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-            return true;
+    if (!build_id || !servers || !*servers)
+        return paths;
+    client = client ?: debuginfod_begin();
+    int result =
+        client ? debuginfod_find_debuginfo(client, (const guchar *)build_id, 0, &path) : -ENOMEM;
+    if (result < 0) {
+        const char *reason = result == -ENOENT ? "no server has one" : g_strerror(-result);
+
+        g_ptr_array_add(best->notes,
+                        (void *)text_format("debuginfod gave no file for %s: %s", object, reason));
+        return paths;
     }
-    return false;
+    g_ptr_array_add(paths, (void *)text_intern(path));
+    free(path);
+    close(result);
+    return paths;
+}
+
+/* Gives whether the file has more to offer than the best so far, which it then becomes. */
+static bool take_if_better(DebugFile *best, const ElfFile *file)
+{
+    const char *problem = NULL;
+    Elf *mini = NULL;
+    bool is_better = (best->dwarf = elf_file_dwarf(file, &problem));
+
+    if (!is_better && elf_has_symbol_table(file->elf))
+        is_better = !best->elf || best->mini;
+    else if (!is_better && !best->elf)
+        is_better = (mini = elf_mini_debug_info(file->elf, &problem));
+    if (problem)
+        complain(text_format("cannot read the debug info of %s: %s; get a sound copy of the file",
+                             file->path, problem));
+    if (is_better) {
+        best->path = file->path;
+        best->elf = file->elf;
+        best->mini = mini;
+    }
+    return is_better;
 }
 
 /* Takes the paths. */
@@ -156,45 +193,79 @@ static void try_paths(DebugFile *best, GPtrArray *paths, const ObjectIdentity *i
                       bool are_named)
 {
     for (guint i = 0; i < paths->len && !best->dwarf; i++) {
-        Elf *elf = open_elf(paths->pdata[i]);
+        ElfFile file = elf_file_open(paths->pdata[i]);
 
-        if (elf && !is_same_build(elf, identity)) {
+        if (file.elf && !is_same_build(file.elf, identity)) {
             if (are_named)
-                g_ptr_array_add(best->refused, paths->pdata[i]);
-        } else if (elf && ((best->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL)) ||
-                           (!best->elf && has_symbol_table(elf)))) {
-            best->elf = elf;
+                g_ptr_array_add(best->notes, (void *)text_format(
+                                                 "refused %s: it is of another build", file.path));
+        } else if (file.elf && take_if_better(best, &file)) {
+            elf_file_detach(&file);
             continue;
         }
-        elf_end(elf);
+        elf_file_close(&file);
     }
     g_ptr_array_unref(paths);
 }
 
 static DebugFile find(const char *path, const ObjectIdentity *identity)
 {
-    DebugFile best = {.refused = g_ptr_array_new()};
+    DebugFile best = {.notes = g_ptr_array_new()};
 
     try_paths(&best, usual_paths(path, identity), identity, true);
     if (!best.dwarf)
         try_paths(&best, other_paths(identity), identity, false);
+    if (!best.dwarf)
+        try_paths(&best, fetched_paths(&best, path, identity->build_id), identity, true);
+    if (best.dwarf)
+        units_name_file(best.dwarf, best.path);
     return best;
 }
 
-/* dwz moves what several debug files share to one more, which libdw seeks only under this machine's
- * root. */
-static void add_shared_part(Dwarf *dwarf)
+static SharedLink shared_link(const DebugFile *file)
 {
     const char *path;
     const void *bytes;
-    ssize_t length = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &bytes);
+    ssize_t length = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &path, &bytes);
 
-    if (length <= 0)
+    return length > 0 ? (SharedLink){path, text_hexadecimal(bytes, length)}
+                      : supplement_link(file->elf, false);
+}
+
+/* libdw would seek it only under this machine's root, and take one of any build. */
+static void add_shared_part(DebugFile *file)
+{
+    SharedLink link = shared_link(file);
+
+    if (!link.path)
         return;
-    DebugFile shared = find(path, &(ObjectIdentity){.build_id = text_hexadecimal(bytes, length)});
-    if (shared.dwarf)
-        dwarf_setalt(dwarf, shared.dwarf);
-    g_ptr_array_unref(shared.refused);
+    g_autofree char *real_path = realpath(file->path, NULL);
+    g_autofree char *folder = g_path_get_dirname(real_path ?: file->path);
+    g_autofree char *path = g_canonicalize_filename(link.path, folder);
+    ObjectIdentity identity = {.build_id = link.id};
+    DebugFile shared = {.notes = g_ptr_array_new()};
+    GPtrArray *linked = g_ptr_array_new();
+
+    add_path(linked, "/", "", path);
+    try_paths(&shared, linked, &identity, true);
+    if (!shared.dwarf) {
+        g_ptr_array_unref(shared.notes);
+        shared = find(path, &identity);
+    }
+    dwarf_setalt(file->dwarf, shared.dwarf);
+    if (!shared.dwarf) {
+        Elf_Data *section = elf_section(file->elf, ".gnu_debugaltlink");
+
+        if (section)
+            section->d_size = 0;
+        file->lacks_shared_part = true;
+        debug_file_explain(&shared);
+        complain(
+            text_format("cannot find %s (id %s), the part that dwz took out of %s; put it "
+                        "there or under a --debug-dir. Without it inlined functions lack names",
+                        path, link.id, file->path));
+    }
+    g_ptr_array_unref(shared.notes);
 }
 
 DebugFile debug_file_find(const char *path, const ObjectIdentity *identity)
@@ -202,6 +273,12 @@ DebugFile debug_file_find(const char *path, const ObjectIdentity *identity)
     DebugFile file = find(path, identity);
 
     if (file.dwarf)
-        add_shared_part(file.dwarf);
+        add_shared_part(&file);
     return file;
+}
+
+void debug_file_explain(const DebugFile *file)
+{
+    for (guint i = 0; file->notes && i < file->notes->len; i++)
+        complain(file->notes->pdata[i]);
 }

@@ -14,10 +14,17 @@ typedef struct {
 extern DebugPlaces debug_places;
 
 typedef struct {
-    Elf *elf;           /* NULL if none was found. */
-    Dwarf *dwarf;       /* NULL if the best has only a symbol table. */
-    GPtrArray *refused; /* The paths of files that had the right name, but are of another build. */
+    const char *path;
+    Elf *elf;               /* NULL if none was found. */
+    Elf *mini;              /* The MiniDebugInfo in `elf`, if there is nothing better. */
+    Dwarf *dwarf;           /* NULL if the best has only symbols. */
+    bool lacks_shared_part; /* That which dwz took out of it. */
+    GPtrArray *notes;       /* For debug_file_explain. */
 } DebugFile;
 
-/* The files stay open. */
+/* The files stay open. One of the right build that cannot be read is named on standard error. */
 DebugFile debug_file_find(const char *path, const ObjectIdentity *identity);
+
+/* Says why none was found: which files had the right name but were of another build, and what
+ * debuginfod answered. */
+void debug_file_explain(const DebugFile *file);

@@ -2,10 +2,10 @@
 
 #include "core/blame/labels.h"
 #include "core/model/symbol_names.h"
+#include "report/symbols/complaints.h"
 #include "report/symbols/debug_files.h"
 
 #include <libiberty/demangle.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Objects that are one build of one file share it. */
@@ -72,7 +72,7 @@ static DebugInfo *with_debug_file(const CodeObject *object)
         info->was_sought = true;
         if (can_be_recognised(&info->identity) && !object->is_replacement)
             info->file = debug_file_find(info->path, &info->identity);
-        info->symbols = symbol_table_read(info->file.elf);
+        info->symbols = symbol_table_read(info->file.elf, info->file.mini);
         info->lines = info->file.dwarf ? source_lines_index(info->file.dwarf) : NULL;
         info->has_recorded_lines |= object->is_replacement; /* Its frames are never shown. */
     }
@@ -90,26 +90,48 @@ const char *platform_demangle(const char *name)
     return name;
 }
 
+/* Whether the run's frames, which have a line, are to be kept in place of a debug file's. */
+static bool run_is_as_good(const DebugInfo *info, const Array *recorded, const Array *found)
+{
+    bool is_same = array_size(recorded) == array_size(found);
+
+    if (!ARRAY_AT(SourceFrame, found, 0)->file || info->file.lacks_shared_part)
+        return true;
+    for (size_t i = 0; i < MIN(array_size(recorded), array_size(found)); i++) {
+        const SourceFrame *ran = ARRAY_AT(SourceFrame, recorded, i);
+        const SourceFrame *read = ARRAY_AT(SourceFrame, found, i);
+
+        /* A checksum of the code also fits a later build whose lines have moved. */
+        if (!info->identity.build_id && ran->line && ran->line != read->line)
+            return true;
+        is_same &= ran->function == read->function && ran->file == read->file;
+        is_same &= ran->line == read->line;
+    }
+    return is_same; /* Valgrind spells folders in its own way, and all outputs should agree. */
+}
+
 static Array *find_frames(const CodeObject *object, Addr offset)
 {
-    Array *recorded = g_hash_table_lookup(info_of(object)->recorded, (void *)offset);
+    DebugInfo *info = with_debug_file(object);
+    Array *recorded = g_hash_table_lookup(info->recorded, (void *)offset);
     const SourceFrame *caller = array_last(recorded);
-
-    if (caller && caller->file) {
-        info_of(object)->has_recorded_lines = true;
-        return array_copy(recorded);
-    }
-    const DebugInfo *info = with_debug_file(object);
     bool has_lines = info->lines && !g_hash_table_contains(info->without_line, (void *)offset);
     Array *frames = has_lines ? source_lines_frames(info->lines, offset)
                     : caller  ? array_copy(recorded)
                               : unknown_frames();
+    SourceFrame *outermost = array_last(frames);
     const Range *symbol = ranges_find(info->symbols.functions, offset);
+    bool run_had_line = caller && caller->file;
 
-    ARRAY_AT(SourceFrame, frames, frames->count - 1)->function =
-        symbol   ? platform_demangle(symbol_name(symbol))
-        : caller ? caller->function
-                 : NULL;
+    /* Where the run had a line it had the symbols too, and its choice among aliases stands. */
+    outermost->function = caller ? caller->function : NULL;
+    if (symbol && !(run_had_line && caller->function))
+        outermost->function = platform_demangle(symbol_name(symbol));
+    info->has_recorded_lines |= run_had_line;
+    if (run_had_line && run_is_as_good(info, recorded, frames)) {
+        array_delete(frames);
+        return array_copy(recorded);
+    }
     return frames;
 }
 
@@ -122,7 +144,6 @@ Array *platform_frames_at(const CodeObject *object, Addr address)
     return frames;
 }
 
-/* Only if its debug file is in use. Otherwise the run has done all that needs this. */
 void platform_each_function(const CodeObject *object, FunctionVisitor visit, void *data)
 {
     const Array *functions = info_of(object)->symbols.functions;
@@ -199,11 +220,9 @@ void object_symbols_report_missing(void)
 
         if (!info->was_sought || info->file.dwarf || info->has_recorded_lines)
             continue;
-        for (guint i = 0; info->file.refused && i < info->file.refused->len; i++)
-            fprintf(stderr, "leakwalk-report: refused %s: it is of another build\n",
-                    text_escaped(info->file.refused->pdata[i], ""));
-        fprintf(stderr, "leakwalk-report: no debug file for %s (%s)%s\n",
-                text_escaped(info->path, ""), text_escaped(identity_in_words(&info->identity), ""),
-                info->file.elf ? "; its symbol table gives functions, but no lines" : "");
+        debug_file_explain(&info->file);
+        complain(text_format(
+            "no debug file for %s (%s)%s", info->path, identity_in_words(&info->identity),
+            info->file.elf ? "; its symbol table gives functions, but no lines" : ""));
     }
 }

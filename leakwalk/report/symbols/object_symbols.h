@@ -1,5 +1,5 @@
-/* All that is known of an object's names: what the run recorded and, where that has no line, what a
- * debug file says. It is what core/base/platform.h asks of debug info. */
+/* All that is known of an object's names: what a debug file says and, where that has no line, what
+ * the run recorded. It is what core/base/platform.h asks of debug info. */
 #pragma once
 
 #include "core/blame/source_frame.h"

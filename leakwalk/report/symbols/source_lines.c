@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/source_frame.h"
 #include "report/symbols/ranges.h"
+#include "report/symbols/units.h"
 
 #include <dwarf.h>
 
@@ -15,17 +16,33 @@ struct SourceLines {
 };
 
 /* The linker moves what it has discarded to address 0. */
-static int add_ranges(Dwarf_Die *entry, void *ranges)
+static bool add_ranges(Dwarf_Die *entry, Array *ranges)
 {
     Dwarf_Addr base;
     Range range = {.value = dwarf_dieoffset(entry)};
+    ptrdiff_t next = 0;
 
-    for (ptrdiff_t next = 0;
-         (next = dwarf_ranges(entry, next, &base, &range.start, &range.end)) > 0;) {
+    while ((next = dwarf_ranges(entry, next, &base, &range.start, &range.end)) > 0) {
         if (range.start && range.start < range.end)
             array_add(ranges, &range);
     }
-    return DWARF_CB_OK;
+    return next == 0;
+}
+
+/* The recursion is as deep as entries nest. dwarf_getfuncs would also follow imports, which hold no
+ * code, and into the wrong file if they are from a .debug_sup. */
+static bool add_functions(Dwarf_Die *parent, Array *ranges)
+{
+    Dwarf_Die child;
+    bool is_whole = true;
+    int status = dwarf_child(parent, &child);
+
+    for (; status == 0; status = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) == DW_TAG_subprogram)
+            is_whole &= add_ranges(&child, ranges);
+        is_whole &= add_functions(&child, ranges);
+    }
+    return is_whole && status > 0;
 }
 
 SourceLines *source_lines_index(Dwarf *dwarf)
@@ -34,8 +51,10 @@ SourceLines *source_lines_index(Dwarf *dwarf)
     Dwarf_Die entry;
 
     *lines = (SourceLines){dwarf, NEW_ARRAY(Range), g_hash_table_new(NULL, NULL)};
-    for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);)
-        add_ranges(&entry, lines->units);
+    for (Dwarf_CU *unit = NULL; units_next_skeleton(dwarf, &unit, &entry);) {
+        if (!add_ranges(&entry, lines->units))
+            unit_complain(&entry, "the addresses");
+    }
     ranges_sort(lines->units);
     return lines;
 }
@@ -50,15 +69,17 @@ static bool find_unit(SourceLines *lines, Dwarf_Addr address, Dwarf_Die *unit)
 static bool find_function(SourceLines *lines, Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *found)
 {
     Array *functions = g_hash_table_lookup(lines->functions_of_unit, unit->addr);
+    Dwarf_Die contents = unit_contents(unit);
 
     if (!functions) {
         functions = NEW_ARRAY(Range);
-        dwarf_getfuncs(unit, add_ranges, functions, 0);
+        if (!add_functions(&contents, functions))
+            unit_complain(&contents, "all the functions and inlined calls");
         ranges_sort(functions);
         g_hash_table_insert(lines->functions_of_unit, unit->addr, functions);
     }
     const Range *range = ranges_find(functions, address);
-    return range && dwarf_offdie(lines->dwarf, range->value, found);
+    return range && dwarf_offdie(dwarf_cu_getdwarf(contents.cu), range->value, found);
 }
 
 /* Moves to the block or inlined call directly inside `scope` that holds the address. */
@@ -124,7 +145,7 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
 static void add_inlined(Array *frames, Dwarf_Die *unit, Dwarf_Die *call)
 {
     SourceFrame *caller = array_last(frames);
-    const char *name = dwarf_diename(call);
+    const char *name = entry_name(call);
     Dwarf_Files *files;
 
     if (dwarf_getsrcfiles(unit, &files, NULL) == 0 && dwarf_hasattr(call, DW_AT_call_file))
@@ -156,6 +177,9 @@ Array *source_lines_frames(SourceLines *lines, Dwarf_Addr address)
             add_inlined(frames, &unit, &scope);
     }
     array_reverse(frames);
+    if (dwarf_hasattr(&unit, DW_AT_stmt_list) &&
+        dwarf_getsrclines(&unit, &(Dwarf_Lines *){NULL}, &(size_t){0}) != 0)
+        unit_complain(&unit, "the lines");
     Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
     if (line && dwarf_lineno(line, &number) == 0) {
         set_file(ARRAY_AT(SourceFrame, frames, 0), &unit, dwarf_linesrc(line, NULL, NULL));
@@ -169,12 +193,12 @@ static const char *callee_of(Dwarf_Die *call)
     Dwarf_Attribute attribute;
     Dwarf_Die callee;
 
-    if (!dwarf_formref_die(dwarf_attr(call, DW_AT_call_origin, &attribute)
+    if (!entry_referred_to(dwarf_attr(call, DW_AT_call_origin, &attribute)
                                ?: dwarf_attr(call, DW_AT_abstract_origin, &attribute),
                            &callee))
         return NULL;
-    return dwarf_formstring(dwarf_attr_integrate(&callee, DW_AT_linkage_name, &attribute))
-               ?: dwarf_diename(&callee);
+    return dwarf_formstring(entry_attribute(&callee, DW_AT_linkage_name, &attribute))
+               ?: entry_name(&callee);
 }
 
 /* The recursion is as deep as scopes nest. DWARF 4 has GNU's names for what DWARF 5 has. */

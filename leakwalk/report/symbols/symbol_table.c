@@ -35,16 +35,23 @@ static void add_section(SymbolTable *table, Elf *file, Elf_Scn *section, size_t 
     }
 }
 
-SymbolTable symbol_table_read(Elf *file)
+static void add_file(SymbolTable *table, Elf *file)
 {
-    SymbolTable table = {NEW_ARRAY(Range), NEW_ARRAY(Range)};
     GElf_Shdr header;
 
     for (Elf_Scn *section = NULL; file && (section = elf_nextscn(file, section));) {
         if (gelf_getshdr(section, &header) &&
             (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
-            add_section(&table, file, section, header.sh_link);
+            add_section(table, file, section, header.sh_link);
     }
+}
+
+SymbolTable symbol_table_read(Elf *file, Elf *more)
+{
+    SymbolTable table = {NEW_ARRAY(Range), NEW_ARRAY(Range)};
+
+    add_file(&table, file);
+    add_file(&table, more);
     array_sort(table.functions, best_alias_last);
     array_sort(table.variables, best_alias_last);
     ranges_sort(table.functions);

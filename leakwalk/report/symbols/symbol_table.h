@@ -10,8 +10,8 @@ typedef struct {
     Array *functions, *variables;
 } SymbolTable;
 
-/* The names last as long as the file, which can be NULL. */
-SymbolTable symbol_table_read(Elf *file);
+/* The names last as long as the files, either of which can be NULL. */
+SymbolTable symbol_table_read(Elf *file, Elf *more);
 
 static inline const char *symbol_name(const Range *symbol)
 {
