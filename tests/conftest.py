@@ -45,6 +45,7 @@ def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))  # Away from any .valgrindrc.
     monkeypatch.delenv("VALGRIND_OPTS", raising=False)
+    monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
 
 
 @pytest.fixture(params=target.INSTRUCTION_SETS)

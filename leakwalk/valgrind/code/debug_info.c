@@ -59,7 +59,8 @@ static void describe(SourceFrame *frame, DiEpoch epoch, Addr address, const InlI
             file_as_shown(VG_(describe_IP)(epoch, address, cursor), frame->function);
     }
     VG_(clo_xml) = wants_xml;
-    if (frame->function == text_intern("UnknownInlinedFun"))
+    if (frame->function == text_intern("UnknownInlinedFun") ||
+        frame->function == text_intern("AbsOriFnNameNotFound"))
         frame->function = NULL;
 }
 

@@ -24,3 +24,21 @@
  * renumbered its own pvalloc, which ends the program. */
 #define PVALLOC_TAG TAG_ABOVE_PVALLOC
 #define REALLOCARRAY_TAG 10093
+
+/* From 3.20 the core reads the indexed forms of DWARF 5, and skeleton units. Its reader of entries
+ * then takes two more sections after .debug_info. */
+#define OLDER_ENTRY_SECTIONS(_) _ a, _ b, _ c, _ d, _ e, _ f, _ g, _ h, _ i, _ j, _ k, _ l, _ m
+#ifdef HAVE_INDEXED_FORMS
+#define READS_INDEXED_FORMS True
+#define ENTRY_SECTIONS(_) OLDER_ENTRY_SECTIONS(_), _ n, _ o
+#else
+#define READS_INDEXED_FORMS False
+#define ENTRY_SECTIONS(_) OLDER_ENTRY_SECTIONS(_)
+#endif
+
+/* The latest read sections that are compressed with zstd. */
+#ifdef HAVE_ZSTD
+#define READS_ZSTD True
+#else
+#define READS_ZSTD False
+#endif

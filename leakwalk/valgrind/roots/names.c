@@ -4,6 +4,7 @@
 #include "record/stacks/call_index.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/code/loaded.h"
+#include "valgrind/platform/core_log.h"
 #include "valgrind/roots/area.h"
 #include "valgrind/roots/object_file.h"
 #include "valgrind/stacks/recorder.h"
@@ -16,9 +17,11 @@ static const HChar *variable_at(Addr word)
     XArray *declaration = VG_(newXA)(VG_(malloc), "declaration", VG_(free), sizeof(HChar));
     Bool wants_xml = VG_(clo_xml);
 
+    CoreLog log = core_log_mute(); /* It warns of each operation of DWARF that it does not know. */
     VG_(clo_xml) = False;
     Bool found = VG_(get_data_description)(location, declaration, VG_(current_DiEpoch)(), word);
     VG_(clo_xml) = wants_xml;
+    core_log_restore(log);
     const HChar *name = found ? VG_(strstr)(VG_(indexXA)(location, 0), " inside ") : NULL;
     if (name) {
         const HChar *quote = VG_(strchr)(name, '"');

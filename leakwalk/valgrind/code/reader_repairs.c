@@ -1,0 +1,69 @@
+/* Corrects what goes into and comes out of Valgrind's reader, where it would lose or mistake names.
+ */
+#include "core/base/dwarf_quirks.h"
+#include "valgrind/code/reader_guard.h"
+
+#include <link.h>
+
+WRAPS("vgModuleLocal_img_get", void, image_bytes, void *into, DiImage *image, ULong offset,
+      SizeT size);
+WRAPS("vgModuleLocal_img_get_UShort", UShort, image_short, DiImage *image, ULong offset);
+WRAPS("vgModuleLocal_addLineInfo", void, add_line, DebugInfo *info, UInt file, Addr start, Addr end,
+      Int line, Int entry);
+
+/* At a section that is compressed with zstd, the core gives up the whole object, symbols and all.
+ * So the section loses its name, by which the core would find it. */
+void image_bytes(void *into, DiImage *image, ULong offset, SizeT size)
+{
+    enum { COMPRESSED_WITH_ZSTD = 2 };
+    ElfW(Shdr) section;
+
+    real_image_bytes(into, image, offset, size);
+    if (READS_ZSTD || size != sizeof section)
+        return;
+    VG_(memcpy)(&section, into, size);
+    if (section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_COMPRESSED) &&
+        ML_(img_valid)(image, section.sh_offset, sizeof(ElfW(Chdr))) &&
+        ML_(img_get_UInt)(image, section.sh_offset) == COMPRESSED_WITH_ZSTD) {
+        section.sh_name = 0;
+        VG_(memcpy)(into, &section, size);
+        reader_note_lack(LACKS_COMPRESSED_SECTIONS);
+    }
+}
+
+/* A table of lines has its version read through this. */
+UShort image_short(DiImage *image, ULong offset)
+{
+    UShort number = real_image_short(image, offset);
+    UChar header[LINE_HEADER_BYTES];
+
+    if (number != 4 || !ML_(img_valid)(image, offset, sizeof header))
+        return number;
+    real_image_bytes(header, image, offset, sizeof header);
+    return line_table_is_really_version_3(header) ? 3 : number;
+}
+
+/* The core joins a range of code to the one that it was given last if they touch and their lines
+ * have one number, even in different files. Given back to front, the range touches nothing. One of
+ * a single byte, which no call is, goes without a line. */
+void add_line(DebugInfo *info, UInt file, Addr start, Addr end, Int line, Int entry)
+{
+    static struct {
+        UInt file;
+        Addr end;
+        Int line;
+    } last;
+
+    if (start == end)
+        return;
+    if (start == last.end && line == last.line && file != last.file) {
+        if (end == start + 1)
+            return;
+        real_add_line(info, file, start + 1, end, line, entry);
+        end = start + 1;
+    }
+    real_add_line(info, file, start, end, line, entry);
+    last.file = file;
+    last.end = end;
+    last.line = line;
+}
