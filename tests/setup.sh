@@ -10,7 +10,7 @@ prepare_tests() {
         libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev musl-tools
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
-        man-db git debuginfod xz-utils libtest-valgrind-perl)
+        man-db git xz-utils libtest-valgrind-perl strace libssl3)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"
@@ -20,6 +20,9 @@ prepare_tests() {
     if is_emulated "$target"; then
         need_target_packages "$target" coreutils sqlite3 libsqlite3-0 libreadline8 libtinfo6 zlib1g
     fi
+    # Unpacked, since to install it would start a service.
+    [[ $target != "$host_target" ]] ||
+        unpack_packages "$build_root/nginx" "${debian_architecture[$target]}" nginx
     build_report
     build_target "$target"
 }

@@ -50,9 +50,10 @@ class Service:
         self.send(line)
         return self.answer()
 
-    def monitor(self, command: str) -> str:
-        result = target.run(target.VALGRIND_BIN / "vgdb", *self.vgdb_options, command)
-        return result.stdout
+    def monitor(self, command: str, child: int | str = 0) -> str:
+        options = [option for option in self.vgdb_options if not option.startswith("--pid=")]
+        options.append(f"--pid={child or self.process.pid}")
+        return target.run(target.VALGRIND_BIN / "vgdb", *options, command).stdout
 
     def wait_until_asleep(self) -> None:
         def states() -> set[str]:
@@ -68,8 +69,10 @@ class Service:
 
 
 @contextmanager
-def start(*arguments: Any, greeting: str = "ready", **options: Any) -> Iterator[Service]:
-    prefix = f"--vgdb-prefix={os.getcwd()}/vgdb"
+def start(
+    *arguments: Any, greeting: str = "ready", pipes: Path | None = None, **options: Any
+) -> Iterator[Service]:
+    prefix = f"--vgdb-prefix={pipes or os.getcwd()}/vgdb"
     log = Path("service.log").absolute()
     usual = [prefix, "--vgdb-poll=100", "--threshold=0", "--massif-out-file=out.ms"]
     command = target.valgrind_command([*usual, *arguments])

@@ -174,3 +174,36 @@ def test_a_leak_is_flagged_as_steady_and_caches_are_not():
     flagged = re.findall(r"([\d,]+) B/s from main \(steady.c:(\d+)\)", result.log)
     assert [int(line) for _, line in flagged] == [line_of("steady.c", "leak")]
     assert int(flagged[0][0].replace(",", "")) == pytest.approx(int(result.stdout), rel=0.5)
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_rewritten_file_keeps_its_mode_and_owner(mode):
+    owner = (65534, 65534) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    Path("out").touch()
+    os.chmod("out", mode)
+    os.chown("out", *owner)
+
+    target.valgrind("--massif-out-file=out", build("wrappers.c"))
+
+    status = os.stat("out")
+    assert (status.st_mode & 0o777, status.st_uid, status.st_gid) == (mode, *owner)
+    assert massif.read("out").peak.heap == 360000
+
+
+@pytest.mark.targets("amd64")
+def test_a_file_that_must_outlast_a_power_cut_is_synced_and_then_its_folder():
+    options = ["--massif-out-file=out", "--write-every=1000", build("wrappers.c")]
+
+    trace = target.run("strace", "-y", "-etrace=fsync,renameat", *target.valgrind_command(options))
+
+    folder = re.escape(os.getcwd())
+    steps = [r"fsync\(\d+<\S+\.tmp>\)", r'renameat\(.*/out"\)', rf"fsync\(\d+<{folder}>\)"]
+    assert re.search(r" += 0\n".join(steps), trace.stderr)
+
+
+def test_a_link_to_a_device_is_written_through():
+    result = target.valgrind("-q", "--massif-out-file=/dev/stderr", build("wrappers.c"))
+
+    Path("copy").write_text(result.stderr)
+    assert massif.read("copy").peak.heap == 360000

@@ -120,3 +120,13 @@ def test_memory_stays_flat_over_100_million_allocations():
         service.do("churn 100000000")
 
         assert resident() - early < 1 << 20
+
+
+@pytest.mark.parametrize("way", ["sigtimedwait", "signalfd"])
+def test_no_way_of_waiting_takes_the_write_signal(way):
+    program = build("signal_waits.c", "-D_TIME_BITS=64", "-D_FILE_OFFSET_BITS=64")
+
+    result = target.valgrind("--write-on=USR2", "--massif-out-file=out", program, way)
+
+    assert int(target.native(program, way).stdout) == signal.SIGUSR2
+    assert int(result.stdout) == signal.SIGWINCH and Path("out.1").exists()

@@ -2,9 +2,14 @@
 
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
+#include "valgrind/hooks/confinement.h"
+#include "valgrind/hooks/core_files.h"
 #include "valgrind/hooks/timing.h"
+#include "valgrind/hooks/vgdb_pipes.h"
 #include "valgrind/options/options.h"
+#include "valgrind/platform/descriptors.h"
 #include "valgrind/roots/thread_roots.h"
+#include "valgrind/saving/lineage.h"
 #include "valgrind/saving/saving.h"
 #include "valgrind/saving/write_signal.h"
 #include "valgrind/stacks/capture.h"
@@ -16,6 +21,7 @@
 static Bool registers_are_lax;
 static Bool *is_finishing; /* By thread: it has asked to end, and is not being stopped. */
 static void (*on_process_end)(void);
+static Int forker;
 
 static void on_start_running(ThreadId thread, ULong blocks_run)
 {
@@ -62,6 +68,14 @@ static void on_thread_exit(ThreadId thread)
         on_process_end();
 }
 
+static void before_fork(ThreadId thread)
+{
+    (void)thread;
+    core_is_forking = True;
+    forker = VG_(getpid)();
+    lineage_before_fork();
+}
+
 /* Valgrind does not tell a tool of the threads that a child of fork loses. */
 static void on_fork_child(ThreadId survivor)
 {
@@ -70,7 +84,21 @@ static void on_fork_child(ThreadId survivor)
             forget_thread(thread);
     }
     threads_forked(survivor);
+    lineage_in_child();
     saving_forked();
+    vgdb_pipes_leave_parent();
+}
+
+/* In both processes, once every handler of fork has run. */
+static void after_fork(ThreadId thread, SysRes result)
+{
+    core_is_forking = False;
+    if (VG_(getpid)() != forker) {
+        vgdb_pipes_start_child(thread);
+        saving_check();
+    } else if (!sr_isError(result)) {
+        lineage_in_parent((Int)sr_Res(result));
+    }
 }
 
 /* A search of PATH tries many files that are not there. */
@@ -88,6 +116,7 @@ static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt 
     is_finishing[thread] = number == __NR_exit;
     if (may_exec(number, arguments))
         saving_before_exec();
+    confinement_before_syscall(number, arguments);
 }
 
 /* A handler of faults needs the faulting instruction, both to go on and for its own stack. */
@@ -101,11 +130,26 @@ static void keep_registers_for_faults(Int signal, Addr action)
     VG_(discard_translations)(VKI_PAGE_SIZE, (Addr)-VKI_PAGE_SIZE - 1, "leakwalk");
 }
 
+static Bool sets_signal_action(UInt number)
+{
+#ifdef __NR_sigaction
+    if (number == __NR_sigaction)
+        return True;
+#endif
+    return number == __NR_rt_sigaction;
+}
+
 static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)count;
     clock_note_wait();
-    if (number == __NR_rt_sigaction && !sr_isError(result))
+    confinement_after_syscall();
+    if (core_is_forking)
+        after_fork(thread, result);
+    if (number == __NR_wait4 && !sr_isError(result) && sr_Res(result) &&
+        process_is_gone((Int)sr_Res(result)))
+        vgdb_pipes_remove((Int)sr_Res(result));
+    if (sets_signal_action(number) && !sr_isError(result))
         keep_registers_for_faults((Int)arguments[0], arguments[1]);
     write_signal_after_syscall(thread, number, arguments, result);
 }
@@ -136,12 +180,14 @@ void process_register(void (*on_end)(void))
     VG_(track_stop_client_code)(on_stop_running);
     VG_(track_pre_thread_ll_exit)(on_thread_exit);
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
-    VG_(atfork)(NULL, NULL, on_fork_child);
+    VG_(atfork)(before_fork, NULL, on_fork_child);
 }
 
 void process_init(void)
 {
     is_finishing = NEW_ZEROED(Bool, VG_N_THREADS);
+    descriptors_reserve();
+    vgdb_pipes_init();
     if (capture_options.mode == CAPTURE_SHADOW) {
         VG_(track_pre_deliver_signal)(recorder_signal_delivered);
         VG_(track_post_deliver_signal)(recorder_signal_returned);

@@ -2,13 +2,14 @@
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/options/options.h"
+#include "valgrind/saving/file.h"
 #include "valgrind/saving/file_names.h"
 #include "valgrind/saving/writers.h"
 #include "valgrind/walks/profile_walks.h"
 
 static const HChar *snapshot_path(const HChar *argument)
 {
-    return options_absolute_path(*argument ? argument : "massif.vgdb.out");
+    return file_usable_path(options_absolute_path(*argument ? argument : "massif.vgdb.out"));
 }
 
 void command_snapshot(HChar *arguments)
@@ -37,6 +38,8 @@ static void write_to_pattern(const HChar *pattern, const HChar *(*write)(const H
     const HChar *problem;
     const HChar *path = file_name_expand(pattern, &problem);
 
+    if (path)
+        path = file_usable_path(path);
     monitor_report_file(path ?: pattern, path ? write(path) : problem);
 }
 

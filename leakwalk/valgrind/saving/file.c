@@ -1,162 +1,321 @@
 #include "valgrind/saving/file.h"
 
 #include "core/base/text.h"
-
-enum { BUFFER_BYTES = 1 << 16, FILE_MODE = 0644 };
+#include "valgrind/platform/places.h"
+#include "valgrind/platform/users.h"
+#include "valgrind/saving/file_output.h"
+#include "valgrind/saving/held_files.h"
+#include "valgrind/saving/scratch.h"
+#include "valgrind/saving/user_folder.h"
 
 typedef struct {
-    Output out;
-    Int descriptor;
-    UWord error; /* The first. Nothing is written after it. */
-    Int used;
-    HChar buffer[BUFFER_BYTES];
-} OutputFile;
+    FileWriter writer;
+    const void *data;
+} Content;
 
 Bool file_must_be_durable;
-
-static void note_error(OutputFile *file, SysRes result)
-{
-    if (sr_isError(result) && !file->error)
-        file->error = sr_Err(result);
-}
-
-/* A failed write can also raise a signal, which would kill the program for our fault. */
-static void take_back_signal(UWord error)
-{
-    vki_sigset_t raised = {0};
-    vki_siginfo_t info;
-
-    if (error == VKI_EPIPE || error == VKI_EFBIG) {
-        VG_(sigaddset)(&raised, error == VKI_EPIPE ? VKI_SIGPIPE : VKI_SIGXFSZ);
-        VG_(sigtimedwait_zero)(&raised, &info);
-    }
-}
-
-static void flush(OutputFile *file)
-{
-    for (Int done = 0; done < file->used && !file->error;) {
-        SysRes written = system_call(__NR_write, file->descriptor, (UWord)(file->buffer + done),
-                                     file->used - done);
-
-        note_error(file, written);
-        take_back_signal(file->error);
-        done += (Int)sr_Res(written);
-    }
-    file->used = 0;
-}
-
-static void write_to_file(Output *out, const char *bytes, size_t count)
-{
-    OutputFile *file = (OutputFile *)out;
-
-    for (size_t part; count > 0; bytes += part, count -= part) {
-        if (file->used == BUFFER_BYTES)
-            flush(file);
-        part = MIN(count, (size_t)(BUFFER_BYTES - file->used));
-        VG_(memcpy)(file->buffer + file->used, bytes, part);
-        file->used += (Int)part;
-    }
-}
-
-Bool file_exists(const HChar *path)
-{
-    struct vg_stat status;
-
-    return !sr_isError(VG_(stat)(path, &status));
-}
-
-/* Standard output is a stream even when it has been sent to a file. */
-Bool file_is_stream(const HChar *path)
-{
-    static const HChar *const descriptors[] = {"/dev/std*", "/dev/fd/*", "/proc/*/fd/*", NULL};
-    struct vg_stat status;
-
-    return text_matches_any(path, descriptors) ||
-           (!sr_isError(VG_(stat)(path, &status)) && !VKI_S_ISREG(status.mode) &&
-            !VKI_S_ISDIR(status.mode));
-}
+static Bool previous_is_gone;
 
 /* Renaming onto a symbolic link would replace the link and not its file. */
 static const HChar *follow_links(const HChar *path)
 {
     enum { MOST_LINKS = 40 };
     static HChar target[VKI_PATH_MAX];
-    SSizeT length;
 
-    for (Int i = 0; i < MOST_LINKS && (length = VG_(readlink)(path, target, sizeof target - 1)) > 0;
-         i++) {
-        target[length] = '\0';
+    for (Int i = 0; i < MOST_LINKS && place_read_link(path, target, sizeof target); i++)
         path = target[0] == '/' ? text_intern(target)
                                 : text_format("%s/%s", VG_(dirname)(path), target);
-    }
-    return path;
+    return text_intern(path);
 }
 
-static UWord open_and_write(const HChar *path, Int flags, FileWriter writer, const void *data)
+Bool file_exists(const HChar *path)
 {
-    SysRes opened = VG_(open)(path, VKI_O_WRONLY | VKI_O_LARGEFILE | flags, FILE_MODE);
-
-    if (sr_isError(opened))
-        return sr_Err(opened);
-    OutputFile *file = NEW(OutputFile);
-    file->out.write = write_to_file;
-    file->descriptor = (Int)sr_Res(opened);
-    if (writer)
-        writer(&file->out, data);
-    flush(file);
-    if (file_must_be_durable && (flags & VKI_O_EXCL))
-        note_error(file, system_call(__NR_fsync, file->descriptor, 0, 0));
-    note_error(file, system_call(__NR_close, file->descriptor, 0, 0));
-
-    UWord error = file->error;
-    VG_(free)(file);
-    return error;
+    return place_status(path, 0, &(struct vg_stat){0});
 }
 
-/* With no writer, only tries. */
-static UWord replace(const HChar *path, FileWriter writer, const void *data)
+/* Standard output is a stream even when it has been sent to a file. */
+Bool file_is_stream(const HChar *path)
 {
-    const HChar *temporary = text_format("%s/.leakwalk.%d.tmp", VG_(dirname)(path), VG_(getpid)());
-    UWord error = file_exists(path) ? open_and_write(path, 0, NULL, NULL) : 0;
+    static const HChar *const descriptors[] = {"/dev/std*", "/dev/fd/*", "/proc/*/fd/*", NULL};
+    const HeldFile *held = held_file_find(text_intern(path));
+    struct vg_stat status;
+
+    if (held)
+        return held->is_stream;
+    return text_matches_any(path, descriptors) ||
+           (place_status(path, 0, &status) && !VKI_S_ISREG(status.mode) &&
+            !VKI_S_ISDIR(status.mode));
+}
+
+static Bool is_refusal(UWord error)
+{
+    return error == VKI_EACCES || error == VKI_EPERM;
+}
+
+static UWord try_to_open(const HChar *path, Int flags)
+{
+    SysRes opened = place_open(path, VKI_O_WRONLY | flags, 0600);
+
+    if (!sr_isError(opened))
+        VG_(close)((Int)sr_Res(opened));
+    return error_of(opened);
+}
+
+static UWord open_output(const HChar *path, Int flags, Int mode, FileOutput **file)
+{
+    UWord error = file_output_planned_error();
 
     if (error)
         return error;
-    VG_(unlink)(temporary);
-    error = open_and_write(temporary, VKI_O_CREAT | VKI_O_EXCL, writer, data);
-    if (error == VKI_EACCES && file_exists(path)) /* The file is ours, though its folder is not. */
-        return writer ? open_and_write(path, VKI_O_TRUNC, writer, data) : 0;
+    SysRes opened = place_open(path, flags, mode);
+    if (!sr_isError(opened))
+        *file = file_output_new((Int)sr_Res(opened));
+    return error_of(opened);
+}
 
-    /* Trying a name that is not there yet finds those that the file system refuses. */
-    if (!error && (writer || !file_exists(path))) {
-        SysRes renamed = VG_(do_syscall)(__NR_renameat, VKI_AT_FDCWD, (UWord)temporary,
-                                         VKI_AT_FDCWD, (UWord)path, 0, 0, 0, 0);
+/* Through the descriptor that is held for it, if there is one. */
+static UWord open_existing(const HChar *path, Int flags, FileOutput **file)
+{
+    const HeldFile *held = held_file_find(path);
 
-        error = sr_isError(renamed) ? sr_Err(renamed) : 0;
-        if (!error && !writer)
-            VG_(unlink)(path);
+    if (!held)
+        return open_output(path, VKI_O_WRONLY | flags, 0, file);
+    SysRes copy = VG_(dup)(held->descriptor);
+    if (!sr_isError(copy))
+        *file = file_output_new((Int)sr_Res(copy));
+    return error_of(copy);
+}
+
+static const HChar *fresh_temporary(const HChar *path)
+{
+    const HChar *temporary = text_format("%s/.leakwalk.%d.tmp", VG_(dirname)(path), VG_(getpid)());
+
+    place_remove(temporary);
+    return temporary;
+}
+
+static UWord rename_file(const HChar *from_path, const HChar *to_path)
+{
+    Place from = place_of(from_path);
+    Place to = place_of(to_path);
+
+    return error_of(VG_(do_syscall)(__NR_renameat, from.folder, (UWord)from.name, to.folder,
+                                    (UWord)to.name, 0, 0, 0, 0));
+}
+
+/* Rights that were meant for one group must not pass to another. */
+static void copy_rights(FileOutput *file, const struct vg_stat *previous)
+{
+    Bool has_group = give_to(file->descriptor, previous->uid, previous->gid) ||
+                     give_to(file->descriptor, NO_USER, previous->gid);
+    UInt mode = previous->mode & (has_group ? 0777 : 0707);
+    struct vg_stat status;
+
+    /* FAT has one mode for all files, and refuses to change it. */
+    if (VG_(fstat)(file->descriptor, &status) != 0 || (status.mode & 0777) != mode)
+        file_output_call(file, __NR_fchmod, mode);
+}
+
+/* A rename is on the disk only once its folder is. Some folders cannot be read, or synced. */
+static UWord sync_folder_of(const HChar *path)
+{
+    FileOutput *folder = NULL;
+    UWord error = open_output(text_format("%s/.", VG_(dirname)(path)), VKI_O_RDONLY, 0, &folder);
+
+    if (folder) {
+        file_output_call(folder, __NR_fsync, 0);
+        error = file_output_close(folder);
     }
-    VG_(unlink)(temporary);
+    return is_refusal(error) || error == VKI_EINVAL ? 0 : error;
+}
+
+static UWord replace(const HChar *path, Content content)
+{
+    const HChar *temporary = fresh_temporary(path);
+    struct vg_stat previous;
+    Bool exists = place_status(path, 0, &previous);
+    FileOutput *file = NULL;
+    UWord error = exists ? try_to_open(path, 0) : 0;
+
+    if (!error)
+        error = open_output(temporary, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL,
+                            exists ? 0600 : 0644, &file);
+    if (!file)
+        return error;
+    if (exists)
+        copy_rights(file, &previous);
+    content.writer(&file->out, content.data);
+    file_output_flush(file);
+    if (file_must_be_durable)
+        file_output_call(file, __NR_fsync, 0);
+    error = file_output_close(file) ?: file_output_planned_error() ?: rename_file(temporary, path);
+    if (error) {
+        place_remove(temporary);
+        return error;
+    }
+    previous_is_gone = True;
+    return file_must_be_durable ? sync_folder_of(path) : 0;
+}
+
+static void copy_scratch(Output *out, const void *scratch)
+{
+    scratch_copy((ScratchFile *)scratch, out);
+}
+
+static UWord overwrite_with(FileOutput *file, Content content)
+{
+    Int descriptor = descriptor_hide(VG_(dup)(file->descriptor));
+
+    previous_is_gone = True;
+    file_output_call(file, __NR_ftruncate, 0);
+    file_output_call(file, __NR_lseek, 0);
+    content.writer(&file->out, content.data);
+    file_output_flush(file);
+    if (file_must_be_durable)
+        file_output_call(file, __NR_fsync, 0);
+    UWord error = file_output_close(file);
+    if (error)
+        system_call(__NR_ftruncate, descriptor, 0, 0);
+    VG_(close)(descriptor);
     return error;
 }
 
-static const HChar *describe(UWord error)
+/* For a file that is ours, though its folder is not. Making the content is slow and can fail, so
+ * the file is touched only after that. */
+static const HChar *overwrite(const HChar *path, Content content)
 {
-    enum { NAME_TOO_LONG = 36 }; /* The core has no text for it. */
+    ScratchFile *scratch = scratch_open(path);
+    const HChar *problem = NULL;
+    FileOutput *file = NULL;
 
-    return !error ? NULL : error == NAME_TOO_LONG ? "File name too long" : VG_(strerror)(error);
+    if (scratch) {
+        content.writer(scratch_output(scratch), content.data);
+        problem = scratch_error(scratch);
+        content = (Content){copy_scratch, scratch};
+    }
+    if (!problem)
+        problem = file_error_text(open_existing(path, 0, &file));
+    if (file)
+        problem = file_error_text(overwrite_with(file, content));
+    scratch_close(scratch);
+    return problem;
+}
+
+static UWord append(const HChar *path, Content content)
+{
+    FileOutput *file = NULL;
+    UWord error = open_existing(path, VKI_O_APPEND, &file);
+
+    if (!file)
+        return error;
+    content.writer(&file->out, content.data);
+    return file_output_close(file);
 }
 
 const HChar *file_write(const HChar *path, FileWriter writer, const void *data)
 {
+    Content content = {writer, data};
+
+    previous_is_gone = False;
     if (file_is_stream(path))
-        return describe(open_and_write(path, VKI_O_APPEND, writer, data));
-    return describe(replace(follow_links(path), writer, data));
+        return file_error_text(append(text_intern(path), content));
+    path = follow_links(path);
+    UWord error = replace(path, content);
+    HeldFile *held = held_file_find(path);
+    if (held)
+        held->is_blank = False;
+    /* A file that is mounted by itself, as in a container, is busy. */
+    if ((is_refusal(error) || error == VKI_EBUSY) && (held || file_exists(path)))
+        return overwrite(path, content);
+    return file_error_text(error);
+}
+
+Bool file_kept_previous(const HChar *path)
+{
+    struct vg_stat status;
+
+    return !previous_is_gone && !file_is_stream(path) && place_status(path, 0, &status) &&
+           status.size > 0;
+}
+
+static UWord try_folder_of(const HChar *path)
+{
+    const HChar *temporary = fresh_temporary(path);
+    UWord error = try_to_open(temporary, VKI_O_CREAT | VKI_O_EXCL);
+
+    place_remove(temporary);
+    return error;
+}
+
+/* Trying a name that is not there yet finds those that the file system refuses. */
+static UWord try_file(const HChar *path)
+{
+    UWord error = try_to_open(path, VKI_O_CREAT | VKI_O_EXCL);
+
+    if (!error)
+        place_remove(path);
+    return error == VKI_EEXIST ? try_to_open(path, 0) : error;
 }
 
 /* Opening a pipe just to try it would end its reader's input. */
+static UWord try_stream(const HChar *path)
+{
+    enum { MAY_WRITE = 2 };
+    Place place = place_of(path);
+
+    return error_of(system_call(__NR_faccessat, place.folder, (UWord)place.name, MAY_WRITE));
+}
+
 const HChar *file_check_writable(const HChar *path)
 {
-    if (file_is_stream(path))
-        return describe(VG_(access)(path, False, True, False) ? VKI_EACCES : 0);
-    return describe(replace(follow_links(path), NULL, NULL));
+    Bool is_stream = file_is_stream(path);
+
+    path = is_stream ? text_intern(path) : follow_links(path);
+    if (held_file_find(path))
+        return NULL;
+    return file_error_text(is_stream ? try_stream(path) : try_file(path));
+}
+
+const HChar *file_usable_path(const HChar *path)
+{
+    const HChar *folder = user_folder_find(path);
+
+    return folder && file_check_writable(path) ? text_format("%s/%s", folder, text_file_name(path))
+                                               : path;
+}
+
+void file_prepare(const HChar *path, UInt user)
+{
+    if (file_is_stream(path)) {
+        held_file_add(path, True, user);
+        return;
+    }
+    const HChar *target = follow_links(path);
+    places_keep_folder(text_intern(VG_(dirname)(path)));
+    places_keep_folder(text_intern(VG_(dirname)(target)));
+    if (user != NO_USER) {
+        held_file_add(target, False, user);
+        user_folder_make(path, user);
+    }
+}
+
+Bool file_settle(const HChar *path, UInt user)
+{
+    if (user == NO_USER || file_is_stream(path))
+        return False;
+    const HChar *target = follow_links(path);
+    HeldFile *held = held_file_find(target);
+
+    if (!try_folder_of(path))
+        user_folder_withdraw(path, user);
+    if (held && held->is_blank)
+        place_remove(target);
+    return held_file_find(target) != NULL;
+}
+
+Bool file_is_blank(const HChar *path)
+{
+    const HeldFile *held = held_file_find(follow_links(path));
+
+    return held && held->is_blank;
 }

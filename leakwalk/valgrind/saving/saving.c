@@ -5,8 +5,11 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "valgrind/options/options.h"
+#include "valgrind/platform/users.h"
 #include "valgrind/saving/file.h"
 #include "valgrind/saving/file_names.h"
+#include "valgrind/saving/lineage.h"
+#include "valgrind/saving/user_folder.h"
 #include "valgrind/saving/writers.h"
 
 #define MASSIF_READERS "ms_print or massif-visualizer"
@@ -18,8 +21,8 @@ static struct {
     UInt numbered;
     ULong due_ms, next_size;
     ULong changes_saved, changes_at_fork;
-    const HChar *exec_suffix;
-    Bool is_fork;
+    const HChar *exec_suffix, *announced_folder;
+    Bool is_fork, may_be_confined;
     Bool is_stuck; /* The last write failed, and the user has been told. */
 } saving;
 
@@ -29,7 +32,6 @@ const SavedFile *saving_add(SavedFile output)
     const HChar *problem;
 
     output.path = file_name_expand(output.pattern, &problem);
-    output.owner = VG_(getpid)();
     if (!output.path)
         platform_refuse_option(argument, text_format("That is no file name: %s.", problem));
     for (UInt i = 0; i < saving.count; i++) {
@@ -40,7 +42,10 @@ const SavedFile *saving_add(SavedFile output)
     if (!options.started_in && (problem = file_check_writable(output.path)))
         platform_refuse_option(argument, text_format("Cannot write %s: %s.", output.path, problem));
     saving.outputs[saving.count] = output;
-    return &saving.outputs[saving.count++];
+    saving.count++;
+    saving.may_be_confined = options.started_in != NULL;
+    saving_check();
+    return &saving.outputs[saving.count - 1];
 }
 
 ULong saving_next_size(void)
@@ -68,16 +73,24 @@ void saving_init(void)
     saving.next_size = options.write_at_bytes ?: ~0ULL;
 }
 
+static Bool is_named_by_process(const SavedFile *output)
+{
+    for (const HChar *at = output->pattern; (at = VG_(strchr)(at, '%')); at += 2) {
+        if (at[1] == 'p')
+            return True;
+    }
+    return False;
+}
+
 void saving_forked(void)
 {
     for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
         const HChar *problem;
         const HChar *path = file_name_expand(output->pattern, &problem);
 
-        if (path && VG_(strstr)(output->pattern, "%p")) {
+        if (path && is_named_by_process(output))
             output->path = path;
-            output->owner = VG_(getpid)();
-        }
+        output->held_path = NULL;
     }
     recording.run.pid = VG_(getpid)();
     saving.is_fork = True;
@@ -86,15 +99,67 @@ void saving_forked(void)
     saving.numbered = 0;
 }
 
-/* With no %p in the name, a child must not overwrite its parent's file. But a daemon, whose parent
- * has gone, is the process that the user meant. */
+/* With no %p in the name, a child must not overwrite its parent's file. */
+static const HChar *name_of(const SavedFile *output)
+{
+    if (output->held_path)
+        return output->held_path;
+    if (is_named_by_process(output) || file_is_stream(output->path) || lineage_has_plain_name())
+        return output->path;
+    return text_format("%s.%d", output->path, VG_(getpid)());
+}
+
 static const HChar *path_of(const SavedFile *output, const HChar *suffix)
 {
     if (file_is_stream(output->path))
         return output->path;
-    if (output->owner != VG_(getpid)() && file_exists(text_format("/proc/%d/exe", output->owner)))
-        return text_format("%s.%d%s", output->path, VG_(getpid)(), suffix);
-    return text_format("%s%s", output->path, suffix);
+    return file_usable_path(text_format("%s%s", name_of(output), suffix));
+}
+
+void saving_check(void)
+{
+    if (!saving.may_be_confined)
+        return;
+    for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
+        const HChar *path = path_of(output, "");
+        const HChar *problem = file_check_writable(path);
+
+        if (problem && !output->is_lost)
+            print(platform_log(),
+                  "Warning: this process cannot write %s: %s. Give %s a folder that user %u can "
+                  "write and that stays in reach.\n",
+                  text_escaped(path, ""), problem, output->option, effective_user());
+        output->is_lost = problem != NULL;
+    }
+}
+
+void saving_before_confinement(UInt user)
+{
+    saving.may_be_confined = True;
+    for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
+        output->held_path = name_of(output);
+        file_prepare(output->held_path, user);
+    }
+}
+
+void saving_after_confinement(UInt user)
+{
+    const HChar *folder = NULL;
+
+    for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
+        if (file_settle(output->held_path, user))
+            folder = user_folder_find(output->held_path) ?: folder;
+        else
+            output->held_path = NULL;
+    }
+    if (folder && folder != saving.announced_folder && VG_(clo_verbosity) > 0) {
+        print(platform_log(),
+              "Note: user %u cannot make files beside this process's outputs. Those stay open, and "
+              "any new file goes to %s.\n",
+              user, text_escaped(folder, ""));
+        saving.announced_folder = folder;
+    }
+    saving_check();
 }
 
 const HChar *saving_path(const SavedFile *file)
@@ -113,7 +178,7 @@ static void report(const SavedFile *file, const HChar *path, const HChar *error,
 {
     if (error)
         print(out, "Error: cannot write %s: %s.%s\n", text_escaped(path, ""), error,
-              file_exists(path) && !file_is_stream(path) ? " The previous file is kept." : "");
+              file_kept_previous(path) ? " The previous file is kept." : "");
     else if (VG_(clo_verbosity) > 0)
         print(out, "Wrote %s; open it with %s\n", text_escaped(path, ""), readers_of(file, path));
 }
@@ -171,10 +236,34 @@ static const HChar *unused_exec_suffix(void)
     return suffix;
 }
 
+static Bool would_leave_blank_file(void)
+{
+    for (UInt i = 0; i < saving.count; i++) {
+        if (saving.outputs[i].held_path && file_is_blank(saving.outputs[i].held_path))
+            return True;
+    }
+    return False;
+}
+
+/* The traced program starts afresh, and would take the names of the first process. */
+static void hand_on_own_names(void)
+{
+    for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
+        if (name_of(output) != output->path) {
+            const HChar *argument = text_format("%s=%s.%%p", output->option, output->pattern);
+
+            VG_(addToXA)(VG_(args_for_valgrind), &argument);
+        }
+    }
+}
+
 void saving_before_exec(void)
 {
+    if (VG_(clo_trace_children))
+        hand_on_own_names();
     /* A child that only runs another program has nothing to add to its parent's profile. */
-    if (saving.is_fork && heap_ledger.changes == saving.changes_at_fork)
+    if (saving.is_fork && heap_ledger.changes == saving.changes_at_fork &&
+        (VG_(clo_trace_children) || !would_leave_blank_file()))
         return;
     if (!saving.exec_suffix)
         saving.exec_suffix = VG_(clo_trace_children) ? unused_exec_suffix() : "";

@@ -12,7 +12,8 @@ typedef struct {
     Bool ends_itself;     /* Its last write is not saving_write_final's. */
 
     const HChar *path;
-    Int owner; /* The process that the path was made for. */
+    const HChar *held_path; /* Where this process must write, having lost the folder. */
+    Bool is_lost;           /* It cannot be written, and the user has been told. */
 } SavedFile;
 
 /* Both refuse a name that cannot be written, before the run and not after it. */
@@ -20,6 +21,14 @@ const SavedFile *saving_add(SavedFile file);
 void saving_init(void);
 
 void saving_forked(void);
+
+/* Around a system call after which the program may be unable to reach its files. `user` is who it
+ * is to become, or NO_USER. */
+void saving_before_confinement(UInt user);
+void saving_after_confinement(UInt user);
+
+/* Warns, once, of each file that can no longer be written. */
+void saving_check(void);
 
 const HChar *saving_path(const SavedFile *file);
 

@@ -1,111 +1,86 @@
 #include "valgrind/saving/scratch.h"
 
 #include "core/base/text.h"
-#include "valgrind/saving/file.h"
-
-extern Int VG_(fd_hard_limit);
-
-enum { BUFFER_BYTES = 1 << 16 };
+#include "valgrind/platform/places.h"
+#include "valgrind/saving/file_output.h"
+#include "valgrind/saving/user_folder.h"
 
 struct ScratchFile {
-    Output out;
-    Int descriptor;
-    UWord error;
-    Int used;
-    OffT size;
-    HChar buffer[BUFFER_BYTES];
+    FileOutput *output;
 };
-
-static void flush(ScratchFile *file)
-{
-    for (Int done = 0; done < file->used && !file->error;) {
-        Int written = VG_(write)(file->descriptor, file->buffer + done, file->used - done);
-
-        if (written < 0) {
-            file->error = -written;
-        } else {
-            done += written;
-            file->size += written;
-        }
-    }
-    file->used = 0;
-}
-
-static void write_to_scratch(Output *out, const char *bytes, size_t count)
-{
-    ScratchFile *file = (ScratchFile *)out;
-
-    for (size_t part; count > 0; bytes += part, count -= part) {
-        if (file->used == BUFFER_BYTES)
-            flush(file);
-        part = MIN(count, (size_t)(BUFFER_BYTES - file->used));
-        VG_(memcpy)(file->buffer + file->used, bytes, part);
-        file->used += (Int)part;
-    }
-}
 
 static Int open_in(const HChar *folder)
 {
-    enum { DUPLICATE_AND_CLOSE_ON_EXEC = 1030 };
-    const HChar *path = text_format("%s/.leakwalk.%d.scratch", folder, VG_(getpid)());
-    Int opened = VG_(fd_open)(path, VKI_O_RDWR | VKI_O_CREAT | VKI_O_EXCL, 0600);
-
-    if (opened < 0)
+    if (!folder)
         return -1;
-    VG_(unlink)(path);
-    SysRes hidden =
-        system_call(__NR_fcntl, opened, DUPLICATE_AND_CLOSE_ON_EXEC, VG_(fd_hard_limit));
-    VG_(close)(opened);
-    return sr_isError(hidden) ? -1 : (Int)sr_Res(hidden);
+    const HChar *path = text_format("%s/.leakwalk.%d.scratch", folder, VG_(getpid)());
+    SysRes opened = place_open(path, VKI_O_RDWR | VKI_O_CREAT | VKI_O_EXCL, 0600);
+
+    if (!sr_isError(opened))
+        place_remove(path);
+    return descriptor_hide(opened);
 }
 
 ScratchFile *scratch_open(const HChar *beside_path)
 {
-    Int descriptor =
-        beside_path && !file_is_stream(beside_path) ? open_in(VG_(dirname)(beside_path)) : -1;
+    Int descriptor = -1;
 
+    /* /dev is no place for a large file, even if root can make one there. */
+    if (beside_path && !text_starts_with(beside_path, "/dev/") &&
+        (descriptor = open_in(VG_(dirname)(beside_path))) < 0)
+        descriptor = open_in(user_folder_find(beside_path));
     if (descriptor < 0 && (descriptor = open_in(VG_(tmpdir)())) < 0)
         return NULL;
     ScratchFile *file = NEW(ScratchFile);
-    file->out.write = write_to_scratch;
-    file->descriptor = descriptor;
+    file->output = file_output_new(descriptor);
     return file;
 }
 
 Output *scratch_output(ScratchFile *file)
 {
-    return &file->out;
+    return &file->output->out;
 }
 
 const HChar *scratch_error(ScratchFile *file)
 {
-    flush(file);
-    return file->error ? VG_(strerror)(file->error) : NULL;
+    file_output_flush(file->output);
+    return file_error_text(file->output->error);
 }
 
-extern SysRes VG_(pread)(Int descriptor, void *buffer, Int count, OffT offset);
+/* Into the buffer. preadv takes its offset as two words on every target, as pread does not. */
+static SizeT read_at(FileOutput *file, ULong offset)
+{
+    struct vki_iovec piece = {file->buffer, MIN(file->size - offset, sizeof file->buffer)};
+
+    if ((file->error = file_output_planned_error()))
+        return 0;
+    SysRes got = VG_(do_syscall)(__NR_preadv, file->descriptor, (UWord)&piece, 1, (UWord)offset,
+                                 sizeof(UWord) == 4 ? offset >> 32 : 0, 0, 0, 0);
+    file->error = sr_isError(got) ? sr_Err(got) : sr_Res(got) ? 0 : VKI_EIO;
+    return file->error ? 0 : sr_Res(got);
+}
 
 const HChar *scratch_copy(ScratchFile *file, Output *to)
 {
-    flush(file);
-    for (OffT done = 0; done < file->size && !file->error;) {
-        SysRes got = VG_(pread)(file->descriptor, file->buffer,
-                                (Int)MIN(file->size - done, BUFFER_BYTES), done);
+    FileOutput *from = file->output;
 
-        if (sr_isError(got) || sr_Res(got) == 0) {
-            file->error = sr_isError(got) ? sr_Err(got) : VKI_EIO;
-        } else {
-            to->write(to, file->buffer, sr_Res(got));
-            done += (OffT)sr_Res(got);
-        }
+    file_output_flush(from);
+    for (ULong done = 0; done < from->size && !from->error;) {
+        SizeT count = read_at(from, done);
+
+        to->write(to, from->buffer, count);
+        done += count;
     }
-    return scratch_error(file);
+    file_output_spoil(to, from->error);
+    return file_error_text(from->error);
 }
 
+/* What is still in the buffer is dropped, since the file may be the parent's. */
 void scratch_close(ScratchFile *file)
 {
     if (file) {
-        VG_(close)(file->descriptor);
+        VG_(close)(file->output->descriptor);
+        VG_(free)(file->output);
         VG_(free)(file);
     }
 }

@@ -13,7 +13,8 @@ ScratchFile *scratch_open(const HChar *beside_path);
 
 Output *scratch_output(ScratchFile *file);
 
-/* Both flush the file, and give NULL or the first error in writing or reading it. */
+/* Both flush the file, and give NULL or the first error in writing or reading it. After
+ * a failed copy to the Output of file_write, that fails too. */
 const HChar *scratch_error(ScratchFile *file);
 const HChar *scratch_copy(ScratchFile *file, Output *to);
 

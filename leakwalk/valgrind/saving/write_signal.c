@@ -5,6 +5,7 @@
 #include "record/heap/recording.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/options/options.h"
+#include "valgrind/platform/process_api.h"
 #include "valgrind/saving/saving.h"
 
 /* The call that has just failed with EINTR, if no thread has run since. */
@@ -31,6 +32,32 @@ Bool wrapped_report_signal(vki_siginfo_t *info, ThreadId thread)
     return False;
 }
 
+static Bool waits_for_signal(UInt number)
+{
+#ifdef __NR_rt_sigtimedwait_time64
+    if (number == __NR_rt_sigtimedwait_time64)
+        return True;
+#endif
+    return number == __NR_rt_sigtimedwait;
+}
+
+static Bool reads_signals(UInt number)
+{
+#ifdef __NR_signalfd
+    if (number == __NR_signalfd)
+        return True;
+#endif
+    return number == __NR_signalfd4;
+}
+
+static void take_from_signalfd(Int descriptor, const vki_sigset_t *asked)
+{
+    vki_sigset_t others = *asked;
+
+    VG_(sigdelset)(&others, options.write_on_signal);
+    system_call(__NR_signalfd4, descriptor, (UWord)&others, sizeof others);
+}
+
 void write_signal_after_syscall(ThreadId thread, UInt number, const UWord *arguments, SysRes result)
 {
     if (!options.write_on_signal)
@@ -39,10 +66,12 @@ void write_signal_after_syscall(ThreadId thread, UInt number, const UWord *argum
         interrupted.thread = thread;
         interrupted.number = number;
         interrupted.first_argument = arguments[0];
-    } else if (number == __NR_rt_sigtimedwait && !sr_isError(result) &&
+    } else if (waits_for_signal(number) && !sr_isError(result) &&
                (Int)sr_Res(result) == options.write_on_signal) {
         arch_repeat_syscall(thread, number, arguments[0]);
         saving_write_numbered();
+    } else if (reads_signals(number) && !sr_isError(result)) {
+        take_from_signalfd((Int)sr_Res(result), (const vki_sigset_t *)arguments[1]);
     }
 }
 

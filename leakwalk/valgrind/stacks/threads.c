@@ -1,12 +1,15 @@
 #include "valgrind/stacks/threads.h"
 
 #include "core/base/text.h"
+#include "valgrind/platform/places.h"
 
 static Int *record_of; /* By thread; -1 for none. */
 
 void threads_init(void)
 {
     record_of = NEW_UNSET(NULL, Int, VG_N_THREADS);
+    /* The kernel has named the process after the tool's file, and threads inherit that. */
+    system_call(__NR_prctl, VKI_PR_SET_NAME, (UWord)text_file_name(VG_(args_the_exename)), 0);
 }
 
 void threads_start_running(ThreadId thread)
@@ -24,16 +27,11 @@ UInt thread_serial(ThreadId thread)
 /* The kernel knows the name whichever way it was set. */
 const HChar *thread_name(ThreadRecord *record)
 {
-    HChar path[48];
+    HChar line[THREAD_NAME_BYTES + 1];
 
-    VG_(sprintf)(path, "/proc/self/task/%d/comm", record->kernel_id);
-    Int file = record->thread ? VG_(fd_open)(path, VKI_O_RDONLY, 0) : -1;
-    if (file >= 0) {
-        Int length = VG_(read)(file, record->name, sizeof record->name);
-
-        record->name[MAX(length, 1) - 1] = '\0'; /* Over the newline. */
-        VG_(close)(file);
-    }
+    if (record->thread &&
+        place_read(text_brief("/proc/self/task/%d/comm", record->kernel_id), line, sizeof line))
+        VG_(strlcpy)(record->name, line, VG_(strlen)(line)); /* Without the newline. */
     return text_escaped(record->name, "");
 }
 

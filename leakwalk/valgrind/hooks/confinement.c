@@ -1,0 +1,81 @@
+#include "valgrind/hooks/confinement.h"
+
+#include "valgrind/code/loaded.h"
+#include "valgrind/hooks/vgdb_pipes.h"
+#include "valgrind/platform/places.h"
+#include "valgrind/platform/users.h"
+#include "valgrind/saving/saving.h"
+
+/* The call in progress. None of them lets another thread run. */
+static Bool is_confining;
+static UInt next_user;
+
+/* The user that a call asks to act as, or NO_USER. */
+static UInt user_asked_for(UInt number, const UWord *arguments)
+{
+    switch (number) {
+    case ID_CALL(setuid):
+    case ID_CALL(setfsuid):
+        return arguments[0];
+    case ID_CALL(setreuid):
+    case ID_CALL(setresuid):
+        return arguments[1];
+#ifdef __NR_setuid32
+    case __NR_setuid:
+    case __NR_setfsuid:
+        return (Short)arguments[0] == -1 ? NO_USER : (UShort)arguments[0];
+    case __NR_setreuid:
+    case __NR_setresuid:
+        return (Short)arguments[1] == -1 ? NO_USER : (UShort)arguments[1];
+#endif
+    default:
+        return NO_USER;
+    }
+}
+
+static Bool changes_root(UInt number, const UWord *arguments)
+{
+    return number == __NR_chroot || number == __NR_pivot_root || number == __NR_setns ||
+           (number == __NR_unshare && (arguments[0] & VKI_CLONE_NEWNS));
+}
+
+static Bool drops_rights(UInt number)
+{
+    enum { LANDLOCK_RESTRICT_SELF = 446 }; /* On every target. */
+
+    return number == __NR_capset || number == LANDLOCK_RESTRICT_SELF;
+}
+
+/* An object's file is otherwise read when its code first runs. */
+static void describe_loaded_objects(void)
+{
+    Int count;
+    Addr *starts = VG_(get_segment_starts)(SkFileC, &count);
+
+    for (Int i = 0; i < count; i++)
+        object_at(starts[i]);
+    VG_(free)(starts);
+}
+
+void confinement_before_syscall(UInt number, const UWord *arguments)
+{
+    UInt user = user_asked_for(number, arguments);
+    Bool moves = changes_root(number, arguments);
+
+    next_user = user == 0 || user == NO_USER || user == effective_user() ? NO_USER : user;
+    is_confining = next_user != NO_USER || moves || drops_rights(number);
+    if (!is_confining)
+        return;
+    if (moves)
+        places_keep_root();
+    describe_loaded_objects();
+    vgdb_pipes_hold();
+    saving_before_confinement(next_user);
+}
+
+void confinement_after_syscall(void)
+{
+    if (is_confining)
+        saving_after_confinement(next_user);
+    is_confining = False;
+}

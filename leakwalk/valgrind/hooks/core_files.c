@@ -1,0 +1,73 @@
+#include "valgrind/hooks/core_files.h"
+
+#include "core/base/text.h"
+#include "valgrind/hooks/vgdb_pipes.h"
+#include "valgrind/platform/places.h"
+#include "valgrind/saving/file.h"
+#include "valgrind/saving/file_output.h"
+
+#define WRAP(type, name, symbol, ...)                                                              \
+    type real_##name(__VA_ARGS__) __asm__("__real_" symbol);                                       \
+    type wrapped_##name(__VA_ARGS__) __asm__("__wrap_" symbol)
+
+WRAP(SysRes, open, "vgPlain_open", const HChar *path, Int flags, Int mode);
+WRAP(SysRes, mknod, "vgPlain_mknod", const HChar *path, Int mode, UWord device);
+WRAP(Int, unlink, "vgPlain_unlink", const HChar *path);
+WRAP(Int, kill, "vgPlain_kill", Int process, Int signal);
+WRAP(Bool, name_file, "vgModuleLocal_am_resolve_filename", Int descriptor, HChar *name, Int size);
+
+Bool core_is_forking;
+
+/* A log with %p in its name. The old one is closed by now, so the last resort is standard error. */
+static SysRes open_childs_log(const HChar *path, Int flags, Int mode)
+{
+    SysRes opened = place_open(file_usable_path(path), flags, mode);
+
+    if (sr_isError(opened))
+        opened = VG_(dup)(2);
+    return sr_isError(opened) ? place_open("/dev/null", VKI_O_WRONLY, 0) : opened;
+}
+
+SysRes wrapped_open(const HChar *path, Int flags, Int mode)
+{
+    if (vgdb_pipes_have(path))
+        return vgdb_pipes_open(path, flags, mode);
+    if (core_is_forking && (flags & VKI_O_TRUNC))
+        return open_childs_log(path, flags, mode);
+    return real_open(path, flags, mode);
+}
+
+/* The core makes nothing with it but the pipes. */
+SysRes wrapped_mknod(const HChar *path, Int mode, UWord device)
+{
+    Place place = place_of(path);
+
+    return VG_(do_syscall)(__NR_mknodat, place.folder, (UWord)place.name, mode, device, 0, 0, 0, 0);
+}
+
+/* A pipe that must stay is no matter for a warning: vgdb passes over those that nobody reads. */
+Int wrapped_unlink(const HChar *path)
+{
+    if (!vgdb_pipes_have(path))
+        return real_unlink(path);
+    place_remove(path);
+    return 0;
+}
+
+/* The core asks so whether vgdb is alive, and would take one of another user for dead. */
+Int wrapped_kill(Int process, Int signal)
+{
+    if (signal)
+        return real_kill(process, signal);
+    return error_of(system_call(__NR_kill, process, 0, 0)) == VKI_ESRCH ? -1 : 0;
+}
+
+/* A library that is loaded where there is no /proc would have no path, and so no symbols. */
+Bool wrapped_name_file(Int descriptor, HChar *name, Int size)
+{
+    HChar link[32];
+
+    VG_(sprintf)(link, "/proc/self/fd/%d", descriptor);
+    return real_name_file(descriptor, name, size) ||
+           (place_read_link(link, name, size) && *name == '/');
+}

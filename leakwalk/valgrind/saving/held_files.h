@@ -1,0 +1,17 @@
+/* Output files that are kept open, because the program is about to lose the right to open them. */
+#pragma once
+
+#include "valgrind/platform/valgrind_api.h"
+
+typedef struct {
+    const HChar *path;
+    Int descriptor;
+    Bool is_stream;
+    Bool is_blank; /* It was made to be held, and nothing has been written to it. */
+} HeldFile;
+
+/* A file that is not there is made, and given to `user`. Paths are interned. */
+void held_file_add(const HChar *path, Bool is_stream, UInt user);
+
+/* NULL if it is not held, or has since been deleted. */
+HeldFile *held_file_find(const HChar *path);
