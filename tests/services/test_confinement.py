@@ -129,17 +129,19 @@ def test_a_folder_that_the_user_owns_gets_nothing_extra_and_a_jailed_child_answe
 
 @needs_root
 @pytest.mark.portable
-def test_a_link_in_place_of_the_users_folder_gives_nothing_away():
+def test_links_that_wait_for_the_change_of_user_give_nothing_away():
     Path("private").mkdir()
+    Path("secret").write_text("root's")
     OWN_FOLDER.symlink_to("private")
     with start() as service:
+        Path("p.lw").symlink_to("secret")
         service.do(f"user {NOBODY}")
         child = service.do("fork")
 
         assert f"this process cannot write {Path.cwd()}/p.lw.{child}" in service.log
         service.do("end")
         assert service.finish() == 0
-    assert Path("private").stat().st_uid == 0
+    assert Path("private").stat().st_uid == 0 and Path("secret").read_text() == "root's"
 
 
 @needs_root
@@ -176,7 +178,9 @@ def test_a_stream_outlasts_the_change_of_user():
     result = target.valgrind(*options, input=f"user {NOBODY}\nkeep 7001\n")
 
     Path("copy").write_text(result.stderr)
-    assert massif.read("copy").last.names_of(7001)[0] == "keep"
+    assert massif.read("copy").last.by_top_line("confined.c") == {
+        target.line_of("confined.c", "keep"): 7001
+    }
 
 
 @pytest.mark.portable
@@ -199,6 +203,21 @@ def test_a_traced_child_does_not_take_its_parents_name():
         assert service.finish() == 0
 
     assert (kept(f"p.lw.{child}"), kept("p.lw")) == (7001, 7002)
+
+
+@needs_root
+@pytest.mark.native
+def test_a_program_that_is_traced_after_root_is_dropped_is_not_ended(open_folder):
+    if not all(folder.stat().st_mode & stat.S_IXOTH for folder in target.BUILD.parents):
+        pytest.skip("only root can reach this build")
+    program = build("confined.c", output=str(open_folder / "confined"))
+    options = ["--trace-children=yes", "--log-file=log.%p", f"--vgdb-prefix={open_folder}/vgdb"]
+    steps = f"user {NOBODY}\nexec {program}\nkeep 7001\n"
+
+    target.valgrind(*options, "--profile-file=p.lw", program, input=steps, cwd=open_folder)
+
+    (log,) = (open_folder / OWN_FOLDER).glob("log.*")
+    assert kept(open_folder / "p.lw") == 7001 and "vgdb cannot reach" in log.read_text()
 
 
 NGINX_CONFIGURATION = """

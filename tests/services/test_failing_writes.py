@@ -62,9 +62,11 @@ def test_a_failed_call_is_reported_and_harms_neither_the_program_nor_a_file(kind
         for name in names:
             text = (folder / name).read_text()
             is_blamed = name in [Path(path).name for path in failed]
-            if "The previous file is kept" in run.stderr and is_blamed:
+            if is_blamed and "The previous file is kept" in run.stderr:
                 assert text == PREVIOUS
-            elif not is_blamed or text not in (PREVIOUS, "" if kind == "held open" else PREVIOUS):
+            elif is_blamed and kind == "held open":  # It cannot be replaced, only overwritten.
+                assert text == ""
+            else:
                 READERS[name](folder / name)
         if f"fails call {call}." not in run.stderr:
             break

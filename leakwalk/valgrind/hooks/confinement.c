@@ -46,14 +46,20 @@ static Bool drops_rights(UInt number)
     return number == __NR_capset || number == LANDLOCK_RESTRICT_SELF;
 }
 
-/* An object's file is otherwise read when its code first runs. */
+/* An object's file is otherwise read when its code first runs, and newer Valgrinds read its debug
+ * info only when an address in it is first described. */
 static void describe_loaded_objects(void)
 {
     Int count;
     Addr *starts = VG_(get_segment_starts)(SkFileC, &count);
 
-    for (Int i = 0; i < count; i++)
-        object_at(starts[i]);
+    for (Int i = 0; i < count; i++) {
+        const CodeObject *object = object_at(starts[i]);
+        const LoadedCode *code = object ? object->host : NULL;
+
+        if (code && code->debug_info)
+            VG_(describe_IP)(code->epoch, code->text_start, NULL);
+    }
     VG_(free)(starts);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "valgrind/hooks/vgdb_pipes.h"
+#include "valgrind/options/options.h"
 #include "valgrind/platform/places.h"
 #include "valgrind/saving/file.h"
 #include "valgrind/saving/file_output.h"
@@ -11,6 +12,7 @@
     type wrapped_##name(__VA_ARGS__) __asm__("__wrap_" symbol)
 
 WRAP(SysRes, open, "vgPlain_open", const HChar *path, Int flags, Int mode);
+WRAP(Int, fd_open, "vgPlain_fd_open", const HChar *path, Int flags, Int mode);
 WRAP(SysRes, mknod, "vgPlain_mknod", const HChar *path, Int mode, UWord device);
 WRAP(Int, unlink, "vgPlain_unlink", const HChar *path);
 WRAP(Int, kill, "vgPlain_kill", Int process, Int signal);
@@ -18,7 +20,7 @@ WRAP(Bool, name_file, "vgModuleLocal_am_resolve_filename", Int descriptor, HChar
 
 Bool core_is_forking;
 
-/* A log with %p in its name. The old one is closed by now, so the last resort is standard error. */
+/* The parent's log is closed by now, so the last resort is standard error. */
 static SysRes open_childs_log(const HChar *path, Int flags, Int mode)
 {
     SysRes opened = place_open(file_usable_path(path), flags, mode);
@@ -32,9 +34,21 @@ SysRes wrapped_open(const HChar *path, Int flags, Int mode)
 {
     if (vgdb_pipes_have(path))
         return vgdb_pipes_open(path, flags, mode);
-    if (core_is_forking && (flags & VKI_O_TRUNC))
+    if ((core_is_forking || options.started_in) &&
+        flags == (VKI_O_CREAT | VKI_O_WRONLY | VKI_O_TRUNC))
         return open_childs_log(path, flags, mode);
     return real_open(path, flags, mode);
+}
+
+/* For /proc, and for the files of objects that were loaded before a change of root. */
+Int wrapped_fd_open(const HChar *path, Int flags, Int mode)
+{
+    Int descriptor = real_fd_open(path, flags, mode);
+
+    if (descriptor >= 0)
+        return descriptor;
+    SysRes opened = place_open(path, flags, mode);
+    return sr_isError(opened) ? -1 : (Int)sr_Res(opened);
 }
 
 /* The core makes nothing with it but the pipes. */

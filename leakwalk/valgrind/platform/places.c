@@ -13,10 +13,11 @@ static Int keep(const HChar *path)
     return descriptor_hide(place_open(path, OPEN_PATH_ONLY | OPEN_FOLDER, 0));
 }
 
+/* qemu-user would take "/" for the folder of the target's libraries. */
 void places_keep_root(void)
 {
     if (root < 0)
-        root = keep("/");
+        root = keep("/proc/self/root");
 }
 
 static Place *kept_folder(const HChar *path, SizeT length)

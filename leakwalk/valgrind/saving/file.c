@@ -290,32 +290,26 @@ void file_prepare(const HChar *path, UInt user)
         held_file_add(path, True, user);
         return;
     }
-    const HChar *target = follow_links(path);
     places_keep_folder(text_intern(VG_(dirname)(path)));
-    places_keep_folder(text_intern(VG_(dirname)(target)));
     if (user != NO_USER) {
-        held_file_add(target, False, user);
+        held_file_add(path, False, user);
         user_folder_make(path, user);
     }
 }
 
 Bool file_settle(const HChar *path, UInt user)
 {
-    if (user == NO_USER || file_is_stream(path))
-        return False;
-    const HChar *target = follow_links(path);
-    HeldFile *held = held_file_find(target);
-
-    if (!try_folder_of(path))
+    if (user != NO_USER && !file_is_stream(path) && !try_folder_of(path)) {
         user_folder_withdraw(path, user);
-    if (held && held->is_blank)
-        place_remove(target);
-    return held_file_find(target) != NULL;
+        if (file_is_blank(path))
+            place_remove(path);
+    }
+    return held_file_find(path) != NULL;
 }
 
 Bool file_is_blank(const HChar *path)
 {
-    const HeldFile *held = held_file_find(follow_links(path));
+    const HeldFile *held = held_file_find(path);
 
     return held && held->is_blank;
 }

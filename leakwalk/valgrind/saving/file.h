@@ -23,7 +23,8 @@ Bool file_kept_previous(const HChar *path);
 const HChar *file_usable_path(const HChar *path);
 
 /* Call the first before the program changes its root or becomes `user`, which is NO_USER if it
- * stays who it is. The second gives up what has proved needless, and says if the file is held. */
+ * stays who it is. The second gives up what has proved needless, and says if the file is held.
+ * These three take interned paths. */
 void file_prepare(const HChar *path, UInt user);
 Bool file_settle(const HChar *path, UInt user);
 

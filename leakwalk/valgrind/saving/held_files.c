@@ -1,5 +1,6 @@
 #include "valgrind/saving/held_files.h"
 
+#include "core/base/text.h"
 #include "valgrind/platform/places.h"
 #include "valgrind/platform/users.h"
 
@@ -11,7 +12,9 @@ static UInt held_count;
 /* Opening a pipe that has no reader yet must not stop the program. */
 static Int open_stream(const HChar *path)
 {
-    Int descriptor = descriptor_hide(place_open(path, VKI_O_WRONLY | VKI_O_NONBLOCK, 0));
+    static const HChar *const system_links[] = {"/dev/std*", "/dev/fd/*", "/proc/*/fd/*", NULL};
+    Int links = text_matches_any(path, system_links) ? 0 : OPEN_NO_LINK;
+    Int descriptor = descriptor_hide(place_open(path, VKI_O_WRONLY | VKI_O_NONBLOCK | links, 0));
 
     if (descriptor >= 0)
         system_call(__NR_fcntl, descriptor, VKI_F_SETFL, VKI_O_APPEND);

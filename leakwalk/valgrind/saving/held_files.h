@@ -10,7 +10,9 @@ typedef struct {
     Bool is_blank; /* It was made to be held, and nothing has been written to it. */
 } HeldFile;
 
-/* A file that is not there is made, and given to `user`. Paths are interned. */
+/* A file that is not there is made, and given to `user`. A link is not followed, but for the
+ * system's own to a stream, since whoever made it would be handed root's right to its target.
+ * Paths are interned. */
 void held_file_add(const HChar *path, Bool is_stream, UInt user);
 
 /* NULL if it is not held, or has since been deleted. */

@@ -91,6 +91,7 @@ void saving_forked(void)
         if (path && is_named_by_process(output))
             output->path = path;
         output->held_path = NULL;
+        output->is_lost = False;
     }
     recording.run.pid = VG_(getpid)();
     saving.is_fork = True;
@@ -147,16 +148,15 @@ void saving_after_confinement(UInt user)
     const HChar *folder = NULL;
 
     for (SavedFile *output = saving.outputs; output < saving.outputs + saving.count; output++) {
-        if (file_settle(output->held_path, user))
-            folder = user_folder_find(output->held_path) ?: folder;
-        else
+        if (!file_settle(output->held_path, user))
             output->held_path = NULL;
+        folder = user_folder_find(output->path) ?: folder;
     }
     if (folder && folder != saving.announced_folder && VG_(clo_verbosity) > 0) {
         print(platform_log(),
               "Note: user %u cannot make files beside this process's outputs. Those stay open, and "
               "any new file goes to %s.\n",
-              user, text_escaped(folder, ""));
+              effective_user(), text_escaped(folder, ""));
         saving.announced_folder = folder;
     }
     saving_check();
