@@ -91,14 +91,9 @@ AS_IF([grep '$1' "$VG_ARCHIVES/libcoregrind-$VG_ARCH-linux.a" >/dev/null],
 
 dnl Only leakwalk/valgrind/platform/valgrind_versions.h uses the macros.
 AC_DEFUN([LEAKWALK_VALGRIND_FEATURES], [
-LEAKWALK_HEADER_HAS([pub_tool_tooliface.h], [orig_align], [HAVE_ORIGINAL_ALIGNMENT])
 LEAKWALK_HEADER_HAS([pub_tool_replacemalloc.h], [clo_realloc_zero_bytes_frees], [HAVE_REALLOC_ZERO_OPTION])
 LEAKWALK_CORE_HAS([DW_AT_str_offsets_base not set], [HAVE_INDEXED_FORMS])
 LEAKWALK_CORE_HAS([ZSTD_decompress], [HAVE_ZSTD])
-pvalloc_tag=`tr -c 'A-Za-z0-9_' '\n' <"$VG_ARCHIVES/libreplacemalloc_toolpreload-$VG_ARCH-linux.a" |
-  sed -n 's/^_vgr\(.....\)ZU_lib.*_pvalloc$/\1/p' | head -n 1`
-AC_DEFINE_UNQUOTED([TAG_ABOVE_PVALLOC], [`expr ${pvalloc_tag:-10190} + 1`],
-  [One more than the tag of Valgrind's replacement for pvalloc.])
 AS_IF([test -f "$VG_ARCHIVES/libgcc-sup-$VG_ARCH-linux.a"], [VG_HAS_GCC_SUPPORT=yes])
 AC_SUBST([VG_HAS_GCC_SUPPORT])
 ])

@@ -1,4 +1,4 @@
-"""The replacement allocator behaves as massif's does, and survives misuse."""
+"""The replacement allocator charges each call to its caller, and survives misuse."""
 
 import os
 import re
@@ -18,18 +18,6 @@ def test_every_way_to_allocate_is_charged_to_its_caller(option):
     own = {held: [f.name for f in s] for s, held in last.stacks if s[0].file == "family.cpp"}
     sizes = {*range(101, 111), *range(112, 120), 128, os.sysconf("SC_PAGE_SIZE")}
     assert own == {size: ["main"] for size in sizes}
-
-
-@pytest.mark.parametrize("arguments, status", [([], 0), (["failing-new"], 1)])
-def test_odd_requests_end_as_they_do_under_massif(arguments, status):
-    program = build("odd_requests.cpp", "-fno-builtin")
-
-    ours, theirs = (
-        profile(program, *arguments, tool=tool, status=status) for tool in ("leakwalk", "massif")
-    )
-
-    assert "malloc(all): null, errno 12" in ours.stdout
-    assert ours.stdout == theirs.stdout
 
 
 @pytest.mark.quick

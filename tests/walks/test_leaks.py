@@ -71,7 +71,7 @@ def test_heuristics_can_be_turned_off():
 
 
 def test_the_libraries_own_blocks_stay_in_the_profile_and_out_of_the_leaks():
-    result = profile(build("odd_requests.cpp"))
+    result = profile(build("failed_new.cpp"))
 
     assert any("libstdc++" in stack[0].object for stack, _ in result.last.stacks)
     assert leaks.summary(result.log)[REACHABLE] == 0

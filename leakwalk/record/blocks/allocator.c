@@ -1,5 +1,7 @@
 #include "record/blocks/allocator.h"
 
+#include "core/base/platform.h"
+
 static size_t whole_pages(size_t size)
 {
     return ROUND_UP(size + 1, PAGE_BYTES);
@@ -52,11 +54,18 @@ bool allocator_find(Addr address, Block *block)
     return true;
 }
 
-bool allocator_free_large(Addr start, Block *freed)
+bool allocator_free_slowly(Addr start, Block *freed)
 {
+    Span *span = span_at(start);
+
     if (!allocator_find(start, freed) || freed->start != start)
         return false;
-    pages_give_back(span_at(start));
+    if (span->kind == SPAN_LARGE) {
+        pages_give_back(span);
+    } else {
+        page_repairs.renew(start, span->slab.slot_bytes);
+        slab_free(span, slab_slot_at(span, start, freed));
+    }
     return true;
 }
 
@@ -112,6 +121,26 @@ static bool allocate_for_move(const Block *old, Block *block)
     return allocator_allocate(block, 0);
 }
 
+static void clear_padding(const Block *block)
+{
+    if (span_at(block->start)->is_altered)
+        page_repairs.unprotect(block->start + block->size, block->padding);
+    memset((void *)(block->start + block->size), 0, block->padding);
+}
+
+/* The program may use the padding, which malloc_usable_size tells it of. */
+static void copy_contents(const Block *old, const Block *block)
+{
+    size_t bytes = MIN(old->size + old->padding, block->size);
+    size_t whole = ROUND_DOWN(bytes, SLAB_GRANULE);
+
+    if (span_at(old->start)->is_altered)
+        page_repairs.unprotect(old->start, bytes);
+    copy_granules(block->start, old->start, whole);
+    if (whole < bytes)
+        memcpy((void *)(block->start + whole), (const void *)(old->start + whole), bytes - whole);
+}
+
 bool allocator_resize(const Block *old, Block *block)
 {
     Span *span = span_at(old->start);
@@ -120,13 +149,14 @@ bool allocator_resize(const Block *old, Block *block)
     if ((ptrdiff_t)block->size < 0)
         return false;
     if (span->kind == SPAN_SLAB ? resize_in_slot(span, old, block)
-                                : resize_in_span(span, old, block))
+                                : resize_in_span(span, old, block)) {
+        if (block->size < old->size)
+            clear_padding(block);
         return true;
+    }
     if (!allocate_for_move(old, block))
         return false;
-    /* The program may use the padding, which malloc_usable_size tells it of. */
-    copy_granules(block->start, old->start,
-                  MIN(old->size + old->padding, block->size + block->padding));
+    copy_contents(old, block);
     return allocator_free(old->start, &freed);
 }
 

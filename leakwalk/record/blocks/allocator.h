@@ -3,6 +3,8 @@
  * Every block has at least one byte of padding. Otherwise a pointer just past its end, which every
  * full std::vector holds, would be a pointer to the next block, and would hide that one's loss.
  *
+ * The program may keep pointers in the padding, so that never holds what a realloc has cut off.
+ *
  * The caller holds the recorder's lock. */
 #pragma once
 
@@ -22,15 +24,15 @@ static inline bool allocator_allocate(Block *block, size_t alignment)
 /* The live block whose slot or span holds an address, padding included. O(1). */
 bool allocator_find(Addr address, Block *block);
 
-bool allocator_free_large(Addr start, Block *freed);
+bool allocator_free_slowly(Addr start, Block *freed);
 
 /* False, and nothing changes, unless a live block starts at `start`. */
 static inline bool allocator_free(Addr start, Block *freed)
 {
     Span *span = span_at(start);
 
-    if (UNLIKELY(!span || span->kind != SPAN_SLAB))
-        return allocator_free_large(start, freed);
+    if (UNLIKELY(!span || !span->is_plain_slab))
+        return allocator_free_slowly(start, freed);
     Slot *slot = slab_slot_at(span, start, freed);
     if (UNLIKELY(!slot || freed->start != start))
         return false;

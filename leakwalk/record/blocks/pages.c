@@ -13,6 +13,7 @@ enum {
 };
 
 Span **page_map[PAGE_MAP_LEAVES];
+PageRepairs page_repairs;
 
 static struct {
     Span *bins[2][BINS]; /* By SPAN_DIRTY or SPAN_CLEAN, then by size. */
@@ -222,6 +223,9 @@ void pages_give_back(Span *span)
 {
     size_t reserve = DIRTY_RESERVE + pages_totals().in_use / 16;
 
+    if (span->is_altered)
+        page_repairs.renew(span->start, span->bytes);
+    span->is_altered = span->is_plain_slab = false;
     map_pages(span->start, span->bytes, NULL);
     platform_release(span->columns);
     span->columns = NULL;
@@ -251,8 +255,27 @@ void pages_trim(Span *span, size_t bytes)
 {
     Span *rest = new_span(span->start + bytes, span->bytes - bytes, span->kind);
 
+    rest->is_altered = span->is_altered;
     span->bytes = bytes;
     pages_give_back(rest);
+}
+
+void pages_note_altered(Addr start, size_t bytes)
+{
+    const uintptr_t leaf_pages = 1 << PAGE_MAP_LEAF_BITS;
+    uintptr_t last = MIN((start + bytes - 1) >> PAGE_BITS, PAGE_MAP_LEAVES * leaf_pages - 1);
+
+    for (uintptr_t page = start >> PAGE_BITS; bytes && page <= last; page++) {
+        Span *span = span_at(page << PAGE_BITS);
+
+        if (span && span->kind > SPAN_CLEAN) {
+            span->is_altered = true;
+            span->is_plain_slab = false;
+            page = (span->start + span->bytes - 1) >> PAGE_BITS;
+        } else if (!page_map[page >> PAGE_MAP_LEAF_BITS]) {
+            page |= leaf_pages - 1;
+        }
+    }
 }
 
 Span *pages_next_span(Addr address)
@@ -275,6 +298,27 @@ PageTotals pages_totals(void)
     size_t clean = pages.free_bytes[SPAN_CLEAN];
 
     return (PageTotals){pages.mapped_bytes - dirty - clean, dirty, clean};
+}
+
+size_t pages_count_free_spans(void)
+{
+    size_t count = 0;
+
+    for (SpanKind kind = SPAN_DIRTY; kind <= SPAN_CLEAN; kind++) {
+        for (unsigned bin = 0; bin < BINS; bin++) {
+            for (const Span *span = pages.bins[kind][bin]; span; span = span->next)
+                count++;
+        }
+    }
+    return count;
+}
+
+bool pages_release_dirty(void)
+{
+    bool any = pages.free_bytes[SPAN_DIRTY] != 0;
+
+    clean_down_to(0);
+    return any;
 }
 
 static bool free_span_is_valid(const Span *span, SpanKind kind, unsigned bin)

@@ -26,6 +26,8 @@ typedef struct Span {
     Addr start;
     size_t bytes;
     SpanKind kind;
+    bool is_plain_slab; /* A slab that is not altered: all that the fast path of free asks. */
+    bool is_altered;    /* See pages_note_altered. */
     struct Span *previous, *next; /* In a list of free spans, or of slabs with room. */
     uint32_t *columns; /* A row for each slot or for the one block, or NULL: see columns.h. */
     union {
@@ -75,6 +77,15 @@ void pages_trim(Span *span, size_t bytes);
 /* Makes a range inside a span zero, without touching every page of a large one. */
 void pages_zero(Addr start, size_t bytes);
 
+/* The program has protected, remapped or advised on a range. Wherever that is in a span in use, it
+ * is put right before the allocator touches the memory or hands it out again. */
+typedef struct {
+    void (*unprotect)(Addr start, size_t bytes); /* Makes it writable, and keeps its contents. */
+    void (*renew)(Addr start, size_t bytes);     /* Undoes everything. The contents may be lost. */
+} PageRepairs;
+extern PageRepairs page_repairs; /* Must be set before the first such note. */
+void pages_note_altered(Addr start, size_t bytes);
+
 /* The span in use with the lowest address at or above `address`, or NULL. */
 Span *pages_next_span(Addr address);
 
@@ -82,6 +93,12 @@ typedef struct {
     size_t in_use, dirty, clean;
 } PageTotals;
 PageTotals pages_totals(void);
+
+/* O(free spans). */
+size_t pages_count_free_spans(void);
+
+/* Gives the system every free page that is resident. False if there was none. */
+bool pages_release_dirty(void);
 
 void span_list_add(Span **list, Span *span);
 void span_list_remove(Span **list, Span *span);

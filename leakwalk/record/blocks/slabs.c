@@ -5,6 +5,8 @@
 SizeClass size_classes[SLAB_MOST_CLASSES];
 uint8_t class_of_granules[SLAB_LARGEST_SLOT / SLAB_GRANULE];
 
+static size_t tail_bytes;
+
 /* Eight classes to each doubling keep the padding under an eighth. */
 void slabs_init(size_t alignment)
 {
@@ -39,6 +41,8 @@ Span *slab_create(SizeClass *class)
     if (!span)
         return NULL;
     span->kind = SPAN_SLAB;
+    span->is_plain_slab = true;
+    tail_bytes += span->bytes % class->slot_bytes;
     span->slab.slot_bytes = class->slot_bytes;
     span->slab.reciprocal = ~0U / class->slot_bytes + 1;
     span->slab.size_class = class - size_classes;
@@ -60,7 +64,24 @@ void slab_relist(Span *slab)
     }
     span_list_remove(&class->with_room, slab);
     platform_release(slab->slab.slots);
+    tail_bytes -= slab->bytes % class->slot_bytes;
     pages_give_back(slab);
+}
+
+SlabRoom slabs_room(void)
+{
+    SlabRoom room = {.tail_bytes = tail_bytes};
+
+    for (const SizeClass *class = size_classes; class < size_classes + SLAB_MOST_CLASSES;
+         class ++) {
+        for (const Span *slab = class->with_room; slab; slab = slab->next) {
+            size_t slots = slab->slab.capacity - slab->slab.used;
+
+            room.slots += slots;
+            room.slot_bytes += slots * class->slot_bytes;
+        }
+    }
+    return room;
 }
 
 bool slab_is_valid(const Span *slab)

@@ -34,6 +34,13 @@ Span *slab_create(SizeClass *class);
 /* After a free that has made room in a full slab, or has emptied one. */
 void slab_relist(Span *slab);
 
+/* What no block has, in all slabs. O(slabs with room). */
+typedef struct {
+    size_t slots, slot_bytes;
+    size_t tail_bytes; /* After the last slots. */
+} SlabRoom;
+SlabRoom slabs_room(void);
+
 /* Whether a slab's counts, its list of free slots and its place in its class agree. */
 bool slab_is_valid(const Span *slab);
 

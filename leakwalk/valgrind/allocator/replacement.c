@@ -1,91 +1,73 @@
 #include "valgrind/allocator/replacement.h"
 
-#include "valgrind/allocator/heap_calls.h"
+#include "core/base/arena.h"
+#include "record/blocks/slabs.h"
+#include "valgrind/allocator/page_repairs.h"
+#include "valgrind/allocator/preload_requests.h"
+#include "valgrind/allocator/providers.h"
 
 typedef struct {
-    ContextId caller;
-    Addr allocator;
-} Entry;
+    Addr function;
+    UWord result;
+    Int error;
+} NotedCall;
 
-static Entry *entry_of_thread;
-
-void replacement_init(void)
-{
-    entry_of_thread = NEW_ZEROED(Entry, VG_N_THREADS);
-}
-
-void replacement_note_entry(ContextId caller, Addr allocator)
-{
-    entry_of_thread[VG_(get_running_tid)()] = (Entry){caller, allocator};
-}
-
-static ContextId caller_of(ThreadId thread)
-{
-    return entry_of_thread[thread].caller ?: CONTEXT_CUT;
-}
-
-static SiteId site_of(ThreadId thread)
-{
-    return site_for(caller_of(thread), entry_of_thread[thread].allocator);
-}
-
-static void *on_malloc(ThreadId thread, SizeT size)
-{
-    return (void *)heap_allocate(site_of(thread), size, 0);
-}
-
-static void *on_aligned_new(ThreadId thread, ALIGNED_NEW_PARAMETERS(size, alignment))
-{
-    return (void *)heap_allocate(site_of(thread), size, alignment);
-}
-
-static void *on_memalign(ThreadId thread, MEMALIGN_PARAMETERS(size, alignment))
-{
-    return (void *)heap_allocate(site_of(thread), size, alignment);
-}
-
-static void *on_calloc(ThreadId thread, SizeT count, SizeT size)
-{
-    return __builtin_mul_overflow(count, size, &size) ? NULL : on_malloc(thread, size);
-}
-
-static void on_free(ThreadId thread, void *pointer)
-{
-    heap_free_from(caller_of(thread), (Addr)pointer);
-}
-
-static void on_aligned_delete(ThreadId thread, void *pointer, SizeT alignment)
-{
-    (void)alignment;
-    on_free(thread, pointer);
-}
-
-static void *on_realloc(ThreadId thread, void *pointer, SizeT size)
-{
-    Block block;
-
-    if (!pointer)
-        return on_malloc(thread, size);
-    if (!size && REALLOC_TO_ZERO_FREES) {
-        on_free(thread, pointer);
-        return NULL;
-    }
-    if (!heap_block_at((Addr)pointer, &block))
-        heap_warn_of_bad_pointer("realloc", (Addr)pointer, caller_of(thread));
-    return (void *)heap_reallocate(site_of(thread), (Addr)pointer, size);
-}
-
-static SizeT on_usable_size(ThreadId thread, void *pointer)
-{
-    Block block;
-
-    (void)thread;
-    return heap_block_at((Addr)pointer, &block) ? block.size + block.padding : 0;
-}
+static NotedCall *call_of_thread;
 
 void replacement_register(void)
 {
-    VG_(needs_malloc_replacement)(on_malloc, on_malloc, on_aligned_new, on_malloc, on_aligned_new,
-                                  on_memalign, on_calloc, on_free, on_free, on_aligned_delete,
-                                  on_free, on_aligned_delete, on_realloc, on_usable_size, 0);
+    /* No body that would call these is ever run. */
+    VG_(needs_malloc_replacement)(NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                                  NULL, NULL, NULL, 0);
+#ifdef VGA_x86
+    VG_(clo_alignment) = 16; /* As glibc's. Valgrind's is 8 until 3.24. */
+#endif
+}
+
+void replacement_init(void)
+{
+    call_of_thread = NEW_ZEROED(NotedCall, VG_N_THREADS);
+    page_repairs_init();
+}
+
+void replacement_note_call(Addr function, UWord result, Int error)
+{
+    call_of_thread[VG_(get_running_tid)()] = (NotedCall){function, result, error};
+}
+
+static PreloadCall describe_call(const NotedCall *call)
+{
+    const Addr *entries = provider_at(call->function)->entries;
+
+    return (PreloadCall){call->result, call->error, (void *)entries[NAME_ERRNO_LOCATION],
+                         (void *)entries[NAME_FPRINTF], (void *)entries[NAME_DPRINTF]};
+}
+
+static PreloadUsage measure_usage(void)
+{
+    PageTotals pages = pages_totals();
+    SlabRoom room = slabs_room();
+
+    return (PreloadUsage){.mapped = pages.in_use + pages.dirty + pages.clean,
+                          .used = pages.in_use - room.slot_bytes - room.tail_bytes,
+                          .free_spans = pages_count_free_spans(),
+                          .free_slots = room.slots,
+                          .free_slot_bytes = room.slot_bytes,
+                          .releasable = pages.dirty};
+}
+
+static Bool can_write(Addr start, SizeT length)
+{
+    return start + length > start && VG_(am_is_valid_for_client)(start, length, VKI_PROT_WRITE);
+}
+
+Bool replacement_handle_request(ThreadId thread, const UWord *arguments)
+{
+    if (arguments[0] == PRELOAD_ASKS_CALL && can_write(arguments[1], sizeof(PreloadCall)))
+        *(PreloadCall *)arguments[1] = describe_call(&call_of_thread[thread]);
+    else if (arguments[0] == PRELOAD_ASKS_USAGE && can_write(arguments[1], sizeof(PreloadUsage)))
+        *(PreloadUsage *)arguments[1] = measure_usage();
+    else
+        return False;
+    return True;
 }

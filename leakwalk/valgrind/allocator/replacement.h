@@ -1,12 +1,15 @@
-/* The callbacks that the bodies of Valgrind's replacement functions reach by client request.
- * Only odd cases and failures come this way: see direct_entry.h. */
+/* The tool's side of the functions that run in the preload object. Those are the few that need the
+ * C library: to set errno, or to print. See direct_entry.h for the rest. */
 #pragma once
 
-#include "core/model/contexts.h"
+#include "valgrind/platform/valgrind_api.h"
 
+/* Before the options are read. */
 void replacement_register(void);
 void replacement_init(void);
 
-/* The running thread is about to run a body. Its stack is taken at the entry, so that it never
- * depends on frames in the preload object. */
-void replacement_note_entry(ContextId caller, Addr allocator);
+/* The running thread has called a function, and is about to go on in the preload object. */
+void replacement_note_call(Addr function, UWord result, Int error);
+
+/* False unless the request is one of preload_requests.h. */
+Bool replacement_handle_request(ThreadId thread, const UWord *arguments);

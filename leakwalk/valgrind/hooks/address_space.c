@@ -1,8 +1,10 @@
 #include "valgrind/hooks/address_space.h"
 
+#include "record/blocks/pages.h"
 #include "record/heap/heap.h"
 #include "record/heap/mappings.h"
 #include "record/stacks/call_index.h"
+#include "valgrind/allocator/own_operators.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/hooks/blind_spots.h"
 #include "valgrind/options/options.h"
@@ -51,6 +53,7 @@ static void forget_contents(Addr start, SizeT length)
     }
     thread_roots_forget(start, length);
     heap_release(start, length);
+    pages_note_altered(start, length);
     if (VG_(DebugInfo_sect_kind)(NULL, start) ==
         Vg_SectUnknown) /* A bss is mapped after it is read. */
         foreign_set_own_memory(start, length, False);
@@ -58,8 +61,10 @@ static void forget_contents(Addr start, SizeT length)
 
 static void look_for_allocators(ULong debug_info_handle)
 {
-    if (debug_info_handle && !options.pages_as_heap)
+    if (debug_info_handle && !options.pages_as_heap) {
         watchlist_update();
+        own_operators_note_load();
+    }
 }
 
 static void on_start_up(Addr start, SizeT length, Bool read, Bool write, Bool execute, ULong handle)
@@ -85,6 +90,13 @@ static void on_munmap(Addr start, SizeT length)
     mappings_remove(start, VG_PGROUNDUP(length));
 }
 
+static void on_mprotect(Addr start, SizeT length, Bool read, Bool write, Bool execute)
+{
+    (void)execute;
+    if (!read || !write)
+        pages_note_altered(start, length);
+}
+
 /* The core unmaps the old range afterwards, but the pages must never count twice. */
 static void on_mremap(Addr from, Addr to, SizeT length)
 {
@@ -105,11 +117,21 @@ static void on_brk_shrink(Addr start, SizeT length)
     mappings_remove(VG_PGROUNDUP(start), VG_PGROUNDUP(start + length) - VG_PGROUNDUP(start));
 }
 
+/* Advice on how memory will be used does no harm to its next block. */
+void address_space_note_advice(Addr start, SizeT length, Int advice)
+{
+    enum { ADVISE_DONT_FORK = 10 };
+
+    if (advice >= ADVISE_DONT_FORK)
+        pages_note_altered(start, length);
+}
+
 void address_space_register(void)
 {
     VG_(track_new_mem_startup)(on_start_up);
     VG_(track_new_mem_mmap)(on_mmap);
     VG_(track_die_mem_munmap)(on_munmap);
+    VG_(track_change_mem_mprotect)(on_mprotect);
     VG_(track_copy_mem_remap)(on_mremap);
     VG_(track_new_mem_brk)(on_brk_growth);
     VG_(track_die_mem_brk)(on_brk_shrink);

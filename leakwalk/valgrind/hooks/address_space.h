@@ -1,4 +1,9 @@
 /* Follows the program as it maps and unmaps memory. */
 #pragma once
 
+#include "valgrind/platform/valgrind_api.h"
+
 void address_space_register(void);
+
+/* After a madvise, for which Valgrind has no event. */
+void address_space_note_advice(Addr start, SizeT length, Int advice);

@@ -48,6 +48,8 @@ static const HChar *why_unhooked(void)
 
     if (VG_(access)(preload, True, False, False) != 0)
         return text_format("%s cannot be read", preload);
+    if (redirection_has_preload())
+        return "its C library has no symbols that Valgrind can read";
     return "the program is statically linked and stripped, or has no malloc";
 }
 

@@ -2,6 +2,7 @@
 
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
+#include "valgrind/hooks/address_space.h"
 #include "valgrind/hooks/confinement.h"
 #include "valgrind/hooks/core_files.h"
 #include "valgrind/hooks/timing.h"
@@ -149,6 +150,8 @@ static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt c
     if (number == __NR_wait4 && !sr_isError(result) && sr_Res(result) &&
         process_is_gone((Int)sr_Res(result)))
         vgdb_pipes_remove((Int)sr_Res(result));
+    if (number == __NR_madvise && !sr_isError(result))
+        address_space_note_advice(arguments[0], arguments[1], (Int)arguments[2]);
     if (sets_signal_action(number) && !sr_isError(result))
         keep_registers_for_faults((Int)arguments[0], arguments[1]);
     write_signal_after_syscall(thread, number, arguments, result);

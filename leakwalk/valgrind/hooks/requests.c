@@ -6,6 +6,7 @@
 #include "record/heap/marks.h"
 #include "record/process/memory.h"
 #include "valgrind/allocator/heap_requests.h"
+#include "valgrind/allocator/replacement.h"
 #include "valgrind/hooks/leak_requests.h"
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/options/options.h"
@@ -38,6 +39,8 @@ Bool requests_handle(ThreadId thread, UWord *arguments, UWord *result)
 {
     *result = 0;
     heap_pause();
+    if (replacement_handle_request(thread, arguments))
+        return True;
     switch (arguments[0]) {
     case VG_USERREQ__GDB_MONITOR_COMMAND:
         monitor_run((const HChar *)arguments[1]);

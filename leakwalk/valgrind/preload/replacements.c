@@ -1,42 +1,111 @@
-/* The members of the malloc family that Valgrind's own replacements lack. Direct entry serves their
- * ordinary cases, so these bodies run only for odd ones. */
-#include "pub_tool_basics.h"
+/* What we add to Valgrind's replacements. The core applies none of these, since no object has their
+ * soname: valgrind/allocator/redirection.c does, and prefers them to Valgrind's own. */
+#include "valgrind/allocator/preload_requests.h"
 
 #include "pub_tool_redir.h"
-#include "valgrind/platform/valgrind_versions.h"
 
 #include <errno.h>
-#include <malloc.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* The program may have no libc to bind these to until one of them is called. */
 #pragma weak __errno_location
-#pragma weak getpagesize
-#pragma weak memalign
-#pragma weak realloc
+#pragma weak dprintf
+#pragma weak fprintf
 
-static void *no_memory(void)
+#define REPLACE(name) VG_REPLACE_FUNCTION_EZU(00000, leakwalk, name)
+
+static PreloadCall ask_call(void)
 {
-    errno = ENOMEM;
-    return NULL;
+    PreloadCall call;
+
+    call.result = 0; /* So that the stack has grown to hold it. */
+    VALGRIND_DO_CLIENT_REQUEST_STMT(PRELOAD_ASKS_CALL, &call, 0, 0, 0, 0);
+    return call;
 }
 
-#define REALLOCARRAY(soname)                                                                       \
-    void *VG_REPLACE_FUNCTION_EZU(REALLOCARRAY_TAG, soname, reallocarray)(void *old, size_t count, \
-                                                                          size_t size)             \
+static PreloadUsage ask_usage(void)
+{
+    PreloadUsage usage;
+
+    usage.mapped = 0;
+    VALGRIND_DO_CLIENT_REQUEST_STMT(PRELOAD_ASKS_USAGE, &usage, 0, 0, 0, 0);
+    return usage;
+}
+
+UWord PRELOAD_FAIL(void)
+{
+    PreloadCall call = ask_call();
+    int *(*errno_location)(void) = call.errno_location ?: __errno_location;
+
+    if (call.error && errno_location)
+        *errno_location() = call.error;
+    return call.result;
+}
+
+/* Direct entry takes the place of these two bodies, so they only give their frames a name. */
+void REPLACE(reallocarray)(void)
+{
+    __builtin_trap();
+}
+
+void REPLACE(pvalloc)(void)
+{
+    __builtin_trap();
+}
+
+/* glibc's two structures differ in the type of their fields. No block counts as mapped apart. */
+#define MALLINFO(name, Field)                                                                      \
+    struct name {                                                                                  \
+        Field arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks,         \
+            keepcost;                                                                              \
+    };                                                                                             \
+    struct name REPLACE(name)(void)                                                                \
     {                                                                                              \
-        return __builtin_mul_overflow(count, size, &size) ? no_memory() : realloc(old, size);      \
+        PreloadUsage usage = ask_usage();                                                          \
+        return (struct name){.arena = (Field)usage.mapped,                                         \
+                             .ordblks = (Field)usage.free_spans,                                   \
+                             .smblks = (Field)usage.free_slots,                                    \
+                             .fsmblks = (Field)usage.free_slot_bytes,                              \
+                             .uordblks = (Field)usage.used,                                        \
+                             .fordblks = (Field)(usage.mapped - usage.used),                       \
+                             .keepcost = (Field)usage.releasable};                                 \
     }
 
-#define PVALLOC(soname)                                                                            \
-    void *VG_REPLACE_FUNCTION_EZU(PVALLOC_TAG, soname, pvalloc)(size_t size)                       \
-    {                                                                                              \
-        size_t page = getpagesize();                                                               \
-        return size + page < size ? no_memory() : memalign(page, (size + page - 1) & -page);       \
-    }
+MALLINFO(mallinfo, int)
+MALLINFO(mallinfo2, size_t)
 
-REALLOCARRAY(VG_Z_LIBC_SONAME)
-REALLOCARRAY(VG_SO_SYN(somalloc))
-PVALLOC(VG_Z_LIBC_SONAME)
-PVALLOC(VG_SO_SYN(somalloc))
+void REPLACE(malloc_stats)(void)
+{
+    static const char *const headings[] = {"Arena 0:", "Total (incl. mmap):"};
+    int (*print)(int, const char *, ...) = ask_call().dprintf ?: dprintf;
+    PreloadUsage usage = ask_usage();
+
+    for (int i = 0; i < 2; i++)
+        print(STDERR_FILENO, "%s\nsystem bytes     = %10lu\nin use bytes     = %10lu\n",
+              headings[i], usage.mapped, usage.used);
+    print(STDERR_FILENO, "max mmap regions = %10d\nmax mmap bytes   = %10d\n", 0, 0);
+}
+
+/* Only the totals, which follow the list of heaps in glibc's format. */
+int REPLACE(malloc_info)(int options, FILE *stream)
+{
+    int (*print)(void *, const char *, ...) = ask_call().fprintf ?: (void *)fprintf;
+    PreloadUsage usage = ask_usage();
+
+    if (options)
+        return EINVAL;
+    print(stream,
+          "<malloc version=\"1\">\n"
+          "<total type=\"fast\" count=\"%lu\" size=\"%lu\"/>\n"
+          "<total type=\"rest\" count=\"%lu\" size=\"%lu\"/>\n"
+          "<total type=\"mmap\" count=\"0\" size=\"0\"/>\n"
+          "<system type=\"current\" size=\"%lu\"/>\n"
+          "<aspace type=\"total\" size=\"%lu\"/>\n"
+          "<aspace type=\"mprotect\" size=\"%lu\"/>\n"
+          "</malloc>\n",
+          usage.free_slots, usage.free_slot_bytes, usage.free_spans,
+          usage.mapped - usage.used - usage.free_slot_bytes, usage.mapped, usage.mapped,
+          usage.mapped);
+    return 0;
+}

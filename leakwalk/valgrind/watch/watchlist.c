@@ -68,6 +68,15 @@ static void watch(Addr entry, Wish *wish, ForeignHeap *heap)
     hash_add(&list.functions, function);
 }
 
+void watchlist_add_function(Addr entry, const HChar *description)
+{
+    static ForeignHeap *heap;
+    Wish wish = {0};
+
+    tl_assert(!description_parse(description, &wish.description));
+    watch(entry, &wish, heap = heap ?: foreign_heap_create());
+}
+
 /* A clone may have lost or changed arguments, so it never matches. Demangling is slow, so a symbol
  * must first hold the plain last part of the name. */
 static Bool matches_cxx_name(const HChar *pattern, const HChar *symbol)

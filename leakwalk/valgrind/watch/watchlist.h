@@ -18,6 +18,9 @@ extern UInt watchlist_heaps;
 const HChar *watchlist_add(const HChar *description);
 Bool watchlist_has_users(void);
 
+/* Watches one more function, which has not run yet. All that are added so share one heap. */
+void watchlist_add_function(Addr entry, const HChar *description);
+
 /* Looks through any objects loaded since the last call. */
 void watchlist_update(void);
 void watchlist_unmap(Addr start, SizeT length);
