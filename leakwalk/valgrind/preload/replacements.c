@@ -90,7 +90,7 @@ void REPLACE(malloc_stats)(void)
 /* Only the totals, which follow the list of heaps in glibc's format. */
 int REPLACE(malloc_info)(int options, FILE *stream)
 {
-    int (*print)(void *, const char *, ...) = ask_call().fprintf ?: (void *)fprintf;
+    int (*print)(FILE *, const char *, ...) = (void *)ask_call().fprintf ?: (void *)fprintf;
     PreloadUsage usage = ask_usage();
 
     if (options)
