@@ -48,6 +48,8 @@ static void pass_on(Merge *merge, const Block *block, const ForeignHeap *heap)
         merge->visit(&merge->held_back, merge->its_heap, merge->data);
     merge->is_holding_back = true;
     merge->held_back = *block;
+    if (heap)
+        merge->held_back.padding = foreign_padding(heap, block);
     merge->its_heap = heap;
 }
 

@@ -13,6 +13,17 @@ typedef struct {
     Entry *first;
 } Pool;
 
+typedef struct {
+    HashNode node; /* Keyed by thread. */
+    unsigned serial;
+    Addr pool;
+} DefaultPool;
+
+typedef struct {
+    HashNode node; /* Keyed by size. */
+    unsigned padding;
+} Rounding;
+
 ForeignHeap *foreign_heaps;
 static Table entries;
 static Entry *unused_entries;
@@ -31,6 +42,7 @@ static void join_pool(ForeignHeap *heap, Entry *entry)
 {
     Pool *pool = HASH_NODE(Pool, heap->pools, entry->pool);
 
+    entry->previous = NULL;
     entry->next = pool->first;
     if (entry->next)
         entry->next->previous = entry;
@@ -66,6 +78,21 @@ static Entry *new_entry(void)
     return entry;
 }
 
+void foreign_attach(ForeignHeap *heap, Block *stored, Addr start)
+{
+    stored->start = start;
+    block_index_add(heap->blocks, stored);
+    if (foreign_pool_of(stored))
+        join_pool(heap, (Entry *)stored);
+}
+
+void foreign_detach(ForeignHeap *heap, const Block *stored)
+{
+    block_index_remove(heap->blocks, stored);
+    if (foreign_pool_of(stored))
+        leave_pool(heap, (const Entry *)stored);
+}
+
 const Block *foreign_add(ForeignHeap *heap, const Block *block, Addr pool)
 {
     Entry *entry = new_entry();
@@ -73,21 +100,22 @@ const Block *foreign_add(ForeignHeap *heap, const Block *block, Addr pool)
 
     *entry = (Entry){.block = *block, .pool = pool};
     entry->block.foreign_number = number;
-    block_index_add(heap->blocks, &entry->block);
-    if (pool)
-        join_pool(heap, entry);
+    foreign_attach(heap, &entry->block, block->start);
     return &entry->block;
+}
+
+void foreign_discard(const Block *detached)
+{
+    Entry *entry = (Entry *)detached;
+
+    entry->next = unused_entries;
+    unused_entries = entry;
 }
 
 void foreign_remove(ForeignHeap *heap, const Block *stored)
 {
-    Entry *entry = (Entry *)stored;
-
-    block_index_remove(heap->blocks, stored);
-    if (entry->pool)
-        leave_pool(heap, entry);
-    entry->next = unused_entries;
-    unused_entries = entry;
+    foreign_detach(heap, stored);
+    foreign_discard(stored);
 }
 
 Block *foreign_at_or_below(ForeignHeap *heap, Addr address)
@@ -112,6 +140,59 @@ Block *foreign_any_in_pool(ForeignHeap *heap, Addr pool)
 Addr foreign_pool_of(const Block *stored)
 {
     return ((const Entry *)stored)->pool;
+}
+
+void foreign_set_default_pool(ForeignHeap *heap, unsigned thread, unsigned serial, Addr pool)
+{
+    *HASH_NODE(DefaultPool, heap->default_pools, thread) = (DefaultPool){{thread}, serial, pool};
+}
+
+Addr foreign_default_pool(const ForeignHeap *heap, unsigned thread, unsigned serial)
+{
+    const DefaultPool *found = hash_find(&heap->default_pools, thread);
+
+    return found && found->serial == serial ? found->pool : 0;
+}
+
+void foreign_dissolve_pool(ForeignHeap *heap, Addr pool)
+{
+    for (Entry *entry; (entry = (Entry *)foreign_any_in_pool(heap, pool));) {
+        leave_pool(heap, entry);
+        entry->pool = 0;
+    }
+    for (unsigned number = heap->default_pools.count; number-- > 0;) {
+        DefaultPool *chosen = HASH_AT(DefaultPool, heap->default_pools, number);
+
+        if (chosen->pool == pool) {
+            hash_remove(&heap->default_pools, chosen);
+            platform_release(chosen);
+        }
+    }
+}
+
+void foreign_note_rounding(ForeignHeap *heap, size_t size, size_t usable)
+{
+    if (usable > size) {
+        Rounding *rounding = HASH_NODE(Rounding, heap->roundings, size);
+
+        rounding->padding = MAX(rounding->padding, foreign_padding_for(size, usable));
+    }
+}
+
+/* The answer may have been for another alignment than this block's, so it stops at the next. */
+unsigned foreign_padding(const ForeignHeap *heap, const Block *stored)
+{
+    const Rounding *rounding =
+        heap->roundings.count ? hash_find(&heap->roundings, stored->size) : NULL;
+
+    if (!rounding || rounding->padding <= stored->padding)
+        return stored->padding;
+    Addr end = stored->start + stored->size;
+    Addr limit = end + rounding->padding;
+    for (const Block *next;
+         limit > end && (next = block_index_at_or_below(heap->blocks, limit - 1)) != stored;)
+        limit = next->start;
+    return limit > end ? limit - end : 0;
 }
 
 void foreign_set_own_memory(Addr start, size_t length, bool is_own)

@@ -17,9 +17,10 @@ typedef struct {
 
 struct ForeignHeap {
     BlockIndex *blocks;
-    HashTable pools;
+    HashTable pools, default_pools, roundings;
     BlockTraits (*traits_of)(Addr start); /* Or NULL. */
     bool gives_raw_memory;                /* The program cannot rely on what a new block holds. */
+    bool has_default_pools; /* So a block that realloc moves does not stay in its pool. */
     ForeignHeap *next;
 };
 
@@ -37,6 +38,12 @@ static inline BlockTraits foreign_traits(const ForeignHeap *heap, Addr start)
 const Block *foreign_add(ForeignHeap *heap, const Block *block, Addr pool);
 void foreign_remove(ForeignHeap *heap, const Block *stored);
 
+/* Takes a block out of its heap for a time, and puts it back at any address where none starts. It
+ * keeps its record, and with that its number and its pool, unless that is discarded. */
+void foreign_detach(ForeignHeap *heap, const Block *stored);
+void foreign_attach(ForeignHeap *heap, Block *stored, Addr start);
+void foreign_discard(const Block *detached);
+
 /* The stored record, whose owner may be changed; NULL if there is none. */
 Block *foreign_at_or_below(ForeignHeap *heap, Addr address);
 Block *foreign_starting_at(ForeignHeap *heap, Addr start);
@@ -44,6 +51,25 @@ Block *foreign_any_in_pool(ForeignHeap *heap, Addr pool);
 
 /* Of a stored record. */
 Addr foreign_pool_of(const Block *stored);
+
+/* The pool that a thread allocates from when it names none, or 0. A thread's number is reused, and
+ * its serial is not. */
+void foreign_set_default_pool(ForeignHeap *heap, unsigned thread, unsigned serial, Addr pool);
+Addr foreign_default_pool(const ForeignHeap *heap, unsigned thread, unsigned serial);
+
+/* Its blocks are in no pool from now on, and it is no thread's default. */
+void foreign_dissolve_pool(ForeignHeap *heap, Addr pool);
+
+static inline unsigned foreign_padding_for(size_t size, size_t usable)
+{
+    return usable > size ? MIN(usable - size, ~0U) : 0;
+}
+
+/* The heap has told the program that a block of `size` bytes has `usable` ones. */
+void foreign_note_rounding(ForeignHeap *heap, size_t size, size_t usable);
+
+/* A stored block's own padding, or what the program was told of its size if that is more. */
+unsigned foreign_padding(const ForeignHeap *heap, const Block *stored);
 
 /* Memory that a foreign allocator keeps for itself. It is never a root. */
 void foreign_set_own_memory(Addr start, size_t length, bool is_own);

@@ -25,20 +25,24 @@ static Owner uncount(const Block *chunk)
     return (Owner){SITE_CHUNKS, 0};
 }
 
+/* Chunks nest, so the one that still counts need not be the first that is found. */
 static bool claim_foreign_chunk(const ForeignHeap *heap, Addr start)
 {
+    bool found = false;
+
     for (ForeignHeap *other = foreign_heaps; other; other = other->next) {
         Block *chunk = other == heap ? NULL : foreign_at_or_below(other, start);
 
         if (chunk && block_holds(chunk, start)) {
             chunk->owner = uncount(chunk);
-            return true;
+            found = true;
         }
     }
-    return false;
+    return found;
 }
 
-static void claim_memory(Addr start, size_t size)
+/* Gives whether it was an allocator's own already. */
+static bool claim_memory(Addr start, size_t size)
 {
     AddressRange around;
     Addr last;
@@ -46,26 +50,45 @@ static void claim_memory(Addr start, size_t size)
 
     if (allocator_find(start, &chunk))
         allocator_set_owner(chunk.start, uncount(&chunk));
-    else if (!(foreign_is_own_memory(start, &last) && start + size - 1 <= last) &&
-             process_memory_around(start, size, &around))
+    else if (foreign_is_own_memory(start, &last) && start + size - 1 <= last)
+        return true;
+    else if (process_memory_around(start, size, &around))
         foreign_set_own_memory(around.first, around.last - around.first + 1, true);
+    return false;
 }
 
-void foreign_allocate(ForeignHeap *heap, ForeignBlock wanted)
+bool foreign_allocate(ForeignHeap *heap, ForeignBlock wanted)
 {
-    Block block = {wanted.start, wanted.size, .owner = {wanted.site, running_thread_record}};
-    Addr last = block.start + MAX(block.size, 1) - 1;
+    Block block = {wanted.start, wanted.size, foreign_padding_for(wanted.size, wanted.usable),
+                   .owner = {wanted.site, running_thread_record}};
+    Addr last = block.start + MAX(block.size + block.padding, 1) - 1;
     const Block *old;
+    bool was_free = true;
 
     if (last < block.start)
-        return;
+        return false;
     if (!wanted.is_carved) /* Declared blocks may nest. */
         foreign_free(heap, block.start, site_by_id(wanted.site)->context);
     while (wanted.is_carved && (old = foreign_at_or_below(heap, last)) &&
-           (old->start >= block.start || block_holds(old, block.start)))
+           (old->start >= block.start || block_holds(old, block.start))) {
         foreign_free(heap, old->start, CONTEXT_UNKNOWN);
-
-    if (!claim_foreign_chunk(heap, block.start) && wanted.is_carved)
-        claim_memory(block.start, block.size);
+        was_free = false;
+    }
+    bool was_own = !claim_foreign_chunk(heap, block.start) && wanted.is_carved &&
+                   claim_memory(block.start, block.size + block.padding);
     heap_commit(heap_note_birth(foreign_add(heap, &block, wanted.pool)), 0);
+    return was_own && was_free;
+}
+
+void foreign_note_usable(ForeignHeap *heap, Addr start, size_t usable)
+{
+    Block *block = foreign_starting_at(heap, start);
+    unsigned padding = block ? foreign_padding_for(block->size, usable) : 0;
+
+    if (!block || padding <= block->padding)
+        return;
+    size_t added = site_by_id(block->owner.site)->ignored ? 0 : padding - block->padding;
+    block->padding = padding;
+    heap_ledger.live.extra += added;
+    heap_commit(added, 0);
 }

@@ -11,10 +11,15 @@ typedef struct {
     /* Whatever the block lies in is the allocator's own from now on: no longer counted, and no
      * root. Otherwise, as in massif, a block from malloc that holds it counts too. */
     bool is_carved;
+    size_t usable; /* How much of it the program was told that it may use, or 0. */
 } ForeignBlock;
 
-/* Takes the place of any block of this heap that it overlaps, whose free must have been missed. */
-void foreign_allocate(ForeignHeap *heap, ForeignBlock block);
+/* Takes the place of any block of this heap that it overlaps, whose free must have been missed.
+ * Gives whether it is carved from memory that was known to be an allocator's, and to be free. */
+bool foreign_allocate(ForeignHeap *heap, ForeignBlock block);
+
+/* The program has been told how much of a block it may use. The rest is the block's padding. */
+void foreign_note_usable(ForeignHeap *heap, Addr start, size_t usable);
 
 /* `context` is charged with the free, if it is known. False if no block starts there. */
 bool foreign_free(ForeignHeap *heap, Addr start, ContextId context);

@@ -19,13 +19,18 @@ static struct {
     unsigned bits, count;
 } hashed;
 
-/* The slot that holds this child, or the empty one where it belongs. */
-static ContextId *slot_for(ContextId parent, CallKey key)
+static unsigned first_slot(ContextId parent, CallKey key)
 {
     unsigned mixed =
         (unsigned)key.return_address + (unsigned)key.target * 0x85ebca6bU + parent * 0xc2b2ae35U;
 
-    for (unsigned at = (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - hashed.bits);; at++) {
+    return (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - hashed.bits);
+}
+
+/* The slot that holds this child, or an empty one. */
+static ContextId *slot_for(ContextId parent, CallKey key)
+{
+    for (unsigned at = first_slot(parent, key);; at++) {
         ContextId *slot = &hashed.slots[at & ((1U << hashed.bits) - 1)];
 
         if (!*slot ||
@@ -34,11 +39,14 @@ static ContextId *slot_for(ContextId parent, CallKey key)
     }
 }
 
-/* A retired call matches nothing, and must not take the slot of the one that has its key now. */
+/* A retired call matches nothing, but its context keeps a slot for when it is restored. */
 static void place(ContextId id)
 {
-    if (!context_call(id)->retired)
-        *slot_for(context_by_id(id)->parent, context_call(id)->key) = id;
+    unsigned at = first_slot(context_by_id(id)->parent, context_call(id)->key);
+
+    while (hashed.slots[at])
+        at = (at + 1) & ((1U << hashed.bits) - 1);
+    hashed.slots[at] = id;
 }
 
 static void resize_hash_table(unsigned bits)

@@ -1,6 +1,7 @@
 #include "valgrind/allocator/heap_calls.h"
 
 #include "core/answers/listing.h"
+#include "record/heap/chunks.h"
 
 Bool heap_block_at(Addr start, Block *block)
 {
@@ -26,6 +27,8 @@ Addr heap_reallocate(SiteId site, Addr start, SizeT size)
         block.owner.site = old.owner.site;
     if (!allocator_resize(&old, &block))
         return 0;
+    if (old.owner.site == SITE_CHUNKS)
+        chunk_resize(start, old.size + old.padding, block.start, size);
     SizeT removed = heap_note_death(&old, block.start == start ? DEATH_RESIZED : DEATH_FREED,
                                     site_by_id(site)->context);
     heap_commit(heap_note_birth(&block), removed);

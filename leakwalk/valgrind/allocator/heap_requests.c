@@ -1,5 +1,6 @@
 #include "valgrind/allocator/heap_requests.h"
 
+#include "record/heap/chunks.h"
 #include "record/heap/foreign_ledger.h"
 #include "valgrind/allocator/heap_calls.h"
 #include "valgrind/options/options.h"
@@ -21,7 +22,8 @@ static void undeclare(ThreadId thread, ForeignHeap *heap, Addr start)
 {
     ContextId context = capture_thread(thread);
 
-    if (start && !foreign_free(heap, start, context))
+    /* After it has resized a chunk, a pool may tell us of blocks that we have moved already. */
+    if (start && !foreign_free(heap, start, context) && !chunk_has_just_left(start))
         heap_warn_of_bad_pointer("free", start, context);
 }
 
@@ -44,8 +46,8 @@ static void rebuild_pool(ThreadId thread, Addr pool, Addr new_pool, Addr start, 
             continue;
         foreign_free(pooled, block->start, capture_thread(thread));
         if (low < high)
-            foreign_allocate(pooled,
-                             (ForeignBlock){low, high - low, block->owner.site, new_pool, True});
+            foreign_allocate(pooled, (ForeignBlock){low, high - low, block->owner.site, new_pool,
+                                                    .is_carved = True});
     }
     array_delete(blocks);
 }

@@ -1,6 +1,7 @@
 #include "valgrind/hooks/address_space.h"
 
 #include "record/blocks/pages.h"
+#include "record/heap/chunks.h"
 #include "record/heap/heap.h"
 #include "record/heap/mappings.h"
 #include "record/stacks/call_index.h"
@@ -102,6 +103,7 @@ static void on_mremap(Addr from, Addr to, SizeT length)
 {
     mappings_remove(from, VG_PGROUNDUP(length));
     add_memory(to, length, to);
+    chunk_resize(from, length, to, length);
 }
 
 /* The break moves by bytes. A page counts from when its first byte is below it. */

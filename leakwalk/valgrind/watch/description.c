@@ -38,7 +38,8 @@ static const HChar *parse_function(HChar *text, Description *description)
 
 static const HChar *parse_arguments(HChar *list, Description *description)
 {
-    static const HChar *const names[] = {"size", "count", "ptr", "&ptr", "pool", "&out", "_", NULL};
+    static const HChar *const names[] = {"size",    "count", "ptr",   "&ptr", "pool", "&out",
+                                         "&usable", "paged", "extra", "_",    NULL};
     HChar *next = *text_trim(list) ? list : NULL;
 
     for (Int kind = 0; kind < TAKES_KINDS; kind++)
@@ -49,7 +50,8 @@ static const HChar *parse_arguments(HChar *list, Description *description)
         next = split(VG_(strchr)(word, ','));
         Int kind = index_of(word, names);
         if (kind < 0)
-            return "an argument is size, count, ptr, &ptr, pool, &out, or _ to pass over it";
+            return "an argument is size, count, ptr, &ptr, pool, &out, &usable, paged, extra, or _ "
+                   "to pass over it";
         if (position == MOST_ARGUMENTS)
             return "a function can have at most 12 arguments";
         if (kind < TAKES_KINDS && description->position[kind] != NOT_TAKEN)
@@ -65,20 +67,22 @@ static const HChar *check_arguments(const Description *description)
     const Int *position = description->position;
     HeapRole role = description->role;
 
-    if (role <= DOES_BATCH && position[TAKES_SIZE] == NOT_TAKEN)
+    if ((role <= DOES_BATCH || role == DOES_ROUND) && position[TAKES_SIZE] == NOT_TAKEN &&
+        position[TAKES_SIZE_IN_WHOLE_PAGES] == NOT_TAKEN)
         return "this role needs the argument size";
-    if ((role == DOES_REALLOCATE || role == DOES_FREE) && position[TAKES_POINTER] == NOT_TAKEN &&
-        position[TAKES_POINTER_BY_REFERENCE] == NOT_TAKEN)
+    if ((role_replaces_a_block(role) || role == DOES_TELL_USABLE || role == DOES_FREE) &&
+        position[TAKES_POINTER] == NOT_TAKEN && position[TAKES_POINTER_BY_REFERENCE] == NOT_TAKEN)
         return "this role needs the argument ptr or &ptr";
-    return role == DOES_DESTROY && position[TAKES_POOL] == NOT_TAKEN
+    return role >= DOES_DESTROY && position[TAKES_POOL] == NOT_TAKEN
                ? "this role needs the argument pool"
                : NULL;
 }
 
 static const HChar *parse(HChar *text, Description *description)
 {
-    static const HChar *const roles[] = {"alloc", "zalloc",  "realloc", "batch",
-                                         "free",  "destroy", "upkeep",  NULL};
+    static const HChar *const roles[] = {"alloc", "zalloc",  "realloc",  "reallocf", "resize",
+                                         "batch", "strdup",  "usable",   "round",    "upkeep",
+                                         "free",  "destroy", "dissolve", "select",   NULL};
     static const HChar *const conventions[] = {"", "@regparm", "@fastcall", NULL};
     HChar *role = split(VG_(strrchr)(text, '='));
     HChar *arguments = role ? split(VG_(strchr)(role, '(')) : NULL;
@@ -87,7 +91,9 @@ static const HChar *parse(HChar *text, Description *description)
     if (!convention)
         return "write FUNCTION=ROLE(ARGUMENTS), as in pool_get=alloc(pool,size)";
     if (index_of(role, roles) < 0)
-        return "the role is alloc, zalloc, realloc, batch, free, destroy or upkeep";
+        return "the role is alloc, zalloc, realloc, reallocf, resize, batch, strdup, usable, "
+               "round, "
+               "free, destroy, dissolve, select or upkeep";
     if (index_of(convention, conventions) < 0)
         return "only @regparm or @fastcall can follow the arguments";
     description->role = index_of(role, roles);

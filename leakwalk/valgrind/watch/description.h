@@ -8,10 +8,18 @@ typedef enum {
     DOES_ALLOCATE,
     DOES_ZERO_ALLOCATE,
     DOES_REALLOCATE,
-    DOES_BATCH, /* Gives a list of blocks, linked by their first words. */
+    DOES_REALLOCATE_OR_FREE, /* The old block is gone even if it fails. */
+    DOES_RESIZE,             /* In place. Gives the usable size, which is too small if it fails. */
+    DOES_BATCH,              /* Gives a list of blocks, linked by their first words. */
+    DOES_COPY_STRING,        /* Gives a string, which is a new block unless it is `ptr`. */
+    DOES_TELL_USABLE,        /* Gives how many bytes of a block the program may use. */
+    DOES_ROUND,              /* The same, for any block of a size. */
+    DOES_UPKEEP,             /* Whatever it allocates or maps is the allocator's own. */
+    /* These have no result that matters. */
     DOES_FREE,
     DOES_DESTROY,
-    DOES_UPKEEP, /* Whatever it allocates or maps is the allocator's own. */
+    DOES_DISSOLVE, /* Ends a pool, whose blocks live on in none. */
+    DOES_SELECT,   /* Names the pool for this thread's calls that take none. */
 } HeapRole;
 
 typedef enum {
@@ -21,6 +29,9 @@ typedef enum {
     TAKES_POINTER_BY_REFERENCE,
     TAKES_POOL,
     TAKES_PLACE_FOR_RESULT,
+    TAKES_PLACE_FOR_USABLE,
+    TAKES_SIZE_IN_WHOLE_PAGES, /* A size, of which the program may use the last page whole. */
+    TAKES_EXTRA,               /* Bytes beyond the size that a resize may add. */
     TAKES_KINDS,
 } HeapArgument;
 
@@ -34,6 +45,11 @@ typedef struct {
     Convention convention;
     Int position[TAKES_KINDS]; /* Of each kind of argument, or NOT_TAKEN. */
 } Description;
+
+static inline Bool role_replaces_a_block(HeapRole role)
+{
+    return role == DOES_REALLOCATE || role == DOES_REALLOCATE_OR_FREE || role == DOES_RESIZE;
+}
 
 /* Gives NULL, or what is wrong with the text. */
 const HChar *description_parse(const HChar *text, Description *description);

@@ -1,5 +1,6 @@
 #include "valgrind/watch/watcher.h"
 
+#include "record/heap/chunks.h"
 #include "record/heap/foreign_ledger.h"
 #include "record/heap/heap.h"
 #include "record/process/memory.h"
@@ -8,29 +9,40 @@
 #include "valgrind/watch/boehm.h"
 #include "valgrind/watch/watchlist.h"
 
-/* A thread's outermost call to a function that allocates. */
+/* A thread's outermost call to one heap, of a function whose result matters. */
 typedef struct {
-    const WatchedFunction *function; /* NULL if there is none. */
+    const WatchedFunction *function;
     Addr sp;
     ForeignBlock block;
-    Addr result_place, result_before;
+    Addr pointer; /* Its argument. */
+    SizeT extra;
+    Addr result_place, result_before, usable_place;
     ForeignBlock resized; /* To be put back if a realloc fails. */
+    Array *contents;      /* Of the resized block, if that is a chunk. Otherwise NULL. */
 } ActiveCall;
 
-static ActiveCall *call_of_thread;
+/* One heap may take its chunks from another. */
+enum { MOST_NESTED = 4 };
+
+typedef struct {
+    ActiveCall *calls; /* Outermost first. */
+    UInt depth;
+} ActiveCalls;
+
+static ActiveCalls *calls_of_thread;
 
 void watcher_init(void)
 {
-    call_of_thread = NEW_ZEROED(ActiveCall, VG_N_THREADS);
+    calls_of_thread = NEW_ZEROED(ActiveCalls, VG_N_THREADS);
 }
 
 Bool watcher_is_inside(ThreadId thread)
 {
-    ActiveCall *call = &call_of_thread[thread];
+    ActiveCalls *active = &calls_of_thread[thread];
 
-    if (call->function && !recorder_is_watching(thread, call->sp))
-        call->function = NULL; /* It was left by longjmp or an exception. */
-    return call->function != NULL;
+    while (active->depth && !recorder_is_watching(thread, active->calls[active->depth - 1].sp))
+        active->depth--; /* It was left by longjmp or an exception. */
+    return active->depth > 0;
 }
 
 /* The program has just made the call, so its own stack is there to be read. */
@@ -51,6 +63,11 @@ static Addr pointer_argument(const Description *description)
     return reference ? memory_word(reference) : argument(description, TAKES_POINTER, 0);
 }
 
+static UInt running_serial(void)
+{
+    return thread_by_id(running_thread_record)->serial;
+}
+
 static ContextId freeing_context(void)
 {
     return heap_ledger.counts_frees ? capture_caller() : CONTEXT_UNKNOWN;
@@ -68,75 +85,181 @@ static Addr result_of(const ActiveCall *call)
     return is_error && stored == call->result_before ? 0 : stored;
 }
 
-/* A free list's link, or an old block's pointer, would hide a leak. */
-static void clear_stale_words(const ActiveCall *call)
+/* 0 unless it can be read to its end. */
+static SizeT string_size(Addr start)
 {
-    enum { MOST_CLEARED = 16384 };
+    bool readable = true;
 
-    if (call->block.start && call->function->heap->gives_raw_memory &&
-        call->function->description.role == DOES_ALLOCATE)
-        VG_(memset)((void *)call->block.start, 0, MIN(call->block.size, MOST_CLEARED));
+    for (Addr at = start, end = start;; at++) {
+        if (at == end)
+            end = process_readable_run(at, &readable);
+        if (!readable)
+            return 0;
+        if (!*(const HChar *)at)
+            return at - start + 1;
+    }
 }
 
-static void on_return(Addr sp)
+/* A free list's link, or an old block's pointer, would hide a leak. */
+static void add_block(const WatchedFunction *function, ForeignBlock block)
+{
+    enum { MOST_CLEARED = 16384 };
+    Bool is_surely_a_block = foreign_allocate(function->heap, block);
+
+    if (is_surely_a_block && function->heap->gives_raw_memory &&
+        function->description.role == DOES_ALLOCATE)
+        VG_(memset)((void *)block.start, 0, MIN(MAX(block.size, block.usable), MOST_CLEARED));
+}
+
+static void add_batch(const WatchedFunction *function, ForeignBlock block)
 {
     enum { LONGEST_BATCH = 1 << 20 };
-    ActiveCall *call = &call_of_thread[VG_(get_running_tid)()];
+
+    for (UInt count = 0; block.start && count < LONGEST_BATCH; count++) {
+        add_block(function, block);
+        block.start = memory_word(block.start);
+    }
+}
+
+/* The block that a call has left in place of the one that it was given. Its start is 0 if none. */
+static ForeignBlock replacement(const ActiveCall *call, ForeignBlock block)
+{
+    const ForeignBlock *old = &call->resized;
+    HeapRole role = call->function->description.role;
+
+    if (role == DOES_RESIZE) {
+        block.usable = block.start;
+        block.start = block.usable >= block.size ? old->start : 0;
+        block.size += MIN(call->extra, block.usable - block.size);
+    }
+    if (!block.start)
+        return block.size && role != DOES_REALLOCATE_OR_FREE ? *old : block;
+    if (old->start &&
+        (call->function->heap->has_default_pools ? block.start == old->start : !block.pool))
+        block.pool = old->pool;
+    if (call->contents)
+        block.site = SITE_CHUNKS;
+    return block;
+}
+
+static void finish_call(ActiveCall *call)
+{
     const WatchedFunction *function = call->function;
+    HeapRole role = function->description.role;
+    ForeignBlock block = call->block;
+    Addr result = block.start = result_of(call);
+
+    if (call->usable_place)
+        block.usable = memory_word(call->usable_place);
+    if (role_replaces_a_block(role))
+        block = replacement(call, block);
+    if (role == DOES_COPY_STRING &&
+        (result == call->pointer || !(block.size = string_size(result))))
+        return;
+
+    if (role == DOES_TELL_USABLE)
+        foreign_note_usable(function->heap, call->pointer, result);
+    else if (role == DOES_ROUND)
+        foreign_note_rounding(function->heap, block.size, result);
+    else if (role == DOES_BATCH)
+        add_batch(function, block);
+    else if (role != DOES_UPKEEP && block.start)
+        add_block(function, block);
+    if (call->contents)
+        chunk_put_contents(call->contents, block.start,
+                           block.start ? MAX(block.size, block.usable) : 0);
+    call->contents = NULL;
+}
+
+/* After a tail jump, one return ends two calls. */
+static void on_return(Addr sp)
+{
+    ActiveCalls *active = &calls_of_thread[VG_(get_running_tid)()];
 
     boehm_note_return(sp);
-    if (!function || call->sp != sp)
-        return;
-    call->block.start = function->description.role == DOES_UPKEEP ? 0 : result_of(call);
-    clear_stale_words(call);
-    call->function = NULL;
-    if (!call->block.start && call->resized.start && call->block.size)
-        foreign_allocate(function->heap, call->resized);
-    for (UInt count = 0; call->block.start && count < LONGEST_BATCH; count++) {
-        foreign_allocate(function->heap, call->block);
-        call->block.start =
-            function->description.role == DOES_BATCH ? memory_word(call->block.start) : 0;
+    for (UInt level = active->depth; level-- > 0;) {
+        if (active->calls[level].sp == sp) {
+            active->depth = level;
+            finish_call(&active->calls[level]);
+        }
     }
 }
 
 static void take_resized_block(ActiveCall *call)
 {
     ForeignHeap *heap = call->function->heap;
-    const Block *old = foreign_starting_at(heap, pointer_argument(&call->function->description));
+    const Block *old = foreign_starting_at(heap, call->pointer);
 
-    if (old) {
-        call->resized =
-            (ForeignBlock){old->start, old->size, old->owner.site, foreign_pool_of(old), True};
-        call->block.pool = call->block.pool ?: call->resized.pool;
-        foreign_free(heap, old->start, freeing_context());
-    }
+    if (!old)
+        return;
+    call->resized = (ForeignBlock){old->start,           old->size, old->owner.site,
+                                   foreign_pool_of(old), True,      old->size + old->padding};
+    if (old->owner.site == SITE_CHUNKS)
+        call->contents = chunk_take_contents(old->start, call->resized.usable);
+    foreign_free(heap, call->pointer, freeing_context());
 }
 
-static void enter_allocating(const WatchedFunction *function)
+/* NULL if the thread is inside this heap already. */
+static ActiveCall *room_for_call(ThreadId thread, const ForeignHeap *heap)
+{
+    ActiveCalls *active = &calls_of_thread[thread];
+
+    for (UInt level = watcher_is_inside(thread) ? active->depth : 0; level-- > 0;) {
+        if (active->calls[level].function->heap == heap || active->depth == MOST_NESTED)
+            return NULL;
+    }
+    if (!active->calls)
+        active->calls = NEW_ZEROED(ActiveCall, MOST_NESTED);
+    ActiveCall *call = &active->calls[active->depth];
+    if (call->contents) /* Of a call that never returned. */
+        chunk_put_contents(call->contents, 0, 0);
+    call->contents = NULL;
+    return call;
+}
+
+/* False if the size is more than a word can hold. */
+static Bool read_arguments(const WatchedFunction *function, ActiveCall *call)
 {
     const Description *description = &function->description;
-    ThreadId thread = VG_(get_running_tid)();
-    ActiveCall *call = &call_of_thread[thread];
+    SizeT paged = argument(description, TAKES_SIZE_IN_WHOLE_PAGES, 0);
 
-    if (watcher_is_inside(thread) ||
-        __builtin_mul_overflow(argument(description, TAKES_COUNT, 1),
-                               argument(description, TAKES_SIZE, 0), &call->block.size))
-        return;
-    heap_pause();
-    if (description->role != DOES_UPKEEP)
-        call->block.site = site_for(capture_caller(), *register_at(running_state, ARCH_IP));
+    call->function = function;
     call->block.pool = argument(description, TAKES_POOL, 0);
+    if (!call->block.pool && function->heap->has_default_pools)
+        call->block.pool =
+            foreign_default_pool(function->heap, VG_(get_running_tid)(), running_serial());
+    call->block.usable = VG_PGROUNDUP(paged);
     call->block.is_carved = True;
+    call->pointer = pointer_argument(description);
+    call->extra = argument(description, TAKES_EXTRA, 0);
     call->result_place = argument(description, TAKES_PLACE_FOR_RESULT, 0)
                              ?: argument(description, TAKES_POINTER_BY_REFERENCE, 0);
     call->result_before = call->result_place ? memory_word(call->result_place) : 0;
+    call->usable_place = argument(description, TAKES_PLACE_FOR_USABLE, 0);
     call->resized.start = 0;
+    return !__builtin_mul_overflow(argument(description, TAKES_COUNT, 1),
+                                   argument(description, TAKES_SIZE, paged), &call->block.size);
+}
 
+static void enter_with_result(const WatchedFunction *function)
+{
+    ThreadId thread = VG_(get_running_tid)();
+    ActiveCalls *active = &calls_of_thread[thread];
+    ActiveCall *call = room_for_call(thread, function->heap);
+    HeapRole role = function->description.role;
+
+    if (!call || !read_arguments(function, call))
+        return;
+    call->block.site = SITE_CHUNKS;
+    if (!active->depth && role <= DOES_COPY_STRING) {
+        heap_pause();
+        call->block.site = site_for(capture_caller(), *register_at(running_state, ARCH_IP));
+    }
     /* After a tail jump the top frame is the wrapper's, and its return is this function's too. */
     if (!(call->sp = recorder_watch(running_state->tool.top, on_return)))
         return;
-    call->function = function;
-    if (description->role == DOES_REALLOCATE)
+    active->depth++;
+    if (role_replaces_a_block(role))
         take_resized_block(call);
 }
 
@@ -144,11 +267,21 @@ static void enter_allocating(const WatchedFunction *function)
 static void enter_freeing(const WatchedFunction *function)
 {
     heap_pause();
-    if (function->description.role == DOES_FREE)
-        foreign_free(function->heap, pointer_argument(&function->description), freeing_context());
-    else
-        foreign_free_pool(function->heap, argument(&function->description, TAKES_POOL, 0),
-                          freeing_context());
+    foreign_free(function->heap, pointer_argument(&function->description), freeing_context());
+}
+
+static void enter_for_pool(const WatchedFunction *function)
+{
+    Addr pool = argument(&function->description, TAKES_POOL, 0);
+
+    heap_pause();
+    if (function->description.role == DOES_SELECT) {
+        foreign_set_default_pool(function->heap, VG_(get_running_tid)(), running_serial(), pool);
+        return;
+    }
+    if (function->description.role == DOES_DESTROY)
+        foreign_free_pool(function->heap, pool, freeing_context());
+    foreign_dissolve_pool(function->heap, pool);
 }
 
 static void on_collection(void)
@@ -165,9 +298,11 @@ IRSB *watcher_instrument(Addr code_address, IRSB *original)
         return original;
     HeapRole role = function->description.role;
     IRSB *out = ir_copy_start(original);
-    if (role == DOES_FREE || role == DOES_DESTROY)
+    if (role < DOES_FREE)
+        IR_CALL(out, NULL, enter_with_result, ir_word((UWord)function));
+    else if (role == DOES_FREE)
         IR_CALL(out, NULL, enter_freeing, ir_word((UWord)function));
     else
-        IR_CALL(out, NULL, enter_allocating, ir_word((UWord)function));
+        IR_CALL(out, NULL, enter_for_pool, ir_word((UWord)function));
     return ir_copy_rest(out, original);
 }
