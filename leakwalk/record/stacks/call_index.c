@@ -2,11 +2,26 @@
 
 #include "record/process/process.h"
 
+typedef struct {
+    HashNode node; /* Keyed by the object's id. */
+    Array *ids;    /* Of the calls from it and to it. */
+} ObjectCalls;
+
 static HashTable current_calls;
+static HashTable loaded_objects, unloaded_objects; /* Of ObjectCalls. */
 
 static bool calls_differ(const void *wanted, const void *stored)
 {
     return !call_matches(stored, ((const Call *)wanted)->key);
+}
+
+static void note_call(const CodeObject *object, const Call *call)
+{
+    ObjectCalls *calls = HASH_NODE(ObjectCalls, loaded_objects, object->id);
+
+    if (!calls->ids)
+        calls->ids = NEW_ARRAY(unsigned);
+    array_add(calls->ids, &call->id);
 }
 
 const Call *call_intern(CallKey key)
@@ -14,10 +29,16 @@ const Call *call_intern(CallKey key)
     Call wanted = {.node.key = key.return_address + 31 * key.target, .key = key};
     Call *call = hash_find_like(&current_calls, &wanted, calls_differ);
 
-    if (!call) {
-        process_describe_call(&wanted);
-        hash_add(&current_calls, call = call_add(wanted));
-    }
+    if (call)
+        return call;
+    process_describe_call(&wanted);
+    if ((call = hash_find_like(&current_calls, &wanted, calls_differ)))
+        return call; /* Looking its object up has restored it. */
+    hash_add(&current_calls, call = call_add(wanted));
+    if (call->object)
+        note_call(call->object, call);
+    if (call->target_object && call->target_object != call->object)
+        note_call(call->target_object, call);
     return call;
 }
 
@@ -26,14 +47,39 @@ static bool is_unloaded(const CodeObject *object)
     return object && object->unloaded;
 }
 
-void calls_retire_unloaded(void)
+static void move_object(ObjectCalls *calls, HashTable *from, HashTable *to)
 {
-    for (unsigned number = current_calls.count; number-- > 0;) {
-        Call *call = HASH_AT(Call, current_calls, number);
+    hash_remove(from, calls);
+    hash_add(to, calls);
+    for (size_t i = 0; i < array_size(calls->ids); i++) {
+        Call *call = call_by_id(*ARRAY_AT(unsigned, calls->ids, i));
+        bool is_gone = is_unloaded(call->object) || is_unloaded(call->target_object);
 
-        if (is_unloaded(call->object) || is_unloaded(call->target_object)) {
+        if (is_gone && !call->retired) {
             hash_remove(&current_calls, call);
             call->retired = true;
+        } else if (!is_gone && call->retired &&
+                   !hash_find_like(&current_calls, call, calls_differ)) {
+            call->retired = false;
+            hash_add(&current_calls, call);
         }
     }
+}
+
+void calls_retire_unloaded(void)
+{
+    for (unsigned number = loaded_objects.count; number-- > 0;) {
+        ObjectCalls *calls = HASH_AT(ObjectCalls, loaded_objects, number);
+
+        if (object_by_id(calls->node.key)->unloaded)
+            move_object(calls, &loaded_objects, &unloaded_objects);
+    }
+}
+
+void calls_restore(const CodeObject *object)
+{
+    ObjectCalls *calls = hash_find(&unloaded_objects, object->id);
+
+    if (calls)
+        move_object(calls, &unloaded_objects, &loaded_objects);
 }

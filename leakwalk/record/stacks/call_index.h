@@ -6,5 +6,10 @@
 /* Adds it if it is new. Expected O(1). The code must still be loaded. */
 const Call *call_intern(CallKey key);
 
-/* Retires the calls of objects that have been marked as unloaded. O(calls). */
+/* Retires the calls of objects that have been marked as unloaded. It costs their calls, and a step
+ * for each object that is still loaded. */
 void calls_retire_unloaded(void);
+
+/* The same code is loaded at the same address again, so its calls and their contexts serve again.
+ */
+void calls_restore(const CodeObject *object);

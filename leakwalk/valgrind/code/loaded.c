@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "record/process/process.h"
+#include "record/stacks/call_index.h"
 #include "valgrind/code/elf_file.h"
 #include "valgrind/platform/sets.h"
 
@@ -10,7 +11,20 @@ typedef struct {
     CodeObject *object;
 } LoadedObject;
 
+/* What an object's `host` points to. */
+typedef struct {
+    LoadedCode code;
+    struct vg_stat file; /* Zeros if it was gone by the time that we looked. */
+    Bool is_reloaded, is_visited;
+} Load;
+
+typedef struct {
+    HashNode node;
+    CodeObject *object;
+} KnownObject;
+
 static OSet *loaded;
+static HashTable known_objects;
 
 /* The list also holds what was kept from unloaded code, which a lookup by epoch passes over. */
 static const DebugInfo *debug_info_for(const CodeObject *object, DiEpoch epoch)
@@ -27,17 +41,40 @@ static const DebugInfo *debug_info_for(const CodeObject *object, DiEpoch epoch)
     return info;
 }
 
-static CodeObject *describe(const NSegment *mapping, const HChar *path)
+static Load *load_of(const CodeObject *object)
+{
+    return object->host;
+}
+
+/* A file's times are coarse, and one with no build id may differ only in its names: so both count.
+ */
+static bool loads_differ(const void *wanted, const void *stored)
+{
+    const CodeObject *one = ((const KnownObject *)wanted)->object;
+    const CodeObject *other = ((const KnownObject *)stored)->object;
+    const struct vg_stat *file = &load_of(one)->file;
+    const struct vg_stat *other_file = &load_of(other)->file;
+
+    return !other->unloaded || !code_of(other)->debug_info || !file->size ||
+           one->path != other->path || one->start != other->start || one->end != other->end ||
+           one->file_offset != other->file_offset ||
+           one->identity.build_id != other->identity.build_id ||
+           one->identity.text_checksum != other->identity.text_checksum ||
+           file->size != other_file->size ||
+           (!one->identity.build_id &&
+            (file->ino != other_file->ino || file->ctime != other_file->ctime ||
+             file->ctime_nsec != other_file->ctime_nsec));
+}
+
+static CodeObject *add_object(CodeObject description)
 {
     static const HChar *const linkers[] = {"ld-*", "ld.so*", NULL};
-    LoadedCode *code = NEW(LoadedCode);
-    CodeObject *object = object_add((CodeObject){.path = text_intern(path),
-                                                 .start = mapping->start,
-                                                 .end = mapping->end + 1,
-                                                 .file_offset = mapping->offset,
-                                                 .host = code});
+    Load *load = NEW(Load);
+    LoadedCode *code = &load->code;
 
-    elf_file_describe(object, mapping);
+    *load = *load_of(&description);
+    description.host = load;
+    CodeObject *object = object_add(description);
     object->is_replacement = text_starts_with(text_file_name(object->path), "vgpreload_leakwalk");
     code->epoch = VG_(current_DiEpoch)();
     code->debug_info = debug_info_for(object, code->epoch);
@@ -48,6 +85,31 @@ static CodeObject *describe(const NSegment *mapping, const HChar *path)
         code->is_dynamic_linker = text_matches_any(object->soname, linkers);
     }
     return object;
+}
+
+static CodeObject *describe(const NSegment *mapping, const HChar *path)
+{
+    Load load = {0};
+    CodeObject found = {.path = text_intern(path),
+                        .start = mapping->start,
+                        .end = mapping->end + 1,
+                        .file_offset = mapping->offset,
+                        .host = &load};
+
+    elf_file_describe(&found, mapping);
+    if (sr_isError(VG_(stat)(found.path, &load.file)))
+        load.file = (struct vg_stat){0};
+
+    KnownObject wanted = {{found.start + (Addr)found.path + (Addr)found.identity.build_id}, &found};
+    KnownObject *known = HASH_NODE_LIKE(KnownObject, known_objects, wanted, loads_differ);
+    if (known->object == &found)
+        return known->object = add_object(found);
+
+    known->object->unloaded = false;
+    load_of(known->object)->is_reloaded = True;
+    load_of(known->object)->is_visited = False;
+    calls_restore(known->object);
+    return known->object;
 }
 
 const CodeObject *object_at(Addr address)
@@ -73,17 +135,39 @@ const CodeObject *object_at(Addr address)
     return entry->object;
 }
 
+void objects_each_new(void (*visit)(const CodeObject *object))
+{
+    Array *texts = NEW_ARRAY(Addr); /* Looking code up reorders Valgrind's list. */
+
+    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
+        if (VG_(DebugInfo_get_text_size)(info))
+            array_add(texts, &(Addr){VG_(DebugInfo_get_text_avma)(info)});
+    }
+    for (size_t i = 0; i < array_size(texts); i++) {
+        const CodeObject *object = object_at(*ARRAY_AT(Addr, texts, i));
+
+        if (object && !load_of(object)->is_visited) {
+            load_of(object)->is_visited = True;
+            visit(object);
+        }
+    }
+    array_delete(texts);
+}
+
 Bool objects_unmap(Addr start, SizeT length)
 {
     Bool any = False;
+    Bool any_first_load = False;
     LoadedObject *entry;
 
     while (loaded && (entry = set_first_from(loaded, start)) &&
            entry->object->start < start + length) {
         entry->object->unloaded = true;
         any = True;
+        any_first_load |= !load_of(entry->object)->is_reloaded;
         set_delete(loaded, entry->last_byte);
     }
+    VG_(clo_keep_debuginfo) = !any || any_first_load; /* The core reads it next. */
     return any;
 }
 

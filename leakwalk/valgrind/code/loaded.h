@@ -1,4 +1,8 @@
-/* The objects that are loaded now, and what Valgrind knows of each. */
+/* The objects that are loaded now, and what Valgrind knows of each.
+ *
+ * A file that is loaded again, unchanged and at the same address, is the same object as before. It
+ * keeps the debug info and the epoch of its first load, and so a round of dlopen takes no memory.
+ */
 #pragma once
 
 #include "core/model/objects.h"
@@ -19,7 +23,11 @@ static inline const LoadedCode *code_of(const CodeObject *object)
 /* The object now at an address, or NULL for generated code. O(log objects). */
 const CodeObject *object_at(Addr address);
 
-/* Marks the objects in a range as unloaded. Gives whether there were any. */
+/* Visits the objects with debug info that were loaded, or loaded again, since the last call. */
+void objects_each_new(void (*visit)(const CodeObject *object));
+
+/* Marks the objects in a range as unloaded. Gives whether there were any. Call it for each mmap and
+ * munmap, since it also tells the core whether to keep their debug info. */
 Bool objects_unmap(Addr start, SizeT length);
 
 /* The path of the object that a segment maps part of, or NULL if it is no object's. */

@@ -20,12 +20,17 @@ typedef struct {
     ForeignHeap *heap;
 } Search;
 
+/* An object has the trigger of a known heap. */
+typedef struct {
+    UInt known;
+    const HChar *prefix;
+} Sighting;
+
 UInt watchlist_heaps = KNOWN_HEAPS_AUTO;
 
 static struct {
     Search users;
     HashTable functions;
-    OSet *seen_objects;
     const DebugInfo *libraries[KNOWN_HEAP_COUNT];
     Bool has_malloc;
 } list;
@@ -37,9 +42,11 @@ static const HChar *add_wish(Search *search, const HChar *text)
 
     if (!search->wishes)
         *search = (Search){NEW_ARRAY(Wish), foreign_heap_create()};
-    if (!problem)
-        array_add(search->wishes, &wish);
-    return problem;
+    if (problem)
+        return problem;
+    array_add(search->wishes, &wish);
+    search->heap->has_default_pools |= wish.description.role == DOES_SELECT;
+    return NULL;
 }
 
 const HChar *watchlist_add(const HChar *description)
@@ -137,13 +144,19 @@ static Bool program_is_static(void)
 }
 
 /* Where the C library's malloc can be replaced, that is faster and finds more leaks. */
-static Bool is_wanted(UInt known, const DebugInfo *object)
+static Bool is_wanted(UInt known)
 {
-    Bool by_name = watchlist_heaps >> known & 1;
-    Bool by_default =
-        (watchlist_heaps & KNOWN_HEAPS_AUTO) && (known != KNOWN_LIBC || program_is_static());
+    return (watchlist_heaps >> known & 1) ||
+           ((watchlist_heaps & KNOWN_HEAPS_AUTO) && (known != KNOWN_LIBC || program_is_static()));
+}
 
-    return (by_name || by_default) && symbol_named(object, known_heaps[known].trigger).name;
+static Bool has_witness(const KnownHeap *known, const DebugInfo *object, const HChar *prefix)
+{
+    for (const HChar *const *witness = known->witnesses; *witness; witness++) {
+        if (symbol_named(object, text_format("%s%s", prefix, *witness)).name)
+            return True;
+    }
+    return !*known->witnesses || text_matches_any(prefix, known->usual_prefixes);
 }
 
 static Bool claim_own_data(Function symbol, Bool is_code, void *patterns)
@@ -163,7 +176,13 @@ static void claim_library_data(const DebugInfo *library)
     foreign_set_own_memory(start, bss - start + VG_(DebugInfo_get_bss_size)(library), True);
 }
 
-static void watch_known_heap(const KnownHeap *known, const DebugInfo *object)
+static void add_known_wishes(Search *search, const HChar *prefix, const HChar *const *texts)
+{
+    for (; *texts; texts++)
+        tl_assert(!add_wish(search, text_format("%s%s", prefix, *texts)));
+}
+
+static void watch_known_heap(const KnownHeap *known, const DebugInfo *object, const HChar *prefix)
 {
     const HChar *path = text_escaped(VG_(DebugInfo_get_filename)(object), "");
     Search search = {0};
@@ -173,10 +192,11 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object)
                   path);
         return;
     }
-    for (const HChar *const *text = known->descriptions; *text; text++)
-        tl_assert(!add_wish(&search, *text));
-    for (const HChar *const *text = malloc_descriptions; known->has_malloc && *text; text++)
-        tl_assert(!add_wish(&search, *text));
+    add_known_wishes(&search, prefix, known->descriptions);
+    if (known->has_malloc)
+        add_known_wishes(&search, prefix, malloc_descriptions);
+    if (known->has_operators)
+        add_known_wishes(&search, "", operator_descriptions);
     symbols_each(object, watch_if_wished, &search);
     array_delete(search.wishes);
 
@@ -196,39 +216,60 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object)
         VG_(umsg)("Watching %s in %s\n", known->title, path);
 }
 
-static Bool is_new(const DebugInfo *object)
+static Bool note_triggers(Function symbol, Bool is_code, void *sightings)
 {
-    if (!list.seen_objects)
-        list.seen_objects = VG_(OSetWord_Create)(VG_(malloc), "seen objects", VG_(free));
-    if (!VG_(DebugInfo_get_text_size)(object) ||
-        VG_(OSetWord_Contains)(list.seen_objects, (UWord)object))
-        return False;
-    VG_(OSetWord_Insert)(list.seen_objects, (UWord)object);
+    for (UInt known = 0; is_code && known < KNOWN_HEAP_COUNT; known++) {
+        const HChar *trigger = known_heaps[known].trigger;
 
-    const CodeObject *code = object_at(VG_(DebugInfo_get_text_avma)(object));
-    return code && !code->is_replacement && !code_of(code)->is_dynamic_linker;
+        if ((*trigger != '*' && *trigger != *symbol.name) || !text_matches(symbol.name, trigger))
+            continue;
+        SizeT length = *trigger == '*' ? VG_(strlen)(symbol.name) - VG_(strlen)(trigger + 1) : 0;
+        Sighting seen = {known, text_intern_part(symbol.name, length)};
+        array_add(sightings, &seen);
+    }
+    return True;
+}
+
+/* The C library's names come last: in a static program they may be another allocator's. */
+static Int libc_last(const void *first, const void *second)
+{
+    const Sighting *one = first;
+    const Sighting *other = second;
+
+    return THREE_WAY(other->known, one->known) ?: VG_(strcmp)(one->prefix, other->prefix);
+}
+
+static void watch_known_heaps(const DebugInfo *object)
+{
+    Array *sightings = NEW_ARRAY(Sighting);
+
+    symbols_each(object, note_triggers, sightings);
+    array_sort(sightings, libc_last);
+    for (size_t i = 0; i < array_size(sightings); i++) {
+        const Sighting *seen = ARRAY_AT(Sighting, sightings, i);
+        const KnownHeap *known = &known_heaps[seen->known];
+        Bool is_repeated = i > 0 && libc_last(seen, array_at(sightings, i - 1)) == 0;
+
+        if (!is_repeated && is_wanted(seen->known) && has_witness(known, object, seen->prefix))
+            watch_known_heap(known, object, seen->prefix);
+    }
+    array_delete(sightings);
+}
+
+static void search_object(const CodeObject *object)
+{
+    const LoadedCode *code = code_of(object);
+
+    if (!code->debug_info || object->is_replacement || code->is_dynamic_linker)
+        return;
+    if (list.users.wishes)
+        watch_users_functions(code->debug_info);
+    watch_known_heaps(code->debug_info);
 }
 
 void watchlist_update(void)
 {
-    Array *objects = NEW_ARRAY(const DebugInfo *); /* Looking code up reorders Valgrind's list. */
-
-    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));)
-        array_add(objects, &info);
-    for (size_t i = 0; i < array_size(objects); i++) {
-        const DebugInfo *object = *ARRAY_AT(const DebugInfo *, objects, i);
-
-        if (!is_new(object))
-            continue;
-        if (list.users.wishes)
-            watch_users_functions(object);
-        /* The C library's names come last: in a static program they may be another allocator's. */
-        for (UInt known = KNOWN_HEAP_COUNT; known-- > 0;) {
-            if (is_wanted(known, object))
-                watch_known_heap(&known_heaps[known], object);
-        }
-    }
-    array_delete(objects);
+    objects_each_new(search_object);
 }
 
 /* The records stay, since translations that are not yet discarded point at them. */
