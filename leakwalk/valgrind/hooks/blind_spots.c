@@ -6,10 +6,11 @@
 #include "valgrind/allocator/redirection.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/code/elf_file.h"
+#include "valgrind/monitor/memory_map.h"
 #include "valgrind/options/options.h"
 #include "valgrind/watch/watchlist.h"
 
-enum { LARGE_BYTES = 16 << 20, LEAST_SHARE_SEEN = 10, STACKS_SHOWN = 3 };
+enum { NOTABLE_BYTES = 2 << 20, LARGE_BYTES = 16 << 20, LEAST_SHARE_SEEN = 10, STACKS_SHOWN = 3 };
 
 /* The program's own mappings when they were largest, give or take an eighth. */
 static struct {
@@ -18,14 +19,8 @@ static struct {
     ULong mapped_since;
 } largest;
 
-void blind_spots_note_mapping(SizeT bytes)
+static void keep_if_largest(Array *usage)
 {
-    largest.mapped_since += bytes;
-    if (largest.mapped_since < MAX(LARGE_BYTES / 8, (ULong)largest.bytes / 8))
-        return;
-    largest.mapped_since = 0;
-
-    Array *usage = mappings_unexplained();
     if (usage_total(usage).bytes > largest.bytes) {
         Array *smaller = largest.usage;
 
@@ -34,6 +29,15 @@ void blind_spots_note_mapping(SizeT bytes)
         usage = smaller;
     }
     array_delete(usage);
+}
+
+void blind_spots_note_mapping(SizeT bytes)
+{
+    largest.mapped_since += bytes;
+    if (largest.mapped_since < MAX(NOTABLE_BYTES, (ULong)largest.bytes / 8))
+        return;
+    largest.mapped_since = 0;
+    keep_if_largest(mappings_unexplained());
 }
 
 /* The compiler adds a section that survives stripping. */
@@ -53,6 +57,30 @@ static const HChar *why_unhooked(void)
     return "the program is statically linked and stripped, or has no malloc";
 }
 
+/* A warning if they dwarf the heap, and a part of the summary unless the heap dwarfs them. */
+static void report_mappings(void)
+{
+    ULong heap = heap_ledger.peak.heap;
+
+    keep_if_largest(mappings_unexplained());
+    keep_if_largest(memory_map_written()); /* This has those that mprotect made writable. */
+    if (largest.bytes >= LARGE_BYTES && (ULong)largest.bytes > LEAST_SHARE_SEEN * heap)
+        VG_(umsg)(
+            "Warning: the program mapped %'lld B for itself, but the heap that leakwalk saw\n"
+            "peaked at %'llu B. If it has an allocator of its own, name that with --heap-fn;\n"
+            "or profile the mappings with --pages-as-heap=yes. They came from:\n",
+            largest.bytes, heap);
+    else if (VG_(clo_verbosity) > 0 && largest.bytes >= NOTABLE_BYTES &&
+             (ULong)largest.bytes > heap / LEAST_SHARE_SEEN)
+        VG_(umsg)("Beside its heap, the program mapped %'lld B for itself, which\n"
+                  "--pages-as-heap=yes would profile. They came from:\n",
+                  largest.bytes);
+    else
+        return;
+    list_sites(platform_log(), largest.usage,
+               (ListStyle){.most = STACKS_SHOWN, .callers = VG_(clo_backtrace_size) - 1});
+}
+
 void blind_spots_report(void)
 {
     if (options.pages_as_heap || !options.heap)
@@ -66,14 +94,5 @@ void blind_spots_report(void)
             "Warning: no allocator was hooked, so the profile is empty:\n%s.\n"
             "Name its allocator with --heap-fn, or see its mappings with --pages-as-heap=yes.\n",
             why_unhooked());
-    if (largest.bytes >= LARGE_BYTES &&
-        (ULong)largest.bytes > LEAST_SHARE_SEEN * heap_ledger.peak.heap) {
-        VG_(umsg)(
-            "Warning: the program mapped %'lld B for itself, but the heap that leakwalk saw\n"
-            "peaked at %'llu B. If it has an allocator of its own, name that with --heap-fn;\n"
-            "or profile the mappings with --pages-as-heap=yes. They came from:\n",
-            largest.bytes, heap_ledger.peak.heap);
-        list_sites(platform_log(), largest.usage,
-                   (ListStyle){.most = STACKS_SHOWN, .callers = VG_(clo_backtrace_size) - 1});
-    }
+    report_mappings();
 }

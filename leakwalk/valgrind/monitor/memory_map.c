@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     Amount heap, stacks, own, files, reserved;
     Array *own_by_context;
+    Array *written_by_context; /* What is in RAM of those that were made as the program ran. */
 } Split;
 
 static void add_range(Amount *amount, Addr start, Addr last)
@@ -30,6 +31,16 @@ static void add_range(Amount *amount, Addr start, Addr last)
             amount->resident += in_memory[i] & 1 ? VKI_PAGE_SIZE : 0;
         start += count * VKI_PAGE_SIZE;
     }
+}
+
+static void add_own(Split *split, ContextId context, Addr start, Addr last)
+{
+    ULong before = split->own.resident;
+
+    add_range(&split->own, start, last);
+    usage_add(split->own_by_context, context, (Long)(last - start) + 1, 1);
+    if (context != CONTEXT_START_UP && split->own.resident > before)
+        usage_add(split->written_by_context, context, (Long)(split->own.resident - before), 1);
 }
 
 /* Valgrind joins neighbouring mappings into one segment, so take it apart again. */
@@ -51,10 +62,8 @@ static void add_anonymous(Split *split, Addr start, Addr segment_last)
         } else if (threads_have_stack_in(start, inside ? last : segment_last)) {
             /* The first thread's grows with no mapping call. */
             add_range(&split->stacks, start, last);
-        } else {
-            add_range(&split->own, start, last);
-            usage_add(split->own_by_context, inside ? mapping->context : CONTEXT_START_UP,
-                      (Long)(last - start) + 1, 1);
+        } else if (inside) { /* The rest lies above the break: Valgrind never unmaps that. */
+            add_own(split, mapping->context, start, last);
         }
     }
 }
@@ -88,16 +97,31 @@ static void print_row(Output *out, const HChar *name, Amount amount)
           text_number((Long)amount.resident));
 }
 
-void memory_map_print(Output *out)
+static Split split_memory(void)
 {
-    Split split = {.own_by_context = NEW_ARRAY(Share)};
+    Split split = {.own_by_context = NEW_ARRAY(Share), .written_by_context = NEW_ARRAY(Share)};
     Int count;
     Addr *starts = VG_(get_segment_starts)(SkAnonC | SkFileC | SkShmC, &count);
-    Amount live = {0};
 
     for (Int i = 0; i < count; i++)
         add_segment(&split, *VG_(am_find_nsegment)(starts[i]));
     VG_(free)(starts);
+    return split;
+}
+
+Array *memory_map_written(void)
+{
+    Split split = split_memory();
+
+    array_delete(split.own_by_context);
+    return split.written_by_context;
+}
+
+void memory_map_print(Output *out)
+{
+    Split split = split_memory();
+    Amount live = {0};
+
     allocator_each_block(add_size, &live.mapped);
     for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next)
         block_index_each(heap->blocks, add_size, &live.mapped);
@@ -127,4 +151,5 @@ void memory_map_print(Output *out)
     list_sites(out, split.own_by_context,
                (ListStyle){.most = MAPPING_SITES_SHOWN, .callers = VG_(clo_backtrace_size) - 1});
     array_delete(split.own_by_context);
+    array_delete(split.written_by_context);
 }
