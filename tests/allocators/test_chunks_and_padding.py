@@ -40,7 +40,7 @@ def test_a_pointer_in_the_usable_bytes_of_glibcs_own_malloc_holds_its_block(isa)
     result = profile("--heaps=libc", "--heap-admin=0", *EVERYTHING, program)
 
     kinds = leaks.kind_by_size(result.log)
-    assert (kinds[1001], kinds[1002]) == ("still reachable", "definitely lost")
+    assert (kinds[1001], kinds[1024]) == ("still reachable", "definitely lost")
     assert 0 < result.last.extra < 16  # Only one block that was asked about is left.
 
 

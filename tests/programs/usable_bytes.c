@@ -1,4 +1,4 @@
-/* Keeps the only pointer to 1001 bytes in what malloc_usable_size offers, and loses 1002. */
+/* Keeps the only pointer to 1001 bytes in what malloc_usable_size offers, and loses 1024. */
 #include "testing.h"
 
 #include <malloc.h>
@@ -16,7 +16,7 @@ OPAQUE static void fill(void)
         else
             free(block);
     }
-    ALLOCATE(1002);
+    ALLOCATE(1024);
 }
 
 int main(void)
