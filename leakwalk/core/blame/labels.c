@@ -64,6 +64,6 @@ const char *label_global(const char *symbol, size_t offset)
 {
     const char *name = platform_demangle(text_intern_part(symbol, strcspn(symbol, "@")));
 
-    name = text_intern_part(name, strcspn(name, "[")); /* Without an ABI tag. */
+    name = name_without_abi_tags(name);
     return offset ? text_format("%s+%zu", name, offset) : name;
 }

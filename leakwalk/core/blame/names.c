@@ -11,18 +11,17 @@ static bool is_word_character(char character)
 
 const char *name_without_clone(const char *name)
 {
-    static const char *const suffixes[] = {" [clone ", ".constprop",  ".isra",
-                                           ".part",    ".cold",       ".lto_priv",
-                                           ".llvm.",   ".localalias", ".specialized"};
-    size_t length = strlen(name);
+    static const char *const suffixes[] = {" [clone", ".constprop",  ".isra",
+                                           ".part",   ".cold",       ".lto_priv",
+                                           ".llvm",   ".localalias", ".specialized"};
 
-    for (unsigned i = 0; i < COUNT_OF(suffixes); i++) {
-        const char *suffix = strstr(name, suffixes[i]);
-
-        if (suffix)
-            length = MIN(length, (size_t)(suffix - name));
+    for (const char *at = name; (at = strpbrk(at, " .")); at++) {
+        for (unsigned i = 0; i < COUNT_OF(suffixes); i++) {
+            if (text_starts_with(at, suffixes[i]) && !is_word_character(at[strlen(suffixes[i])]))
+                return text_intern_part(name, at - name);
+        }
     }
-    return text_intern_part(name, length);
+    return text_intern(name);
 }
 
 static const char *without_parameters(const char *name)
@@ -41,14 +40,23 @@ static const char *without_parameters(const char *name)
     return length && !is_call_operator ? text_intern_part(name, length) : text_intern(name);
 }
 
+static bool is_operator(const char *name, const char *at)
+{
+    return text_starts_with(at, "operator") && (at == name || !is_word_character(at[-1])) &&
+           !is_word_character(at[strlen("operator")]);
+}
+
 /* The length of the token at `at`: one character, unless it holds a < or > that is no bracket. */
 static size_t token_length(const char *name, const char *at)
 {
-    size_t word = strlen("operator");
+    static const char *const signs[] = {"<=>", "<<", ">>", "->", "<", ">", ""};
+    const char *const *sign = signs;
 
-    if (text_starts_with(at, "operator") && (at == name || !is_word_character(at[-1])))
-        return word + strspn(at + word, "<>=-");
-    return text_starts_with(at, "->") ? 2 : 1;
+    if (!is_operator(name, at))
+        return text_starts_with(at, "->") ? 2 : 1;
+    while (!text_starts_with(at + strlen("operator"), *sign))
+        sign++;
+    return strlen("operator") + strlen(*sign);
 }
 
 /* In Rust, a bracket that follows no name opens "<Type as Trait>", which is part of the name. */
@@ -81,7 +89,7 @@ static const char *after_last(const char *name, const char *separator)
     const char *rest = name;
     int depth = 0;
 
-    for (const char *at = name; *at && token_length(name, at) <= 2; at++) {
+    for (const char *at = name; *at && !is_operator(name, at); at += token_length(name, at)) {
         depth += (strchr("(<{", *at) != NULL) - (strchr(")>}", *at) != NULL);
         if (depth == 0 && text_starts_with(at, separator))
             rest = at + strlen(separator);
@@ -94,12 +102,19 @@ const char *name_without_signature(const char *name)
     return text_intern(after_last(without_parameters(name), " "));
 }
 
+const char *name_without_abi_tags(const char *name)
+{
+    for (const char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
+        name = text_format("%s%s", text_intern_part(name, tag - name), end + 1);
+    return text_intern(name);
+}
+
+/* A space is left over from "operator<< <int>". */
 const char *name_qualified(const char *name)
 {
-    const char *bare = replace_templates(name_without_signature(name), "");
-    const char *abi_tag = strstr(bare, "[abi:");
+    const char *bare = name_without_abi_tags(replace_templates(name_without_signature(name), ""));
 
-    return abi_tag ? text_intern_part(bare, abi_tag - bare) : text_intern(bare);
+    return text_matches(bare, "*< ") ? text_intern_part(bare, strlen(bare) - 1) : bare;
 }
 
 const char *name_last_part(const char *qualified)

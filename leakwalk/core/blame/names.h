@@ -12,6 +12,9 @@ const char *name_without_signature(const char *name);
 /* "a::b<c<int> >::f(d<e>)" becomes "a::b<>::f(d<>)". */
 const char *name_with_empty_templates(const char *name);
 
+/* "a[abi:cxx11]::b" becomes a::b. */
+const char *name_without_abi_tags(const char *name);
+
 /* "int* a::b<c>::f<int>(char)" becomes a::b::f. */
 const char *name_qualified(const char *name);
 
