@@ -22,7 +22,7 @@ static inline bool varint_take(const uint8_t **next, const uint8_t *end, ULong *
     for (unsigned shift = 0; *next < end && shift < 64; shift += 7) {
         *number |= (ULong)(**next & 0x7f) << shift;
         if (*(*next)++ < 0x80)
-            return true;
+            return shift < 63 || (*next)[-1] <= 1;
     }
     return false;
 }
