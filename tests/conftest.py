@@ -24,6 +24,8 @@ def applies(item):
     if (is_repeat or item.get_closest_marker("long")) and not item.config.getoption("long"):
         return False
     is_systems = target.VALGRIND_BIN == Path("/usr/bin")
+    if item.get_closest_marker("host") and (target.HOST or not is_systems):
+        return False
     if item.get_closest_marker("foreign_valgrind" if is_systems else "once"):
         return False
     return not (item.get_closest_marker("native") and target.EMULATOR)
