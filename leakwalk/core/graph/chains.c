@@ -266,6 +266,7 @@ static void absorb_short_cuts(const Explainer *explainer, const Array *groups)
                 is_short_cut(explainer->chains, link_of_group(explainer, group),
                              link_of_group(explainer, larger))) {
                 group->shown_as = larger;
+                larger->size = larger->size == group->size ? group->size : 0;
                 larger->bytes += group->bytes;
                 larger->count += group->count;
                 group->count = 0;

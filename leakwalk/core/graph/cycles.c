@@ -53,16 +53,17 @@ static uintptr_t shape_of(Folding *chains, const Cycle *cycle)
     uintptr_t shape = 0;
 
     for (NodeId block = cycle->last; block != NO_NODE; block = chains->graph->holder[block]) {
-        uintptr_t likeness = folding_likeness(chains, block);
+        unsigned likeness = folding_likeness(chains, block);
+        ULong step = ((ULong)likeness << 32 | next) * 0x9e3779b97f4a7c15ULL;
 
         if (likeness != next)
-            shape += (likeness * 0x9e3779b1U) ^ (likeness * likeness << 7);
+            shape += (step ^ step >> 32) * 0xd6e8feb86659fd93ULL >> 32;
         next = likeness;
     }
     return shape ?: next;
 }
 
-/* Its size and its origin are those of its first block. */
+/* Its origin is that of its first block. */
 static ChainLink describe_run(const Graph *graph, NodeId first)
 {
     ChainLink link = {.size = graph_size(graph, first),
@@ -93,6 +94,7 @@ static LostCycle describe_cycle(Folding *chains, NodeId last)
             likeness = folding_likeness(chains, block);
         }
         ChainLink *link = array_last(cycle.links);
+        link->size = link->size == graph_size(graph, block) ? link->size : 0;
         link->bytes += graph_size(graph, block);
         link->count++;
     }

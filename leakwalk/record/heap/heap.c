@@ -48,9 +48,13 @@ void heap_release(Addr start, size_t length)
     for (ForeignHeap *heap = foreign_heaps; heap && length; heap = heap->next) {
         const Block *block;
 
-        while ((block = foreign_at_or_below(heap, start + length - 1)) && block->start >= start &&
-               block->size <= start + length - block->start)
-            heap_free_foreign(heap, block, CONTEXT_UNKNOWN);
+        for (Addr end = start + length; end != start &&
+                                        (block = foreign_at_or_below(heap, end - 1)) &&
+                                        block->start >= start;) {
+            end = block->start;
+            if (block->size <= start + length - block->start)
+                heap_free_foreign(heap, block, CONTEXT_UNKNOWN);
+        }
     }
 }
 

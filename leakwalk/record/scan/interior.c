@@ -56,7 +56,10 @@ static bool is_pascal_data(Addr pointer, Addr start, size_t size)
  */
 static bool is_vector_of_thread_locals(Addr start, size_t size)
 {
-    return size % (2 * WORD) == 0 && memory_word(start) + 2 == size / (2 * WORD);
+    enum { SPARE_PAIRS = 14 }; /* glibc's DTV_SURPLUS. */
+    size_t pairs = size / (2 * WORD);
+
+    return size % (2 * WORD) == 0 && pairs >= SPARE_PAIRS + 2 && memory_word(start) + 2 == pairs;
 }
 
 bool interior_pointer_holds(Addr pointer, Addr start, size_t size, unsigned heuristics,

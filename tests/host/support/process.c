@@ -100,6 +100,12 @@ Addr process_readable_run(Addr start, bool *readable)
     return ROUND_DOWN(start, UNIT) + UNIT;
 }
 
+void process_each_written_run(Arena *arena, Addr start, Addr end, RunVisitor visit, void *data)
+{
+    (void)arena;
+    visit(start, end, data);
+}
+
 /* Of an address that is mapped. */
 static AddressRange mapping_around(Addr address)
 {
