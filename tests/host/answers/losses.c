@@ -33,7 +33,8 @@ static Loss loss_of(const Sketch *sketch, const Graph *graph, const LossRecord *
         bool is_through = graph->kind[id] == LEAK_INDIRECT && record->kind == LEAK_DEFINITE;
         NodeId charged = is_through ? tops[id] : id;
 
-        if (graph->kind[charged] != record->kind ||
+        if (graph_origin(graph, id)->is_ignored || graph_origin(graph, charged)->is_ignored ||
+            graph->kind[charged] != record->kind ||
             context_call(graph_context(graph, charged)) != context_call(record->context))
             continue;
         *(is_through ? &loss.indirect_bytes : &loss.bytes) += (Long)sketch->nodes[id].block.size;
@@ -46,25 +47,24 @@ static void check_records(const Sketch *sketch, Graph *graph)
 {
     LossBook book = new_book();
     Long blocks[LEAK_KINDS] = {0};
+    Long through = 0;
 
-    for (unsigned id = 0; id < graph->origins.count; id++)
-        TABLE_AT(Origin, graph->origins, id)->is_ignored = false;
     leak_check(platform_log(), &book, graph, (LeakCheck){0});
     for (unsigned i = 0; i < book.records.count; i++) {
         const LossRecord *record = HASH_AT(LossRecord, book.records, i);
         Loss wanted = loss_of(sketch, graph, record);
 
         g_assert_cmpmem(&record->now, sizeof wanted, &wanted, sizeof wanted);
+        through += wanted.indirect_bytes;
     }
     for (NodeId id = 0; id < sketch->block_count; id++)
-        blocks[graph->kind[id]]++;
+        blocks[graph->kind[id]] += !graph_origin(graph, id)->is_ignored;
     Xtree tree = loss_tree(&book, graph->arena);
     for (unsigned kind = 0; kind < MEMCHECK_KINDS; kind++) {
         EXPECT_EQUAL(book.totals[kind].blocks, blocks[kind]);
         EXPECT_EQUAL(usage_total(tree.measures[kind].usage).blocks, blocks[kind]);
     }
-    EXPECT_EQUAL(usage_total(tree.measures[MEMCHECK_KINDS].usage).bytes,
-                 book.totals[LEAK_INDIRECT].bytes);
+    EXPECT_EQUAL(usage_total(tree.measures[MEMCHECK_KINDS].usage).bytes, through);
     hash_destroy(&book.records);
 }
 

@@ -2,7 +2,7 @@
 #include "core/model/profile.h"
 #include "support/code.h"
 
-enum { CONTEXTS = 40 };
+enum { CONTEXTS = 40, STEPS = 20 };
 
 static void expect_unpacks_to(const PackedUsage *packed, const Share *model)
 {
@@ -21,10 +21,10 @@ static void expect_unpacks_to(const PackedUsage *packed, const Share *model)
 
 static void pack_a_series(bool with_blocks)
 {
-    PackedUsage *series[20];
+    PackedUsage *series[STEPS];
     Share model[CONTEXTS] = {0};
 
-    for (unsigned step = 0; step < COUNT_OF(series); step++) {
+    for (unsigned step = 0; step < STEPS; step++) {
         UsagePacker packer = usage_packer(with_blocks);
         bool is_changed[CONTEXTS] = {0};
         size_t changed = 0;
@@ -46,7 +46,7 @@ static void pack_a_series(bool with_blocks)
         g_autoptr(Array) changes = usage_changes(series[step], base);
         EXPECT_EQUAL(array_size(changes), changed);
     }
-    for (unsigned step = 0; step < COUNT_OF(series); step++)
+    for (unsigned step = 0; step < STEPS; step++)
         platform_release(series[step]);
 }
 

@@ -14,7 +14,7 @@ static BlockFacts random_block(Addr start, unsigned word_bytes)
 {
     BlockFacts block = {start, one_in(2) ? 16 : random_bits(9),
                         .origin = {random_stack(), one_in(5) ? text_intern("Thing<int>") : NULL,
-                                   one_in(12), one_in(10)},
+                                   one_in(12), .is_ignored = one_in(10)},
                         .epoch = one_in(3) ? random_bits(2) : 0};
 
     if (word_bytes == 8 && one_in(40))
