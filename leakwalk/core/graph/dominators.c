@@ -7,7 +7,7 @@
 
 typedef struct {
     const Graph *graph;
-    uint8_t *is_global; /* By block: its chain starts at a root that is no stack or register. */
+    HoldingRule rule;
     unsigned count;
     NodeId *node;     /* By vertex, as is all that follows. */
     unsigned *parent; /* In the depth-first tree; later in the compressed forest. */
@@ -16,7 +16,7 @@ typedef struct {
     unsigned *first_predecessor, *predecessors;
 } Solver;
 
-static uint8_t *find_global_blocks(const Graph *graph)
+HoldingRule holding_rule(const Graph *graph)
 {
     NodeId *tops = graph_chain_tops(graph);
     uint8_t *is_global = NEW_IN(graph->arena, uint8_t, graph->block_count);
@@ -25,21 +25,27 @@ static uint8_t *find_global_blocks(const Graph *graph)
         is_global[block] = graph->kind[block] == LEAK_REACHABLE &&
                            graph_root(graph, tops[block])->kind < ROOT_STACK;
     arena_free(graph->arena, tops);
-    return is_global;
+    return (HoldingRule){graph, is_global};
+}
+
+bool edge_holds(const HoldingRule *rule, NodeId from, unsigned edge)
+{
+    Edge word = graph_edge(rule->graph, edge);
+    NodeId target = EDGE_TARGET(word);
+    const Root *root = graph_root(rule->graph, from);
+
+    if (rule->graph->kind[target] == LEAK_REACHABLE &&
+        (word != target || (!root && rule->graph->kind[from] != LEAK_REACHABLE)))
+        return false;
+
+    return !(root && root->kind >= ROOT_STACK && rule->is_global[target]);
 }
 
 /* The target of an edge, or NO_NODE if the edge does not count. */
 static NodeId counted_target(const Solver *solver, NodeId from, unsigned edge)
 {
-    Edge word = graph_edge(solver->graph, edge);
-    NodeId target = EDGE_TARGET(word);
-    const Root *root = graph_root(solver->graph, from);
-
-    if (solver->graph->kind[target] == LEAK_REACHABLE &&
-        (word != target || (!root && solver->graph->kind[from] != LEAK_REACHABLE)))
-        return NO_NODE;
-
-    return root && root->kind >= ROOT_STACK && solver->is_global[target] ? NO_NODE : target;
+    return edge_holds(&solver->rule, from, edge) ? EDGE_TARGET(graph_edge(solver->graph, edge))
+                                                 : NO_NODE;
 }
 
 /* The way back up is the parent link, and `label` holds each vertex's next edge meanwhile. */
@@ -181,7 +187,7 @@ Retention retention_compute(const Graph *graph)
 {
     unsigned most = graph->node_count + 1;
     Solver solver = {.graph = graph,
-                     .is_global = find_global_blocks(graph),
+                     .rule = holding_rule(graph),
                      .count = 1,
                      .node = NEW_IN(graph->arena, NodeId, most),
                      .parent = NEW_IN(graph->arena, unsigned, most),
@@ -196,8 +202,8 @@ Retention retention_compute(const Graph *graph)
     solver.bucket = NEW_IN(graph->arena, unsigned, most);
     solve(&solver);
 
-    void *spent[] = {solver.is_global,   solver.parent, solver.semi,
-                     solver.label,       solver.bucket, solver.first_predecessor,
+    void *spent[] = {solver.rule.is_global, solver.parent, solver.semi,
+                     solver.label,          solver.bucket, solver.first_predecessor,
                      solver.predecessors};
     for (unsigned i = 0; i < COUNT_OF(spent); i++)
         arena_free(graph->arena, spent[i]);
