@@ -47,6 +47,8 @@ static const Command commands[] = {
     {"pprof", "write a file for pprof", command_pprof, TAKES_FILES, WHOLE_DEPTH, false},
     {"folded", "write folded stacks, for flamegraph.pl or speedscope", command_folded, TAKES_FILES,
      WHOLE_DEPTH, false},
+    {"heapsnapshot", "write the heap's graph for Chrome's DevTools or memlab",
+     command_heap_snapshot, TAKES_FILE, WHOLE_DEPTH, false},
 };
 
 static const char *list_of_commands(void)

@@ -24,4 +24,5 @@ int command_massif(Output *out, const Request *request);
 int command_callgrind(Output *out, const Request *request);
 int command_folded(Output *out, const Request *request);
 int command_pprof(Output *out, const Request *request);
+int command_heap_snapshot(Output *out, const Request *request);
 int command_html(Output *out, const Request *request);
