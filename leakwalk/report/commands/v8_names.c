@@ -36,7 +36,7 @@ static const char *type_or_line(V8Names *names, NodeId block)
     const char **line = &names->line_of_origin[names->graph->blocks[block].origin];
 
     if (!type && !*line)
-        *line = label_origin(names->graph, block);
+        *line = text_format("block %s", label_origin(names->graph, block));
     return type ?: *line;
 }
 

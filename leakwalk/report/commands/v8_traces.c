@@ -49,12 +49,14 @@ static Trace *child_of(V8Traces *traces, Trace *parent, SourceFrame *frame)
     return child;
 }
 
+/* From the line that names the block. DevTools lists stacks by their tops, and in C++ nearly all
+ * would have the same one. */
 static Trace *trace_of(V8Traces *traces, ContextId context)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     Trace *trace = HASH_AT(Trace, traces->traces, 0);
 
-    for (View view = view_for_files(context); view_frame(view); view = view_outer(view))
+    for (View view = view_for_lists(context); view_frame(view); view = view_outer(view))
         g_ptr_array_add(frames, view_frame(view));
     for (unsigned i = frames->len; i-- > 0;)
         trace = child_of(traces, trace, frames->pdata[i]);
