@@ -25,6 +25,15 @@ prepare_tests() {
         unpack_packages "$build_root/nginx" "${debian_architecture[$target]}" nginx
     build_report
     build_target "$target"
+    [[ $target != amd64 ]] || prepare_snapshot_reader
+}
+
+# memlab, which reads V8's heap snapshots, in build/snapshot-reader.
+prepare_snapshot_reader() {
+    local from=$source_dir/tests/snapshot_reader to=$build_root/snapshot-reader
+    [[ $to/node_modules/.package-lock.json -nt $from/package-lock.json ]] && return
+    install -D -m644 -t "$to" "$from"/package*.json
+    quietly "$to.log" env -C "$to" npm ci --ignore-scripts --no-audit --no-fund
 }
 
 # Builds for a version of Valgrind from conda-forge, in build/VERSION.

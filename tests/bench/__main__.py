@@ -164,7 +164,10 @@ def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
-        **{part.__name__: part for part in (churn, scaling, proportion, reuse, walk, graph_file, page)},
+        **{
+            part.__name__: part
+            for part in (churn, scaling, proportion, reuse, walk, graph_file, page)
+        },
     }
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("--runs", type=int, default=3)

@@ -45,7 +45,9 @@ JOBS: list[tuple[str, Job, int]] = [
 def proportion(runs: int) -> None:
     rows: list[list[object]] = []
     for name, job, count in JOBS:
-        idle, few, many = on_one_core({str(n): job(n) for n in (0, count, 10 * count)}, runs, {}).values()
+        idle, few, many = on_one_core(
+            {str(n): job(n) for n in (0, count, 10 * count)}, runs, {}
+        ).values()
         seconds = [cost.seconds - idle.seconds for cost in (few, many)]
         memory = [f"{(cost.bytes - idle.bytes).value / 2**20:.1f}" for cost in (few, many)]
         rows.append([name, f"{count:,}", *seconds, *memory])

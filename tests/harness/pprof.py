@@ -14,7 +14,9 @@ def show(*options: str, path: str | Path = "profile.lw", others: Iterable[str] =
     return result.stdout
 
 
-def top(*options: str, path: str | Path = "profile.lw", others: Iterable[str] = ()) -> dict[str, tuple[int, int]]:
+def top(
+    *options: str, path: str | Path = "profile.lw", others: Iterable[str] = ()
+) -> dict[str, tuple[int, int]]:
     """Flat and cumulative values, by name."""
     text = show("-top", *options, path=path, others=others)
     rows = re.findall(r"^ *(\d+)B? +\S+% +\S+% +(\d+)B? +\S+%  (.*)", text, re.M)

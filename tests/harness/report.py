@@ -18,6 +18,14 @@ def record(*arguments: Any, path: str = "profile.lw", **options: Any) -> massif.
     return massif.profile(f"--profile-file={path}", *arguments, **options)
 
 
+def records(path: str | Path = "profile.lw") -> str:
+    """The text of a profile file, without the graph's bytes."""
+    text = Path(path).read_bytes().decode("latin-1")
+    while piece := re.search(r"^data (\d+) .*\n", text, re.M):
+        text = text[: piece.start()] + text[piece.end() + int(piece[1]) + 1 :]
+    return text
+
+
 def run(*arguments: Any, **options: Any) -> subprocess.CompletedProcess[str]:
     return target.run(BUILD / "leakwalk-report", *arguments, **options)
 

@@ -53,13 +53,17 @@ def test_chains_are_those_of_why_from_before_the_destructors_ran():
 
 
 @pytest.mark.portable
-def test_a_chain_does_not_blame_one_of_several_callers_of_a_wrapper():
+def test_a_later_rule_gives_each_caller_of_a_wrapper_its_own_chain():
     record(build("wrappers.c"))
 
     chains = report.run("why", "--alloc-fn=xmalloc", "profile.lw").stdout
 
-    (line,) = [line for line in chains.splitlines() if line.startswith("120,000 B in 3 blocks")]
-    assert line.endswith(" and 2 other lines, held by")
+    for size, function, tag in [
+        ("10", "site_plain", "plain"),
+        ("50", "site_tail_a [tail call]", "tail_a"),
+    ]:
+        line = report.site("wrappers.c", function, tag)
+        assert f"{size},000 B in 1 block from {line}, held by" in chains
 
 
 @pytest.mark.portable

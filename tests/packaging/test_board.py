@@ -46,7 +46,9 @@ def test_the_launcher_traced_children_and_vgdb_work_on_a_bare_board():
 
     assert "Fatal error at startup" in Path("memcheck.log").read_text()
 
-    (child,) = [path for path in Path().glob("traced.*.lw") if "busybox" not in path.read_text()]
+    (child,) = [
+        path for path in Path().glob("traced.*.lw") if "busybox" not in report.records(path)
+    ]
     named = report.as_massif("--debug-dir=workstation", path=child)
     assert named.peak.names_of(20000) == ["os_malloc", "AllocateHeap", "site_inline_a", "main"]
     assert "done\n" in Path("traced.log").read_text()

@@ -156,7 +156,9 @@ def test_clangs_dwarf_5_in_a_program_a_library_and_a_plugin_costs_one_note():
 def test_free_pascals_dwarf_4_gives_lines():
     program = compile_pascal("fpc_leak", "-O1", "-gw4")
     run = record(program)
-    Path("profile.lw").write_text(Path("profile.lw").read_text().replace("fpc_leak.pas", "wrong"))
+    Path("profile.lw").write_bytes(
+        Path("profile.lw").read_bytes().replace(b"fpc_leak.pas", b"wrong")
+    )
 
     for profile in run, as_massif():
         frame = profile.last.stack_of(1024)[0]

@@ -25,9 +25,7 @@ def test_one_build_at_two_addresses_differs_by_line():
     record(program, path="a.lw")
     record("--aspace-minaddr=0x9000000", program, "7", path="b.lw")
 
-    places = [
-        re.findall(r"libmeasures.so \S+ (\w+)", Path(p).read_text()) for p in ("a.lw", "b.lw")
-    ]
+    places = [re.findall(r"libmeasures.so \S+ (\w+)", report.records(p)) for p in ("a.lw", "b.lw")]
     assert places[0] != places[1]
     assert sites_in(diff()) == {CACHE: (3500, 7)}
     assert sites_in(report.run("diff", "b.lw", "a.lw").stdout) == {CACHE: (-3500, -7)}

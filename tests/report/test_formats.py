@@ -1,7 +1,6 @@
 """What leakwalk-report writes, given to the real readers."""
 
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -83,4 +82,4 @@ def test_odd_names_stay_text_in_every_format():
     )
     assert callgrind.costs(callgrind.annotate("out.kcg"), "odd name")["peakB"] == 9001
     assert r"odd;\x0a%20 - - a\x09b\x1b[2J" in report.run("profile.lw").stdout
-    assert Path("profile.lw").read_bytes().isascii()
+    assert report.records().isascii()

@@ -34,7 +34,6 @@ int main(int count, char **commands)
     char line[99];
     build();
     wipe_stack();
-    VALGRIND_MONITOR_COMMAND("profile profile.lw");
     for (int i = 1; i < count; i++) {
         VALGRIND_PRINTF("----\\n");
         snprintf(line, sizeof line, commands[i], root0[0]);
@@ -55,10 +54,13 @@ def test_the_file_and_the_live_process_give_the_same_answers(seed):
     questions = ["why top 1000", "why build", "why %p", "why random 50 3", "retainers 1000"]
     program = build(Path("graph.c").absolute(), "-O1")
 
-    log = target.valgrind("--leak-check=summary", program, *questions, "who_points_at %p").stderr
+    questions.append("who_points_at %p")
 
-    answers = re.sub(r"^(==|\*\*)\d+\1 ?", "", log, flags=re.M).split("----\n")[1:-1]
-    assert len(answers) == len(questions) + 1
+    # Each is given by the same code, so that the registers are alike, once the first has run.
+    log = target.valgrind(program, "top", *questions, "profile profile.lw").stderr
+
+    answers = re.sub(r"^(==|\*\*)\d+\1 ?", "", log, flags=re.M).split("----\n")[2:-2]
+    assert len(answers) == len(questions)
     for question, live_answer in (answer.split("\n", 1) for answer in answers):
         later = ask("--types=no", *question.replace("_", "-").split())
         assert without_heading(later) == live_answer.strip() != "", question
@@ -77,7 +79,9 @@ def test_json_has_the_answers_of_brute_force():
     assert {row["size"]: row["retains"]["bytes"] for row in retainers["blocks"]} == {
         graph.size(block): size for block in range(graph.count) if (size := graph.retained(block))
     }
-    kinds = {chain["held"]["bytes"]: chain["kind"] for one in explanations for chain in one["chains"]}
+    kinds = {
+        chain["held"]["bytes"]: chain["kind"] for one in explanations for chain in one["chains"]
+    }
     assert {size for size, kind in kinds.items() if kind == "reachable"} == {
         graph.size(block) for block, kind in graph.kinds().items() if kind == "still reachable"
     }

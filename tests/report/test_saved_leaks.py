@@ -43,9 +43,9 @@ def test_the_records_cycles_and_totals_are_those_of_the_run(seed, quiet):
     data = json.loads(check(ALL_KINDS, "--json"))
 
     assert later in log and len(leaks.records(later)) == graph.count
-    assert [(r["bytes"], r["bytes"] + r["indirect_bytes"], r["stack"]) for r in data["records"]] == [
-        (record.direct, record.total, record.frames) for record in leaks.records(log)
-    ]
+    assert [
+        (r["bytes"], r["bytes"] + r["indirect_bytes"], r["stack"]) for r in data["records"]
+    ] == [(record.direct, record.total, record.frames) for record in leaks.records(log)]
     assert data["totals"]["definite"]["bytes"] == leaks.summary(log)[LOST]
     assert len(data["cycles"]) == log.count("lost cycle") > 0
 

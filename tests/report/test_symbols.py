@@ -38,7 +38,7 @@ def direct_and_named(program, *options):
 
     named = as_massif(*options, "--debug-dir=workstation")
 
-    assert "\nframe main " not in Path("profile.lw").read_text()
+    assert "\nframe main " not in report.records()
     assert str(stripped) not in named.log
     return direct.peak, named.peak
 

@@ -53,7 +53,7 @@ def test_a_function_with_any_number_of_callees_in_any_order():
         (f"fan{step[0]}", line_of[step], "dispatch"): count
         for step, count in Counter(steps).items()
     }
-    contexts = re.findall(r"^context \d+ (.*)", Path("profile.lw").read_text(), re.M)
+    contexts = re.findall(r"^context \d+ (.*)", report.records(), re.M)
     assert len(set(contexts)) == len(contexts) > len(set(steps))
 
 

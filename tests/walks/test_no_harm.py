@@ -40,7 +40,12 @@ def test_a_program_that_took_all_memory_keeps_its_status_and_its_files(small_blo
 def failing_in_turn(passes, *arguments):
     *options, command = arguments
     result = valgrind(
-        "--debug-fail-allocation=1", *options, build("many_walks.c"), str(passes), *command, status=7
+        "--debug-fail-allocation=1",
+        *options,
+        build("many_walks.c"),
+        str(passes),
+        *command,
+        status=7,
     )
     assert result.stdout == "50 nodes\n"
     return result.stderr
@@ -63,7 +68,9 @@ def failing_in_turn(passes, *arguments):
 def test_each_allocation_of_a_commands_walk_fails_in_turn(command, answer):
     passes = 400
 
-    log = failing_in_turn(passes, "--leak-check=no" if "profile" not in command else "-q", [command])
+    log = failing_in_turn(
+        passes, "--leak-check=no" if "profile" not in command else "-q", [command]
+    )
 
     assert 5 < log.count(STOPPED) < passes, "some walk must get to its end"
     assert answer in log.rpartition(STOPPED)[2]
@@ -81,3 +88,45 @@ def test_each_allocation_of_the_walks_at_the_end_fails_in_turn():
     assert f"=={children[0]}== Warning: {STOPPED}" in log
     assert f"=={children[-1]}== Warning" not in log, "some walk must get to its end"
     assert all(Path(f"{child}.ms").exists() for child in children)
+    files = [f"{child}.lw" for child in children]
+    one = report.sites("--measure=live", path=files[-1])
+    assert report.sites("--measure=live", *files[1:], path=files[0]) == {
+        line: (passes * size, passes * blocks) for line, (size, blocks) in one.items()
+    }
+    assert one
+
+
+def resident(service):
+    pages = Path(f"/proc/{service.process.pid}/statm").read_text().split()[1]
+    return int(pages) * os.sysconf("SC_PAGE_SIZE")
+
+
+def in_ram(service):
+    return leaks.number(re.search(r"^total +\S+ +(\S+)", service.monitor("memory"), re.M)[1])
+
+
+def test_untouched_pages_stay_untouched_and_written_ones_are_read():
+    with live.start(build("sparse.c")) as service:
+        before = resident(service), in_ram(service), service.do("")
+
+        kinds = leaks.kind_by_size(service.monitor("leak_check full any kinds all"))
+
+        assert resident(service) - before[0] < 30 * MEGABYTE
+        assert in_ram(service) - before[1] < 10 * MEGABYTE
+        assert service.do("") == before[2]
+        assert [kinds[size] for size in range(1001, 1009)] == ["still reachable"] * 8
+
+
+@pytest.mark.targets("amd64")
+@pytest.mark.once
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT])
+def test_a_long_walk_shows_progress_and_yields_to_a_signal(sent):
+    with live.start("--leak-check=no", build("endless_walk.c")) as service:
+        service.send("")
+        live.wait_until(lambda: "Walking the heap" in service.log)
+
+        service.process.send_signal(sent)
+
+        assert service.process.wait(target.TIMEOUT) == -sent
+        assert f"{STOPPED} of {sent.name}" in service.log
+        assert massif.read("out.ms").last.heap > 0

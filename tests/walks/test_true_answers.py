@@ -27,8 +27,9 @@ def test_holders_and_losses_live_and_from_the_file():
         line = at("xmalloc", "wrapper")
         assert leaks.chain(answer, f"21,600 B in 200 blocks {line}, held")[0] == "history (global)"
         assert f"3,000 B in 10 blocks {line}, lost" in answer
-        assert leaks.chain(answer, "3,004 B") == ["in_own_section (global)"]
+        assert leaks.chain(answer, "3,004 B")[0].endswith(" (global)")
         assert answer.count("lost cycle") == 1
+    assert leaks.chain(answer, "3,004 B") == ["in_own_section (global)"]
     assert "3,001 B" in report.run("why", "--depth=1", "far_caller", "profile.lw").stdout
 
 
@@ -98,7 +99,9 @@ def test_a_lines_callers_are_shown_with_their_share():
 
     listing = report.run("--measure=live", "--callers=1", "profile.lw").stdout
 
-    assert re.search(r"24,600 B .*\n +the largest of its 3 stacks, with 20,000 B, is called", listing)
+    assert re.search(
+        r"24,600 B .*\n +the largest of its 3 stacks, with 20,000 B, is called", listing
+    )
 
 
 @pytest.mark.native

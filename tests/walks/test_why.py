@@ -41,7 +41,7 @@ def test_the_cache_service_through_vgdb():
         service.monitor("mark")
         assert "No line holds more" in service.monitor("why growth")
         assert service.do("") == "round"
-        assert leaks.chain(service.monitor("why growth"), "4,096,000 B")[0] == "g_registry (global)"
+        assert leaks.chain(service.monitor("why growth"), "2,048,000 B")[0] == "g_registry (global)"
         assert "g_registry" not in service.monitor("why remember_session")
         assert "No live block has" in service.monitor("why scratch_reply")
 

@@ -67,7 +67,7 @@ void command_block(HChar *arguments)
         return;
     }
     VG_(gdb_printf)("0x%lX is %'lu B into a block of %'lu B at 0x%lX, allocated by thread %u\n",
-                    address, address - block.start, block.size, block.start,
+                    address, address - block.start, (SizeT)block.size, block.start,
                     thread_by_id(block.owner.thread)->serial);
     list_stack(&debugger_output, view_for_files(site_by_id(block.owner.site)->context));
 }
@@ -109,8 +109,8 @@ void command_threads(HChar *arguments)
     for (size_t i = 0; i < array_size(records); i++) {
         ThreadRecord *record = ARRAY_AT(ThreadRecord, records, i);
 
-        VG_(gdb_printf)("%'14lu B in %'lu block%s from ", record->bytes, record->blocks,
-                        plural(record->blocks));
+        VG_(gdb_printf)("%'14lu B in %'lu block%s from ", (SizeT)record->bytes,
+                        (SizeT)record->blocks, plural(record->blocks));
         if (record->serial)
             VG_(gdb_printf)("thread %u \"%s\" (%s)\n", record->serial, thread_name(record),
                             record->thread ? text_brief("LWP %d", record->kernel_id) : "ended");

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "record/process/process.h"
+#include "valgrind/platform/descriptors.h"
 #include "valgrind/platform/kernel_text.h"
 
 #include <sys/sysinfo.h>
@@ -123,7 +124,7 @@ static const SharedMapping *shared_mapping_of_window(void)
 static void add_data_on_disk(const NSegment *segment, UChar *exists, UInt count)
 {
     const HChar *path = segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
-    Int file = path ? VG_(fd_open)(path, VKI_O_RDONLY | VKI_O_LARGEFILE | VKI_O_NONBLOCK, 0) : -1;
+    Int file = path ? VG_(fd_open)(path, VKI_O_RDONLY | OPEN_LARGE | VKI_O_NONBLOCK, 0) : -1;
     Off64T first = segment->offset + (Off64T)(pages->start - segment->start);
     struct vg_stat status;
 
