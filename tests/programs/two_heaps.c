@@ -63,7 +63,8 @@ int main(int count, char **arguments)
             LEAKWALK_MARK(NULL);
     }
     leaf = calloc(1, 400);
-    somewhere_inside = (char *)calloc(1, 410) + 40;
+    char *start = calloc(1, 410);
+    somewhere_inside = start + 40;
     hide();
     hidden[1] = calloc(1, 510);
     if (count > 2)

@@ -3,7 +3,8 @@
  * An id has 32 bits, and must follow from a block's address and epoch alone, since each snapshot is
  * written with no sight of the others. So two blocks can ask for the same one. The older gets it,
  * and the other is *displaced* to a free one, which it may not have in another snapshot. Within
- * 2 GB of malloc's addresses (1 GB with 32-bit pointers), no block of the first 16 epochs is. */
+ * about 2 GB of malloc's addresses (1 GB with 32-bit pointers), no block of the first 16 epochs is.
+ */
 #pragma once
 
 #include "core/graph/graph.h"

@@ -11,7 +11,7 @@ typedef struct {
 } Class;
 
 /* A large array has as many names as pointers, so only the latest are kept for use again. */
-enum { RECENT_EDGES = 65521 };
+enum { RECENT_EDGES = 4093 };
 
 typedef struct EdgeName {
     const char *field;
