@@ -5,7 +5,7 @@ from typing import Callable
 
 from harness import target
 
-from .jobs import built, leakwalk, synthetic
+from .jobs import HERE, built, leakwalk, synthetic
 from .measure import on_one_core, print_table
 
 Job = Callable[[int], list[str]]
@@ -35,10 +35,23 @@ def lines_of_chains(count: int) -> list[str]:
     return [*leakwalk(f"--why={max(count, 1)}"), str(target.build(source, "-O0"))]
 
 
+def dlopen_rounds(count: int) -> list[str]:
+    source = HERE / "dlopen_rounds.c"
+    library = target.build(source, "-DLIBRARY", "-shared", "-fPIC", output="library.so")
+    return [*leakwalk(), built(source.name), str(library), str(count)]
+
+
+def forks(count: int) -> list[str]:
+    options = ["--leak-check=summary", "--profile-file=fork.%p.lw"]
+    return [*leakwalk(*options), built("forks.c"), str(count)]
+
+
 JOBS: list[tuple[str, Job, int]] = [
     ("marks, with 131,072 stacks", marks, 100),
     ("frames, each with a pointer", deep_stack, 100000),
     ("lines of chains", lines_of_chains, 100),
+    ("rounds of dlopen", dlopen_rounds, 400),
+    ("forked children, with --profile-file", forks, 20),
 ]
 
 

@@ -43,7 +43,7 @@ def test_the_reports_commands_and_options_are_those_of_its_help():
     text, page = report.run("--help").stdout, (DOCS / "report.md").read_text()
 
     commands = page.split("## Commands")[1].split("\n## ")[0]
-    assert re.findall(r"^\| `(\w+)`", commands, re.M) == re.findall(r"^  (\w+)   *\w", text, re.M)
+    assert re.findall(r"^\| `([\w-]+)`", commands, re.M) == re.findall(r"^  (\w[\w-]*)   *\w", text, re.M)
     assert set(re.findall(r"^\| `(--[\w-]+)=", page, re.M)) == set(
         re.findall(r"  (?:-o, )?(--[\w-]+)=", text)
     )
@@ -145,6 +145,16 @@ def test_guide_who_holds_this(shell):
     assert "\n".join(example) in re.sub(r"(?m)^==\d+== ", "", output)
 
 
+def test_guide_which_field_holds_it(shell):
+    Path("build").mkdir()
+    shutil.copy(report.take_to_board(target.build("cache_service.cpp", output="build/app")), "app")
+
+    output = shell(commands_of("Which field holds it?"))
+
+    assert "Registry, field blobs" in output and "by g_sessions (global)" in output
+    assert "Registry" in Path("app.heapsnapshot").read_text()
+
+
 def test_guide_its_own_allocator(shell):
     target.build("apr_pools.c", "-I/usr/include/apr-1.0", "-lapr-1", output="app")
 
@@ -152,12 +162,13 @@ def test_guide_its_own_allocator(shell):
 
 
 def test_guide_in_ci(shell):
-    check, record, compare = commands_of("In CI")
+    check, record, check_later, compare = commands_of("In CI")
     Path("memcheck.supp").write_text("")
     target.build("one_leak.c", output="app")
 
     assert "definitely lost" in shell([check], status=1)
     shell([record, "mv new.lw release.lw", record, compare])
+    assert "definitely lost" in shell([check_later], status=1)
     target.build("rise_and_fall.c", output="app")
     shell([record])
     assert "above the limit" in shell([compare], status=1)
