@@ -17,8 +17,8 @@ static Share measured(Measure measure, unsigned stack)
 
 static void declare(ForeignHeap *heap, Addr start, size_t size, unsigned stack, bool is_carved)
 {
-    foreign_allocate(heap,
-                     (ForeignBlock){start, size, site_for(numbered_stack(stack), 0), 0, is_carved});
+    foreign_allocate(
+        heap, (ForeignBlock){start, size, site_for(numbered_stack(stack), 0), 0, is_carved, 0});
 }
 
 TEST(each_measure_counts_its_own_blocks)
@@ -111,7 +111,7 @@ TEST(declared_blocks_nest_and_go_with_their_pool)
     declare(heap, -(Addr)8, 9, 2, false); /* It wraps, and is no block. */
     for (Addr pool = 1; pool <= 6; pool++)
         foreign_allocate(heap, (ForeignBlock){outer + 10 * pool, 10, site_for(numbered_stack(3), 0),
-                                              1 + pool % 2, false});
+                                              1 + pool % 2, false, 0});
     EXPECT_EQUAL(heap_ledger.live.heap, 1000 + 500 + 60);
     foreign_free_pool(heap, 1, CONTEXT_UNKNOWN);
     EXPECT_EQUAL(measured(MEASURE_LIVE, 3).bytes, 30);

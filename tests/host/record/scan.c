@@ -35,7 +35,7 @@ static void declare_blocks(ForeignHeap *heap, Addr start, size_t bytes)
 {
     for (Addr at = start + random_bits(5), size; at + (size = random_bits(13)) < start + bytes;
          at += MAX(size, 1) + random_bits(9)) {
-        foreign_allocate(heap, (ForeignBlock){at, size, site_for(random_stack(), 0), 0, false});
+        foreign_allocate(heap, (ForeignBlock){at, size, site_for(random_stack(), 0), 0, false, 0});
         array_add(blocks, foreign_starting_at(heap, at));
     }
 }
@@ -196,7 +196,7 @@ TEST(a_collectors_block_is_held_by_any_pointer_and_may_hold_none)
 
     heap_start();
     heap->traits_of = collectable_data;
-    foreign_allocate(heap, (ForeignBlock){start, 64, site_for(STACK("f"), 0), 0, true});
+    foreign_allocate(heap, (ForeignBlock){start, 64, site_for(STACK("f"), 0), 0, true, 0});
     *(Addr *)start = registers[0] = start + 5;
     process_add_root((Addr)registers, (Addr)(registers + 1), ROOT_REGISTERS);
     EXPECT_LIKE(transcript_of_scan(usual_scan()),
