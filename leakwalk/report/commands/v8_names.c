@@ -1,9 +1,14 @@
 #include "report/commands/v8_names.h"
 
 #include "core/answers/node_labels.h"
+#include "core/blame/ranking.h"
 #include "core/graph/typing.h"
 
 enum { IGNORED = LEAK_KINDS, STATES };
+
+typedef struct OriginLabel {
+    const char *type, *label;
+} OriginLabel;
 
 typedef struct {
     HashNode label;
@@ -25,19 +30,25 @@ V8Names v8_names_start(const Graph *graph, V8Strings *strings)
 {
     return (V8Names){graph,
                      strings,
-                     NEW_IN(graph->arena, const char *, graph->origins.count),
+                     NEW_IN(graph->arena, OriginLabel, graph->origins.count),
                      {.arena = graph->arena},
                      NEW_IN(graph->arena, EdgeName, RECENT_EDGES)};
 }
 
+/* An array keeps its line, or every string and buffer would be in the one group "char[]". */
 static const char *type_or_line(V8Names *names, NodeId block)
 {
     const char *type = graph_type_label(names->graph, block);
-    const char **line = &names->line_of_origin[names->graph->blocks[block].origin];
+    OriginLabel *latest = &names->latest_of_origin[names->graph->blocks[block].origin];
 
-    if (!type && !*line)
-        *line = text_format("block %s", label_origin(names->graph, block));
-    return type ?: *line;
+    if (type && !g_str_has_suffix(type, "[]"))
+        return type;
+    if (!latest->label || latest->type != type) {
+        const char *line = ranking_label(graph_context(names->graph, block));
+
+        *latest = (OriginLabel){type, text_format("%s from %s", type ?: "block", line)};
+    }
+    return latest->label;
 }
 
 /* Viewers take a block whose name has changed for a new one. So a possibly lost block, which can be

@@ -7,7 +7,7 @@
 typedef struct {
     const Graph *graph;
     V8Strings *strings;
-    const char **line_of_origin;
+    struct OriginLabel *latest_of_origin;
     HashTable classes;
     struct EdgeName *recent_edges;
 } V8Names;
@@ -15,8 +15,8 @@ typedef struct {
 /* In the graph's arena. */
 V8Names v8_names_start(const Graph *graph, V8Strings *strings);
 
-/* Viewers group blocks by this. It is their type, or else their line, after a word on those that
- * are lost, garbage or ignored. */
+/* Viewers group blocks by this. It is their type, their line, or for an array both, after a word on
+ * those that are lost, garbage or ignored. */
 unsigned v8_node_name(V8Names *names, NodeId node);
 
 /* The field, or else the offset, and how far into its target it points. */
