@@ -48,13 +48,6 @@ OPAQUE static void lose(void)
     }
 }
 
-OPAQUE static void wipe_stack(void)
-{
-    char below[4096] = {0};
-
-    USE(below);
-}
-
 int main(int count, char **arguments)
 {
     for (int i = 0; i < KEPT; i++) {
