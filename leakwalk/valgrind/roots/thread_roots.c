@@ -8,34 +8,51 @@ enum { CONTROL_BLOCK_REACH = 1 << 16 };
 
 static Array *ended; /* Of ThreadRoots. */
 static ThreadRoots at_exit_call;
-static Addr *first_sp; /* By thread. */
 
-static ThreadRoots look_at(ThreadId thread)
+typedef struct {
+    Addr low, high;
+    Bool has_own_mapping; /* It is no array of the program's, nor a block. */
+} StackBounds;
+
+static StackBounds *bounds_of; /* By thread, and zeroed until it starts. */
+
+/* Good only before the thread's first instruction, when its stack pointer is at the top. */
+static StackBounds find_bounds(ThreadId thread)
 {
+    Addr sp = VG_(get_SP)(thread);
     Addr high = VG_(thread_get_stack_max)(thread) + 1;
-    ThreadRoots roots = {.thread = thread,
-                         .serial = thread_serial(thread),
-                         .low = high - VG_(thread_get_stack_size)(thread),
-                         .sp = VG_(get_SP)(thread) - VG_STACK_REDZONE_SZB,
-                         .high = high,
-                         .thread_pointer = arch_thread_pointer(thread)};
+    Addr low = high - VG_(thread_get_stack_size)(thread);
     const NSegment *memory = VG_(am_find_nsegment)(high - 1);
     const Mapping *mapping = mapping_from(high - 1);
 
-    if (thread == at_exit_call.thread && roots.serial == at_exit_call.serial)
-        return at_exit_call;
     /* Valgrind takes a stack to fill its segment, which may hold other things below it. */
     if (mapping && mapping->range.first < high && mapping->context != CONTEXT_START_UP)
-        roots.low = MAX(roots.low, mapping->range.first);
+        low = MAX(low, mapping->range.first);
     /* And it rounds the top up to a page, which takes in the TLS that lies above the stack. */
-    if (roots.serial > 1 && roots.low < first_sp[thread] && first_sp[thread] < high &&
-        roots.thread_pointer - first_sp[thread] < CONTROL_BLOCK_REACH)
-        roots.high = high = first_sp[thread];
-    Bool has_own_mapping = memory && memory->kind == SkAnonC && !memory->isCH &&
-                           VG_(DebugInfo_sect_kind)(NULL, high - 1) == Vg_SectUnknown;
-    if (roots.sp < roots.low || roots.sp > high) /* It is on some other stack just now. */
-        roots.sp = has_own_mapping ? roots.low : high;
-    if (!has_own_mapping)
+    if (low < sp && sp < high && arch_thread_pointer(thread) > sp &&
+        arch_thread_pointer(thread) - sp < CONTROL_BLOCK_REACH)
+        high = sp;
+    return (StackBounds){low, high,
+                         memory && memory->kind == SkAnonC && !memory->isCH &&
+                             VG_(DebugInfo_sect_kind)(NULL, high - 1) == Vg_SectUnknown};
+}
+
+static ThreadRoots look_at(ThreadId thread)
+{
+    StackBounds stack =
+        bounds_of && bounds_of[thread].high ? bounds_of[thread] : find_bounds(thread);
+    ThreadRoots roots = {.thread = thread,
+                         .serial = thread_serial(thread),
+                         .low = stack.low,
+                         .sp = VG_(get_SP)(thread) - VG_STACK_REDZONE_SZB,
+                         .high = stack.high,
+                         .thread_pointer = arch_thread_pointer(thread)};
+
+    if (thread == at_exit_call.thread && roots.serial == at_exit_call.serial)
+        return at_exit_call;
+    if (roots.sp < stack.low || roots.sp > stack.high) /* It is on some other stack just now. */
+        roots.sp = stack.has_own_mapping ? stack.low : stack.high;
+    if (!stack.has_own_mapping)
         roots.low = roots.sp;
     VG_(memcpy)(roots.registers, register_at(state_of(thread), ARCH_FIRST_GENERAL),
                 sizeof roots.registers);
@@ -57,6 +74,8 @@ void thread_roots_note_end(ThreadId thread, Bool with_process)
 {
     ThreadRoots roots = look_at(thread);
 
+    if (bounds_of)
+        bounds_of[thread] = (StackBounds){0};
     if (!with_process) {
         if (roots.low == roots.sp)
             return;
@@ -90,10 +109,9 @@ void thread_roots_forget(Addr start, SizeT length)
 
 void thread_roots_note_start(ThreadId thread)
 {
-    if (!first_sp)
-        first_sp = NEW_ZEROED(Addr, VG_N_THREADS);
-    first_sp[thread] = VG_(get_SP)(thread);
-    thread_roots_forget(first_sp[thread] - 1, 1);
+    bounds_of = bounds_of ?: NEW_ZEROED(StackBounds, VG_N_THREADS);
+    bounds_of[thread] = find_bounds(thread);
+    thread_roots_forget(VG_(get_SP)(thread) - 1, 1);
 }
 
 Array *thread_roots_all(Arena *arena)
