@@ -18,11 +18,10 @@ PROFILES = target.SOURCE / "tests" / "profiles"
 FORMAT_1 = PROFILES / "format-1.lw"
 
 # Where the tags of measures.c were when each file was written.
-LINES = {
-    FORMAT_1: dict(
-        wrapper=22, cache=31, scratch=41, first=50, second=51, head=61, tail=63, inside=65
-    )
-}
+FIRST_LINES = dict(
+    wrapper=22, cache=31, scratch=41, first=50, second=51, head=61, tail=63, inside=65
+)
+LINES = {FORMAT_1: FIRST_LINES, PROFILES / "format-2.lw": FIRST_LINES}
 
 
 def at(function, tag):
