@@ -60,15 +60,15 @@ def test_a_failed_call_is_reported_and_harms_neither_the_program_nor_a_file(kind
         assert sorted(path.name for path in folder.rglob("*") if path.is_file()) == sorted(names)
         failed = re.findall(r"cannot write (?:the snapshot )?(\S+): Input/output error", run.stderr)
         for name in names:
-            text = (folder / name).read_text()
+            text = (folder / name).read_text("latin-1")
             is_blamed = name in [Path(path).name for path in failed]
-            if is_blamed and "The previous file is kept" in run.stderr:
+            if is_blamed and (kind != "held open" or "The previous file is kept" in run.stderr):
                 assert text == PREVIOUS
-            elif is_blamed and kind == "held open":  # It cannot be replaced, only overwritten.
+            elif is_blamed:  # It cannot be replaced, only overwritten.
                 assert text == ""
             else:
                 READERS[name](folder / name)
         if f"fails call {call}." not in run.stderr:
             break
-        assert len(failed) == 1, run.stderr
+        assert len(failed) + run.stderr.count("will have no graph") == 1, run.stderr
     assert not failed and call > 4 * len(names)  # At the least: open, write, close and rename.

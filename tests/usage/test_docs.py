@@ -43,7 +43,9 @@ def test_the_reports_commands_and_options_are_those_of_its_help():
     text, page = report.run("--help").stdout, (DOCS / "report.md").read_text()
 
     commands = page.split("## Commands")[1].split("\n## ")[0]
-    assert re.findall(r"^\| `([\w-]+)`", commands, re.M) == re.findall(r"^  (\w[\w-]*)   *\w", text, re.M)
+    assert re.findall(r"^\| `([\w-]+)`", commands, re.M) == re.findall(
+        r"^  (\w[\w-]*)   *\w", text, re.M
+    )
     assert set(re.findall(r"^\| `(--[\w-]+)=", page, re.M)) == set(
         re.findall(r"  (?:-o, )?(--[\w-]+)=", text)
     )
@@ -102,7 +104,10 @@ def shell(monkeypatch):
 @pytest.mark.quick
 @pytest.mark.once
 def test_each_section_of_the_guide_has_a_test():
-    assert all(f'commands_of("{name}")' in Path(__file__).read_text() for name in GUIDE)
+    tests = Path(__file__).read_text()
+    services = "My service forks workers, or drops root"  # services/ runs it against nginx.
+
+    assert [name for name in GUIDE if f'commands_of("{name}")' not in tests] == [services]
 
 
 def test_guide_my_process_grows(shell):

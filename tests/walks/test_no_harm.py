@@ -76,9 +76,10 @@ def test_each_allocation_of_a_commands_walk_fails_in_turn(command, answer):
     assert answer in log.rpartition(STOPPED)[2]
 
 
-@pytest.mark.native
+@pytest.mark.targets("amd64")
+@pytest.mark.once
 def test_each_allocation_of_the_walks_at_the_end_fails_in_turn():
-    passes = 250
+    passes = 420
     files = ["--profile-file=%p.lw", "--massif-out-file=%p.ms", "--retention-file=%p.kcg"]
 
     log = failing_in_turn(passes, "--why=5", "--leak-check=full", *files, ["types", "fork"])

@@ -88,7 +88,7 @@ static void read_block(Reader *reader, ULong flags)
     require(reader, step <= reader->highest - block.start, "a block lies beyond all memory");
     block.start += step;
     if (flags & BLOCK_HAS_SIZE)
-        block.size = take(reader, MIN(reader->highest, MOST_BYTES));
+        block.size = take(reader, reader->highest & (MOST_BYTES - 1));
     if (flags & BLOCK_HAS_ORIGIN) {
         block.origin.context = take_context(reader);
         ULong more = take(reader, ~0ULL);
