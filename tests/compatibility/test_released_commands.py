@@ -110,7 +110,7 @@ def test_commands_that_walk(service, ask):
     ask("mark first")
     service.do("g")
     for command in ("why growth", "why growth first"):
-        assert "notes+8 (global)" in ask(command) and "inside" not in ask(command)
+        assert f"notes+{target.WORD} (global)" in ask(command) and "inside" not in ask(command)
     assert "grown (global)" in ask("why growth first 1")
     assert "notes" not in ask("why growth first 1")
     assert "note (global)" in ask("who_points_at", note)

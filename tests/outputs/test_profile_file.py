@@ -58,12 +58,9 @@ def test_a_later_rule_gives_each_caller_of_a_wrapper_its_own_chain():
 
     chains = report.run("why", "--alloc-fn=xmalloc", "profile.lw").stdout
 
-    for size, function, tag in [
-        ("10", "site_plain", "plain"),
-        ("50", "site_tail_a [tail call]", "tail_a"),
-    ]:
-        line = report.site("wrappers.c", function, tag)
-        assert f"{size},000 B in 1 block from {line}, held by" in chains
+    for size, tag in [("10,000", "plain"), ("50,000", "tail_a"), ("60,000", "tail_b")]:
+        assert f"{size} B in 1 block from site_{tag} " in chains
+    assert "other line" not in chains
 
 
 @pytest.mark.portable
