@@ -40,23 +40,71 @@ const char *chain_root_label(const ChainRoot *word)
     return text_escaped(root_name(&word->root, word->variable), "");
 }
 
-const char *origin_label(const char *class, const char *line)
+const char *origin_label(const char *type, const char *class, const char *line)
 {
+    if (type && !(class && type == label_class(class)))
+        return text_format("of type %s from %s", type, line);
     return class ? text_format("of class %s from %s", label_class(class), line)
                  : text_format("from %s", line);
 }
 
+const char *field_short_name(Field field)
+{
+    const char *name = field.name ?: "";
+
+    return text_starts_with(name, "[].") ? name + 3 : strcmp(name, "[]") == 0 ? "" : name;
+}
+
+static const char *fields_remark(const char *heading, const FieldSet *set)
+{
+    const char *remark = "";
+
+    for (unsigned i = 0; i < set->count; i++) {
+        const char *name = field_short_name(set->fields[i]);
+        const char *container = set->fields[i].container;
+
+        if (!*name)
+            return "";
+        remark = text_format("%s%s%s", remark, i ? " or " : heading, name);
+        if (container)
+            remark = text_format("%s (%s)", remark, container);
+    }
+    return remark;
+}
+
+static const char *onward_remark(const FieldSet *set)
+{
+    bool is_element = set->count && *field_short_name(set->fields[0]) == '[';
+
+    return fields_remark(is_element ? ", element " : ", field ", set);
+}
+
+const char *field_remark(Field field)
+{
+    return onward_remark(&(FieldSet){{field}, .count = 1});
+}
+
+static const char *link_remarks(const ChainLink *link)
+{
+    return text_format("%s%s", onward_remark(&link->onward),
+                       fields_remark(", linked by ", &link->between));
+}
+
 /* Blocks are alike by the run's rules. Rules that are given later can tell them apart. */
-const char *chain_link_origin(const ChainLink *link)
+static const char *link_lines(const ChainLink *link)
 {
     Array *lines = ranking_of(link->usage);
     size_t others = array_size(lines) - 1;
     const char *line = ARRAY_AT(Rank, lines, 0)->label;
 
     array_delete(lines);
-    if (others)
-        line = text_format("%s and %zu other line%s", line, others, plural(others));
-    return origin_label(link->class, line);
+    return others ? text_format("%s and %zu other line%s", line, others, plural(others)) : line;
+}
+
+const char *chain_link_origin(const ChainLink *link)
+{
+    return text_format("%s%s", origin_label(link->type.label, link->class, link_lines(link)),
+                       link_remarks(link));
 }
 
 static BriefText bytes_in_blocks(const ChainLink *link)
@@ -79,21 +127,41 @@ static const char *interior_mark(const ChainLink *link)
     return link->is_held_inside ? " [by an interior pointer]" : "";
 }
 
+/* With a type, what the programmer wrote comes first. */
+static void print_link(Output *out, const char *arrow, const ChainLink *link)
+{
+    BriefText offset = link->has_offset && !link->onward.count
+                           ? brief_format(", at +%zu", link->offset)
+                           : (BriefText){""};
+
+    if (link->type.label)
+        print(out, "  %s%s%s%s: %s from %s%s\n", arrow, link->type.label, offset.text,
+              link_remarks(link), chain_link_amount(link).text, link_lines(link),
+              link->type.is_inside ? "" : interior_mark(link));
+    else
+        print(out, "  %s%s %s%s%s\n", arrow, chain_link_amount(link).text, chain_link_origin(link),
+              offset.text, interior_mark(link));
+}
+
 void chain_print(Output *out, const Chain *chain, const char *amount)
 {
-    print(out, "%s %s%s, %s\n", amount ?: bytes_in_blocks(&chain->held).text,
-          chain_link_origin(&chain->held), interior_mark(&chain->held),
-          leak_kinds[chain->kind].verdict);
+    const ChainLink *held = &chain->held;
+
+    print(out, "%s %s%s, %s\n", amount ?: bytes_in_blocks(held).text,
+          origin_label(NULL, held->type.is_inside ? NULL : held->class, link_lines(held)),
+          held->type.is_inside ? "" : interior_mark(held), leak_kinds[chain->kind].verdict);
     if (chain->has_root)
-        print(out, "  %s\n", chain_root_label(&chain->root));
+        print(out, "  %s%s%s\n", chain_root_label(&chain->root),
+              chain->root_container ? ", a " : "", chain->root_container ?: "");
     for (size_t i = 0; i < array_size(chain->links); i++) {
         const ChainLink *link = ARRAY_AT(ChainLink, chain->links, i);
         const char *arrow = i == 0 && !chain->has_root ? "lost: " : "-> ";
 
-        print(out, "  %s%s %s%s%s\n", link->is_aside ? "   among " : arrow,
-              chain_link_amount(link).text, chain_link_origin(link),
-              link->has_offset ? text_brief(", at +%zu", link->offset) : "", interior_mark(link));
+        print_link(out, link->is_aside ? "   among " : arrow, link);
     }
+    if (held->type.label)
+        print(out, "  %s%s\n",
+              chain->has_root || array_size(chain->links) ? "-> " : "lost: ", held->type.label);
 }
 
 void cycles_print(Output *out, const Array *cycles)
@@ -103,12 +171,8 @@ void cycles_print(Output *out, const Array *cycles)
 
         print(out, "%s hang on %s lost cycle%s of\n", text_share(cycle->hanging),
               text_number((Long)cycle->count), plural(cycle->count));
-        for (size_t step = 0; step < array_size(cycle->links); step++) {
-            const ChainLink *link = ARRAY_AT(ChainLink, cycle->links, step);
-
-            print(out, "  %s%s %s\n", step ? "-> " : "", chain_link_amount(link).text,
-                  chain_link_origin(link));
-        }
+        for (size_t step = 0; step < array_size(cycle->links); step++)
+            print_link(out, step ? "-> " : "", ARRAY_AT(ChainLink, cycle->links, step));
         print(out, "  -> %sback to the first\n",
               cycle->more ? text_brief("%s more, and ", text_number((Long)cycle->more)) : "");
     }

@@ -18,7 +18,13 @@ BriefText chain_link_amount(const ChainLink *link);
 
 /* Each of these is interned and escaped. */
 const char *chain_root_label(const ChainRoot *word);
-const char *chain_link_origin(const ChainLink *link);
+const char *chain_link_origin(const ChainLink *link); /* With its type and its fields. */
 
-/* "from LINE", after the C++ class if there is one. */
-const char *origin_label(const char *class, const char *line);
+/* "from LINE", after the type or else the C++ class, if there is one. */
+const char *origin_label(const char *type, const char *class, const char *line);
+
+/* ", field NAME (CONTAINER)", or "" if it says nothing. */
+const char *field_remark(Field field);
+
+/* A field's name without the "[]" of a block that is an array. It can be empty. */
+const char *field_short_name(Field field);

@@ -1,9 +1,11 @@
 #include "core/answers/inspection.h"
 
+#include "core/answers/chain_text.h"
 #include "core/answers/node_labels.h"
 #include "core/answers/why.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
+#include "core/graph/typing.h"
 
 static void print_pointer(Output *out, const Graph *graph, NodeId from, unsigned edge)
 {
@@ -14,6 +16,7 @@ static void print_pointer(Output *out, const Graph *graph, NodeId from, unsigned
     } else {
         print(out, "  +%lu in ", pointer.address - graph->blocks[from].start);
         print_node(out, graph, from);
+        print(out, "%s", field_remark(graph_field(graph, from, edge, true)));
     }
     print(out, "%s\n", pointer.inside ? text_brief(" (to +%zu)", pointer.inside) : "");
 }
@@ -53,33 +56,50 @@ void referrers_print(Output *out, const Graph *graph, Addr address)
         print(out, "  none, in any root or live block\n");
 }
 
-Array *types_find(const Graph *graph)
+Array *types_find(const Graph *graph, Share *unknown)
 {
-    const char **labels = NEW_IN(graph->arena, const char *, graph->origins.count);
+    const char **classes = NEW_IN(graph->arena, const char *, graph->origins.count);
     Ranking ranking = ranking_start();
 
+    *unknown = (Share){0};
     for (NodeId block = 0; block < graph->block_count; block++) {
-        const char *class = graph_origin(graph, block)->class;
-        const char **label = &labels[graph->blocks[block].origin];
+        const Origin *origin = graph_origin(graph, block);
+        const char **class = &classes[graph->blocks[block].origin];
+        Share share = {0, (Long)graph_size(graph, block), 1};
 
-        if (class && !graph_origin(graph, block)->is_ignored)
-            ranking_add(&ranking, *label = *label ?: label_class(class),
-                        (Share){0, (Long)graph_size(graph, block), 1});
+        if (origin->is_ignored)
+            continue;
+        if (origin->class && !*class)
+            *class = label_class(origin->class);
+        const char *label = graph_type(graph, block).label ?: *class;
+        if (label)
+            ranking_add(&ranking, label, share);
+        else
+            *unknown = (Share){0, unknown->bytes + share.bytes, unknown->blocks + 1};
     }
     return ranking_finish(&ranking);
 }
 
 void types_print(Output *out, const Graph *graph, unsigned most)
 {
-    Array *ranks = types_find(graph);
+    bool has_types = graph_has_types(graph);
+    Share unknown;
+    Array *ranks = types_find(graph, &unknown);
+    Long all_bytes = unknown.bytes;
 
-    for (size_t i = 0; i < MIN(most, array_size(ranks)); i++) {
+    for (size_t i = 0; i < array_size(ranks); i++) {
         const Rank *rank = ARRAY_AT(Rank, ranks, i);
 
-        print(out, "%s of class %s\n",
-              text_share_in_column(((Share){0, rank->bytes, rank->blocks})), rank->label);
+        all_bytes += rank->bytes;
+        if (i < most)
+            print(out, "%s of %s %s\n",
+                  text_share_in_column(((Share){0, rank->bytes, rank->blocks})),
+                  has_types ? "type" : "class", rank->label);
     }
-    if (!array_size(ranks))
+    if (has_types)
+        print(out, "%s of no known type, out of %s B\n", text_share_in_column(unknown),
+              text_number(all_bytes));
+    else if (!array_size(ranks))
         print(out, "No live block starts with a C++ object that has virtual functions and RTTI.\n");
     array_delete(ranks);
 }

@@ -18,6 +18,7 @@ typedef struct {
 Referrers referrers_find(const Graph *graph, Addr address);
 void referrers_print(Output *out, const Graph *graph, Addr address);
 
-/* An Array of Rank, which the caller deletes: live totals by C++ class. */
-Array *types_find(const Graph *graph);
+/* An Array of Rank, which the caller deletes: live totals by type, or else by C++ class. `unknown`
+ * gets the rest. */
+Array *types_find(const Graph *graph, Share *unknown);
 void types_print(Output *out, const Graph *graph, unsigned most);

@@ -2,17 +2,19 @@
 
 #include "core/answers/chain_text.h"
 #include "core/blame/ranking.h"
+#include "core/graph/typing.h"
 
 const char *label_root(const Graph *graph, NodeId root, unsigned edge)
 {
-    ChainRoot word = graph_root_word(graph, root, edge);
+    Field field = edge == NO_EDGE ? (Field){0} : graph_field(graph, root, edge, true);
+    ChainRoot word = graph_root_field(graph, root, edge, field);
 
     return chain_root_label(&word);
 }
 
 const char *label_origin(const Graph *graph, NodeId block)
 {
-    return origin_label(graph_origin(graph, block)->class,
+    return origin_label(graph_type(graph, block).label, graph_origin(graph, block)->class,
                         ranking_label(graph_context(graph, block)));
 }
 

@@ -1,6 +1,7 @@
 #include "core/graph/chains.h"
 
 #include "core/base/progress.h"
+#include "core/graph/typing.h"
 
 /* Some blocks of one link. */
 typedef struct Tally {
@@ -12,6 +13,7 @@ typedef struct Tally {
     bool branches;     /* Others are held too. */
     HashTable origins; /* Of OriginShare. Only along the chain that is being described. */
     const struct Tally *shown_as; /* Of the blocks in question: the group that they are part of. */
+    FieldSet onward, between;     /* As a ChainLink's. */
 } Tally;
 
 typedef struct {
@@ -28,15 +30,35 @@ typedef struct {
     HashTable groups; /* Of Tally. */
 } Explainer;
 
+/* As graph_best_edge for each block, which would be quadratic in the length of an array. */
+static unsigned *find_holding_edges(const Graph *graph)
+{
+    unsigned *edges = NEW_UNSET(graph->arena, unsigned, graph->block_count);
+
+    for (NodeId from = 0; from < graph->node_count; from++) {
+        for (unsigned edge = graph->first_edge[from]; edge < graph->first_edge[from + 1]; edge++) {
+            NodeId to = EDGE_TARGET(graph_edge(graph, edge));
+
+            if (graph->holder[to] == from &&
+                (edges[to] == NO_EDGE || (graph_pointer(graph, from, edges[to]).inside &&
+                                          !graph_pointer(graph, from, edge).inside)))
+                edges[to] = edge;
+        }
+    }
+    return edges;
+}
+
 ChainFinder chain_finder(const Graph *graph)
 {
     return (ChainFinder){folding_start(graph, graph->holder),
-                         NEW_IN(graph->arena, uint8_t, graph->node_count), 0};
+                         NEW_IN(graph->arena, uint8_t, graph->node_count), 0,
+                         graph_has_types(graph) ? find_holding_edges(graph) : NULL};
 }
 
 void chain_finder_destroy(ChainFinder *finder)
 {
     arena_free(finder->folding.graph->arena, finder->counted_in);
+    arena_free(finder->folding.graph->arena, finder->holding_edge);
     folding_destroy(&finder->folding);
 }
 
@@ -103,11 +125,21 @@ static LinkId link_of_group(const Explainer *explainer, const Tally *group)
     return folding_link_of(explainer->chains, group->example);
 }
 
+static void note_field(const ChainFinder *finder, FieldSet *fields, NodeId held)
+{
+    const Graph *graph = finder->folding.graph;
+
+    if (finder->holding_edge && !fields->is_unknown)
+        field_set_add(fields,
+                      graph_field(graph, graph->holder[held], finder->holding_edge[held], false));
+}
+
 static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, HashTable *tallies)
 {
     const Graph *graph = explainer->graph;
     ChainFinder *finder = explainer->finder;
     bool is_short = folding_link_of(explainer->chains, held) != group;
+    LinkId below = group;
 
     for (; held < graph->block_count && graph->holder[held] != NO_NODE;
          held = graph->holder[held]) {
@@ -116,6 +148,8 @@ static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, H
         LinkId like = is_short ? like_link_on(explainer->chains, group, link) : NO_LINK;
         Tally *tally = HASH_NODE(Tally, *tallies, like != NO_LINK ? like : link);
 
+        note_field(finder, tally->node.key == below ? &tally->between : &tally->onward, held);
+        below = tally->node.key;
         if (finder->counted_in[holder] == finder->chain_number) {
             tally->branches |= !is_short && tally->leads_to != held;
             return;
@@ -167,6 +201,7 @@ static ChainLink describe_blocks(const Explainer *explainer, Tally *tally)
                       .count = tally->count,
                       .size = tally->size,
                       .class = graph_origin(graph, tally->example)->class,
+                      .type = graph_type(graph, tally->example),
                       .usage = NEW_ARRAY_IN(explainer->results, Share),
                       .is_held_inside =
                           holder != NO_NODE && best_pointer(graph, holder, tally->example).inside};
@@ -184,14 +219,52 @@ static bool leads_to_link(const Folding *chains, LinkId first, LinkId link)
     return link == first;
 }
 
+/* A container's buckets and nodes are one thing to the programmer. */
+static bool are_one_container(const ChainLink *above, const ChainLink *link)
+{
+    return above && above->type.is_inside && link->type.is_inside &&
+           (above->type.label == link->type.label || (above->type.is_plumbing && !link->is_aside));
+}
+
+static void add_link(Array *links, ChainLink link)
+{
+    ChainLink *above = array_last(links);
+
+    if (!are_one_container(above, &link)) {
+        array_add(links, &link);
+        return;
+    }
+    array_add_many(above->usage, link.usage->elements, link.usage->count);
+    above->size = above->size == link.size ? link.size : 0;
+    above->bytes += link.bytes;
+    above->count += link.count;
+    above->has_offset = false;
+    above->is_aside &= link.is_aside;
+    if (above->type.label != link.type.label || link.onward.is_unknown ||
+        (link.onward.count && !link.is_aside))
+        above->onward = link.onward;
+    above->type = link.type;
+    above->class = link.class;
+    array_delete(link.usage);
+}
+
+static void set_root(const Graph *graph, Chain *chain, const Tally *tally, unsigned edge)
+{
+    Field field = edge == NO_EDGE ? field_set_common(&tally->onward)
+                                  : graph_field(graph, tally->example, edge, true);
+
+    chain->has_root = true;
+    chain->root = graph_root_field(graph, tally->example, edge, field);
+    chain->root_container = field.container;
+}
+
 static void add_holder(const Explainer *explainer, Chain *chain, Tally *tally, LinkId last)
 {
     const Graph *graph = explainer->graph;
     unsigned edge = graph_best_edge(graph, tally->example, tally->leads_to);
 
     if (graph_root(graph, tally->example)) {
-        chain->has_root = true;
-        chain->root = graph_root_word(graph, tally->example, tally->branches ? NO_EDGE : edge);
+        set_root(graph, chain, tally, tally->branches ? NO_EDGE : edge);
         return;
     }
     ChainLink link = describe_blocks(explainer, tally);
@@ -199,7 +272,15 @@ static void add_holder(const Explainer *explainer, Chain *chain, Tally *tally, L
     link.has_offset = tally->count == 1 && !tally->branches;
     link.offset =
         graph_pointer(graph, tally->example, edge).address - graph->blocks[tally->example].start;
-    array_add(chain->links, &link);
+    if (link.has_offset) {
+        field_set_add(&link.onward, graph_field(graph, tally->example, edge, !link.type.is_inside));
+    } else if (tally->node.key == last) { /* The blocks in question hold each other. */
+        link.onward = tally->between;
+    } else {
+        link.onward = tally->onward;
+        link.between = tally->between;
+    }
+    add_link(chain->links, link);
 }
 
 /* An Array of pointers to the tallies that count anything. */
@@ -243,6 +324,9 @@ static Chain describe_group(Explainer *explainer, Tally *group)
     for (size_t i = 0; i < array_size(holders); i++)
         add_holder(explainer, &chain, *ARRAY_AT(Tally *, holders, i),
                    link_of_group(explainer, group));
+    if (are_one_container(array_last(chain.links), &chain.held) &&
+        !field_set_has_name(&((ChainLink *)array_last(chain.links))->onward))
+        array_truncate(chain.links, chain.links->count - 1);
     array_delete(holders);
     hash_destroy(&tallies);
     return chain;

@@ -2,6 +2,8 @@
  * that block's chain of holders. */
 #include "core/graph/cycles.h"
 
+#include "core/graph/typing.h"
+
 enum { MOST_SHAPES = 10, MOST_LINKS = 20 };
 
 typedef struct {
@@ -68,6 +70,7 @@ static ChainLink describe_run(const Graph *graph, NodeId first)
 {
     ChainLink link = {.size = graph_size(graph, first),
                       .class = graph_origin(graph, first)->class,
+                      .type = graph_type(graph, first),
                       .usage = NEW_ARRAY_IN(graph->arena, Share)};
 
     usage_add(link.usage, graph_context(graph, first), (Long)link.size, 1);
@@ -97,6 +100,11 @@ static LostCycle describe_cycle(Folding *chains, NodeId last)
         link->size = link->size == graph_size(graph, block) ? link->size : 0;
         link->bytes += graph_size(graph, block);
         link->count++;
+        NodeId next = *ARRAY_AT(NodeId, path, (cycle.more > 1 ? cycle.more - 1 : path->count) - 1);
+        if (graph_has_types(graph) &&
+            (cycle.more == 1 || folding_likeness(chains, next) != likeness))
+            field_set_add(&link->onward,
+                          graph_field(graph, block, graph_best_edge(graph, block, next), false));
     }
     array_delete(path);
     return cycle;

@@ -1,10 +1,12 @@
 #include "core/graph/folding.h"
 
 #include "core/blame/ranking.h"
+#include "core/graph/typing.h"
 
-typedef struct {
+typedef struct Likeness {
     HashNode node; /* Keyed by label. */
     unsigned call, id;
+    const char *type;
 } Likeness;
 
 /* Remembers which link a likeness gets under a parent. */
@@ -20,7 +22,7 @@ Folding folding_start(const Graph *graph, const NodeId *above)
     return (Folding){.graph = graph,
                      .above = above,
                      .link_of = NEW_UNSET(arena, LinkId, graph->node_count),
-                     .likeness_of_origin = NEW_IN(arena, unsigned, graph->origins.count),
+                     .likeness_of_origin = NEW_IN(arena, Likeness *, graph->origins.count),
                      .links.arena = arena,
                      .by_parent.arena = arena,
                      .likenesses.arena = arena,
@@ -39,24 +41,26 @@ void folding_destroy(Folding *folding)
 
 static bool likenesses_differ(const void *first, const void *second)
 {
-    return ((const Likeness *)first)->call != ((const Likeness *)second)->call;
+    return ((const Likeness *)first)->call != ((const Likeness *)second)->call ||
+           ((const Likeness *)first)->type != ((const Likeness *)second)->type;
 }
 
 unsigned folding_likeness(Folding *folding, NodeId block)
 {
-    unsigned *known = &folding->likeness_of_origin[folding->graph->blocks[block].origin];
+    Likeness **latest = &folding->likeness_of_origin[folding->graph->blocks[block].origin];
+    const char *type = graph_type(folding->graph, block).label;
 
-    if (!*known) {
+    if (!*latest || (*latest)->type != type) {
         ContextId context = graph_context(folding->graph, block);
         Likeness wanted = {
-            {.key = (uintptr_t)ranking_label(context)}, context_by_id(context)->call, 0};
-        Likeness *likeness =
-            HASH_NODE_LIKE(Likeness, folding->likenesses, wanted, likenesses_differ);
+            {.key = *latest ? (*latest)->node.key : (uintptr_t)ranking_label(context)},
+            context_by_id(context)->call,
+            folding->likenesses.count + 1,
+            type};
 
-        likeness->id = likeness->id ?: folding->likenesses.count;
-        *known = likeness->id;
+        *latest = HASH_NODE_LIKE(Likeness, folding->likenesses, wanted, likenesses_differ);
     }
-    return *known;
+    return (*latest)->id;
 }
 
 static LinkId new_link(Folding *folding, LinkId parent, NodeId example, unsigned likeness)

@@ -1,6 +1,7 @@
 /* Folds a tree of blocks, such as their chains or their dominators, into a small tree of links.
  *
- * Blocks are *like* if the same call allocated them for the same line of the user's. Like blocks
+ * Blocks are *like* if the same call allocated them for the same line of the user's, and
+ * debug info does not give them different types. Like blocks
  * under one link share a link. A block that is like one higher on its own chain joins that one's
  * link, so a list or a tree of any depth is one link, and no chain is longer than there are kinds
  * of block. */
@@ -20,8 +21,8 @@ typedef struct {
 typedef struct {
     const Graph *graph;
     const NodeId *above;
-    LinkId *link_of; /* By node; made when first asked for. */
-    unsigned *likeness_of_origin;
+    LinkId *link_of;                      /* By node; made when first asked for. */
+    struct Likeness **likeness_of_origin; /* That of its latest block. */
     Table links;
     HashTable by_parent, likenesses;
     Array *path;

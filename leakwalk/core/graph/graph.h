@@ -90,6 +90,11 @@ static inline Edge graph_edge(const Graph *graph, unsigned index)
     return *TABLE_AT(Edge, graph->edges, index);
 }
 
+static inline bool graph_has_pointers(const Graph *graph, NodeId node)
+{
+    return graph->first_edge[node] < graph->first_edge[node + 1];
+}
+
 /* NULL for a block. */
 static inline Root *graph_root(const Graph *graph, NodeId node)
 {

@@ -1,16 +1,75 @@
 #include "core/graph/typing.h"
 
+#include "core/base/text.h"
 #include "core/blame/labels.h"
 
 const char *graph_type_label(const Graph *graph, NodeId block)
 {
-    const char *type = graph->typing ? graph->typing->type_of(graph->typing, block) : NULL;
     const char *class = graph_origin(graph, block)->class;
 
-    return type ?: class ? label_class(class) : NULL;
+    return graph_type(graph, block).label ?: class ? label_class(class) : NULL;
 }
 
 const char *graph_field_label(const Graph *graph, NodeId from, unsigned edge)
 {
-    return graph->typing ? graph->typing->field_of(graph->typing, from, edge) : NULL;
+    const char *name = graph_field(graph, from, edge, true).name;
+
+    return name && *name ? name : NULL;
+}
+
+const char *field_path(const char *whole, const char *field)
+{
+    return text_format("%s%s%s", whole, *field && *field != '[' ? "." : "", field);
+}
+
+ChainRoot graph_root_field(const Graph *graph, NodeId root, unsigned edge, Field field)
+{
+    ChainRoot word = graph_root_word(graph, root, edge);
+    const char *symbol = graph_root(graph, root)->symbol;
+    bool is_any_element = field.name && !field.container && strcmp(field.name, "[]") == 0;
+
+    if (field.name && symbol)
+        word.variable = field_path(label_global(symbol, 0), is_any_element ? "" : field.name);
+    else if (field.name && *field.name)
+        word.variable = field.name;
+    return word;
+}
+
+void field_set_add(FieldSet *set, Field field)
+{
+    for (unsigned i = 0; i < set->count; i++) {
+        if (set->fields[i].name == field.name)
+            return;
+    }
+    set->is_unknown |= !field.name || set->count == COUNT_OF(set->fields);
+    if (set->is_unknown)
+        set->count = 0;
+    else
+        set->fields[set->count++] = field;
+}
+
+Field field_set_common(const FieldSet *set)
+{
+    const char *first = set->fields[0].name;
+    size_t length = 0;
+
+    if (set->count <= 1)
+        return set->count ? set->fields[0] : (Field){0};
+    for (size_t at = 0; first[at]; at++) {
+        for (unsigned i = 1; i < set->count; i++) {
+            if (set->fields[i].name[at] != first[at])
+                return (Field){.name = text_intern_part(first, length)};
+        }
+        length = first[at] == '.' ? at : length;
+    }
+    return (Field){.name = text_intern_part(first, length)};
+}
+
+bool field_set_has_name(const FieldSet *set)
+{
+    for (unsigned i = 0; i < set->count; i++) {
+        if (*set->fields[i].name && strcmp(set->fields[i].name, "[]") != 0)
+            return true;
+    }
+    return false;
 }

@@ -6,6 +6,26 @@
 #include "core/model/root.h"
 #include "core/model/shares.h"
 
+/* What debug info says of a block. Its text, and a field's, is interned and escaped. */
+typedef struct {
+    const char *label; /* Or NULL, if it is not known. */
+    bool is_inside;    /* Of a standard container or smart pointer. */
+    bool is_plumbing;  /* It only leads to more of that, as a hash table's buckets do. */
+} BlockType;
+
+/* Where a block or a global has a pointer, as the programmer would write it. */
+typedef struct {
+    const char *name;      /* Such as "slots[3].name". Empty for the whole; NULL if not known. */
+    const char *container; /* Its type, if that is of the standard library. Or NULL. */
+} Field;
+
+/* The fields of some pointers. It is empty if they are many, or one is not known. */
+typedef struct {
+    Field fields[3];
+    uint8_t count;
+    bool is_unknown;
+} FieldSet;
+
 /* A root, or one word of it. */
 typedef struct {
     Root root;            /* Its address is the word's, if one is meant. */
@@ -22,6 +42,9 @@ typedef struct {
     bool is_aside; /* Off the chain: the blocks above them alternate with them. */
     bool has_offset;
     size_t offset; /* Of the pointer to the next link. */
+    BlockType type;
+    FieldSet onward;  /* Their pointers to the next link. */
+    FieldSet between; /* Their pointers to each other, on the way there. */
 } ChainLink;
 
 typedef struct {
@@ -29,7 +52,8 @@ typedef struct {
     ChainLink held;
     bool has_root;
     ChainRoot root;
-    Array *links; /* Of ChainLink, from the root down. */
+    const char *root_container; /* As a field's. */
+    Array *links;               /* Of ChainLink, from the root down. */
 } Chain;
 
 /* Lost cycles that go through like blocks in the same order. */

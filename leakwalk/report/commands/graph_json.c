@@ -4,11 +4,30 @@
 #include "core/answers/node_labels.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
+#include "core/graph/typing.h"
 
-static void set_class(json_object *object, const char *class)
+static void set_if_known(json_object *object, const char *key, const char *text)
 {
-    if (class)
-        json_set_text(object, "type", label_class(class));
+    if (text && *text)
+        json_set_text(object, key, text);
+}
+
+static void set_field(json_object *object, Field field)
+{
+    set_if_known(object, "field", field.name);
+    set_if_known(object, "container", field.container);
+}
+
+static void set_fields(json_object *object, const char *key, const FieldSet *set)
+{
+    json_object *array = NULL;
+
+    for (unsigned i = 0; i < set->count; i++) {
+        if (*set->fields[i].name || set->fields[i].container) {
+            array = array ?: json_add_array(object, key);
+            set_field(json_append_object(array), set->fields[i]);
+        }
+    }
 }
 
 static void set_link(json_object *object, const ChainLink *link)
@@ -16,7 +35,9 @@ static void set_link(json_object *object, const ChainLink *link)
     g_autoptr(Array) ranks = ranking_of(link->usage);
 
     json_set_share(object, (Share){0, (Long)link->bytes, (Long)link->count});
-    set_class(object, link->class);
+    set_if_known(object, "type", link->type.label ?: link->class ? label_class(link->class) : NULL);
+    set_fields(object, "fields", &link->onward);
+    set_fields(object, "linked_by", &link->between);
     json_object *lines = json_add_array(object, "lines");
     for (size_t i = 0; i < array_size(ranks); i++)
         json_object_array_add(lines, json_text(ARRAY_AT(Rank, ranks, i)->label));
@@ -48,6 +69,7 @@ void json_set_chains(json_object *object, const Array *chains)
                       leak_kind_is_lost(chain->kind) ? "lost" : leak_kinds[chain->kind].name);
         set_link(json_add_object(one, "held"), &chain->held);
         json_set_text(one, "root", chain->has_root ? chain_root_label(&chain->root) : NULL);
+        set_if_known(one, "root_container", chain->root_container);
         set_links(one, chain->links);
     }
 }
@@ -74,10 +96,11 @@ void json_set_node(json_object *object, const Graph *graph, NodeId node, unsigne
     }
     json_set_address(object, "address", graph->blocks[node].start);
     json_set_number(object, "size", (Long)graph_size(graph, node));
-    set_class(object, graph_origin(graph, node)->class);
+    set_if_known(object, "type", graph_type_label(graph, node));
     json_set_text(object, "line", ranking_label(graph_context(graph, node)));
-    if (edge != NO_EDGE)
-        json_set_number(
-            object, "offset",
-            (Long)(graph_pointer(graph, node, edge).address - graph->blocks[node].start));
+    if (edge == NO_EDGE)
+        return;
+    json_set_number(object, "offset",
+                    (Long)(graph_pointer(graph, node, edge).address - graph->blocks[node].start));
+    set_field(object, graph_field(graph, node, edge, true));
 }

@@ -75,7 +75,8 @@ int command_types(Output *out, const Request *request)
         return 0;
     }
     g_autoptr(json_object) answer = json_object_new_object();
-    g_autoptr(Array) ranks = types_find(graph);
+    Share unknown;
+    g_autoptr(Array) ranks = types_find(graph, &unknown);
     json_object *types = json_add_array(answer, "types");
     for (size_t i = 0; i < MIN(most, array_size(ranks)); i++) {
         const Rank *rank = ARRAY_AT(Rank, ranks, i);
@@ -84,6 +85,7 @@ int command_types(Output *out, const Request *request)
         json_set_text(row, "type", rank->label);
         json_set_share(row, (Share){0, rank->bytes, rank->blocks});
     }
+    json_set_share(json_add_object(answer, "unknown"), unknown);
     json_print(out, answer);
     return 0;
 }

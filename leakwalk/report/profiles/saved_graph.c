@@ -3,9 +3,11 @@
 #include "core/base/progress.h"
 #include "core/formats/graph_reader.h"
 #include "core/graph/builder.h"
+#include "report/options/options.h"
 #include "report/profiles/ignoring.h"
 #include "report/symbols/object_symbols.h"
 #include "report/symbols/tail_calls.h"
+#include "report/types/inferred_typing.h"
 
 /* In a stripped program each word of a global is a root of its own. With the symbol they are one.
  */
@@ -47,5 +49,7 @@ const char *saved_graph_read(const ProfileFile *file, Arena *arena, Graph **grap
     *graph = graph_finish(&namer.builder);
     graph_restore_tail_calls(*graph);
     ignore_in_graph(*graph);
+    if (report_options.infers_types)
+        (*graph)->typing = inferred_typing(*graph);
     return NULL;
 }

@@ -1,4 +1,5 @@
-/* The graph of a profile file, with the names and the rules that only the workstation has. */
+/* The graph of a profile file, with the names, the rules and the types that only the workstation
+ * has. */
 #pragma once
 
 #include "core/formats/profile_file.h"

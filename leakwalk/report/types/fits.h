@@ -1,0 +1,18 @@
+/* Whether a block could be of a type, by its size and by where its pointers are. */
+#pragma once
+
+#include "core/graph/graph.h"
+#include "report/types/type.h"
+
+bool size_fits(Type *type, size_t size);
+
+/* How a block's first few dozen pointers lie in a type. */
+typedef struct {
+    bool is_contradicted; /* One is where the type has a number. */
+    bool has_stray;       /* One is where the type has no pointer. */
+    bool has_misfit;      /* One is to a block that is unlike what the type says. */
+    bool is_confirmed;    /* One is to a block of just the size that the type says. */
+    size_t last;          /* The offset of the last that is where the type has a pointer. */
+} Fit;
+
+Fit fit_of(const Graph *graph, NodeId block, Type *type);
