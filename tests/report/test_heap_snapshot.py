@@ -91,6 +91,9 @@ def test_the_cache_service():
     blob = report.site("cache_service.cpp", "remember_blob(long)", "blob")
     assert snapshot.names(512) == {f"block from {blob}"} and len(snapshot.ids(512)) == 4000
     check_against_retainers(snapshot, "profile.lw")
+    typed = Snapshot("profile.lw")
+    assert typed.retained["Registry"] == 2248696 + 56
+    assert typed.names(512) == {f"char[] from {blob}"}
 
 
 @pytest.mark.parametrize("seed, interior_share", [(1, 0), (2, 0.15), (3, 0.3)])

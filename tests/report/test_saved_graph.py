@@ -11,6 +11,7 @@ from generators import graph_programs
 from harness import leaks, live, pprof, report, target
 from harness.target import build, place
 
+pytestmark = pytest.mark.once
 portable = pytest.mark.portable
 on_one_target = pytest.mark.targets("amd64")
 
@@ -67,7 +68,6 @@ def test_the_file_and_the_live_process_give_the_same_answers(seed):
 
 
 @portable
-@pytest.mark.once
 def test_json_has_the_answers_of_brute_force():
     graph = graph_programs.generate(5, interior_share=0)
     Path("graph.c").write_text(graph.source())

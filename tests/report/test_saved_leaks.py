@@ -11,7 +11,7 @@ from harness import leaks, report, target
 from harness.leaks import EVERYTHING
 from harness.target import build
 
-pytestmark = pytest.mark.portable
+pytestmark = [pytest.mark.portable, pytest.mark.once]
 ALL_KINDS = "--show-leak-kinds=all"
 FAMILY = ["lost_family.cpp", "-std=c++17", "-fno-builtin"]
 LOST = "definitely lost"

@@ -36,6 +36,7 @@ RUNS = {
 
 
 @pytest.mark.targets("amd64")
+@pytest.mark.once
 @pytest.mark.parametrize(
     "kind", [pytest.param(kind, marks=[needs_root] * (kind == "held open")) for kind in RUNS]
 )

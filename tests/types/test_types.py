@@ -11,6 +11,8 @@ from generators import typed_programs
 from harness import report, target
 from harness.target import WORD, build, place
 
+pytestmark = pytest.mark.once
+
 
 def record(program, *options):
     """Gives what the program printed, and the log."""
@@ -197,7 +199,6 @@ def test_without_types_the_answer_is_the_live_one(lists_log):
 
 
 @pytest.mark.targets("amd64")
-@pytest.mark.once
 @pytest.mark.parametrize("level", [0, 2])
 def test_rusts_boxes_counts_and_collections(level, real_home, monkeypatch):
     monkeypatch.setenv("HOME", real_home)

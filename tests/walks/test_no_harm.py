@@ -52,6 +52,7 @@ def failing_in_turn(passes, *arguments):
 
 
 @pytest.mark.portable
+@pytest.mark.once
 @pytest.mark.parametrize(
     "command, answer",
     [
