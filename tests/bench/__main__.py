@@ -66,7 +66,8 @@ def floor(runs: int, wanted: list[str], other_build: Path | None) -> None:
     rivals = runners("leakwalk")
     if other_build:
         rivals["other build"] = jobs.leakwalk_of(other_build)
-    rivals |= runners("massif", *([] if target.EMULATOR else ["fp", "unwind"]))
+    else:
+        rivals |= runners("massif", *([] if target.EMULATOR else ["fp", "unwind"]))
     race(wanted, rivals, time)
 
 
@@ -178,7 +179,7 @@ def main() -> None:
         "--against",
         type=build_folder,
         metavar="BUILD_FOLDER",
-        help="in floor, also race this other build of leakwalk for the same target",
+        help="in floor, race this other build for the same target, in place of the other tools",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()

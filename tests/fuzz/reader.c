@@ -44,7 +44,8 @@ static void ask_graph(Input *input)
     run(command_why, (Request){input, NULL, (char *[]){"*"}, 1});
     run(command_who_points_at, (Request){input, NULL, &address, 1});
     run(command_retainers, (Request){.input = input});
-    if (!input->file.profile.walk.failure)
+    input_add_leak_kinds(input);
+    if (input->file.profile.measures[MEASURE_LEAKED])
         run(command_leaks, (Request){.input = input});
     run(command_types, (Request){.input = input});
     run(command_heap_snapshot, (Request){.input = input});

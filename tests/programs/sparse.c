@@ -1,4 +1,4 @@
-/* Has 256 MB each of several kinds of memory, nearly all untouched, with the only pointer to a
+/* Has 64 MB each of several kinds of memory, nearly all untouched, with the only pointer to a
  * block in the middle of each. Each line of input makes it tell how much its files take.
  *
  *   1001  private     1002  shared     1003  a shared file     1004  a private copy of a file
@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SIZE = 256 << 20, PAGE = 4096, MIDDLE = SIZE / 2 / sizeof(void *) };
+enum { SIZE = 64 << 20, PAGE = 4096, MIDDLE = SIZE / 2 / sizeof(void *) };
 
 static int files[4], file_count;
 void **large;

@@ -63,9 +63,9 @@ def test_a_failed_call_is_reported_and_harms_neither_the_program_nor_a_file(kind
         for name in names:
             text = (folder / name).read_text("latin-1")
             is_blamed = name in [Path(path).name for path in failed]
-            if is_blamed and (kind != "held open" or "The previous file is kept" in run.stderr):
+            if is_blamed and (name == "asked.ms" or "The previous file is kept" in run.stderr):
                 assert text == PREVIOUS
-            elif is_blamed:  # It cannot be replaced, only overwritten.
+            elif is_blamed and kind == "held open":  # It cannot be replaced, only overwritten.
                 assert text == ""
             else:
                 READERS[name](folder / name)
