@@ -2,10 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/blame/source_frame.h"
+#include "core/formats/chain_records.h"
 #include "core/formats/profile_format.h"
 
-/* Of all amounts together, and of all changes, each of which can count in every snapshot. */
-#define MOST_BYTES (1ULL << 62)
+/* Of all changes together, each of which can count in every snapshot. */
 #define MOST_CHANGED_BYTES (1ULL << 49)
 
 Records records_start(ProfileFile *file, ULong version)
@@ -46,47 +46,10 @@ void records_finish(Records *records)
     array_delete(records->data);
 }
 
-static Long take_amount(Records *records, Fields *fields)
-{
-    ULong amount = field_number(fields, MOST_BYTES - records->sum);
-
-    records->sum += amount;
-    return (Long)amount;
-}
-
-/* A reference to one of this profile's rows of a table, which starts at `first`. */
-static unsigned take_row(Fields *fields, const Table *table, unsigned first)
-{
-    unsigned row = field_number(fields, INT32_MAX);
-
-    if (row >= table->count - first)
-        fields_fail(fields, text_format("nothing before it has the number %u", row));
-    return fields->problem ? 0 : first + row;
-}
-
 static void take_own_number(Fields *fields, const Table *table, unsigned first)
 {
     if (field_number(fields, INT32_MAX) != table->count - first)
         fields_fail(fields, "its number does not follow the last one's");
-}
-
-static ContextId take_context(const Records *records, Fields *fields)
-{
-    if (is_digit(*fields->rest))
-        return take_row(fields, &all_contexts, records->profile->contexts.first);
-    return CONTEXT_ROOT + FIELD_CHOICE(fields, PROFILE_ROOT_CONTEXTS);
-}
-
-static Addr take_place(const Records *records, Fields *fields, const CodeObject **object)
-{
-    *object = NULL;
-    if (field_is_none(fields))
-        return field_number(fields, UINTPTR_MAX);
-    unsigned id = take_row(fields, &all_objects, records->profile->objects.first);
-    if (fields->problem)
-        return 0;
-    *object = object_by_id(id);
-    return (*object)->bias + field_number(fields, UINTPTR_MAX);
 }
 
 static void take_run(Records *records, Fields *fields)
@@ -224,14 +187,6 @@ static void take_snapshot(Records *records, Fields *fields)
         fields_fail(fields, "there can be at most 10,000 snapshots");
 }
 
-/* NULL, and a problem, if there is none. */
-static void *last_of(const Array *array, Fields *fields, const char *name)
-{
-    if (!array_size(array))
-        fields_fail(fields, text_format("it must follow a %s", name));
-    return array_last(array);
-}
-
 static void take_change(Records *records, Fields *fields)
 {
     const Snapshot *snapshot = last_of(records->profile->snapshots, fields, "snapshot");
@@ -241,12 +196,6 @@ static void take_change(Records *records, Fields *fields)
     records->sum_of_changes += change.bytes;
     if (snapshot)
         usage_pack(&records->changes, change);
-}
-
-static void take_moment(Records *records, Fields *fields)
-{
-    records->profile->walk.moment = text_escaped(field_text(fields) ?: "", "");
-    records->profile->walk.heap_bytes = take_amount(records, fields);
 }
 
 static void take_data(Records *records, Fields *fields)
@@ -275,80 +224,6 @@ static void take_epoch(Records *records, Fields *fields)
 {
     records->profile->run.start = field_number(fields, UINT64_MAX);
     records->profile->next_epoch = field_number(fields, UINT32_MAX);
-}
-
-static void take_walk(Records *records, Fields *fields)
-{
-    take_moment(records, fields);
-    if (records->file->graph_data)
-        fields_fail(fields, "a file has only one walk");
-    records->file->chains = records->file->chains ?: NEW_ARRAY(Chain);
-}
-
-static ChainLink take_blocks(Records *records, Fields *fields)
-{
-    ChainLink link = {.bytes = take_amount(records, fields), .usage = NEW_ARRAY(Share)};
-
-    link.count = take_amount(records, fields);
-    link.size = field_number(fields, INTPTR_MAX);
-    link.class = field_text(fields);
-    link.has_offset = !field_is_none(fields);
-    link.offset = link.has_offset ? field_number(fields, UINTPTR_MAX) : 0;
-    link.is_held_inside = field_number(fields, 1);
-    link.is_aside = field_number(fields, 1);
-    do /* The file does not say how much came from each. */
-        array_add(link.usage, &(Share){take_context(records, fields), 1, 1});
-    while (fields_are_left(fields));
-    return link;
-}
-
-static LeakKind take_leak_kind(Fields *fields)
-{
-    const char *names[LEAK_KINDS + 1] = {NULL};
-
-    for (unsigned kind = 0; kind < LEAK_KINDS; kind++)
-        names[kind] = leak_kinds[kind].name;
-    return field_choice(fields, names);
-}
-
-static void take_chain(Records *records, Fields *fields)
-{
-    Chain chain = {.kind = take_leak_kind(fields), .links = NEW_ARRAY(ChainLink)};
-
-    chain.held = take_blocks(records, fields);
-    if (records->file->chains)
-        array_add(records->file->chains, &chain);
-    else
-        fields_fail(fields, "it must follow a walk");
-}
-
-static void take_root(Records *records, Fields *fields)
-{
-    Chain *chain = last_of(records->file->chains, fields, "chain");
-    Root root = {.kind = FIELD_CHOICE(fields, PROFILE_ROOT_KINDS)};
-
-    root.thread = field_number(fields, UINT32_MAX);
-    root.address = take_place(records, fields, &root.object);
-    const char *variable = field_text(fields);
-    if (!field_is_none(fields)) {
-        unsigned id = take_row(fields, &all_calls, records->profile->calls.first);
-
-        root.call = !fields->problem && call_by_id(id)->address ? call_by_id(id) : NULL;
-    }
-    root.context = field_is_none(fields) ? CONTEXT_START_UP : take_context(records, fields);
-    if (chain) {
-        chain->has_root = true;
-        chain->root = (ChainRoot){root, variable};
-    }
-}
-
-static void take_link(Records *records, Fields *fields)
-{
-    Chain *chain = last_of(records->file->chains, fields, "chain");
-    ChainLink link = take_blocks(records, fields);
-
-    if (chain)
-        array_add(chain->links, &link);
 }
 
 static void take_end(Records *records, Fields *fields)

@@ -10,9 +10,6 @@ extern Bool VG_(get_fnname_no_cxx_demangle)(DiEpoch epoch, Addr address, const H
 /* What the XML gives as its tool. */
 extern const HChar *VG_(clo_toolname);
 
-/* Protocol 6 has summaries, and the core announces it from 3.26. */
-#define XML_HAS_SUMMARIES (__VALGRIND_MAJOR__ > 3 || __VALGRIND_MINOR__ >= 26)
-
 static inline Bool program_has_ended(void)
 {
     return VG_(count_living_threads)() == 0;

@@ -25,3 +25,6 @@
 #else
 #define READS_ZSTD False
 #endif
+
+/* Protocol 6 has summaries, and the core announces it from 3.26. */
+#define XML_HAS_SUMMARIES (__VALGRIND_MAJOR__ > 3 || __VALGRIND_MINOR__ >= 26)
