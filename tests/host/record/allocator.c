@@ -92,7 +92,9 @@ static bool change(Block *block, size_t least_alignment)
         next.size = one_in(2) ? next.size : block->size + block->size / 5;
         if (!allocator_resize(block, &next))
             return false;
-        expect_filled(next.start, MIN(room_of(block), room_of(&next)), block->owner.site);
+        expect_filled(next.start, MIN(room_of(block), next.size), block->owner.site);
+        if (next.size < block->size) /* What was cut off must hold no block. */
+            expect_filled(next.start + next.size, next.padding, 0);
     }
     *block = next;
     fill(block);
