@@ -45,7 +45,7 @@ def test_the_report_writes_the_very_massif_file_that_the_tool_did(source, option
 def test_chains_are_those_of_why_from_before_the_destructors_ran():
     log = record("--why=2", build("cache_service.cpp"), "50").log
 
-    chains = report.run("why", "profile.lw").stdout
+    chains = report.run("why", "--types=no", "profile.lw").stdout
 
     printed = [line.split("== ", 1)[1] for line in log.split("Roots, by")[0].splitlines()[5:-1]]
     assert "  g_registry (global)" in printed and "g_sessions" in chains
