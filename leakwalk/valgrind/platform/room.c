@@ -3,7 +3,8 @@
 #include "core/base/text.h"
 #include "valgrind/platform/kernel_text.h"
 
-enum { RESERVE_BYTES = 48 << 20, LARGE_BYTES = 4 << 20 };
+/* Walks may have a little of the reserve, so that a heap of few blocks is always explained. */
+enum { RESERVE_BYTES = 48 << 20, WALKS_SHARE_BYTES = 8 << 20, LARGE_BYTES = 4 << 20 };
 
 static struct {
     Addr start;
@@ -22,18 +23,23 @@ void room_reserve(void)
     reserve.bytes = sr_isError(mapped) ? 0 : RESERVE_BYTES;
 }
 
-SysRes wrapped_map(SizeT length)
+static SysRes map_with_reserve(SizeT length, SizeT kept)
 {
     SysRes mapped = real_map(length);
 
-    while (sr_isError(mapped) && reserve.bytes) {
-        SizeT given_up = MIN(VG_PGROUNDUP(length), reserve.bytes);
+    while (sr_isError(mapped) && reserve.bytes > kept) {
+        SizeT given_up = MIN(VG_PGROUNDUP(length), reserve.bytes - kept);
 
         reserve.bytes -= given_up;
         VG_(am_munmap_valgrind)(reserve.start + reserve.bytes, given_up);
         mapped = real_map(length);
     }
     return mapped;
+}
+
+SysRes wrapped_map(SizeT length)
+{
+    return map_with_reserve(length, 0);
 }
 
 /* Large arrays are read in no order, and with small pages most of the time goes on finding them. */
@@ -107,7 +113,7 @@ void *platform_map(size_t bytes)
         if (memory_that_is_really_there() < (ULong)bytes + SPARE_BYTES)
             return NULL;
     }
-    SysRes mapped = real_map(bytes);
+    SysRes mapped = map_with_reserve(bytes, RESERVE_BYTES - WALKS_SHARE_BYTES);
     if (sr_isError(mapped))
         return NULL;
     volatile HChar *start = with_huge_pages((void *)sr_Res(mapped), bytes);
