@@ -13,7 +13,7 @@ enum { SIZE = 16 << 20, COPIES = 4000 };
 int main(void)
 {
     int file = memfd_create("words", 0);
-    char *beyond = (char *)malloc(10) + 11;
+    char *beyond = &((char *)malloc(10))[11];
 
     REQUIRE(ftruncate(file, SIZE) == 0);
     for (int copy = 0; copy < COPIES; copy++) {

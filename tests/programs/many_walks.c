@@ -31,7 +31,7 @@ OPAQUE static void build(void)
     Node *cycle = new_node(NULL);
 
     cycle->next = new_node(cycle);
-    inside = (char *)malloc(100) + 40;
+    inside = &((char *)malloc(100))[40];
     for (int i = 0; i < 50; i++)
         list = new_node(list);
 }

@@ -17,7 +17,7 @@ OPAQUE void *operator new(size_t size)
     if (VARIANT == 0)
         return malloc(size);
     if (VARIANT == 1)
-        return (char *)malloc(HEADER + size) + HEADER;
+        return &((char *)malloc(HEADER + size))[HEADER];
     used += (size + 31) & -16;
     return pool + sizeof pool - used;
 }

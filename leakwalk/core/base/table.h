@@ -27,10 +27,10 @@ static inline unsigned table_append(Table *table, size_t record_size)
 
 /* The same, after appending as many records as that takes. */
 #define TABLE_REACH(type, table, index)                                                            \
-    (table_grow(&(table), (index) + 1, sizeof(type)), TABLE_AT(type, table, index))
-static inline void table_grow(Table *table, unsigned count, size_t record_size)
+    (table_reach(&(table), index, sizeof(type)), TABLE_AT(type, table, index))
+static inline void table_reach(Table *table, unsigned index, size_t record_size)
 {
-    while (UNLIKELY(table->count < count))
+    while (UNLIKELY(table->count <= index))
         table_append(table, record_size);
 }
 

@@ -4,7 +4,7 @@ Table all_contexts;
 
 ContextId contexts_end(void)
 {
-    table_grow(&all_contexts, CONTEXT_FIRST_CALL, sizeof(Context));
+    table_reach(&all_contexts, CONTEXT_FIRST_CALL - 1, sizeof(Context));
     return all_contexts.count;
 }
 
