@@ -24,6 +24,7 @@
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/stacks/threads.h"
 #include "valgrind/stacks/verifier.h"
+#include "valgrind/track/tracker.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/profile_walks.h"
 #include "valgrind/walks/walks.h"
@@ -80,6 +81,8 @@ static void start(void)
 
     replacement_init();
     watcher_init();
+    trackers_start(recording.run.tracked);
+    loss_book.suggests_tracking = !recording.run.tracked;
     process_init();
     saving_init();
     walks_init();
@@ -93,6 +96,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     block = direct_entry_instrument(closure, block);
+    block = trackers_instrument(block);
     block = watcher_instrument(closure->readdr, block);
     block = walks_instrument(closure->readdr, block);
     if (capture_options.mode == CAPTURE_SHADOW)

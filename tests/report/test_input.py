@@ -32,7 +32,7 @@ def complaint(*arguments):
         (WHOLE.decode().encode("utf-16"), "UTF-16"),
         (Path("/bin/true").read_bytes(), "is a program"),
         (bytes(5000), "not a leakwalk profile"),
-        (WHOLE.replace(b"profile 1", b"profile 3"), "format 3, from a later leakwalk"),
+        (WHOLE.replace(b"profile 1", b"profile 99"), "format 99, from a later leakwalk"),
         (WHOLE.replace(b"\nrun ", b"\nwalked "), "line 2: 'walked' is no kind of record"),
         (WHOLE.replace(b"\ncall 1 ", b"\ncall 7 "), "does not follow"),
         (WHOLE.replace(b"measure live\n", b"measure live\nshare 9999 1 1\n"), "the number 9999"),

@@ -1,5 +1,6 @@
 #include "core/answers/chain_text.h"
 
+#include "core/answers/clues.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 #include "core/blame/symbols.h"
@@ -127,6 +128,11 @@ static const char *interior_mark(const ChainLink *link)
     return link->is_held_inside ? " [by an interior pointer]" : "";
 }
 
+static const char *store_remark(const ChainLink *link)
+{
+    return link->stores ? text_format(", stored in %s", clues_stored_in(link->stores)) : "";
+}
+
 /* With a type, what the programmer wrote comes first. */
 static void print_link(Output *out, const char *arrow, const ChainLink *link)
 {
@@ -135,12 +141,12 @@ static void print_link(Output *out, const char *arrow, const ChainLink *link)
                            : (BriefText){""};
 
     if (link->type.label)
-        print(out, "  %s%s%s%s: %s from %s%s\n", arrow, link->type.label, offset.text,
+        print(out, "  %s%s%s%s: %s from %s%s%s\n", arrow, link->type.label, offset.text,
               link_remarks(link), chain_link_amount(link).text, link_lines(link),
-              link->type.is_inside ? "" : interior_mark(link));
+              link->type.is_inside ? "" : interior_mark(link), store_remark(link));
     else
-        print(out, "  %s%s %s%s%s\n", arrow, chain_link_amount(link).text, chain_link_origin(link),
-              offset.text, interior_mark(link));
+        print(out, "  %s%s %s%s%s%s\n", arrow, chain_link_amount(link).text,
+              chain_link_origin(link), offset.text, interior_mark(link), store_remark(link));
 }
 
 void chain_print(Output *out, const Chain *chain, const char *amount)
@@ -159,9 +165,13 @@ void chain_print(Output *out, const Chain *chain, const char *amount)
 
         print_link(out, link->is_aside ? "   among " : arrow, link);
     }
-    if (held->type.label)
-        print(out, "  %s%s\n",
-              chain->has_root || array_size(chain->links) ? "-> " : "lost: ", held->type.label);
+    if (held->type.label || held->stores)
+        print(out, "  %s%s%s\n", chain->has_root || array_size(chain->links) ? "-> " : "lost: ",
+              held->type.label
+                  ?: held->count == 1 ? "this block"
+                                      : "these blocks",
+              store_remark(held));
+    clues_print(out, chain->clues, "  ", 0);
 }
 
 void cycles_print(Output *out, const Array *cycles)

@@ -1,6 +1,8 @@
 #include "core/answers/losses.h"
 
 #include "core/answers/chain_text.h"
+#include "core/answers/clues.h"
+#include "core/graph/clue_tally.h"
 #include "core/graph/cycles.h"
 #include "core/graph/sums.h"
 
@@ -21,6 +23,7 @@ static void fill_from_profile(LossBook *book, const Profile *profile)
 
         record->before = record->now;
         record->now = (Loss){0};
+        record->clues = NULL;
     }
     for (LeakKind kind = 0; kind < LEAK_GARBAGE; kind++) {
         const Array *usage = profile->measures[MEASURE_FIRST_KIND + kind];
@@ -48,6 +51,38 @@ static void fill_records(LossBook *book, const Graph *graph, const Profile *save
         graph_add_leak_kinds(graph, &kinds);
     fill_from_profile(book, saved ?: &kinds);
     profile_destroy(&kinds);
+}
+
+typedef struct {
+    HashNode node; /* Keyed by the record's address. */
+    ClueTally tally;
+} RecordClues;
+
+static void find_clues(LossBook *book, const Graph *graph)
+{
+    RecordClues **by_origin =
+        NEW_IN(graph->arena, RecordClues *, graph->origins.count * LEAK_KINDS);
+    HashTable by_record = {.arena = graph->arena};
+
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        LeakKind kind = graph->kind[block];
+        RecordClues **clues = &by_origin[graph->blocks[block].origin * LEAK_KINDS + kind];
+
+        if (kind == LEAK_GARBAGE || graph_origin(graph, block)->is_ignored)
+            continue;
+        if (!*clues)
+            *clues = HASH_NODE(RecordClues, by_record,
+                               (uintptr_t)record_for(book, graph_context(graph, block), kind));
+        if (!(*clues)->tally.graph)
+            (*clues)->tally = clue_tally(graph);
+        clue_tally_add(&(*clues)->tally, block);
+    }
+    for (unsigned i = 0; i < by_record.count; i++) {
+        RecordClues *clues = HASH_AT(RecordClues, by_record, i);
+
+        ((LossRecord *)clues->node.key)->clues = clue_tally_finish(&clues->tally, graph->arena);
+    }
+    arena_free(graph->arena, by_origin);
 }
 
 static bool is_selected(const LossRecord *record, LeakCheck options, unsigned kinds)
@@ -181,6 +216,8 @@ void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck optio
     bool changes = options.changes != LEAKS_ANY;
 
     fill_records(book, graph, options.saved);
+    if (options.is_full && graph && graph->notes.count)
+        find_clues(book, graph);
     if (book->before_reports)
         book->before_reports(book);
     report_records(book, options);
@@ -195,6 +232,8 @@ void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck optio
     for (unsigned kind = MEMCHECK_KINDS; kind-- > 0;)
         print_total(out, leak_kinds[kind].words, book->totals[kind], before.totals[kind], changes);
     print_total(out, "suppressed", book->suppressed, before.suppressed, changes);
+    if (book->suggests_tracking && book->totals[LEAK_DEFINITE].blocks)
+        clues_suggest_tracking(out);
 }
 
 Xtree loss_tree(const LossBook *book, Arena *arena)

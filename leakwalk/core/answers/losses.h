@@ -17,6 +17,7 @@ typedef struct {
     ContextId context; /* One of them. */
     Loss now, before;
     bool is_suppressed, is_shown;
+    const Array *clues; /* Of Clue, or NULL. Good only while the record is reported. */
 } LossRecord;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct LossBook {
     void (*before_reports)(const struct LossBook *book);
     void (*after_reports)(const struct LossBook *book);
 
+    bool suggests_tracking; /* After a summary with lost blocks. */
     HashTable records;
     Loss totals[MEMCHECK_KINDS], suppressed; /* Of the latest check. */
     bool is_stale; /* A host sets it before a walk that may be abandoned, and a check clears it. */
@@ -50,7 +52,8 @@ typedef struct {
     LeakChanges changes;
     unsigned most_records;
     bool prints_records, prints_cycles, prints_summary;
-    /* Its leak kinds stand in for the graph's, and only cycles then need a graph. Can be NULL. */
+    /* Its leak kinds stand in for the graph's, and only cycles and clues then need a graph. Can be
+     * NULL. */
     const Profile *saved;
 } LeakCheck;
 

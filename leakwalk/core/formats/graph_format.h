@@ -15,6 +15,8 @@ enum {
 
 /* The rest of a node's first varint. A block says what differs from the block before. */
 enum { NODE_IS_ROOT = 1, BLOCK_HAS_STEP = 2, BLOCK_HAS_SIZE = 4, BLOCK_HAS_ORIGIN = 8 };
+/* Or it is no node: a note on the latest block, or who stored the pointers that follow. */
+enum { ITEM_IS_NOTE = 16, ITEM_IS_STORE = 32 };
 enum { ROOT_HAS_STEP = 2, ROOT_HAS_DETAILS = 4 };
 
 enum { ORIGIN_IS_COLLECTABLE = 1, ORIGIN_IS_IGNORED = 2, ORIGIN_HAS_EPOCH = 4, ORIGIN_BITS = 3 };
@@ -25,11 +27,12 @@ enum { GRAPH_LONGEST_TEXT = 1 << 16 };
 typedef struct {
     unsigned word_bytes;
     NodeId blocks_done;
-    BlockFacts block; /* The latest. */
-    Addr step;        /* From the start of the one before to its own. */
-    Root root;        /* The latest. */
-    Addr next_word;   /* Just after the node's latest pointer. */
-    NodeId target;    /* The latest pointer's, or else the block itself. */
+    BlockFacts block;    /* The latest. */
+    Addr step;           /* From the start of the one before to its own. */
+    Root root;           /* The latest. */
+    Addr next_word;      /* Just after the node's latest pointer. */
+    NodeId target;       /* The latest pointer's, or else the block itself. */
+    ContextId stored_in; /* The latest pointer's. */
 } GraphCoding;
 
 static inline void coding_pass_block(GraphCoding *coding, const BlockFacts *block)

@@ -150,7 +150,8 @@ static void read_pointer(Reader *reader, unsigned tag, ULong jump)
 {
     GraphCoding *coding = &reader->coding;
     ULong target = coding->target + (ULong)varint_unfold_sign(jump);
-    Pointer pointer = {target, true, .address = coding->next_word + tag * coding->word_bytes};
+    Pointer pointer = {target, true, .address = coding->next_word + tag * coding->word_bytes,
+                       .stored_in = coding->stored_in};
 
     if (tag == TAG_ANY_POINTER) {
         pointer.address = take_address_from(reader, coding->next_word);
@@ -168,6 +169,25 @@ static void read_pointer(Reader *reader, unsigned tag, ULong jump)
     reader->sink->pointer(reader->sink, &pointer);
 }
 
+static ContextId take_context_or_none(Reader *reader)
+{
+    ContextId context = take_context(reader);
+
+    return context < CONTEXT_ROOT ? CONTEXT_UNKNOWN : context;
+}
+
+/* A kind that a later release has added is passed over. */
+static void read_note(Reader *reader)
+{
+    ULong kind = take(reader, ~0ULL);
+    Note note = {kind, .context = take_context_or_none(reader)};
+
+    note.amount = take(reader, UINT32_MAX);
+    if (require(reader, reader->coding.blocks_done && !reader->has_root, "a note is on no block") &&
+        kind < NOTE_KINDS)
+        reader->sink->note(reader->sink, &note);
+}
+
 static void read_items(Reader *reader)
 {
     while (reader->next < reader->end && !reader->problem) {
@@ -178,6 +198,10 @@ static void read_items(Reader *reader)
             read_pointer(reader, tag, first >> TAG_BITS);
         else if (first >> TAG_BITS & NODE_IS_ROOT)
             read_root(reader, first >> TAG_BITS);
+        else if (first >> TAG_BITS == ITEM_IS_NOTE)
+            read_note(reader);
+        else if (first >> TAG_BITS == ITEM_IS_STORE)
+            reader->coding.stored_in = take_context_or_none(reader);
         else
             read_block(reader, first >> TAG_BITS);
     }

@@ -123,6 +123,10 @@ static void write_pointer(GraphSink *sink, const Pointer *pointer)
     Addr gap = pointer->address - coding->next_word;
     ULong jump = varint_fold_sign((Long)pointer->target - coding->target);
 
+    if (UNLIKELY(pointer->stored_in != coding->stored_in)) {
+        start_item(writer, TAG_NODE, ITEM_IS_STORE);
+        put_context(writer, coding->stored_in = pointer->stored_in);
+    }
     if (LIKELY(gap < TAG_ANY_POINTER * coding->word_bytes && !(gap & (coding->word_bytes - 1)) &&
                !pointer->inside && !pointer->variable)) {
         start_item(writer, gap >> __builtin_ctz(coding->word_bytes), jump);
@@ -137,11 +141,21 @@ static void write_pointer(GraphSink *sink, const Pointer *pointer)
     coding_pass_pointer(coding, pointer);
 }
 
+static void write_note(GraphSink *sink, const Note *note)
+{
+    GraphWriter *writer = (GraphWriter *)sink;
+
+    start_item(writer, TAG_NODE, ITEM_IS_NOTE);
+    put(writer, note->kind);
+    put_context(writer, note->context);
+    put(writer, note->amount);
+}
+
 GraphWriter graph_writer(Arena *arena, Output *out, FirstRows first)
 {
     uint8_t *piece = NEW_IN(arena, uint8_t, PIECE_BYTES + LARGEST_ITEM);
 
-    return (GraphWriter){{start, write_block, write_root, write_pointer},
+    return (GraphWriter){{start, write_block, write_root, write_pointer, write_note},
                          out,
                          first,
                          .texts.arena = arena,

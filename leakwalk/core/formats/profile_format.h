@@ -5,7 +5,7 @@
 #pragma once
 
 #define PROFILE_MAGIC "leakwalk-profile"
-enum { PROFILE_VERSION = 2 };
+enum { PROFILE_VERSION = 3 };
 
 /* Stands for a field that has no value. */
 #define PROFILE_NONE "-"

@@ -54,6 +54,8 @@ void profile_write_heading(Output *out, const Run *run)
     write_text(out, run->command);
     write_text(out, run->options);
     print(out, "\n");
+    if (run->tracked)
+        print(out, "tracked %u\n", run->tracked);
 }
 
 static void write_objects(Output *out, Rows objects)

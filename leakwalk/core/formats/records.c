@@ -64,6 +64,11 @@ static void take_run(Records *records, Fields *fields)
     run->options = field_text(fields);
 }
 
+static void take_tracked(Records *records, Fields *fields)
+{
+    records->profile->run.tracked = field_number(fields, UINT32_MAX);
+}
+
 static void take_object(Records *records, Fields *fields)
 {
     take_own_number(fields, &all_objects, records->profile->objects.first);
@@ -244,13 +249,30 @@ void records_take(Records *records, Fields *fields)
         const char *name;
         void (*take)(Records *records, Fields *fields);
     } kinds[] = {
-        {"now", take_change},        {"share", take_share},    {"context", take_new_context},
-        {"frame", take_frame},       {"call", take_call},      {"place", take_named_place},
-        {"link", take_link},         {"root", take_root},      {"chain", take_chain},
-        {"snapshot", take_snapshot}, {"object", take_object},  {"measure", take_measure},
-        {"run", take_run},           {"walk", take_walk},      {"end", take_end},
-        {"data", take_data},         {"graph", take_graph},    {"no-walk", take_no_walk},
-        {"epoch", take_epoch},       {"symbols", take_symbols}};
+        // clang-format off
+        {"now", take_change},
+        {"share", take_share},
+        {"context", take_new_context},
+        {"frame", take_frame},
+        {"call", take_call},
+        {"place", take_named_place},
+        {"link", take_link},
+        {"root", take_root},
+        {"chain", take_chain},
+        {"snapshot", take_snapshot},
+        {"object", take_object},
+        {"measure", take_measure},
+        {"run", take_run},
+        {"tracked", take_tracked},
+        {"walk", take_walk},
+        {"end", take_end},
+        {"data", take_data},
+        {"graph", take_graph},
+        {"no-walk", take_no_walk},
+        {"epoch", take_epoch},
+        {"symbols", take_symbols},
+        // clang-format on
+    };
     const char *name = field_word(fields);
     unsigned kind = 0;
 

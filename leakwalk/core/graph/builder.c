@@ -73,6 +73,8 @@ static void add_pointer(GraphSink *sink, const Pointer *pointer)
 
     if (pointer->inside)
         TABLE_ADD(Inside, graph->insides, ((Inside){graph->edges.count, pointer->inside}));
+    if (pointer->stored_in)
+        *TABLE_REACH(ContextId, graph->stores, graph->edges.count) = pointer->stored_in;
     TABLE_ADD(Edge, graph->edges, pointer->target | (pointer->is_firm ? 0 : EDGE_LOOSE));
     if (graph->roots.count) {
         TABLE_ADD(RootWord, graph->root_words, ((RootWord){pointer->address, pointer->variable}));
@@ -85,15 +87,22 @@ static void add_pointer(GraphSink *sink, const Pointer *pointer)
     TABLE_ADD(uint32_t, graph->block_words, word);
 }
 
+static void add_note(GraphSink *sink, const Note *note)
+{
+    GraphBuilder *builder = (GraphBuilder *)sink;
+
+    TABLE_ADD(BlockNote, builder->graph->notes, ((BlockNote){builder->next_block - 1, *note}));
+}
+
 GraphBuilder graph_builder(Arena *arena)
 {
     Graph *graph = NEW_IN(arena, Graph, 1);
     Table empty = {.arena = arena};
 
     graph->arena = arena;
-    graph->origins = graph->roots = graph->edges = empty;
-    graph->block_words = graph->root_words = graph->insides = empty;
-    return (GraphBuilder){{start, add_block, add_root, add_pointer},
+    graph->origins = graph->roots = graph->edges = graph->notes = empty;
+    graph->block_words = graph->root_words = graph->insides = graph->stores = empty;
+    return (GraphBuilder){{start, add_block, add_root, add_pointer, add_note},
                           graph,
                           .first_root_edges = empty,
                           .origins.arena = arena};

@@ -1,6 +1,7 @@
 #include "core/graph/chains.h"
 
 #include "core/base/progress.h"
+#include "core/graph/clue_tally.h"
 #include "core/graph/typing.h"
 
 /* Some blocks of one link. */
@@ -12,6 +13,7 @@ typedef struct Tally {
     NodeId leads_to;   /* What the example holds, on the way to the blocks in question. */
     bool branches;     /* Others are held too. */
     HashTable origins; /* Of OriginShare. Only along the chain that is being described. */
+    HashTable stores;  /* The same, by who stored the pointers to them. */
     const struct Tally *shown_as; /* Of the blocks in question: the group that they are part of. */
     FieldSet onward, between;     /* As a ChainLink's. */
 } Tally;
@@ -28,6 +30,7 @@ typedef struct {
     const Array *blocks;
     Arena *results;
     HashTable groups; /* Of Tally. */
+    ClueTally clues;  /* Of the chain that is being described. */
 } Explainer;
 
 /* As graph_best_edge for each block, which would be quadratic in the length of an array. */
@@ -50,9 +53,9 @@ static unsigned *find_holding_edges(const Graph *graph)
 
 ChainFinder chain_finder(const Graph *graph)
 {
-    return (ChainFinder){folding_start(graph, graph->holder),
-                         NEW_IN(graph->arena, uint8_t, graph->node_count), 0,
-                         graph_has_types(graph) ? find_holding_edges(graph) : NULL};
+    return (ChainFinder){
+        folding_start(graph, graph->holder), NEW_IN(graph->arena, uint8_t, graph->node_count), 0,
+        graph_has_types(graph) || graph->stores.count ? find_holding_edges(graph) : NULL};
 }
 
 void chain_finder_destroy(ChainFinder *finder)
@@ -91,19 +94,41 @@ static void count_node(const Graph *graph, Tally *tally, NodeId node)
     if (!tally->count++) {
         tally->size = size;
         tally->example = node;
-        tally->origins.arena = graph->arena;
+        tally->origins.arena = tally->stores.arena = graph->arena;
     }
     tally->size = tally->size == size ? size : 0;
     tally->bytes += size;
 }
 
-static void note_origin(const Graph *graph, Tally *tally, NodeId node)
+static void add_share(HashTable *shares, ContextId context, size_t bytes)
 {
+    Share *share = &HASH_NODE(OriginShare, *shares, context)->share;
+
+    *share = (Share){context, share->bytes + (Long)bytes, share->blocks + 1};
+}
+
+static void note_origin(Explainer *explainer, Tally *tally, NodeId node)
+{
+    const Graph *graph = explainer->graph;
+    const unsigned *edges = explainer->finder->holding_edge;
+
     if (graph_root(graph, node))
         return;
-    ContextId context = graph_context(graph, node);
-    Share *share = &HASH_NODE(OriginShare, tally->origins, context)->share;
-    *share = (Share){context, share->bytes + (Long)graph_size(graph, node), share->blocks + 1};
+    add_share(&tally->origins, graph_context(graph, node), graph_size(graph, node));
+    if (edges && graph_stored_in(graph, edges[node]))
+        add_share(&tally->stores, graph_stored_in(graph, edges[node]), graph_size(graph, node));
+    clue_tally_add(&explainer->clues, node);
+}
+
+/* NULL if there are no shares. Empties the table. */
+static Array *take_usage(HashTable *shares, Arena *arena)
+{
+    Array *usage = shares->count ? NEW_ARRAY_IN(arena, Share) : NULL;
+
+    for (unsigned i = 0; i < shares->count; i++)
+        array_add(usage, &HASH_AT(OriginShare, *shares, i)->share);
+    hash_destroy(shares);
+    return usage;
 }
 
 /* Blocks that are held never share a chain with those that are, or may be, lost. */
@@ -129,12 +154,12 @@ static void note_field(const ChainFinder *finder, FieldSet *fields, NodeId held)
 {
     const Graph *graph = finder->folding.graph;
 
-    if (finder->holding_edge && !fields->is_unknown)
+    if (finder->holding_edge && graph_has_types(graph) && !fields->is_unknown)
         field_set_add(fields,
                       graph_field(graph, graph->holder[held], finder->holding_edge[held], false));
 }
 
-static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, HashTable *tallies)
+static void tally_chain(Explainer *explainer, LinkId group, NodeId held, HashTable *tallies)
 {
     const Graph *graph = explainer->graph;
     ChainFinder *finder = explainer->finder;
@@ -158,7 +183,7 @@ static void tally_chain(const Explainer *explainer, LinkId group, NodeId held, H
         if (!tally->count)
             tally->leads_to = held;
         count_node(graph, tally, holder);
-        note_origin(graph, tally, holder);
+        note_origin(explainer, tally, holder);
     }
 }
 
@@ -180,7 +205,7 @@ static HashTable tally_holders(Explainer *explainer, Tally *group)
 
             progress("following chains", i + 1, array_size(explainer->blocks));
             if (own->shown_as == group && (own != group) == short_cuts) {
-                note_origin(explainer->graph, group, block);
+                note_origin(explainer, group, block);
                 tally_chain(explainer, link_of_group(explainer, group), block, &tallies);
             }
         }
@@ -197,19 +222,16 @@ static ChainLink describe_blocks(const Explainer *explainer, Tally *tally)
 {
     const Graph *graph = explainer->graph;
     NodeId holder = graph->holder[tally->example];
-    ChainLink link = {.bytes = tally->bytes,
-                      .count = tally->count,
-                      .size = tally->size,
-                      .class = graph_origin(graph, tally->example)->class,
-                      .type = graph_type(graph, tally->example),
-                      .usage = NEW_ARRAY_IN(explainer->results, Share),
-                      .is_held_inside =
-                          holder != NO_NODE && best_pointer(graph, holder, tally->example).inside};
 
-    for (unsigned i = 0; i < tally->origins.count; i++)
-        array_add(link.usage, &HASH_AT(OriginShare, tally->origins, i)->share);
-    hash_destroy(&tally->origins);
-    return link;
+    return (ChainLink){.bytes = tally->bytes,
+                       .count = tally->count,
+                       .size = tally->size,
+                       .class = graph_origin(graph, tally->example)->class,
+                       .type = graph_type(graph, tally->example),
+                       .usage = take_usage(&tally->origins, explainer->results),
+                       .stores = take_usage(&tally->stores, explainer->results),
+                       .is_held_inside =
+                           holder != NO_NODE && best_pointer(graph, holder, tally->example).inside};
 }
 
 static bool leads_to_link(const Folding *chains, LinkId first, LinkId link)
@@ -245,6 +267,8 @@ static void add_link(Array *links, ChainLink link)
         above->onward = link.onward;
     above->type = link.type;
     above->class = link.class;
+    array_delete(above->stores); /* A container's elements say more than its plumbing. */
+    above->stores = link.stores;
     array_delete(link.usage);
 }
 
@@ -315,11 +339,13 @@ static int most_bytes_first(const void *first, const void *second)
 
 static Chain describe_group(Explainer *explainer, Tally *group)
 {
+    explainer->clues = clue_tally(explainer->graph);
     HashTable tallies = tally_holders(explainer, group);
     Array *holders = sorted_tallies(&tallies, top_first);
     Chain chain = {.kind = explainer->graph->kind[group->example],
                    .held = describe_blocks(explainer, group),
-                   .links = NEW_ARRAY_IN(explainer->results, ChainLink)};
+                   .links = NEW_ARRAY_IN(explainer->results, ChainLink),
+                   .clues = clue_tally_finish(&explainer->clues, explainer->results)};
 
     for (size_t i = 0; i < array_size(holders); i++)
         add_holder(explainer, &chain, *ARRAY_AT(Tally *, holders, i),

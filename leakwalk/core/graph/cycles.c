@@ -65,6 +65,16 @@ static uintptr_t shape_of(Folding *chains, const Cycle *cycle)
     return shape ?: next;
 }
 
+static void note_store(const Graph *graph, ChainLink *link, NodeId from, NodeId to)
+{
+    ContextId store = graph_stored_in(graph, graph_best_edge(graph, from, to));
+
+    if (!store)
+        return;
+    link->stores = link->stores ?: NEW_ARRAY_IN(graph->arena, Share);
+    usage_add(link->stores, store, (Long)graph_size(graph, to), 1);
+}
+
 /* Its origin is that of its first block. */
 static ChainLink describe_run(const Graph *graph, NodeId first)
 {
@@ -100,6 +110,9 @@ static LostCycle describe_cycle(Folding *chains, NodeId last)
         link->size = link->size == graph_size(graph, block) ? link->size : 0;
         link->bytes += graph_size(graph, block);
         link->count++;
+        if (graph->stores.count)
+            note_store(graph, link, graph->holder[block] == NO_NODE ? last : graph->holder[block],
+                       block);
         NodeId next = *ARRAY_AT(NodeId, path, (cycle.more > 1 ? cycle.more - 1 : path->count) - 1);
         if (graph_has_types(graph) &&
             (cycle.more == 1 || folding_likeness(chains, next) != likeness))

@@ -19,6 +19,21 @@ NodeId graph_block_at(const Graph *graph, Addr address)
                : NO_NODE;
 }
 
+unsigned graph_first_note(const Graph *graph, NodeId block)
+{
+    unsigned low = 0;
+
+    for (unsigned high = graph->notes.count; low < high;) {
+        unsigned middle = low + (high - low) / 2;
+
+        if (TABLE_AT(BlockNote, graph->notes, middle)->block < block)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static size_t inside_of(const Graph *graph, unsigned edge)
 {
     for (unsigned low = 0, high = graph->insides.count; low < high;) {
@@ -38,7 +53,8 @@ static size_t inside_of(const Graph *graph, unsigned edge)
 Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge)
 {
     Edge word = graph_edge(graph, edge);
-    Pointer pointer = {EDGE_TARGET(word), !(word & EDGE_LOOSE), .inside = inside_of(graph, edge)};
+    Pointer pointer = {EDGE_TARGET(word), !(word & EDGE_LOOSE), .inside = inside_of(graph, edge),
+                       .stored_in = graph_stored_in(graph, edge)};
 
     if (from < graph->block_count) {
         pointer.address = ROUND_UP(graph->blocks[from].start, graph->word_bytes) +

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "core/model/chain.h"
+#include "core/model/notes.h"
 #include "core/model/run.h"
 
 typedef unsigned NodeId;
@@ -48,6 +49,7 @@ typedef struct {
     Addr address;         /* Of the word; for a register, 0. */
     size_t inside;        /* How far into the target it points. */
     const char *variable; /* What debug info calls the word, or NULL. Only in a root. */
+    ContextId stored_in;  /* Who put it there, or CONTEXT_UNKNOWN. */
 } Pointer;
 
 typedef struct {
@@ -65,6 +67,9 @@ typedef struct {
     Table block_words; /* Of uint32_t, by edge: which of its block's aligned words it is. */
     Table root_words;  /* Of RootWord, by edge from the first of a root. */
     Table insides;     /* Of Inside, in order of edge. */
+    Table stores;      /* Of ContextId, by edge, up to the last of which that is known. */
+
+    Table notes; /* Of BlockNote, in order of block. */
 
     uint8_t *kind; /* By block: a LeakKind. */
     /* By block: the one before it on its shortest chain, from the most trusted kind of root that
@@ -84,6 +89,11 @@ typedef struct {
     unsigned edge;
     size_t offset;
 } Inside;
+
+typedef struct {
+    NodeId block;
+    Note note;
+} BlockNote;
 
 static inline Edge graph_edge(const Graph *graph, unsigned index)
 {
@@ -132,6 +142,23 @@ static inline ContextId graph_context(const Graph *graph, NodeId block)
 static inline Epoch graph_epoch(const Graph *graph, NodeId block)
 {
     return graph->epochs ? graph->epochs[block] : 0;
+}
+
+static inline ContextId graph_stored_in(const Graph *graph, unsigned edge)
+{
+    return edge < graph->stores.count ? *TABLE_AT(ContextId, graph->stores, edge) : CONTEXT_UNKNOWN;
+}
+
+/* The number of a block's first note, if it has any. O(log notes). */
+unsigned graph_first_note(const Graph *graph, NodeId block);
+
+/* The note with this number, or NULL if that is not one of the block's. */
+static inline const Note *graph_note(const Graph *graph, NodeId block, unsigned number)
+{
+    const BlockNote *found =
+        number < graph->notes.count ? TABLE_AT(BlockNote, graph->notes, number) : NULL;
+
+    return found && found->block == block ? &found->note : NULL;
 }
 
 /* The block that holds an address, or NO_NODE. O(log blocks). */

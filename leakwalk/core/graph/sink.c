@@ -4,6 +4,8 @@
 
 void graph_send(const Graph *graph, GraphSink *sink)
 {
+    unsigned note = 0;
+
     sink->start(sink, graph->block_count, graph->word_bytes);
     for (NodeId node = 0; node < graph->node_count; node++) {
         progress("saving the graph", node, graph->node_count);
@@ -15,6 +17,8 @@ void graph_send(const Graph *graph, GraphSink *sink)
 
             block.origin.huge_size = 0;
             sink->block(sink, &block);
+            for (; graph_note(graph, node, note); note++)
+                sink->note(sink, graph_note(graph, node, note));
         }
         for (unsigned edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
             Pointer pointer = graph_pointer(graph, node, edge);

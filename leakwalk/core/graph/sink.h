@@ -1,6 +1,6 @@
 /* Takes a graph piece by piece, so that what yields one need not know whether it is kept in memory
  * or written to a file. First comes the start, then each block in order, and then each root. A
- * node's pointers follow it, in order of address. */
+ * block's notes follow it. Then come a node's pointers, in order of address. */
 #pragma once
 
 #include "core/graph/graph.h"
@@ -18,6 +18,7 @@ struct GraphSink {
     void (*block)(GraphSink *sink, const BlockFacts *block);
     void (*root)(GraphSink *sink, const Root *root);
     void (*pointer)(GraphSink *sink, const Pointer *pointer);
+    void (*note)(GraphSink *sink, const Note *note);
 };
 
 /* Gives a sink a graph that is in memory. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/model/leak_kinds.h"
+#include "core/model/notes.h"
 #include "core/model/root.h"
 #include "core/model/shares.h"
 
@@ -38,6 +39,7 @@ typedef struct {
     size_t size;       /* Of each, or 0 if they differ. */
     const char *class; /* Or NULL. */
     Array *usage;      /* Where they came from. Never empty. */
+    Array *stores;     /* A usage of who stored the pointers to them, or NULL if none is known. */
     bool is_held_inside;
     bool is_aside; /* Off the chain: the blocks above them alternate with them. */
     bool has_offset;
@@ -54,6 +56,7 @@ typedef struct {
     ChainRoot root;
     const char *root_container; /* As a field's. */
     Array *links;               /* Of ChainLink, from the root down. */
+    Array *clues;               /* Of Clue, on the blocks and their holders. Can be NULL. */
 } Chain;
 
 /* Lost cycles that go through like blocks in the same order. */

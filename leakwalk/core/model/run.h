@@ -20,4 +20,5 @@ typedef struct {
     int pid;
     ULong start; /* With the pid, it tells this run from any other. 0 if not known. */
     bool counts_pages;
+    unsigned tracked; /* A bit for each of TRACK_NAMES. */
 } Run;

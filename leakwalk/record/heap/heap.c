@@ -38,6 +38,7 @@ void heap_free_foreign(ForeignHeap *heap, const Block *stored, ContextId freer)
 {
     Block block = *stored;
 
+    observers_note_death(stored);
     foreign_remove(heap, stored);
     heap_commit(0, heap_note_death(&block, DEATH_FREED, freer));
 }

@@ -4,6 +4,7 @@
 
 #include "record/blocks/all_blocks.h"
 #include "record/blocks/columns.h"
+#include "record/heap/observers.h"
 #include "record/heap/threads.h"
 #include "record/ledger/ledger.h"
 #include "record/process/process.h"
@@ -57,8 +58,8 @@ static inline size_t heap_note_birth(const Block *block)
     ThreadRecord *thread = thread_by_id(block->owner.thread);
 
     heap_state.latest_block = block->start;
-    if (UNLIKELY(column_count))
-        columns_fill(&(Block){block->start, .foreign_number = block->foreign_number});
+    if (UNLIKELY(column_count | (uintptr_t)heap_observers))
+        observers_note_birth(*block);
     if (UNLIKELY(site_by_id(block->owner.site)->ignored))
         return 0;
     thread->bytes += block->size;

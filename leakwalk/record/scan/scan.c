@@ -46,6 +46,8 @@ static inline bool read_pointer(Scan *scan, const Addr *word, Pointer *pointer)
     *pointer = (Pointer){.address = (Addr)word};
     if ((pointer->target = ranks_find(&scan->ranks, value, &pointer->inside)) == NO_NODE)
         return false;
+    if (UNLIKELY(heap_observers))
+        pointer->stored_in = observers_stored_in((Addr)word);
     Addr start = value - pointer->inside;
     pointer->is_firm =
         !pointer->inside || scan->ranks.blocks[pointer->target].is_collectable ||
@@ -130,6 +132,7 @@ static void scan_next_block(Scan *scan)
     progress("scanning blocks", scan->scanned++, scan->ranks.count);
     scan->sink->block(scan->sink,
                       &(BlockFacts){block->start, block->size, origin, epoch_of(block)});
+    TELL_OBSERVERS(scanned, block, scan->sink);
     if (!scan->options.finds_pointers || next->traits.holds_no_pointers)
         return;
     if (next->is_plain)
@@ -209,6 +212,7 @@ void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink)
 {
     Scan scan = {options, sink, ranks_collect(arena), .classes = NEW_IN(arena, Classes, 1)};
 
+    TELL_OBSERVERS(before_scan);
     sink->start(sink, scan.ranks.count, sizeof(Addr));
     each_inner_block(arena, meet_block, &scan);
     while (scan.scanned < scan.met)

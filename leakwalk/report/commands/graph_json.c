@@ -1,6 +1,7 @@
 #include "report/commands/graph_json.h"
 
 #include "core/answers/chain_text.h"
+#include "core/answers/clues.h"
 #include "core/answers/node_labels.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
@@ -30,6 +31,28 @@ static void set_fields(json_object *object, const char *key, const FieldSet *set
     }
 }
 
+void json_set_stack(json_object *object, View view)
+{
+    json_object *stack = json_add_array(object, "stack");
+
+    for (; view_frame(view); view = view_outer(view))
+        json_object_array_add(stack, json_text(label_frame(view_frame(view))));
+}
+
+void json_set_clues(json_object *object, const Array *clues)
+{
+    json_object *array = clues ? json_add_array(object, "clues") : NULL;
+
+    for (size_t i = 0; i < array_size(clues); i++) {
+        const Clue *clue = ARRAY_AT(Clue, clues, i);
+        json_object *one = json_append_object(array);
+
+        json_set_text(one, "kind", clue_kind_name(clue->kind));
+        json_set_number(one, "count", (Long)clue->count);
+        json_set_stack(one, clue->context ? view_for_lists(clue->context) : (View){0});
+    }
+}
+
 static void set_link(json_object *object, const ChainLink *link)
 {
     g_autoptr(Array) ranks = ranking_of(link->usage);
@@ -41,6 +64,7 @@ static void set_link(json_object *object, const ChainLink *link)
     json_object *lines = json_add_array(object, "lines");
     for (size_t i = 0; i < array_size(ranks); i++)
         json_object_array_add(lines, json_text(ARRAY_AT(Rank, ranks, i)->label));
+    set_if_known(object, "stored_in", clues_stored_in(link->stores));
     if (link->has_offset)
         json_set_number(object, "offset", (Long)link->offset);
     if (link->is_held_inside)
@@ -71,6 +95,7 @@ void json_set_chains(json_object *object, const Array *chains)
         json_set_text(one, "root", chain->has_root ? chain_root_label(&chain->root) : NULL);
         set_if_known(one, "root_container", chain->root_container);
         set_links(one, chain->links);
+        json_set_clues(one, chain->clues);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Chains, cycles and nodes in JSON. docs/report.md gives the keys. */
 #pragma once
 
+#include "core/blame/view.h"
 #include "core/graph/graph.h"
 #include "report/commands/json.h"
 
@@ -10,3 +11,8 @@ void json_set_cycles(json_object *object, const Array *cycles);
 
 /* One word of a node, or with NO_EDGE the whole. */
 void json_set_node(json_object *object, const Graph *graph, NodeId node, unsigned edge);
+
+void json_set_stack(json_object *object, View view);
+
+/* Takes an Array of Clue, and sets nothing if that is NULL. */
+void json_set_clues(json_object *object, const Array *clues);

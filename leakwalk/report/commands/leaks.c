@@ -1,5 +1,6 @@
 /* A leak check of a file, or of several together. */
 #include "core/answers/chain_text.h"
+#include "core/answers/clues.h"
 #include "core/answers/listing.h"
 #include "core/answers/loss_stacks.h"
 #include "core/blame/labels.h"
@@ -36,9 +37,8 @@ static void add_record_to_json(const LossRecord *record, View view, bool is_erro
     json_set_number(row, "indirect_bytes", record->now.indirect_bytes);
     json_set_flag(row, "is_error", is_error);
     json_set_text(row, "allocator", allocator_of(record->context));
-    json_object *stack = json_add_array(row, "stack");
-    for (; view_frame(view); view = view_outer(view))
-        json_object_array_add(stack, json_text(label_frame(view_frame(view))));
+    json_set_stack(row, view);
+    json_set_clues(row, record->clues);
 }
 
 static bool report_loss(const LossReport *report, bool prints, bool is_error)
@@ -54,6 +54,7 @@ static bool report_loss(const LossReport *report, bool prints, bool is_error)
         loss_print_headline(answer.out, report);
         print(answer.out, "\n");
         list_stack(answer.out, view);
+        clues_print(answer.out, report->record->clues, " ", report_options.leak_frames);
         print(answer.out, "\n");
     }
     return false;
@@ -69,10 +70,12 @@ static void set_totals(json_object *object, const LossBook *book)
     json_set_number(object, "errors", answer.errors);
 }
 
-/* A large graph is read only if it may have a cycle to show. */
-static const Graph *graph_for_cycles(Input *input)
+/* A large graph is read only if it may have a cycle or a clue to show. */
+static const Graph *graph_if_needed(Input *input)
 {
-    return input->file.graph_data && array_size(input->file.profile.lost_through)
+    const Profile *profile = &input->file.profile;
+
+    return input->file.graph_data && (array_size(profile->lost_through) || profile->run.tracked)
                ? input_graph(input)
                : NULL;
 }
@@ -80,7 +83,9 @@ static const Graph *graph_for_cycles(Input *input)
 int command_leaks(Output *out, const Request *request)
 {
     Input *input = request->input;
-    LossBook book = {.number_of_stack = number_of_stack, .report = report_loss};
+    LossBook book = {.number_of_stack = number_of_stack,
+                     .report = report_loss,
+                     .suggests_tracking = !input->file.profile.run.tracked};
     g_autoptr(json_object) object = report_options.as_json ? json_object_new_object() : NULL;
 
     if (report_options.measure != NOT_GIVEN)
@@ -91,7 +96,7 @@ int command_leaks(Output *out, const Request *request)
               "leakwalk-report: %s is from an earlier leakwalk, which did not save which allocator "
               "was called. The first frame of a suppression is taken to fit.\n",
               text_escaped(input->name, ""));
-    const Graph *graph = graph_for_cycles(input);
+    const Graph *graph = graph_if_needed(input);
     answer.out = out;
     answer.records = object ? json_add_array(object, "records") : NULL;
     leak_check(out, &book, graph,

@@ -139,4 +139,8 @@ void graph_restore_tail_calls(Graph *graph)
         restore(&TABLE_AT(Origin, graph->origins, id)->context);
     for (NodeId root = graph->block_count; root < graph->node_count; root++)
         restore(&graph_root(graph, root)->context);
+    for (unsigned edge = 0; edge < graph->stores.count; edge++)
+        restore(TABLE_AT(ContextId, graph->stores, edge));
+    for (unsigned note = 0; note < graph->notes.count; note++)
+        restore(&TABLE_AT(BlockNote, graph->notes, note)->note.context);
 }

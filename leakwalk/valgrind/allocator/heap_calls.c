@@ -25,6 +25,8 @@ Addr heap_reallocate(SiteId site, Addr start, SizeT size)
         return 0;
     if (site_by_id(site)->ignored || site_by_id(old.owner.site)->ignored)
         block.owner.site = old.owner.site;
+    if (old.owner.site != SITE_CHUNKS)
+        TELL_OBSERVERS(resizing, &old, size);
     if (!allocator_resize(&old, &block))
         return 0;
     if (old.owner.site == SITE_CHUNKS)
@@ -32,6 +34,8 @@ Addr heap_reallocate(SiteId site, Addr start, SizeT size)
     SizeT removed = heap_note_death(&old, block.start == start ? DEATH_RESIZED : DEATH_FREED,
                                     site_by_id(site)->context);
     heap_commit(heap_note_birth(&block), removed);
+    if (old.owner.site != SITE_CHUNKS)
+        TELL_OBSERVERS(resized, &old, &block);
     return block.start;
 }
 

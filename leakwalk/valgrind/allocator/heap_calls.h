@@ -24,6 +24,8 @@ static inline Bool heap_free(Addr start, ContextId freer)
     Block freed;
 
     heap_pause();
+    if (UNLIKELY(heap_observers))
+        observers_note_free(start);
     if (UNLIKELY(!allocator_free(start, &freed)))
         return False;
     heap_commit(0, heap_note_death(&freed, DEATH_FREED, freer));

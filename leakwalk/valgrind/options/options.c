@@ -5,6 +5,7 @@
 #include "core/blame/rule_options.h"
 #include "core/formats/callgrind.h"
 #include "core/formats/massif.h"
+#include "core/model/notes.h"
 #include "record/heap/recording.h"
 #include "record/scan/interior.h"
 #include "valgrind/arch/arch.h"
@@ -174,6 +175,10 @@ static Bool why_option(const HChar *arg)
         options.why_at_bytes = options.why_at_peak ? 0 : parse_size(arg, value);
         return True;
     }
+    if (VG_STR_CLO(arg, "--track", value)) {
+        recording.run.tracked = parse_set(arg, value, TRACK_NAMES);
+        return True;
+    }
     if (VG_STR_CLO(arg, "--pointer-mask", value)) {
         options.pointer_mask = parse_mask(arg, value);
         return True;
@@ -264,10 +269,19 @@ void options_register(void)
     VG_(needs_command_line_options)(process_option, usage_print, usage_print_debug);
 }
 
+static Bool was_given(const HChar *option)
+{
+    return recording.run.options && VG_(strstr)(recording.run.options, option);
+}
+
 static void settle_walks(void)
 {
     enum { USUAL_WHY_SITES = 5 };
 
+    if (recording.run.tracked & (TRACK_POINTERS | TRACK_REFS)) { /* Those show what is tracked. */
+        options.leak_check = was_given("--leak-check=") ? options.leak_check : LEAK_CHECK_FULL;
+        options.why_sites = was_given("--why=") ? options.why_sites : USUAL_WHY_SITES;
+    }
     if (!options.why_sites &&
         (options.why_at_bytes || options.why_at_peak || options.retention_file))
         options.why_sites = USUAL_WHY_SITES;
@@ -310,6 +324,10 @@ void options_finish(void)
                                "Only --capture=shadow records stacks to verify.");
     if (watchlist_has_users() && capture_options.mode != CAPTURE_SHADOW)
         platform_refuse_option("--heap-fn", "Only --capture=shadow sees a function return.");
+    if (recording.run.tracked && capture_options.mode != CAPTURE_SHADOW)
+        platform_refuse_option("--track", "Only --capture=shadow sees a function return.");
+    if (recording.run.tracked && options.pages_as_heap)
+        platform_refuse_option("--track", "Only blocks are tracked, so leave out --pages-as-heap.");
     options.pages_as_heap &= options.heap;
     settle_walks();
     capture_options.depth = view_options.depth + view_options.skip + ROOM_FOR_WRAPPERS;

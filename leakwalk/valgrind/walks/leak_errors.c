@@ -1,5 +1,6 @@
 #include "valgrind/walks/leak_errors.h"
 
+#include "core/answers/clues.h"
 #include "core/answers/listing.h"
 #include "record/heap/heap.h"
 #include "valgrind/options/options.h"
@@ -74,6 +75,7 @@ static void print_error(const Error *error)
         VG_(umsg)("\n");
         list_stack(platform_log(),
                    loss_stack_view(report->record->context, VG_(clo_backtrace_size)));
+        clues_print(platform_log(), report->record->clues, " ", VG_(clo_backtrace_size));
     }
 }
 

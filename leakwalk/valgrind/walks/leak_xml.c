@@ -1,5 +1,6 @@
 #include "valgrind/walks/leak_xml.h"
 
+#include "core/answers/clues.h"
 #include "core/base/text.h"
 #include "core/blame/labels.h"
 #include "record/heap/heap.h"
@@ -40,6 +41,27 @@ static void print_allocator(ContextId site)
     VG_(printf_xml)("    </frame>\n");
 }
 
+static void print_frames(View view)
+{
+    for (; view_frame(view); view = view_outer(view))
+        print_frame(view_frame(view));
+    VG_(printf_xml)("  </stack>\n");
+}
+
+/* As memcheck says where a block was freed, so that its readers show these too. */
+static void print_clue(const Clue *clue)
+{
+    Buffer text = buffer_start();
+
+    clue_print(&text.out, clue);
+    VG_(printf_xml)("  <auxwhat>%pS</auxwhat>\n", text_as_ascii(buffer_text(&text)));
+    buffer_destroy(&text);
+    if (clue->context) {
+        VG_(printf_xml)("  <stack>\n");
+        print_frames(view_to_depth(view_for_lists(clue->context), VG_(clo_backtrace_size)));
+    }
+}
+
 void leak_xml_print_record(const LossReport *report)
 {
     const LossRecord *record = report->record;
@@ -51,10 +73,9 @@ void leak_xml_print_record(const LossReport *report)
                     record->now.bytes + record->now.indirect_bytes, record->now.blocks);
     if (options.xml_format == XML_OF_MEMCHECK)
         print_allocator(record->context);
-    for (View view = loss_stack_view(record->context, VG_(clo_backtrace_size)); view_frame(view);
-         view = view_outer(view))
-        print_frame(view_frame(view));
-    VG_(printf_xml)("  </stack>\n");
+    print_frames(loss_stack_view(record->context, VG_(clo_backtrace_size)));
+    for (size_t i = 0; i < clues_shown(record->clues); i++)
+        print_clue(ARRAY_AT(Clue, record->clues, i));
 }
 
 static void print_total(const HChar *tag, Loss total)

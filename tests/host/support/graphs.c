@@ -200,9 +200,15 @@ static void note_pointer(GraphSink *sink, const Pointer *pointer)
           pointer->inside, pointer->is_firm, pointer->variable ?: "-");
 }
 
+static void note_note(GraphSink *sink, const Note *note)
+{
+    print(out_of(sink), "note %u %u %u\n", note->kind, note->context, note->amount);
+}
+
 Transcript transcript_start(void)
 {
-    return (Transcript){{note_start, note_block, note_root, note_pointer}, buffer_start()};
+    return (Transcript){{note_start, note_block, note_root, note_pointer, note_note},
+                        buffer_start()};
 }
 
 const char *transcript_of_sketch(const Sketch *sketch)

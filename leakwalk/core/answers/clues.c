@@ -1,0 +1,111 @@
+#include "core/answers/clues.h"
+
+#include "core/answers/listing.h"
+#include "core/base/text.h"
+#include "core/blame/labels.h"
+#include "core/blame/ranking.h"
+
+static const struct {
+    const char *name, *how;
+} kinds[NOTE_USE] = {
+    [NOTE_NOT_KNOWN] = {"not-known", NULL},
+    [NOTE_OVERWRITTEN] = {"overwritten", "the last pointer was overwritten"},
+    [NOTE_HOLDER_FREED] = {"holder-freed", "the block that held it was freed"},
+    [NOTE_HOLDER_SHRUNK] = {"holder-shrunk", "the block that held it was made smaller"},
+    [NOTE_UNMAPPED] = {"unmapped", "the memory that held it was unmapped"},
+    [NOTE_DROPPED] = {"dropped", "it got the pointer from this call, and did not keep it"},
+    [NOTE_RETURNED] = {"returned", "it returned with the last pointer"},
+    [NOTE_UNWOUND] = {"unwound", "it had the last pointer when a longjmp or an exception left it"},
+    [NOTE_THREAD_ENDED] = {"thread-ended", "its thread ended with the last pointer"},
+    [NOTE_NEVER_RELEASED] = {"never-released", "taken in"},
+    [NOTE_CREATOR_KEPT] = {"creator-kept", "that came with the allocation in"},
+};
+
+const char *clue_kind_name(NoteKind kind)
+{
+    return kinds[kind].name;
+}
+
+void clue_print(Output *out, const Clue *clue)
+{
+    BriefText count = brief_number((Long)clue->count);
+    const char *s = plural(clue->count);
+    const char *how = kinds[clue->kind].how;
+    bool is_loss = note_is_of_loss(clue->kind);
+
+    if (is_loss && (!clue->context || !how))
+        print(out, "Lost at a place that is not known (%s block%s)", count.text, s);
+    else if (is_loss)
+        print(out, "Lost in %s: %s (%s block%s)", ranking_label(clue->context), how, count.text, s);
+    else if (clue->context)
+        print(out, "Never released: %s reference%s %s %s", count.text, s, how,
+              ranking_label(clue->context));
+    else
+        print(out, "Never released: %s reference%s taken at a place that is not known", count.text,
+              s);
+}
+
+size_t clues_shown(const Array *clues)
+{
+    enum { MOST_SHOWN = 10 };
+
+    return MIN(array_size(clues), MOST_SHOWN);
+}
+
+void clues_print(Output *out, const Array *clues, const char *indent, unsigned frames)
+{
+    size_t others = array_size(clues) - clues_shown(clues);
+
+    for (size_t i = 0; i < clues_shown(clues); i++) {
+        const Clue *clue = ARRAY_AT(Clue, clues, i);
+
+        print(out, "%s", indent);
+        clue_print(out, clue);
+        print(out, "\n");
+        if (frames && clue->context)
+            list_stack(out, view_to_depth(view_for_lists(clue->context), frames));
+    }
+    if (others)
+        print(out, "%sand %zu other place%s\n", indent, others, plural(others));
+}
+
+/* The user wants the line that called a container's library, and not the library's own. */
+static const char *storing_line(ContextId context)
+{
+    static const char *const libraries[] = {"*/lib/*.so*", "*/lib32/*.so*", "*/lib64/*.so*", NULL};
+
+    for (View view = view_for_lists(context); view_frame(view); view = view_outer(view)) {
+        SourceFrame *frame = view_frame(view);
+
+        if (frame->object && !text_matches_any(frame->object->path, libraries) &&
+            !frame_has_role(frame, ROLE_LIBRARY | ROLE_BELOW_MAIN))
+            return label_frame(frame);
+    }
+    return ranking_label(context);
+}
+
+const char *clues_stored_in(const Array *stores)
+{
+    Ranking ranking = ranking_start();
+
+    for (size_t i = 0; i < array_size(stores); i++) {
+        Share share = *ARRAY_AT(Share, stores, i);
+
+        ranking_add(&ranking, storing_line(share.context), share);
+    }
+    Array *lines = ranking_finish(&ranking);
+    size_t count = array_size(lines);
+    const char *text = count ? ARRAY_AT(Rank, lines, 0)->label : NULL;
+
+    if (count == 2)
+        text = text_format("%s or %s", text, ARRAY_AT(Rank, lines, 1)->label);
+    else if (count > 2)
+        text = text_format("%s and %zu other lines", text, count - 1);
+    array_delete(lines);
+    return text;
+}
+
+void clues_suggest_tracking(Output *out)
+{
+    print(out, "To find the line that lost them, run again under Valgrind with --track=all.\n");
+}

@@ -1,0 +1,66 @@
+#include "core/graph/clue_tally.h"
+
+#include "core/blame/ranking.h"
+
+typedef struct {
+    HashNode node;
+    Clue clue;
+    ULong largest; /* The count of the stack that the clue names. */
+} Sum;
+
+static bool stacks_differ(const void *first, const void *second)
+{
+    return ((const Sum *)first)->clue.kind != ((const Sum *)second)->clue.kind;
+}
+
+void clue_tally_add(ClueTally *tally, NodeId block)
+{
+    const Graph *graph = tally->graph;
+    const Note *note;
+
+    for (unsigned i = graph_first_note(graph, block); (note = graph_note(graph, block, i)); i++) {
+        bool is_loss = note_is_of_loss(note->kind);
+        Sum wanted = {{note->context}, .clue = {note->kind, note->context, 0}};
+
+        if (is_loss ? graph->kind[block] == LEAK_DEFINITE : note->kind != NOTE_USE)
+            HASH_NODE_LIKE(Sum, tally->stacks, wanted, stacks_differ)->clue.count +=
+                is_loss ? 1 : note->amount;
+    }
+}
+
+static int rank_of(const Clue *clue)
+{
+    return note_is_of_loss(clue->kind) + (clue->kind == NOTE_NOT_KNOWN);
+}
+
+static int most_telling_first(const void *first, const void *second)
+{
+    return THREE_WAY(rank_of(first), rank_of(second))
+               ?: THREE_WAY(((const Clue *)second)->count, ((const Clue *)first)->count);
+}
+
+Array *clue_tally_finish(ClueTally *tally, Arena *arena)
+{
+    HashTable lines = {.arena = tally->graph->arena};
+    Array *clues = tally->stacks.count ? NEW_ARRAY_IN(arena, Clue) : NULL;
+
+    for (unsigned i = 0; i < tally->stacks.count; i++) {
+        Clue stack = HASH_AT(Sum, tally->stacks, i)->clue;
+        const char *label = stack.context ? ranking_label(stack.context) : NULL;
+        Sum wanted = {{(uintptr_t)label}, .clue.kind = stack.kind};
+        Sum *line = HASH_NODE_LIKE(Sum, lines, wanted, stacks_differ);
+
+        line->clue.count += stack.count;
+        if (stack.count > line->largest) {
+            line->largest = stack.count;
+            line->clue.context = stack.context;
+        }
+    }
+    for (unsigned i = 0; i < lines.count; i++)
+        array_add(clues, &HASH_AT(Sum, lines, i)->clue);
+    if (clues)
+        array_sort(clues, most_telling_first);
+    hash_destroy(&lines);
+    hash_destroy(&tally->stacks);
+    return clues;
+}

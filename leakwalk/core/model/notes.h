@@ -1,0 +1,47 @@
+/* What tracking has learnt of a block. The numbers are those of the profile file, so new kinds go
+ * at the end. */
+#pragma once
+
+#include "core/model/contexts.h"
+
+/* What --track takes, and a bit for each. */
+#define TRACK_NAMES "pointers,refs,use"
+enum { TRACK_POINTERS = 1, TRACK_REFS = 2, TRACK_USE = 4 };
+
+typedef enum {
+    /* The last thing that happened to a pointer to it. If it is lost, that is how. */
+    NOTE_NOT_KNOWN,
+    NOTE_OVERWRITTEN,
+    NOTE_HOLDER_FREED,
+    NOTE_HOLDER_SHRUNK,
+    NOTE_UNMAPPED,
+    NOTE_DROPPED, /* The context is the call that gave a function the pointer. */
+    NOTE_RETURNED,
+    NOTE_UNWOUND,
+    NOTE_THREAD_ENDED,
+
+    /* The amount counts references that the context took and never gave back. */
+    NOTE_NEVER_RELEASED,
+    NOTE_CREATOR_KEPT, /* The one that came with the allocation. */
+
+    NOTE_USE, /* How it was accessed. */
+    NOTE_KINDS,
+} NoteKind;
+
+typedef struct {
+    NoteKind kind;
+    ContextId context; /* Or CONTEXT_UNKNOWN. */
+    uint32_t amount;
+} Note;
+
+/* Notes of one kind that blame the same line. */
+typedef struct {
+    NoteKind kind;
+    ContextId context; /* The commonest of their stacks, or CONTEXT_UNKNOWN. */
+    ULong count;       /* Of blocks that were lost, or of references. */
+} Clue;
+
+static inline bool note_is_of_loss(NoteKind kind)
+{
+    return kind <= NOTE_THREAD_ENDED;
+}

@@ -1,0 +1,53 @@
+/* --track: hands the program's loads and stores to the trackers that are on, as each superblock is
+ * translated. It is one pass for all of them, so that none takes another's code for the program's.
+ *
+ * Of the registers, only the stack pointer is exact at an access. The shadow stack is too. */
+#pragma once
+
+#include "core/model/notes.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/platform/ir.h"
+
+/* Each IRExpr is an atom. */
+typedef struct {
+    const IRSB *original;
+    Int statement; /* Its number there. */
+    Instruction instruction;
+    IRExpr *address;
+    Int size;
+    Bool writes;
+    Bool is_atomic;   /* A compare-and-swap, which counts as a write, or half of a linked pair. */
+    Bool is_on_stack; /* The address is made from the stack pointer. Others can be there too. */
+    /* What is written, or for `after` also what was read. NULL if it is no single value, as for a
+     * compare-and-swap of two words, or fxsave. */
+    IRExpr *value;
+    /* NULL if it always happens. For `after`, a write that is atomic has happened if it holds. */
+    IRExpr *guard;
+    IRExpr *old; /* For `after` a compare-and-swap of one value: what was there. Else NULL. */
+} Access;
+
+/* Any of its functions can be NULL. */
+typedef struct {
+    void (*start)(void);
+
+    /* These add code around the access. A store or a call between a load-linked and its
+     * store-conditional can make that fail for ever, so a tracker adds them after the second. */
+    void (*before)(IRSB *out, const Access *access);
+    void (*after)(IRSB *out, const Access *access);
+    void (*at_end)(IRSB *out, const IRSB *original, Instruction last);
+
+    /* A system call is about to read a range, or has written it. */
+    void (*system_access)(Addr start, SizeT length, Bool writes);
+    /* It may write all of a range. */
+    void (*before_system_write)(Addr start, SizeT length);
+} Tracker;
+
+/* Takes a bit for each of TRACK_NAMES. */
+void trackers_start(UInt tracked);
+
+/* Before anything else adds loads or stores. */
+IRSB *trackers_instrument(IRSB *original);
+
+/* In a helper: the whole stack, with the instruction at a code address on top. Each new one takes
+ * room in the context tree, so this is not for every access. */
+ContextId tracker_context_at(Addr instruction);
