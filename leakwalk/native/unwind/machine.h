@@ -1,0 +1,46 @@
+/* What unwinding needs to know of the processor, and of the frames that Linux and libc make on it.
+ */
+#pragma once
+
+#include <ucontext.h>
+
+#include "native/unwind/readable.h"
+#include "native/unwind/rule.h"
+
+typedef struct {
+    Addr pc, sp;
+    /* Where the frame pointers' values are. Few frames need them, so they are read late. */
+    Addr fps_at[FRAME_POINTERS];
+} Frame;
+
+/* A frame that a signal interrupted. Its pc is the next instruction, with the Thumb bit. */
+typedef struct {
+    Frame frame;
+    Addr link;        /* The link register, or 0 if there is none. */
+    Addr as_return;   /* The pc as unwind_callers gives it. */
+    bool is_readable; /* False inside a Thumb IT block, whose conditions the code does not show. */
+} Interrupted;
+
+/* Removes arm64's pointer authentication code. */
+static inline Addr machine_plain_address(Addr return_address)
+{
+#ifdef __aarch64__
+    register Addr link __asm__("x30") = return_address;
+
+    __asm__("hint 7" : "+r"(link)); /* xpaclri, which older processors pass over. */
+    return link;
+#else
+    return return_address;
+#endif
+}
+
+bool machine_follows_call(Readable *known, Addr address);
+
+/* RULE_SIGNAL or RULE_SIGNAL_INFO if the code there returns from a signal, or else RULE_NONE. */
+RuleKind machine_signal_return(Readable *known, Addr address);
+
+/* `sp` is the top of the handler's frame. False if the saved registers cannot be read. */
+bool machine_interrupted(Readable *known, RuleKind kind, Addr sp, Interrupted *result);
+
+/* Where the function that makecontext has put in the context will return to. */
+Addr machine_coroutine_return(const ucontext_t *context);

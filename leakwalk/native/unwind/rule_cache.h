@@ -1,0 +1,39 @@
+/* The rules of the return addresses seen lately, shared by all threads.
+ *
+ * An entry is one 64-bit word, with an address and the number of its rule, so it is read and
+ * replaced whole with no lock. Each distinct rule is stored once, and is never removed. */
+#pragma once
+
+#include "native/unwind/rule.h"
+
+enum { CACHE_SET_BITS = 13, CACHE_WAYS = 4, CACHE_RULE_BITS = 12 };
+
+typedef struct {
+    ULong sets[1 << CACHE_SET_BITS][CACHE_WAYS];
+    ULong rules[1 << CACHE_RULE_BITS];
+} __attribute__((aligned(64))) RuleCache;
+
+static inline ULong *rule_cache_set(RuleCache *cache, Addr address)
+{
+    return cache->sets[(uint32_t)address * 0x9e3779b1U >> (32 - CACHE_SET_BITS)];
+}
+
+/* RULE_NONE if it is not there. */
+static inline Rule rule_cache_find(RuleCache *cache, Addr address)
+{
+    const ULong *set = rule_cache_set(cache, address);
+
+    for (unsigned way = 0; way < CACHE_WAYS; way++) {
+        ULong entry = __atomic_load_n(&set[way], __ATOMIC_RELAXED);
+        const ULong *rule = &cache->rules[entry % COUNT_OF(cache->rules)];
+
+        if (LIKELY(entry >> CACHE_RULE_BITS == address))
+            return (Rule){.bits = __atomic_load_n(rule, __ATOMIC_RELAXED)};
+    }
+    return rule_of_kind(RULE_NONE);
+}
+
+/* May push another address out, or do nothing if there is no room for the rule. */
+void rule_cache_add(RuleCache *cache, Addr address, Rule rule);
+
+void rule_cache_clear(RuleCache *cache);

@@ -1,0 +1,57 @@
+#include "native/unwind/rule_finder.h"
+
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include "native/unwind/object_rules.h"
+
+/* The code at an entry point makes its calls within so many bytes. */
+enum { ENTRY_BYTES = 128 };
+
+static Addr entries[2]; /* The program's and the loader's. */
+static Addr coroutine_return;
+
+void rule_finder_init(void)
+{
+    static ucontext_t context;
+    Addr stack[32];
+    int programs_errno = errno;
+    Addr loader = _r_debug.r_ldbase;
+
+    entries[0] = getauxval(AT_ENTRY);
+    entries[1] = loader ? loader + ((const ElfW(Ehdr) *)loader)->e_entry : 0;
+
+    context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&context, rule_finder_init, 0);
+    coroutine_return = machine_coroutine_return(&context);
+    context.uc_stack.ss_sp = NULL;
+    errno = programs_errno;
+}
+
+Rule rule_at_return(Readable *known, Addr address)
+{
+    RuleKind signal_kind = machine_signal_return(known, address);
+
+    if (signal_kind != RULE_NONE)
+        return rule_of_kind(signal_kind);
+    if (address == coroutine_return)
+        return rule_of_kind(RULE_COROUTINE);
+    if (!machine_follows_call(known, address))
+        return rule_of_kind(RULE_NO_CALL);
+
+    Rule rule = object_rule(address, false);
+
+    if (rule.kind != RULE_UNKNOWN && (rule.kind == RULE_FIRST || rule.return_at))
+        return rule;
+    for (unsigned i = 0; i < COUNT_OF(entries); i++) {
+        if (address - entries[i] < ENTRY_BYTES)
+            return rule_of_kind(RULE_FIRST);
+    }
+    return rule_of_kind(RULE_UNKNOWN);
+}
+
+Rule rule_at_interruption(const Interrupted *place)
+{
+    return place->is_readable ? object_rule(place->frame.pc, true) : rule_of_kind(RULE_UNKNOWN);
+}

@@ -1,0 +1,12 @@
+/* Works out the rule for a place in the code, which takes microseconds. */
+#pragma once
+
+#include "native/unwind/machine.h"
+
+void rule_finder_init(void);
+
+/* For any value that was found where a return address should be. */
+Rule rule_at_return(Readable *known, Addr address);
+
+/* Here alone, `return_at` may be 0: the return address is then in the link register. */
+Rule rule_at_interruption(const Interrupted *place);
