@@ -180,6 +180,27 @@ static void write_timeline(const Writer *writer, const Array *snapshots)
     platform_release(bytes_before);
 }
 
+static void write_use(const Writer *writer, const UseProfile *use)
+{
+    Output *out = writer->out;
+
+    print(out, "use %llu\n", use->time);
+    for (size_t i = 0; i < array_size(use->groups); i++) {
+        const UseGroup *group = ARRAY_AT(UseGroup, use->groups, i);
+
+        print(out, "use-group");
+        write_context(writer, group->share.context);
+        print(out, " %s %s %lld %lld %llu %llu %u\n", use_kind_names[group->kind],
+              fate_names[group->fate], group->share.bytes, group->share.blocks,
+              group->sizes.smallest, group->sizes.largest, group->lifetime_class);
+    }
+    for (size_t i = 0; i < array_size(use->marks); i++) {
+        print(out, "use-mark");
+        write_text(out, ARRAY_AT(UseMark, use->marks, i)->name);
+        print(out, " %u\n", ARRAY_AT(UseMark, use->marks, i)->epoch);
+    }
+}
+
 static void write_walk(Output *out, const WalkNote *walk)
 {
     if (walk->moment) {
@@ -211,6 +232,8 @@ void profile_write_rest(Output *out, const Profile *profile)
     }
     if (profile->lost_through)
         write_measure(&writer, PROFILE_LOST_THROUGH, profile->lost_through);
+    if (profile->use.groups)
+        write_use(&writer, &profile->use);
     write_timeline(&writer, profile->snapshots);
     print(out, "end\n");
 }

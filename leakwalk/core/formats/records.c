@@ -4,6 +4,7 @@
 #include "core/blame/source_frame.h"
 #include "core/formats/chain_records.h"
 #include "core/formats/profile_format.h"
+#include "core/formats/use_records.h"
 
 /* Of all changes together, each of which can count in every snapshot. */
 #define MOST_CHANGED_BYTES (1ULL << 49)
@@ -271,6 +272,9 @@ void records_take(Records *records, Fields *fields)
         {"no-walk", take_no_walk},
         {"epoch", take_epoch},
         {"symbols", take_symbols},
+        {"use", take_use},
+        {"use-group", take_use_group},
+        {"use-mark", take_use_mark},
         // clang-format on
     };
     const char *name = field_word(fields);

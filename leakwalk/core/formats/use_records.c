@@ -7,8 +7,8 @@ void take_use(Records *records, Fields *fields)
     if (use->groups)
         fields_fail(fields, "it has come before");
     else
-        *use = (UseProfile){NEW_ARRAY(UseGroup), NEW_ARRAY(UseMark),
-                            field_number(fields, UINT64_MAX)};
+        *use =
+            (UseProfile){NEW_ARRAY(UseGroup), NEW_ARRAY(UseMark), field_number(fields, UINT64_MAX)};
 }
 
 static void add_to(Array *array, const void *element, Fields *fields)

@@ -17,5 +17,6 @@ void profile_destroy(Profile *profile)
         array_delete(profile->measures[measure]);
     array_delete(profile->lost_through);
     array_delete(profile->snapshots);
+    use_profile_destroy(&profile->use);
     *profile = (Profile){0};
 }

@@ -5,6 +5,7 @@
 #include "core/model/measures.h"
 #include "core/model/run.h"
 #include "core/model/snapshot.h"
+#include "core/model/use.h"
 
 /* The rows [first, end) of one of the process's tables. */
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
      * NULL if that is not known. */
     Array *lost_through;
     Array *snapshots; /* Of Snapshot, in order of time. Their usages are borrowed. */
+    UseProfile use;
     WalkNote walk;
 } Profile;
 

@@ -7,7 +7,7 @@ ULong lifetime_class_start(unsigned class)
 {
     ULong start = class ? 1 : 0;
 
-    while (class-- > 1)
+    while (class -- > 1)
         start *= 10;
     return start;
 }

@@ -63,6 +63,18 @@ static void ignore_in_chains(Array *chains)
     }
 }
 
+static void ignore_in_groups(Array *groups)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < array_size(groups); i++) {
+        if (!is_ignored(ARRAY_AT(UseGroup, groups, i)->share.context))
+            *ARRAY_AT(UseGroup, groups, kept++) = *ARRAY_AT(UseGroup, groups, i);
+    }
+    if (groups)
+        array_truncate(groups, kept);
+}
+
 /* Frees are charged to the stack that freed, so those stay. */
 void ignore_in_file(ProfileFile *file)
 {
@@ -75,6 +87,7 @@ void ignore_in_file(ProfileFile *file)
     ignore_in_usage(file->profile.lost_through);
     ignore_in_snapshots(file->profile.snapshots);
     ignore_in_chains(file->chains);
+    ignore_in_groups(file->profile.use.groups);
 }
 
 void ignore_in_graph(Graph *graph)

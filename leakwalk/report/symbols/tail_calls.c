@@ -122,6 +122,8 @@ void profile_restore_tail_calls(ProfileFile *file)
         restore_usage(profile->measures[measure]);
     restore_usage(profile->lost_through);
     restore_snapshots(profile->snapshots);
+    for (size_t i = 0; i < array_size(profile->use.groups); i++)
+        restore(&ARRAY_AT(UseGroup, profile->use.groups, i)->share.context);
     for (size_t i = 0; i < array_size(file->chains); i++) {
         Chain *chain = ARRAY_AT(Chain, file->chains, i);
 
