@@ -20,14 +20,15 @@ static void print_cut_share(Output *out, const Array *peak, const char *cure)
               100.0 * (double)cut / (double)usage_total(peak).bytes, cure);
 }
 
-void summary_print(Output *out, const Profile *profile, const History *history, const char *cure)
+void summary_print(Output *out, const Profile *profile, const Verdict *verdict, const char *cure)
 {
     const Array *peak = profile->measures[MEASURE_PEAK];
 
+    verdict_print(out, verdict);
     print(out, "\nAt the end:  %s\n", text_share(usage_total(profile->measures[MEASURE_LIVE])));
     print(out, "At the peak: %s\n", text_share(usage_total(peak)));
     list_sites(out, peak, (ListStyle){.most = SITES_SHOWN});
-    list_trends(out, history, SITES_SHOWN);
+    list_found_trends(out, verdict->trends, RESOURCE_HEAP, SITES_SHOWN);
     if (cure)
         print_cut_share(out, peak, cure);
 }

@@ -1,9 +1,7 @@
-/* The few lines printed at exit. */
+/* The few lines printed at exit: the verdict, and then the heap's totals and its largest lines. */
 #pragma once
 
-#include "core/base/output.h"
-#include "core/model/history.h"
-#include "core/model/profile.h"
+#include "core/answers/findings.h"
 
 /* `cure` says how to get whole stacks, or is NULL if none can have been cut short. */
-void summary_print(Output *out, const Profile *profile, const History *history, const char *cure);
+void summary_print(Output *out, const Profile *profile, const Verdict *verdict, const char *cure);

@@ -9,8 +9,14 @@ MeasureNames measure_names(Measure measure)
         [MEASURE_TEMPORARY] = {"temporary", "freed before the next allocation", "tmp"},
         [MEASURE_FREED] = {"freed", "freed in all", "totFd"},
         [MEASURE_LEAKED] = {"leaked", "leaked", "leak"},
+        [MEASURE_PINNED] = {"pinned", "free, but pinned by live blocks", "pin"},
     };
+    static const char *const events[RESOURCES] = {NULL, "map", "file", "unjoined", "fd"};
+    Resource resource = measure_resource(measure);
 
+    if (resource != RESOURCE_HEAP)
+        return (MeasureNames){resource_names[resource].name, resource_names[resource].state,
+                              events[resource]};
     if (others[measure].name)
         return others[measure];
     const LeakKindNames *kind = &leak_kinds[measure - MEASURE_FIRST_KIND];

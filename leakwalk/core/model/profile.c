@@ -18,5 +18,7 @@ void profile_destroy(Profile *profile)
     array_delete(profile->lost_through);
     array_delete(profile->snapshots);
     use_profile_destroy(&profile->use);
+    array_delete(profile->readings);
+    array_delete(profile->marks);
     *profile = (Profile){0};
 }

@@ -2,6 +2,7 @@
  * whether it comes from a running program or from a file. */
 #pragma once
 
+#include "core/model/history.h"
 #include "core/model/measures.h"
 #include "core/model/run.h"
 #include "core/model/snapshot.h"
@@ -24,6 +25,7 @@ typedef struct {
     ULong heap_bytes;
     const char *failure; /* Why a walk was given up, to follow "because", or NULL. With a graph,
                             that was the later one for the leak kinds. */
+    ULong time;          /* As a snapshot's, or 0 if it is not known. */
 } WalkNote;
 
 typedef struct {
@@ -37,6 +39,12 @@ typedef struct {
     Array *snapshots; /* Of Snapshot, in order of time. Their usages are borrowed. */
     UseProfile use;
     WalkNote walk;
+
+    /* Each of these is empty in a file of a release that did not record it. */
+    Array *readings; /* Of ProcessReading, in order of time. The last is of the profile's own
+                        moment. */
+    Array *marks;    /* Of MarkNote, oldest first. */
+    History histories[RESOURCES]; /* Their usages are borrowed. */
 } Profile;
 
 /* Adds MEASURE_LEAKED, if it has the kinds that make that up. */

@@ -1,7 +1,8 @@
-/* One moment of the timeline. */
+/* Moments of the timeline. */
 #pragma once
 
 #include "core/model/packed_usage.h"
+#include "core/model/resources.h"
 
 typedef struct {
     ULong heap;   /* Bytes that the program asked for. */
@@ -23,3 +24,28 @@ typedef struct {
     Totals totals;
     PackedUsage *usage; /* Live bytes, without their blocks. NULL for SNAPSHOT_TOTALS. */
 } Snapshot;
+
+/* When something happened. */
+typedef struct {
+    ULong time;         /* As a snapshot's, in the run's unit. */
+    ULong milliseconds; /* Since the start. */
+} Moment;
+
+/* The program's memory that is in RAM, without the recorder's own. Zeros if it is not known. */
+typedef struct {
+    ULong bytes;
+    ULong of_files; /* The part of those that is files' pages, or shared. */
+} Resident;
+
+/* The whole process at one moment. Snapshots are taken only as the heap changes, and these as time
+ * passes. */
+typedef struct {
+    Moment moment;
+    Resident resident;
+    ULong amounts[RESOURCES]; /* What is live of each, in its unit. */
+} ProcessReading;
+
+typedef struct {
+    const char *name; /* Interned, and not escaped. */
+    Moment moment;
+} MarkNote;

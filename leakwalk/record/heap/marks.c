@@ -1,14 +1,14 @@
 #include "record/heap/marks.h"
 
 #include "record/heap/epochs.h"
-#include "record/heap/heap.h"
+#include "record/heap/recording.h"
 
 typedef struct {
     Long bytes, blocks;
 } Amount;
 
-static Array *marks;    /* Oldest first. */
-static Table at_latest; /* Of Amount, by site. */
+static Array *marks;               /* Oldest first. */
+static Table at_latest[RESOURCES]; /* Of Amount, by site. */
 
 static size_t index_of(const Mark *mark)
 {
@@ -26,15 +26,16 @@ const Mark *mark_find(const char *name)
     return NULL;
 }
 
-static Array *changes_since_latest(void)
+static Array *changes_since_latest(Resource resource)
 {
+    const Sites *sites = &recording_ledger(resource)->sites;
     Array *changes = NEW_ARRAY(Share);
 
-    for (SiteId id = 1; id < heap_ledger.sites.records.count; id++) {
-        const Amount *then = TABLE_REACH(Amount, at_latest, id);
+    for (SiteId id = 1; id < sites->records.count; id++) {
+        const Amount *then = TABLE_REACH(Amount, at_latest[resource], id);
 
-        usage_add(changes, id, (Long)site_by_id(id)->live_bytes - then->bytes,
-                  site_by_id(id)->live_blocks - then->blocks);
+        usage_add(changes, id, (Long)site_at(sites, id)->live_bytes - then->bytes,
+                  site_at(sites, id)->live_blocks - then->blocks);
     }
     return changes;
 }
@@ -51,13 +52,13 @@ static void add_changes(Table *sums, const Array *changes)
 }
 
 /* The changes of `count` marks from one on, and `more`, with each site once. */
-static Array *summed(const Mark *first, size_t count, const Array *more)
+static Array *summed(Resource resource, const Mark *first, size_t count, const Array *more)
 {
     Array *changes = NEW_ARRAY(Share);
     Table sums = {0};
 
     for (const Mark *mark = first; mark < first + count; mark++)
-        add_changes(&sums, mark->changes);
+        add_changes(&sums, mark->changes[resource]);
     add_changes(&sums, more);
     for (SiteId id = 1; id < sums.count; id++)
         usage_add(changes, id, TABLE_AT(Amount, sums, id)->bytes,
@@ -71,13 +72,15 @@ static void forget(size_t index)
 {
     Mark *mark = ARRAY_AT(Mark, marks, index);
 
-    if (index > 0) {
-        Array *joined = summed(mark - 1, 2, NULL);
+    for (Resource resource = 0; resource < RESOURCES; resource++) {
+        if (index > 0) {
+            Array *joined = summed(resource, mark - 1, 2, NULL);
 
-        array_delete(mark[-1].changes);
-        mark[-1].changes = joined;
+            array_delete(mark[-1].changes[resource]);
+            mark[-1].changes[resource] = joined;
+        }
+        array_delete(mark->changes[resource]);
     }
-    array_delete(mark->changes);
     array_remove(marks, index);
 }
 
@@ -88,29 +91,44 @@ bool mark_set(const char *name)
 
     if (!same && array_size(marks) == MOST_MARKS)
         return false;
-    Array *changes = changes_since_latest();
-    add_changes(&at_latest, changes);
-    if (latest)
-        latest->changes = changes;
-    else
-        array_delete(changes);
+    for (Resource resource = 0; resource < RESOURCES; resource++) {
+        Array *changes = changes_since_latest(resource);
+
+        add_changes(&at_latest[resource], changes);
+        if (latest)
+            latest->changes[resource] = changes;
+        else
+            array_delete(changes);
+    }
     if (same)
         forget(index_of(same));
     marks = marks ?: NEW_ARRAY(Mark);
-    array_add(marks, &(Mark){text_intern(name), epoch_begin(), NULL});
+    array_add(marks, &(Mark){text_intern(name), epoch_begin(), .moment = recording_moment()});
     return true;
 }
 
-Array *mark_growth(const Mark *mark)
+Array *mark_growth_of(const Mark *mark, Resource resource)
 {
-    Array *recent = changes_since_latest();
-    Array *growth = summed(mark, array_size(marks) - index_of(mark), recent);
+    Array *recent = changes_since_latest(resource);
+    Array *growth = summed(resource, mark, array_size(marks) - index_of(mark), recent);
 
     for (size_t i = 0; i < array_size(growth); i++) {
         Share *share = ARRAY_AT(Share, growth, i);
 
-        share->context = site_by_id(share->context)->context;
+        share->context = site_at(&recording_ledger(resource)->sites, share->context)->context;
     }
     array_delete(recent);
     return growth;
+}
+
+Array *marks_as_notes(void)
+{
+    Array *notes = NEW_ARRAY(MarkNote);
+
+    for (size_t i = 0; i < array_size(marks); i++) {
+        const Mark *mark = ARRAY_AT(Mark, marks, i);
+
+        array_add(notes, &(MarkNote){mark->name, mark->moment});
+    }
+    return notes;
 }

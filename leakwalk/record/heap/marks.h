@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/graph/graph.h"
+#include "core/model/snapshot.h"
 
 /* A mark costs memory for the sites that change before the next, and a script may set them for
  * days. */
@@ -9,8 +10,9 @@ enum { MOST_MARKS = 1000 };
 
 typedef struct {
     const char *name;
-    Epoch epoch;    /* Of the first blocks born after it. */
-    Array *changes; /* Of Share, by site and not by context: from it to the next mark. */
+    Epoch epoch; /* Of the first blocks born after it. */
+    Moment moment;
+    Array *changes[RESOURCES]; /* Of Share, by site and not by context: up to the next mark. */
 } Mark;
 
 /* Replaces a mark of the same name. False if there are too many. */
@@ -20,4 +22,12 @@ bool mark_set(const char *name);
 const Mark *mark_find(const char *name);
 
 /* A usage: what is live now, less what was live at the mark. */
-Array *mark_growth(const Mark *mark);
+Array *mark_growth_of(const Mark *mark, Resource resource);
+
+static inline Array *mark_growth(const Mark *mark)
+{
+    return mark_growth_of(mark, RESOURCE_HEAP);
+}
+
+/* An Array of MarkNote, which the caller deletes. */
+Array *marks_as_notes(void);

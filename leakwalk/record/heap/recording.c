@@ -1,9 +1,109 @@
 #include "record/heap/recording.h"
 
 #include "record/heap/heap.h"
+#include "record/heap/marks.h"
 #include "record/ledger/usage.h"
+#include "record/resources/ledgers.h"
+
+enum { MOST_READINGS = 200, LEAST_READING_INTERVAL = 20 };
 
 Recording recording;
+
+static HistoryKeeper keepers[RESOURCES];
+static bool is_stopped;
+
+static struct {
+    ProcessReading stored[MOST_READINGS];
+    unsigned count;
+    ULong interval, due;
+} readings = {.interval = LEAST_READING_INTERVAL};
+
+Ledger *recording_ledger(Resource resource)
+{
+    return resource == RESOURCE_HEAP ? &heap_ledger : resource_ledger(resource);
+}
+
+Moment recording_moment(void)
+{
+    return (Moment){clock_now(&recording.clock), recording.clock.milliseconds};
+}
+
+static ProcessReading reading_now(ULong *rest)
+{
+    ProcessReading reading = {.moment = recording_moment()};
+
+    if (recording.senses.read_resident)
+        reading.resident = recording.senses.read_resident(rest);
+    for (Resource resource = 0; resource < RESOURCES; resource++)
+        reading.amounts[resource] = recording_ledger(resource)->live.heap;
+    return reading;
+}
+
+/* Those that are close to the one before go, so that any length of run is covered evenly. */
+static void thin_readings(void)
+{
+    unsigned kept = 1;
+
+    readings.interval = recording.clock.milliseconds / (MOST_READINGS / 2) + 1;
+    for (unsigned i = 1; i < readings.count; i++) {
+        if (readings.stored[i].moment.milliseconds >=
+            readings.stored[kept - 1].moment.milliseconds + readings.interval)
+            readings.stored[kept++] = readings.stored[i];
+    }
+    readings.count = kept;
+}
+
+static void take_reading(void)
+{
+    ULong rest = 0;
+
+    if (readings.count == MOST_READINGS)
+        thin_readings();
+    readings.stored[readings.count++] = reading_now(&rest);
+    readings.due = recording.clock.milliseconds + MAX(readings.interval, rest);
+}
+
+/* With its clock set. */
+static Ledger *ledger_now(Resource resource)
+{
+    Ledger *ledger = recording_ledger(resource);
+
+    ledger->clock->milliseconds = recording.clock.milliseconds;
+    return ledger;
+}
+
+void recording_tick(void)
+{
+    static ULong ticked_at;
+
+    if (is_stopped)
+        return;
+    history_tick(&keepers[RESOURCE_HEAP], &heap_ledger);
+    if (ticked_at == recording.clock.milliseconds)
+        return;
+    ticked_at = recording.clock.milliseconds;
+    for (Resource resource = RESOURCE_FIRST_OTHER; resource < RESOURCES; resource++)
+        history_tick(&keepers[resource], ledger_now(resource));
+    if (ticked_at >= readings.due)
+        take_reading();
+}
+
+History recording_history(Resource resource)
+{
+    History history = is_stopped ? keepers[resource].history
+                                 : history_to_now(&keepers[resource], ledger_now(resource));
+
+    history.resource = resource;
+    return history;
+}
+
+void recording_stop(void)
+{
+    timeline_stop(&recording.timeline);
+    for (Resource resource = 0; resource < RESOURCES; resource++)
+        keepers[resource].history = recording_history(resource);
+    is_stopped = true;
+}
 
 void recording_update_rows(Profile *profile)
 {
@@ -12,16 +112,38 @@ void recording_update_rows(Profile *profile)
     profile->contexts = (Rows){CONTEXT_FIRST_CALL, contexts_end()};
 }
 
+static void add_process(Profile *profile)
+{
+    ProcessReading present = reading_now(&(ULong){0});
+
+    for (Resource resource = 0; resource < RESOURCES; resource++) {
+        profile->histories[resource] = recording_history(resource);
+        if (recording.senses.resources >> resource & 1)
+            profile->measures[measure_of(resource)] =
+                usage_measure(recording_ledger(resource), MEASURE_LIVE);
+    }
+    if (recording.senses.find_pinned)
+        profile->measures[MEASURE_PINNED] = recording.senses.find_pinned();
+    profile->readings = NEW_ARRAY(ProcessReading);
+    array_add_many(profile->readings, readings.stored, readings.count);
+    array_add(profile->readings, &present);
+    profile->marks = marks_as_notes();
+}
+
 Profile recording_profile(unsigned parts)
 {
     Profile profile = {.run = recording.run};
 
     recording_update_rows(&profile);
-    for (Measure measure = 0; (parts & PART_MEASURES) && measure < MEASURE_FIRST_KIND; measure++) {
-        if (measure != MEASURE_FREED || heap_ledger.counts_frees)
+    for (Measure measure = 0; measure < MEASURE_FIRST_KIND; measure++) {
+        unsigned in_parts = PART_MEASURES | (measure <= MEASURE_PEAK ? PART_SUMMARY : 0);
+
+        if ((parts & in_parts) && (measure != MEASURE_FREED || heap_ledger.counts_frees))
             profile.measures[measure] = usage_measure(&heap_ledger, measure);
     }
     if (parts & PART_SNAPSHOTS)
         profile.snapshots = timeline_snapshots(&recording.timeline);
+    if (parts & PART_SUMMARY)
+        add_process(&profile);
     return profile;
 }

@@ -1,26 +1,52 @@
-/* What is recorded of the heap over time, and the profile that it all makes. The caller holds the
- * recorder's lock. */
+/* What is recorded of the heap and the other resources over time, and the profile that it all
+ * makes. The caller holds the recorder's lock. */
 #pragma once
 
 #include "core/model/profile.h"
 #include "record/ledger/history_keeper.h"
 #include "record/ledger/timeline.h"
 
+/* What a recorder can tell beside the heap's ledger. A zeroed one tells nothing. */
+typedef struct {
+    unsigned resources; /* A bit for each Resource whose ledger it feeds, but for the heap. */
+
+    /* It sets `rest` to the milliseconds that should pass before it is asked again. */
+    Resident (*read_resident)(ULong *rest);
+
+    /* As pinned_usage, or NULL where the program's own allocator does not run. */
+    Array *(*find_pinned)(void);
+} Senses;
+
 typedef struct {
     Run run;
     Clock clock;
     Timeline timeline;
-    HistoryKeeper history;
+    Senses senses;
 } Recording;
 
 extern Recording recording;
 
-/* Each part of a profile costs time and memory for every site, so a writer asks for what it uses.
- */
-enum { PART_SNAPSHOTS = 1, PART_MEASURES = 2 };
+Ledger *recording_ledger(Resource resource);
 
-/* The caller destroys it. Its snapshots are lent, as the timeline says. */
+Moment recording_moment(void);
+
+/* Call often, with the clock up to date. It takes the samples and the readings that are due. */
+void recording_tick(void);
+
+/* It is lent, as history_to_now says. */
+History recording_history(Resource resource);
+
+/* Each part of a profile costs time and memory for every site, so a writer asks for what it uses.
+ * The third is all that a verdict needs: the live and peak measures, the other resources, what is
+ * pinned, the histories, the readings and the marks. */
+enum { PART_SNAPSHOTS = 1, PART_MEASURES = 2, PART_SUMMARY = 4 };
+
+/* The caller destroys it. Its snapshots and its histories are lent. */
 Profile recording_profile(unsigned parts);
+
+/* The program has ended: no more snapshots or samples are taken, so those that are lent stay good.
+ */
+void recording_stop(void);
 
 /* A recorder has one profile, which has all the rows. */
 #define RECORDING_FIRST_ROWS ((FirstRows){0, 0, CONTEXT_FIRST_CALL})

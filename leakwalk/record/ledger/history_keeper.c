@@ -28,7 +28,21 @@ void history_tick(HistoryKeeper *keeper, Ledger *ledger)
             MAX(2 * keeper->interval,
                 (now - history->samples[history->count / 2].milliseconds) / history->count);
     }
-    history->samples[history->count++] = (Sample){now, usage_pack_live(ledger)};
+    history->samples[history->count++] = (Sample){now, usage_pack_live(ledger), ledger->changes};
     keeper->changes_seen = ledger->changes;
     keeper->due = now + keeper->interval;
+}
+
+History history_to_now(HistoryKeeper *keeper, Ledger *ledger)
+{
+    History history = keeper->history;
+
+    if (ledger->changes != keeper->changes_seen) {
+        platform_release(keeper->present);
+        keeper->present = usage_pack_live(ledger);
+        history.count = MIN(history.count + 1, HISTORY_MOST_SAMPLES);
+        history.samples[history.count - 1] =
+            (Sample){ledger->clock->milliseconds, keeper->present, ledger->changes};
+    }
+    return history;
 }

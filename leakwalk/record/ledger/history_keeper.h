@@ -9,7 +9,12 @@ typedef struct {
     History history;
     ULong interval, due;
     ULong changes_seen;
+    PackedUsage *present; /* As last lent. */
 } HistoryKeeper;
 
 /* Call often. It takes a sample when one is due. */
 void history_tick(HistoryKeeper *keeper, Ledger *ledger);
+
+/* The history, with the present as its last sample if the ledger has changed since the one before.
+ * Its usages are lent until the next call of either function. */
+History history_to_now(HistoryKeeper *keeper, Ledger *ledger);

@@ -1,11 +1,12 @@
 /* What grew and what shrank, by line or by holder. */
 #include "report/commands/changes.h"
 #include "report/commands/commands.h"
-#include "report/commands/json.h"
+#include "report/commands/verdict_json.h"
 
 typedef struct {
     const Request *request;
     const char *measure;
+    Resource resource;
     Long before, after;
     const Array *ranks;
 } Difference;
@@ -36,11 +37,12 @@ static const Rank *change_at(const Array *ranks, bool grew, size_t index)
 
 static void list_changes(Output *out, const Difference *difference, bool grew)
 {
+    const ResourceNames *names = &resource_names[difference->resource];
     const Rank *rank;
 
     for (size_t i = 0; (rank = change_at(difference->ranks, grew, i)); i++) {
-        BriefText blocks =
-            brief_format(" in %s block%s", with_sign(rank->blocks), plural(llabs(rank->blocks)));
+        BriefText blocks = brief_format(" in %s %s%s", with_sign(rank->blocks), names->item,
+                                        plural(llabs(rank->blocks)));
 
         if (i == 0)
             print(out, grew ? "Grew:\n" : "Shrank:\n");
@@ -48,21 +50,33 @@ static void list_changes(Output *out, const Difference *difference, bool grew)
             print(out, "  %s retains %s B %s,%s\n", rank->label, text_number(llabs(rank->bytes)),
                   grew ? "more" : "less", blocks.text);
         else
-            print(out, "%14s B%s from %s\n", with_sign(rank->bytes),
-                  knows_blocks(difference->request) ? blocks.text : "", rank->label);
+            print(out, "%14s %s%s from %s\n", with_sign(rank->bytes),
+                  text_unit(difference->resource, rank->bytes),
+                  names->has_bytes && knows_blocks(difference->request) ? blocks.text : "",
+                  rank->label);
     }
+}
+
+static BriefText with_unit(const Difference *difference, Long number)
+{
+    return brief_format("%s %s", text_number(number), text_unit(difference->resource, number));
 }
 
 static void print_as_text(Output *out, const Difference *difference)
 {
-    print(out, "%s B (%s): from %s B in %s to %s B in %s\n",
-          with_sign(difference->after - difference->before), difference->measure,
-          text_number(difference->before), text_escaped(difference->request->earlier->name, ""),
-          text_number(difference->after), text_escaped(difference->request->input->name, ""));
+    Long change = difference->after - difference->before;
+
+    print(out, "%s%s (%s): from %s in %s to %s in %s\n", change < 0 ? "" : "+",
+          with_unit(difference, change).text, difference->measure,
+          with_unit(difference, difference->before).text,
+          text_escaped(difference->request->earlier->name, ""),
+          with_unit(difference, difference->after).text,
+          text_escaped(difference->request->input->name, ""));
     list_changes(out, difference, true);
     list_changes(out, difference, false);
     if (is_above_limit(difference))
-        print(out, "That is above the limit of %s B.\n", text_number(report_options.most_growth));
+        print(out, "That is above the limit of %s.\n",
+              with_unit(difference, report_options.most_growth).text);
 }
 
 static void set_changes(json_object *answer, const Difference *difference, bool grew)
@@ -74,19 +88,22 @@ static void set_changes(json_object *answer, const Difference *difference, bool 
         json_object *row = json_append_object(rows);
 
         json_set_text(row, report_options.by_holder ? "holder" : "line", rank->label);
-        json_set_number(row, "bytes", rank->bytes);
         if (knows_blocks(difference->request))
-            json_set_number(row, "blocks", rank->blocks);
+            json_set_amount(row, difference->resource, (Share){0, rank->bytes, rank->blocks});
+        else
+            json_set_number(row, "bytes", rank->bytes);
     }
 }
 
 static void print_as_json(Output *out, const Difference *difference)
 {
     g_autoptr(json_object) answer = json_object_new_object();
+    const ResourceNames *names = &resource_names[difference->resource];
+    const char *unit = names->has_bytes ? "byte" : names->item;
 
     json_set_text(answer, "measure", difference->measure);
-    json_set_number(answer, "bytes_before", difference->before);
-    json_set_number(answer, "bytes_after", difference->after);
+    json_set_number(answer, text_format("%ss_before", unit), difference->before);
+    json_set_number(answer, text_format("%ss_after", unit), difference->after);
     json_set_flag(answer, "is_above_limit", is_above_limit(difference));
     set_changes(answer, difference, true);
     set_changes(answer, difference, false);
@@ -110,6 +127,7 @@ int command_diff(Output *out, const Request *request)
 
         ranks = line_changes(earlier, later, input_measure(later, measure));
         difference.measure = measure_names(measure).name;
+        difference.resource = measure_resource(measure);
         difference.before = usage_total(earlier->file.profile.measures[measure]).bytes;
         difference.after = usage_total(later->file.profile.measures[measure]).bytes;
     }

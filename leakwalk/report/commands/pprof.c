@@ -130,6 +130,33 @@ static const char *type_name(unsigned measure, const char *what)
     return text_format("%s_%s", name, what);
 }
 
+static bool has_bytes(Measure measure)
+{
+    return resource_names[measure_resource(measure)].has_bytes;
+}
+
+static const char *count_name(Measure measure)
+{
+    Resource resource = measure_resource(measure);
+
+    if (resource == RESOURCE_HEAP)
+        return type_name(measure, "objects");
+    return has_bytes(measure) ? type_name(measure, "mappings") : measure_names(measure).name;
+}
+
+/* Gives how many it wrote: a count, and bytes if the measure has them. */
+static unsigned write_sample_types(Writer *writer, Measure measure)
+{
+    guint items = string_index(writer, count_name(measure));
+
+    put_part(writer->message, SAMPLE_TYPE, NUMBERS(items, string_index(writer, "count")));
+    if (!has_bytes(measure))
+        return 1;
+    guint space = string_index(writer, type_name(measure, "space"));
+    put_part(writer->message, SAMPLE_TYPE, NUMBERS(space, string_index(writer, "bytes")));
+    return 2;
+}
+
 static void write_sample(Writer *writer, ContextId context, const Long *values, unsigned count)
 {
     GString *sample = g_string_new(NULL);
@@ -155,18 +182,16 @@ static void write_samples(Writer *writer, const Profile *profile)
 
         if (!usage)
             continue;
-        guint objects = string_index(writer, type_name(measure, "objects"));
-        guint space = string_index(writer, type_name(measure, "space"));
-        put_part(writer->message, SAMPLE_TYPE, NUMBERS(objects, string_index(writer, "count")));
-        put_part(writer->message, SAMPLE_TYPE, NUMBERS(space, string_index(writer, "bytes")));
+        unsigned types = write_sample_types(writer, measure);
         for (size_t i = 0; i < array_size(usage); i++) {
             const Share *share = ARRAY_AT(Share, usage, i);
             Sample *sample = HASH_NODE(Sample, samples, share->context);
 
             sample->values[count] += share->blocks;
-            sample->values[count + 1] += share->bytes;
+            if (has_bytes(measure))
+                sample->values[count + 1] += share->bytes;
         }
-        count += 2;
+        count += types;
     }
     for (unsigned i = 0; i < samples.count; i++)
         write_sample(writer, samples.nodes[i]->key, HASH_AT(Sample, samples, i)->values, count);
@@ -184,9 +209,10 @@ int command_pprof(Output *out, const Request *request)
     write_mappings(&writer, true);
     write_mappings(&writer, false);
     write_samples(&writer, profile);
+    Measure shown = input_measure(request->input, MEASURE_PEAK);
     put_number(
         message, DEFAULT_SAMPLE_TYPE,
-        string_index(&writer, type_name(input_measure(request->input, MEASURE_PEAK), "space")));
+        string_index(&writer, has_bytes(shown) ? type_name(shown, "space") : count_name(shown)));
     output_gzip(out, message->str, message->len);
     hash_destroy(&writer.strings);
     hash_destroy(&writer.functions);

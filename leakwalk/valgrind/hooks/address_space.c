@@ -4,16 +4,27 @@
 #include "record/heap/chunks.h"
 #include "record/heap/heap.h"
 #include "record/heap/mappings.h"
+#include "record/resources/mapped.h"
+#include "record/resources/unjoined.h"
 #include "record/stacks/call_index.h"
 #include "valgrind/allocator/own_operators.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/hooks/blind_spots.h"
+#include "valgrind/hooks/residence.h"
 #include "valgrind/options/options.h"
 #include "valgrind/roots/thread_roots.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/watch/watcher.h"
 #include "valgrind/watch/watchlist.h"
+
+/* The system call in progress. Those that change mappings let no other thread run. */
+static UInt present_call;
+
+void address_space_before_syscall(UInt number)
+{
+    present_call = number;
+}
 
 /* The system call is in the library itself, or in the C library's function that it called. */
 static Bool is_by_allocator_library(ContextId context)
@@ -28,8 +39,16 @@ static Bool is_by_allocator_library(ContextId context)
     return False;
 }
 
+typedef enum { MEMORY_IS_NEW, MEMORY_EXTENDS } Addition;
+
+static MappingTraits traits_of(const NSegment *segment)
+{
+    return (MappingTraits){segment && segment->kind == SkFileC,
+                           segment && !segment->hasR && !segment->hasW && !segment->hasX};
+}
+
 /* [start, start + length) is exact, and `first_page` is where the new pages begin. */
-static void add_memory(Addr start, SizeT length, Addr first_page)
+static void add_memory(Addr start, SizeT length, Addr first_page, Addition addition)
 {
     ThreadId thread = VG_(get_running_tid)();
     const NSegment *segment = VG_(am_find_nsegment)(start);
@@ -37,12 +56,19 @@ static void add_memory(Addr start, SizeT length, Addr first_page)
     Bool is_data = segment && segment->kind == SkAnonC && segment->hasW &&
                    VG_(DebugInfo_sect_kind)(NULL, start) == Vg_SectUnknown;
 
+    MappingTraits traits = traits_of(segment);
     ContextId context = thread ? capture_thread(thread) : CONTEXT_START_UP;
 
     mappings_add(first_page, pages_length, context, is_data);
-    if (watcher_is_inside(thread) || is_by_allocator_library(context))
+    if (watcher_is_inside(thread) || is_by_allocator_library(context)) {
         foreign_set_own_memory(start, length, True);
-    else if (is_data)
+        if (present_call == __NR_brk)
+            residence_note_break();
+        return;
+    }
+    (addition == MEMORY_EXTENDS ? mapped_extend : mapped_add)(first_page, pages_length, context,
+                                                              traits);
+    if (is_data)
         blind_spots_note_mapping(pages_length);
 }
 
@@ -53,6 +79,8 @@ static void forget_contents(Addr start, SizeT length)
         watchlist_unmap(start, length);
     }
     thread_roots_forget(start, length);
+    if (length)
+        unjoined_forget(start, start + length - 1);
     heap_release(start, length);
     pages_note_altered(start, length);
     if (VG_(DebugInfo_sect_kind)(NULL, start) ==
@@ -81,19 +109,27 @@ static void on_mmap(Addr start, SizeT length, Bool read, Bool write, Bool execut
 {
     (void)read, (void)write, (void)execute;
     forget_contents(start, length);
-    add_memory(start, length, start);
+    mapped_remove(start, VG_PGROUNDUP(length));
+    add_memory(start, length, start, present_call == __NR_mremap ? MEMORY_EXTENDS : MEMORY_IS_NEW);
     look_for_allocators(handle);
+}
+
+static void remove_pages(Addr start, SizeT length)
+{
+    mappings_remove(start, length);
+    mapped_remove(start, length);
 }
 
 static void on_munmap(Addr start, SizeT length)
 {
     forget_contents(start, length);
-    mappings_remove(start, VG_PGROUNDUP(length));
+    remove_pages(start, VG_PGROUNDUP(length));
 }
 
 static void on_mprotect(Addr start, SizeT length, Bool read, Bool write, Bool execute)
 {
-    (void)execute;
+    if (read || write || execute)
+        mapped_make_accessible(start, VG_PGROUNDUP(length));
     if (!read || !write)
         pages_note_altered(start, length);
 }
@@ -101,8 +137,8 @@ static void on_mprotect(Addr start, SizeT length, Bool read, Bool write, Bool ex
 /* The core unmaps the old range afterwards, but the pages must never count twice. */
 static void on_mremap(Addr from, Addr to, SizeT length)
 {
-    mappings_remove(from, VG_PGROUNDUP(length));
-    add_memory(to, length, to);
+    remove_pages(from, VG_PGROUNDUP(length));
+    add_memory(to, length, to, MEMORY_IS_NEW);
     chunk_resize(from, length, to, length);
 }
 
@@ -110,13 +146,13 @@ static void on_mremap(Addr from, Addr to, SizeT length)
 static void on_brk_growth(Addr start, SizeT length, ThreadId thread)
 {
     (void)thread;
-    add_memory(start, length, VG_PGROUNDUP(start));
+    add_memory(start, length, VG_PGROUNDUP(start), MEMORY_EXTENDS);
 }
 
 static void on_brk_shrink(Addr start, SizeT length)
 {
     forget_contents(start, length);
-    mappings_remove(VG_PGROUNDUP(start), VG_PGROUNDUP(start + length) - VG_PGROUNDUP(start));
+    remove_pages(VG_PGROUNDUP(start), VG_PGROUNDUP(start + length) - VG_PGROUNDUP(start));
 }
 
 /* Advice on how memory will be used does no harm to its next block. */

@@ -2,13 +2,18 @@
 
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
+#include "record/resources/unjoined.h"
 #include "valgrind/hooks/address_space.h"
 #include "valgrind/hooks/confinement.h"
 #include "valgrind/hooks/core_files.h"
+#include "valgrind/hooks/descriptor_calls.h"
+#include "valgrind/hooks/joins.h"
+#include "valgrind/hooks/residence.h"
 #include "valgrind/hooks/timing.h"
 #include "valgrind/hooks/vgdb_pipes.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/descriptors.h"
+#include "valgrind/platform/system_calls.h"
 #include "valgrind/roots/thread_roots.h"
 #include "valgrind/saving/lineage.h"
 #include "valgrind/saving/saving.h"
@@ -30,7 +35,7 @@ static void on_start_running(ThreadId thread, ULong blocks_run)
     threads_start_running(thread);
     clock_start_running(blocks_run);
     heap_pause();
-    history_tick(&recording.history, &heap_ledger);
+    recording_tick();
     saving_tick();
     write_signal_tick();
     recorder_start_running(thread);
@@ -63,6 +68,8 @@ static void on_thread_exit(ThreadId thread)
 
     if (!is_finishing[thread] || is_last)
         walks_at_end();
+    else
+        joins_note_end(thread);
     thread_roots_note_end(thread, !is_finishing[thread]);
     forget_thread(thread);
     if (is_last)
@@ -85,6 +92,7 @@ static void on_fork_child(ThreadId survivor)
             forget_thread(thread);
     }
     threads_forked(survivor);
+    unjoined_forget(0, ~(Addr)0);
     lineage_in_child();
     saving_forked();
     vgdb_pipes_leave_parent();
@@ -117,6 +125,10 @@ static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt 
     is_finishing[thread] = number == __NR_exit;
     if (may_exec(number, arguments))
         saving_before_exec();
+    if (number == __NR_clone)
+        joins_before_clone(thread, arguments);
+    address_space_before_syscall(number);
+    descriptor_calls_before(number, arguments);
     confinement_before_syscall(number, arguments);
 }
 
@@ -131,15 +143,6 @@ static void keep_registers_for_faults(Int signal, Addr action)
     VG_(discard_translations)(VKI_PAGE_SIZE, (Addr)-VKI_PAGE_SIZE - 1, "leakwalk");
 }
 
-static Bool sets_signal_action(UInt number)
-{
-#ifdef __NR_sigaction
-    if (number == __NR_sigaction)
-        return True;
-#endif
-    return number == __NR_rt_sigaction;
-}
-
 static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)count;
@@ -152,8 +155,10 @@ static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt c
         vgdb_pipes_remove((Int)sr_Res(result));
     if (number == __NR_madvise && !sr_isError(result))
         address_space_note_advice(arguments[0], arguments[1], (Int)arguments[2]);
-    if (sets_signal_action(number) && !sr_isError(result))
+    if ((number == __NR_rt_sigaction || number == __NR_sigaction) && !sr_isError(result))
         keep_registers_for_faults((Int)arguments[0], arguments[1]);
+    if (!sr_isError(result))
+        descriptor_calls_after(thread, number, arguments, sr_Res(result));
     write_signal_after_syscall(thread, number, arguments, result);
 }
 
@@ -178,6 +183,7 @@ static void on_signal_frame(Addr start, SizeT length, ThreadId thread)
 void process_register(void (*on_end)(void))
 {
     on_process_end = on_end;
+    VG_(track_pre_thread_ll_create)(joins_note_creation);
     VG_(track_pre_thread_first_insn)(on_thread_start);
     VG_(track_start_client_code)(on_start_running);
     VG_(track_stop_client_code)(on_stop_running);
@@ -189,6 +195,9 @@ void process_register(void (*on_end)(void))
 void process_init(void)
 {
     is_finishing = NEW_ZEROED(Bool, VG_N_THREADS);
+    joins_init();
+    recording.senses = (Senses){(1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER), residence_read,
+                                residence_find_pinned};
     descriptors_reserve();
     vgdb_pipes_init();
     if (capture_options.mode == CAPTURE_SHADOW) {

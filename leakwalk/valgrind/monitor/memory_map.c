@@ -4,7 +4,9 @@
 #include "record/blocks/all_blocks.h"
 #include "record/blocks/allocator.h"
 #include "record/heap/mappings.h"
+#include "valgrind/platform/own_segments.h"
 #include "valgrind/stacks/threads.h"
+#include "valgrind/watch/watchlist.h"
 
 enum { MAPPING_SITES_SHOWN = 10 };
 
@@ -70,10 +72,7 @@ static void add_anonymous(Split *split, Addr start, Addr segment_last)
 
 static void add_segment(Split *split, NSegment segment)
 {
-    const HChar *path = segment.kind == SkFileC ? VG_(am_get_filename)(&segment) : NULL;
-
-    if (path && (text_starts_with(text_file_name(path), "vgpreload_") ||
-                 segment.ino == VG_(am_find_nsegment)((Addr)add_segment)->ino))
+    if (segment_is_valgrinds(&segment))
         return;
     if (segment.isCH)
         add_range(&split->heap, segment.start, segment.end);
@@ -147,6 +146,9 @@ void memory_map_print(Output *out)
         total.resident += rows[i].amount.resident;
     }
     print_row(out, "total", total);
+    if (!watchlist_has_malloc())
+        print(out, "The slack is that of leakwalk's allocator, and not the program's. "
+                   "--heaps=libc runs the C library's.\n");
     print(out, "Own mappings, by what made them:\n");
     list_sites(out, split.own_by_context,
                (ListStyle){.most = MAPPING_SITES_SHOWN, .callers = VG_(clo_backtrace_size) - 1});

@@ -1,6 +1,8 @@
 /* The monitor commands that answer in text. */
+#include "core/answers/findings.h"
 #include "core/answers/listing.h"
 #include "core/answers/trend_listing.h"
+#include "core/graph/sums.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/ledger/usage.h"
@@ -9,6 +11,7 @@
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/stacks/threads.h"
+#include "valgrind/walks/walk.h"
 
 enum { SITES_SHOWN = 10 };
 
@@ -23,7 +26,30 @@ void command_top(HChar *arguments)
     Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
     list_sites(&debugger_output, live, style);
     array_delete(live);
-    list_trends(&debugger_output, &recording.history.history, style.most);
+    for (Resource resource = 0; resource < RESOURCES; resource++) {
+        History history = recording_history(resource);
+
+        list_trends(&debugger_output, &history, style.most);
+    }
+}
+
+static void print_verdict(const Graph *graph, void *profile)
+{
+    if (graph)
+        graph_add_leak_kinds(graph, profile);
+    Verdict verdict = verdict_find(profile, graph);
+    verdict_print(&debugger_output, &verdict);
+    verdict_destroy(&verdict);
+}
+
+void command_summary(HChar *arguments)
+{
+    if (!monitor_no_more(arguments))
+        return;
+    Profile profile = recording_profile(PART_SUMMARY);
+    if (!walk_heap(&debugger_output, walk_options(), print_verdict, &profile))
+        print_verdict(NULL, &profile);
+    profile_destroy(&profile);
 }
 
 void command_mark(HChar *arguments)
@@ -36,6 +62,21 @@ void command_mark(HChar *arguments)
         VG_(gdb_printf)("Marked '%s' at %'llu B.\n", text_escaped(name, ""), heap_ledger.live.heap);
     else
         monitor_error("there are %d marks already; reuse one of their names", MOST_MARKS);
+}
+
+/* Nothing if no line has more of it. */
+static void list_other_growth(const Mark *mark, ListStyle style)
+{
+    Array *growth = mark_growth_of(mark, style.resource);
+    Share net = usage_total(growth);
+    Buffer lines = buffer_start();
+
+    if (list_sites(&lines.out, growth, style))
+        print(&debugger_output, "Beside the heap: %s%s %s.\n%s", net.bytes < 0 ? "" : "+",
+              text_amount(style.resource, net), resource_names[style.resource].state,
+              buffer_text(&lines));
+    buffer_destroy(&lines);
+    array_delete(growth);
 }
 
 void command_growth(HChar *arguments)
@@ -51,8 +92,10 @@ void command_growth(HChar *arguments)
     VG_(gdb_printf)("Since mark '%s': %s%'lld B in %s%'lld blocks.\n", text_escaped(mark->name, ""),
                     net.bytes < 0 ? "" : "+", net.bytes, net.blocks < 0 ? "" : "+", net.blocks);
     if (list_sites(&debugger_output, growth, style) == 0)
-        VG_(gdb_printf)("No line holds more than it did then.\n");
+        VG_(gdb_printf)("No line holds more of the heap than it did then.\n");
     array_delete(growth);
+    for (style.resource = RESOURCE_FIRST_OTHER; style.resource < RESOURCES; style.resource++)
+        list_other_growth(mark, style);
 }
 
 void command_block(HChar *arguments)

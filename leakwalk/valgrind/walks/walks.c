@@ -6,12 +6,14 @@
 #include "core/answers/why.h"
 #include "core/formats/xtree_file.h"
 #include "record/heap/heap.h"
+#include "record/heap/recording.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/ir.h"
 #include "valgrind/roots/thread_roots.h"
 #include "valgrind/saving/saving.h"
 #include "valgrind/saving/writers.h"
+#include "valgrind/walks/closing_summary.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/profile_walks.h"
 #include "valgrind/walks/walk.h"
@@ -21,6 +23,8 @@ static struct {
     ULong walked_size; /* At the latest walk for --why-at. */
     Buffer peak_report;
     Bool has_ended;
+    Bool is_python; /* The program is the interpreter, and does not just embed it. */
+    void (*summarise)(const Graph *graph); /* NULL once it has. */
     const SavedFile *retention_file, *leak_file;
 } walks = {.next_size = ~0ULL};
 
@@ -50,7 +54,8 @@ static void explain_graph(const Graph *graph, void *data)
 {
     const Report *wanted = data;
     Output *out = wanted->out;
-    WalkNote walk = {wanted->moment, .heap_bytes = heap_ledger.live.heap};
+    WalkNote walk = {wanted->moment, .heap_bytes = heap_ledger.live.heap,
+                     .time = clock_now(&recording.clock)};
 
     profile_walks_keep(graph, walk);
     chains_print_heading(out, &walk);
@@ -120,26 +125,47 @@ void walks_at_end(void)
     profile_walks_keep_by_scanning("as the program ends");
 }
 
-static Bool is_entry_to_exit(Addr code_address)
+static Bool has_cxx_library(void)
 {
-    Function function = function_at(code_address);
-
-    return function.name && function.entry == code_address &&
-           (!VG_(strcmp)(function.name, "exit") || !VG_(strcasecmp)(function.name, "fpc_do_exit"));
+    for (UInt id = 0; id < all_objects.count; id++) {
+        if (text_matches(text_file_name(object_by_id(id)->path), "lib*c++.so*"))
+            return True;
+    }
+    return False;
 }
 
 static void on_exit_call(void)
 {
     thread_roots_note_exit_call(VG_(get_running_tid)());
+    if (!walks.has_ended && has_cxx_library())
+        closing_look_before_teardown(true);
+    walks_at_end();
+}
+
+/* Python frees nearly all, so this walk is in place of the work that the leak check would have. */
+static void on_python_end(void)
+{
+    if (!walks.has_ended)
+        closing_look_before_teardown(false);
     walks_at_end();
 }
 
 IRSB *walks_instrument(Addr code_address, IRSB *original)
 {
-    if (!is_entry_to_exit(code_address))
+    Function function = function_at(code_address);
+
+    if (!function.name || function.entry != code_address)
+        return original;
+    Bool exits =
+        !VG_(strcmp)(function.name, "exit") || !VG_(strcasecmp)(function.name, "fpc_do_exit");
+    walks.is_python |= !VG_(strcmp)(function.name, "Py_RunMain");
+    if (!exits && !(walks.is_python && !VG_(strcmp)(function.name, "Py_FinalizeEx")))
         return original;
     IRSB *out = ir_copy_start(original);
-    IR_CALL(out, NULL, on_exit_call, NULL);
+    if (exits)
+        IR_CALL(out, NULL, on_exit_call, NULL);
+    else
+        IR_CALL(out, NULL, on_python_end, NULL);
     return ir_copy_rest(out, original);
 }
 
@@ -160,6 +186,8 @@ static void use_last_graph(const Graph *graph, void *data)
     const LeakCheck *check = data;
 
     profile_walks_add_last_graph(graph);
+    walks.summarise(graph);
+    walks.summarise = NULL;
     if (!check->is_full && !check->prints_summary)
         return;
     leak_check(platform_log(), &loss_book, graph, *check);
@@ -173,13 +201,16 @@ static void use_last_graph(const Graph *graph, void *data)
         VG_(umsg)("\n");
 }
 
-void walks_check_leaks(void)
+void walks_check_leaks(void (*summarise)(const Graph *graph))
 {
     LeakCheck check = last_check();
     ScanOptions scan = walk_options();
 
     scan.finds_classes = check.is_full; /* Only cycles name them. */
+    walks.summarise = summarise;
     if (check.is_full || check.prints_summary || profile_walks_want_last_graph())
         walk_heap(walk_log(), scan, use_last_graph, &check);
+    if (walks.summarise)
+        summarise(NULL);
     profile_walks_write_last();
 }

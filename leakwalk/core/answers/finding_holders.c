@@ -1,0 +1,99 @@
+#include "core/answers/finding_holders.h"
+
+#include "core/answers/chain_text.h"
+#include "core/answers/choices.h"
+#include "core/blame/labels.h"
+#include "core/blame/ranking.h"
+#include "core/graph/chains.h"
+
+/* Some of the blocks, evenly spread. One in a list or a tree is replaced by the highest like it,
+ * which has the same holders and spares folding the rest. */
+static Array *representatives(const Graph *graph, const Array *blocks)
+{
+    enum { MOST = 200 };
+    Array *chosen = NEW_ARRAY_IN(graph->arena, NodeId);
+    size_t stride = array_size(blocks) / MOST + 1;
+    ULong steps = 0;
+
+    for (size_t i = stride / 2; i < array_size(blocks) && steps <= graph->block_count + (1 << 16);
+         i += stride) {
+        NodeId highest = *ARRAY_AT(NodeId, blocks, i);
+
+        for (NodeId at = highest; at < graph->block_count; at = graph->holder[at], steps++) {
+            if (graph->blocks[at].origin == graph->blocks[highest].origin)
+                highest = at;
+        }
+        array_add(chosen, &highest);
+    }
+    return chosen;
+}
+
+/* NULL if nothing is known of its type. */
+static const char *type_of(const ChainLink *link)
+{
+    return link->type.label ?: link->class ? label_class(link->class) : NULL;
+}
+
+static const char *link_name(const ChainLink *link)
+{
+    return type_of(link)
+               ?: text_format("%s from %s", link->count == 1 ? "a block" : "blocks",
+                              ranking_label(ARRAY_AT(Share, link->usage, 0)->context));
+}
+
+static Array *holders_in(const Chain *chain)
+{
+    Array *holders = NEW_ARRAY(const char *);
+
+    array_add(holders, &(const char *){chain_root_label(&chain->root)});
+    for (size_t i = 0; i < array_size(chain->links); i++) {
+        const ChainLink *link = ARRAY_AT(ChainLink, chain->links, i);
+
+        if (!link->is_aside)
+            array_add(holders, &(const char *){link_name(link)});
+    }
+    if (type_of(&chain->held))
+        array_add(holders, &(const char *){type_of(&chain->held)});
+    return holders;
+}
+
+/* A chain that holds less than a third of them is no answer. */
+static void add_holders(Finding *finding, ChainFinder *finder, const Array *blocks)
+{
+    const Graph *graph = finder->folding.graph;
+    Array *chosen = representatives(graph, blocks);
+    Array *chains = NEW_ARRAY_IN(graph->arena, Chain);
+    Share rest = chains_find(chains, finder, chosen, (ChainStyle){.most_chains = 1});
+    const Chain *chain = array_last(chains);
+
+    if (chain && chain->has_root && chain->held.bytes >= (ULong)rest.bytes / 2)
+        finding->holders = holders_in(chain);
+}
+
+void findings_add_holders(Array *findings, const Graph *graph)
+{
+    Array *wanting = NEW_ARRAY_IN(graph->arena, Finding *);
+    Array *order = NEW_ARRAY_IN(graph->arena, Share); /* A usage that ranks them as they come. */
+
+    for (size_t i = 0; i < array_size(findings); i++) {
+        Finding *finding = ARRAY_AT(Finding, findings, i);
+
+        if (finding_can_have_holders(finding)) {
+            array_add(wanting, &finding);
+            usage_add(order, finding->amount.context, (Long)(array_size(findings) - i), 1);
+        }
+    }
+    if (!array_size(wanting))
+        return;
+    const Array *choices = choose_lines(graph, order, array_size(wanting), 0);
+    ChainFinder finder = chain_finder(graph);
+    for (size_t i = 0; i < array_size(choices); i++) {
+        Finding *finding = *ARRAY_AT(Finding *, wanting, i);
+        Array *blocks = *ARRAY_AT(Array *, choices, i);
+
+        if ((Long)array_size(blocks) > finding->amount.blocks / 2)
+            add_holders(finding, &finder, blocks);
+        array_delete(blocks);
+    }
+    chain_finder_destroy(&finder);
+}

@@ -1,0 +1,58 @@
+/* The verdict on a run: the few findings that matter, largest first, in plain words. It is a
+ * function of a profile and, if there is one, a graph, so every host gives the same.
+ *
+ * A healthy program has a large heap too, so size alone is no finding. docs/resources.md gives the
+ * tests that a line must pass. All text is escaped, and a sentence has no line end. */
+#pragma once
+
+#include "core/graph/graph.h"
+#include "core/model/profile.h"
+
+typedef enum {
+    FINDING_LOST,     /* Again and again, or a great deal at once. */
+    FINDING_GROWING,  /* Steadily, through the whole run. */
+    FINDING_PILED_UP, /* There is much, and it had not levelled off when the work ended. */
+    FINDING_PINNED,
+    FINDING_UNEXPLAINED, /* Most of what is in RAM is in nothing that is counted. */
+    FINDING_KINDS,
+} FindingKind;
+
+/* For JSON, such as "piled-up". */
+extern const char *const finding_kind_names[FINDING_KINDS];
+
+typedef struct {
+    FindingKind kind;
+    Resource resource; /* Which gives the unit. */
+    Measure measure;   /* That shows it. */
+    Share amount;      /* Its context is the line's largest stack, or CONTEXT_UNKNOWN. */
+    const char *line;  /* As a ranking labels it, or NULL. */
+    double per_second; /* How fast it has grown, if steadily. Otherwise 0. */
+    char *sentence;
+    Array *details; /* Of char *: sentences, such as what holds it. */
+
+    /* Of const char *, interned: the root that holds most of it, and then each link of the chain.
+     * NULL if that is not known. */
+    Array *holders;
+} Finding;
+
+typedef struct {
+    Array *findings; /* Of Finding. */
+    Array *remarks;  /* Of char *: what is not known, and what to run next. With no finding, the
+                        first says so. */
+    Array *trends;   /* Of Trend: the heap's, however small. */
+} Verdict;
+
+/* The profile needs its live and peak measures, and what else it has is used. Lost blocks are found
+ * only if it has the leak kinds. The graph can be NULL, or of an earlier moment. With one, this is
+ * part of a walk, and costs O(blocks). The verdict is in lasting memory. */
+Verdict verdict_find(const Profile *profile, const Graph *graph);
+
+/* The same, for a host that cannot keep a graph until the profile is whole. What a verdict of that
+ * graph's time says of a line's holders stands in, if this one has none. `earlier` can be NULL. */
+Verdict verdict_find_after(const Profile *profile, const Graph *graph, const Verdict *earlier);
+
+/* Whether a graph would add to it. */
+bool verdict_wants_graph(const Verdict *verdict);
+
+void verdict_print(Output *out, const Verdict *verdict);
+void verdict_destroy(Verdict *verdict);

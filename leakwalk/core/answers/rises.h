@@ -1,0 +1,25 @@
+/* How a line came to its size, as far as a profile's histories show.
+ *
+ * The clock on the wall is a poor measure here, since a service can wait for hours between two
+ * bursts. So most is measured in *work*: births and deaths, of all the resources together. */
+#pragma once
+
+#include "core/model/profile.h"
+
+typedef struct {
+    const char *line; /* As a ranking labels it. */
+    Long size;        /* In its resource's unit. */
+
+    unsigned steps; /* The samples at which it was larger than ever before. */
+    /* The program went on for long after the line had come near to its size, so that its size is
+     * the one that the program needs. */
+    bool has_levelled_off;
+    bool was_near_size;  /* At any sample. */
+    bool was_freed_soon; /* Much work came after the last such sample. */
+} Rise;
+
+/* Fills in the rest of each Rise, from its line and its size. O(shares of all samples). */
+void rises_measure(Rise *rises, unsigned count, const Profile *profile, Resource resource);
+
+/* How much work the run has done. */
+ULong profile_work(const Profile *profile);

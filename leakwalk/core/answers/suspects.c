@@ -1,0 +1,290 @@
+#include "core/answers/suspects.h"
+
+#include "core/answers/rises.h"
+#include "core/blame/loader.h"
+#include "core/blame/trends.h"
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+enum { MOST_OF_A_KIND = 3, LINES_EXAMINED = 8, LEAST_STEPS = 4 };
+
+/* Below these, a line is no finding. */
+static const struct {
+    Long growing, piled_up; /* In its unit. */
+    Long items;             /* Fewer are a pile only if they came in several steps. */
+    Long weight;            /* The bytes that one unit ranks with. */
+} limits[RESOURCES] = {
+    [RESOURCE_HEAP] = {64 * KIB, 512 * KIB, 100, 1},
+    [RESOURCE_ANONYMOUS] = {256 * KIB, 2 * MIB, 10, 1},
+    [RESOURCE_FILES] = {256 * KIB, 2 * MIB, 10, 1},
+    [RESOURCE_THREADS] = {8, 8, 8, MIB},
+    [RESOURCE_DESCRIPTORS] = {10, 20, 20, 64 * KIB},
+};
+
+static Finding *finding_of(const Array *findings, Resource resource, const char *line)
+{
+    for (size_t i = 0; i < array_size(findings); i++) {
+        Finding *finding = ARRAY_AT(Finding, findings, i);
+
+        if (finding->resource == resource && finding->line == line)
+            return finding;
+    }
+    return NULL;
+}
+
+static Finding *add_finding(Array *findings, FindingKind kind, Measure measure, const Rank *rank)
+{
+    array_add(findings, &(Finding){kind, measure_resource(measure), measure,
+                                   (Share){rank->largest.context, rank->bytes, rank->blocks},
+                                   .line = rank->label});
+    return array_last(findings);
+}
+
+/* What is lost once, at the start or the end, does not make a process grow. */
+static void find_lost(Array *findings, const Profile *profile)
+{
+    enum { LEAST_BLOCKS = 10 };
+    const Array *definite = profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE];
+
+    if (!definite)
+        return;
+    Array *usage = array_copy(definite);
+    for (size_t i = 0; i < array_size(profile->lost_through); i++)
+        array_add(usage, array_at(profile->lost_through, i));
+    Array *ranks = ranking_of(usage);
+    for (size_t i = 0, found = 0; i < array_size(ranks) && found < MOST_OF_A_KIND; i++) {
+        const Rank *rank = ARRAY_AT(Rank, ranks, i);
+
+        if (rank->blocks >= LEAST_BLOCKS || rank->bytes >= MIB) {
+            add_finding(findings, FINDING_LOST, MEASURE_LEAKED, rank);
+            found++;
+        }
+    }
+    array_delete(ranks);
+    array_delete(usage);
+}
+
+static const Rank *rank_of(const Array *ranks, const char *line)
+{
+    for (size_t i = 0; i < array_size(ranks); i++) {
+        if (ARRAY_AT(Rank, ranks, i)->label == line)
+            return ARRAY_AT(Rank, ranks, i);
+    }
+    return NULL;
+}
+
+/* Lost blocks can hang on those of another line, so this goes by each block's own line. */
+static bool is_mostly_lost(const Array *lost_ranks, const Rank *rank)
+{
+    const Rank *lost = rank_of(lost_ranks, rank->label);
+
+    return lost && lost->bytes > rank->bytes / 2;
+}
+
+typedef struct {
+    Array *findings;
+    const Profile *profile;
+    Measure measure;
+    const Array *ranks; /* Of that measure. */
+    const Array *lost_ranks;
+} Search;
+
+/* In less time, anything that a program builds seems to grow steadily. */
+static bool is_long_enough(const History *history)
+{
+    enum { LEAST_MS = 1000 };
+
+    return history->count && history->samples[history->count - 1].milliseconds >=
+                                 history->samples[0].milliseconds + LEAST_MS;
+}
+
+static void find_growing(const Search *search, const Array *trends)
+{
+    Resource resource = measure_resource(search->measure);
+
+    if (!is_long_enough(&search->profile->histories[resource]))
+        return;
+    for (size_t i = 0; i < MIN(array_size(trends), MOST_OF_A_KIND); i++) {
+        const Trend *trend = ARRAY_AT(Trend, trends, i);
+        const Rank *rank = rank_of(search->ranks, trend->label);
+        Finding *finding = finding_of(search->findings, resource, trend->label);
+
+        if (!finding && rank && rank->bytes >= limits[resource].growing &&
+            !is_mostly_lost(search->lost_ranks, rank))
+            finding = add_finding(search->findings, FINDING_GROWING, search->measure, rank);
+        if (finding)
+            finding->per_second = trend->bytes_per_second;
+    }
+}
+
+/* Plug-ins are loaded together, each in several parts, and are meant to stay. */
+static bool loads_libraries(const Rank *rank)
+{
+    return frame_has_role(view_frame(view_whole(rank->largest.context, 1)), ROLE_LIBRARY);
+}
+
+static bool is_pile(const Search *search, const Rank *rank, const Rise *rise)
+{
+    Resource resource = measure_resource(search->measure);
+    bool came_in_steps = rise->steps >= LEAST_STEPS;
+
+    if (resource == RESOURCE_THREADS) /* No program needs these. */
+        return true;
+    if (resource != RESOURCE_HEAP && resource_names[resource].has_bytes && loads_libraries(rank))
+        return false;
+    if (rise->has_levelled_off || (rank->blocks < limits[resource].items && !came_in_steps))
+        return false;
+    if (search->measure == MEASURE_PEAK &&
+        (!came_in_steps || !rise->was_near_size || rise->was_freed_soon))
+        return false;
+    Long total = usage_total(search->profile->measures[search->measure]).bytes;
+    return resource != RESOURCE_HEAP || rank->bytes >= total / 5 ||
+           (rank->bytes >= 4 * MIB && (rank->bytes >= total / 10 || came_in_steps));
+}
+
+static void find_piles(const Search *search)
+{
+    Resource resource = measure_resource(search->measure);
+    Rise rises[LINES_EXAMINED];
+    unsigned count = 0;
+
+    for (; count < MIN(array_size(search->ranks), LINES_EXAMINED); count++) {
+        const Rank *rank = ARRAY_AT(Rank, search->ranks, count);
+
+        if (rank->bytes < limits[resource].piled_up)
+            break;
+        rises[count] = (Rise){.line = rank->label, .size = rank->bytes};
+    }
+    rises_measure(rises, count, search->profile, resource);
+    for (unsigned i = 0, found = 0; i < count && found < MOST_OF_A_KIND; i++) {
+        const Rank *rank = ARRAY_AT(Rank, search->ranks, i);
+
+        if (!is_pile(search, rank, &rises[i]) || is_mostly_lost(search->lost_ranks, rank))
+            continue;
+        found++;
+        if (!finding_of(search->findings, resource, rank->label))
+            add_finding(search->findings, FINDING_PILED_UP, search->measure, rank);
+    }
+}
+
+/* A service that tidies up as it ends frees its leak too, so the peak is examined. But a program
+ * that only builds something and frees it again has no leak: that is a small remainder of much
+ * work. */
+static bool has_tidied_up(const Profile *profile)
+{
+    enum { LEAST_WORK_FOR_A_BLOCK = 5 };
+    Share peak = usage_total(profile->measures[MEASURE_PEAK]);
+
+    return usage_total(profile->measures[MEASURE_LIVE]).bytes < peak.bytes / 2 &&
+           profile_work(profile) / LEAST_WORK_FOR_A_BLOCK >= (ULong)peak.blocks;
+}
+
+/* With no trends, only piles are looked for. */
+static void search_measure(Array *findings, const Profile *profile, Measure measure,
+                           const Array *trends)
+{
+    bool is_heap = measure_resource(measure) == RESOURCE_HEAP;
+    Array *ranks = ranking_of(profile->measures[measure]);
+    Array *lost_ranks = ranking_of(is_heap ? profile->measures[MEASURE_LEAKED] : NULL);
+    Search search = {findings, profile, measure, ranks, lost_ranks};
+
+    find_growing(&search, trends);
+    if (!is_heap || !profile->run.counts_pages) /* There each page of a library is a block. */
+        find_piles(&search);
+    array_delete(ranks);
+    array_delete(lost_ranks);
+}
+
+static void find_pinned(Array *findings, const Profile *profile)
+{
+    enum { LEAST_BLOCKS = 16, LEAST_TIMES_OWN_SIZE = 4 };
+    const Array *live = profile->measures[MEASURE_LIVE];
+    Array *ranks = ranking_of(profile->measures[MEASURE_PINNED]);
+    Array *live_ranks = ranking_of(array_size(ranks) ? live : NULL);
+
+    for (size_t i = 0; i < MIN(array_size(ranks), MOST_OF_A_KIND); i++) {
+        const Rank *rank = ARRAY_AT(Rank, ranks, i);
+        const Rank *own = rank_of(live_ranks, rank->label);
+
+        if (own && rank->bytes >= MAX(4 * MIB, usage_total(live).bytes / 4) &&
+            rank->blocks >= LEAST_BLOCKS && rank->bytes / LEAST_TIMES_OWN_SIZE >= own->bytes)
+            add_finding(findings, FINDING_PINNED, MEASURE_PINNED, rank);
+    }
+    array_delete(ranks);
+    array_delete(live_ranks);
+}
+
+Long profile_most_resident(const Profile *profile)
+{
+    ULong most = 0;
+
+    for (size_t i = 0; i < array_size(profile->readings); i++) {
+        Resident resident = ARRAY_AT(ProcessReading, profile->readings, i)->resident;
+
+        most = MAX(most, resident.bytes - resident.of_files);
+    }
+    return (Long)most;
+}
+
+static void find_unexplained(Array *findings, const Profile *profile)
+{
+    enum { ALLOCATORS_BYTES_A_BLOCK = 32 };
+    Share peak = usage_total(profile->measures[MEASURE_PEAK]);
+    Long resident = profile_most_resident(profile);
+    double rest = (double)(resident - peak.bytes) - (double)peak.blocks * ALLOCATORS_BYTES_A_BLOCK;
+
+    for (size_t i = 0; i < array_size(findings); i++) {
+        const Finding *finding = ARRAY_AT(Finding, findings, i);
+
+        if (finding->resource == RESOURCE_ANONYMOUS || finding->kind == FINDING_PINNED)
+            rest -= (double)finding->amount.bytes;
+    }
+    if (rest >= 16 * MIB && rest > (double)resident * 2 / 3)
+        array_add(findings, &(Finding){FINDING_UNEXPLAINED, .amount.bytes = (Long)rest});
+}
+
+/* An unjoined thread keeps a small block too. But the C library passes those from one thread to the
+ * next, so the line that first allocated it may be innocent. */
+static void drop_blocks_of_threads(Array *findings)
+{
+    bool has_threads = false;
+
+    for (size_t i = 0; i < array_size(findings); i++)
+        has_threads |= ARRAY_AT(Finding, findings, i)->resource == RESOURCE_THREADS;
+    for (size_t i = array_size(findings); has_threads && i-- > 0;) {
+        const Finding *finding = ARRAY_AT(Finding, findings, i);
+
+        if (finding->resource == RESOURCE_HEAP && context_is_in_loader(finding->amount.context))
+            array_remove(findings, i);
+    }
+}
+
+static int largest_first(const void *first, const void *second)
+{
+    const Finding *one = first;
+    const Finding *other = second;
+
+    return THREE_WAY((double)other->amount.bytes * (double)limits[other->resource].weight,
+                     (double)one->amount.bytes * (double)limits[one->resource].weight);
+}
+
+Array *suspects_find(const Profile *profile, const Array *heap_trends)
+{
+    Array *findings = NEW_ARRAY(Finding);
+
+    find_lost(findings, profile);
+    search_measure(findings, profile, MEASURE_LIVE, heap_trends);
+    if (has_tidied_up(profile))
+        search_measure(findings, profile, MEASURE_PEAK, NULL);
+    for (Resource resource = RESOURCE_FIRST_OTHER; resource < RESOURCES; resource++) {
+        if (profile->run.counts_pages && resource_names[resource].has_bytes)
+            continue;
+        Array *trends = trends_find(&profile->histories[resource]);
+        search_measure(findings, profile, measure_of(resource), trends);
+        array_delete(trends);
+    }
+    drop_blocks_of_threads(findings);
+    find_pinned(findings, profile);
+    find_unexplained(findings, profile);
+    array_sort(findings, largest_first);
+    return findings;
+}

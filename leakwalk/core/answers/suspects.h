@@ -1,0 +1,11 @@
+/* The lines that a profile gives reason to suspect. */
+#pragma once
+
+#include "core/answers/findings.h"
+
+/* An Array of Finding, largest first, with no words and no holders yet. `heap_trends` is an Array
+ * of Trend. */
+Array *suspects_find(const Profile *profile, const Array *heap_trends);
+
+/* The most of the program's memory that has been in RAM and is of no file. 0 if it is not known. */
+Long profile_most_resident(const Profile *profile);

@@ -1,0 +1,84 @@
+#include "record/resources/ledgers.h"
+
+#include "core/blame/libraries.h"
+#include "core/blame/loader.h"
+
+Ledger *resource_ledger(Resource resource)
+{
+    /* The profile's clock can count the heap's bytes, which these must not add to. */
+    static Clock own_clock;
+    static Ledger ledgers[RESOURCES];
+
+    if (UNLIKELY(!ledgers[resource].clock))
+        ledgers[resource] = ledger_start(resource_names[resource].name,
+                                         resource_names[resource].has_bytes ? "B" : "", &own_clock);
+    return &ledgers[resource];
+}
+
+static bool is_library(const CodeObject *object)
+{
+    enum { UNKNOWN, USERS, LIBRARY };
+    static Table verdicts; /* By object. */
+
+    if (!object)
+        return false;
+    uint8_t *verdict = TABLE_REACH(uint8_t, verdicts, object->id);
+    if (*verdict == UNKNOWN)
+        *verdict = frame_is_standard_library(&(SourceFrame){.object = object}) ? LIBRARY : USERS;
+    return *verdict == LIBRARY;
+}
+
+static ContextId past_libraries(ContextId context)
+{
+    while (!context_is_root(context) && is_library(context_call(context)->object))
+        context = context_by_id(context)->parent;
+    return context;
+}
+
+bool resource_is_libraries_own(ContextId context)
+{
+    return context_is_root(past_libraries(context));
+}
+
+static bool is_static_program(void)
+{
+    for (unsigned id = 0; id < all_objects.count; id++) {
+        if (is_library(object_by_id(id)))
+            return false;
+    }
+    return true;
+}
+
+SiteId resource_site(Resource resource, ContextId context)
+{
+    Sites *sites = &resource_ledger(resource)->sites;
+    ContextId users = past_libraries(context);
+
+    /* There the C library cannot be told from the rest, but it is what makes a system call. */
+    if (resource != RESOURCE_THREADS && !context_is_root(users) && is_static_program())
+        users = context_by_id(users)->parent;
+    if (!context_is_root(users) && resource_names[resource].has_bytes &&
+        context_is_in_loader(context)) {
+        while (context_by_id(context)->parent != users)
+            context = context_by_id(context)->parent;
+    } else if (!context_is_root(users)) {
+        context = users;
+    }
+    return site_of_context(sites, context) ?: sites_add(sites, (Site){.context = context});
+}
+
+void resource_add(Resource resource, SiteId site, size_t amount)
+{
+    Ledger *ledger = resource_ledger(resource);
+
+    ledger_add(ledger, site, amount, 0);
+    ledger_commit(ledger, amount, 0);
+}
+
+void resource_remove(Resource resource, SiteId site, size_t amount)
+{
+    Ledger *ledger = resource_ledger(resource);
+
+    ledger_remove(ledger, site_at(&ledger->sites, site), amount, 0, false);
+    ledger_commit(ledger, 0, amount);
+}

@@ -1,0 +1,15 @@
+/* The verdict on a file, for the summary and for the page. */
+#pragma once
+
+#include "core/answers/findings.h"
+#include "report/commands/json.h"
+#include "report/profiles/input.h"
+
+/* The caller destroys it. */
+Verdict input_verdict(Input *input);
+
+/* "findings" and "remarks". */
+void json_set_verdict(json_object *object, const Verdict *verdict);
+
+/* "bytes" if the resource has those, and its "blocks", "mappings", "threads" or "descriptors". */
+void json_set_amount(json_object *object, Resource resource, Share share);

@@ -1,0 +1,66 @@
+#include "valgrind/walks/closing_summary.h"
+
+#include "core/answers/summary.h"
+#include "core/graph/sums.h"
+#include "record/heap/heap.h"
+#include "record/heap/recording.h"
+#include "record/stacks/context_tree.h"
+#include "valgrind/options/options.h"
+#include "valgrind/stacks/capture.h"
+#include "valgrind/walks/walk.h"
+
+static Profile last_profile; /* Zeroed unless the summary is still to come. */
+static Verdict before_teardown;
+
+static Bool walk_is_cheap(void)
+{
+    enum { BLOCKS_A_MS = 4000, BYTES_A_MS = 2 << 20, FREE_MS = 10 };
+    ULong blocks = 0;
+
+    for (UInt id = 0; id < thread_records.count; id++)
+        blocks += thread_by_id(id)->blocks;
+    return blocks / BLOCKS_A_MS + heap_ledger.live.heap / BYTES_A_MS <=
+           FREE_MS + recording.clock.milliseconds / 50;
+}
+
+static void keep_holders(const Graph *graph, void *profile)
+{
+    before_teardown = verdict_find(profile, graph);
+}
+
+void closing_look_before_teardown(bool is_bounded)
+{
+    if (VG_(clo_verbosity) == 0 || options.leak_check == LEAK_CHECK_NO ||
+        (is_bounded && !walk_is_cheap()))
+        return;
+    Profile profile = recording_profile(PART_SUMMARY);
+    Verdict verdict = verdict_find(&profile, NULL);
+
+    if (verdict_wants_graph(&verdict))
+        walk_heap(walk_log(), walk_options(), keep_holders, &profile);
+    verdict_destroy(&verdict);
+    profile_destroy(&profile);
+}
+
+void closing_take_profile(void)
+{
+    if (VG_(clo_verbosity) > 0)
+        last_profile = recording_profile(PART_SUMMARY);
+}
+
+void closing_print(const Graph *graph)
+{
+    const HChar *cure = capture_options.mode != CAPTURE_SHADOW
+                            ? "Use --capture=shadow for whole ones."
+                        : contexts_overflowed() ? "Raise --max-contexts."
+                                                : NULL;
+
+    if (!last_profile.measures[MEASURE_LIVE])
+        return;
+    if (graph)
+        graph_add_leak_kinds(graph, &last_profile);
+    Verdict verdict = verdict_find_after(&last_profile, graph, &before_teardown);
+    summary_print(platform_log(), &last_profile, &verdict, cure);
+    verdict_destroy(&verdict);
+    profile_destroy(&last_profile);
+}
