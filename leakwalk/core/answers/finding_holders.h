@@ -1,7 +1,8 @@
 /* What holds the blocks of a finding. */
 #pragma once
 
-#include "core/answers/findings.h"
+#include "core/answers/finding.h"
+#include "core/graph/graph.h"
 
 static inline bool finding_can_have_holders(const Finding *finding)
 {

@@ -1,7 +1,8 @@
 /* The lines that a profile gives reason to suspect. */
 #pragma once
 
-#include "core/answers/findings.h"
+#include "core/answers/finding.h"
+#include "core/model/profile.h"
 
 /* An Array of Finding, largest first, with no words and no holders yet. `heap_trends` is an Array
  * of Trend. */

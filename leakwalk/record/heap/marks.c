@@ -1,7 +1,7 @@
 #include "record/heap/marks.h"
 
+#include "record/heap/all_ledgers.h"
 #include "record/heap/epochs.h"
-#include "record/heap/recording.h"
 
 typedef struct {
     Long bytes, blocks;
@@ -28,7 +28,7 @@ const Mark *mark_find(const char *name)
 
 static Array *changes_since_latest(Resource resource)
 {
-    const Sites *sites = &recording_ledger(resource)->sites;
+    const Sites *sites = &ledger_of(resource)->sites;
     Array *changes = NEW_ARRAY(Share);
 
     for (SiteId id = 1; id < sites->records.count; id++) {
@@ -103,7 +103,8 @@ bool mark_set(const char *name)
     if (same)
         forget(index_of(same));
     marks = marks ?: NEW_ARRAY(Mark);
-    array_add(marks, &(Mark){text_intern(name), epoch_begin(), .moment = recording_moment()});
+    array_add(marks,
+              &(Mark){text_intern(name), epoch_begin(), .moment = clock_moment(heap_ledger.clock)});
     return true;
 }
 
@@ -115,7 +116,7 @@ Array *mark_growth_of(const Mark *mark, Resource resource)
     for (size_t i = 0; i < array_size(growth); i++) {
         Share *share = ARRAY_AT(Share, growth, i);
 
-        share->context = site_at(&recording_ledger(resource)->sites, share->context)->context;
+        share->context = site_at(&ledger_of(resource)->sites, share->context)->context;
     }
     array_delete(recent);
     return growth;

@@ -1,9 +1,8 @@
 #include "record/heap/recording.h"
 
-#include "record/heap/heap.h"
+#include "record/heap/all_ledgers.h"
 #include "record/heap/marks.h"
 #include "record/ledger/usage.h"
-#include "record/resources/ledgers.h"
 
 enum { MOST_READINGS = 200, LEAST_READING_INTERVAL = 20 };
 
@@ -18,24 +17,14 @@ static struct {
     ULong interval, due;
 } readings = {.interval = LEAST_READING_INTERVAL};
 
-Ledger *recording_ledger(Resource resource)
-{
-    return resource == RESOURCE_HEAP ? &heap_ledger : resource_ledger(resource);
-}
-
-Moment recording_moment(void)
-{
-    return (Moment){clock_now(&recording.clock), recording.clock.milliseconds};
-}
-
 static ProcessReading reading_now(ULong *rest)
 {
-    ProcessReading reading = {.moment = recording_moment()};
+    ProcessReading reading = {.moment = clock_moment(&recording.clock)};
 
     if (recording.senses.read_resident)
         reading.resident = recording.senses.read_resident(rest);
     for (Resource resource = 0; resource < RESOURCES; resource++)
-        reading.amounts[resource] = recording_ledger(resource)->live.heap;
+        reading.amounts[resource] = ledger_of(resource)->live.heap;
     return reading;
 }
 
@@ -66,7 +55,7 @@ static void take_reading(void)
 /* With its clock set. */
 static Ledger *ledger_now(Resource resource)
 {
-    Ledger *ledger = recording_ledger(resource);
+    Ledger *ledger = ledger_of(resource);
 
     ledger->clock->milliseconds = recording.clock.milliseconds;
     return ledger;
@@ -120,7 +109,7 @@ static void add_process(Profile *profile)
         profile->histories[resource] = recording_history(resource);
         if (recording.senses.resources >> resource & 1)
             profile->measures[measure_of(resource)] =
-                usage_measure(recording_ledger(resource), MEASURE_LIVE);
+                usage_measure(ledger_of(resource), MEASURE_LIVE);
     }
     if (recording.senses.find_pinned)
         profile->measures[MEASURE_PINNED] = recording.senses.find_pinned();

@@ -26,10 +26,6 @@ typedef struct {
 
 extern Recording recording;
 
-Ledger *recording_ledger(Resource resource);
-
-Moment recording_moment(void);
-
 /* Call often, with the clock up to date. It takes the samples and the readings that are due. */
 void recording_tick(void);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/model/run.h"
+#include "core/model/snapshot.h"
 
 typedef struct {
     TimeUnit unit;
@@ -14,4 +15,9 @@ typedef struct {
 static inline ULong clock_now(const Clock *clock)
 {
     return clock->base + (clock->ticks ? *clock->ticks : 0);
+}
+
+static inline Moment clock_moment(const Clock *clock)
+{
+    return (Moment){clock_now(clock), clock->milliseconds};
 }
