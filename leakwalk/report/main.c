@@ -27,6 +27,8 @@ typedef struct {
 static const Command commands[] = {
     {"top", "list the lines that hold the most (the default)", command_top, TAKES_FILES,
      WHOLE_DEPTH, true},
+    {"summary", "say what is lost or keeps growing, and what holds it", command_summary, TAKES_FILE,
+     WHOLE_DEPTH, true},
     {"why", "say what holds their blocks, or those of FUNCTION, ADDR or 'random N'", command_why,
      TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
     {"leaks", "list what is lost, and exit with 1 if anything is", command_leaks, TAKES_FILES,

@@ -1,15 +1,14 @@
 /* Registers the tool with Valgrind, starts its parts in order, and ends the run. */
-#include "core/answers/summary.h"
 #include "core/blame/view.h"
 #include "record/blocks/slabs.h"
 #include "record/heap/heap.h"
 #include "record/heap/mappings.h"
 #include "record/heap/recording.h"
-#include "record/ledger/usage.h"
 #include "valgrind/allocator/direct_entry.h"
 #include "valgrind/allocator/replacement.h"
 #include "valgrind/hooks/address_space.h"
 #include "valgrind/hooks/blind_spots.h"
+#include "valgrind/hooks/joins.h"
 #include "valgrind/hooks/process.h"
 #include "valgrind/hooks/requests.h"
 #include "valgrind/hooks/stepping.h"
@@ -25,6 +24,7 @@
 #include "valgrind/stacks/threads.h"
 #include "valgrind/stacks/verifier.h"
 #include "valgrind/track/tracker.h"
+#include "valgrind/walks/closing_summary.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/profile_walks.h"
 #include "valgrind/walks/walks.h"
@@ -98,6 +98,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     block = direct_entry_instrument(closure, block);
     block = trackers_instrument(block);
     block = watcher_instrument(closure->readdr, block);
+    block = joins_instrument(closure->readdr, block);
     block = walks_instrument(closure->readdr, block);
     if (capture_options.mode == CAPTURE_SHADOW)
         block = call_tracer_instrument(block);
@@ -109,28 +110,18 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     return block;
 }
 
-static void print_summary(void)
-{
-    Profile profile = {0};
-    const HChar *cure = capture_options.mode != CAPTURE_SHADOW
-                            ? "Use --capture=shadow for whole ones."
-                        : contexts_overflowed() ? "Raise --max-contexts."
-                                                : NULL;
-
-    profile.measures[MEASURE_LIVE] = usage_measure(&heap_ledger, MEASURE_LIVE);
-    profile.measures[MEASURE_PEAK] = usage_measure(&heap_ledger, MEASURE_PEAK);
-    summary_print(platform_log(), &profile, &recording.history.history, cure);
-    profile_destroy(&profile);
-}
-
 /* Before the C and C++ libraries free their own blocks, which is no part of the program's run. */
 static void end_profile(void)
 {
-    if (VG_(clo_verbosity) > 0)
-        print_summary();
     saving_write_final();
-    timeline_stop(&recording.timeline);
+    recording_stop();
+    closing_take_profile();
     profile_walks_take_last();
+}
+
+static void print_summary(const Graph *graph)
+{
+    closing_print(graph);
     blind_spots_report();
     watchlist_report_unmatched();
     view_report_unmatched_rules();
@@ -141,7 +132,7 @@ static void end_profile(void)
 static void finish(Int exit_status)
 {
     (void)exit_status;
-    walks_check_leaks();
+    walks_check_leaks(print_summary);
 }
 
 static void register_tool(void)

@@ -28,19 +28,21 @@ static void list_callers(Output *out, ContextId context, unsigned most)
 static void list_rank(Output *out, const Rank *rank, Long total, ListStyle style)
 {
     BriefText bytes = brief_number(rank->bytes);
+    BriefText unit = brief_unit(style.resource, rank->bytes);
 
     if (style.as_growth)
-        print(out, "%*s%s B in %s%s block%s from %s\n", MAX(14 - (int)strlen(bytes.text), 1), "+",
-              bytes.text, rank->blocks < 0 ? "" : "+", text_number(rank->blocks),
-              plural(rank->blocks), rank->label);
+        print(out, "%*s%s %s", MAX(14 - (int)strlen(bytes.text), 1), "+", bytes.text, unit.text);
     else
-        print(out, "%14s B (%.1f%%) in %s block%s from %s\n", bytes.text,
-              100.0 * (double)rank->bytes / (double)total, text_number(rank->blocks),
-              plural(rank->blocks), rank->label);
+        print(out, "%14s %s (%.1f%%)", bytes.text, unit.text,
+              100.0 * (double)rank->bytes / (double)total);
+    if (resource_names[style.resource].has_bytes)
+        print(out, " in %s%s %s%s", style.as_growth && rank->blocks >= 0 ? "+" : "",
+              text_number(rank->blocks), resource_names[style.resource].item, plural(rank->blocks));
+    print(out, " from %s\n", rank->label);
     if (style.callers && rank->largest.bytes != rank->bytes)
-        print(out, "%16s the largest of its %s stacks, with %s%s B, is called\n", "",
+        print(out, "%16s the largest of its %s stacks, with %s%s %s, is called\n", "",
               text_number(rank->stacks), style.as_growth ? "+" : "",
-              text_number(rank->largest.bytes));
+              text_number(rank->largest.bytes), text_unit(style.resource, rank->largest.bytes));
     list_callers(out, rank->largest.context, style.callers);
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/blame/ranking.h"
+#include "core/model/resources.h"
 
 void list_stack(Output *out, View view);
 
@@ -10,6 +11,7 @@ typedef struct {
     unsigned most;
     unsigned callers; /* Shown under each line, from its largest stack. */
     bool as_growth;   /* With signs, and without shares. */
+    Resource resource;
 } ListStyle;
 
 /* The lines that hold the most bytes. Gives how many it listed. */

@@ -5,7 +5,12 @@
  * The first window is left out, since a leak need not begin while the program starts. */
 #include "core/blame/trends.h"
 
-enum { WINDOWS = 6, LEAST_SAMPLES = 2 * WINDOWS, LEAST_RISE = 4096 };
+enum { WINDOWS = 6, LEAST_SAMPLES = 2 * WINDOWS };
+
+static Long least_rise(const History *history)
+{
+    return resource_names[history->resource].has_bytes ? 4096 : 8;
+}
 
 typedef struct {
     HashNode node; /* Keyed by label. */
@@ -21,7 +26,7 @@ static void add_sample(HashTable *all, const History *history, unsigned index)
 
     for (size_t i = 0; i < array_size(ranks); i++) {
         const Rank *rank = ARRAY_AT(Rank, ranks, i);
-        Series *series = index + 1 == history->count && rank->bytes >= LEAST_RISE
+        Series *series = index + 1 == history->count && rank->bytes >= least_rise(history)
                              ? HASH_NODE(Series, *all, (uintptr_t)rank->label)
                              : hash_find(all, (uintptr_t)rank->label);
 
@@ -66,7 +71,8 @@ static double steady_rate(const Series *series)
     }
     unsigned last = floors[WINDOWS - 1];
     double rate = rate_between(series, floors[1], last);
-    bool rose_enough = series->bytes[last] - series->bytes[floors[1]] >= LEAST_RISE;
+    bool rose_enough =
+        series->bytes[last] - series->bytes[floors[1]] >= least_rise(series->history);
     bool still_rising = rate_between(series, floors[WINDOWS - 2], last) >= rate / 4 &&
                         (last == newest || series->bytes[newest] > series->bytes[last]);
     return rose_enough && still_rising ? rate : 0;

@@ -101,9 +101,13 @@ static void write_header(Output *out, const Run *run, const Xtree *xtree)
           run->pid);
     heading_write_command(out, run);
     print(out, "positions: line\n");
-    for (const XtreeMeasure *one = xtree->measures; one < xtree->measures + xtree->count; one++)
-        print(out, "event: %sB : bytes %s\nevent: %sBk : blocks %s\n", one->name, one->meaning,
-              one->name, one->meaning);
+    for (const XtreeMeasure *one = xtree->measures; one < xtree->measures + xtree->count; one++) {
+        const ResourceNames *names = &resource_names[xtree->resources[one - xtree->measures]];
+
+        print(out, "event: %sB : %ss %s\nevent: %sBk : %ss %s\n", one->name,
+              names->has_bytes ? "byte" : names->item, one->meaning, one->name, names->item,
+              one->meaning);
+    }
     print(out, "events:");
     for (const XtreeMeasure *one = xtree->measures; one < xtree->measures + xtree->count; one++)
         print(out, " %sB %sBk", one->name, one->name);

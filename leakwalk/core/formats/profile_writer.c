@@ -144,7 +144,8 @@ static void write_measure(const Writer *writer, const char *name, const Array *u
 }
 
 /* Most of a heap stands still, so a snapshot lists only what differs from the one before. */
-static void write_changes(const Writer *writer, const PackedUsage *packed, Long *bytes_before)
+static void write_changes(const Writer *writer, const char *record, const PackedUsage *packed,
+                          Long *bytes_before)
 {
     ContextId end = writer->profile->contexts.end;
     Array *usage = usage_unpack(packed);
@@ -154,7 +155,7 @@ static void write_changes(const Writer *writer, const PackedUsage *packed, Long 
         bytes[ARRAY_AT(Share, usage, i)->context] = ARRAY_AT(Share, usage, i)->bytes;
     for (ContextId context = 0; context < end; context++) {
         if (bytes[context] != bytes_before[context]) {
-            print(writer->out, "now");
+            print(writer->out, "%s", record);
             write_context(writer, context);
             print(writer->out, " %lld\n", bytes_before[context] = bytes[context]);
         }
@@ -175,7 +176,7 @@ static void write_timeline(const Writer *writer, const Array *snapshots)
               snapshot->time, snapshot->totals.heap, snapshot->totals.extra,
               snapshot->totals.stacks);
         if (snapshot->usage)
-            write_changes(writer, snapshot->usage, bytes_before);
+            write_changes(writer, "now", snapshot->usage, bytes_before);
     }
     platform_release(bytes_before);
 }
@@ -201,12 +202,44 @@ static void write_use(const Writer *writer, const UseProfile *use)
     }
 }
 
+static void write_history(const Writer *writer, const History *history)
+{
+    Long *bytes_before = NEW_ZEROED(Long, writer->profile->contexts.end);
+
+    for (const Sample *one = history->samples; one < history->samples + history->count; one++) {
+        print(writer->out, "sample %s %llu %llu\n", resource_names[history->resource].name,
+              one->milliseconds, one->changes);
+        write_changes(writer, "then", one->usage, bytes_before);
+    }
+    platform_release(bytes_before);
+}
+
+static void write_moments(Output *out, const Profile *profile)
+{
+    for (size_t i = 0; i < array_size(profile->readings); i++) {
+        const ProcessReading *reading = ARRAY_AT(ProcessReading, profile->readings, i);
+
+        print(out, "reading %llu %llu %llu %llu", reading->moment.time,
+              reading->moment.milliseconds, reading->resident.bytes, reading->resident.of_files);
+        for (Resource resource = 0; resource < RESOURCES; resource++)
+            print(out, " %llu", reading->amounts[resource]);
+        print(out, "\n");
+    }
+    for (size_t i = 0; i < array_size(profile->marks); i++) {
+        const MarkNote *mark = ARRAY_AT(MarkNote, profile->marks, i);
+
+        print(out, "mark %llu %llu", mark->moment.time, mark->moment.milliseconds);
+        write_text(out, mark->name);
+        print(out, "\n");
+    }
+}
+
 static void write_walk(Output *out, const WalkNote *walk)
 {
     if (walk->moment) {
         print(out, "graph");
         write_text(out, walk->moment);
-        print(out, " %llu\n", walk->heap_bytes);
+        print(out, " %llu %llu\n", walk->heap_bytes, walk->time);
     }
     if (walk->failure) {
         print(out, "no-walk");
@@ -226,8 +259,8 @@ void profile_write_rest(Output *out, const Profile *profile)
     write_calls(&writer, profile->calls);
     hash_destroy(&writer.places);
     write_contexts(&writer, profile->contexts);
-    for (Measure measure = 0; measure < MEASURE_LEAKED; measure++) {
-        if (profile->measures[measure])
+    for (Measure measure = 0; measure < MEASURES; measure++) {
+        if (profile->measures[measure] && measure != MEASURE_LEAKED)
             write_measure(&writer, measure_names(measure).name, profile->measures[measure]);
     }
     if (profile->lost_through)
@@ -235,5 +268,8 @@ void profile_write_rest(Output *out, const Profile *profile)
     if (profile->use.groups)
         write_use(&writer, &profile->use);
     write_timeline(&writer, profile->snapshots);
+    for (Resource resource = 0; resource < RESOURCES; resource++)
+        write_history(&writer, &profile->histories[resource]);
+    write_moments(out, profile);
     print(out, "end\n");
 }

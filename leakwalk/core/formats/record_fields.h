@@ -13,6 +13,8 @@ typedef struct {
     UsagePacker changes;       /* Since the latest snapshot's record. */
     PackedUsage *usage;        /* Before those. */
     ULong sum, sum_of_changes; /* Of the amounts so far, so that no later sum can overflow. */
+    History *history;          /* Of the latest sample, or NULL. */
+    UsagePacker sample;        /* What has changed at that sample. */
     ULong version;
     Array *data;     /* Of DataPiece: what has come since the latest other record. */
     bool wants_data; /* The bytes of the last of those follow its line. */

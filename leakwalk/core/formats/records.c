@@ -4,6 +4,7 @@
 #include "core/blame/source_frame.h"
 #include "core/formats/chain_records.h"
 #include "core/formats/profile_format.h"
+#include "core/formats/resource_records.h"
 #include "core/formats/use_records.h"
 
 /* Of all changes together, each of which can count in every snapshot. */
@@ -40,6 +41,7 @@ void records_finish(Records *records)
     Profile *profile = records->profile;
 
     finish_snapshot(records);
+    finish_sample(records);
     profile->objects.end = all_objects.count;
     profile->calls.end = all_calls.count;
     profile->contexts.end = contexts_end();
@@ -216,6 +218,8 @@ static void take_data(Records *records, Fields *fields)
 static void take_graph(Records *records, Fields *fields)
 {
     take_moment(records, fields);
+    if (fields_are_left(fields))
+        records->profile->walk.time = field_number(fields, INT64_MAX);
     if (records->file->graph_data || records->file->chains)
         fields_fail(fields, "a file has only one walk");
     records->file->graph_data = array_copy(records->data);
@@ -267,6 +271,10 @@ void records_take(Records *records, Fields *fields)
         {"tracked", take_tracked},
         {"walk", take_walk},
         {"end", take_end},
+        {"then", take_sample_change},
+        {"sample", take_sample},
+        {"reading", take_reading},
+        {"mark", take_mark},
         {"data", take_data},
         {"graph", take_graph},
         {"no-walk", take_no_walk},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/blame/view.h"
-#include "core/model/shares.h"
+#include "core/model/resources.h"
 
 /* Each measure gives two events: NAMEB counts its bytes, and NAMEBk its blocks. */
 typedef struct {
@@ -16,7 +16,8 @@ enum { XTREE_MOST_MEASURES = 7 };
 typedef struct {
     XtreeMeasure measures[XTREE_MOST_MEASURES];
     unsigned count;
-    unsigned depth; /* In place of --depth, unless 0. */
+    Resource resources[XTREE_MOST_MEASURES]; /* That each is of. */
+    unsigned depth;                          /* In place of --depth, unless 0. */
     /* For a tree of something else than calls: the frames that each share's "context" stands for,
      * ending with NULL. */
     SourceFrame **const *stacks;

@@ -21,6 +21,7 @@ void xtree_add(Xtree *xtree, const Profile *profile, Measure measure)
 {
     MeasureNames names = measure_names(measure);
 
+    xtree->resources[xtree->count] = measure_resource(measure);
     xtree->measures[xtree->count++] =
         (XtreeMeasure){names.event, names.meaning, profile->measures[measure]};
 }

@@ -11,6 +11,7 @@ typedef struct {
     unsigned word_count;
 } Request;
 
+int command_summary(Output *out, const Request *request);
 int command_top(Output *out, const Request *request);
 int command_diff(Output *out, const Request *request);
 int command_leaks(Output *out, const Request *request);

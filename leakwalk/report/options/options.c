@@ -149,7 +149,9 @@ static const ValueOption value_options[] = {
     {"shorten-templates", "no|yes", take_shorten_templates, "write template arguments as <>"},
     {"types", "no|yes", take_types, "work out types and field names from debug info"},
     {"depth", "N", take_depth, "calls shown in a stack"},
-    {"measure", "NAME", take_measure, "peak, live, total, temporary, leaked, or a kind of leak"},
+    {"measure", "NAME", take_measure,
+     "peak, live, total, temporary, leaked, a kind of leak, pinned, mapped, mapped-files, "
+     "unjoined or descriptors"},
     {"lines", "N", take_lines, "how many rows to list"},
     {"callers", "N", take_callers, "for top: how many to show under each line"},
     {"since", "FILE", take_since, "for why: explain only what is new since this earlier file"},

@@ -81,7 +81,7 @@ void ignore_in_file(ProfileFile *file)
     if (!rules_exist(RULE_IGNORE_FN))
         return;
     for (Measure measure = 0; measure < MEASURES; measure++) {
-        if (measure != MEASURE_FREED)
+        if (measure != MEASURE_FREED && measure_resource(measure) == RESOURCE_HEAP)
             ignore_in_usage(file->profile.measures[measure]);
     }
     ignore_in_usage(file->profile.lost_through);

@@ -215,14 +215,17 @@ Measure input_measure(Input *input, Measure usual)
     Measure measure = report_options.measure == NOT_GIVEN ? usual : (Measure)report_options.measure;
     const Profile *profile = &input->file.profile;
 
-    if (measure >= MEASURE_FIRST_KIND)
+    if (measure_needs_walk(measure))
         input_add_leak_kinds(input);
     if (profile->measures[measure])
         return measure;
-    if (measure >= MEASURE_FIRST_KIND && profile->walk.failure)
+    if (measure_needs_walk(measure) && profile->walk.failure)
         fail("%s has no '%s' measure. That needs a walk of the heap, which failed because %s.",
              input->name, measure_names(measure).name, profile->walk.failure);
     fail("%s has no '%s' measure. That needs a run with %s.", input->name,
          measure_names(measure).name,
-         measure == MEASURE_FREED ? "--xtree-memory=full" : "its leak check on");
+         measure_needs_walk(measure) ? "its leak check on"
+         : measure == MEASURE_FREED  ? "--xtree-memory=full"
+         : measure == MEASURE_PINNED ? "its own allocator, as with --heaps=libc"
+                                     : "a leakwalk that counts it");
 }

@@ -114,6 +114,19 @@ static void restore_snapshots(const Array *snapshots)
     }
 }
 
+static void restore_history(History *history)
+{
+    const PackedUsage *old_before = NULL;
+
+    for (Sample *one = history->samples; one < history->samples + history->count; one++) {
+        g_autoptr(Array) changes = usage_changes(one->usage, old_before);
+
+        restore_usage(changes);
+        old_before = one->usage;
+        one->usage = usage_pack_all(changes, one > history->samples ? one[-1].usage : NULL);
+    }
+}
+
 void profile_restore_tail_calls(ProfileFile *file)
 {
     const Profile *profile = &file->profile;
@@ -124,6 +137,8 @@ void profile_restore_tail_calls(ProfileFile *file)
     restore_snapshots(profile->snapshots);
     for (size_t i = 0; i < array_size(profile->use.groups); i++)
         restore(&ARRAY_AT(UseGroup, profile->use.groups, i)->share.context);
+    for (Resource resource = 0; resource < RESOURCES; resource++)
+        restore_history(&file->profile.histories[resource]);
     for (size_t i = 0; i < array_size(file->chains); i++) {
         Chain *chain = ARRAY_AT(Chain, file->chains, i);
 

@@ -11,6 +11,7 @@ void command_xtmemory(HChar *arguments);
 void command_profile(HChar *arguments);
 
 /* query_commands.c */
+void command_summary(HChar *arguments);
 void command_top(HChar *arguments);
 void command_mark(HChar *arguments);
 void command_growth(HChar *arguments);

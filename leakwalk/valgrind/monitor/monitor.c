@@ -20,6 +20,7 @@ static const Command commands[] = {
     {"all_snapshots", "[FILE]", "write the whole profile so far", command_all_snapshots},
     {"xtmemory", "[FILE]", "write an execution tree [xtmemory.kcg.%p.%n]", command_xtmemory},
     {"profile", "[FILE]", "write all, for leakwalk-report [leakwalk.out.%p.%n]", command_profile},
+    {"summary", "", "what is lost or keeps growing, and what holds it", command_summary},
     {"top", "[N]", "the lines that hold the most now", command_top},
     {"mark", "[NAME]", "remember this moment", command_mark},
     {"growth", "[NAME] [N]", "the lines that have grown since a mark", command_growth},

@@ -12,11 +12,6 @@
 
 enum { WINDOW_PAGES = 512, SEEK_TO_DATA = 3 };
 
-/* Of an entry of pagemap. */
-#define IS_PRESENT (1ULL << 63)
-#define IS_SWAPPED (1ULL << 62)
-#define IS_OF_FILE (1ULL << 61)
-
 typedef struct {
     Addr start, end;
     Bool may_be_swapped;
@@ -38,7 +33,7 @@ typedef struct {
 
 static Pages *pages;
 
-static Bool read_entries(Int pagemap, Addr start, ULong *entries, UInt count)
+Bool read_entries(Int pagemap, Addr start, ULong *entries, UInt count)
 {
     Off64T offset = (Off64T)(start / VKI_PAGE_SIZE) * (Off64T)sizeof *entries;
     Int bytes = (Int)(count * sizeof *entries);
@@ -48,7 +43,7 @@ static Bool read_entries(Int pagemap, Addr start, ULong *entries, UInt count)
 }
 
 /* Under qemu-user it is the emulator's, whose addresses may be others. So it is tried on a page. */
-static Int open_pagemap(void)
+Int open_pagemap(void)
 {
     static UChar room[2 << 16];
     volatile UChar *page = (UChar *)VG_PGROUNDUP(room);

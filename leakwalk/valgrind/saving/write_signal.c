@@ -6,6 +6,7 @@
 #include "valgrind/arch/arch.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/process_api.h"
+#include "valgrind/platform/system_calls.h"
 #include "valgrind/saving/saving.h"
 
 /* The call that has just failed with EINTR, if no thread has run since. */
@@ -34,20 +35,12 @@ Bool wrapped_report_signal(vki_siginfo_t *info, ThreadId thread)
 
 static Bool waits_for_signal(UInt number)
 {
-#ifdef __NR_rt_sigtimedwait_time64
-    if (number == __NR_rt_sigtimedwait_time64)
-        return True;
-#endif
-    return number == __NR_rt_sigtimedwait;
+    return number == __NR_rt_sigtimedwait || number == __NR_rt_sigtimedwait_time64;
 }
 
 static Bool reads_signals(UInt number)
 {
-#ifdef __NR_signalfd
-    if (number == __NR_signalfd)
-        return True;
-#endif
-    return number == __NR_signalfd4;
+    return number == __NR_signalfd || number == __NR_signalfd4;
 }
 
 static void take_from_signalfd(Int descriptor, const vki_sigset_t *asked)

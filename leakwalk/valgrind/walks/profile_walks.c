@@ -42,7 +42,8 @@ static WalkNote scan_into(Output *out, const HChar *moment)
 {
     const HChar *failure = walk_write_graph(out, NULL);
 
-    return (WalkNote){failure ? NULL : moment, heap_ledger.live.heap, failure};
+    return (WalkNote){failure ? NULL : moment, heap_ledger.live.heap, failure,
+                      clock_now(&recording.clock)};
 }
 
 static void write_rest(Output *out, Profile profile, WalkNote walk)
@@ -60,7 +61,7 @@ static void write_present(Output *out, const void *data)
     profile_write_heading(out, &recording.run);
 
     WalkNote walk = walks_are_wanted() ? scan_into(out, "as the file is written") : (WalkNote){0};
-    Profile profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS);
+    Profile profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY);
     profile.next_epoch = walks_are_wanted() ? epoch_begin() : 0;
     write_rest(out, profile, walk);
     profile_destroy(&profile);
@@ -124,7 +125,7 @@ void profile_walks_keep_by_scanning(const HChar *moment)
 void profile_walks_take_last(void)
 {
     if (saved_file) {
-        last.profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS);
+        last.profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY);
         last.profile.next_epoch = ~(Epoch)0; /* Nothing comes after it. */
     }
     last.has_changed_since_kept = !kept.walk.moment || kept.changes != heap_ledger.changes;

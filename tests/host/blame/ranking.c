@@ -77,7 +77,7 @@ TEST(only_lines_that_rise_steadily_are_trends)
         for (unsigned shape = 0; shape < SHAPES; shape++)
             usage_pack(&packer, (Share){numbered_stack(shape), bytes_at(shape, history.count), 0});
         history.samples[history.count] =
-            (Sample){history.count * SECONDS_APART * 1000, usage_packed(&packer, NULL)};
+            (Sample){history.count * SECONDS_APART * 1000, .usage = usage_packed(&packer, NULL)};
     }
     EXPECT_TEXT(PRINTED(list_trends, &history, 9), "Growing steadily:\n"
                                                    "           900 B/s from f1 (a.c:1)\n"
@@ -94,7 +94,7 @@ TEST(the_summary_says_how_much_of_the_peak_has_cut_stacks)
     profile.measures[MEASURE_LIVE] = USAGE({numbered_stack(1), 1, 1});
     profile.measures[MEASURE_PEAK] =
         USAGE({numbered_stack(1), 3000, 2}, {STACK_UNDER(CONTEXT_CUT, "f"), 1000, 1});
-    EXPECT_LIKE(PRINTED(summary_print, &profile, &(History){0}, "Cure."),
+    EXPECT_LIKE(PRINTED(summary_print, &profile, &(Verdict){0}, "Cure."),
                 "\nAt the end:  1 B in 1 block\nAt the peak: 4,000 B in 3 blocks\n*(75.0%)*(25.0%)*"
                 "Stacks are cut short for 25.0% of the peak's bytes. Cure.\n");
     profile_destroy(&profile);
