@@ -124,7 +124,7 @@ bool machine_interrupted(Readable *known, RuleKind kind, Addr sp, Interrupted *r
     (void)kind;
     if (!readable_copy(known, &saved, at, sizeof saved))
         return false;
-    *result = (Interrupted){{saved.pc, saved.sp, {at}}, saved.link, saved.pc + 4, true};
+    *result = (Interrupted){{saved.pc, saved.sp, {at}}, at + sizeof(Addr), saved.pc + 4, true};
     return true;
 }
 
@@ -158,7 +158,7 @@ bool machine_interrupted(Readable *known, RuleKind kind, Addr sp, Interrupted *r
 
     *result = (Interrupted){
         .frame = {pc, saved.arm_sp, {r7_at, r11_at}},
-        .link = saved.arm_lr,
+        .link_at = at + offsetof(mcontext_t, arm_lr),
         .as_return = pc + (pc & 1 ? 2 : 4),
         .is_readable = !(saved.arm_cpsr & IT_STATE),
     };

@@ -16,7 +16,7 @@ typedef struct {
 /* A frame that a signal interrupted. Its pc is the next instruction, with the Thumb bit. */
 typedef struct {
     Frame frame;
-    Addr link;        /* The link register, or 0 if there is none. */
+    Addr link_at;     /* Where the link register is, or 0 if there is none. */
     Addr as_return;   /* The pc as unwind_callers gives it. */
     bool is_readable; /* False inside a Thumb IT block, whose conditions the code does not show. */
 } Interrupted;
