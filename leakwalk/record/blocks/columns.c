@@ -53,6 +53,11 @@ static uint32_t *cell_of(ColumnId column, const Block *block, bool makes)
     return &span->columns[column * rows_of(span) + row];
 }
 
+uint32_t *column_cell_slowly(ColumnId column, const Block *block)
+{
+    return cell_of(column, block, true);
+}
+
 uint32_t column_get(ColumnId column, const Block *block)
 {
     const uint32_t *cell = cell_of(column, block, false);

@@ -2,7 +2,7 @@
  * block's own record has no room to spare. The caller holds the recorder's lock. */
 #pragma once
 
-#include "record/blocks/block.h"
+#include "record/blocks/slabs.h"
 
 typedef unsigned ColumnId;
 
@@ -21,3 +21,16 @@ void columns_fill(const Block *born);
 /* Both take a live block, and are O(1). */
 uint32_t column_get(ColumnId column, const Block *block);
 void column_set(ColumnId column, const Block *block, uint32_t value);
+
+uint32_t *column_cell_slowly(ColumnId column, const Block *block);
+
+/* A live block's value, to read or to change. It is good until a block is freed, or a column is
+ * made. */
+static inline uint32_t *column_cell(ColumnId column, const Block *block)
+{
+    const Span *span = span_at(block->start);
+
+    if (UNLIKELY(block->foreign_number || span->kind != SPAN_SLAB || !span->columns))
+        return column_cell_slowly(column, block);
+    return &span->columns[column * span->slab.capacity + slab_index_at(span, block->start)];
+}

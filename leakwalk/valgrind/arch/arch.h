@@ -10,6 +10,7 @@
  *                         the same for x86's other conventions
  *   ARCH_FIRST_GENERAL, ARCH_GENERAL_COUNT, ARCH_PRESERVED_MASK
  *                         the general registers, and a bit for each that a call preserves
+ *   ARCH_RESULT_MASK      a bit for each of those that can hold part of a result
  *   ARCH_ADDRESS_MASK     the bits of a pointer that the processor does not ignore
  *   ARCH_THUMB_BIT        the bit of a code address that selects an instruction set
  *

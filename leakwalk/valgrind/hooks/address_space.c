@@ -14,6 +14,7 @@
 #include "valgrind/options/options.h"
 #include "valgrind/roots/thread_roots.h"
 #include "valgrind/stacks/capture.h"
+#include "valgrind/track/tracker.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/watch/watcher.h"
 #include "valgrind/watch/watchlist.h"
@@ -81,6 +82,7 @@ static void forget_contents(Addr start, SizeT length)
     thread_roots_forget(start, length);
     if (length)
         unjoined_forget(start, start + length - 1);
+    TELL_TRACKERS(memory_gone, start, length);
     heap_release(start, length);
     pages_note_altered(start, length);
     if (VG_(DebugInfo_sect_kind)(NULL, start) ==
@@ -130,6 +132,8 @@ static void on_mprotect(Addr start, SizeT length, Bool read, Bool write, Bool ex
 {
     if (read || write || execute)
         mapped_make_accessible(start, VG_PGROUNDUP(length));
+    if (!read && !write)
+        TELL_TRACKERS(memory_gone, start, length);
     if (!read || !write)
         pages_note_altered(start, length);
 }
@@ -139,6 +143,7 @@ static void on_mremap(Addr from, Addr to, SizeT length)
 {
     remove_pages(from, VG_PGROUNDUP(length));
     add_memory(to, length, to, MEMORY_IS_NEW);
+    TELL_TRACKERS(memory_moved, from, to, length);
     chunk_resize(from, length, to, length);
 }
 

@@ -21,6 +21,7 @@
 #include "valgrind/stacks/capture.h"
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/stacks/threads.h"
+#include "valgrind/track/tracker.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/walks.h"
 
@@ -130,6 +131,7 @@ static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt 
     address_space_before_syscall(number);
     descriptor_calls_before(number, arguments);
     confinement_before_syscall(number, arguments);
+    TELL_TRACKERS(before_syscall, number, arguments);
 }
 
 /* A handler of faults needs the faulting instruction, both to go on and for its own stack. */

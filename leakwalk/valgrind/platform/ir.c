@@ -81,6 +81,11 @@ IRExpr *ir_add(IRSB *block, IRExpr *base, Word offset)
     return offset ? ir_binary(block, WORD_OP(Add), base, ir_word(offset)) : base;
 }
 
+IRExpr *ir_unary(IRSB *block, IROp op, IRExpr *operand)
+{
+    return assign(block, IRExpr_Unop(op, operand));
+}
+
 IRExpr *ir_binary(IRSB *block, IROp op, IRExpr *left, IRExpr *right)
 {
     return assign(block, IRExpr_Binop(op, left, right));

@@ -32,6 +32,7 @@ IRExpr *ir_load(IRSB *block, IRExpr *base, Word offset);
 void ir_store(IRSB *block, IRExpr *base, Word offset, IRExpr *value);
 
 IRExpr *ir_add(IRSB *block, IRExpr *base, Word offset);
+IRExpr *ir_unary(IRSB *block, IROp op, IRExpr *operand);
 IRExpr *ir_binary(IRSB *block, IROp op, IRExpr *left, IRExpr *right);
 IRExpr *ir_choose(IRSB *block, IRExpr *condition, IRExpr *if_true, IRExpr *if_false);
 

@@ -5,7 +5,7 @@
 
 static GuestStack **stack_of_thread;
 static ThreadId in_generated_code;
-static void (*on_watched_return)(Addr sp);
+static void (*return_listeners[4])(Addr sp);
 
 void recorder_init(void)
 {
@@ -36,6 +36,11 @@ void recorder_start_running(ThreadId thread)
     running_state->tool.top = shadow->top;
     running_state->tool.limit = shadow_limit(shadow);
     in_generated_code = thread;
+}
+
+GuestStack *recorder_running_stack(void)
+{
+    return stack_of(in_generated_code ?: VG_(get_running_tid)());
 }
 
 Frame *recorder_top(ThreadId thread)
@@ -124,6 +129,8 @@ static void leave_helper(GuestStack *stack)
     stack_of_thread[in_generated_code] = stack;
     running_state->tool.top = stack->shadow.top;
     running_state->tool.limit = shadow_limit(&stack->shadow);
+    if (UNLIKELY(stack->flights))
+        stack_map_on_frames_gone(stack, False);
 }
 
 void recorder_after_push(void)
@@ -139,9 +146,13 @@ void recorder_after_push(void)
 
 Addr recorder_watch(Frame *frame, void (*on_return)(Addr sp))
 {
-    if (frame_is_marker(frame) || frame->sp == ~(Addr)0 || (frame->context & FRAME_SIGNAL))
+    if (frame_is_marker(frame) || frame_is_sentinel(frame) || (frame->context & FRAME_SIGNAL))
         return 0;
-    on_watched_return = on_return;
+    UInt at = 0;
+    while (return_listeners[at] && return_listeners[at] != on_return)
+        at++;
+    tl_assert(at + 1 < COUNT_OF(return_listeners));
+    return_listeners[at] = on_return;
     frame->sp = (frame->sp - 1) | 1;
     return frame->sp + 1;
 }
@@ -163,7 +174,8 @@ static void settle(Transfer to)
         leave_helper(transfer_settle(enter_helper(), to));
     } else if (to.target == top->return_address || to.kind == TRANSFER_RETURN) {
         running_state->tool.top--;
-        on_watched_return(to.sp);
+        for (UInt i = 0; return_listeners[i]; i++)
+            return_listeners[i](to.sp);
     }
 }
 

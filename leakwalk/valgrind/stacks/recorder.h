@@ -2,7 +2,7 @@
 #pragma once
 
 #include "valgrind/platform/registers.h"
-#include "valgrind/stacks/shadow_stack.h"
+#include "valgrind/stacks/stack_map.h"
 
 void recorder_init(void);
 
@@ -16,9 +16,11 @@ void recorder_thread_ended(ThreadId thread);
 
 /* Good at any time, even inside a helper. */
 Frame *recorder_top(ThreadId thread);
+GuestStack *recorder_running_stack(void); /* Its own top may be out of date. */
 
 /* Has `on_return` called, with the frame's stack pointer, if a frame of the running thread returns.
- * Gives that stack pointer, or 0 if the frame is no call. A longjmp past it calls nothing. */
+ * Gives that stack pointer, or 0 if the frame is no call. A longjmp past it calls nothing.
+ * From then on, `on_return` also hears of the frames that others watch. */
 Addr recorder_watch(Frame *frame, void (*on_return)(Addr sp));
 
 /* Whether a watched call is still in progress. */

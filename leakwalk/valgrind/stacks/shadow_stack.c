@@ -35,7 +35,7 @@ void shadow_push(ShadowStack *stack, Frame frame)
 Frame *shadow_frame_ended_by(const ShadowStack *stack, Addr sp, Addr target)
 {
     for (Frame *frame = stack->top; frame > stack->frames && frame->sp <= sp; frame--) {
-        if (frame->sp == sp && frame->return_address == target)
+        if ((frame->sp == sp || frame_is_watched(frame, sp)) && frame->return_address == target)
             return frame;
     }
     return NULL;
@@ -62,7 +62,7 @@ static ContextId innermost_calls(const Frame *frame, const CallKey *innermost)
 
     if (innermost)
         calls[count++] = *innermost;
-    for (; count < COUNT_OF(calls) && frame->sp != ~(Addr)0; frame--) {
+    for (; count < COUNT_OF(calls) && !frame_is_sentinel(frame); frame--) {
         if (!frame_is_marker(frame))
             calls[count++] = key_of(frame);
     }

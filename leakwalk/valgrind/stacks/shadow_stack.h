@@ -47,6 +47,11 @@ static inline Bool frame_is_marker(const Frame *frame)
     return frame->sp == 0;
 }
 
+static inline Bool frame_is_sentinel(const Frame *frame)
+{
+    return frame->sp == ~(Addr)0;
+}
+
 /* A frame whose return is watched has its stack pointer one too low, which fails the inline check.
  */
 static inline Bool frame_is_watched(const Frame *frame, Addr sp)

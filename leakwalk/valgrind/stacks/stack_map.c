@@ -4,6 +4,7 @@
 #include "valgrind/platform/sets.h"
 
 static OSet *stacks;
+void (*stack_map_on_frames_gone)(GuestStack *stack, Bool is_whole_stack);
 
 GuestStack *stack_map_get(Addr high)
 {
@@ -32,6 +33,8 @@ void stack_map_remove(GuestStack *stack)
         if (guest->host == stack->high)
             set_host(guest, host);
     }
+    if (stack->flights)
+        stack_map_on_frames_gone(stack, True);
     shadow_destroy(&stack->shadow);
     set_delete(stacks, stack->high);
 }
@@ -44,7 +47,10 @@ static GuestStack *live_host(const GuestStack *stack)
     if (!host || (SizeT)(host->shadow.top - host->shadow.frames) < stack->owner_depth)
         return NULL;
     const Frame *owner = &host->shadow.frames[stack->owner_depth];
-    return owner->sp == stack->owner.sp && owner->target == stack->owner.target ? host : NULL;
+    /* Either may be watched. */
+    return (owner->sp + 1) / 2 == (stack->owner.sp + 1) / 2 && owner->target == stack->owner.target
+               ? host
+               : NULL;
 }
 
 static Addr live_low(const GuestStack *stack)

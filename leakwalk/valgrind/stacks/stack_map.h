@@ -20,7 +20,12 @@ typedef struct {
     SizeT owner_depth;
     Frame owner;
     Addr lowest_guest; /* The lowest key that has had this stack as its host, or 0. */
+
+    unsigned flights; /* For --track=pointers, or 0. */
 } GuestStack;
+
+/* Called for a stack that has flights, when calls on it may have ended with no return. */
+extern void (*stack_map_on_frames_gone)(GuestStack *stack, Bool is_whole_stack);
 
 /* Replaces any stack with this key. The result is in use. */
 GuestStack *stack_map_add(Addr high, ContextId base);

@@ -2,14 +2,10 @@
 
 #include "valgrind/platform/registers.h"
 #include "valgrind/stacks/shadow_stack.h"
+#include "valgrind/track/pointers.h"
 
-static const Tracker *trackers[3];
-static UInt tracker_count;
-
-#define TELL_TRACKERS(event, ...)                                                                  \
-    for (UInt each = 0; each < tracker_count; each++)                                              \
-        if (trackers[each]->event)                                                                 \
-    trackers[each]->event(__VA_ARGS__)
+const Tracker *trackers[3];
+UInt tracker_count;
 
 static void on_system_read(CorePart part, ThreadId thread, const HChar *what, Addr start,
                            SizeT length)
@@ -43,7 +39,7 @@ void trackers_start(UInt tracked)
 {
     /* In the order of TRACK_NAMES. */
     static const Tracker *const all[COUNT_OF(trackers)] = {
-        NULL, /* pointers */
+        &pointers_tracker,
 
         NULL, /* refs */
 

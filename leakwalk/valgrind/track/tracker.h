@@ -40,7 +40,20 @@ typedef struct {
     void (*system_access)(Addr start, SizeT length, Bool writes);
     /* It may write all of a range. */
     void (*before_system_write)(Addr start, SizeT length);
+    void (*before_syscall)(UInt number, const UWord *arguments);
+
+    void (*memory_moved)(Addr from, Addr to, size_t length);
+    /* A range has been unmapped, mapped anew, or made unreadable. */
+    void (*memory_gone)(Addr start, size_t length);
 } Tracker;
+
+extern const Tracker *trackers[];
+extern UInt tracker_count;
+
+#define TELL_TRACKERS(event, ...)                                                                  \
+    for (UInt each = 0; each < tracker_count; each++)                                              \
+        if (trackers[each]->event)                                                                 \
+    trackers[each]->event(__VA_ARGS__)
 
 /* Takes a bit for each of TRACK_NAMES. */
 void trackers_start(UInt tracked);

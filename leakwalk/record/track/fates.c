@@ -1,0 +1,3 @@
+#include "record/track/fates.h"
+
+ColumnId fate_column;

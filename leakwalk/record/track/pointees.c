@@ -1,0 +1,15 @@
+#include "record/track/pointees.h"
+
+Pointees pointees;
+
+void pointees_note_birth(const Block *block)
+{
+    Addr low = pointees.length ? MIN(pointees.low, block->start) : block->start;
+    Addr end = MAX(pointees.low + pointees.length, block->start + block->size + 1);
+    Block around;
+
+    pointees.low = low;
+    pointees.length = end - low;
+    if (block->foreign_number && allocator_find(block->start, &around))
+        pointees.has_nested |= around.owner.site != SITE_CHUNKS;
+}

@@ -1,0 +1,29 @@
+/* Finds the block that a word points at, fast enough for every store. The caller holds the
+ * recorder's lock. */
+#pragma once
+
+#include "record/blocks/all_blocks.h"
+#include "record/blocks/allocator.h"
+
+typedef struct {
+    Addr low, length; /* Every block so far has been in this range. Generated code reads both. */
+    bool has_nested;  /* A block of ours that counts has held another heap's. */
+} Pointees;
+
+extern Pointees pointees;
+
+void pointees_note_birth(const Block *block);
+
+static inline bool pointee_of(Addr value, Block *block)
+{
+    if (value - pointees.low >= pointees.length)
+        return false;
+    const Span *span = span_at(value);
+    if (UNLIKELY(!span || span->kind != SPAN_SLAB || pointees.has_nested))
+        return any_block_holding(value, block) && block->owner.site != SITE_CHUNKS;
+    if (!slab_slot_at(span, value, block))
+        return false;
+    if (UNLIKELY(block->owner.site == SITE_CHUNKS))
+        return any_block_holding(value, block) && block->owner.site != SITE_CHUNKS;
+    return block_holds(block, value);
+}

@@ -1,0 +1,54 @@
+/* For each word of the program's that was given a pointer to a block, the trace of that store. Any
+ * other word has 0. It takes four bytes a word, in the pages that hold such words. The caller holds
+ * the recorder's lock.
+ *
+ * Generated code reads it inline. A leaf covers a stretch of memory, and is known by its distance
+ * from one that is all zeros, so that a lookup needs no test. */
+#pragma once
+
+#include "record/track/traces.h"
+
+enum {
+    STORE_LEAF_BITS = 20,
+    STORE_LEAVES = 1 << (sizeof(Addr) == 8 ? 18 : 32 - STORE_LEAF_BITS), /* Higher bits wrap. */
+};
+
+typedef struct {
+    Addr *distances; /* By leaf. */
+    Addr zero_leaf;
+} StoreShadow;
+
+extern StoreShadow store_shadow;
+
+/* False if there is no memory. */
+bool store_shadow_init(void);
+
+static inline Addr *store_leaf_of(Addr address)
+{
+    return &store_shadow.distances[(address >> STORE_LEAF_BITS) % STORE_LEAVES];
+}
+
+/* Not to be written unless it has a trace already. */
+static inline TraceId *store_entry(Addr word)
+{
+    return (TraceId *)(store_shadow.zero_leaf + *store_leaf_of(word)) +
+           word % (1 << STORE_LEAF_BITS) / sizeof(Addr);
+}
+
+/* False if there is no memory. */
+bool store_shadow_add_leaf(Addr word);
+
+static inline void store_shadow_set(Addr word, TraceId trace)
+{
+    if (LIKELY(*store_leaf_of(word)) || (trace && store_shadow_add_leaf(word)))
+        *store_entry(word) = trace;
+}
+
+/* The first word of [start, end) that has a trace, or 0. `start` is rounded down to a word. It
+ * costs the words that it passes, but for stretches with no leaf. */
+Addr store_shadow_next(Addr start, Addr end);
+
+void store_shadow_clear(Addr start, size_t length);
+
+/* The ranges do not overlap. The first is left empty. */
+void store_shadow_move(Addr from, Addr to, size_t length);

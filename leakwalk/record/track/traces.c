@@ -1,0 +1,119 @@
+#include "record/track/traces.h"
+
+#include "core/base/containers.h"
+
+/* A trace is a run of words, and its id is the number of the first. Its calls come last. */
+enum { WORD_OUTER, WORD_COUNT, WORD_CALLS };
+static Table words;
+
+/* Open addressing, at most half full. Part of the hash chooses the slot. */
+typedef struct __attribute__((packed, aligned(4))) {
+    ULong hash;
+    TraceId trace;
+} Entry;
+
+static struct {
+    Entry *entries;
+    unsigned mask, count;
+} known;
+
+static unsigned *word_of(TraceId trace, unsigned which)
+{
+    return TABLE_AT(unsigned, words, trace + which);
+}
+
+static Entry *entry_for(ULong hash)
+{
+    for (unsigned at = (unsigned)hash;; at++) {
+        Entry *entry = &known.entries[at & known.mask];
+
+        if (!entry->trace || entry->hash == hash)
+            return entry;
+    }
+}
+
+TraceId trace_find(ULong hash)
+{
+    return known.entries ? entry_for(hash)->trace : 0;
+}
+
+static void make_room(void)
+{
+    enum { FIRST_ENTRIES = 1024 };
+    Entry *old = known.entries;
+    unsigned old_size = old ? known.mask + 1 : 0;
+
+    if (++known.count <= old_size / 2)
+        return;
+    known.mask = MAX(2 * old_size, FIRST_ENTRIES) - 1;
+    known.entries = NEW_ZEROED(Entry, known.mask + 1);
+    for (unsigned at = 0; at < old_size; at++) {
+        if (old[at].trace)
+            *entry_for(old[at].hash) = old[at];
+    }
+    platform_release(old);
+}
+
+TraceId trace_add(ULong hash, ContextId outer, const unsigned *calls, unsigned count)
+{
+    TraceId trace = MAX(words.count, 1);
+
+    if (trace >> TRACE_BITS)
+        return 0;
+    table_reach(&words, trace + WORD_CALLS + count - 1, sizeof(unsigned));
+    *word_of(trace, WORD_OUTER) = outer;
+    *word_of(trace, WORD_COUNT) = count;
+    for (unsigned i = 0; i < count; i++)
+        *word_of(trace, WORD_CALLS + i) = calls[i];
+    make_room();
+    *entry_for(hash) = (Entry){hash, trace};
+    return trace;
+}
+
+TraceId trace_add_beside(ULong hash, TraceId trace, const Call *innermost)
+{
+    unsigned calls[TRACE_MOST_CALLS] = {innermost->id};
+    unsigned count = *word_of(trace, WORD_COUNT);
+
+    for (unsigned i = 1; i < count; i++)
+        calls[i] = *word_of(trace, WORD_CALLS + i);
+    return trace_add(hash, *word_of(trace, WORD_OUTER), calls, count);
+}
+
+const Call *trace_call(TraceId trace)
+{
+    return call_by_id(*word_of(trace, WORD_CALLS));
+}
+
+typedef struct {
+    HashNode node;
+    ContextId parent, id;
+    unsigned call;
+} Child;
+
+static bool children_differ(const void *first, const void *second)
+{
+    return ((const Child *)first)->parent != ((const Child *)second)->parent ||
+           ((const Child *)first)->call != ((const Child *)second)->call;
+}
+
+/* The context tree finds only the calls of code that is still loaded. A trace's calls are moved
+ * into its outer context, all but the innermost, so that the next time is one step. */
+ContextId trace_context(TraceId trace)
+{
+    static HashTable children;
+
+    if (!trace)
+        return CONTEXT_UNKNOWN;
+    for (unsigned *count = word_of(trace, WORD_COUNT);; --*count) {
+        Child wanted = {.parent = *word_of(trace, WORD_OUTER),
+                        .call = *word_of(trace, WORD_CALLS + *count - 1)};
+
+        wanted.node.key = trace_hash(wanted.parent, (Addr)wanted.call << 12);
+        Child *child = HASH_NODE_LIKE(Child, children, wanted, children_differ);
+        child->id = child->id ?: context_add(wanted.parent, wanted.call);
+        if (*count == 1)
+            return child->id;
+        *word_of(trace, WORD_OUTER) = child->id;
+    }
+}

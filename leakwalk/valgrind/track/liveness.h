@@ -1,0 +1,41 @@
+/* Which registers and stack slots a function goes on to read after a call. Compilers leave stale
+ * copies of pointers everywhere, and only a copy that is read again means that the function has it.
+ *
+ * It is known from the superblocks that have been translated, so ask after the code has run. */
+#pragma once
+
+#include "valgrind/arch/arch.h"
+#include "valgrind/platform/ir.h"
+
+/* A bit for each general register, and for each of some words near the stack pointer and the frame
+ * pointers. */
+typedef enum { IN_REGISTER, ABOVE_SP, BELOW_FP, ABOVE_ALT_FP, HOME_KINDS } HomeKind;
+enum { HOMES_OF_A_KIND = 32 };
+typedef struct {
+    UInt bits[HOME_KINDS];
+} Homes;
+
+#define RESULT_HOME (1U << (ARCH_RESULT - ARCH_FIRST_GENERAL) / sizeof(Addr))
+
+static inline Bool homes_meet(Homes one, Homes other)
+{
+    UInt common = 0;
+
+    for (HomeKind kind = 0; kind < HOME_KINDS; kind++)
+        common |= one.bits[kind] & other.bits[kind];
+    return common != 0;
+}
+
+/* The bit for a word that lies so many bytes from its kind's register, or 0. */
+static inline UInt home_at(HomeKind kind, Word offset)
+{
+    UWord number = offset / (Word)sizeof(Addr) + (kind == BELOW_FP ? HOMES_OF_A_KIND : 0);
+
+    return number < HOMES_OF_A_KIND ? 1U << number : 0;
+}
+
+void liveness_note_block(const IRSB *block, Instruction last);
+
+/* The homes that are read before they are written, on some path from a code address to the end of
+ * its function. Amortised O(1). */
+Homes liveness_at(Addr address);

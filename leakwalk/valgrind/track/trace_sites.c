@@ -1,0 +1,123 @@
+#include "valgrind/track/trace_sites.h"
+
+#include "core/blame/rules.h"
+#include "core/blame/symbols.h"
+#include "core/model/symbol_names.h"
+#include "record/stacks/call_index.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/code/functions.h"
+
+enum { TRACES_AT_EACH_DEPTH = 16, FEWEST_CALLERS = 2 };
+
+TraceSite *trace_site(CallKey key)
+{
+    static TraceSite *recent[1024];
+    static HashTable sites;
+    TraceSite **site = &recent[(key.return_address ^ key.return_address >> 10) % COUNT_OF(recent)];
+
+    if (UNLIKELY(!*site || !call_matches((*site)->call, key))) {
+        const Call *call = call_intern(key);
+
+        *site = HASH_NODE(TraceSite, sites, call->id);
+        (*site)->call = call;
+        (*site)->callers = (*site)->callers ?: TRACE_MOST_CALLS - 1;
+    }
+    return *site;
+}
+
+/* Who was called matters only if it has left, since it is then a frame of its own. */
+static inline CallKey key_of(const Frame *frame)
+{
+    UInt flags = frame->context >> FRAME_FLAGS_SHIFT;
+
+    return (CallKey){frame->return_address, flags ? frame->target : 0, flags};
+}
+
+static Bool is_library_call(const Call *call)
+{
+    for (SourceFrame *const *frame = symbols_of_call(call); *frame; frame++) {
+        if (!frame_has_role(*frame, ROLE_LIBRARY))
+            return False;
+    }
+    return True;
+}
+
+/* The standard library's frames are never shown, so they do not count. */
+static void keep_fewer_callers(TraceSite *site, const unsigned *calls, UInt count)
+{
+    UInt hidden = 0;
+
+    while (hidden < count && is_library_call(call_by_id(calls[hidden])))
+        hidden++;
+    site->callers = MIN(site->callers, MAX(site->callers / 2U, hidden + FEWEST_CALLERS));
+}
+
+static TraceId add_trace(TraceSite *site, const Frame *frame, ULong hash)
+{
+    unsigned calls[TRACE_MOST_CALLS] = {site->call->id};
+    UInt count = 1;
+
+    for (UInt left = site->callers; left && !frame_is_sentinel(frame); left--, frame--) {
+        if (!frame_is_marker(frame))
+            calls[count++] = call_intern(key_of(frame))->id;
+    }
+    if (++site->traces_made % TRACES_AT_EACH_DEPTH == 0)
+        keep_fewer_callers(site, calls, count);
+    Bool is_whole = frame_is_sentinel(frame) && frame_context(frame) == CONTEXT_ROOT;
+    return trace_add(hash, is_whole ? CONTEXT_ROOT : CONTEXT_CUT, calls, count);
+}
+
+TraceId trace_at(TraceSite *site, const Frame *top)
+{
+    ULong hash = (Addr)site;
+    const Frame *frame = top;
+
+    for (UInt left = site->callers; left && !frame_is_sentinel(frame); left--, frame--)
+        hash = trace_hash(hash, frame->return_address + key_of(frame).target);
+    if (hash != site->latest_hash) {
+        site->latest = trace_find(hash) ?: add_trace(site, top, hash);
+        site->latest_hash = hash;
+    }
+    return site->latest;
+}
+
+static TraceId trace_of_key(const Frame *frame, CallKey key)
+{
+    return frame_is_sentinel(frame) || !key.return_address ? 0
+                                                           : trace_at(trace_site(key), frame - 1);
+}
+
+TraceId trace_of_call(const Frame *frame)
+{
+    return trace_of_key(frame, key_of(frame));
+}
+
+TraceId trace_of_caller(const Frame *frame)
+{
+    return trace_of_key(frame, (CallKey){.return_address = frame->return_address});
+}
+
+/* Whether no function of the user's is inlined there. */
+static Bool is_own_line(const Call *call)
+{
+    for (SourceFrame *const *frame = symbols_of_call(call); frame[0] && frame[1]; frame++) {
+        if (!frame_has_role(*frame, ROLE_LIBRARY))
+            return False;
+    }
+    return True;
+}
+
+TraceId trace_at_exit(TraceId call, Addr exit)
+{
+    ULong hash = trace_hash(trace_hash(0, call), exit);
+    TraceId known = trace_find(hash);
+
+    if (LIKELY(known))
+        return known;
+    const Call *given = trace_call(call);
+    const Call *last = call_intern((CallKey){.return_address = arch_return_address_for(exit)});
+    const HChar *name = function_at(given->address).name;
+    Bool is_same = name && symbols_are_one_function(name, function_at(exit).name) &&
+                   is_own_line(given) && is_own_line(last);
+    return trace_add_beside(hash, call, is_same ? last : given);
+}
