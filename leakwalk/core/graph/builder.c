@@ -100,6 +100,7 @@ GraphBuilder graph_builder(Arena *arena)
     Table empty = {.arena = arena};
 
     graph->arena = arena;
+    graph->cycle_losses = NEW_IN(arena, HashTable, 1);
     graph->origins = graph->roots = graph->edges = graph->notes = empty;
     graph->block_words = graph->root_words = graph->insides = graph->stores = empty;
     return (GraphBuilder){{start, add_block, add_root, add_pointer, add_note},

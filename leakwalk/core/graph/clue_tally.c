@@ -1,6 +1,7 @@
 #include "core/graph/clue_tally.h"
 
 #include "core/blame/ranking.h"
+#include "core/graph/last_losses.h"
 
 typedef struct {
     HashNode node;
@@ -13,18 +14,23 @@ static bool stacks_differ(const void *first, const void *second)
     return ((const Sum *)first)->clue.kind != ((const Sum *)second)->clue.kind;
 }
 
+static void add_note(ClueTally *tally, const Note *note, ULong count)
+{
+    Sum wanted = {{note->context}, .clue = {note->kind, note->context, 0}};
+
+    HASH_NODE_LIKE(Sum, tally->stacks, wanted, stacks_differ)->clue.count += count;
+}
+
 void clue_tally_add(ClueTally *tally, NodeId block)
 {
     const Graph *graph = tally->graph;
     const Note *note;
 
     for (unsigned i = graph_first_note(graph, block); (note = graph_note(graph, block, i)); i++) {
-        bool is_loss = note_is_of_loss(note->kind);
-        Sum wanted = {{note->context}, .clue = {note->kind, note->context, 0}};
-
-        if (is_loss ? graph->kind[block] == LEAK_DEFINITE : note->kind != NOTE_USE)
-            HASH_NODE_LIKE(Sum, tally->stacks, wanted, stacks_differ)->clue.count +=
-                is_loss ? 1 : note->amount;
+        if (note_is_of_loss(note->kind) && graph->kind[block] == LEAK_DEFINITE)
+            add_note(tally, last_loss(graph, block), 1);
+        else if (!note_is_of_loss(note->kind) && note->kind != NOTE_USE)
+            add_note(tally, note, note->amount);
     }
 }
 

@@ -69,7 +69,8 @@ typedef struct {
     Table insides;     /* Of Inside, in order of edge. */
     Table stores;      /* Of ContextId, by edge, up to the last of which that is known. */
 
-    Table notes; /* Of BlockNote, in order of block. */
+    Table notes;             /* Of BlockNote, in order of block. */
+    HashTable *cycle_losses; /* For last_losses.c, which fills it when it is first asked. */
 
     uint8_t *kind; /* By block: a LeakKind. */
     /* By block: the one before it on its shortest chain, from the most trusted kind of root that

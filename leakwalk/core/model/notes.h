@@ -9,7 +9,8 @@
 enum { TRACK_POINTERS = 1, TRACK_REFS = 2, TRACK_USE = 4 };
 
 typedef enum {
-    /* The last thing that happened to a pointer to it. If it is lost, that is how. */
+    /* The last thing that happened to a pointer to it. If it is lost, that is how. The amount is
+     * smaller for one that happened later. */
     NOTE_NOT_KNOWN,
     NOTE_OVERWRITTEN,
     NOTE_HOLDER_FREED,

@@ -1,3 +1,9 @@
 #include "record/track/fates.h"
 
-ColumnId fate_column;
+FateColumns fates;
+
+void fates_init(void)
+{
+    fates.fate = column_create();
+    fates.time = column_create();
+}

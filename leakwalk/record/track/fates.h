@@ -12,7 +12,14 @@
 typedef uint32_t Fate;
 enum { FATE_KIND_BITS = 32 - TRACE_BITS, FATE_IN_FLIGHT = (1 << FATE_KIND_BITS) - 1 };
 
-extern ColumnId fate_column;
+typedef struct {
+    ColumnId fate, time;
+    uint32_t now; /* Counts fates, and wraps. */
+} FateColumns;
+
+extern FateColumns fates;
+
+void fates_init(void);
 
 static inline Fate fate_of(unsigned kind, unsigned number)
 {
@@ -31,7 +38,19 @@ static inline unsigned fate_number(Fate fate)
 
 static inline Fate *block_fate(const Block *block)
 {
-    return column_cell(fate_column, block);
+    return column_cell(fates.fate, block);
+}
+
+static inline void block_settle(const Block *block, Fate fate)
+{
+    *block_fate(block) = fate;
+    *column_cell(fates.time, block) = ++fates.now;
+}
+
+/* How many fates have been settled since the block's. */
+static inline uint32_t block_fate_age(const Block *block)
+{
+    return fates.now - *column_cell(fates.time, block);
 }
 
 static inline bool block_is_in_flight(const Block *block)

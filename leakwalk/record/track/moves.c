@@ -119,14 +119,16 @@ TraceId moves_note_store(const Change *store, const Block *before, TraceId trace
 {
     Recent *latest = recent_for(store->value);
     Recent removal = *latest;
+    bool is_in_new_block = false;
 
     *latest = (Recent){store->word, store->value, store->call, 0};
-    for (unsigned i = 0; i < NEWEST_KEPT; i++) {
-        if (store->word - newest[i].start < newest[i].size)
-            *column_cell(copy_column, store->block) = (uint32_t)(store->word / sizeof(Addr));
-    }
-    if (removal.removed && removal.value == store->value && removal.call == store->call &&
-        removal.word != store->word && is_relinking(store->block, removal.word, store->word))
+    for (unsigned i = 0; i < NEWEST_KEPT; i++)
+        is_in_new_block |= store->word - newest[i].start < newest[i].size;
+    if (is_in_new_block)
+        *column_cell(copy_column, store->block) = (uint32_t)(store->word / sizeof(Addr));
+    if (removal.removed && removal.value == store->value && removal.word != store->word &&
+        ((removal.call == store->call && is_relinking(store->block, removal.word, store->word)) ||
+         (is_in_new_block && is_growth(removal.word, store->word))))
         return removal.removed;
     return (before ? trace_past(before, store) : 0) ?: trace;
 }

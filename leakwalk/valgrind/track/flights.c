@@ -75,7 +75,7 @@ static inline void finish(FlightId *link, Fate fate)
     Flight *flight = flight_at(id);
 
     if (flight->block.start)
-        *block_fate(&flight->block) = fate;
+        block_settle(&flight->block, fate);
     *link = flight->next;
     flight->next = unused;
     unused = id;
@@ -94,7 +94,10 @@ void flight_cancel(const Block *block, Fate fate)
 
     if (flight)
         flight->block.start = 0;
-    *block_fate(block) = fate;
+    if (fate)
+        block_settle(block, fate);
+    else
+        *block_fate(block) = 0;
 }
 
 Fate flight_fate_so_far(const Block *block)
@@ -349,7 +352,8 @@ static void on_return(Addr sp)
                  .exit = frame->context & FRAME_LEFT ? frame->target : flights_latest_exit,
                  .caller_end = frame_is_sentinel(caller) || frame_is_marker(caller)
                                    ? sp
-                                   : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)), recorder_running_stack()->high)};
+                                   : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)),
+                                         recorder_running_stack()->high)};
 
     if (to.stack->flights && flight_at(to.stack->flights)->sp <= sp)
         revive_result(&to);
@@ -386,7 +390,7 @@ static void on_frames_gone(GuestStack *stack, Bool is_whole_stack)
 
 void flights_init(void)
 {
-    fate_column = column_create();
+    fates_init();
     table_append(&flights, sizeof(Flight));
     stack_map_on_frames_gone = on_frames_gone;
 }

@@ -170,8 +170,9 @@ static void give_note(const Block *block, GraphSink *sink)
 {
     Fate fate = flight_fate_so_far(block);
     ContextId context = trace_context(fate_number(fate));
+    uint32_t age = block_is_in_flight(block) ? 0 : block_fate_age(block);
 
-    sink->note(sink, &(Note){context ? fate_kind(fate) : NOTE_NOT_KNOWN, context, 0});
+    sink->note(sink, &(Note){context ? fate_kind(fate) : NOTE_NOT_KNOWN, context, age});
 }
 
 static ContextId stored_in(Addr word)
