@@ -30,6 +30,7 @@
 #include "valgrind/walks/walks.h"
 #include "valgrind/watch/watcher.h"
 #include "valgrind/watch/watchlist.h"
+#include "valgrind/watch/wrapper_finder.h"
 
 static SiteVerdict judge_site(ContextId context, Addr *allocator)
 {
@@ -83,6 +84,9 @@ static void start(void)
     watcher_init();
     trackers_start(recording.run.tracked);
     loss_book.suggests_tracking = !recording.run.tracked;
+    if (view_options.skips_wrappers && capture_options.mode == CAPTURE_SHADOW &&
+        !options.pages_as_heap)
+        wrapper_finder_start();
     process_init();
     saving_init();
     walks_init();
@@ -99,6 +103,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     block = trackers_instrument(block);
     block = watcher_instrument(closure->readdr, block);
     block = joins_instrument(closure->readdr, block);
+    block = wrapper_finder_instrument(closure->readdr, block);
     block = walks_instrument(closure->readdr, block);
     if (capture_options.mode == CAPTURE_SHADOW)
         block = call_tracer_instrument(block);

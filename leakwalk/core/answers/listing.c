@@ -60,5 +60,22 @@ unsigned list_sites(Output *out, const Array *usage, ListStyle style)
         list_rank(out, rank, total, style);
     }
     array_delete(ranks);
+    if (listed)
+        list_passed_wrappers(out, usage);
     return listed;
+}
+
+void list_passed_wrappers(Output *out, const Array *usage)
+{
+    enum { MOST_NAMED = 5 };
+    Array *wrappers = ranking_of_wrappers(usage);
+    size_t count = array_size(wrappers);
+
+    for (size_t i = 0; i < MIN(count, MOST_NAMED); i++)
+        print(out, "%s %s", i ? "," : "Wrappers passed over:", ARRAY_AT(Rank, wrappers, i)->label);
+    if (count > MOST_NAMED)
+        print(out, " and %zu more", count - MOST_NAMED);
+    if (count)
+        print(out, " (skip-wrappers=no shows them)\n");
+    array_delete(wrappers);
 }

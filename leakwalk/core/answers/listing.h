@@ -16,3 +16,7 @@ typedef struct {
 
 /* The lines that hold the most bytes. Gives how many it listed. */
 unsigned list_sites(Output *out, const Array *usage, ListStyle style);
+
+/* One line that names the found wrappers which a usage's lines have passed over, if there are any.
+ */
+void list_passed_wrappers(Output *out, const Array *usage);

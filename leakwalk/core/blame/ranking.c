@@ -53,3 +53,26 @@ Array *ranking_of(const Array *usage)
     }
     return ranking_finish(&ranking);
 }
+
+typedef struct {
+    Ranking ranking;
+    Share share;
+} WrapperTally;
+
+static void add_wrapper(SourceFrame *frame, void *data)
+{
+    WrapperTally *tally = data;
+
+    ranking_add(&tally->ranking, label_function(frame), tally->share);
+}
+
+Array *ranking_of_wrappers(const Array *usage)
+{
+    WrapperTally tally = {.ranking = ranking_start()};
+
+    for (size_t i = 0; i < array_size(usage); i++) {
+        tally.share = *ARRAY_AT(Share, usage, i);
+        view_each_passed_wrapper(tally.share.context, add_wrapper, &tally);
+    }
+    return ranking_finish(&tally.ranking);
+}

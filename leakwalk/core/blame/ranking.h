@@ -24,5 +24,9 @@ Ranking ranking_start(void);
 void ranking_add(Ranking *ranking, const char *label, Share share);
 Array *ranking_finish(Ranking *ranking);
 
+/* The found wrappers that ranking_of passes over, as an Array of Rank by function. A stack counts
+ * for each of its wrappers. */
+Array *ranking_of_wrappers(const Array *usage);
+
 /* The label that a context is ranked under. */
 const char *ranking_label(ContextId context);

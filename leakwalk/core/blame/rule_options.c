@@ -4,6 +4,11 @@
 #include "core/base/text.h"
 #include "core/model/run.h"
 
+enum { MOST_SKIPPED = 200 };
+
+static const char *const blame_names[] = {"caller", "user", NULL};
+static const char *const no_or_yes[] = {"no", "yes", NULL};
+
 void parse_rule(const char *argument, RuleKind kind, const char *pattern)
 {
     if (!*pattern)
@@ -45,12 +50,11 @@ void parse_rules_file(const char *argument, const char *path)
 
 Blame parse_blame(const char *argument, const char *value)
 {
-    return parse_choice(argument, value, (const char *[]){"caller", "user", NULL});
+    return parse_choice(argument, value, blame_names);
 }
 
 unsigned parse_skip_frames(const char *argument, const char *value, const char *own_target)
 {
-    enum { MOST_SKIPPED = 200 };
     char *list = text_copy(value);
     ULong count = 0;
     bool has_own = false;
@@ -80,4 +84,67 @@ unsigned parse_skip_frames(const char *argument, const char *value, const char *
     }
     platform_release(list);
     return count;
+}
+
+static const char *change_setting(const char *name, const char *value)
+{
+    ULong count;
+
+    if (strcmp(name, "skip-wrappers") == 0) {
+        if (text_index_among(value, no_or_yes) < 0)
+            return "skip-wrappers is no or yes";
+        view_options.skips_wrappers = text_index_among(value, no_or_yes);
+    } else if (strcmp(name, "blame") == 0) {
+        if (text_index_among(value, blame_names) < 0)
+            return "blame is caller or user";
+        view_options.blame = view_options.list_blame = text_index_among(value, blame_names);
+    } else if (strcmp(name, "skip-frames") == 0) {
+        if (!text_to_number(value, MOST_SKIPPED, &count))
+            return text_format("skip-frames is a number from 0 to %d", MOST_SKIPPED);
+        view_options.skip = count;
+    } else {
+        return "a rule starts with alloc-fn, alloc-obj, ignore-fn, skip-wrappers, skip-frames, "
+               "blame or remove";
+    }
+    return NULL;
+}
+
+static const char *remove_rule(const char *pattern)
+{
+    bool was_there = rules_remove(RULE_ALLOC_FN, pattern);
+
+    was_there |= rules_remove(RULE_ALLOC_OBJ, pattern);
+    return was_there
+               ? NULL
+               : "no alloc-fn or alloc-obj has that pattern, and an ignore-fn cannot be undone";
+}
+
+const char *rule_change(char *request, bool can_ignore)
+{
+    char *name = request + strspn(request, "-");
+    char *end = name + strcspn(name, "= \t");
+    const char *value = without_quotes(end + strspn(end, "= \t"));
+
+    *end = '\0';
+    int kind = text_index_among(name, (const char *[]){RULE_NAMES, NULL});
+    if (kind < 0)
+        return strcmp(name, "remove") == 0 ? remove_rule(value) : change_setting(name, value);
+    if (!*value)
+        return "the pattern is missing";
+    if (kind == RULE_IGNORE_FN && !can_ignore)
+        return "this run can be given an ignore-fn only at its start";
+    rules_remove(kind, value);
+    rules_add(kind, value);
+    return NULL;
+}
+
+void rule_list_all(Output *out)
+{
+    print(out, "blame=%s", blame_names[view_options.list_blame]);
+    if (view_options.blame != view_options.list_blame)
+        print(out, " (but %s in files)", blame_names[view_options.blame]);
+    print(out, "\nskip-wrappers=%s\nskip-frames=%u\n", no_or_yes[view_options.skips_wrappers],
+          view_options.skip);
+    view_try_rules();
+    rules_list(out);
 }

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/libraries.h"
 #include "core/blame/names.h"
+#include "core/blame/wrappers.h"
 
 typedef struct {
     RuleKind kind;
@@ -10,13 +11,38 @@ typedef struct {
     bool matched;
 } Rule;
 
+static const char *const rule_names[] = {RULE_NAMES};
 static Array *rules;
+static Array *judged; /* Of SourceFrame *. */
+
+void rules_forget_verdicts(void)
+{
+    for (size_t i = 0; i < array_size(judged); i++)
+        (*ARRAY_AT(SourceFrame *, judged, i))->roles = 0;
+    array_delete(judged);
+    judged = NULL;
+}
 
 void rules_add(RuleKind kind, const char *pattern)
 {
     if (!rules)
         rules = NEW_ARRAY(Rule);
     array_add(rules, &(Rule){kind, text_intern(pattern), false});
+    rules_forget_verdicts();
+}
+
+bool rules_remove(RuleKind kind, const char *pattern)
+{
+    size_t before = array_size(rules);
+
+    for (size_t i = before; i-- > 0;) {
+        const Rule *rule = ARRAY_AT(Rule, rules, i);
+
+        if (rule->kind == kind && strcmp(rule->pattern, pattern) == 0)
+            array_remove(rules, i);
+    }
+    rules_forget_verdicts();
+    return array_size(rules) < before;
 }
 
 bool rules_exist(RuleKind kind)
@@ -104,22 +130,34 @@ static unsigned roles_by_place(const SourceFrame *frame)
 unsigned rules_judge(SourceFrame *frame)
 {
     frame->roles = ROLE_KNOWN;
-    if (frame->kind != SOURCE_NOTE)
-        frame->roles |= roles_by_place(frame) | (rules ? roles_by_rule(frame) : 0) |
-                        (frame_is_standard_library(frame) ? ROLE_LIBRARY : 0) |
-                        (frame_is_allocator(frame) ? ROLE_ALLOCATOR : 0);
+    if (frame->kind == SOURCE_NOTE)
+        return frame->roles;
+    judged = judged ?: NEW_ARRAY(SourceFrame *);
+    array_add(judged, &frame);
+    frame->roles |= roles_by_place(frame) | (rules ? roles_by_rule(frame) : 0) |
+                    (frame_is_standard_library(frame) ? ROLE_LIBRARY : 0) |
+                    (frame_is_allocator(frame) ? ROLE_ALLOCATOR : 0) |
+                    (wrappers_have_frame(frame) ? ROLE_FOUND_WRAPPER : 0);
     return frame->roles;
 }
 
 void rules_report_unmatched(void)
 {
-    static const char *const names[] = {RULE_NAMES};
-
     for (size_t i = 0; i < array_size(rules); i++) {
         const Rule *rule = ARRAY_AT(Rule, rules, i);
 
         if (!rule->matched)
             print(platform_log(), "Warning: --%s=%s matched no frame of any allocation.\n",
-                  names[rule->kind], text_escaped(rule->pattern, ""));
+                  rule_names[rule->kind], text_escaped(rule->pattern, ""));
+    }
+}
+
+void rules_list(Output *out)
+{
+    for (size_t i = 0; i < array_size(rules); i++) {
+        const Rule *rule = ARRAY_AT(Rule, rules, i);
+
+        print(out, "%s=%s%s\n", rule_names[rule->kind], text_escaped(rule->pattern, ""),
+              rule->matched ? "" : " (it matches no frame so far)");
     }
 }

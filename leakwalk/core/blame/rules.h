@@ -1,6 +1,7 @@
 /* The user's rules about frames, and the built-in ones. */
 #pragma once
 
+#include "core/base/output.h"
 #include "core/blame/source_frame.h"
 
 typedef enum {
@@ -18,13 +19,19 @@ enum {
     ROLE_LIBRARY = 8, /* In the standard library of C, C++ or Rust. */
     ROLE_MAIN = 16,
     ROLE_BELOW_MAIN = 32,
-    ROLE_ALLOCATOR = 64,   /* malloc or one of its family, which is never shown. */
-    ROLE_SPLIT_PART = 128, /* The rest of a function that gcc has split, such as f.part.0. */
+    ROLE_ALLOCATOR = 64,      /* malloc or one of its family, which is never shown. */
+    ROLE_SPLIT_PART = 128,    /* The rest of a function that gcc has split, such as f.part.0. */
+    ROLE_FOUND_WRAPPER = 256, /* No rule names it, but the run has shown it to be one. */
 };
 
-/* All rules are added before any frame is judged. */
 void rules_add(RuleKind kind, const char *pattern);
 bool rules_exist(RuleKind kind);
+
+/* Gives whether there was such a rule. */
+bool rules_remove(RuleKind kind, const char *pattern);
+
+/* Has each frame judged again when it is next asked about. O(frames judged since last time). */
+void rules_forget_verdicts(void);
 
 /* Whether a frame is of the function that a user has named, as for --alloc-fn. */
 bool frame_matches(const SourceFrame *frame, const char *pattern);
@@ -41,3 +48,6 @@ static inline bool frame_has_role(SourceFrame *frame, unsigned roles)
 
 /* Warns of each rule that has matched no frame judged so far. */
 void rules_report_unmatched(void);
+
+/* One to a line, with a remark on each of those. */
+void rules_list(Output *out);

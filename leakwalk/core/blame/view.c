@@ -4,7 +4,7 @@
 #include "core/blame/names.h"
 #include "core/blame/symbols.h"
 
-ViewOptions view_options = {.list_blame = BLAME_USER};
+ViewOptions view_options = {.list_blame = BLAME_USER, .skips_wrappers = true};
 
 #define NOTE_FRAMES(text) ((SourceFrame *const[]){&(SourceFrame)NOTE_FRAME(text), NULL})
 
@@ -105,18 +105,37 @@ static View past_wrappers(ContextId context)
     return drop_roles(view, ROLE_ALLOCATOR | ROLE_WRAPPER);
 }
 
+enum { NOT_THE_USERS = ROLE_ALLOCATOR | ROLE_WRAPPER | ROLE_LIBRARY };
+
+static View past_libraries(View view, unsigned more_roles)
+{
+    View user = drop_roles(view, NOT_THE_USERS | more_roles);
+
+    /* What a library allocates for itself is better put down to it than to its start-up. */
+    return frame_has_role(*user.frames, ROLE_LIBRARY | ROLE_BELOW_MAIN) ? view : user;
+}
+
 View view_blamed(ContextId context, Blame blame)
 {
     View view = past_wrappers(context);
 
-    if (blame == BLAME_USER) {
-        View user = drop_roles(view, ROLE_ALLOCATOR | ROLE_WRAPPER | ROLE_LIBRARY);
+    if (blame != BLAME_USER)
+        return view;
+    view = past_libraries(view, 0);
+    return view_options.skips_wrappers && frame_has_role(*view.frames, ROLE_FOUND_WRAPPER)
+               ? past_libraries(view, ROLE_FOUND_WRAPPER)
+               : view;
+}
 
-        /* What a library allocates for itself is better put down to it than to its start-up. */
-        if (!frame_has_role(*user.frames, ROLE_LIBRARY | ROLE_BELOW_MAIN))
-            return user;
+void view_each_passed_wrapper(ContextId context, FrameVisitor visit, void *data)
+{
+    View blamed = view_for_lists(context);
+
+    for (View view = past_wrappers(context);
+         view.frames != blamed.frames || view.next != blamed.next; view = step_to_end(view)) {
+        if (!frame_has_role(*view.frames, NOT_THE_USERS))
+            visit(*view.frames, data);
     }
-    return view;
 }
 
 View view_for_files(ContextId context)
@@ -145,7 +164,7 @@ bool view_is_ignored(ContextId context)
 {
     return starts_in_ignored(past_wrappers(context)) ||
            (view_options.blame == BLAME_USER &&
-            starts_in_ignored(view_blamed(context, BLAME_USER)));
+            starts_in_ignored(past_libraries(past_wrappers(context), 0)));
 }
 
 bool view_is_cut_short(ContextId context)
@@ -157,13 +176,18 @@ bool view_is_cut_short(ContextId context)
     return view.frames != NULL;
 }
 
-void view_report_unmatched_rules(void)
+void view_try_rules(void)
 {
     if (!rules_exist(RULE_ALLOC_FN) && !rules_exist(RULE_ALLOC_OBJ) && !rules_exist(RULE_IGNORE_FN))
         return;
     for (unsigned id = 0; id < all_calls.count; id++) {
         for (SourceFrame *const *frame = symbols_of_call(call_by_id(id)); *frame; frame++)
-            rules_judge(*frame);
+            frame_has_role(*frame, ROLE_KNOWN);
     }
+}
+
+void view_report_unmatched_rules(void)
+{
+    view_try_rules();
     rules_report_unmatched();
 }

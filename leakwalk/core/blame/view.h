@@ -7,14 +7,15 @@
 
 typedef enum {
     BLAME_CALLER, /* Whatever called the allocator, as in massif. */
-    BLAME_USER,   /* The first frame outside the standard libraries. */
+    BLAME_USER,   /* The first frame outside the standard libraries and the found wrappers. */
 } Blame;
 
 typedef struct {
-    Blame blame;      /* In files. */
-    Blame list_blame; /* In lists of lines. */
-    unsigned skip;    /* Source frames. */
-    unsigned depth;   /* Addresses: inlined frames and tail calls are free. */
+    Blame blame;         /* In files. */
+    Blame list_blame;    /* In lists of lines. */
+    unsigned skip;       /* Source frames. */
+    unsigned depth;      /* Addresses: inlined frames and tail calls are free. */
+    bool skips_wrappers; /* Those that the run has found, for BLAME_USER. */
 } ViewOptions;
 
 extern ViewOptions view_options;
@@ -52,10 +53,18 @@ static inline SourceFrame *view_frame(View view)
 
 View view_outer(View view);
 
+/* Visits the frames that lists pass over only because the run has found them to be wrappers'. */
+typedef void (*FrameVisitor)(SourceFrame *frame, void *data);
+void view_each_passed_wrapper(ContextId context, FrameVisitor visit, void *data);
+
+/* Found wrappers play no part in this, since a site is judged before they are known. */
 bool view_is_ignored(ContextId context);
 
 /* Whether the view ends because the outer callers are not known. */
 bool view_is_cut_short(ContextId context);
+
+/* Has each rule that matches a frame of any call know that it does. */
+void view_try_rules(void);
 
 /* Warns of each rule that matches no frame of any call. */
 void view_report_unmatched_rules(void);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/blame/symbols.h"
+#include "core/blame/wrappers.h"
 #include "core/formats/profile_format.h"
 
 typedef struct {
@@ -119,6 +120,20 @@ static void write_calls(Writer *writer, Rows calls)
         }
         print(writer->out, "\n");
     }
+}
+
+static void write_wrappers(const Writer *writer)
+{
+    Array *places = wrappers_places();
+
+    for (size_t i = 0; i < array_size(places); i++) {
+        const CodePlace *place = ARRAY_AT(CodePlace, places, i);
+
+        print(writer->out, "wrapper");
+        write_place(writer, place->object, place->address);
+        print(writer->out, "\n");
+    }
+    array_delete(places);
 }
 
 static void write_contexts(const Writer *writer, Rows contexts)
@@ -258,6 +273,7 @@ void profile_write_rest(Output *out, const Profile *profile)
     write_objects(out, profile->objects);
     write_calls(&writer, profile->calls);
     hash_destroy(&writer.places);
+    write_wrappers(&writer);
     write_contexts(&writer, profile->contexts);
     for (Measure measure = 0; measure < MEASURES; measure++) {
         if (profile->measures[measure] && measure != MEASURE_LEAKED)

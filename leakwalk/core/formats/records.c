@@ -1,7 +1,7 @@
 #include "core/formats/records.h"
 
 #include "core/base/text.h"
-#include "core/blame/source_frame.h"
+#include "core/blame/wrappers.h"
 #include "core/formats/chain_records.h"
 #include "core/formats/profile_format.h"
 #include "core/formats/resource_records.h"
@@ -144,6 +144,15 @@ static void take_symbols(Records *records, Fields *fields)
     }
 }
 
+static void take_wrapper(Records *records, Fields *fields)
+{
+    CodePlace place;
+
+    place.address = take_place(records, fields, &place.object);
+    if (!fields->problem)
+        wrappers_add(place);
+}
+
 static void take_new_context(Records *records, Fields *fields)
 {
     take_own_number(fields, &all_contexts, records->profile->contexts.first);
@@ -280,6 +289,7 @@ void records_take(Records *records, Fields *fields)
         {"no-walk", take_no_walk},
         {"epoch", take_epoch},
         {"symbols", take_symbols},
+        {"wrapper", take_wrapper},
         {"use", take_use},
         {"use-group", take_use_group},
         {"use-mark", take_use_mark},

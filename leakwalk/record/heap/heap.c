@@ -25,7 +25,8 @@ SiteId site_create(ContextId context, Addr allocator)
         return SITE_CHUNKS;
     }
     return sites_add(&heap_ledger.sites, (Site){context, hash_number(&allocators, allocator, NULL),
-                                                .ignored = verdict == SITE_IS_IGNORED});
+                                                .ignored = verdict == SITE_IS_IGNORED,
+                                                .probe = heap_state.on_probe ? PROBE_ANY_SIZE : 0});
 }
 
 Addr heap_allocator_of(ContextId context)

@@ -21,9 +21,17 @@ typedef struct {
     Addr latest_block; /* If it is freed before the next allocation, it was temporary. */
     ULong alarm_bytes; /* A pause with so large a heap calls `on_alarm`, which must raise it. */
     void (*on_alarm)(void);
+    void (*on_probe)(const Block *block); /* If set, is told of the births that a probe asks for. */
 } HeapState;
 
 extern HeapState heap_state;
+
+/* A site's probe asks for no birth if it is 0, for all at first, or for those of another size. */
+enum { PROBE_ANY_SIZE = 2 };
+static inline uint8_t probe_for_other_than(size_t size)
+{
+    return (uint32_t)size * 0x9e3779b1U >> 24 | 1;
+}
 
 void heap_init(Clock *clock, size_t admin_bytes, SiteJudge judge);
 
@@ -62,6 +70,9 @@ static inline size_t heap_note_birth(const Block *block)
         observers_note_birth(*block);
     if (UNLIKELY(site_by_id(block->owner.site)->ignored))
         return 0;
+    uint8_t probe = site_by_id(block->owner.site)->probe;
+    if (UNLIKELY(probe) && probe != probe_for_other_than(block->size))
+        heap_state.on_probe(block);
     thread->bytes += block->size;
     thread->blocks++;
     ledger_add(&heap_ledger, block->owner.site, block->size, extra);

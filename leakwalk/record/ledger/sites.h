@@ -7,8 +7,9 @@ typedef unsigned SiteId;
 
 typedef struct {
     ContextId context;
-    uint16_t tag; /* For the ledger's owner. */
-    bool ignored; /* Its blocks are left out of every total. */
+    uint16_t tag;  /* For the ledger's owner. */
+    bool ignored;  /* Its blocks are left out of every total. */
+    uint8_t probe; /* For the ledger's owner too. */
     unsigned live_blocks, peak_blocks;
     size_t live_bytes, peak_bytes;
     ULong peak_stamp; /* See the ledger. */

@@ -1,5 +1,7 @@
 #include "report/commands/json.h"
 
+#include "core/blame/ranking.h"
+
 json_object *json_text(const char *text)
 {
     g_autofree char *valid = text ? g_utf8_make_valid(text_escaped(text, ""), -1) : NULL;
@@ -60,6 +62,15 @@ json_object *json_append_object(json_object *array)
 void json_append_number(json_object *array, Long number)
 {
     json_object_array_add(array, json_object_new_int64(number));
+}
+
+void json_set_wrappers(json_object *object, const Array *usage)
+{
+    g_autoptr(Array) wrappers = ranking_of_wrappers(usage);
+    json_object *names = json_add_array(object, "wrappers");
+
+    for (size_t i = 0; i < array_size(wrappers); i++)
+        json_object_array_add(names, json_text(ARRAY_AT(Rank, wrappers, i)->label));
 }
 
 void json_print(Output *out, json_object *value)

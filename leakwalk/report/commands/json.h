@@ -28,4 +28,7 @@ json_object *json_append_object(json_object *array);
 
 void json_append_number(json_object *array, Long number);
 
+/* Sets "wrappers" to the names of those that a usage's lines pass over. */
+void json_set_wrappers(json_object *object, const Array *usage);
+
 void json_print(Output *out, json_object *value);

@@ -220,6 +220,7 @@ json_object *page_data(Input *input, Measure measure)
     json_set_text(data, "command", profile->run.command);
     json_set_text(data, "target", profile->run.target);
     json_set_text(data, "timeUnit", time_unit_names[profile->run.time_unit]);
+    json_set_wrappers(data, profile->measures[MEASURE_TOTAL]);
     child_node(&page, 0, text_intern("all"));
     add_measure(&page, measures, measure, profile->measures[measure]);
     for (unsigned i = 0; i < COUNT_OF(usual); i++) {

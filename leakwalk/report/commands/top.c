@@ -35,6 +35,7 @@ static void print_as_json(Output *out, const Profile *profile, Measure measure)
         if (report_options.callers)
             set_largest_stack(line, resource, rank->largest);
     }
+    json_set_wrappers(answer, profile->measures[measure]);
     json_print(out, answer);
 }
 

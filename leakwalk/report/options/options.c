@@ -77,6 +77,12 @@ static void take_shorten_templates(const char *argument, const char *value)
     labels_shorten_templates = parse_choice(argument, value, (const char *[]){"no", "yes", NULL});
 }
 
+static void take_skip_wrappers(const char *argument, const char *value)
+{
+    view_options.skips_wrappers =
+        parse_choice(argument, value, (const char *[]){"no", "yes", NULL});
+}
+
 static void take_types(const char *argument, const char *value)
 {
     report_options.infers_types =
@@ -140,6 +146,7 @@ static const ValueOption value_options[] = {
     {"debug-dir", "FOLDER", take_debug_dir,
      "a folder of debug files or unstripped builds; can be repeated"},
     {"skip-frames", "LIST", take_skip_frames, "frames to drop above the allocator, as in 1,arm:2"},
+    {"skip-wrappers", "no|yes", take_skip_wrappers, "pass over the wrappers that the run found"},
     {"alloc-fn", "PATTERN", take_rule, "blame the caller of this function"},
     {"alloc-obj", "PATTERN", take_rule, "blame the caller of this library"},
     {"ignore-fn", "PATTERN", take_rule, "leave out what this function allocates"},

@@ -49,6 +49,9 @@ function drawAllocations(profile) {
     };
     return button;
   });
+  byId("wrappers").hidden = profile.wrappers.length === 0;
+  byId("wrappers").textContent =
+    `Wrappers passed over: ${profile.wrappers.join(", ")} (--skip-wrappers=no shows them)`;
   byId("measures").append(...buttons);
   byId("reset").onclick = () => flame.zoom(0);
   search.oninput = update;

@@ -3,6 +3,7 @@ interface Profile {
   command: string;
   target: string;
   timeUnit: "i" | "ms" | "B";
+  wrappers: string[];
   labels: string[];
   // The call tree. Node 0 is its root, and a parent comes before its children.
   nodeParents: number[];

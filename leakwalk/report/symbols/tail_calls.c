@@ -2,6 +2,7 @@
  * can become several. */
 #include "report/symbols/tail_calls.h"
 
+#include "core/blame/wrappers.h"
 #include "report/host/host.h"
 #include "report/symbols/tail_jumps.h"
 
@@ -53,6 +54,8 @@ static unsigned call_before(const Call *call, const Call *inner)
         if ((left.key.target = tail_jump_between(call, inner))) {
             left.key.flags |= CALL_LEFT;
             memo->result = call_add(left)->id;
+            if (wrappers_have_place((CodePlace){call->target_object, call->key.target}))
+                wrappers_add((CodePlace){call->target_object, left.key.target});
         }
     }
     return memo->result;

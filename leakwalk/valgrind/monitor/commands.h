@@ -26,6 +26,9 @@ void command_who_points_at(HChar *arguments);
 void command_retainers(HChar *arguments);
 void command_types(HChar *arguments);
 
+/* rule_command.c */
+void command_rule(HChar *arguments);
+
 /* sample_command.c */
 void command_sample(HChar *arguments);
 

@@ -37,6 +37,7 @@ static const Command commands[] = {
     {"retainers", "[N]", "the roots and blocks that retain the most", command_retainers},
     {"types", "[N]", "live bytes by C++ class", command_types},
     {"sample", "FUNCTION", "the first bytes of a few of its blocks", command_sample},
+    {"rule", "[RULE]", "list the rules of blame, or add one: alloc-fn=NAME", command_rule},
 };
 
 static void command_help(HChar *arguments)
@@ -136,6 +137,8 @@ static const Command *command_named(const HChar *word)
     for (UInt i = 0; i < COUNT_OF(commands); i++) {
         if (!commands[i].run || !text_starts_with(commands[i].name, word))
             continue;
+        if (found && commands[i].run == command_rule)
+            continue; /* "r" stays short for retainers. */
         found = &commands[i];
         if (i < MASSIF_COMMANDS || VG_(strcmp)(word, found->name) == 0)
             return found;

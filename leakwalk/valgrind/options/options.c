@@ -87,6 +87,7 @@ static Bool blame_option(const HChar *arg)
 {
     const HChar *value;
     Bool shortens;
+    Bool skips;
 
     if (VG_STR_CLO(arg, "--alloc-fn", value))
         parse_rule(arg, RULE_ALLOC_FN, value);
@@ -100,6 +101,8 @@ static Bool blame_option(const HChar *arg)
         view_options.skip = parse_skip_frames(arg, value, ARCH_NAME);
     else if (VG_STR_CLO(arg, "--blame", value))
         view_options.blame = parse_blame(arg, value);
+    else if (VG_BOOL_CLO(arg, "--skip-wrappers", skips))
+        view_options.skips_wrappers = skips;
     else if (VG_BOOL_CLO(arg, "--shorten-templates", shortens))
         labels_shorten_templates = shortens;
     else

@@ -19,6 +19,8 @@ void usage_print(void)
               "  blame (patterns take * and ?):\n"
               "    --skip-frames=<list>      frames to drop above the allocator: a number, or\n"
               "                              one for each target, as in 1,arm:2,amd64:0 [0]\n"
+              "    --skip-wrappers=no|yes    find the functions that only pass a size down and\n"
+              "                              a block up, and blame their callers [yes]\n"
               "    --alloc-fn=<pattern>      blame the caller of this function\n"
               "    --alloc-obj=<pattern>     blame the caller of this library\n"
               "    --ignore-fn=<pattern>     leave out what this function allocates\n"

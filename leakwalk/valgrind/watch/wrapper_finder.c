@@ -1,0 +1,137 @@
+#include "valgrind/watch/wrapper_finder.h"
+
+#include "record/heap/heap.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/stacks/recorder.h"
+#include "valgrind/watch/arguments.h"
+#include "valgrind/watch/suspects.h"
+
+/* A call that is being watched. It runs one suspect, or two after a tail call. */
+typedef struct {
+    HashNode node; /* Keyed by its frame's stack pointer. */
+    ContextId context;
+    Suspect *suspects[2]; /* Innermost first. The second can be NULL. */
+    Block block;
+} WatchedCall;
+
+static HashTable watched_calls;
+
+static void on_return(Addr sp);
+
+/* Whether or not its return is watched. */
+static Addr sp_of(const Frame *frame)
+{
+    return ROUND_UP(frame->sp, 2);
+}
+
+/* Also has the block's site report the later blocks that would tell more. */
+static Interest interest_in(const Suspect *suspect, const Block *block)
+{
+    Interest interest = suspect ? suspect_interest(suspect, block->size) : SUSPECT_SETTLED;
+    Site *site = site_by_id(block->owner.site);
+
+    if (interest == SUSPECT_WANTED)
+        site->probe = PROBE_ANY_SIZE;
+    else if (interest == SUSPECT_WAITING && !site->probe)
+        site->probe = probe_for_other_than(block->size);
+    return interest;
+}
+
+/* Only a call's latest block is followed. A wrapper allocates once from one place. */
+static void watch(Frame *frame, WatchedCall call)
+{
+    WatchedCall *stored = hash_find(&watched_calls, call.node.key);
+
+    if (stored && frame_is_watched(frame, call.node.key) && stored->context == call.context &&
+        stored->suspects[0] == call.suspects[0]) {
+        suspect_clear(call.suspects[0]);
+        return;
+    }
+    for (UInt i = 0; i < COUNT_OF(call.suspects) && call.suspects[i]; i++)
+        suspect_count_call(call.suspects[i]);
+    if (recorder_watch(frame, on_return))
+        *HASH_NODE(WatchedCall, watched_calls, call.node.key) = call;
+}
+
+/* The block comes out of a context's innermost call, which the function of `frame` has made. */
+static void follow_upwards(const Block *block, ContextId context, Frame *frame)
+{
+    enum { DEEPEST = 16 };
+
+    for (UInt depth = 0; depth < DEEPEST; depth++, frame--) {
+        Suspect *caller = suspect_calling(context);
+
+        context = context_by_id(context)->parent;
+        if (!caller || frame_is_marker(frame) || frame->sp == ~(Addr)0 ||
+            frame->return_address != context_call(context)->key.return_address)
+            return;
+        Suspect *left = suspect_left_from(context, False);
+        Interest inner = interest_in(caller, block);
+        if (inner == SUSPECT_CLEARED)
+            return;
+        Interest outer = interest_in(left, block);
+        if (inner == SUSPECT_WANTED || outer == SUSPECT_WANTED) {
+            watch(frame, (WatchedCall){{sp_of(frame)}, context, {caller, left}, *block});
+            return;
+        }
+        if (outer == SUSPECT_CLEARED)
+            return;
+    }
+}
+
+static Bool passes_on(Suspect *suspect, const Block *block, Return call)
+{
+    Interest interest = interest_in(suspect, block);
+
+    return interest == SUSPECT_WANTED ? suspect_judge(suspect, block, call)
+                                      : interest != SUSPECT_CLEARED;
+}
+
+/* A call that was left by longjmp leaves its record, which another may then meet. */
+static void on_return(Addr sp)
+{
+    WatchedCall *call = hash_find(&watched_calls, sp);
+    Frame *top = running_state->tool.top;
+
+    if (!call)
+        return;
+    Return returned = {call->context, sp, *register_at(running_state, ARCH_RESULT)};
+    hash_remove(&watched_calls, call);
+    if (top[1].return_address == context_call(call->context)->key.return_address &&
+        passes_on(call->suspects[0], &call->block, returned) &&
+        passes_on(call->suspects[1], &call->block, returned))
+        follow_upwards(&call->block, call->context, top);
+    platform_release(call);
+}
+
+/* Our allocator's call is still on top. A watched one's has just returned, and a client request is
+ * no call at all. */
+static void on_probe(const Block *block)
+{
+    Site *site = site_by_id(block->owner.site);
+    ContextId context = site->context;
+    Frame *frame = recorder_top(VG_(get_running_tid)());
+
+    site->probe = 0;
+    if (context_is_root(context))
+        return;
+    if (frame_context(frame) == context && frame->sp != ~(Addr)0)
+        frame--;
+    if (frame_context(frame) != context_by_id(context)->parent)
+        return;
+    Suspect *left = suspect_left_from(context, True);
+    if (interest_in(left, block) == SUSPECT_WANTED)
+        suspect_count_call(left);
+    if (passes_on(left, block, (Return){context, sp_of(frame + 1), block->start}))
+        follow_upwards(block, context, frame);
+}
+
+void wrapper_finder_start(void)
+{
+    heap_state.on_probe = on_probe;
+}
+
+IRSB *wrapper_finder_instrument(Addr code_address, IRSB *original)
+{
+    return heap_state.on_probe ? arguments_instrument(code_address, original) : original;
+}
