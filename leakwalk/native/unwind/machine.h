@@ -36,9 +36,6 @@ static inline Addr machine_plain_address(Addr return_address)
 
 bool machine_follows_call(Readable *known, Addr address);
 
-/* RULE_SIGNAL or RULE_SIGNAL_INFO if the code there returns from a signal, or else RULE_NONE. */
-RuleKind machine_signal_return(Readable *known, Addr address);
-
 /* `sp` is the top of the handler's frame. False if the saved registers cannot be read. */
 bool machine_interrupted(Readable *known, RuleKind kind, Addr sp, Interrupted *result);
 

@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "native/unwind/object_rules.h"
+#include "native/unwind/signal_returns.h"
 
 /* The code at an entry point makes its calls within so many bytes. */
 enum { ENTRY_BYTES = 128 };
@@ -31,10 +32,11 @@ void rule_finder_init(void)
 
 Rule rule_at_return(Readable *known, Addr address)
 {
-    RuleKind signal_kind = machine_signal_return(known, address);
+    char code[SIGNAL_RETURN_BYTES];
 
-    if (signal_kind != RULE_NONE)
-        return rule_of_kind(signal_kind);
+    if (readable_copy(known, code, signal_return_start(address), sizeof code) &&
+        signal_return_kind(code) != RULE_NONE)
+        return rule_of_kind(signal_return_kind(code));
     if (address == coroutine_return)
         return rule_of_kind(RULE_COROUTINE);
     if (!machine_follows_call(known, address))
