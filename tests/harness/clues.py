@@ -18,7 +18,7 @@ class Loss:
 
 
 def function_of(label: str) -> str:
-    return re.sub(r"\(.*|\.[a-z.\d]*$", "", label.split(" (")[0])
+    return re.sub(r" \[tail call\]|\(.*|\.[a-z.\d]*$", "", label.split(" (")[0])
 
 
 def losses(log: str) -> list[Loss]:

@@ -13,3 +13,10 @@ void pointees_note_birth(const Block *block)
     if (block->foreign_number && allocator_find(block->start, &around))
         pointees.has_nested |= around.owner.site != SITE_CHUNKS;
 }
+
+bool pointee_of_slowly(Addr value, Block *block)
+{
+    if (!pointees.has_nested && allocator_find(value, block) && block->owner.site != SITE_CHUNKS)
+        return block_holds(block, value);
+    return any_block_holding(value, block) && block->owner.site != SITE_CHUNKS;
+}

@@ -14,16 +14,17 @@ extern Pointees pointees;
 
 void pointees_note_birth(const Block *block);
 
-static inline bool pointee_of(Addr value, Block *block)
+bool pointee_of_slowly(Addr value, Block *block);
+
+static inline __attribute__((always_inline)) bool pointee_of(Addr value, Block *block)
 {
     if (value - pointees.low >= pointees.length)
         return false;
     const Span *span = span_at(value);
     if (UNLIKELY(!span || span->kind != SPAN_SLAB || pointees.has_nested))
-        return any_block_holding(value, block) && block->owner.site != SITE_CHUNKS;
+        return pointee_of_slowly(value, block);
     if (!slab_slot_at(span, value, block))
         return false;
-    if (UNLIKELY(block->owner.site == SITE_CHUNKS))
-        return any_block_holding(value, block) && block->owner.site != SITE_CHUNKS;
-    return block_holds(block, value);
+    return LIKELY(block->owner.site != SITE_CHUNKS) ? block_holds(block, value)
+                                                    : pointee_of_slowly(value, block);
 }

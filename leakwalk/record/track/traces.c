@@ -97,23 +97,23 @@ static bool children_differ(const void *first, const void *second)
            ((const Child *)first)->call != ((const Child *)second)->call;
 }
 
-/* The context tree finds only the calls of code that is still loaded. A trace's calls are moved
- * into its outer context, all but the innermost, so that the next time is one step. */
-ContextId trace_context(TraceId trace)
+/* The context tree finds only the calls of code that is still loaded. */
+ContextId trace_child(ContextId parent, unsigned call)
 {
     static HashTable children;
+    Child wanted = {{trace_hash(parent, (Addr)call << 12)}, parent, .call = call};
+    Child *child = HASH_NODE_LIKE(Child, children, wanted, children_differ);
 
+    return child->id = child->id ?: context_add(parent, call);
+}
+
+/* All its calls but the innermost go into its outer context, so that the next time is one step. */
+ContextId trace_context(TraceId trace)
+{
     if (!trace)
         return CONTEXT_UNKNOWN;
-    for (unsigned *count = word_of(trace, WORD_COUNT);; --*count) {
-        Child wanted = {.parent = *word_of(trace, WORD_OUTER),
-                        .call = *word_of(trace, WORD_CALLS + *count - 1)};
-
-        wanted.node.key = trace_hash(wanted.parent, (Addr)wanted.call << 12);
-        Child *child = HASH_NODE_LIKE(Child, children, wanted, children_differ);
-        child->id = child->id ?: context_add(wanted.parent, wanted.call);
-        if (*count == 1)
-            return child->id;
-        *word_of(trace, WORD_OUTER) = child->id;
-    }
+    ContextId *outer = word_of(trace, WORD_OUTER);
+    for (unsigned *count = word_of(trace, WORD_COUNT); *count > 1;)
+        *outer = trace_child(*outer, *word_of(trace, WORD_CALLS + --*count));
+    return trace_child(*outer, *word_of(trace, WORD_CALLS));
 }

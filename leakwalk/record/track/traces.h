@@ -24,6 +24,9 @@ const Call *trace_call(TraceId trace);
 /* CONTEXT_UNKNOWN for no trace. O(1) after the first time. */
 ContextId trace_context(TraceId trace);
 
+/* A context among those of traces. */
+ContextId trace_child(ContextId parent, unsigned call);
+
 static inline ULong trace_hash(ULong hash, Addr word)
 {
     hash = (hash + word) * 0x9e3779b97f4a7c15ULL;

@@ -5,6 +5,7 @@
 
 static GuestStack **stack_of_thread;
 static ThreadId in_generated_code;
+TailCall recorder_latest_tail_call;
 static void (*return_listeners[4])(Addr sp);
 
 void recorder_init(void)
@@ -215,6 +216,7 @@ void recorder_tail_jump(Addr function, Addr jump)
 {
     Frame *top = running_state->tool.top;
 
+    recorder_latest_tail_call = (TailCall){top, jump};
     if (top->target == function) {
         top->target = jump;
         top->context = (top->context & FRAME_SIGNAL) | FRAME_LEFT;

@@ -26,6 +26,13 @@ Addr recorder_watch(Frame *frame, void (*on_return)(Addr sp));
 /* Whether a watched call is still in progress. */
 Bool recorder_is_watching(ThreadId thread, Addr sp);
 
+/* A frame keeps only the first of its tail calls. This is the latest of any frame. */
+typedef struct {
+    const Frame *frame;
+    Addr jump;
+} TailCall;
+extern TailCall recorder_latest_tail_call;
+
 /* The helpers of generated code. */
 void recorder_after_push(void);
 void recorder_odd_return(Addr sp, Addr target);

@@ -206,7 +206,7 @@ void flight_from_birth(const Block *block, ContextId context)
 
 /* The latest pointer that was given to an outer frame, in case it is about to be taken out. */
 static struct {
-    Addr block, word;
+    Addr block, word, call;
 } latest_slot;
 
 static Bool slot_points_into(Addr word, const Block *block)
@@ -218,7 +218,7 @@ void flight_from_memory(const Block *block, Fate fate, Frame *frame)
 {
     Flight *earlier = flight_of(block);
     Addr reach = earlier ? MAX(earlier->reach, earlier->sp - 1) : 0;
-    Addr slot = earlier ? earlier->slot : 0;
+    Addr slot = earlier && earlier->slot >= earlier->sp ? earlier->slot : 0;
     Addr stack_high = recorder_running_stack()->high;
 
     if (earlier)
@@ -228,7 +228,8 @@ void flight_from_memory(const Block *block, Fate fate, Frame *frame)
     flight->fate = fate;
     if (reach - frame->sp < stack_high - frame->sp) /* Or it was on another stack. */
         flight->reach = reach;
-    slot = latest_slot.block == block->start ? MAX(slot, latest_slot.word) : slot;
+    if (latest_slot.block == block->start && latest_slot.call == call_in_progress(frame))
+        slot = MAX(slot, latest_slot.word);
     if (slot - frame->sp < stack_high - frame->sp)
         flight->slot = slot;
     start_in(frame, id);
@@ -252,6 +253,7 @@ void flight_note_slot(const Block *block, Addr word)
 
     latest_slot.block = block->start;
     latest_slot.word = word;
+    latest_slot.call = call_in_progress(running_state->tool.top);
     if (flight && word - flight->sp < recorder_running_stack()->high - flight->sp) {
         flight->slot = slot_points_into(flight->slot, block) ? MAX(flight->slot, word) : word;
     } else if (!flight && has_settled(recorder_running_stack()->flights, fate, word)) {
@@ -263,7 +265,7 @@ Bool flight_has_slot(const Block *block, Addr word)
 {
     const Flight *flight = flight_of(block);
 
-    return flight && (flight->slot == word || (flight->is_sure && word < flight->sp));
+    return flight && flight->slot == word;
 }
 
 /* Where the caller that has just been returned to has copies. */

@@ -70,12 +70,12 @@ static void note_use(Summary *summary, Homes homes, Bool writes)
     }
 }
 
-/* An epilogue loads its caller's values, which are of no use to the function itself. */
+/* An epilogue loads its caller's values, or whatever was pushed to align the stack. */
 static Bool is_restored(const IRSB *block, Int load)
 {
     IRTemp loaded = block->stmts[load]->Ist.WrTmp.tmp;
     Bool raises_sp = False;
-    Bool goes_to_preserved = False;
+    Bool goes_to_register = False;
 
     for (Int i = load + 1; i < block->stmts_used; i++) {
         const IRStmt *put = block->stmts[i];
@@ -83,11 +83,11 @@ static Bool is_restored(const IRSB *block, Int load)
         if (put->tag != Ist_Put)
             continue;
         raises_sp |= put->Ist.Put.offset == ARCH_SP;
-        goes_to_preserved |= register_home(put->Ist.Put.offset) & ARCH_PRESERVED_MASK &&
-                             put->Ist.Put.data->tag == Iex_RdTmp &&
-                             put->Ist.Put.data->Iex.RdTmp.tmp == loaded;
+        goes_to_register |= register_home(put->Ist.Put.offset) &&
+                            put->Ist.Put.data->tag == Iex_RdTmp &&
+                            put->Ist.Put.data->Iex.RdTmp.tmp == loaded;
     }
-    return goes_to_preserved && raises_sp && block->jumpkind != Ijk_Call;
+    return goes_to_register && raises_sp && block->jumpkind != Ijk_Call;
 }
 
 static void read_statement(Reading *reading, Int number)
@@ -101,7 +101,8 @@ static void read_statement(Reading *reading, Int number)
         reading->sums[statement->Ist.WrTmp.tmp] = sum_of(reading, value);
         if (value->tag == Iex_Get && value->Iex.Get.ty == IR_WORD) {
             note_use(summary, (Homes){{register_home(value->Iex.Get.offset)}}, False);
-        } else if (value->tag == Iex_Load) {
+        } else if (value->tag == Iex_Load &&
+                   sizeofIRType(value->Iex.Load.ty) >= (Int)sizeof(Addr)) {
             Homes slot = slot_homes(sum_of(reading, value->Iex.Load.addr));
 
             if (homes_meet(slot, slot) && !is_restored(reading->block, number))

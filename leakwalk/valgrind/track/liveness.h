@@ -31,7 +31,7 @@ static inline UInt home_at(HomeKind kind, Word offset)
 {
     UWord number = offset / (Word)sizeof(Addr) + (kind == BELOW_FP ? HOMES_OF_A_KIND : 0);
 
-    return number < HOMES_OF_A_KIND ? 1U << number : 0;
+    return number < HOMES_OF_A_KIND && IS_WORD_ALIGNED(offset) ? 1U << number : 0;
 }
 
 void liveness_note_block(const IRSB *block, Instruction last);

@@ -4,6 +4,7 @@
 #include "record/heap/mappings.h"
 #include "record/track/moves.h"
 #include "record/track/pointees.h"
+#include "record/track/releasers.h"
 #include "record/track/store_shadow.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/platform/registers.h"
@@ -18,11 +19,6 @@
 enum { RED_ZONE = 512 };
 
 UChar pointer_events_bytes[WIDEST_STORE] __attribute__((aligned(WIDEST_STORE)));
-
-static inline Addr call_in_progress(const Frame *top)
-{
-    return (top->sp + 1) / 2 + top->return_address;
-}
 
 /* The function's own words are followed by its flights. An outer frame's are results. */
 static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
@@ -73,22 +69,32 @@ static inline Addr word_if_traced(Addr word)
     return *store_entry(word) ? *(const Addr *)word : 0;
 }
 
+/* Half of one pointer and half of another is no pointer, but one with a new tag is the same. */
+static void change_part(TraceSite *site, Addr word, Addr address, UWord size)
+{
+    Addr old = word_if_traced(word);
+    Addr value = old;
+    Block block;
+
+    for (Addr at = MAX(word, address); at < MIN(word + sizeof(Addr), address + size); at++)
+        ((UChar *)&value)[at - word] = pointer_events_bytes[at - address];
+    if (old && !(pointee_of(old, &block) && block_holds(&block, value)))
+        change_word(site, word, old, 0);
+}
+
 void pointer_bytes_store(TraceSite *site, Addr address, UWord size)
 {
     for (Addr word = ROUND_DOWN(address, sizeof(Addr)); word < address + size;
          word += sizeof(Addr)) {
-        Bool is_whole = word >= address && word + sizeof(Addr) <= address + size;
-        Addr old = word_if_traced(word);
-        Addr value = old;
+        Addr value;
 
-        if (is_whole) {
-            __builtin_memcpy(&value, pointer_events_bytes + (word - address), sizeof value);
-        } else {
-            for (Addr at = MAX(word, address); at < MIN(word + sizeof(Addr), address + size); at++)
-                ((UChar *)&value)[at - word] = pointer_events_bytes[at - address];
+        if (word < address || word + sizeof(Addr) > address + size) {
+            change_part(site, word, address, size);
+            continue;
         }
-        if (is_whole ? old || value - pointees.low < pointees.length : value != old)
-            change_word(site, word, old, value);
+        __builtin_memcpy(&value, pointer_events_bytes + (word - address), sizeof value);
+        if (*store_entry(word) || value - pointees.low < pointees.length)
+            change_word(site, word, word_if_traced(word), value);
     }
 }
 
@@ -137,9 +143,25 @@ static void on_birth(const Block *block)
     flight_from_birth(block, site_by_id(block->owner.site)->context);
 }
 
+/* Tells of the places that this free has come through, for as long as each may be a wrapper's. */
+static void note_release(const Block *block)
+{
+    const Frame *frame = recorder_top(VG_(get_running_tid)());
+
+    for (; !frame_is_sentinel(frame); frame--) {
+        Addr jump = later_tail_call(frame);
+
+        if ((jump && !releasers_note(instruction_key(jump).return_address, block)) ||
+            (frame->context & FRAME_LEFT && !releasers_note(frame->target, block)) ||
+            !releasers_note(frame->return_address, block))
+            return;
+    }
+}
+
 static void on_death(const Block *block)
 {
     flight_cancel(block, 0);
+    note_release(block);
     if (!store_shadow_next(block->start, block->start + block->size + block->padding))
         return;
     take_out_range(block->start, block->size + block->padding, NOTE_HOLDER_FREED, block);
@@ -172,6 +194,8 @@ static void give_note(const Block *block, GraphSink *sink)
     ContextId context = trace_context(fate_number(fate));
     uint32_t age = block_is_in_flight(block) ? 0 : block_fate_age(block);
 
+    if (fate_kind(fate) == NOTE_HOLDER_FREED)
+        context = releasers_pass(context);
     sink->note(sink, &(Note){context ? fate_kind(fate) : NOTE_NOT_KNOWN, context, age});
 }
 

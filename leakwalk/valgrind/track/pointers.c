@@ -67,9 +67,7 @@ static IRExpr *is_due(IRSB *out, const Access *access, IRExpr *reasons)
 
 static IRExpr *site_of(const Access *access)
 {
-    CallKey key = {.return_address = arch_return_address_for(access->instruction.address)};
-
-    return ir_word((Addr)trace_site(key));
+    return ir_word((Addr)trace_site(instruction_key(access->instruction.address)));
 }
 
 #define CALL_HELPER(out, condition, function, access, ...)                                         \

@@ -4,7 +4,6 @@
 #include "core/blame/symbols.h"
 #include "core/model/symbol_names.h"
 #include "record/stacks/call_index.h"
-#include "valgrind/arch/arch.h"
 #include "valgrind/code/functions.h"
 
 enum { TRACES_AT_EACH_DEPTH = 16, FEWEST_CALLERS = 2 };
@@ -20,7 +19,7 @@ TraceSite *trace_site(CallKey key)
 
         *site = HASH_NODE(TraceSite, sites, call->id);
         (*site)->call = call;
-        (*site)->callers = (*site)->callers ?: TRACE_MOST_CALLS - 1;
+        (*site)->callers = (*site)->callers ?: TRACE_MOST_CALLS - 2;
     }
     return *site;
 }
@@ -52,12 +51,15 @@ static void keep_fewer_callers(TraceSite *site, const unsigned *calls, UInt coun
     site->callers = MIN(site->callers, MAX(site->callers / 2U, hidden + FEWEST_CALLERS));
 }
 
-static TraceId add_trace(TraceSite *site, const Frame *frame, ULong hash)
+/* `is_jump` if the site is itself the frame's later tail call. */
+static TraceId add_trace(TraceSite *site, Bool is_jump, const Frame *frame, ULong hash)
 {
     unsigned calls[TRACE_MOST_CALLS] = {site->call->id};
     UInt count = 1;
 
     for (UInt left = site->callers; left && !frame_is_sentinel(frame); left--, frame--) {
+        if (later_tail_call(frame) && !is_jump)
+            calls[count++] = call_intern(instruction_key(later_tail_call(frame)))->id;
         if (!frame_is_marker(frame))
             calls[count++] = call_intern(key_of(frame))->id;
     }
@@ -67,29 +69,45 @@ static TraceId add_trace(TraceSite *site, const Frame *frame, ULong hash)
     return trace_add(hash, is_whole ? CONTEXT_ROOT : CONTEXT_CUT, calls, count);
 }
 
-TraceId trace_at(TraceSite *site, const Frame *top)
+/* The products do not wait for each other, as those of trace_hash would. */
+static inline TraceId find_trace(TraceSite *site, Bool is_jump, const Frame *top)
 {
     ULong hash = (Addr)site;
     const Frame *frame = top;
 
-    for (UInt left = site->callers; left && !frame_is_sentinel(frame); left--, frame--)
-        hash = trace_hash(hash, frame->return_address + key_of(frame).target);
+    for (UInt left = site->callers; left && !frame_is_sentinel(frame); left--, frame--) {
+        Addr place = frame->return_address;
+
+        if (UNLIKELY(frame->context >> FRAME_FLAGS_SHIFT))
+            place += 31 * frame->target + 1021 * later_tail_call(frame);
+        hash = (hash << 23 | hash >> 41) + place * 0x9e3779b97f4a7c15ULL;
+    }
     if (hash != site->latest_hash) {
-        site->latest = trace_find(hash) ?: add_trace(site, top, hash);
         site->latest_hash = hash;
+        hash = trace_hash(hash, 0);
+        site->latest = trace_find(hash) ?: add_trace(site, is_jump, top, hash);
     }
     return site->latest;
 }
 
+TraceId trace_at(TraceSite *site, const Frame *top)
+{
+    return find_trace(site, False, top);
+}
+
 static TraceId trace_of_key(const Frame *frame, CallKey key)
 {
-    return frame_is_sentinel(frame) || !key.return_address ? 0
-                                                           : trace_at(trace_site(key), frame - 1);
+    return frame_is_sentinel(frame) || !key.return_address
+               ? 0
+               : find_trace(trace_site(key), False, frame - 1);
 }
 
 TraceId trace_of_call(const Frame *frame)
 {
-    return trace_of_key(frame, key_of(frame));
+    Addr jump = later_tail_call(frame);
+
+    return jump ? find_trace(trace_site(instruction_key(jump)), True, frame)
+                : trace_of_key(frame, key_of(frame));
 }
 
 TraceId trace_of_caller(const Frame *frame)
@@ -115,7 +133,7 @@ TraceId trace_at_exit(TraceId call, Addr exit)
     if (LIKELY(known))
         return known;
     const Call *given = trace_call(call);
-    const Call *last = call_intern((CallKey){.return_address = arch_return_address_for(exit)});
+    const Call *last = call_intern(instruction_key(exit));
     const HChar *name = function_at(given->address).name;
     Bool is_same = name && symbols_are_one_function(name, function_at(exit).name) &&
                    is_own_line(given) && is_own_line(last);

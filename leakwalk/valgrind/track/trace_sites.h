@@ -3,7 +3,8 @@
 #pragma once
 
 #include "record/track/traces.h"
-#include "valgrind/stacks/shadow_stack.h"
+#include "valgrind/arch/arch.h"
+#include "valgrind/stacks/recorder.h"
 
 typedef struct {
     HashNode node;
@@ -13,11 +14,32 @@ typedef struct {
     UShort callers, traces_made;
 } TraceSite;
 
+static inline CallKey instruction_key(Addr code_address)
+{
+    return (CallKey){.return_address = arch_return_address_for(code_address)};
+}
+
+/* Differs between the calls that are in progress at about the same time. */
+static inline Addr call_in_progress(const Frame *top)
+{
+    return (top->sp + 1) / 2 + top->return_address;
+}
+
 /* It lasts for the whole run. Expected O(1). */
 TraceSite *trace_site(CallKey key);
 
 /* `top` is the call of the function that the site is in. O(callers that it keeps). */
 TraceId trace_at(TraceSite *site, const Frame *top);
+
+/* The jump of a later tail call than the one that a frame keeps, or 0. */
+static inline Addr later_tail_call(const Frame *frame)
+{
+    TailCall latest = recorder_latest_tail_call;
+
+    return frame->context & FRAME_LEFT && latest.frame == frame && latest.jump != frame->target
+               ? latest.jump
+               : 0;
+}
 
 /* The trace of the call that made a frame, or 0 if the frame is none. The second leaves out a
  * callee that has left by a tail call. */

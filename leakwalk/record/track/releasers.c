@@ -1,0 +1,73 @@
+#include "record/track/releasers.h"
+
+#include "core/blame/ranking.h"
+#include "record/heap/heap.h"
+#include "record/stacks/call_index.h"
+#include "record/track/traces.h"
+
+/* An array that grows has many sizes, and is made on two lines. */
+enum { LEAST_KINDS = 3, MOST_SAMPLES = 12 };
+
+/* No two of its samples have the same size, or the same stack. */
+typedef struct {
+    HashNode node;
+    unsigned count;
+    unsigned sizes[MOST_SAMPLES];
+    SiteId sites[MOST_SAMPLES];
+    bool is_releaser;
+    unsigned judged; /* With so many samples. */
+} Place;
+
+static HashTable places;
+
+bool releasers_note(Addr address, const Block *freed)
+{
+    static Place *recent[256];
+    Place **cached = &recent[(address ^ address >> 8) % COUNT_OF(recent)];
+
+    if (UNLIKELY(!*cached || (*cached)->node.key != address))
+        *cached = HASH_NODE(Place, places, address);
+    Place *place = *cached;
+    unsigned at = 0;
+    if (place->count == MOST_SAMPLES)
+        return true;
+    while (at < place->count && place->sizes[at] != (unsigned)freed->size &&
+           place->sites[at] != freed->owner.site)
+        at++;
+    if (at == place->count) {
+        place->sizes[at] = (unsigned)freed->size;
+        place->sites[place->count++] = freed->owner.site;
+    }
+    return place->count > 1;
+}
+
+static bool is_releaser(Addr address)
+{
+    Place *place = hash_find(&places, address);
+    HashTable lines = {0};
+
+    if (!place || place->judged == place->count)
+        return place && place->is_releaser;
+    for (unsigned i = 0; i < place->count; i++)
+        hash_number(&lines, (uintptr_t)ranking_label(site_by_id(place->sites[i])->context), NULL);
+    place->judged = place->count;
+    place->is_releaser = lines.count >= LEAST_KINDS;
+    hash_destroy(&lines);
+    return place->is_releaser;
+}
+
+ContextId releasers_pass(ContextId context)
+{
+    while (!context_is_root(context)) {
+        const Call *call = context_call(context);
+        ContextId parent = context_by_id(context)->parent;
+        bool has_left = call->key.flags & CALL_LEFT;
+
+        if (call->retired || !is_releaser(has_left ? call->key.target : call->key.return_address) ||
+            (!has_left && context_is_root(parent)))
+            break;
+        CallKey caller = {.return_address = call->key.return_address};
+        context = has_left ? trace_child(parent, call_intern(caller)->id) : parent;
+    }
+    return context;
+}

@@ -1,0 +1,14 @@
+/* A releaser is a wrapper of free, such as xfree or g_free. It cannot know what a block holds, so
+ * the loss of that is its caller's. It is known by freeing blocks of several sizes from several
+ * lines at one place. The caller holds the recorder's lock. */
+#pragma once
+
+#include "core/model/contexts.h"
+#include "record/blocks/block.h"
+
+/* A place is a call's return address, or the target of a call that has left. Gives whether it may
+ * be a releaser's, so that the next place out matters too. Expected O(1). */
+bool releasers_note(Addr place, const Block *freed);
+
+/* The stack of a free, without the releasers on its top. */
+ContextId releasers_pass(ContextId context);
