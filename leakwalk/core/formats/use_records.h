@@ -5,4 +5,3 @@
 
 void take_use(Records *records, Fields *fields);
 void take_use_group(Records *records, Fields *fields);
-void take_use_mark(Records *records, Fields *fields);

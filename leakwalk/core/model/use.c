@@ -15,7 +15,6 @@ ULong lifetime_class_start(unsigned class)
 void use_profile_destroy(UseProfile *use)
 {
     array_delete(use->groups);
-    array_delete(use->marks);
     *use = (UseProfile){0};
 }
 

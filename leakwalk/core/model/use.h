@@ -63,15 +63,9 @@ static inline bool use_group_is_held_unused(const UseGroup *group)
     return group->kind != USE_BUSY && group->fate != FATE_FREED;
 }
 
-typedef struct {
-    const char *name;
-    Epoch epoch;
-} UseMark;
-
 /* Every block that was ever counted is in one group. */
 typedef struct {
     Array *groups; /* Of UseGroup. NULL if use was not tracked. */
-    Array *marks;  /* Of UseMark. */
     ULong time;    /* How long the run has lasted. */
 } UseProfile;
 
@@ -99,12 +93,12 @@ typedef struct {
     Epoch epoch; /* Of its latest access, or of its birth if that is later. */
 } BlockUse;
 
-static inline ULong block_use_pack(BlockUse use)
+static inline uint32_t block_use_pack(BlockUse use)
 {
-    return (ULong)use.epoch * USE_KINDS + use.kind;
+    return use.epoch * USE_KINDS + use.kind;
 }
 
-static inline BlockUse block_use_unpack(ULong amount)
+static inline BlockUse block_use_unpack(uint32_t amount)
 {
-    return (BlockUse){amount % USE_KINDS, (Epoch)(amount / USE_KINDS)};
+    return (BlockUse){amount % USE_KINDS, amount / USE_KINDS};
 }
