@@ -39,6 +39,8 @@ static const Command commands[] = {
      TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
     {"types", "list the live bytes by type", command_types, TAKES_WORDS_AND_FILE, WHOLE_DEPTH,
      true},
+    {"idle", "list what is held and not used, for most of the run or since MARK", command_idle,
+     TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
     {"diff", "list what grew from OLD to NEW, or from 'OLD... to NEW...'", command_diff,
      TAKES_TWO_SIDES, WHOLE_DEPTH, true},
     {"html", "write one page that works offline", command_html, TAKES_FILE, WHOLE_DEPTH, false},
@@ -85,8 +87,8 @@ static void refuse_misplaced_options(const Command *command)
         fail("%s is for diff", report_options.by_holder ? "--by" : "--fail-above");
     if (report_options.leak_option && command->run != command_leaks)
         fail("%s is for leaks", report_options.leak_option);
-    if (report_options.since && command->run != command_why)
-        fail("--since is for why");
+    if (report_options.since && command->run != command_why && command->run != command_idle)
+        fail("--since is for why and idle");
     if (report_options.as_json && !command->is_listing)
         fail("--json is for listings, and %s writes a format of its own", command->name);
     if (command->run == command_pprof && !report_options.output_path && isatty(STDOUT_FILENO))

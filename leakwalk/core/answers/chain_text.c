@@ -156,6 +156,13 @@ void chain_print(Output *out, const Chain *chain, const char *amount)
     print(out, "%s %s%s, %s\n", amount ?: bytes_in_blocks(held).text,
           origin_label(NULL, held->type.is_inside ? NULL : held->class, link_lines(held)),
           held->type.is_inside ? "" : interior_mark(held), leak_kinds[chain->kind].verdict);
+    chain_print_links(out, chain);
+}
+
+void chain_print_links(Output *out, const Chain *chain)
+{
+    const ChainLink *held = &chain->held;
+
     if (chain->has_root)
         print(out, "  %s%s%s\n", chain_root_label(&chain->root),
               chain->root_container ? ", a " : "", chain->root_container ?: "");

@@ -10,6 +10,9 @@ void chains_print_heading(Output *out, const WalkNote *walk);
  */
 void chain_print(Output *out, const Chain *chain, const char *amount);
 
+/* All but its first line. */
+void chain_print_links(Output *out, const Chain *chain);
+
 /* Takes an Array of LostCycle. */
 void cycles_print(Output *out, const Array *cycles);
 

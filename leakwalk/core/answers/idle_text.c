@@ -79,7 +79,7 @@ static void print_chains(Output *out, const IdleLine *line)
 
         if (held.bytes != line->unused.bytes)
             print(out, "%s ", text_share(held));
-        print(out, "%s%s\n", leak_kinds[chain->kind].verdict, chain->has_root ? ", held by" : "");
+        print(out, "%s\n", leak_kinds[chain->kind].verdict);
         chain_print_links(out, chain);
     }
     if (line->on_other_chains.blocks)

@@ -210,11 +210,6 @@ static void write_use(const Writer *writer, const UseProfile *use)
               fate_names[group->fate], group->share.bytes, group->share.blocks,
               group->sizes.smallest, group->sizes.largest, group->lifetime_class);
     }
-    for (size_t i = 0; i < array_size(use->marks); i++) {
-        print(out, "use-mark");
-        write_text(out, ARRAY_AT(UseMark, use->marks, i)->name);
-        print(out, " %u\n", ARRAY_AT(UseMark, use->marks, i)->epoch);
-    }
 }
 
 static void write_history(const Writer *writer, const History *history)
@@ -245,7 +240,7 @@ static void write_moments(Output *out, const Profile *profile)
 
         print(out, "mark %llu %llu", mark->moment.time, mark->moment.milliseconds);
         write_text(out, mark->name);
-        print(out, "\n");
+        print(out, " %u\n", mark->epoch);
     }
 }
 

@@ -292,7 +292,6 @@ void records_take(Records *records, Fields *fields)
         {"wrapper", take_wrapper},
         {"use", take_use},
         {"use-group", take_use_group},
-        {"use-mark", take_use_mark},
         // clang-format on
     };
     const char *name = field_word(fields);

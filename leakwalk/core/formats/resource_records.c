@@ -73,6 +73,7 @@ void take_mark(Records *records, Fields *fields)
     MarkNote mark = {.moment = take_time(fields)};
 
     mark.name = field_text(fields) ?: text_intern("");
+    mark.epoch = field_number(fields, UINT32_MAX);
     profile->marks = profile->marks ?: NEW_ARRAY(MarkNote);
     array_add(profile->marks, &mark);
 }

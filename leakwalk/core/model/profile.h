@@ -50,5 +50,11 @@ typedef struct {
 /* Adds MEASURE_LEAKED, if it has the kinds that make that up. */
 void profile_sum_leaks(Profile *profile);
 
+static inline bool profiles_are_of_one_run(const Profile *earlier, const Profile *later)
+{
+    return earlier->next_epoch && earlier->run.pid == later->run.pid &&
+           earlier->run.start == later->run.start;
+}
+
 /* Frees the arrays that it owns. */
 void profile_destroy(Profile *profile);

@@ -3,6 +3,7 @@
 
 #include "core/model/packed_usage.h"
 #include "core/model/resources.h"
+#include "core/model/run.h"
 
 typedef struct {
     ULong heap;   /* Bytes that the program asked for. */
@@ -48,4 +49,5 @@ typedef struct {
 typedef struct {
     const char *name; /* Interned, and not escaped. */
     Moment moment;
+    Epoch epoch; /* That it began. */
 } MarkNote;

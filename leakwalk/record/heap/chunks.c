@@ -57,7 +57,10 @@ static void put_content(Content content, Addr start, size_t size)
     const Block *stale = foreign_starting_at(content.heap, start + content.offset);
     if (stale)
         heap_free_foreign(content.heap, stale, CONTEXT_UNKNOWN);
+    bool moves = block->start != start + content.offset;
     foreign_attach(content.heap, block, start + content.offset);
+    if (moves && block->owner.site != SITE_CHUNKS)
+        TELL_OBSERVERS(moved, block);
     if (!fits)
         heap_commit(heap_note_birth(block), 0);
 }

@@ -1,6 +1,7 @@
 #include "record/heap/epochs.h"
 
 #include "record/blocks/columns.h"
+#include "record/heap/observers.h"
 
 static Epoch present;
 static ColumnId column;
@@ -10,6 +11,7 @@ Epoch epoch_begin(void)
     if (!present)
         column = column_create();
     column_set_newborn(column, ++present);
+    TELL_OBSERVERS(epoch_begun, present);
     return present;
 }
 

@@ -129,7 +129,7 @@ Array *marks_as_notes(void)
     for (size_t i = 0; i < array_size(marks); i++) {
         const Mark *mark = ARRAY_AT(Mark, marks, i);
 
-        array_add(notes, &(MarkNote){mark->name, mark->moment});
+        array_add(notes, &(MarkNote){mark->name, mark->moment, mark->epoch});
     }
     return notes;
 }

@@ -17,6 +17,10 @@ typedef struct Observer {
     void (*resizing)(const Block *old, size_t size);
     void (*resized)(const Block *old, const Block *block);
 
+    /* It is at a new address, because the chunk that holds it was resized. */
+    void (*moved)(const Block *block);
+
+    void (*epoch_begun)(Epoch epoch);
     void (*before_scan)(void);
     /* May give the sink notes on the block that it has just been given. */
     void (*scanned)(const Block *block, GraphSink *sink);

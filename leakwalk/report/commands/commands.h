@@ -20,6 +20,7 @@ int command_why(Output *out, const Request *request);
 int command_retainers(Output *out, const Request *request);
 int command_who_points_at(Output *out, const Request *request);
 int command_types(Output *out, const Request *request);
+int command_idle(Output *out, const Request *request);
 
 int command_massif(Output *out, const Request *request);
 int command_callgrind(Output *out, const Request *request);

@@ -35,12 +35,6 @@ static Question read_question(const Request *request)
     return (Question){ABOUT_FUNCTION, .function = first};
 }
 
-static bool are_of_one_run(const Profile *earlier, const Profile *later)
-{
-    return earlier->next_epoch && earlier->run.pid == later->run.pid &&
-           earlier->run.start == later->run.start;
-}
-
 /* Only the process itself knows which of its blocks are new. */
 static void keep_to_growth(Question *question, const Input *earlier, Input *later)
 {
@@ -56,7 +50,7 @@ static void keep_to_growth(Question *question, const Input *earlier, Input *late
         usage_add(growth, share->context, -share->bytes, -share->blocks);
     }
     question->growth = growth;
-    if (are_of_one_run(&earlier->file.profile, &later->file.profile))
+    if (profiles_are_of_one_run(&earlier->file.profile, &later->file.profile))
         question->since = earlier->file.profile.next_epoch;
     else
         print(platform_log(),

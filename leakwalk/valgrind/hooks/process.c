@@ -3,6 +3,7 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/resources/unjoined.h"
+#include "record/track/use_recorder.h"
 #include "valgrind/hooks/address_space.h"
 #include "valgrind/hooks/confinement.h"
 #include "valgrind/hooks/core_files.h"
@@ -37,6 +38,10 @@ static void on_start_running(ThreadId thread, ULong blocks_run)
     clock_start_running(blocks_run);
     heap_pause();
     recording_tick();
+    if (use_is_recorded) {
+        use_recorder_tick();
+        use_recorder_note_stack(VG_(get_SP)(thread));
+    }
     saving_tick();
     write_signal_tick();
     recorder_start_running(thread);

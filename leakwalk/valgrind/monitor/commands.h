@@ -29,6 +29,9 @@ void command_types(HChar *arguments);
 /* rule_command.c */
 void command_rule(HChar *arguments);
 
+/* idle_command.c */
+void command_idle(HChar *arguments);
+
 /* sample_command.c */
 void command_sample(HChar *arguments);
 

@@ -36,6 +36,7 @@ static const Command commands[] = {
     {"who_points_at", "ADDR", "every pointer to a block", command_who_points_at},
     {"retainers", "[N]", "the roots and blocks that retain the most", command_retainers},
     {"types", "[N]", "live bytes by C++ class", command_types},
+    {"idle", "[NAME] [N]", "the lines whose blocks are held and not used", command_idle},
     {"sample", "FUNCTION", "the first bytes of a few of its blocks", command_sample},
     {"rule", "[RULE]", "list the rules of blame, or add one: alloc-fn=NAME", command_rule},
 };

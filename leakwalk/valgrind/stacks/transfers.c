@@ -8,6 +8,7 @@
 #include "valgrind/stacks/transfers.h"
 
 #include "core/base/text.h"
+#include "record/track/use_recorder.h"
 #include "valgrind/arch/convention.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/stacks/stubs.h"
@@ -70,6 +71,7 @@ GuestStack *transfer_switch(GuestStack *current, GuestStack *next)
     if (current != next && current->shadow.top == current->shadow.frames)
         stack_map_remove(current);
     next->in_use = True;
+    use_recorder_note_stack(next->high);
     return next;
 }
 

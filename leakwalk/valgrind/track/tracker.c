@@ -3,6 +3,7 @@
 #include "valgrind/platform/registers.h"
 #include "valgrind/stacks/shadow_stack.h"
 #include "valgrind/track/pointers.h"
+#include "valgrind/track/use_tracker.h"
 
 const Tracker *trackers[3];
 UInt tracker_count;
@@ -43,7 +44,7 @@ void trackers_start(UInt tracked)
 
         NULL, /* refs */
 
-        NULL, /* use */
+        &use_tracker,
     };
 
     for (UInt kind = 0; kind < COUNT_OF(all); kind++) {

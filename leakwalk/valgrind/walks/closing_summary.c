@@ -7,6 +7,7 @@
 #include "record/stacks/context_tree.h"
 #include "valgrind/options/options.h"
 #include "valgrind/stacks/capture.h"
+#include "valgrind/walks/idle_walks.h"
 #include "valgrind/walks/walk.h"
 
 static Profile last_profile; /* Zeroed unless the summary is still to come. */
@@ -61,6 +62,7 @@ void closing_print(const Graph *graph)
         graph_add_leak_kinds(graph, &last_profile);
     Verdict verdict = verdict_find_after(&last_profile, graph, &before_teardown);
     summary_print(platform_log(), &last_profile, &verdict, cure);
+    idle_walks_print(platform_log());
     verdict_destroy(&verdict);
     profile_destroy(&last_profile);
 }

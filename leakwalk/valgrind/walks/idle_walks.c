@@ -48,4 +48,5 @@ void idle_walks_print(Output *out)
     idle_share_chains(&answer, &at_exit_call);
     print(out, "\n");
     idle_print(out, &answer, recording.run.time_unit);
+    print(out, "\n");
 }

@@ -5,6 +5,7 @@
 #include "record/heap/epochs.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
+#include "record/track/use_recorder.h"
 #include "valgrind/options/options.h"
 #include "valgrind/saving/file.h"
 #include "valgrind/saving/saving.h"
@@ -62,6 +63,7 @@ static void write_present(Output *out, const void *data)
 
     WalkNote walk = walks_are_wanted() ? scan_into(out, "as the file is written") : (WalkNote){0};
     Profile profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY);
+    profile.use = use_recorder_profile();
     profile.next_epoch = walks_are_wanted() ? epoch_begin() : 0;
     write_rest(out, profile, walk);
     profile_destroy(&profile);
@@ -126,6 +128,7 @@ void profile_walks_take_last(void)
 {
     if (saved_file) {
         last.profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY);
+        last.profile.use = use_recorder_profile();
         last.profile.next_epoch = ~(Epoch)0; /* Nothing comes after it. */
     }
     last.has_changed_since_kept = !kept.walk.moment || kept.changes != heap_ledger.changes;

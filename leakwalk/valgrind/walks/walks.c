@@ -14,6 +14,7 @@
 #include "valgrind/saving/saving.h"
 #include "valgrind/saving/writers.h"
 #include "valgrind/walks/closing_summary.h"
+#include "valgrind/walks/idle_walks.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/profile_walks.h"
 #include "valgrind/walks/walk.h"
@@ -113,6 +114,7 @@ void walks_at_end(void)
         return;
     heap_pause();
     walks.has_ended = True;
+    idle_walks_at_end();
     if (options.why_at_peak) {
         if (heap_ledger.live.heap > walks.walked_size || !walks.peak_report.bytes)
             walk_for_growth();
