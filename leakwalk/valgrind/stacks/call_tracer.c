@@ -12,7 +12,7 @@ typedef struct {
     IRSB *out;
     SpOrigins origins;
     Instruction instruction; /* The one being copied. */
-    IRExpr *last_access;     /* The address of its latest load or store. */
+    IRExpr *return_slot;     /* Where it has stored or loaded a return address. */
 } Tracer;
 
 static const HChar *dropped_callers;
@@ -38,8 +38,8 @@ static Bool is_dropped(Addr call)
  * return address, whatever else "ret $n" pops. */
 static IRExpr *outer_sp(const Tracer *tracer)
 {
-    if (ARCH_CALL_PUSHES && tracer->last_access)
-        return ir_add(tracer->out, tracer->last_access, ARCH_CALL_BYTES);
+    if (ARCH_CALL_PUSHES && tracer->return_slot)
+        return ir_add(tracer->out, tracer->return_slot, ARCH_CALL_BYTES);
     return ir_get(tracer->out, ARCH_SP);
 }
 
@@ -159,10 +159,17 @@ static void start_instruction(Tracer *tracer, IRStmt *mark)
     Addr address = mark->Ist.IMark.addr + mark->Ist.IMark.delta;
 
     tracer->instruction = (Instruction){address, mark->Ist.IMark.len};
-    tracer->last_access = NULL;
+    tracer->return_slot = NULL;
     addStmtToIRSB(tracer->out, mark);
     if (ARCH_CALL_PUSHES && is_first && starts_setjmp(address))
         IR_CALL(tracer->out, NULL, recorder_in_setjmp, NULL);
+}
+
+/* Trackers add loads and stores of their own to a call and to a return. */
+static Bool is_return_address(const Tracer *tracer, const IRExpr *atom)
+{
+    return atom->tag == Iex_Const && typeOfIRConst(atom->Iex.Const.con) == IR_WORD &&
+           ir_constant_value(atom->Iex.Const.con) == next_address(tracer->instruction);
 }
 
 static void trace_statement(Tracer *tracer, IRStmt *statement)
@@ -175,11 +182,13 @@ static void trace_statement(Tracer *tracer, IRStmt *statement)
         return;
     case Ist_WrTmp:
         sp_origins_define(&tracer->origins, statement->Ist.WrTmp.tmp, statement->Ist.WrTmp.data);
-        if (statement->Ist.WrTmp.data->tag == Iex_Load)
-            tracer->last_access = statement->Ist.WrTmp.data->Iex.Load.addr;
+        if (statement->Ist.WrTmp.data->tag == Iex_Load && out->jumpkind == Ijk_Ret &&
+            eqIRAtom(out->next, IRExpr_RdTmp(statement->Ist.WrTmp.tmp)))
+            tracer->return_slot = statement->Ist.WrTmp.data->Iex.Load.addr;
         break;
     case Ist_Store:
-        tracer->last_access = statement->Ist.Store.addr;
+        if (is_return_address(tracer, statement->Ist.Store.data))
+            tracer->return_slot = statement->Ist.Store.addr;
         break;
     case Ist_Put:
         if (statement->Ist.Put.offset == ARCH_SP &&

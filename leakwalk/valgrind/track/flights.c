@@ -214,15 +214,16 @@ static Bool slot_points_into(Addr word, const Block *block)
     return *store_entry(word) && block_holds(block, *(const Addr *)word);
 }
 
-void flight_from_memory(const Block *block, Fate fate, Frame *frame)
+void flight_from_memory(const Block *block, Fate fate, Frame *frame, Addr reach)
 {
     Flight *earlier = flight_of(block);
-    Addr reach = earlier ? MAX(earlier->reach, earlier->sp - 1) : 0;
     Addr slot = earlier && earlier->slot >= earlier->sp ? earlier->slot : 0;
     Addr stack_high = recorder_running_stack()->high;
 
-    if (earlier)
+    if (earlier) {
+        reach = MAX(reach, MAX(earlier->reach, earlier->sp - 1));
         earlier->block.start = 0;
+    }
     FlightId id = take_off(block);
     Flight *flight = flight_at(id);
     flight->fate = fate;
@@ -257,7 +258,7 @@ void flight_note_slot(const Block *block, Addr word)
     if (flight && word - flight->sp < recorder_running_stack()->high - flight->sp) {
         flight->slot = slot_points_into(flight->slot, block) ? MAX(flight->slot, word) : word;
     } else if (!flight && has_settled(recorder_running_stack()->flights, fate, word)) {
-        flight_from_memory(block, fate, running_state->tool.top);
+        flight_from_memory(block, fate, running_state->tool.top, 0);
     }
 }
 
@@ -315,7 +316,8 @@ static void carry_out(Return *to)
         flight->fate = fate_of(NOTE_RETURNED, trace_at_exit(flight->call, to->exit));
     if (flight->block.start) {
         flight->homes = homes_of(&flight->block, to->sp, to->caller_end);
-        flight->is_sure = flight->slot >= to->sp && slot_points_into(flight->slot, &flight->block);
+        flight->slot = flight->slot >= to->sp ? flight->slot : 0;
+        flight->is_sure = slot_points_into(flight->slot, &flight->block);
     }
     if (!flight->block.start ||
         !(flight->is_sure || flight->reach >= to->sp || homes_meet(flight->homes, flight->homes))) {

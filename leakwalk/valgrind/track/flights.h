@@ -19,8 +19,9 @@ void flights_init(void);
 void flight_from_birth(const Block *block, ContextId context);
 
 /* A pointer to the block has been taken out of memory, with this fate, in a frame of the running
- * thread. An earlier flight ends, but the new one goes at least as far out as that had. */
-void flight_from_memory(const Block *block, Fate fate, Frame *frame);
+ * thread. An earlier flight ends, but the new one goes at least as far out as that had, and into
+ * the frame that has the address `reach`. */
+void flight_from_memory(const Block *block, Fate fate, Frame *frame, Addr reach);
 
 /* A pointer to the block is being stored in a word of an outer frame. */
 void flight_note_slot(const Block *block, Addr word);

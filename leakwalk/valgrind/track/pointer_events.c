@@ -28,7 +28,7 @@ static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
 
     if (*store_entry(word) && old != value && word >= top->sp && pointee_of(old, &block) &&
         !block_holds(&block, value) && flight_has_slot(&block, word))
-        flight_from_memory(&block, fate_of(NOTE_OVERWRITTEN, trace_at(site, top)), top);
+        flight_from_memory(&block, fate_of(NOTE_OVERWRITTEN, trace_at(site, top)), top, 0);
     if (word < top->sp || !pointee_of(value, &block)) {
         store_shadow_set(word, 0);
         return;
@@ -60,7 +60,7 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
                                       : moves_note_store(&(Change){&block, word, value, call},
                                                          is_removed ? &before : NULL, trace));
     if (is_removed && !moves_note_removal(&(Change){&before, word, old, call}, had))
-        flight_from_memory(&before, fate_of(NOTE_OVERWRITTEN, trace), top);
+        flight_from_memory(&before, fate_of(NOTE_OVERWRITTEN, trace), top, 0);
 }
 
 /* The program's store may be about to fault, but a word that has a trace can be read. */
@@ -115,7 +115,7 @@ void pointer_word_changed(TraceSite *site, Addr address, Addr old)
 }
 
 /* Some memory is about to go, by the call on top of the running thread's stack. */
-static void take_out_range(Addr start, SizeT length, NoteKind how, const Block *holder)
+static void take_out_range(Addr start, SizeT length, NoteKind how, const Block *holder, Addr reach)
 {
     Frame *top = recorder_top(VG_(get_running_tid)());
     Fate fate = 0;
@@ -132,7 +132,8 @@ static void take_out_range(Addr start, SizeT length, NoteKind how, const Block *
         fate = fate ?: fate_of(how, trace_of_call(top));
         /* The callee is the library's, unless it has left by a tail call. */
         flight_from_memory(&block, fate,
-                           top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1);
+                           top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1,
+                           reach);
     }
 }
 
@@ -143,8 +144,9 @@ static void on_birth(const Block *block)
     flight_from_birth(block, site_by_id(block->owner.site)->context);
 }
 
-/* Tells of the places that this free has come through, for as long as each may be a wrapper's. */
-static void note_release(const Block *block)
+/* Tells of the places that this free has come through, for as long as each may be a wrapper's.
+ * Gives an address in the frame of the first that is none. */
+static Addr note_release(const Block *block)
 {
     const Frame *frame = recorder_top(VG_(get_running_tid)());
 
@@ -154,17 +156,19 @@ static void note_release(const Block *block)
         if ((jump && !releasers_note(instruction_key(jump).return_address, block)) ||
             (frame->context & FRAME_LEFT && !releasers_note(frame->target, block)) ||
             !releasers_note(frame->return_address, block))
-            return;
+            break;
     }
+    return frame->sp;
 }
 
 static void on_death(const Block *block)
 {
+    Addr reach = note_release(block);
+
     flight_cancel(block, 0);
-    note_release(block);
     if (!store_shadow_next(block->start, block->start + block->size + block->padding))
         return;
-    take_out_range(block->start, block->size + block->padding, NOTE_HOLDER_FREED, block);
+    take_out_range(block->start, block->size + block->padding, NOTE_HOLDER_FREED, block, reach);
     store_shadow_clear(block->start, block->size + block->padding);
 }
 
@@ -175,7 +179,7 @@ static void before_resize(const Block *old, size_t size)
 
     flight_cancel(old, 0);
     if (kept < old->size)
-        take_out_range(old->start + kept, old->size - kept, NOTE_HOLDER_SHRUNK, old);
+        take_out_range(old->start + kept, old->size - kept, NOTE_HOLDER_SHRUNK, old, 0);
 }
 
 static void after_resize(const Block *old, const Block *block)
@@ -228,7 +232,7 @@ void pointer_events_before_system_write(Addr start, SizeT length)
     Addr lowest = VG_(get_SP)(VG_(get_running_tid)()) - RED_ZONE;
 
     if (start - lowest >= recorder_running_stack()->high - lowest)
-        take_out_range(start, length, NOTE_OVERWRITTEN, NULL);
+        take_out_range(start, length, NOTE_OVERWRITTEN, NULL, 0);
 }
 
 /* Its thread-local variables lie above its stack. Whoever stored a pointer there is to blame. */
@@ -258,5 +262,5 @@ void pointer_events_before_syscall(UInt number, const UWord *arguments)
         end_thread(VG_(get_running_tid)());
     if ((number == __NR_munmap || number == __NR_mremap) && kept < length &&
         program_can_read(arguments[0], length))
-        take_out_range(arguments[0] + kept, length - kept, NOTE_UNMAPPED, NULL);
+        take_out_range(arguments[0] + kept, length - kept, NOTE_UNMAPPED, NULL, 0);
 }
