@@ -10,7 +10,7 @@ prepare_tests() {
         libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev musl-tools
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
-        man-db git xz-utils libtest-valgrind-perl strace libssl3)
+        man-db git xz-utils libtest-valgrind-perl strace libssl3 jq libglib2.0-bin)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"

@@ -13,7 +13,9 @@ from . import jobs
 from .graphs import graph_file, walk
 from .jobs import leakwalk, synthetic
 from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
+from .planted import planted
 from .proportion import proportion
+from .tracking import KINDS, tracking
 
 Costs = dict[str, dict[str, Cost]]  # By job, then by runner.
 
@@ -165,6 +167,8 @@ def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
+        "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
+        "planted": lambda _: planted(arguments.job, arguments.plant, arguments.misses),
         **{
             part.__name__: part
             for part in (churn, scaling, proportion, reuse, walk, graph_file, page)
@@ -173,7 +177,32 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument(
-        "--job", action="append", default=[], help="run only this job of floor or peers"
+        "--job",
+        action="append",
+        default=[],
+        help="run only this job of floor, peers or tracking, or this program of planted",
+    )
+    parser.add_argument(
+        "--track",
+        action="append",
+        default=[],
+        choices=KINDS,
+        help="in tracking, race only this kind",
+    )
+    parser.add_argument(
+        "--plant",
+        action="append",
+        default=[],
+        type=lambda text: int(text, 16),
+        metavar="ADDRESS",
+        help="in planted, take out only this call, and explain the answer",
+    )
+    parser.add_argument("--misses", action="store_true", help="in planted, explain each miss")
+    parser.add_argument(
+        "--keep",
+        type=Path,
+        metavar="FOLDER",
+        help="work in this new folder, and leave the files there",
     )
     parser.add_argument(
         "--against",
@@ -186,7 +215,9 @@ def main() -> None:
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"{', '.join(unknown)}: the parts are {', '.join(parts)}")
     with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+        if arguments.keep:
+            arguments.keep.mkdir()
+        os.chdir(arguments.keep or folder)
         for name in arguments.parts or (["floor"] if target.EMULATOR else parts):
             parts[name](arguments.runs)
 
