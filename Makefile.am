@@ -8,10 +8,13 @@ EXTRA_DIST = README.md docs debian packaging tests leakwalk
 include leakwalk/objects.am
 if TOOL
 include leakwalk/tool.am
+if NATIVE
+include leakwalk/native/native.am
+endif
 include packaging/install.am
 endif
 include leakwalk/report/report.am
 include packaging/packages.am
 include tests/tests.am
 
-.PHONY: bench board-archive deb print-compile-flags print-report-flags
+.PHONY: bench board-archive deb print-compile-flags print-native-flags print-report-flags

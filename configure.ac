@@ -27,6 +27,13 @@ AS_IF([test "$enable_tool" != no], [
   LEAKWALK_SECOND_TOOL
   LEAKWALK_TOOL_FOLDER])
 
+AC_ARG_ENABLE([native],
+  [AS_HELP_STRING([--disable-native], [leave out the recorder of --native, which needs glibc])])
+AS_IF([test "$enable_native" != no],
+  [AC_CHECK_HEADER([gnu/libc-version.h], [], [AS_IF([test "$enable_native" = yes],
+    [AC_MSG_ERROR([--native needs glibc])], [AC_MSG_WARN([leaving out --native, which needs glibc])])
+    enable_native=no])])
+AM_CONDITIONAL([NATIVE], [test "$enable_native" != no])
 AM_CONDITIONAL([TOOL], [test "$enable_tool" != no])
 AM_CONDITIONAL([SECOND_TOOL], [test -n "$X86_CC"])
 AM_CONDITIONAL([BESIDE_VALGRIND], [test "$enable_beside_valgrind" = yes])

@@ -45,7 +45,7 @@ prepare_version() {
         say "installing Valgrind $1 in $prefix"
         quietly "$prefix.log" micromamba create -y -p "$prefix" -c conda-forge "valgrind=$1"
     fi
-    build_in "$1" --disable-report "--with-valgrind=$prefix"
+    build_in "$1" --disable-report --disable-native "--with-valgrind=$prefix"
 }
 
 # An armhf system in build/board, with no debug packages, and its kernel in build/board-kernel.

@@ -1,6 +1,8 @@
 /* leakwalk-report: reads profile files on the workstation, and runs one command on them. */
 #include "core/blame/view.h"
+#include "core/model/run_limits.h"
 #include "report/commands/commands.h"
+#include "report/symbols/name_server.h"
 #include "report/symbols/object_symbols.h"
 
 #include <locale.h>
@@ -125,7 +127,8 @@ static Request load(const Command *command, char **words)
 
 int main(int count, char **arguments)
 {
-    (void)count;
+    if (count == 2 && g_str_equal(arguments[1], "--serve-names"))
+        return name_server_run();
     setlocale(LC_CTYPE, ""); /* For GLib's messages. Numbers stay as the formats need them. */
     options_parse(arguments, list_of_commands());
     char **words = report_options.words;
@@ -135,6 +138,7 @@ int main(int count, char **arguments)
     view_options.depth =
         report_options.depth == NOT_GIVEN ? command->depth : (unsigned)report_options.depth;
     Request request = load(command, words);
+    run_print_limits(platform_log(), &request.input->file.profile.run, "leakwalk-report: ");
     g_auto(Buffer) output = buffer_start();
     int status = command->run(&output.out, &request);
     const char *problem = output_save(report_options.output_path, output.bytes);

@@ -55,6 +55,8 @@ void profile_write_heading(Output *out, const Run *run)
     write_text(out, run->command);
     write_text(out, run->options);
     print(out, "\n");
+    if (run->is_native)
+        print(out, "native %llu %d\n", run->sample_bytes, run->is_attached);
     if (run->tracked)
         print(out, "tracked %u\n", run->tracked);
 }

@@ -239,6 +239,13 @@ static void take_no_walk(Records *records, Fields *fields)
     records->profile->walk.failure = text_escaped(field_text(fields) ?: "", "");
 }
 
+static void take_native(Records *records, Fields *fields)
+{
+    records->profile->run.is_native = true;
+    records->profile->run.sample_bytes = field_number(fields, INT64_MAX);
+    records->profile->run.is_attached = field_number(fields, 1);
+}
+
 static void take_epoch(Records *records, Fields *fields)
 {
     records->profile->run.start = field_number(fields, UINT64_MAX);
@@ -288,6 +295,7 @@ void records_take(Records *records, Fields *fields)
         {"graph", take_graph},
         {"no-walk", take_no_walk},
         {"epoch", take_epoch},
+        {"native", take_native},
         {"symbols", take_symbols},
         {"wrapper", take_wrapper},
         {"use", take_use},

@@ -18,6 +18,16 @@ void descriptors_note_close(unsigned first, unsigned last)
     }
 }
 
+void descriptors_keep_only(bool (*is_open)(int number))
+{
+    Addr number = 0;
+
+    for (const Descriptor *one; (one = tree_at_or_above(&descriptors, number)); number++) {
+        if (!is_open((int)(number = one->node.key)))
+            descriptors_note_close(number, number);
+    }
+}
+
 void descriptor_note_open(int number, ContextId context)
 {
     if (number < 0)

@@ -3,11 +3,12 @@
 #include "core/answers/clues.h"
 #include "core/answers/listing.h"
 #include "core/answers/loss_stacks.h"
+#include "core/answers/suppressing.h"
+#include "core/answers/suppression_files.h"
 #include "core/blame/labels.h"
 #include "report/commands/commands.h"
 #include "report/commands/graph_json.h"
-#include "report/commands/suppressing.h"
-#include "report/options/suppression_files.h"
+#include "report/symbols/object_symbols.h"
 
 /* The book's functions have no other way to it. */
 static struct {
@@ -41,11 +42,19 @@ static void add_record_to_json(const LossRecord *record, View view, bool is_erro
     json_set_clues(row, record->clues);
 }
 
+static const char *symbol_of_caller(const Call *call)
+{
+    const Range *symbol =
+        call->object ? object_symbols_function(call->object, call->address) : NULL;
+
+    return symbol ? text_intern(symbol_name(symbol)) : NULL;
+}
+
 static bool report_loss(const LossReport *report, bool prints, bool is_error)
 {
     View view = loss_stack_view(report->record->context, report_options.leak_frames);
 
-    if (record_is_suppressed(report->record, report_options.leak_frames))
+    if (record_is_suppressed(report->record, report_options.leak_frames, symbol_of_caller))
         return true;
     answer.errors += is_error;
     if (prints && answer.records) {

@@ -1,10 +1,10 @@
 #include "report/options/options.h"
 
+#include "core/answers/suppression_files.h"
 #include "core/base/option_values.h"
 #include "core/blame/labels.h"
 #include "core/blame/rule_options.h"
 #include "core/formats/massif.h"
-#include "report/options/suppression_files.h"
 #include "report/symbols/debug_files.h"
 
 #include <stdio.h>

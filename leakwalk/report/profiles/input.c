@@ -1,8 +1,8 @@
 #include "report/profiles/input.h"
 
+#include "core/formats/ignoring.h"
 #include "core/formats/profile_reader.h"
 #include "core/graph/sums.h"
-#include "report/profiles/ignoring.h"
 #include "report/profiles/saved_graph.h"
 #include "report/symbols/object_symbols.h"
 #include "report/symbols/tail_calls.h"

@@ -2,9 +2,9 @@
 
 #include "core/base/progress.h"
 #include "core/formats/graph_reader.h"
+#include "core/formats/ignoring.h"
 #include "core/graph/builder.h"
 #include "report/options/options.h"
-#include "report/profiles/ignoring.h"
 #include "report/symbols/object_symbols.h"
 #include "report/symbols/tail_calls.h"
 #include "report/types/inferred_typing.h"

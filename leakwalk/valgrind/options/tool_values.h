@@ -2,11 +2,8 @@
 #pragma once
 
 #include "core/base/option_values.h"
+#include "core/base/run_values.h"
 #include "valgrind/platform/valgrind_api.h"
-
-UInt parse_milliseconds(const HChar *argument, const HChar *seconds);
-Addr parse_mask(const HChar *argument, const HChar *value);
-Int parse_signal(const HChar *argument, const HChar *value);
 
 /* As parse_choice and parse_set, for options that can change while the program runs. A bad value
  * then only gets a warning, and these give `present`. */

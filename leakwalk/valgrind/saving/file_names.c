@@ -1,28 +1,17 @@
 #include "valgrind/saving/file_names.h"
 
+#include "core/base/run_values.h"
 #include "core/base/text.h"
 #include "valgrind/options/options.h"
 
-static const HChar *problem_with(const HChar *pattern)
+static const HChar *variable_named(const HChar *name)
 {
-    if (!*pattern)
-        return "the name is empty";
-    if (*pattern == '~')
-        return "the shell did not expand ~; write $HOME in its place";
-    for (const HChar *at = pattern; (at = VG_(strchr)(at, '%')); at += 2) {
-        const HChar *end = text_starts_with(at, "%q{") ? VG_(strchr)(at, '}') : NULL;
-
-        if (end && !VG_(getenv)(text_intern_part(at + 3, end - at - 3)))
-            return "a variable that it names is not set";
-        if (!end && (!at[1] || !VG_(strchr)("%pn", at[1])))
-            return "a % must start %p, %n, %q{VARIABLE} or %%";
-    }
-    return NULL;
+    return VG_(getenv)(name);
 }
 
 const HChar *file_name_expand(const HChar *pattern, const HChar **problem)
 {
-    if ((*problem = problem_with(pattern)))
+    if ((*problem = file_name_problem(pattern, variable_named)))
         return NULL;
 
     /* Under a made-up root, the core leaves a relative name for us to anchor. */

@@ -1,8 +1,8 @@
-#include "report/options/suppression_files.h"
+#include "core/answers/suppression_files.h"
 
 #include "core/base/option_values.h"
+#include "core/base/text.h"
 #include "core/model/leak_kinds.h"
-#include "report/host/host.h"
 
 Array *all_suppressions;
 
@@ -11,9 +11,8 @@ static enum { OPENING, NAME, KIND, FRAME, REST_OF_OTHER } expected;
 
 static bool is_for_leaks(const char *line)
 {
-    g_auto(GStrv) words = g_strsplit_set(line, ",:", 0);
-
-    return g_str_has_suffix(line, ":Leak") && g_strv_contains((const char **)words, "Memcheck");
+    return text_matches_any(line, (const char *[]){"Memcheck:Leak", "Memcheck,*:Leak",
+                                                   "*,Memcheck:Leak", "*,Memcheck,*:Leak", NULL});
 }
 
 static const char *take_kind(const char *line)
@@ -52,7 +51,7 @@ static const char *take_frame(Suppression *entry, char *line)
         frame = (FramePattern){*line == 'f' ? FRAME_FUNCTION : FRAME_OBJECT, text_intern(rest), 0};
     else if (text_starts_with(line, "src:"))
         frame = source_pattern(rest);
-    else if (!g_str_equal(line, "..."))
+    else if (strcmp(line, "...") != 0)
         return "a frame is '...', or starts with fun:, obj: or src:";
     array_add(entry->frames, &frame);
     return NULL;
@@ -80,9 +79,9 @@ static const char *take_line(char *line)
 {
     if (expected == OPENING) {
         expected = NAME;
-        return g_str_equal(line, "{") ? NULL : "an entry starts with '{' on a line of its own";
+        return strcmp(line, "{") == 0 ? NULL : "an entry starts with '{' on a line of its own";
     }
-    if (g_str_equal(line, "}"))
+    if (strcmp(line, "}") == 0)
         return take_closing();
     if (expected == KIND)
         return take_kind(line);

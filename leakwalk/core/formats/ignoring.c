@@ -1,4 +1,4 @@
-#include "report/profiles/ignoring.h"
+#include "core/formats/ignoring.h"
 
 #include "core/blame/view.h"
 

@@ -1,10 +1,8 @@
-#include "report/commands/suppressing.h"
+#include "core/answers/suppressing.h"
 
 #include "core/answers/loss_stacks.h"
+#include "core/answers/suppression_files.h"
 #include "core/blame/symbols.h"
-#include "report/host/host.h"
-#include "report/options/suppression_files.h"
-#include "report/symbols/object_symbols.h"
 
 typedef struct {
     const char *symbol; /* NULL for an allocator that is not known, which any line fits. */
@@ -17,19 +15,17 @@ const char *allocator_of(ContextId site)
 }
 
 /* Valgrind has the symbol of a function, but only the plain name of an inlined one. */
-static const char *symbol_of(const Call *call, const SourceFrame *frame)
+static const char *symbol_of(const Call *call, const SourceFrame *frame, SymbolFinder find_symbol)
 {
     if (frame->kind == SOURCE_CALLER && call->symbol)
         return call->symbol;
-    const Range *symbol = frame->kind == SOURCE_CALLER && call->object
-                              ? object_symbols_function(call->object, call->address)
-                              : NULL;
-    bool is_mangled =
-        symbol && platform_demangle(symbol_name(symbol)) != text_intern(symbol_name(symbol));
-    return is_mangled ? symbol_name(symbol) : frame->function ?: "???";
+
+    const char *symbol = frame->kind == SOURCE_CALLER ? find_symbol(call) : NULL;
+    return symbol && platform_demangle(symbol) != symbol ? symbol : frame->function ?: "???";
 }
 
-static void add_callers(Array *stack, ContextId site, unsigned frames, bool with_inlined)
+static void add_callers(Array *stack, ContextId site, unsigned frames, bool with_inlined,
+                        SymbolFinder find_symbol)
 {
     ContextId end = loss_stack_end(site, frames);
 
@@ -41,7 +37,7 @@ static void add_callers(Array *stack, ContextId site, unsigned frames, bool with
             const SourceFrame *frame = ARRAY_AT(SourceFrame, place, i);
 
             if (with_inlined || frame->kind == SOURCE_CALLER)
-                array_add(stack, &(Frame){symbol_of(call, frame), frame});
+                array_add(stack, &(Frame){symbol_of(call, frame, find_symbol), frame});
         }
     }
 }
@@ -99,24 +95,34 @@ static bool any_fits(const Array *stack, LeakKind kind)
     return false;
 }
 
+/* The native recorder sees operator new call malloc, where memcheck sees only the first. */
+static bool starts_in_allocator(ContextId site)
+{
+    return all_suppressions && frame_has_role(view_frame(view_whole(site, 1)), ROLE_ALLOCATOR);
+}
+
 /* An entry may have been made where there was no debug info, and so no inlined frames. Each bit of
  * a spelling but the lowest puts one of the allocator's frames in. */
-bool record_is_suppressed(const LossRecord *record, unsigned frames)
+bool record_is_suppressed(const LossRecord *record, unsigned frames, SymbolFinder find_symbol)
 {
     const char *allocators[MOST_ALLOCATOR_FRAMES + 1] = {allocator_of(record->context)};
     unsigned count = 1;
 
     while (allocators[0] && (allocators[count] = loss_stack_inner_allocator(allocators[count - 1])))
         count++;
-    for (unsigned spelling = 2; all_suppressions && spelling < 2U << count; spelling++) {
-        g_autoptr(Array) stack = NEW_ARRAY(Frame);
+    for (unsigned spelling = starts_in_allocator(record->context) ? 0 : 2;
+         all_suppressions && spelling < 2U << count; spelling++) {
+        Array *stack = NEW_ARRAY(Frame);
 
         for (unsigned i = count; i-- > 0;) {
             if (spelling >> (i + 1) & 1)
                 array_add(stack, &(Frame){allocators[i], NULL});
         }
-        add_callers(stack, record->context, frames, spelling & 1);
-        if (any_fits(stack, record->kind))
+        add_callers(stack, record->context, frames, spelling & 1, find_symbol);
+
+        bool fits = any_fits(stack, record->kind);
+        array_delete(stack);
+        if (fits)
             return true;
     }
     return false;

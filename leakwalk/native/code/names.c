@@ -1,0 +1,169 @@
+/* report/symbols/name_server.h describes the questions and the answers. */
+#include "native/code/names.h"
+
+#include "core/base/text.h"
+#include "core/blame/source_frame.h"
+#include "native/code/loaded.h"
+#include "native/host/host.h"
+#include "native/options/options.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static struct {
+    bool was_started;
+    int process, socket; /* The socket is negative if there is nobody to ask. */
+    char buffer[4096];
+    ssize_t used, length;
+} server;
+
+/* By system calls: fork would run the program's handlers, and posix_spawn would call its malloc. */
+static void start_server(void)
+{
+    char *const arguments[] = {(char *)options.report_program, "--serve-names", NULL};
+    int ends[2];
+
+    server.was_started = true;
+    server.socket = -1;
+    if (!options.reads_lines || !options.report_program ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return;
+    if ((server.process = (int)syscall(SYS_clone, SIGCHLD, 0L, 0L, 0L, 0L)) == 0) {
+        dup2(ends[1], STDIN_FILENO);
+        dup2(ends[1], STDOUT_FILENO);
+        syscall(SYS_execve, arguments[0], arguments, (char *[]){NULL});
+        syscall(SYS_exit_group, 1);
+    }
+    close(ends[1]);
+    server.socket = ends[0];
+}
+
+static void hang_up(void)
+{
+    close(server.socket);
+    server.socket = -1;
+}
+
+void names_finish(void)
+{
+    if (server.was_started && server.process > 0) {
+        hang_up();
+        waitpid(server.process, NULL, 0);
+    }
+}
+
+/* NULL if the field is empty, or there is no answer. */
+static const char *read_field(void)
+{
+    Buffer field = buffer_start();
+
+    while (server.socket >= 0) {
+        if (server.used == server.length) {
+            server.used = 0;
+            if ((server.length = read(server.socket, server.buffer, sizeof server.buffer)) <= 0) {
+                hang_up();
+                break;
+            }
+        }
+        if (!server.buffer[server.used++])
+            break;
+        buffer_add(&field, server.buffer[server.used - 1]);
+    }
+    const char *text = text_finish(&field);
+    return *text && server.socket >= 0 ? text : NULL;
+}
+
+static unsigned read_number(void)
+{
+    return strtoul(read_field() ?: "0", NULL, 10);
+}
+
+PRINTF_LIKE(1, 2) static void ask(const char *format, ...)
+{
+    Buffer question = buffer_start();
+    va_list arguments;
+
+    if (!server.was_started)
+        start_server();
+    va_start(arguments, format);
+    platform_print(&question.out, format, arguments);
+    va_end(arguments);
+    if (server.socket >= 0 &&
+        !write_whole(server.socket, question.bytes->elements, question.bytes->count))
+        hang_up();
+    buffer_destroy(&question);
+}
+
+static void ask_for_frames(Array *frames, const CodeObject *object, Addr address)
+{
+    const ObjectIdentity *identity = &object->identity;
+
+    ask("frames%c%lu%c%s%c%s%c%s%c%u%c%u%c", 0, address - object->bias, 0, object->path, 0,
+        identity->build_id ?: "", 0, identity->debug_link ?: "", 0, identity->debug_link_crc, 0,
+        identity->text_checksum, 0);
+    for (unsigned count = read_number(); count > 0; count--) {
+        SourceFrame frame = {.function = read_field()};
+
+        frame.directory = read_field();
+        frame.shown_file = frame.file = read_field();
+        frame.line = read_number();
+        array_add(frames, &frame);
+    }
+}
+
+static const char *symbol_at(const CodeObject *object, Addr address)
+{
+    const ElfSymbol *symbol =
+        object ? elf_symbol_at(object_opened(object)->symbols, address - object->bias) : NULL;
+
+    return symbol ? text_intern(symbol->name) : NULL;
+}
+
+const char *names_symbol_of(const Call *call)
+{
+    return symbol_at(call->object, call->address);
+}
+
+Array *platform_frames_at(const CodeObject *object, Addr address)
+{
+    Array *frames = NEW_ARRAY(SourceFrame);
+
+    if (object && !object->is_replacement)
+        ask_for_frames(frames, object, address);
+    if (!array_size(frames))
+        array_add(frames, &(SourceFrame){0});
+
+    SourceFrame *caller = array_last(frames);
+    const char *symbol = caller->function ? NULL : symbol_at(object, address);
+    if (symbol)
+        caller->function = platform_demangle(symbol);
+    return frames;
+}
+
+void platform_each_function(const CodeObject *object, FunctionVisitor visit, void *data)
+{
+    const Array *symbols = object_opened(object)->symbols;
+
+    for (size_t i = 0; i < array_size(symbols); i++) {
+        const ElfSymbol *symbol = array_at(symbols, i);
+
+        if (symbol->is_function && !visit(symbol->name, symbol->start + object->bias, data))
+            return;
+    }
+}
+
+const char *platform_demangle(const char *name)
+{
+    if (!text_starts_with(name, "_Z") && !text_starts_with(name, "_R"))
+        return text_intern(name);
+    ask("demangle%c%s%c", 0, name, 0);
+    /* Blame passes over operator new by that name. */
+    return read_field()
+               ?: text_intern(text_starts_with(name, "_Znw")   ? "operator new"
+                              : text_starts_with(name, "_Zna") ? "operator new[]"
+                                                               : name);
+}

@@ -1,0 +1,25 @@
+/* Births and deaths of the program's blocks, from any thread. A thread that is alone changes the
+ * ledger itself, so the peak and the timeline are exact. Others keep tallies. */
+#pragma once
+
+#include "native/counting/threads.h"
+#include "record/blocks/block.h"
+
+/* Starts the ledger afresh, as the options say. The caller has halted the threads. */
+void counts_start(size_t header_bytes);
+
+/* The caller holds its thread's lock, and for a birth has taken its stack. `dead` is a block that
+ * has been taken from its cell. `born` has its start and sizes. Either can be NULL. */
+void counts_change(Thread *thread, const Block *dead, Block *born, const char *allocator);
+
+/* Whether the heap has grown by --write-at since this last said so. Any thread may ask. */
+extern bool counts_have_grown;
+
+static inline bool counts_take_growth(void)
+{
+    return UNLIKELY(__atomic_load_n(&counts_have_grown, __ATOMIC_RELAXED)) &&
+           __atomic_exchange_n(&counts_have_grown, false, __ATOMIC_RELAXED);
+}
+
+/* Sets the clock. The caller holds the recorder's lock. */
+void counts_tick(void);

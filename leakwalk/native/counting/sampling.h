@@ -1,0 +1,41 @@
+/* --sample. Points are strewn at random over the bytes that a thread allocates, and a block is
+ * recorded if it has one. It then stands for as many blocks as the inverse of that chance, so every
+ * sum is an unbiased estimate. */
+#pragma once
+
+#include "native/counting/threads.h"
+#include "record/blocks/block.h"
+
+/* The mean distance between points, or 0 to record every block. */
+extern ULong sampling_bytes;
+
+/* A count of the recorded blocks by a hash of their address, so that most frees look no further. */
+extern uint16_t sampling_filter[1 << 16];
+
+static inline uint16_t *sampling_counter(Addr start)
+{
+    return &sampling_filter[(uint32_t)(start >> 3) * 0x9e3779b1U >> 16];
+}
+
+bool sampling_reach_point(void);
+
+static inline bool sampling_passes_over(size_t size)
+{
+    return sampling_bytes &&
+           (LIKELY((this_thread.until_sample -= (Long)size + 1) > 0) || !sampling_reach_point());
+}
+
+static inline bool sampling_rules_out(Addr start)
+{
+    return sampling_bytes && LIKELY(!__atomic_load_n(sampling_counter(start), __ATOMIC_RELAXED));
+}
+
+/* A block's stamp, which decides how its weight is rounded. */
+unsigned sampling_draw_stamp(void);
+
+/* What a recorded block stands for. */
+typedef struct {
+    Long bytes, blocks;
+} Weight;
+
+Weight sampling_weight(const Block *block);

@@ -1,0 +1,72 @@
+/* The threads that have allocated, and the locks among them.
+ *
+ * Each has a lock of its own, which it holds while it changes any record, and which no other thread
+ * wants but to halt them all. The order is: the list of threads, then threads' locks, then the
+ * recorder's. While only one thread has ever allocated, its own lock stands for the recorder's. */
+#pragma once
+
+#include "native/counting/stacks.h"
+#include "native/counting/tallies.h"
+
+#include <pthread.h>
+
+typedef struct Thread {
+    pthread_mutex_t lock;
+    int kernel_id;
+    bool is_alone;
+    struct Thread *next;
+    Addr latest_block; /* If it is freed before the thread's next allocation, it was temporary. */
+    unsigned milliseconds, stride, until_clock; /* Of its looks at the clock. */
+    Tallies tallies;
+    StackMemory stack;
+} Thread;
+
+typedef struct {
+    Thread *thread;
+    /* In the recorder or the allocator. A call from there, or from a signal handler that has
+     * interrupted it, is passed on and not recorded. */
+    volatile bool is_inside;
+    volatile bool has_lock, is_saving;
+    volatile int put_off_signal; /* One that came while it had a lock. */
+    bool frees_quietly; /* In a copy of the process: a free only takes the block from its cell. */
+    Long until_sample;
+    ULong random;
+} ThreadState;
+
+/* Any other model of TLS can call malloc. */
+extern __thread ThreadState this_thread __attribute__((tls_model("initial-exec")));
+
+extern bool threads_are_halting;
+
+Thread *thread_add(void);
+void thread_wait_for_halt(void);
+
+/* NULL if there is no memory for it. */
+static inline Thread *thread_self(void)
+{
+    return LIKELY(this_thread.thread) ? this_thread.thread : thread_add();
+}
+
+static inline void thread_lock(Thread *thread)
+{
+    this_thread.has_lock = true;
+    if (UNLIKELY(__atomic_load_n(&threads_are_halting, __ATOMIC_RELAXED)))
+        thread_wait_for_halt();
+    pthread_mutex_lock(&thread->lock);
+}
+
+static inline void thread_unlock(Thread *thread)
+{
+    pthread_mutex_unlock(&thread->lock);
+    this_thread.has_lock = false;
+}
+
+/* Takes every lock, and folds every tally in. Threads run on until they next allocate or free. The
+ * caller holds no lock. False, with none taken, if a thread has kept its own for seconds, as after
+ * a longjmp out of a signal handler. */
+bool threads_halt(void);
+void threads_resume(void);
+
+/* These two are for a halt. The second is for the child of a fork. */
+void threads_forget_stacks(void);
+void threads_keep_only_self(void);

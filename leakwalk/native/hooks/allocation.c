@@ -1,0 +1,204 @@
+/* The wrappers of malloc's family. A block leaves its cell before the allocator has it back, and
+ * gets one only afterwards, so no two threads ever want the same cell. */
+#include "native/counting/cells.h"
+#include "native/counting/sampling.h"
+#include "native/hooks/entry.h"
+#include "native/options/options.h"
+
+#include <errno.h>
+
+/* What a larger block was used for before stays in it, since to clear it could make it resident. */
+enum { LARGEST_CLEARED = 16384 };
+
+/* For dlsym, while it finds the allocator. */
+static struct {
+    _Alignas(16) char bytes[4096];
+    size_t used;
+} early;
+
+static void *allocate_early(size_t size)
+{
+    if (size > sizeof early.bytes - early.used)
+        return NULL;
+    early.used += ROUND_UP(size, 16);
+    return early.bytes + early.used - ROUND_UP(size, 16);
+}
+
+static bool is_early(const void *memory)
+{
+    return (Addr)memory - (Addr)early.bytes < sizeof early.bytes;
+}
+
+static inline bool enter_for(size_t size)
+{
+    if (!call_is_recorded() || sampling_passes_over(size))
+        return false;
+    enter();
+    return true;
+}
+
+/* A stale pointer in recycled memory would hide a leak, so all from `kept` on is cleared. */
+static inline Block prepare(void *memory, size_t size, size_t kept)
+{
+    size_t usable = next.malloc_usable_size ? next.malloc_usable_size(memory) : size;
+
+    if (options_want_walks() && kept < usable && usable - kept <= LARGEST_CLEARED)
+        memset((char *)memory + kept, 0, usable - kept);
+    return (Block){(Addr)memory, size, .padding = MIN(usable - size, ~0U)};
+}
+
+/* Inline, so that the unwinder has only one frame of ours to pass. */
+static inline __attribute__((always_inline)) void *leave_with(void *memory, size_t size,
+                                                              size_t kept, const char *allocator)
+{
+    Thread *thread = memory ? thread_self() : NULL;
+
+    if (LIKELY(thread)) {
+        Block born = prepare(memory, size, kept);
+
+        stack_take(&thread->stack);
+        thread_lock(thread);
+        if (LIKELY(is_recording()))
+            counts_change(thread, NULL, &born, allocator);
+        thread_unlock(thread);
+    }
+    leave();
+    return memory;
+}
+
+EXPORTED void *malloc(size_t size)
+{
+    if (UNLIKELY(!NEXT(malloc)))
+        return allocate_early(size);
+    return enter_for(size) ? leave_with(next.malloc(size), size, 0, "malloc") : next.malloc(size);
+}
+
+EXPORTED void *calloc(size_t count, size_t size)
+{
+    if (UNLIKELY(!NEXT(calloc)))
+        return allocate_early(count * size);
+    return enter_for(count * size)
+               ? leave_with(next.calloc(count, size), count * size, count * size, "calloc")
+               : next.calloc(count, size);
+}
+
+#define FORWARD(name, size, ...)                                                                   \
+    (NEXT(name) && enter_for(size) ? leave_with(next.name(__VA_ARGS__), size, 0, #name)            \
+                                   : next.name(__VA_ARGS__))
+
+EXPORTED void *memalign(size_t alignment, size_t size)
+{
+    return FORWARD(memalign, size, alignment, size);
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size)
+{
+    return FORWARD(aligned_alloc, size, alignment, size);
+}
+
+EXPORTED void *valloc(size_t size)
+{
+    return FORWARD(valloc, size, size);
+}
+
+/* An allocator that lacks it leaves it to glibc, whose blocks we could not measure. */
+EXPORTED void *pvalloc(size_t size)
+{
+    size_t page = getpagesize();
+
+    return size > ROUND_UP(size, page) ? NEXT(pvalloc)(size) : memalign(page, ROUND_UP(size, page));
+}
+
+EXPORTED int posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    if (!NEXT(posix_memalign) || !enter_for(size))
+        return next.posix_memalign(memory, alignment, size);
+
+    int error = next.posix_memalign(memory, alignment, size);
+    leave_with(error ? NULL : *memory, size, 0, "posix_memalign");
+    return error;
+}
+
+static void free_recorded(void *memory)
+{
+    enter();
+
+    Thread *thread = thread_self();
+    Block dead;
+    if (LIKELY(thread)) {
+        thread_lock(thread);
+        if (LIKELY(is_recording() && cells_take((Addr)memory, &dead)))
+            counts_change(thread, &dead, NULL, NULL);
+        thread_unlock(thread);
+    }
+    next.free(memory);
+    leave();
+}
+
+EXPORTED void free(void *memory)
+{
+    if (!memory || UNLIKELY(is_early(memory) || !NEXT(free)))
+        return;
+    if (LIKELY(call_is_recorded()) && !sampling_rules_out((Addr)memory))
+        free_recorded(memory);
+    else if (UNLIKELY(this_thread.frees_quietly))
+        cells_take((Addr)memory, &(Block){0});
+    else
+        next.free(memory);
+}
+
+/* The lock is held throughout, so that no walk meets the pointers of a block that has no cell. */
+static void *resize(Thread *thread, void *old, size_t size, bool records_new)
+{
+    Block dead;
+    Block born;
+    size_t kept = next.malloc_usable_size ? next.malloc_usable_size(old) : size;
+    bool was_known = is_recording() && cells_take((Addr)old, &dead);
+    void *memory = next.realloc(old, size);
+    int error = errno;
+
+    if (!memory && size) {
+        if (was_known)
+            cells_add(&dead);
+        return NULL;
+    }
+    if ((records_new &= memory && is_recording()))
+        born = prepare(memory, size, kept);
+    counts_change(thread, was_known ? &dead : NULL, records_new ? &born : NULL, "realloc");
+    errno = error;
+    return memory;
+}
+
+EXPORTED void *realloc(void *old, size_t size)
+{
+    if (UNLIKELY(is_early(old))) {
+        void *moved = malloc(size);
+
+        return moved
+                   ? memcpy(moved, old, MIN(size, (size_t)(early.bytes + early.used - (char *)old)))
+                   : NULL;
+    }
+    if (!old)
+        return FORWARD(realloc, size, NULL, size);
+    if (!NEXT(realloc) || !call_is_recorded())
+        return next.realloc(old, size);
+
+    bool records_new = !sampling_passes_over(size);
+    if (!records_new && sampling_rules_out((Addr)old))
+        return next.realloc(old, size);
+    enter();
+
+    Thread *thread = thread_self();
+    void *memory;
+    if (LIKELY(thread)) {
+        if (records_new)
+            stack_take(&thread->stack);
+        thread_lock(thread);
+        memory = resize(thread, old, size, records_new);
+        thread_unlock(thread);
+    } else {
+        memory = next.realloc(old, size);
+    }
+    leave();
+    return memory;
+}

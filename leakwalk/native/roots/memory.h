@@ -1,0 +1,14 @@
+/* The memory of a copy of the process, as record/process/process.h and record/blocks/all_blocks.h
+ * ask about it. */
+#pragma once
+
+#include "native/host/regions.h"
+
+/* As they were when memory_survey was called. */
+extern Array *surveyed_regions;
+
+/* Comes before each scan, and abandons the walk if there is no /proc. */
+void memory_survey(Arena *arena);
+
+/* How many bytes of [start, end) are in RAM or in swap. 0 if that is not known. */
+size_t memory_resident_in(Addr start, Addr end);

@@ -1,0 +1,79 @@
+#include "report/symbols/name_server.h"
+
+#include "report/host/host.h"
+#include "report/symbols/object_symbols.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    HashNode node; /* Keyed by all that describes it, as interned text. */
+    const CodeObject *object;
+} Known;
+
+/* NULL if it is empty, or the input has ended. */
+static const char *read_field(void)
+{
+    static char *field;
+    static size_t room;
+
+    return getdelim(&field, &room, '\0', stdin) > 1 ? text_intern(field) : NULL;
+}
+
+static ULong read_number(void)
+{
+    return strtoull(read_field() ?: "0", NULL, 10);
+}
+
+static void write_field(const char *text)
+{
+    printf("%s%c", text ?: "", 0);
+}
+
+static const CodeObject *read_object(void)
+{
+    static HashTable all_known;
+    CodeObject object = {.path = read_field() ?: ""};
+
+    object.identity.build_id = read_field();
+    object.identity.debug_link = read_field();
+    object.identity.debug_link_crc = read_number();
+    object.identity.text_checksum = read_number();
+
+    const char *key = text_format("%s %s %u", object.path, object.identity.build_id ?: "",
+                                  object.identity.text_checksum);
+    Known *known = HASH_NODE(Known, all_known, (uintptr_t)key);
+    if (!known->object) {
+        known->object = object_add(object);
+        object_symbols_take(
+            &(ProfileFile){.profile.objects = {known->object->id, known->object->id + 1}});
+    }
+    return known->object;
+}
+
+static void answer_frames(void)
+{
+    Addr offset = read_number();
+    g_autoptr(Array) frames = platform_frames_at(read_object(), offset);
+
+    write_field(text_brief("%zu", array_size(frames)));
+    for (size_t i = 0; i < array_size(frames); i++) {
+        const SourceFrame *frame = array_at(frames, i);
+
+        write_field(frame->function);
+        write_field(frame->directory);
+        write_field(frame->file);
+        write_field(text_brief("%u", frame->line));
+    }
+}
+
+int name_server_run(void)
+{
+    for (const char *question; (question = read_field()); fflush(stdout)) {
+        if (g_str_equal(question, "frames"))
+            answer_frames();
+        else
+            write_field(platform_demangle(read_field() ?: ""));
+    }
+    return 0;
+}

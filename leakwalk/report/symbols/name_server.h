@@ -1,0 +1,9 @@
+/* Gives names to the native recorder, which reads no debug info itself. It asks on standard input,
+ * and is answered on standard output. Each field ends with a NUL, and numbers are decimal.
+ *
+ *   frames OFFSET PATH BUILD_ID DEBUG_LINK CRC CHECKSUM  ->  COUNT (FUNCTION FOLDER FILE LINE)...
+ *   demangle NAME                                        ->  NAME */
+#pragma once
+
+/* Until the input ends. Gives the exit status. */
+int name_server_run(void);
