@@ -3,6 +3,7 @@
 #include "core/answers/chain_text.h"
 #include "core/answers/node_labels.h"
 #include "core/answers/why.h"
+#include "core/blame/interpreters.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 #include "core/graph/typing.h"
@@ -96,7 +97,7 @@ void types_print(Output *out, const Graph *graph, unsigned most)
                   text_share_in_column(((Share){0, rank->bytes, rank->blocks})),
                   has_types ? "type" : "class", rank->label);
     }
-    if (has_types)
+    if (has_types || (array_size(ranks) && interpreter_is_present()))
         print(out, "%s of no known type, out of %s B\n", text_share_in_column(unknown),
               text_number(all_bytes));
     else if (!array_size(ranks))

@@ -28,6 +28,7 @@ ForeignHeap *foreign_heaps;
 static Table entries;
 static Entry *unused_entries;
 static AddressMap own_memory = {.record_size = sizeof(MappedRange)};
+static AddressMap pool_memory = {.record_size = sizeof(MappedRange)};
 
 ForeignHeap *foreign_heap_create(void)
 {
@@ -142,6 +143,15 @@ Addr foreign_pool_of(const Block *stored)
     return ((const Entry *)stored)->pool;
 }
 
+BlockTraits foreign_block_traits(const ForeignHeap *heap, Addr start)
+{
+    if (!heap->is_pool)
+        return heap->traits_of ? heap->traits_of(start) : (BlockTraits){0};
+    return (BlockTraits){.is_collectable =
+                             heap->keeps_every_block ||
+                             foreign_pool_of(block_index_at_or_below(heap->blocks, start))};
+}
+
 void foreign_set_default_pool(ForeignHeap *heap, unsigned thread, unsigned serial, Addr pool)
 {
     *HASH_NODE(DefaultPool, heap->default_pools, thread) = (DefaultPool){{thread}, serial, pool};
@@ -195,24 +205,39 @@ unsigned foreign_padding(const ForeignHeap *heap, const Block *stored)
     return limit > end ? limit - end : 0;
 }
 
-void foreign_set_own_memory(Addr start, size_t length, bool is_own)
+/* With no map, it is nobody's. */
+static void give_memory(AddressMap *map, Addr start, size_t length)
 {
     if (!length)
         return;
     range_remove(&own_memory, start, start + length - 1, NULL, NULL);
-    if (!is_own)
+    range_remove(&pool_memory, start, start + length - 1, NULL, NULL);
+    if (!map)
         return;
-    const MappedRange *below = range_from(&own_memory, start - 1);
+    const MappedRange *below = range_from(map, start - 1);
     Addr first = below && range_last(below) == start - 1 ? below->first : start;
-    range_remove(&own_memory, first, start, NULL, NULL);
-    range_add(&own_memory, first, start + length - 1, &(MappedRange){0});
+    range_remove(map, first, start, NULL, NULL);
+    range_add(map, first, start + length - 1, &(MappedRange){0});
+}
+
+void foreign_set_own_memory(Addr start, size_t length, bool is_own)
+{
+    give_memory(is_own ? &own_memory : NULL, start, length);
+}
+
+void foreign_set_pool_memory(Addr start, size_t length)
+{
+    give_memory(&pool_memory, start, length);
 }
 
 bool foreign_is_own_memory(Addr address, Addr *last)
 {
     const MappedRange *range = range_from(&own_memory, address);
-    bool is_own = range && range->first <= address;
+    const MappedRange *pools = pools_are_hidden ? NULL : range_from(&pool_memory, address);
 
+    if (pools && (!range || pools->first < range->first))
+        range = pools;
+    bool is_own = range && range->first <= address;
     *last = !range ? ~(Addr)0 : is_own ? range_last(range) : range->first - 1;
     return is_own;
 }

@@ -6,6 +6,7 @@
 
 #include "core/base/containers.h"
 #include "record/blocks/block_index.h"
+#include "record/blocks/pool_chunks.h"
 
 typedef struct ForeignHeap ForeignHeap;
 
@@ -21,6 +22,9 @@ struct ForeignHeap {
     BlockTraits (*traits_of)(Addr start); /* Or NULL. */
     bool gives_raw_memory;                /* The program cannot rely on what a new block holds. */
     bool has_default_pools; /* So a block that realloc moves does not stay in its pool. */
+    bool has_headers;       /* A pool's address is that of a block, which ends with it. */
+    bool is_pool;           /* See pool_chunks.h. */
+    bool keeps_every_block; /* As if each were in a pool, so that none is ever lost. */
     ForeignHeap *next;
 };
 
@@ -28,10 +32,17 @@ extern ForeignHeap *foreign_heaps;
 
 ForeignHeap *foreign_heap_create(void);
 
+static inline bool foreign_is_hidden(const ForeignHeap *heap)
+{
+    return pools_are_hidden && heap->is_pool;
+}
+
+BlockTraits foreign_block_traits(const ForeignHeap *heap, Addr start);
+
 /* `heap` is NULL for our own allocator. */
 static inline BlockTraits foreign_traits(const ForeignHeap *heap, Addr start)
 {
-    return heap && heap->traits_of ? heap->traits_of(start) : (BlockTraits){0};
+    return heap ? foreign_block_traits(heap, start) : (BlockTraits){0};
 }
 
 /* Gives the stored record. No block of this heap may start at the same address. `pool` can be 0. */
@@ -73,6 +84,9 @@ unsigned foreign_padding(const ForeignHeap *heap, const Block *stored);
 
 /* Memory that a foreign allocator keeps for itself. It is never a root. */
 void foreign_set_own_memory(Addr start, size_t length, bool is_own);
+
+/* The same for a pool, whose memory is a root while pools are hidden. */
+void foreign_set_pool_memory(Addr start, size_t length);
 
 /* Also gives the last byte for which the answer is the same. */
 bool foreign_is_own_memory(Addr address, Addr *last);

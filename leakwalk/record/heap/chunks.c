@@ -14,7 +14,7 @@ static AddressRange latest_left = {1, 0};
 static bool is_content(const Block *block, Addr start, size_t size)
 {
     return block->size <= start + size - block->start &&
-           (block->start != start || block->owner.site != SITE_CHUNKS ||
+           (block->start != start || !site_is_of_chunks(block->owner.site) ||
             block->size + block->padding < size);
 }
 

@@ -18,11 +18,33 @@ void foreign_free_pool(ForeignHeap *heap, Addr pool, ContextId context)
         foreign_free(heap, block->start, context);
 }
 
-/* Gives the block's new owner. */
-static Owner uncount(const Block *chunk)
+typedef struct {
+    HashNode node; /* Keyed by the site that counted the chunk. */
+    SiteId site;
+} PoolSite;
+
+/* Another site with the same stack and allocator. The context keeps the one that it has. */
+static SiteId pool_site_like(SiteId counted)
 {
+    static HashTable made;
+    PoolSite *like = HASH_NODE(PoolSite, made, counted);
+    Site site = *site_by_id(counted);
+
+    if (!like->site) {
+        like->site = sites_add(&heap_ledger.sites, (Site){site.context, site.tag, .ignored = true});
+        sites_assign(&heap_ledger.sites, site.context, counted);
+        site_give_to_pools(like->site);
+    }
+    return like->site;
+}
+
+/* Gives the block's new owner. */
+static Owner uncount(const ForeignHeap *carver, const Block *chunk)
+{
+    if (carver->is_pool && site_is_of_chunks(chunk->owner.site))
+        return chunk->owner;
     heap_commit(0, heap_note_death(chunk, DEATH_CARVED, CONTEXT_UNKNOWN));
-    return (Owner){SITE_CHUNKS, 0};
+    return (Owner){carver->is_pool ? pool_site_like(chunk->owner.site) : SITE_CHUNKS, 0};
 }
 
 /* Chunks nest, so the one that still counts need not be the first that is found. */
@@ -34,7 +56,7 @@ static bool claim_foreign_chunk(const ForeignHeap *heap, Addr start)
         Block *chunk = other == heap ? NULL : foreign_at_or_below(other, start);
 
         if (chunk && block_holds(chunk, start)) {
-            chunk->owner = uncount(chunk);
+            chunk->owner = uncount(heap, chunk);
             found = true;
         }
     }
@@ -42,17 +64,21 @@ static bool claim_foreign_chunk(const ForeignHeap *heap, Addr start)
 }
 
 /* Gives whether it was an allocator's own already. */
-static bool claim_memory(Addr start, size_t size)
+static bool claim_memory(const ForeignHeap *heap, Addr start, size_t size)
 {
     AddressRange around;
     Addr last;
     Block chunk;
 
     if (allocator_find(start, &chunk))
-        allocator_set_owner(chunk.start, uncount(&chunk));
+        allocator_set_owner(chunk.start, uncount(heap, &chunk));
     else if (foreign_is_own_memory(start, &last) && start + size - 1 <= last)
         return true;
-    else if (process_memory_around(start, size, &around))
+    else if (!process_memory_around(start, size, &around))
+        return false;
+    else if (heap->is_pool)
+        foreign_set_pool_memory(around.first, around.last - around.first + 1);
+    else
         foreign_set_own_memory(around.first, around.last - around.first + 1, true);
     return false;
 }
@@ -75,7 +101,7 @@ bool foreign_allocate(ForeignHeap *heap, ForeignBlock wanted)
         was_free = false;
     }
     bool was_own = !claim_foreign_chunk(heap, block.start) && wanted.is_carved &&
-                   claim_memory(block.start, block.size + block.padding);
+                   claim_memory(heap, block.start, block.size + block.padding);
     heap_commit(heap_note_birth(foreign_add(heap, &block, wanted.pool)), 0);
     return was_own && was_free;
 }

@@ -22,6 +22,23 @@ static HChar *split(HChar *separator)
     return separator;
 }
 
+/* operator new[] and an ABI tag end with a bracket too. */
+static const HChar *parse_slot(HChar *text, Description *description)
+{
+    enum { LAST_SLOT = 99 };
+    HChar *bracket = VG_(strrchr)(text, '[');
+    HChar *end;
+
+    description->slot = NO_SLOT;
+    if (!bracket || !is_digit(bracket[1]))
+        return NULL;
+    Long slot = VG_(strtoll10)(split(bracket), &end);
+    if (VG_(strcmp)(text_trim(end), "]") != 0 || slot < 0 || slot > LAST_SLOT)
+        return "a table's slot is a number up to 99, as in pool_get[0]";
+    description->slot = (Int)slot;
+    return NULL;
+}
+
 static const HChar *parse_function(HChar *text, Description *description)
 {
     HChar *plus = VG_(strrchr)(text, '+');
@@ -39,7 +56,7 @@ static const HChar *parse_function(HChar *text, Description *description)
 static const HChar *parse_arguments(HChar *list, Description *description)
 {
     static const HChar *const names[] = {"size",    "count", "ptr",   "&ptr", "pool", "&out",
-                                         "&usable", "paged", "extra", "_",    NULL};
+                                         "&usable", "paged", "extra", "link", "_",    NULL};
     HChar *next = *text_trim(list) ? list : NULL;
 
     for (Int kind = 0; kind < TAKES_KINDS; kind++)
@@ -50,8 +67,9 @@ static const HChar *parse_arguments(HChar *list, Description *description)
         next = split(VG_(strchr)(word, ','));
         Int kind = index_of(word, names);
         if (kind < 0)
-            return "an argument is size, count, ptr, &ptr, pool, &out, &usable, paged, extra, or _ "
-                   "to pass over it";
+            return "an argument is size, count, ptr, &ptr, pool, &out, &usable, paged, extra, "
+                   "link, "
+                   "or _ to pass over it";
         if (position == MOST_ARGUMENTS)
             return "a function can have at most 12 arguments";
         if (kind < TAKES_KINDS && description->position[kind] != NOT_TAKEN)
@@ -70,9 +88,12 @@ static const HChar *check_arguments(const Description *description)
     if ((role <= DOES_BATCH || role == DOES_ROUND) && position[TAKES_SIZE] == NOT_TAKEN &&
         position[TAKES_SIZE_IN_WHOLE_PAGES] == NOT_TAKEN)
         return "this role needs the argument size";
-    if ((role_replaces_a_block(role) || role == DOES_TELL_USABLE || role == DOES_FREE) &&
+    if ((role_replaces_a_block(role) || role == DOES_TELL_USABLE || role == DOES_FREE ||
+         role == DOES_FREE_LIST) &&
         position[TAKES_POINTER] == NOT_TAKEN && position[TAKES_POINTER_BY_REFERENCE] == NOT_TAKEN)
         return "this role needs the argument ptr or &ptr";
+    if (description->slot != NO_SLOT && (description->offset || role_is_landmark(role)))
+        return "a table's slot needs a function's name, and a role that works on blocks";
     return role >= DOES_DESTROY && position[TAKES_POOL] == NOT_TAKEN
                ? "this role needs the argument pool"
                : NULL;
@@ -80,9 +101,10 @@ static const HChar *check_arguments(const Description *description)
 
 static const HChar *parse(HChar *text, Description *description)
 {
-    static const HChar *const roles[] = {"alloc", "zalloc",  "realloc",  "reallocf", "resize",
-                                         "batch", "strdup",  "usable",   "round",    "upkeep",
-                                         "free",  "destroy", "dissolve", "select",   NULL};
+    static const HChar *const roles[] = {
+        "alloc",    "zalloc",  "realloc", "reallocf", "resize", "batch",    "strdup", "create",
+        "usable",   "round",   "upkeep",  "inspect",  "free",   "freelist", "wrap",   "shutdown",
+        "teardown", "destroy", "clear",   "dissolve", "select", NULL};
     static const HChar *const conventions[] = {"", "@regparm", "@fastcall", NULL};
     HChar *role = split(VG_(strrchr)(text, '='));
     HChar *arguments = role ? split(VG_(strchr)(role, '(')) : NULL;
@@ -92,13 +114,13 @@ static const HChar *parse(HChar *text, Description *description)
         return "write FUNCTION=ROLE(ARGUMENTS), as in pool_get=alloc(pool,size)";
     if (index_of(role, roles) < 0)
         return "the role is alloc, zalloc, realloc, reallocf, resize, batch, strdup, usable, "
-               "round, "
-               "free, destroy, dissolve, select or upkeep";
+               "round, free, freelist, create, clear, destroy, dissolve, select, upkeep, wrap, "
+               "inspect, shutdown or teardown";
     if (index_of(convention, conventions) < 0)
         return "only @regparm or @fastcall can follow the arguments";
     description->role = index_of(role, roles);
     description->convention = index_of(convention, conventions);
-    return parse_function(text, description)
+    return parse_slot(text, description) ?: parse_function(text, description)
                ?: parse_arguments(arguments, description) ?: check_arguments(description);
 }
 

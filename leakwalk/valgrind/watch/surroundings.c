@@ -4,6 +4,7 @@
 #include "valgrind/code/functions.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/stacks/threads.h"
+#include "valgrind/watch/landmarks.h"
 #include "valgrind/watch/watchlist.h"
 
 void process_describe_call(Call *call)
@@ -16,6 +17,7 @@ void process_describe_call(Call *call)
     /* An allocator that is watched by its offset is the end of its stack, and has not left. */
     call->has_unnamed_callee =
         call->target_object && !function_at(key.target).name && !watchlist_find(key.target);
+    landmarks_mark_call(call);
 }
 
 /* A static array is known by its symbol, and other memory by its mapping. */

@@ -7,6 +7,9 @@
 #include "valgrind/stacks/capture.h"
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/watch/boehm.h"
+#include "valgrind/watch/landmarks.h"
+#include "valgrind/watch/pools.h"
+#include "valgrind/watch/relays.h"
 #include "valgrind/watch/watchlist.h"
 
 /* A thread's outermost call to one heap, of a function whose result matters. */
@@ -36,13 +39,46 @@ void watcher_init(void)
     calls_of_thread = NEW_ZEROED(ActiveCalls, VG_N_THREADS);
 }
 
-Bool watcher_is_inside(ThreadId thread)
+static ActiveCalls *active_calls(ThreadId thread)
 {
     ActiveCalls *active = &calls_of_thread[thread];
 
     while (active->depth && !recorder_is_watching(thread, active->calls[active->depth - 1].sp))
         active->depth--; /* It was left by longjmp or an exception. */
-    return active->depth > 0;
+    return active;
+}
+
+/* Whether what is allocated during a call is the allocator's own. */
+static Bool takes_chunks(const WatchedFunction *function)
+{
+    return function->description.role != DOES_INSPECT &&
+           !(function->pool &&
+             (function->pool->state == POOL_ON_TRIAL || function->pool->state == POOL_BYPASSED));
+}
+
+typedef enum { IN_NOTHING, IN_POOL, IN_ALLOCATOR } Whereabouts;
+
+static Whereabouts whereabouts(const ActiveCalls *active)
+{
+    Whereabouts where = IN_NOTHING;
+
+    for (UInt level = 0; level < active->depth; level++) {
+        const WatchedFunction *function = active->calls[level].function;
+
+        if (takes_chunks(function))
+            where = MAX(where, function->pool ? IN_POOL : IN_ALLOCATOR);
+    }
+    return where;
+}
+
+Bool watcher_is_inside(ThreadId thread)
+{
+    return whereabouts(active_calls(thread)) != IN_NOTHING;
+}
+
+Bool watcher_is_in_pool(ThreadId thread)
+{
+    return whereabouts(active_calls(thread)) == IN_POOL;
 }
 
 /* The program has just made the call, so its own stack is there to be read. */
@@ -81,6 +117,8 @@ static Addr result_of(const ActiveCall *call)
     if (!call->result_place)
         return result;
     Addr stored = memory_word(call->result_place);
+    if (call->function->description.role == DOES_CREATE)
+        return (Int)result ? 0 : stored;
     Bool is_error = (Int)result == VKI_ENOMEM || (Int)result == VKI_EINVAL || (Int)result == -1;
     return is_error && stored == call->result_before ? 0 : stored;
 }
@@ -104,6 +142,10 @@ static SizeT string_size(Addr start)
 static void add_block(const WatchedFunction *function, ForeignBlock block)
 {
     enum { MOST_CLEARED = 16384 };
+
+    if (function->pool && UNLIKELY(function->pool->state != POOL_IN_USE) &&
+        !pool_judge_block(function->pool, &block))
+        return;
     Bool is_surely_a_block = foreign_allocate(function->heap, block);
 
     if (is_surely_a_block && function->heap->gives_raw_memory &&
@@ -138,7 +180,7 @@ static ForeignBlock replacement(const ActiveCall *call, ForeignBlock block)
         (call->function->heap->has_default_pools ? block.start == old->start : !block.pool))
         block.pool = old->pool;
     if (call->contents)
-        block.site = SITE_CHUNKS;
+        block.site = old->site;
     return block;
 }
 
@@ -157,7 +199,9 @@ static void finish_call(ActiveCall *call)
         (result == call->pointer || !(block.size = string_size(result))))
         return;
 
-    if (role == DOES_TELL_USABLE)
+    if (role == DOES_INSPECT)
+        relays_set(function->heap, !function->pool || function->pool->state != POOL_BYPASSED);
+    else if (role == DOES_TELL_USABLE)
         foreign_note_usable(function->heap, call->pointer, result);
     else if (role == DOES_ROUND)
         foreign_note_rounding(function->heap, block.size, result);
@@ -194,18 +238,20 @@ static void take_resized_block(ActiveCall *call)
         return;
     call->resized = (ForeignBlock){old->start,           old->size, old->owner.site,
                                    foreign_pool_of(old), True,      old->size + old->padding};
-    if (old->owner.site == SITE_CHUNKS)
+    if (site_is_of_chunks(old->owner.site))
         call->contents = chunk_take_contents(old->start, call->resized.usable);
     foreign_free(heap, call->pointer, freeing_context());
 }
 
 /* NULL if the thread is inside this heap already. */
-static ActiveCall *room_for_call(ThreadId thread, const ForeignHeap *heap)
+static ActiveCall *room_for_call(ActiveCalls *active, const WatchedFunction *function)
 {
-    ActiveCalls *active = &calls_of_thread[thread];
+    for (UInt level = active->depth; level-- > 0;) {
+        const WatchedFunction *outer = active->calls[level].function;
+        Bool is_alike = (outer->description.role == DOES_INSPECT) ==
+                        (function->description.role == DOES_INSPECT);
 
-    for (UInt level = watcher_is_inside(thread) ? active->depth : 0; level-- > 0;) {
-        if (active->calls[level].function->heap == heap || active->depth == MOST_NESTED)
+        if ((outer->heap == function->heap && is_alike) || active->depth == MOST_NESTED)
             return NULL;
     }
     if (!active->calls)
@@ -237,23 +283,35 @@ static Bool read_arguments(const WatchedFunction *function, ActiveCall *call)
     call->result_before = call->result_place ? memory_word(call->result_place) : 0;
     call->usable_place = argument(description, TAKES_PLACE_FOR_USABLE, 0);
     call->resized.start = 0;
+    if (description->role == DOES_CREATE) {
+        call->block.pool = 0;
+        call->block.size = function->pool ? function->pool->description->header_bytes : 0;
+        return True;
+    }
     return !__builtin_mul_overflow(argument(description, TAKES_COUNT, 1),
                                    argument(description, TAKES_SIZE, paged), &call->block.size);
 }
 
+static Bool is_bypassed(const WatchedFunction *function)
+{
+    return function->pool && function->pool->state == POOL_BYPASSED;
+}
+
 static void enter_with_result(const WatchedFunction *function)
 {
-    ThreadId thread = VG_(get_running_tid)();
-    ActiveCalls *active = &calls_of_thread[thread];
-    ActiveCall *call = room_for_call(thread, function->heap);
+    if (is_bypassed(function))
+        return;
+    ActiveCalls *active = active_calls(VG_(get_running_tid)());
+    ActiveCall *call = room_for_call(active, function);
     HeapRole role = function->description.role;
 
     if (!call || !read_arguments(function, call))
         return;
     call->block.site = SITE_CHUNKS;
-    if (!active->depth && role <= DOES_COPY_STRING) {
+    if (role <= DOES_CREATE && whereabouts(active) != IN_ALLOCATOR) {
         heap_pause();
-        call->block.site = site_for(capture_caller(), *register_at(running_state, ARCH_IP));
+        call->block.site =
+            site_for(capture_caller(), function->relays_to ?: *register_at(running_state, ARCH_IP));
     }
     /* After a tail jump the top frame is the wrapper's, and its return is this function's too. */
     if (!(call->sp = recorder_watch(running_state->tool.top, on_return)))
@@ -261,6 +319,8 @@ static void enter_with_result(const WatchedFunction *function)
     active->depth++;
     if (role_replaces_a_block(role))
         take_resized_block(call);
+    else if (role == DOES_INSPECT)
+        relays_set(function->heap, False);
 }
 
 /* These count even inside the allocator, where a pool destroys its children. */
@@ -270,17 +330,33 @@ static void enter_freeing(const WatchedFunction *function)
     foreign_free(function->heap, pointer_argument(&function->description), freeing_context());
 }
 
+/* A freed block is no longer found, so a list that goes round ends too. */
+static void enter_freeing_list(const WatchedFunction *function)
+{
+    SizeT link = argument(&function->description, TAKES_LINK, 0);
+    Addr block = pointer_argument(&function->description);
+
+    heap_pause();
+    for (ContextId context = freeing_context(); foreign_free(function->heap, block, context);)
+        block = memory_word(block + link);
+}
+
 static void enter_for_pool(const WatchedFunction *function)
 {
     Addr pool = argument(&function->description, TAKES_POOL, 0);
+    HeapRole role = function->description.role;
 
     heap_pause();
-    if (function->description.role == DOES_SELECT) {
+    if (role == DOES_SELECT) {
         foreign_set_default_pool(function->heap, VG_(get_running_tid)(), running_serial(), pool);
         return;
     }
-    if (function->description.role == DOES_DESTROY)
+    if (role != DOES_DISSOLVE)
         foreign_free_pool(function->heap, pool, freeing_context());
+    if (role == DOES_CLEAR)
+        return;
+    if (function->heap->has_headers)
+        foreign_free(function->heap, pool, freeing_context());
     foreign_dissolve_pool(function->heap, pool);
 }
 
@@ -291,10 +367,11 @@ static void on_collection(void)
 
 IRSB *watcher_instrument(Addr code_address, IRSB *original)
 {
-    const WatchedFunction *function = watchlist_find(code_address);
+    const WatchedFunction *function = relay_at(code_address) ?: watchlist_find(code_address);
 
     original = boehm_instrument(code_address, original, on_collection);
-    if (!function)
+    original = relays_instrument(code_address, landmarks_instrument(code_address, original));
+    if (!function || (is_bypassed(function) && !function->relays_to))
         return original;
     HeapRole role = function->description.role;
     IRSB *out = ir_copy_start(original);
@@ -302,7 +379,9 @@ IRSB *watcher_instrument(Addr code_address, IRSB *original)
         IR_CALL(out, NULL, enter_with_result, ir_word((UWord)function));
     else if (role == DOES_FREE)
         IR_CALL(out, NULL, enter_freeing, ir_word((UWord)function));
+    else if (role == DOES_FREE_LIST)
+        IR_CALL(out, NULL, enter_freeing_list, ir_word((UWord)function));
     else
         IR_CALL(out, NULL, enter_for_pool, ir_word((UWord)function));
-    return ir_copy_rest(out, original);
+    return function->relays_to ? relay_end(out, function) : ir_copy_rest(out, original);
 }

@@ -13,3 +13,6 @@ IRSB *watcher_instrument(Addr code_address, IRSB *original);
 /* Whether a thread is inside a watched allocator, so that what it allocates or maps is that one's.
  */
 Bool watcher_is_inside(ThreadId thread);
+
+/* Whether it is inside one or more, and all of them are pools. */
+Bool watcher_is_in_pool(ThreadId thread);

@@ -1,24 +1,12 @@
 #include "valgrind/watch/watchlist.h"
 
 #include "core/base/text.h"
-#include "core/blame/names.h"
-#include "core/blame/rules.h"
 #include "record/heap/heap.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/watch/known_heaps.h"
-
-typedef struct {
-    Description description;
-    Bool matched;
-} Wish;
-
-/* Descriptions that are being matched against one object. */
-typedef struct {
-    Array *wishes;
-    ForeignHeap *heap;
-} Search;
+#include "valgrind/watch/pools.h"
 
 /* An object has the trigger of a known heap. */
 typedef struct {
@@ -30,106 +18,62 @@ UInt watchlist_heaps = KNOWN_HEAPS_AUTO;
 
 static struct {
     Search users;
-    HashTable functions;
+    Bool has_users;
+    PoolDescription *open_pool; /* That the file being read describes. */
     const DebugInfo *libraries[KNOWN_HEAP_COUNT];
     Bool has_malloc;
-} list;
+} list = {.users.is_users = True};
 
 static const HChar *add_wish(Search *search, const HChar *text)
 {
-    Wish wish = {0};
-    const HChar *problem = description_parse(text, &wish.description);
+    Description description;
+    const HChar *problem = description_parse(text, &description);
 
-    if (!search->wishes)
-        *search = (Search){NEW_ARRAY(Wish), foreign_heap_create()};
-    if (problem)
-        return problem;
-    array_add(search->wishes, &wish);
-    search->heap->has_default_pools |= wish.description.role == DOES_SELECT;
-    return NULL;
+    if (!problem)
+        search_add(search, &description);
+    return problem;
 }
 
 const HChar *watchlist_add(const HChar *description)
 {
+    list.has_users = True;
     return add_wish(&list.users, description);
 }
 
 Bool watchlist_has_users(void)
 {
-    return list.users.wishes != NULL;
+    return list.has_users;
+}
+
+const HChar *watchlist_add_line(const HChar *line)
+{
+    const PoolDescription *before = list.open_pool;
+
+    if (!before && !pool_line_is_setting(line))
+        return watchlist_add(line);
+    list.has_users = True;
+    const HChar *problem = pool_description_add(&list.open_pool, line);
+    if (list.open_pool != before)
+        pools_add_users(list.open_pool);
+    return problem;
+}
+
+void watchlist_end_file(void)
+{
+    list.open_pool = NULL;
 }
 
 const WatchedFunction *watchlist_find(Addr code_address)
 {
-    return hash_find(&list.functions, arch_plain_address(code_address));
-}
-
-/* The first description of a function stands. */
-static void watch(Addr entry, Wish *wish, ForeignHeap *heap)
-{
-    wish->matched = True;
-    if (watchlist_find(entry))
-        return;
-    WatchedFunction *function = NEW(WatchedFunction);
-    *function = (WatchedFunction){{.key = arch_plain_address(entry)}, wish->description, heap};
-    hash_add(&list.functions, function);
+    return search_found_at(code_address);
 }
 
 void watchlist_add_function(Addr entry, const HChar *description)
 {
-    static ForeignHeap *heap;
-    Wish wish = {0};
+    static Search added;
 
-    tl_assert(!description_parse(description, &wish.description));
-    watch(entry, &wish, heap = heap ?: foreign_heap_create());
-}
-
-/* A clone may have lost or changed arguments, so it never matches. Demangling is slow, so a symbol
- * must first hold the plain last part of the name. */
-static Bool matches_cxx_name(const HChar *pattern, const HChar *symbol)
-{
-    const HChar *word = name_last_part(name_qualified(pattern));
-    SourceFrame frame = {.kind = SOURCE_CALLER};
-
-    if (!VG_(strpbrk)(word, "*? ") && !VG_(strstr)(symbol, word))
-        return False;
-    frame.function = platform_demangle(symbol);
-    return frame_matches(&frame, pattern);
-}
-
-static Bool watch_if_wished(Function symbol, Bool is_code, void *data)
-{
-    const Search *search = data;
-    Bool may_demangle = search == &list.users && text_starts_with(symbol.name, "_Z");
-
-    if (!is_code || (VG_(strchr)(symbol.name, '.') &&
-                     name_without_clone(symbol.name) != text_intern(symbol.name)))
-        return True;
-    for (size_t i = 0; i < array_size(search->wishes); i++) {
-        Wish *wish = ARRAY_AT(Wish, search->wishes, i);
-        const HChar *pattern = wish->description.pattern;
-
-        if (!wish->description.offset && (text_matches(symbol.name, pattern) ||
-                                          (may_demangle && matches_cxx_name(pattern, symbol.name))))
-            watch(symbol.entry, wish, search->heap);
-    }
-    return True;
-}
-
-static void watch_users_functions(const DebugInfo *object)
-{
-    const HChar *path = VG_(DebugInfo_get_filename)(object);
-
-    symbols_each(object, watch_if_wished, &list.users);
-    for (size_t i = 0; i < array_size(list.users.wishes); i++) {
-        Wish *wish = ARRAY_AT(Wish, list.users.wishes, i);
-        Addr entry = wish->description.offset + VG_(DebugInfo_get_text_bias)(object);
-
-        if (wish->description.offset &&
-            object_matches(wish->description.pattern, path, VG_(DebugInfo_get_soname)(object)) &&
-            entry - VG_(DebugInfo_get_text_avma)(object) < VG_(DebugInfo_get_text_size)(object))
-            watch(entry, wish, list.users.heap);
-    }
+    tl_assert(!add_wish(&added, description));
+    search_take(&added, array_last(added.wishes), (Function){.entry = entry});
 }
 
 static Bool program_is_static(void)
@@ -197,7 +141,7 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object, co
         add_known_wishes(&search, prefix, malloc_descriptions);
     if (known->has_operators)
         add_known_wishes(&search, "", operator_descriptions);
-    symbols_each(object, watch_if_wished, &search);
+    search_object(&search, object);
     array_delete(search.wishes);
 
     symbols_each(object, claim_own_data, (void *)known->own_data);
@@ -256,29 +200,28 @@ static void watch_known_heaps(const DebugInfo *object)
     array_delete(sightings);
 }
 
-static void search_object(const CodeObject *object)
+static void search_new_object(const CodeObject *object)
 {
     const LoadedCode *code = code_of(object);
 
     if (!code->debug_info || object->is_replacement || code->is_dynamic_linker)
         return;
     if (list.users.wishes)
-        watch_users_functions(code->debug_info);
+        search_object(&list.users, code->debug_info);
     watch_known_heaps(code->debug_info);
+    pools_search(object, watchlist_heaps & KNOWN_HEAPS_AUTO
+                             ? ~0U
+                             : watchlist_heaps >> (KNOWN_HEAP_COUNT + 1));
 }
 
 void watchlist_update(void)
 {
-    objects_each_new(search_object);
+    objects_each_new(search_new_object);
 }
 
-/* The records stay, since translations that are not yet discarded point at them. */
 void watchlist_unmap(Addr start, SizeT length)
 {
-    for (UInt number = list.functions.count; number-- > 0;) {
-        if (list.functions.nodes[number]->key - start < length)
-            hash_remove(&list.functions, list.functions.nodes[number]);
-    }
+    search_unmap(start, length);
 }
 
 Bool watchlist_has_malloc(void)
@@ -288,7 +231,7 @@ Bool watchlist_has_malloc(void)
 
 Bool watchlist_is_empty(void)
 {
-    return !list.functions.count;
+    return !search_has_found_any();
 }
 
 Bool watchlist_is_allocator_library(const DebugInfo *object)
@@ -302,12 +245,6 @@ Bool watchlist_is_allocator_library(const DebugInfo *object)
 
 void watchlist_report_unmatched(void)
 {
-    for (size_t i = 0; i < array_size(list.users.wishes); i++) {
-        const Wish *wish = ARRAY_AT(Wish, list.users.wishes, i);
-
-        if (!wish->matched)
-            VG_(umsg)("Warning: --heap-fn=%s matched no function. One that was inlined, or has no "
-                      "symbol, cannot be watched by name.\n",
-                      text_escaped(wish->description.text, ""));
-    }
+    search_report_unmatched(&list.users);
+    pools_report_unmatched();
 }

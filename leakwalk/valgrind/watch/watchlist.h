@@ -2,14 +2,7 @@
  * addresses as objects are loaded. */
 #pragma once
 
-#include "record/blocks/foreign.h"
-#include "valgrind/watch/description.h"
-
-typedef struct {
-    HashNode node; /* Keyed by plain address. */
-    Description description;
-    ForeignHeap *heap;
-} WatchedFunction;
+#include "valgrind/watch/watched.h"
 
 /* A set of KNOWN_HEAP_NAMES. */
 extern UInt watchlist_heaps;
@@ -17,6 +10,10 @@ extern UInt watchlist_heaps;
 /* Gives NULL, or what is wrong with the description. */
 const HChar *watchlist_add(const HChar *description);
 Bool watchlist_has_users(void);
+
+/* The same for a line of a file, which may also describe a pool up to the file's end. */
+const HChar *watchlist_add_line(const HChar *line);
+void watchlist_end_file(void);
 
 /* Watches one more function, which has not run yet. All that are added so share one heap. */
 void watchlist_add_function(Addr entry, const HChar *description);

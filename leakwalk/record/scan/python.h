@@ -1,0 +1,25 @@
+/* CPython's objects, known by their pointers to their types. It needs no symbols, and reads only
+ * fields that have had the same places in all of Python 3. Free-threaded builds have others. */
+#pragma once
+
+#include "record/blocks/block.h"
+
+/* Whether the process has such objects. */
+extern bool python_is_present;
+
+/* What one scan has learnt. A zeroed one is ready. */
+typedef struct {
+    struct PythonType {
+        Addr address;
+        const char *class; /* NULL if this is no type. */
+        size_t least_size;
+        bool is_collected;
+    } recent[1024];
+} PythonTypes;
+
+/* "Python " and the name of the type of the object in a block, interned. NULL if it holds none. */
+const char *python_class_of(PythonTypes *types, const Block *block);
+
+/* Whether a word is a link in one of the lists by which the cycle collector finds every container.
+ * Such a link keeps nothing alive. */
+bool python_is_collectors_link(const Addr *word);

@@ -1,0 +1,33 @@
+#include "valgrind/walks/interpreter.h"
+
+#include "core/answers/inspection.h"
+#include "core/blame/interpreters.h"
+#include "record/heap/heap.h"
+#include "record/ledger/usage.h"
+#include "record/scan/python.h"
+#include "valgrind/options/options.h"
+#include "valgrind/walks/walk.h"
+
+static void list_types(const Graph *graph, void *moment)
+{
+    enum { TYPES_SHOWN = 5 };
+
+    print(platform_log(), "Its objects %s, by type:\n", (const HChar *)moment);
+    types_print(platform_log(), graph, TYPES_SHOWN);
+}
+
+void interpreter_describe_heap(const HChar *moment)
+{
+    if (VG_(clo_verbosity) == 0 || VG_(clo_xml) || !interpreter_is_present())
+        return;
+    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
+    const HChar *name = interpreter_of_usage(live);
+
+    array_delete(live);
+    if (!name)
+        return;
+    VG_(umsg)("\nThe lines that allocate are %s's own, and not those of the script that it runs.\n",
+              name);
+    if (python_is_present && options.leak_check != LEAK_CHECK_NO)
+        walk_heap(walk_log(), walk_options_for_blocks(), list_types, (void *)moment);
+}

@@ -1,0 +1,20 @@
+/* Finds pools, the user's and the built-in ones, in objects as they are loaded. */
+#pragma once
+
+#include "core/model/objects.h"
+#include "record/heap/foreign_ledger.h"
+#include "valgrind/watch/search.h"
+
+/* The description may still grow, until the first search. */
+void pools_add_users(const PoolDescription *description);
+
+/* `built_in` is a set of BUILT_IN_POOL_NAMES, and the same each time. A pool is passed over if any
+ * of its functions is watched already, so the user's own description of it stands alone. */
+void pools_search(const CodeObject *object, UInt built_in);
+
+/* Warns of each of the user's descriptions that has matched nothing. */
+void pools_report_unmatched(void);
+
+/* A pool has given a block, and is not yet known to be in use. Gives whether the block is its own,
+ * and not just one of malloc's that it has passed on. */
+Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block);
