@@ -41,9 +41,15 @@ static SiteId pool_site_like(SiteId counted)
 /* Gives the block's new owner. */
 static Owner uncount(const ForeignHeap *carver, const Block *chunk)
 {
+    Site *site = site_by_id(chunk->owner.site);
+
     if (carver->is_pool && site_is_of_chunks(chunk->owner.site))
         return chunk->owner;
     heap_commit(0, heap_note_death(chunk, DEATH_CARVED, CONTEXT_UNKNOWN));
+    if (carver->is_pool && !site->ignored) {
+        site->total_bytes -= chunk->size;
+        site->total_blocks--;
+    }
     return (Owner){carver->is_pool ? pool_site_like(chunk->owner.site) : SITE_CHUNKS, 0};
 }
 
@@ -81,6 +87,29 @@ static bool claim_memory(const ForeignHeap *heap, Addr start, size_t size)
     else
         foreign_set_own_memory(around.first, around.last - around.first + 1, true);
     return false;
+}
+
+static void note_start(const Block *block, void *starts)
+{
+    array_add(starts, &block->start);
+}
+
+void foreign_claim_sites(const ForeignHeap *pool, SiteId first)
+{
+    Array *starts = NEW_ARRAY(Addr);
+    Block chunk;
+
+    allocator_each_block(note_start, starts);
+    for (size_t i = 0; i < array_size(starts); i++) {
+        if (allocator_find(*ARRAY_AT(Addr, starts, i), &chunk) && chunk.owner.site >= first) {
+            ContextId context = site_by_id(chunk.owner.site)->context;
+            Owner owner = uncount(pool, &chunk);
+
+            allocator_set_owner(chunk.start, owner);
+            sites_assign(&heap_ledger.sites, context, owner.site);
+        }
+    }
+    array_delete(starts);
 }
 
 bool foreign_allocate(ForeignHeap *heap, ForeignBlock wanted)

@@ -18,6 +18,9 @@ typedef struct {
  * Gives whether it is carved from memory that was known to be an allocator's, and to be free. */
 bool foreign_allocate(ForeignHeap *heap, ForeignBlock block);
 
+/* What malloc has given to the sites from `first` on turns out to be a pool's own. */
+void foreign_claim_sites(const ForeignHeap *pool, SiteId first);
+
 /* The program has been told how much of a block it may use. The rest is the block's padding. */
 void foreign_note_usable(ForeignHeap *heap, Addr start, size_t usable);
 

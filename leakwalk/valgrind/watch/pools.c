@@ -168,6 +168,8 @@ Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block)
     }
     if (pool->state == POOL_BYPASSED || (pool->state == POOL_ON_TRIAL && is_mallocs(block)))
         return False;
+    if (pool->state == POOL_ON_TRIAL)
+        foreign_claim_sites(pool->heap, pool->first_site);
     pool->state = POOL_IN_USE;
     pools_are_in_use = True;
     if (VG_(clo_verbosity) > 0)

@@ -3,6 +3,7 @@
 
 #include "core/model/objects.h"
 #include "record/blocks/foreign.h"
+#include "record/ledger/sites.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/watch/pool_description.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const PoolDescription *description;
     PoolState state;
     const CodeObject *object; /* NULL if it has no signs, and so may be in any. */
+    SiteId first_site;        /* While on trial: the first that its latest call may have made. */
     ForeignHeap *heap;        /* NULL unless one of its functions is watched. */
 } FoundPool;
 

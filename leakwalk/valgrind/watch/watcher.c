@@ -317,6 +317,8 @@ static void enter_with_result(const WatchedFunction *function)
     if (!(call->sp = recorder_watch(running_state->tool.top, on_return)))
         return;
     active->depth++;
+    if (function->pool && UNLIKELY(function->pool->state == POOL_ON_TRIAL))
+        function->pool->first_site = heap_ledger.sites.records.count;
     if (role_replaces_a_block(role))
         take_resized_block(call);
     else if (role == DOES_INSPECT)

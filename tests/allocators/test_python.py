@@ -1,0 +1,63 @@
+"""CPython's objects, in Debian's stripped build, which has pymalloc inlined all over."""
+
+import os
+import re
+
+import pytest
+
+from harness import leaks, report, target
+
+PYTHON = ["/usr/bin/python3", "-S"]
+COUNT = 5000
+
+pytestmark = [pytest.mark.once, pytest.mark.targets("amd64")]
+
+
+def types_in(text):
+    rows = re.findall(r"([\d,]+) B in ([\d,]+) blocks? of \w+ Python (\S+)$", text, re.M)
+    return {name: (leaks.number(size), leaks.number(blocks)) for size, blocks, name in rows}
+
+
+def check_records(*python, allocator="pymalloc"):
+    script = target.PROGRAMS / "records.py"
+    environment = {**os.environ, "PYTHONMALLOC": allocator}
+
+    result = report.record(*python, script, str(COUNT), env=environment)
+
+    record, slotted = map(int, result.stdout.split())
+    saved = types_in(report.run("types", "--lines=100", "profile.lw").stdout)
+    assert "CPython's own, and not those of the script" in result.log
+    assert types_in(result.log).items() <= saved.items() and types_in(result.log)
+    assert saved["Record"][1] == saved["Slotted"][1] == COUNT
+    return result.log, saved, (COUNT * record, COUNT * slotted)
+
+
+def test_objects_are_named_before_the_interpreter_frees_them():
+    log, saved, sizes = check_records(*PYTHON)
+
+    assert (saved["Record"][0], saved["Slotted"][0]) == sizes
+    assert leaks.summary(log)["definitely lost"] == 0
+    why = report.run("why", "--lines=10", "profile.lw").stdout
+    chain = leaks.chain(why, f"{sizes[0]:,} B in {COUNT:,} blocks of class Python Record")
+    assert "Python dict" in chain[-3] and "Python tuple" in chain[-1]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("allocator", ["malloc", "debug", "malloc_debug"])
+def test_other_allocators_of_the_interpreter(allocator):
+    log, _, _ = check_records(*PYTHON, allocator=allocator)
+
+    assert ("Watching CPython's pymalloc" in log) == (allocator != "malloc")
+
+
+def test_the_interpreter_cannot_tell_and_the_leak_check_is_memchecks():
+    script = (
+        "import sys, _testcapi; print(_testcapi.pymem_getallocatorsname(), sys.getallocatedblocks());"
+        "sys._debugmallocstats()"
+    )
+    native = target.run(*PYTHON, "-Ic", script)
+
+    result = target.valgrind("--leak-check=full", "--error-exitcode=3", *PYTHON, "-Ic", script)
+
+    assert result.stdout == native.stdout
+    assert "Small block threshold" in native.stderr and "Small block threshold" in result.stderr
