@@ -172,7 +172,8 @@ def test_debians_nginx_with_a_request_that_leaks_from_a_long_lived_pool():
             live.wait_until(ask_nginx)
             assert all(ask_nginx() for _ in range(499))
         finally:
-            server.terminate()
+            # A signal is lost if it comes just before nginx sleeps.
+            live.wait_until(lambda: server.terminate() or server.poll() is not None)
 
     leak = site("nginx_leak.c", "writev", "leak")
     peak = report.sites("--measure=peak")

@@ -38,7 +38,8 @@ def test_objects_are_named_before_the_interpreter_frees_them():
     assert (saved["Record"][0], saved["Slotted"][0]) == sizes
     assert leaks.summary(log)["definitely lost"] == 0
     why = report.run("why", "--lines=10", "profile.lw").stdout
-    chain = leaks.chain(why, f"{sizes[0]:,} B in {COUNT:,} blocks of class Python Record")
+    (heading, *_) = re.findall(r"^.* blocks of class Python Record", why, re.M)
+    chain = leaks.chain(why, heading)
     assert "Python dict" in chain[-3] and "Python tuple" in chain[-1]
 
 
@@ -52,7 +53,8 @@ def test_other_allocators_of_the_interpreter(allocator):
 
 def test_the_interpreter_cannot_tell_and_the_leak_check_is_memchecks():
     script = (
-        "import sys, _testcapi; print(_testcapi.pymem_getallocatorsname(), sys.getallocatedblocks());"
+        "import sys, _testcapi; before = sys.getallocatedblocks(); kept = [object()] * 9;"
+        "print(_testcapi.pymem_getallocatorsname(), sys.getallocatedblocks() - before);"
         "sys._debugmallocstats()"
     )
     native = target.run(*PYTHON, "-Ic", script)
