@@ -7,7 +7,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/../leakwalk/setup/targets.sh"
 prepare_tests() {
     local target=$1
     local packages=(g++ clang gdb perl python3 python3-pytest python3-pytest-xdist sqlite3
-        libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev musl-tools
+        libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev libtalloc-dev
+        musl-tools
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl3 jq libglib2.0-bin)

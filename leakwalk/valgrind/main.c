@@ -36,10 +36,10 @@ static SiteVerdict judge_site(ContextId context, Addr *allocator)
 {
     Bool is_wrapper;
 
-    if (watcher_is_inside(VG_(get_running_tid)()))
-        return SITE_IS_CHUNKS;
     if (*allocator)
         *allocator = VG_(redir_do_lookup)(*allocator, &is_wrapper);
+    if (watcher_is_inside(VG_(get_running_tid)()))
+        return watcher_is_in_pool(VG_(get_running_tid)()) ? SITE_IS_POOLS : SITE_IS_CHUNKS;
     if (!options.heap || (rules_exist(RULE_IGNORE_FN) && view_is_ignored(context)))
         return SITE_IS_IGNORED;
     return SITE_IS_COUNTED;

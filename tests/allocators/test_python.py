@@ -22,14 +22,16 @@ def check_records(*python, allocator="pymalloc"):
     script = target.PROGRAMS / "records.py"
     environment = {**os.environ, "PYTHONMALLOC": allocator}
 
-    result = report.record(*python, script, str(COUNT), env=environment)
+    result = target.valgrind(
+        "--profile-file=profile.lw", *python, script, str(COUNT), env=environment
+    )
 
     record, slotted = map(int, result.stdout.split())
     saved = types_in(report.run("types", "--lines=100", "profile.lw").stdout)
-    assert "CPython's own, and not those of the script" in result.log
-    assert types_in(result.log).items() <= saved.items() and types_in(result.log)
+    assert "CPython's own, and not those of the script" in result.stderr
+    assert types_in(result.stderr).items() <= saved.items() and types_in(result.stderr)
     assert saved["Record"][1] == saved["Slotted"][1] == COUNT
-    return result.log, saved, (COUNT * record, COUNT * slotted)
+    return result.stderr, saved, (COUNT * record, COUNT * slotted)
 
 
 def test_objects_are_named_before_the_interpreter_frees_them():

@@ -270,4 +270,4 @@ def test_debians_nginx_works_by_the_guide(open_folder):
     assert "exited" not in (open_folder / "error.log").read_text()
     assert len(list(Path().glob("nginx.*.lw"))) == 4  # With the process that started the master.
     for path in [*Path().glob("nginx.*.lw"), "leakwalk-uid-33/now.lw"]:
-        assert any("ngx_alloc" in site for site in report.sites(path=path))
+        assert any("ngx_" in site for site in report.sites(path=path))

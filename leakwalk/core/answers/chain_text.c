@@ -4,6 +4,7 @@
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 #include "core/blame/symbols.h"
+#include "core/model/pools.h"
 
 /* The user's own function, if a library's was inlined into it. */
 static const char *calling_function(const Call *call)
@@ -155,7 +156,7 @@ void chain_print(Output *out, const Chain *chain, const char *amount)
 
     print(out, "%s %s%s, %s\n", amount ?: bytes_in_blocks(held).text,
           origin_label(NULL, held->type.is_inside ? NULL : held->class, link_lines(held)),
-          held->type.is_inside ? "" : interior_mark(held), leak_kinds[chain->kind].verdict);
+          held->type.is_inside ? "" : interior_mark(held), verdict_of_kind(chain->kind));
     chain_print_links(out, chain);
 }
 

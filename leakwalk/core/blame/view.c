@@ -2,6 +2,7 @@
 
 #include "core/blame/labels.h"
 #include "core/blame/names.h"
+#include "core/blame/pool_frames.h"
 #include "core/blame/symbols.h"
 
 ViewOptions view_options = {.list_blame = BLAME_USER, .skips_wrappers = true};
@@ -121,6 +122,9 @@ View view_blamed(ContextId context, Blame blame)
 
     if (blame != BLAME_USER)
         return view;
+    ContextId end = view_options.skips_wrappers ? pool_frames_end(context) : 0;
+    while (pool_frames_include(end, view.next, *view.frames) && drop_top(&view))
+        ;
     view = past_libraries(view, 0);
     return view_options.skips_wrappers && frame_has_role(*view.frames, ROLE_FOUND_WRAPPER)
                ? past_libraries(view, ROLE_FOUND_WRAPPER)

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/symbols.h"
 #include "core/blame/wrappers.h"
+#include "core/formats/pool_records.h"
 #include "core/formats/profile_format.h"
 
 typedef struct {
@@ -271,6 +272,7 @@ void profile_write_rest(Output *out, const Profile *profile)
     write_calls(&writer, profile->calls);
     hash_destroy(&writer.places);
     write_wrappers(&writer);
+    pool_records_write(out, profile);
     write_contexts(&writer, profile->contexts);
     for (Measure measure = 0; measure < MEASURES; measure++) {
         if (profile->measures[measure] && measure != MEASURE_LEAKED)

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/wrappers.h"
 #include "core/formats/chain_records.h"
+#include "core/formats/pool_records.h"
 #include "core/formats/profile_format.h"
 #include "core/formats/resource_records.h"
 #include "core/formats/use_records.h"
@@ -298,6 +299,9 @@ void records_take(Records *records, Fields *fields)
         {"native", take_native},
         {"symbols", take_symbols},
         {"wrapper", take_wrapper},
+{"pools", take_pools},
+{"pool-marks", take_pool_marks},
+{"interpreter", take_interpreter},
         {"use", take_use},
         {"use-group", take_use_group},
         // clang-format on

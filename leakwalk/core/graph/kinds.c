@@ -1,6 +1,7 @@
 #include "core/graph/kinds.h"
 
 #include "core/base/progress.h"
+#include "core/model/pools.h"
 
 enum { UNSEEN = LEAK_GARBAGE + 1, SEEN };
 
@@ -91,6 +92,21 @@ static void claim(Search *search, NodeId head, Marking marking)
     spread(search, marking);
 }
 
+/* A pool keeps its blocks, and so all that they lead to. */
+static void mark_kept_by_pools(Search *search)
+{
+    Graph *graph = search->graph;
+
+    search->head = search->tail = 0;
+    for (NodeId node = 0; node < graph->block_count; node++) {
+        if (graph->kind[node] == LEAK_GARBAGE)
+            search->queue[search->tail++] = node;
+    }
+    spread(search, (Marking){UNSEEN, LEAK_GARBAGE, true});
+    while (search->tail)
+        graph->holder[search->queue[--search->tail]] = NO_NODE;
+}
+
 /* Going up, each block that no lower one leads to is a candidate for a head. So no candidate leads
  * to a higher one, and going down, each that is still unclaimed has nothing lost that leads to it.
  */
@@ -104,6 +120,8 @@ static void mark_lost(Search *search)
             graph->holder[node] = NO_NODE;
         }
     }
+    if (pools_are_in_use)
+        mark_kept_by_pools(search);
     for (NodeId node = 0; node < graph->block_count; node++) {
         if (graph->kind[node] == UNSEEN) {
             graph->kind[node] = SEEN;

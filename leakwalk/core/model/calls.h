@@ -28,6 +28,7 @@ typedef struct {
     unsigned id;
     bool has_unnamed_callee; /* And so it is not known whether that has left. */
     bool retired;
+    uint8_t pool_marks; /* See pools.h. */
 } Call;
 
 extern Table all_calls;

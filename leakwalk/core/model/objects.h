@@ -22,7 +22,8 @@ typedef struct CodeObject {
     Addr bias;           /* An address less this is the one that addr2line takes. */
     bool is_replacement; /* Our preload object. */
     bool unloaded;
-    void *host; /* Whatever the host needs to name its addresses. */
+    const char *interpreter; /* Its name, such as CPython, if this is one. */
+    void *host;              /* Whatever the host needs to name its addresses. */
 } CodeObject;
 
 extern Table all_objects; /* Of CodeObject, by id. */

@@ -7,9 +7,10 @@ bool any_block_holding(Addr address, Block *block)
     bool found = allocator_find(address, block) && block_holds(block, address);
 
     for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next) {
-        const Block *inner = foreign_at_or_below(heap, address);
+        const Block *inner = foreign_is_hidden(heap) ? NULL : foreign_at_or_below(heap, address);
 
-        if (inner && block_holds(inner, address) && (!found || inner->size < block->size)) {
+        if (inner && block_holds(inner, address) &&
+            (!found || inner->size < block->size + site_is_of_chunks(block->owner.site))) {
             *block = *inner;
             found = true;
         }
@@ -42,7 +43,7 @@ static bool comes_before(const Block *one, const Block *other)
 
 static void pass_on(Merge *merge, const Block *block, const ForeignHeap *heap)
 {
-    if (block->owner.site == SITE_CHUNKS)
+    if (site_is_of_chunks(block->owner.site))
         return;
     if (merge->is_holding_back && !block_holds(&merge->held_back, block->start))
         merge->visit(&merge->held_back, merge->its_heap, merge->data);
@@ -81,7 +82,7 @@ void each_inner_block(Arena *arena, InnerBlockVisitor visit, void *data)
     for (const ForeignHeap *heap = foreign_heaps; heap; heap = heap->next) {
         Source source = {heap, block_index_start(heap->blocks), NULL};
 
-        source.block = block_index_next(&source.cursor);
+        source.block = foreign_is_hidden(heap) ? NULL : block_index_next(&source.cursor);
         merge.sources = arena_resize(arena, merge.sources, merge.count + 1, sizeof source);
         merge.sources[merge.count++] = source;
     }

@@ -3,9 +3,6 @@
 
 #include "record/blocks/foreign.h"
 
-/* The site that owns every block which another allocator has carved up. */
-enum { SITE_CHUNKS = 1 };
-
 /* The smallest that holds an address. */
 bool any_block_holding(Addr address, Block *block);
 

@@ -59,7 +59,7 @@ static void put_content(Content content, Addr start, size_t size)
         heap_free_foreign(content.heap, stale, CONTEXT_UNKNOWN);
     bool moves = block->start != start + content.offset;
     foreign_attach(content.heap, block, start + content.offset);
-    if (moves && block->owner.site != SITE_CHUNKS)
+    if (moves && !site_is_of_chunks(block->owner.site))
         TELL_OBSERVERS(moved, block);
     if (!fits)
         heap_commit(heap_note_birth(block), 0);

@@ -24,9 +24,14 @@ SiteId site_create(ContextId context, Addr allocator)
         sites_assign(&heap_ledger.sites, context, SITE_CHUNKS);
         return SITE_CHUNKS;
     }
-    return sites_add(&heap_ledger.sites, (Site){context, hash_number(&allocators, allocator, NULL),
-                                                .ignored = verdict == SITE_IS_IGNORED,
-                                                .probe = heap_state.on_probe ? PROBE_ANY_SIZE : 0});
+    SiteId id = sites_add(
+        &heap_ledger.sites,
+        (Site){context, hash_number(&allocators, allocator, NULL),
+               .ignored = verdict != SITE_IS_COUNTED,
+               .probe = heap_state.on_probe && verdict != SITE_IS_POOLS ? PROBE_ANY_SIZE : 0});
+    if (verdict == SITE_IS_POOLS)
+        site_give_to_pools(id);
+    return id;
 }
 
 Addr heap_allocator_of(ContextId context)

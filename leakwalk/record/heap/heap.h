@@ -9,7 +9,7 @@
 #include "record/ledger/ledger.h"
 #include "record/process/process.h"
 
-typedef enum { SITE_IS_COUNTED, SITE_IS_IGNORED, SITE_IS_CHUNKS } SiteVerdict;
+typedef enum { SITE_IS_COUNTED, SITE_IS_IGNORED, SITE_IS_CHUNKS, SITE_IS_POOLS } SiteVerdict;
 
 /* Asked once for each context that allocates. It may change the allocator to its replacement. */
 typedef SiteVerdict (*SiteJudge)(ContextId context, Addr *allocator);
@@ -96,7 +96,7 @@ static inline size_t heap_note_death(const Block *block, Death death, ContextId 
     ThreadRecord *thread = thread_by_id(block->owner.thread);
     Site *site = site_by_id(block->owner.site);
 
-    if (UNLIKELY(block->owner.site == SITE_CHUNKS) && death == DEATH_FREED)
+    if (UNLIKELY(site->ignored) && site_is_of_chunks(block->owner.site) && death == DEATH_FREED)
         heap_release(block->start, block->size + block->padding);
     else if (UNLIKELY(block->size >= SMALLEST_STACK) && death == DEATH_FREED)
         process_forget_stacks(block->start, block->size);

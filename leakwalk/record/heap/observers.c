@@ -15,13 +15,13 @@ void observers_add(Observer *observer)
 void observers_note_birth(Block block)
 {
     columns_fill(&block);
-    if (block.owner.site != SITE_CHUNKS)
+    if (!site_is_of_chunks(block.owner.site))
         TELL_OBSERVERS(born, &block);
 }
 
 void observers_note_death(const Block *block)
 {
-    if (block->owner.site != SITE_CHUNKS)
+    if (!site_is_of_chunks(block->owner.site))
         TELL_OBSERVERS(dying, block);
 }
 

@@ -58,6 +58,14 @@ static const PythonType *look_up(PythonTypes *types, Addr address)
     return type;
 }
 
+/* An object on a free list has no references. And what comes before a type may be a pointer: in a
+ * list's items, or in a block that was an object's once. */
+static bool is_count(Addr word)
+{
+    return word && word == (uint32_t)word &&
+           !(IS_WORD_ALIGNED(word) && memory_read(word, &(Addr){0}, sizeof(Addr)));
+}
+
 const char *python_class_of(PythonTypes *types, const Block *block)
 {
     Addr words[LONGEST_PREFIX + OBJECT_WORDS];
@@ -69,11 +77,8 @@ const char *python_class_of(PythonTypes *types, const Block *block)
         const Addr *object = words + prefix;
         const PythonType *type = look_up(types, object[TYPE]);
 
-        /* An object on a free list has no references. In a list's items, an object can be followed
-         * by a type. */
-        if (type->class && type->is_collected == (prefix != 0) && object[REFERENCES] &&
-            prefix * sizeof(Addr) + type->least_size <= block->size &&
-            !look_up(types, field(object[REFERENCES], TYPE))->class)
+        if (type->class && type->is_collected == (prefix != 0) && is_count(object[REFERENCES]) &&
+            prefix * sizeof(Addr) + type->least_size <= block->size)
             return type->class;
     }
     return NULL;

@@ -6,6 +6,7 @@
 #include "record/heap/heap.h"
 #include "record/process/memory.h"
 #include "record/scan/interior.h"
+#include "record/scan/python.h"
 #include "record/scan/ranks.h"
 
 /* In a large heap each lookup misses the cache, so a block's start this many blocks early. */
@@ -25,6 +26,7 @@ typedef struct {
     GraphSink *sink;
     Ranks ranks;
     Classes *classes;
+    PythonTypes *python; /* Or NULL. */
 
     Waiting waiting[LOOK_AHEAD];
     unsigned met, scanned;
@@ -48,6 +50,9 @@ static inline bool read_pointer(Scan *scan, const Addr *word, Pointer *pointer)
         return false;
     if (UNLIKELY(heap_observers))
         pointer->stored_in = observers_stored_in((Addr)word);
+    if (scan->python && scan->ranks.blocks[pointer->target].is_collectable &&
+        python_is_collectors_link(word))
+        return false;
     Addr start = value - pointer->inside;
     pointer->is_firm =
         !pointer->inside || scan->ranks.blocks[pointer->target].is_collectable ||
@@ -112,6 +117,8 @@ static const char *class_of(Scan *scan, const Waiting *next)
     else
         each_written_word(scan, start, start + sizeof word, take_word, &word);
     VirtualTable table = classes_look_up(scan->classes, word);
+    if (!table.class && scan->python)
+        return python_class_of(scan->python, &next->block);
     return table.offset == 0 ? table.class : NULL;
 }
 
@@ -127,7 +134,8 @@ static void scan_next_block(Scan *scan)
     const Block *block = &next->block;
     const Site *site = site_by_id(block->owner.site);
     Origin origin = {site->context, class_of(scan, next), next->traits.is_collectable,
-                     .is_ignored = site->ignored && !scan->options.ignores_nothing};
+                     .is_ignored = site->ignored && !scan->options.ignores_nothing &&
+                                   !site_is_pools(block->owner.site)};
 
     progress("scanning blocks", scan->scanned++, scan->ranks.count);
     scan->sink->block(scan->sink,
@@ -210,9 +218,11 @@ static void scan_area(RootArea *area, void *data)
 
 void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink)
 {
+    pools_are_hidden = options.hides_pools;
     Scan scan = {options, sink, ranks_collect(arena), .classes = NEW_IN(arena, Classes, 1)};
 
     TELL_OBSERVERS(before_scan);
+    scan.python = python_is_present ? NEW_IN(arena, PythonTypes, 1) : NULL;
     sink->start(sink, scan.ranks.count, sizeof(Addr));
     each_inner_block(arena, meet_block, &scan);
     while (scan.scanned < scan.met)
@@ -221,6 +231,7 @@ void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink)
         process_each_root_area(arena, scan_area, &scan);
     arena_free(arena, scan.classes);
     ranks_destroy(&scan.ranks);
+    pools_are_hidden = false;
 }
 
 Graph *scan_into_graph(Arena *arena, ScanOptions options)

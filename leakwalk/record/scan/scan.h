@@ -11,6 +11,7 @@ typedef struct {
     bool finds_classes;
     bool finds_pointers;  /* Without, the graph has only its blocks. */
     bool ignores_nothing; /* For --heap=no, under which no site is counted. */
+    bool hides_pools;     /* For a leak check: see pool_chunks.h. */
 } ScanOptions;
 
 void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink);

@@ -11,12 +11,13 @@ void pointees_note_birth(const Block *block)
     pointees.low = low;
     pointees.length = end - low;
     if (block->foreign_number && allocator_find(block->start, &around))
-        pointees.has_nested |= around.owner.site != SITE_CHUNKS;
+        pointees.has_nested |= !site_is_of_chunks(around.owner.site);
 }
 
 bool pointee_of_slowly(Addr value, Block *block)
 {
-    if (!pointees.has_nested && allocator_find(value, block) && block->owner.site != SITE_CHUNKS)
+    if (!pointees.has_nested && allocator_find(value, block) &&
+        !site_is_of_chunks(block->owner.site))
         return block_holds(block, value);
-    return any_block_holding(value, block) && block->owner.site != SITE_CHUNKS;
+    return any_block_holding(value, block) && !site_is_of_chunks(block->owner.site);
 }

@@ -25,6 +25,6 @@ static inline __attribute__((always_inline)) bool pointee_of(Addr value, Block *
         return pointee_of_slowly(value, block);
     if (!slab_slot_at(span, value, block))
         return false;
-    return LIKELY(block->owner.site != SITE_CHUNKS) ? block_holds(block, value)
-                                                    : pointee_of_slowly(value, block);
+    return LIKELY(!site_is_of_chunks(block->owner.site)) ? block_holds(block, value)
+                                                         : pointee_of_slowly(value, block);
 }

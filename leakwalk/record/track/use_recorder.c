@@ -84,7 +84,7 @@ static void each_block(BlockVisitor visit, void *data)
 static void sweep_block(const Block *block, void *data)
 {
     (void)data;
-    if (block->owner.site != SITE_CHUNKS)
+    if (!site_is_of_chunks(block->owner.site))
         store_record(block, record_of(block));
 }
 
@@ -254,7 +254,7 @@ void use_recorder_start(const Clock *clock)
 
 static void count_live(const Block *block, void *tally)
 {
-    if (block->owner.site != SITE_CHUNKS)
+    if (!site_is_of_chunks(block->owner.site))
         count(tally, block, record_of(block), birth_of(block));
 }
 

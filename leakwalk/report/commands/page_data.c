@@ -4,6 +4,7 @@
 #include "core/answers/why.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
+#include "core/model/pools.h"
 
 enum { SERIES_SHOWN = 9 };
 
@@ -192,7 +193,7 @@ static void add_holdings(json_object *data, Input *input)
         json_object *links = json_add_array(object, "links");
 
         json_set_text(object, "kind", leak_kinds[chain->kind].name);
-        json_set_text(object, "verdict", leak_kinds[chain->kind].verdict);
+        json_set_text(object, "verdict", verdict_of_kind(chain->kind));
         json_set_number(object, "bytes", (Long)chain->held.bytes);
         if (chain->has_root)
             json_set_text(object, "root", chain_root_label(&chain->root));

@@ -23,18 +23,19 @@ Addr heap_reallocate(SiteId site, Addr start, SizeT size)
     heap_pause();
     if (!heap_block_at(start, &old))
         return 0;
-    if (site_by_id(site)->ignored || site_by_id(old.owner.site)->ignored)
+    if ((site_by_id(site)->ignored || site_by_id(old.owner.site)->ignored) &&
+        !(site_is_pools(site) && site_is_pools(old.owner.site)))
         block.owner.site = old.owner.site;
-    if (old.owner.site != SITE_CHUNKS)
+    if (!site_is_of_chunks(old.owner.site))
         TELL_OBSERVERS(resizing, &old, size);
     if (!allocator_resize(&old, &block))
         return 0;
-    if (old.owner.site == SITE_CHUNKS)
+    if (site_is_of_chunks(old.owner.site))
         chunk_resize(start, old.size + old.padding, block.start, size);
     SizeT removed = heap_note_death(&old, block.start == start ? DEATH_RESIZED : DEATH_FREED,
                                     site_by_id(site)->context);
     heap_commit(heap_note_birth(&block), removed);
-    if (old.owner.site != SITE_CHUNKS)
+    if (!site_is_of_chunks(old.owner.site))
         TELL_OBSERVERS(resized, &old, &block);
     return block.start;
 }

@@ -61,6 +61,10 @@ static void add_memory(Addr start, SizeT length, Addr first_page, Addition addit
     ContextId context = thread ? capture_thread(thread) : CONTEXT_START_UP;
 
     mappings_add(first_page, pages_length, context, is_data);
+    if (watcher_is_in_pool(thread)) {
+        foreign_set_pool_memory(start, length);
+        return;
+    }
     if (watcher_is_inside(thread) || is_by_allocator_library(context)) {
         foreign_set_own_memory(start, length, True);
         if (present_call == __NR_brk)

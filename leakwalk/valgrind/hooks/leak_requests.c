@@ -27,7 +27,7 @@ static void check_leaks(UWord is_quick, UWord delta)
                        .prints_records = True,
                        .prints_cycles = !VG_(clo_xml),
                        .prints_summary = VG_(clo_verbosity) > 0 && !VG_(clo_xml)};
-    ScanOptions scan = walk_options();
+    ScanOptions scan = walk_options_for_leaks();
 
     scan.finds_classes = check.is_full; /* Only cycles name them. */
     loss_book.is_stale = True;

@@ -105,7 +105,7 @@ void command_leak_check(HChar *arguments)
                                  .changes = LEAKS_INCREASED,
                                  .most_records = ~0U,
                                  .prints_summary = True},
-                       .scan = walk_options()};
+                       .scan = walk_options_for_leaks()};
 
     for (const HChar *word; (word = monitor_word(&arguments));) {
         if (!read_word(word, &arguments, &request))

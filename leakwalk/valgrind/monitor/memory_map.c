@@ -86,7 +86,7 @@ static void add_segment(Split *split, NSegment segment)
 
 static void add_size(const Block *block, void *total)
 {
-    if (block->owner.site != SITE_CHUNKS)
+    if (!site_is_of_chunks(block->owner.site))
         *(ULong *)total += block->size;
 }
 

@@ -194,7 +194,7 @@ static const HChar *take_heap_function_line(HChar *line)
 {
     static const HChar option[] = "--heap-fn=";
 
-    return watchlist_add(
+    return watchlist_add_line(
         without_quotes(line + (text_starts_with(line, option) ? sizeof option - 1 : 0)));
 }
 
@@ -209,6 +209,7 @@ static Bool heap_option(const HChar *arg)
             platform_refuse_option(arg, text_format("That describes no function: %s.", problem));
     } else if (VG_STR_CLO(arg, "--heap-fns-file", value)) {
         parse_lines_file(arg, options_absolute_path(value), take_heap_function_line);
+        watchlist_end_file();
     } else if (VG_STR_CLO(arg, "--heaps", value)) {
         watchlist_heaps = parse_set(arg, value, KNOWN_HEAP_NAMES);
     } else {

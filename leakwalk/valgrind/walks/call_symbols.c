@@ -35,15 +35,22 @@ static void name_allocator(ContextId site)
                       allocator);
 }
 
-void call_symbols_fill(const Profile *profile)
+static void name_allocators(const Array *sites)
 {
-    static unsigned calls_done;
-    const Array *sites = profile->measures[MEASURE_TOTAL];
-
-    for (; calls_done < profile->calls.end; calls_done++)
-        name_caller(call_by_id(calls_done));
     for (size_t i = 0; i < array_size(sites); i++) {
         if (!context_is_root(ARRAY_AT(Share, sites, i)->context))
             name_allocator(ARRAY_AT(Share, sites, i)->context);
     }
+}
+
+void call_symbols_fill(const Profile *profile)
+{
+    static unsigned calls_done;
+
+    for (; calls_done < profile->calls.end; calls_done++)
+        name_caller(call_by_id(calls_done));
+    name_allocators(profile->measures[MEASURE_TOTAL]);
+    /* The leak check also counts pools' chunks. */
+    for (unsigned kind = 0; kind < MEMCHECK_KINDS; kind++)
+        name_allocators(profile->measures[MEASURE_FIRST_KIND + kind]);
 }

@@ -2,6 +2,7 @@
 
 #include "core/formats/profile_writer.h"
 #include "core/graph/sums.h"
+#include "core/model/pools.h"
 #include "record/heap/epochs.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
@@ -131,7 +132,8 @@ void profile_walks_take_last(void)
         last.profile.use = use_recorder_profile();
         last.profile.next_epoch = ~(Epoch)0; /* Nothing comes after it. */
     }
-    last.has_changed_since_kept = !kept.walk.moment || kept.changes != heap_ledger.changes;
+    last.has_changed_since_kept =
+        !kept.walk.moment || kept.changes != heap_ledger.changes || pools_are_in_use;
 }
 
 Bool profile_walks_want_last_graph(void)

@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/formats/graph_writer.h"
+#include "record/blocks/pool_chunks.h"
 #include "record/heap/recording.h"
 #include "valgrind/options/options.h"
 #include "valgrind/roots/object_file.h"
@@ -44,6 +45,7 @@ static const HChar *run_walk(Output *out, void (*run)(const void *job), const vo
     interruption_start_walk();
     progress_start(out);
     attempt(run, job);
+    pools_are_hidden = false;
     object_file_close();
     written_pages_forget();
     arena_clear(&walk.arena);
@@ -102,6 +104,14 @@ ScanOptions walk_options(void)
 {
     return (ScanOptions){options.heuristics, options.pointer_mask, .finds_classes = true,
                          .finds_pointers = true, .ignores_nothing = !options.heap};
+}
+
+ScanOptions walk_options_for_leaks(void)
+{
+    ScanOptions scan = walk_options();
+
+    scan.hides_pools = true;
+    return scan;
 }
 
 ScanOptions walk_options_for_blocks(void)

@@ -18,6 +18,7 @@ const HChar *walk_write_graph(Output *to, const Graph *graph);
 
 /* All that a scan can find, with the heuristics that the user chose. */
 ScanOptions walk_options(void);
+ScanOptions walk_options_for_leaks(void);
 
 /* The same, with no pointers. */
 ScanOptions walk_options_for_blocks(void);

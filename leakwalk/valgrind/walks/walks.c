@@ -5,6 +5,7 @@
 #include "core/answers/retention_tree.h"
 #include "core/answers/why.h"
 #include "core/formats/xtree_file.h"
+#include "core/model/pools.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "valgrind/code/functions.h"
@@ -15,22 +16,27 @@
 #include "valgrind/saving/writers.h"
 #include "valgrind/walks/closing_summary.h"
 #include "valgrind/walks/idle_walks.h"
+#include "valgrind/walks/interpreter.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/profile_walks.h"
 #include "valgrind/walks/walk.h"
+#include "valgrind/watch/landmarks.h"
 
 static struct {
     ULong next_size;
     ULong walked_size; /* At the latest walk for --why-at. */
     Buffer peak_report;
     Bool has_ended;
-    Bool is_python; /* The program is the interpreter, and does not just embed it. */
+    ULong teardown_size; /* The heap's, if it was a teardown that ended the walks. */
     void (*summarise)(const Graph *graph); /* NULL once it has. */
     const SavedFile *retention_file, *leak_file;
 } walks = {.next_size = ~0ULL};
 
+static void on_teardown(void);
+
 void walks_init(void)
 {
+    landmarks_on_teardown = on_teardown;
     if (options.why_at_bytes || options.why_at_peak)
         walks.next_size = options.why_at_bytes ?: 1;
     profile_walks_init();
@@ -108,23 +114,44 @@ void walks_note_growth(void)
         walk_for_growth();
 }
 
-void walks_at_end(void)
+/* A program can outlive its interpreter, and then the larger heap is the one to explain. */
+static void end_walks(const HChar *moment)
 {
+    if (walks.teardown_size && heap_ledger.live.heap > walks.teardown_size) {
+        walks.has_ended = False;
+        walks.teardown_size = 0;
+        profile_walks_forget();
+    }
     if (walks.has_ended)
         return;
     heap_pause();
     walks.has_ended = True;
+    interpreter_describe_heap(moment);
     idle_walks_at_end();
     if (options.why_at_peak) {
         if (heap_ledger.live.heap > walks.walked_size || !walks.peak_report.bytes)
             walk_for_growth();
         VG_(umsg)("%s", buffer_text(&walks.peak_report));
     } else if (options.why_sites && !walks.walked_size) {
-        explain_heap(platform_log(), options.why_at_bytes
-                                         ? "at the end, having never reached --why-at"
-                                         : "as the program ends");
+        explain_heap(platform_log(),
+                     options.why_at_bytes ? "at the end, having never reached --why-at" : moment);
     }
-    profile_walks_keep_by_scanning("as the program ends");
+    profile_walks_keep_by_scanning(moment);
+}
+
+void walks_at_end(void)
+{
+    end_walks("as the program ends");
+}
+
+static void on_teardown(void)
+{
+    if (walks.has_ended && !walks.teardown_size)
+        return;
+    if (!walks.has_ended) /* It frees nearly all, so this is in place of the leak check's work. */
+        closing_look_before_teardown(false);
+    end_walks("as the interpreter shuts down");
+    walks.teardown_size = MAX(walks.teardown_size, heap_ledger.live.heap);
 }
 
 static Bool has_cxx_library(void)
@@ -139,16 +166,8 @@ static Bool has_cxx_library(void)
 static void on_exit_call(void)
 {
     thread_roots_note_exit_call(VG_(get_running_tid)());
-    if (!walks.has_ended && has_cxx_library())
+    if (!walks.has_ended && (has_cxx_library() || pools_are_in_use))
         closing_look_before_teardown(true);
-    walks_at_end();
-}
-
-/* Python frees nearly all, so this walk is in place of the work that the leak check would have. */
-static void on_python_end(void)
-{
-    if (!walks.has_ended)
-        closing_look_before_teardown(false);
     walks_at_end();
 }
 
@@ -158,16 +177,10 @@ IRSB *walks_instrument(Addr code_address, IRSB *original)
 
     if (!function.name || function.entry != code_address)
         return original;
-    Bool exits =
-        !VG_(strcmp)(function.name, "exit") || !VG_(strcasecmp)(function.name, "fpc_do_exit");
-    walks.is_python |= !VG_(strcmp)(function.name, "Py_RunMain");
-    if (!exits && !(walks.is_python && !VG_(strcmp)(function.name, "Py_FinalizeEx")))
+    if (VG_(strcmp)(function.name, "exit") && VG_(strcasecmp)(function.name, "fpc_do_exit"))
         return original;
     IRSB *out = ir_copy_start(original);
-    if (exits)
-        IR_CALL(out, NULL, on_exit_call, NULL);
-    else
-        IR_CALL(out, NULL, on_python_end, NULL);
+    IR_CALL(out, NULL, on_exit_call, NULL);
     return ir_copy_rest(out, original);
 }
 
@@ -206,7 +219,7 @@ static void use_last_graph(const Graph *graph, void *data)
 void walks_check_leaks(void (*summarise)(const Graph *graph))
 {
     LeakCheck check = last_check();
-    ScanOptions scan = walk_options();
+    ScanOptions scan = walk_options_for_leaks();
 
     scan.finds_classes = check.is_full; /* Only cycles name them. */
     walks.summarise = summarise;
