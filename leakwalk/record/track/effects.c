@@ -1,0 +1,94 @@
+#include "record/track/effects.h"
+
+#include "core/blame/symbols.h"
+
+typedef struct {
+    Addr address;
+    Effect effect;
+} Entry;
+
+static Array *entries;
+static size_t sorted_count;
+
+static int lowest_first(const void *first, const void *second)
+{
+    return THREE_WAY(((const Entry *)first)->address, ((const Entry *)second)->address);
+}
+
+/* Code is translated again and again, so repeats must go. */
+static void tidy(void)
+{
+    if (sorted_count == array_size(entries))
+        return;
+    array_sort(entries, lowest_first);
+    sorted_count = 0;
+    for (size_t i = 0; i < array_size(entries); i++) {
+        Entry entry = *ARRAY_AT(Entry, entries, i);
+
+        if (sorted_count && ARRAY_AT(Entry, entries, sorted_count - 1)->address == entry.address)
+            sorted_count--;
+        *ARRAY_AT(Entry, entries, sorted_count++) = entry;
+    }
+    array_truncate(entries, sorted_count);
+}
+
+void effects_add(Addr instruction, Effect effect)
+{
+    enum { FEWEST_TIDIED = 1 << 18 };
+
+    entries = entries ?: NEW_ARRAY(Entry);
+    if (array_add(entries, &(Entry){instruction, effect}) > FEWEST_TIDIED + 2 * sorted_count)
+        tidy();
+}
+
+static size_t count_up_to(Addr address)
+{
+    size_t low = 0;
+
+    for (size_t high = sorted_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (ARRAY_AT(Entry, entries, middle)->address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_in_function(const SourceFrame *frame, Addr address)
+{
+    const Array *frames = symbols_of_place(frame->object, address, false);
+
+    for (size_t i = 0; i < array_size(frames); i++) {
+        if (ARRAY_AT(SourceFrame, frames, i)->function == frame->function)
+            return true;
+    }
+    return false;
+}
+
+/* An inlined function's instructions are mixed with its caller's, so a stranger ends no search. */
+static unsigned search(const SourceFrame *frame, size_t index, int direction)
+{
+    enum { MOST_ENTRIES = 12, FURTHEST = 512 };
+    unsigned found = 0;
+
+    for (unsigned n = 0; n < MOST_ENTRIES && index < sorted_count; n++, index += direction) {
+        const Entry *entry = ARRAY_AT(Entry, entries, index);
+
+        if (entry->address - frame->address + FURTHEST > 2 * FURTHEST ||
+            (!frame->function && entry->effect == EFFECT_RETURN))
+            break;
+        if (is_in_function(frame, entry->address))
+            found |= entry->effect;
+    }
+    return found;
+}
+
+unsigned effects_around(const SourceFrame *frame)
+{
+    tidy();
+    /* A frame's address is inside its instruction, which is a store or a call. */
+    size_t above = count_up_to(frame->address);
+    return search(frame, above, 1) | search(frame, above - 2, -1);
+}

@@ -1,0 +1,209 @@
+#include "valgrind/track/refs_reading.h"
+
+#include "record/track/counters.h"
+
+static const IRExpr **definitions; /* By temporary. NULL for one that a statement gives. */
+
+void refs_forget_superblock(void)
+{
+    definitions = NULL;
+}
+
+static void *zeroed_for_temps(const IRSB *block, SizeT size)
+{
+    SizeT bytes = (block->tyenv->types_used + 1) * size;
+
+    return VG_(memset)(LibVEX_Alloc(bytes), 0, bytes);
+}
+
+static void read_superblock(const IRSB *block)
+{
+    if (definitions)
+        return;
+    definitions = zeroed_for_temps(block, sizeof(const IRExpr *));
+    for (Int i = 0; i < block->stmts_used; i++) {
+        if (block->stmts[i]->tag == Ist_WrTmp)
+            definitions[block->stmts[i]->Ist.WrTmp.tmp] = block->stmts[i]->Ist.WrTmp.data;
+    }
+}
+
+static Bool is_cast(IROp op)
+{
+    return op == Iop_64to32 || op == Iop_32Uto64 || op == Iop_32Sto64 || op == Iop_64to16 ||
+           op == Iop_32to16 || op == Iop_16Uto32 || op == Iop_16Uto64;
+}
+
+/* Looks through copies and casts. */
+static const IRExpr *meaning(const IRExpr *value)
+{
+    for (;;) {
+        if (value->tag == Iex_RdTmp && definitions[value->Iex.RdTmp.tmp])
+            value = definitions[value->Iex.RdTmp.tmp];
+        else if (value->tag == Iex_Unop && is_cast(value->Iex.Unop.op))
+            value = value->Iex.Unop.arg;
+        else
+            return value;
+    }
+}
+
+static Bool is_sum(const IRExpr *value)
+{
+    return value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_Add8 &&
+           value->Iex.Binop.op <= Iop_Sub64;
+}
+
+static Long signed_value(const IRConst *constant)
+{
+    switch (constant->tag) {
+    case Ico_U16:
+        return (Short)constant->Ico.U16;
+    case Ico_U32:
+        return (Int)constant->Ico.U32;
+    default:
+        return (Long)constant->Ico.U64;
+    }
+}
+
+static Bool adds_a_constant(const IRExpr *value)
+{
+    return is_sum(value) && value->Iex.Binop.arg2->tag == Iex_Const;
+}
+
+/* An address without its constant offset. */
+static const IRExpr *base_of(const IRExpr *address)
+{
+    for (address = meaning(address); adds_a_constant(address);)
+        address = meaning(address->Iex.Binop.arg1);
+    return address;
+}
+
+static Bool is_in_frame(const IRExpr *address)
+{
+    const IRExpr *base = base_of(address);
+    Int offset = base->tag == Iex_Get ? base->Iex.Get.offset : ARCH_NO_REGISTER;
+
+    return offset == ARCH_SP || offset == ARCH_FP || offset == ARCH_ALT_FP;
+}
+
+Bool refs_is_of_a_local(const Access *access)
+{
+    read_superblock(access->original);
+    const IRExpr *address = meaning(access->address);
+
+    /* A field is at a positive offset, and only Thumb's locals are too. */
+    return access->is_on_stack || (is_in_frame(address) && adds_a_constant(address) &&
+                                   (address->Iex.Binop.op == WORD_OP(Sub) ||
+                                    signed_value(address->Iex.Binop.arg2->Iex.Const.con) < 0));
+}
+
+StoreKind refs_kind_of_store(const Access *store)
+{
+    read_superblock(store->original);
+    const IRExpr *value = meaning(store->value);
+
+    if (base_of(store->address)->tag == Iex_Const)
+        return STORE_IS_NO_STEP;
+    if (adds_a_constant(value)) {
+        Long added = signed_value(value->Iex.Binop.arg2->Iex.Const.con);
+
+        return added >= -LARGEST_STEP && added <= LARGEST_STEP ? STORE_ADDS : STORE_IS_NO_STEP;
+    }
+    if (is_sum(value))
+        return STORE_ADDS;
+    Bool is_from_before = value->tag == Iex_Get || value->tag == Iex_RdTmp ||
+                          value->tag == Iex_ITE ||
+                          (value->tag == Iex_Load && is_in_frame(value->Iex.Load.addr));
+    /* A count in a bit field is put together with its neighbours. */
+    Bool is_joined = value->tag == Iex_Binop && value->Iex.Binop.op == Iop_Or32;
+    return (is_from_before || is_joined) && store->size >= 4 ? STORE_MAY_STEP : STORE_IS_NO_STEP;
+}
+
+/* Code that is not optimised loads a pointer anew for each use. */
+static Bool are_alike(const IRExpr *one, const IRExpr *other)
+{
+    enum { DEEPEST = 8 };
+
+    for (Int depth = 0; depth < DEEPEST; depth++) {
+        one = meaning(one);
+        other = meaning(other);
+        if (one == other || one->tag != other->tag)
+            return one == other;
+        if (one->tag == Iex_Load) {
+            one = one->Iex.Load.addr;
+            other = other->Iex.Load.addr;
+        } else if (adds_a_constant(one) && adds_a_constant(other) &&
+                   one->Iex.Binop.op == other->Iex.Binop.op &&
+                   eqIRAtom(one->Iex.Binop.arg2, other->Iex.Binop.arg2)) {
+            one = one->Iex.Binop.arg1;
+            other = other->Iex.Binop.arg1;
+        } else {
+            return isIRAtom(one) && eqIRAtom(one, other);
+        }
+    }
+    return False;
+}
+
+static Bool is_marked(const Bool *marks, const IRExpr *atom)
+{
+    return atom->tag == Iex_RdTmp && marks[atom->Iex.RdTmp.tmp];
+}
+
+/* Whether a value depends on one that is marked, or is the word that the store writes. */
+static Bool comes_from_word(const Access *store, const Bool *marks, const IRExpr *value)
+{
+    switch (value->tag) {
+    case Iex_Load:
+        return are_alike(value->Iex.Load.addr, store->address);
+    case Iex_Unop:
+        return is_marked(marks, value->Iex.Unop.arg);
+    case Iex_Binop:
+        return is_marked(marks, value->Iex.Binop.arg1) || is_marked(marks, value->Iex.Binop.arg2);
+    case Iex_CCall:
+        for (IRExpr **argument = value->Iex.CCall.args; *argument; argument++) {
+            if (is_marked(marks, *argument))
+                return True;
+        }
+        return False;
+    default:
+        return is_marked(marks, value);
+    }
+}
+
+static UInt traits_of_value(const Access *store, Bool *marks, IRTemp temp, const IRExpr *value)
+{
+    if (value->tag == Iex_Load && is_marked(marks, value->Iex.Load.addr))
+        return STEP_INDEXES;
+    marks[temp] |= comes_from_word(store, marks, value);
+    Bool compares = value->tag == Iex_CCall || typeOfIRTemp(store->original->tyenv, temp) == Ity_I1;
+    return marks[temp] && compares ? STEP_IS_TESTED : 0;
+}
+
+static UInt traits_of_other_store(const Access *store, const Bool *marks, const IRExpr *address)
+{
+    if (is_marked(marks, address))
+        return STEP_INDEXES;
+    return are_alike(base_of(address), base_of(store->address)) &&
+                   !are_alike(address, store->address)
+               ? STEP_HAS_COMPANY
+               : 0;
+}
+
+UInt refs_traits_of_store(const Access *store)
+{
+    const IRSB *block = store->original;
+    Bool *marks = zeroed_for_temps(block, sizeof(Bool));
+    UInt traits = 0;
+
+    if (store->value->tag == Iex_RdTmp)
+        marks[store->value->Iex.RdTmp.tmp] = True;
+    for (Int i = 0; i < block->stmts_used; i++) {
+        const IRStmt *statement = block->stmts[i];
+
+        if (statement->tag == Ist_WrTmp)
+            traits |=
+                traits_of_value(store, marks, statement->Ist.WrTmp.tmp, statement->Ist.WrTmp.data);
+        else if (statement->tag == Ist_Store)
+            traits |= traits_of_other_store(store, marks, statement->Ist.Store.addr);
+    }
+    return traits;
+}

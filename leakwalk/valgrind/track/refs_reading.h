@@ -1,0 +1,22 @@
+/* Reads a superblock, to say what a store in it may be. Each call costs at most its statements. */
+#pragma once
+
+#include "valgrind/track/tracker.h"
+
+typedef enum {
+    STORE_IS_NO_STEP, /* A constant, a copy within the heap, or a sum that is too large. */
+    STORE_ADDS,
+    STORE_MAY_STEP, /* Its value was worked out before the superblock. */
+} StoreKind;
+
+StoreKind refs_kind_of_store(const Access *store);
+
+/* Whether the address is made from the stack pointer, or from what may be a frame pointer in the
+ * way that a local's is. */
+Bool refs_is_of_a_local(const Access *access);
+
+/* STEP_IS_TESTED, STEP_INDEXES and STEP_HAS_COMPANY, for a store that adds. */
+UInt refs_traits_of_store(const Access *store);
+
+/* The next call will be about another superblock. */
+void refs_forget_superblock(void);
