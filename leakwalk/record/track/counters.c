@@ -140,31 +140,18 @@ void counter_note_jump(Counter *counter)
     object(counter);
 }
 
-/* As in "if (count > 1) count--; else free(block);", where the test is apart from the step. */
-static bool is_freed_beside_fall(const Counter *counter, ContextId freer)
-{
-    enum { NEAR = 96 };
-
-    if (context_is_root(freer) || context_is_root(counter->latest_fall))
-        return false;
-    const Call *call = context_call(freer);
-    Addr place = call->key.flags & CALL_LEFT ? call->key.target : call->address;
-    return place - context_call(counter->latest_fall)->address + NEAR <= 2 * NEAR;
-}
-
-bool counter_note_end(Counter *counter, const WordPast *past, ContextId freer)
+bool counter_note_end(Counter *counter, const WordPast *past)
 {
     bool is_new;
 
-    if (past->value > !counter->starts_at_zero) {
+    if (past->value > 1) {
         object(counter);
         return false;
     }
     counter->endings++;
     counter->endings_at_zero += past->value == 0;
     counter->drains += past->is_draining;
-    if (past->value && !counter->has_decided)
-        counter->has_decided = is_freed_beside_fall(counter, freer);
+
     if (counter->endings < 16 && counter->rising_instruction && counter_is_proven(counter))
         hash_number(&proven_instructions, counter->rising_instruction, &is_new);
     return true;
@@ -182,7 +169,7 @@ static bool falls_in_a_library(const Counter *counter)
 
 bool counter_is_count(const Counter *counter)
 {
-    /* A length can be brought to zero by a loop, before its block is freed. */
+    /* A loop can bring a length, or its own variable, to zero before the block is freed. */
     bool is_drained = counter->drains * 2 > counter->endings && !counter->is_atomic;
 
     if (counter->offset == OFFSET_DESCRIBED)
@@ -191,7 +178,7 @@ bool counter_is_count(const Counter *counter)
         return false;
     if (!counter->latest_fall)
         return rises_as_a_count_does(counter);
-    if (!counter->has_fallen_alone)
+    if (!counter->has_fallen_alone || (counter->drains && !counter->has_been_shared))
         return false;
     if (counter->starts_at_zero)
         return counter->has_been_shared && counter->has_decided && !is_drained;

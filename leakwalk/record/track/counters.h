@@ -68,9 +68,8 @@ void counter_note_step(Counter *counter, const WordPast *past, const Step *step,
 /* The word has been set to a value that no step led to. */
 void counter_note_jump(Counter *counter);
 
-/* A block has ended. False if a count could not have had that value then. `freer` is needed
- * only if the value is 1. */
-bool counter_note_end(Counter *counter, const WordPast *past, ContextId freer);
+/* A block has ended. False if a count could not have had that value then. */
+bool counter_note_end(Counter *counter, const WordPast *past);
 
 bool counter_is_count(const Counter *counter);
 

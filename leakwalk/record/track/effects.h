@@ -8,9 +8,10 @@ typedef enum {
     EFFECT_STORE = 1, /* To anything but the stack. */
     EFFECT_CALL = 2,
     EFFECT_RETURN = 4,
+    EFFECT_STEP = 8, /* A store to a count. */
 } Effect;
 
-/* Takes the address of an instruction's first byte. */
+/* Takes the address of an instruction's first byte. The latest effect of each stands. */
 void effects_add(Addr instruction, Effect effect);
 
 /* The set of Effect that a frame's function has, with what it has inlined, apart from the frame's

@@ -98,7 +98,7 @@ static bool sums_differ(const void *first, const void *second)
 
 static void add_to_own(OwnHistory *history, CounterId counter, ContextId context, int change)
 {
-    OwnSum wanted = {{2 * context + (change < 0)}, counter, {context, 0, change < 0}};
+    OwnSum wanted = {{2 * context + (change < 0)}, counter, {context, 0, change < 0 ? DEEPEST : 0}};
     OwnWord *word = find_word(history, counter);
 
     if (!word) {
@@ -240,6 +240,35 @@ History history_add(History history, CounterId counter, ContextId context, int c
         return history;
     history_end(history);
     return HISTORY_FORGOTTEN;
+}
+
+static History own_without(const OwnHistory *history, CounterId counter)
+{
+    History rest = HISTORY_EMPTY;
+
+    for (unsigned i = 0; i < history->sums.count; i++) {
+        const OwnSum *sum = HASH_AT(OwnSum, history->sums, i);
+
+        if (sum->counter != counter) {
+            rest = rest ?: make_own(HISTORY_EMPTY);
+            add_to_own(own_of(rest), sum->counter, sum->tally.context, sum->tally.sum);
+        }
+    }
+    return rest;
+}
+
+History history_without(History history, CounterId counter)
+{
+    const Node *nodes[DEEPEST];
+    History rest = HISTORY_EMPTY;
+
+    if (history & IS_OWN)
+        return history == HISTORY_FORGOTTEN ? history : own_without(own_of(history), counter);
+    for (unsigned i = 0, count = list_nodes(history, nodes); i < count; i++) {
+        if (nodes[i]->counter != counter && !counter_by_id(nodes[i]->counter)->is_rejected)
+            rest = history_add(rest, nodes[i]->counter, nodes[i]->context, nodes[i]->change);
+    }
+    return rest;
 }
 
 static void add_to_tallies(Array *tallies, const Node *node)

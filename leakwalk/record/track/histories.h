@@ -17,6 +17,9 @@ enum { HISTORY_EMPTY = 0, HISTORY_FORGOTTEN = ~0U };
 History history_add(History history, CounterId counter, ContextId context, int change);
 void history_end(History history);
 
+/* Another history, of all its words but one. */
+History history_without(History history, CounterId counter);
+
 WordPast history_of_word(History history, CounterId counter);
 
 /* All that one context has added to a word, or all that it has taken away. */

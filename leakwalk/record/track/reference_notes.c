@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     HashNode node; /* Keyed by a rise's context. */
-    ULong amount;
+    ULong blocks;
 } Total;
 
 /* A walk that is abandoned leaves all three full, and the next clears them. */
@@ -31,8 +31,10 @@ static HashTable groups;
  * strong one is zero. */
 static bool is_better(const Counter *one, const Counter *other)
 {
-    return !other || one->offset == OFFSET_DESCRIBED ||
-           (other->offset != OFFSET_DESCRIBED && one->steps > other->steps);
+    if (!other || one->offset == OFFSET_DESCRIBED || other->offset == OFFSET_DESCRIBED)
+        return !other || one->offset == OFFSET_DESCRIBED;
+    return (THREE_WAY(one->has_been_shared, other->has_been_shared)
+                ?: THREE_WAY(one->steps, other->steps)) > 0;
 }
 
 /* Its `counter` is 0 if the block has no count above zero. One that has taken no step still has the
@@ -74,13 +76,29 @@ static void join_group(const Block *block, const ForeignHeap *heap, void *data)
     array_add(live->histories, &(History){wanted.node.key});
 }
 
-static void pair_counter(Takers *takers, const LiveHistories *live)
+static Pairing *learn_from_all(Takers *takers)
+{
+    Pairing *general = pairing_start(&for_survey, takers, NULL, 0);
+
+    for (CounterId id = 1; id < all_counters.count; id++) {
+        if (references_ended(id) && counter_is_count(counter_by_id(id))) {
+            pairing_learn(pairing_start(&for_counter, takers, general, id), references_ended(id),
+                          general);
+            arena_clear(&for_counter);
+        }
+    }
+    return general;
+}
+
+static void pair_counter(Takers *takers, Pairing *general, const LiveHistories *live)
 {
     CounterId counter = live->node.key;
-    Pairing *pairing = pairing_learn(&for_counter, takers, counter,
-                                     site_by_id(counter_by_id(counter)->site)->context,
-                                     references_ended(counter), live->histories);
+    Pairing *pairing = pairing_start(&for_counter, takers, general, counter);
 
+    if (references_ended(counter))
+        pairing_learn(pairing, references_ended(counter), pairing);
+    else
+        pairing_learn_from_live(pairing, live->histories);
     for (size_t i = 0; i < array_size(live->histories); i++) {
         History history = *ARRAY_AT(History, live->histories, i);
         Group *group =
@@ -92,25 +110,35 @@ static void pair_counter(Takers *takers, const LiveHistories *live)
     arena_clear(&for_counter);
 }
 
-/* A block that is still held, even by a lost one, may well be held by this very reference. That is
- * unlikely if its taker keeps none for long, or if it is the only kind that keeps blocks from
- * ending. A few may also belong to calls that are in progress. */
-static LeakKind mildest_kind(const Leftover *leftover, const Counter *counter, ULong total)
+/* Whether there is anything unusual in a block still having such a reference. */
+static bool is_suspect(const Leftover *leftover)
 {
-    enum { MANY = 10 };
-    bool is_ever_released = takers_is_ever_released(leftover->context);
-
-    if (!leftover->is_sure || leftover->came_with_block ||
-        (is_ever_released && !leftover->is_usually_brief))
-        return LEAK_DEFINITE;
-    bool stands_out = leftover->is_usually_brief || counter->endings || leftover->amount >= MANY;
-    return stands_out && total >= MANY ? LEAK_REACHABLE : LEAK_INDIRECT;
+    return leftover->is_sure && !leftover->came_with_block &&
+           (leftover->is_usually_brief || !leftover->is_ever_released);
 }
 
-static void add_notes(Group *group, const Leftover *leftover, ULong total)
+/* A block that is still held may well be held by this very reference, and rightly. It is news if
+ * that alone keeps many blocks from ending as their siblings do. A few may belong to calls that are
+ * in progress. */
+static LeakKind mildest_kind(const Leftover *leftover, const Counter *counter, unsigned others,
+                             ULong blocks)
 {
+    enum { MANY = 10, BLOCKS_FOR_AN_ENDING = 4 };
+
+    if (!is_suspect(leftover))
+        return LEAK_DEFINITE;
+    if (blocks >= MANY && !others && (leftover->is_usually_prompt || !leftover->is_ever_released) &&
+        counter->endings * BLOCKS_FOR_AN_ENDING >= counter->blocks)
+        return LEAK_REACHABLE;
+    return leftover->is_ever_released ? LEAK_DEFINITE : LEAK_INDIRECT;
+}
+
+static void add_notes(Group *group, const Leftover *leftover, ULong blocks)
+{
+    unsigned others = history_of_word(group->node.key, group->counter).value - leftover->amount;
     Note note = {NOTE_NEVER_RELEASED, .amount = leftover->amount,
-                 .mildest = mildest_kind(leftover, counter_by_id(group->counter), total)};
+                 .mildest = mildest_kind(leftover, counter_by_id(group->counter), others, blocks),
+                 .others = is_suspect(leftover) ? MIN(others, UINT16_MAX) : 0};
 
     if (leftover->is_sure && !leftover->came_with_block) {
         note.context = leftover->taker->context;
@@ -138,7 +166,7 @@ static void write_notes(Arena *arena)
         for (size_t i = 0; i < array_size(group->leftovers); i++) {
             const Leftover *leftover = ARRAY_AT(Leftover, group->leftovers, i);
 
-            HASH_NODE(Total, totals, leftover->context)->amount += leftover->amount * group->blocks;
+            HASH_NODE(Total, totals, leftover->context)->blocks += group->blocks;
         }
     }
     for (unsigned number = 0; number < groups.count; number++) {
@@ -148,7 +176,7 @@ static void write_notes(Arena *arena)
         for (size_t i = 0; i < array_size(group->leftovers); i++) {
             const Leftover *leftover = ARRAY_AT(Leftover, group->leftovers, i);
 
-            add_notes(group, leftover, HASH_NODE(Total, totals, leftover->context)->amount);
+            add_notes(group, leftover, HASH_NODE(Total, totals, leftover->context)->blocks);
         }
     }
 }
@@ -164,9 +192,10 @@ void reference_notes_prepare(void)
     each_inner_block(&for_survey, join_group, &by_counter);
     if (groups.count) {
         Takers *takers = takers_survey(&for_survey);
+        Pairing *general = learn_from_all(takers);
 
         for (unsigned i = 0; i < by_counter.count; i++)
-            pair_counter(takers, HASH_AT(LiveHistories, by_counter, i));
+            pair_counter(takers, general, HASH_AT(LiveHistories, by_counter, i));
         write_notes(&for_survey);
     }
     arena_clear(&for_survey);

@@ -5,6 +5,10 @@
 #include "record/track/reference_notes.h"
 #include "record/track/takers.h"
 
+#define NOTHING_WATCHED ((Addr)0xDEAD1)
+
+Addr references_watched = NOTHING_WATCHED;
+
 static ColumnId column;
 static ContextFinder context_at;
 static Table ended_by_counter; /* Of Array *. */
@@ -57,13 +61,14 @@ static History finish_count(const Block *block, History history, Counter *counte
     *has_ended = false;
     if (!past.is_known || counter->is_rejected)
         return history;
-    bool lacks_a_fall = past.value == 1 && counter->latest_fall && !counter->starts_at_zero;
-    ContextId freer = lacks_a_fall ? context_at(0) : CONTEXT_UNKNOWN;
+    bool lacks_a_fall = past.value == 1;
     if (lacks_a_fall && !counter->has_decided && references_word_is(block, counter, 0))
         past = (WordPast){.is_known = true};
-    *has_ended = counter_note_end(counter, &past, freer) && (lacks_a_fall || !past.value);
-    if (!lacks_a_fall)
+    *has_ended =
+        counter_note_end(counter, &past) && (counter->latest_fall || !counter->starts_at_zero);
+    if (!*has_ended || !lacks_a_fall)
         return history;
+    ContextId freer = context_at(0);
     takers_note_step(freer, counter->id, false);
     return history_add(history, counter->id, freer, -1);
 }
@@ -85,6 +90,8 @@ static void on_death(const Block *block)
 {
     History history = references_history(block);
 
+    if (references_watched == block->start)
+        references_watched = NOTHING_WATCHED;
     if (history)
         end_history(block, history);
 }
@@ -97,9 +104,39 @@ static void on_resize(const Block *old, size_t size)
     column_set(column, old, HISTORY_EMPTY);
 }
 
+/* A few blocks are enough to see which lines store pointers. */
+static void watch_if_early(const Block *block, const Counter *counter)
+{
+    enum { BLOCKS_WATCHED = 16, STEPS_WATCHED = 1000 };
+
+    if (counter->blocks <= BLOCKS_WATCHED && counter->steps <= STEPS_WATCHED &&
+        !counter->is_rejected)
+        references_watched = block->start;
+}
+
+static void on_birth(const Block *block)
+{
+    for (CounterId id = counters_of_site(block->owner.site); id; id = counter_by_id(id)->next)
+        watch_if_early(block, counter_by_id(id));
+}
+
+void references_note_store(Addr instruction)
+{
+    enum { MOST_IN_A_ROW = 8 };
+    static Addr latest;
+    static unsigned in_a_row;
+
+    takers_note_store(context_at(instruction));
+    in_a_row = references_watched == latest ? in_a_row + 1 : 0;
+    latest = references_watched;
+    if (in_a_row >= MOST_IN_A_ROW)
+        references_watched = latest = NOTHING_WATCHED;
+}
+
 void references_start(ContextFinder find_context)
 {
-    static Observer observer = {.dying = on_death,
+    static Observer observer = {.born = on_birth,
+                                .dying = on_death,
                                 .resizing = on_resize,
                                 .before_scan = reference_notes_prepare,
                                 .scanned = reference_notes_give};
@@ -115,16 +152,18 @@ static History catch_up(History history, Counter *counter, WordPast *past, int v
 {
     ContextId context = site_by_id(counter->site)->context;
 
-    if (past->is_known && past->value) {
+    if (past->is_known && (past->value || value != 1)) {
         counter_note_jump(counter);
         return history_add(history, counter->id, CONTEXT_UNKNOWN, value - past->value);
     }
     if (past->is_known) {
-        counter_note_end(counter, past, CONTEXT_UNKNOWN);
-        if (!learn_from(history, counter->id))
-            history_end(history);
+        History ended = history;
+
+        history = history_without(ended, counter->id);
+        counter_note_end(counter, past);
+        if (!learn_from(ended, counter->id))
+            history_end(ended);
         *past = (WordPast){0};
-        history = HISTORY_EMPTY;
         context = CONTEXT_ROOT;
     }
     return history_add(history, counter->id, context, value);
@@ -140,6 +179,7 @@ static void take_step(const Block *block, Counter *counter, const Step *step)
         history = catch_up(history, counter, &past, step->old);
     counter_note_step(counter, &past, step, context);
     takers_note_step(context, counter->id, step->change > 0);
+    watch_if_early(block, counter);
     column_set(column, block, history_add(history, counter->id, context, step->change));
 }
 

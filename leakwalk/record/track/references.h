@@ -26,6 +26,11 @@ WordFate references_note_step(Addr word, const Step *step);
 /* At the entry to a function that takes or releases a reference to the block at an address. */
 void references_note_call(Addr address, int change);
 
+/* A reference that is stored is seldom released by the caller of the function that took it. So the
+ * recorder tells of stores of this one pointer, to anywhere but a stack. */
+extern Addr references_watched;
+void references_note_store(Addr instruction);
+
 History references_history(const Block *block);
 
 /* Whether a live block's word has this value now. */

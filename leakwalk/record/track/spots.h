@@ -33,5 +33,10 @@ static inline bool spots_are_neighbours(const Spot *one, const Spot *other)
     return one->caller == other->caller && one->function == other->function;
 }
 
+static inline bool spots_are_one_line(const Spot *one, const Spot *other)
+{
+    return one->function == other->function && one->line == other->line;
+}
+
 /* Moves both outwards, until they are neighbours. */
 void spots_meet(const Spot **one, const Spot **other);

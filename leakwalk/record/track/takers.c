@@ -9,7 +9,7 @@ enum { DEEPEST_HELPER = 4, ENOUGH_CALLERS = 4 };
 typedef struct {
     CounterId counter; /* The latest that it has stepped. */
     bool steps[2];     /* By is_rise, as the other pairs here are. */
-    bool is_ever_released;
+    bool is_ever_released, stores;
 } SteppingContext;
 
 /* A level counts the frames, outside standard libraries, from the step outwards. */
@@ -23,6 +23,16 @@ typedef struct {
     HashNode node;
     const Spot *taker;
 } Answer;
+
+typedef struct {
+    HashNode node; /* Keyed by the function. */
+    uintptr_t line;
+} Line;
+
+typedef struct {
+    HashNode node; /* Keyed by the spot that made it. */
+    uintptr_t function;
+} StoringCall;
 
 static Table stepping_contexts;
 
@@ -39,17 +49,17 @@ void takers_note_step(ContextId context, CounterId counter, bool is_rise)
     record->steps[is_rise] = true;
 }
 
+void takers_note_store(ContextId context)
+{
+    stepping(context)->stores = true;
+}
+
 bool takers_note_release(ContextId context)
 {
-    bool is_new = !takers_is_ever_released(context);
+    bool is_new = !stepping(context)->is_ever_released;
 
     stepping(context)->is_ever_released = true;
     return is_new;
-}
-
-bool takers_is_ever_released(ContextId context)
-{
-    return stepping(context)->is_ever_released;
 }
 
 /* NULL if there is none. A handler's caller is not to blame for it. */
@@ -76,15 +86,28 @@ static bool steps_both_ways(Takers *takers, const Spot *spot, unsigned level, bo
     return nearness && DEEPEST_HELPER + 1 - nearness <= level + 1;
 }
 
-static bool is_same_line(const Spot *one, const Spot *other)
+static bool lines_differ(const void *first, const void *second)
 {
-    return one->function == other->function && one->line == other->line;
+    return ((const Line *)first)->line != ((const Line *)second)->line;
+}
+
+bool taker_is_ever_released(const Takers *takers, const Spot *taker)
+{
+    return hash_find_like(&takers->released_lines, &(Line){{taker->function}, taker->line},
+                          lines_differ);
+}
+
+static bool is_described(ContextId context)
+{
+    return counter_by_id(stepping(context)->counter)->offset == OFFSET_DESCRIBED;
 }
 
 static void note_nearness(Takers *takers, ContextId context, bool is_rise)
 {
     const Spot *spot = past_libraries(spot_of(&takers->spots, context));
 
+    if (!context_is_root(context) && !context_call(context)->key.target)
+        effects_add(context_call(context)->address, EFFECT_STEP);
     for (unsigned near = DEEPEST_HELPER + 1; spot && near > 0; near--) {
         unsigned *nearness = &function_at_spot(takers, spot)->nearness[is_rise];
 
@@ -97,7 +120,7 @@ static void add_caller(const Spot **callers, const Spot *caller)
 {
     for (unsigned i = 0; i < ENOUGH_CALLERS; i++) {
         callers[i] = callers[i] ?: caller;
-        if (is_same_line(callers[i], caller))
+        if (spots_are_one_line(callers[i], caller))
             return;
     }
 }
@@ -106,11 +129,15 @@ static void note_callers(Takers *takers, ContextId context, bool is_rise)
 {
     const Spot *spot = past_libraries(spot_of(&takers->spots, context));
 
-    for (unsigned level = 0; spot && level < DEEPEST_HELPER; level++) {
+    for (unsigned level = 0; spot && level <= DEEPEST_HELPER; level++) {
         const Spot *caller = past_libraries(spot->caller);
+        bool is_released = stepping(context)->is_ever_released;
+        Line line = {{spot->function}, spot->line};
 
-        if (caller && (!is_rise || takers_is_ever_released(context) ||
-                       steps_both_ways(takers, caller, level + 1, is_rise)))
+        if (is_rise && is_released)
+            HASH_NODE_LIKE(Line, takers->released_lines, line, lines_differ);
+        if (caller &&
+            (!is_rise || is_released || steps_both_ways(takers, caller, level + 1, is_rise)))
             add_caller(function_at_spot(takers, spot)->callers[is_rise], caller);
         spot = caller;
     }
@@ -128,11 +155,44 @@ static void each_step_of_a_count(Takers *takers, void (*visit)(Takers *, Context
     }
 }
 
+static bool calls_differ(const void *first, const void *second)
+{
+    return ((const StoringCall *)first)->function != ((const StoringCall *)second)->function;
+}
+
+static StoringCall call_of(const Spot *spot)
+{
+    return (StoringCall){{(uintptr_t)spot->caller}, spot->function};
+}
+
+bool taker_stores(const Takers *takers, const Spot *taker)
+{
+    StoringCall call = call_of(taker);
+
+    return hash_find_like(&takers->storing_calls, &call, calls_differ);
+}
+
+static void find_storing_calls(Takers *takers)
+{
+    for (ContextId context = 0; context < stepping_contexts.count; context++) {
+        if (!stepping(context)->stores)
+            continue;
+        for (const Spot *spot = spot_of(&takers->spots, context);
+             spot->caller && !taker_stores(takers, spot); spot = spot->caller) {
+            StoringCall call = call_of(spot);
+
+            HASH_NODE_LIKE(StoringCall, takers->storing_calls, call, calls_differ);
+        }
+    }
+}
+
 Takers *takers_survey(Arena *arena)
 {
     Takers *takers = NEW_IN(arena, Takers, 1);
 
     takers->spots.arena = takers->functions.arena = takers->answers.arena = arena;
+    takers->released_lines.arena = takers->storing_calls.arena = arena;
+    find_storing_calls(takers);
     each_step_of_a_count(takers, note_nearness);
     each_step_of_a_count(takers, note_callers);
     return takers;
@@ -155,7 +215,7 @@ static bool is_helper(Takers *takers, const Spot *spot, const Spot *caller, bool
     unsigned others = 0;
 
     for (unsigned i = 0; i < ENOUGH_CALLERS && callers[i]; i++)
-        others += !is_same_line(callers[i], caller);
+        others += !spots_are_one_line(callers[i], caller);
     if (others >= ENOUGH_CALLERS - 1 || is_entry_to_library(spot, caller))
         return true;
     if (!others && !makes_the_step)
@@ -175,7 +235,7 @@ static const Spot *find_taker(Takers *takers, ContextId context, bool is_rise)
     for (unsigned level = 0; spot && level < DEEPEST_HELPER; level++) {
         const Spot *caller = past_libraries(spot->caller);
         /* A described function is entered, and so has no frame. */
-        bool makes_the_step = spot == step && !context_call(context)->key.target;
+        bool makes_the_step = spot == step && !is_described(context);
 
         if (!caller || frame_has_role(spot->frame, ROLE_MAIN) ||
             steps_both_ways(takers, spot, level, is_rise) ||

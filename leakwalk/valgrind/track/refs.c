@@ -56,9 +56,14 @@ static void on_step(Stepper *stepper, Addr word, UWord old, UWord value)
 
 static void on_plain_step(Addr instruction, Addr word, UWord old, UWord value)
 {
+    enum { NEAR_STACK_POINTER = 1 << 16 };
     Stepper stepper = {{instruction}, .traits = 0};
 
-    on_step(&stepper, word, old, value);
+    if (value != references_watched)
+        on_step(&stepper, word, old, value);
+    else if (word - *register_at(running_state, ARCH_SP) + VG_STACK_REDZONE_SZB >
+             NEAR_STACK_POINTER)
+        references_note_store(instruction);
 }
 
 static IRExpr *assign(IRSB *out, IRExpr *value)
@@ -74,9 +79,7 @@ static IRExpr *as_word(IRSB *out, IRExpr *value)
     IRType type = typeOfIRExpr(out->tyenv, value);
     IROp from_16 = IR_WORD == Ity_I64 ? Iop_16Uto64 : Iop_16Uto32;
 
-    return type == IR_WORD
-               ? value
-               : assign(out, IRExpr_Unop(type == Ity_I16 ? from_16 : Iop_32Uto64, value));
+    return type == IR_WORD ? value : ir_unary(out, type == Ity_I16 ? from_16 : Iop_32Uto64, value);
 }
 
 static Bool can_be_a_count(const Access *access)
@@ -144,6 +147,11 @@ static void check_other_store(IRSB *out, const Access *access, IRExpr *old, IREx
         ir_binary(out, WORD_OP(CmpEQ), ir_binary(out, WORD_OP(And), one_more, ir_word(~(UWord)2)),
                   ir_word(0));
 
+    if (access->size == sizeof(Addr)) {
+        IRExpr *watched = ir_load(out, ir_word((UWord)&references_watched), 0);
+
+        is_step = ir_binary(out, Iop_Or1, is_step, ir_binary(out, WORD_OP(CmpEQ), value, watched));
+    }
     IR_CALL(out, both(out, access->guard, is_step), on_plain_step,
             ir_word(access->instruction.address), access->address, old, value);
 }
@@ -166,7 +174,7 @@ static void after(IRSB *out, const Access *access)
 static void at_end(IRSB *out, const IRSB *original, Instruction last)
 {
     (void)out;
-    refs_forget_superblock();
+    refs_finish_superblock(original);
     if (original->jumpkind == Ijk_Ret)
         effects_add(arch_plain_address(last.address), EFFECT_RETURN);
     else if (last.length && ir_is_plain_jump(original->jumpkind) &&

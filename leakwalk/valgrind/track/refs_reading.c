@@ -4,10 +4,13 @@
 
 static const IRExpr **definitions; /* By temporary. NULL for one that a statement gives. */
 
-void refs_forget_superblock(void)
-{
-    definitions = NULL;
-}
+/* A superblock that follows a test of whether a word is 1. */
+typedef struct {
+    HashNode node; /* Keyed by its code address. */
+    Long offset;   /* Of the word, from its base. */
+} AfterTest;
+
+static HashTable after_tests;
 
 static void *zeroed_for_temps(const IRSB *block, SizeT size)
 {
@@ -30,7 +33,8 @@ static void read_superblock(const IRSB *block)
 static Bool is_cast(IROp op)
 {
     return op == Iop_64to32 || op == Iop_32Uto64 || op == Iop_32Sto64 || op == Iop_64to16 ||
-           op == Iop_32to16 || op == Iop_16Uto32 || op == Iop_16Uto64;
+           op == Iop_32to16 || op == Iop_16Uto32 || op == Iop_16Uto64 || op == Iop_16Sto32 ||
+           op == Iop_16Sto64;
 }
 
 /* Looks through copies and casts. */
@@ -55,6 +59,8 @@ static Bool is_sum(const IRExpr *value)
 static Long signed_value(const IRConst *constant)
 {
     switch (constant->tag) {
+    case Ico_U8:
+        return (Char)constant->Ico.U8;
     case Ico_U16:
         return (Short)constant->Ico.U16;
     case Ico_U32:
@@ -77,6 +83,12 @@ static const IRExpr *base_of(const IRExpr *address)
     return address;
 }
 
+static Long offset_of(const IRExpr *address)
+{
+    address = meaning(address);
+    return adds_a_constant(address) ? signed_value(address->Iex.Binop.arg2->Iex.Const.con) : 0;
+}
+
 static Bool is_in_frame(const IRExpr *address)
 {
     const IRExpr *base = base_of(address);
@@ -91,9 +103,21 @@ Bool refs_is_of_a_local(const Access *access)
     const IRExpr *address = meaning(access->address);
 
     /* A field is at a positive offset, and only Thumb's locals are too. */
-    return access->is_on_stack || (is_in_frame(address) && adds_a_constant(address) &&
-                                   (address->Iex.Binop.op == WORD_OP(Sub) ||
-                                    signed_value(address->Iex.Binop.arg2->Iex.Const.con) < 0));
+    return access->is_on_stack ||
+           (is_in_frame(address) && adds_a_constant(address) &&
+            (address->Iex.Binop.op == WORD_OP(Sub) || offset_of(address) < 0));
+}
+
+/* As in "if (count == 1) free(block); else count--;", which compilers make of other forms too. */
+static Bool follows_a_test(const Access *store)
+{
+    Int first = 0;
+
+    while (store->original->stmts[first]->tag != Ist_IMark)
+        first++;
+    const IRStmt *mark = store->original->stmts[first];
+    const AfterTest *test = hash_find(&after_tests, mark->Ist.IMark.addr + mark->Ist.IMark.delta);
+    return test && test->offset == offset_of(store->address);
 }
 
 StoreKind refs_kind_of_store(const Access *store)
@@ -108,14 +132,14 @@ StoreKind refs_kind_of_store(const Access *store)
 
         return added >= -LARGEST_STEP && added <= LARGEST_STEP ? STORE_ADDS : STORE_IS_NO_STEP;
     }
-    if (is_sum(value))
+    if (is_sum(value) || (value->tag == Iex_Get && follows_a_test(store)))
         return STORE_ADDS;
     Bool is_from_before = value->tag == Iex_Get || value->tag == Iex_RdTmp ||
                           value->tag == Iex_ITE ||
                           (value->tag == Iex_Load && is_in_frame(value->Iex.Load.addr));
     /* A count in a bit field is put together with its neighbours. */
     Bool is_joined = value->tag == Iex_Binop && value->Iex.Binop.op == Iop_Or32;
-    return (is_from_before || is_joined) && store->size >= 4 ? STORE_MAY_STEP : STORE_IS_NO_STEP;
+    return is_from_before || is_joined ? STORE_MAY_STEP : STORE_IS_NO_STEP;
 }
 
 /* Code that is not optimised loads a pointer anew for each use. */
@@ -192,7 +216,7 @@ UInt refs_traits_of_store(const Access *store)
 {
     const IRSB *block = store->original;
     Bool *marks = zeroed_for_temps(block, sizeof(Bool));
-    UInt traits = 0;
+    UInt traits = follows_a_test(store) ? STEP_IS_TESTED : 0;
 
     if (store->value->tag == Iex_RdTmp)
         marks[store->value->Iex.RdTmp.tmp] = True;
@@ -206,4 +230,59 @@ UInt refs_traits_of_store(const Access *store)
             traits |= traits_of_other_store(store, marks, statement->Ist.Store.addr);
     }
     return traits;
+}
+
+/* The address of a word that is compared with 1 or 2, or that is compared after 1 is subtracted. */
+static const IRExpr *tested_word(const IRExpr *left, const IRExpr *right)
+{
+    const IRExpr *word = meaning(left);
+    const IRExpr *limit = meaning(right);
+
+    if (limit->tag != Iex_Const)
+        return NULL;
+    Long number = signed_value(limit->Iex.Const.con);
+    if (!number && adds_a_constant(word)) {
+        number = word->Iex.Binop.op >= Iop_Sub8 ? offset_of(word) : -offset_of(word);
+        word = meaning(word->Iex.Binop.arg1);
+    }
+    return (number == 1 || number == 2) && word->tag == Iex_Load ? word->Iex.Load.addr : NULL;
+}
+
+/* A test that VEX has not simplified is a call, whose arguments end with the two operands and one
+ * more. */
+static const IRExpr *word_tested_by(const IRSB *block, const IRExpr *value)
+{
+    Int count = 0;
+
+    if (value->tag == Iex_Binop && typeOfIRExpr(block->tyenv, value) == Ity_I1)
+        return tested_word(value->Iex.Binop.arg1, value->Iex.Binop.arg2)
+                   ?: tested_word(value->Iex.Binop.arg2, value->Iex.Binop.arg1);
+    while (value->tag == Iex_CCall && value->Iex.CCall.args[count])
+        count++;
+    return count >= 4
+               ? tested_word(value->Iex.CCall.args[count - 3], value->Iex.CCall.args[count - 2])
+               : NULL;
+}
+
+static void note_successor(const IRConst *address, const IRExpr *word)
+{
+    HASH_NODE(AfterTest, after_tests, ir_constant_value(address))->offset = offset_of(word);
+}
+
+void refs_finish_superblock(const IRSB *block)
+{
+    const IRExpr *word = NULL;
+
+    read_superblock(block);
+    for (Int i = 0; block->next->tag == Iex_Const && i < block->stmts_used; i++) {
+        const IRStmt *statement = block->stmts[i];
+
+        if (statement->tag == Ist_WrTmp) {
+            word = word_tested_by(block, statement->Ist.WrTmp.data) ?: word;
+        } else if (statement->tag == Ist_Exit && word) {
+            note_successor(statement->Ist.Exit.dst, word);
+            note_successor(block->next->Iex.Const.con, word);
+        }
+    }
+    definitions = NULL;
 }

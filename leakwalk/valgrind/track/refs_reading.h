@@ -18,5 +18,5 @@ Bool refs_is_of_a_local(const Access *access);
 /* STEP_IS_TESTED, STEP_INDEXES and STEP_HAS_COMPANY, for a store that adds. */
 UInt refs_traits_of_store(const Access *store);
 
-/* The next call will be about another superblock. */
-void refs_forget_superblock(void);
+/* After the last call about a superblock. */
+void refs_finish_superblock(const IRSB *block);
