@@ -19,6 +19,7 @@ static const struct {
     [NOTE_THREAD_ENDED] = {"thread-ended", "its thread ended with the last pointer"},
     [NOTE_NEVER_RELEASED] = {"never-released", "taken in"},
     [NOTE_CREATOR_KEPT] = {"creator-kept", "that came with the allocation in"},
+    [NOTE_OTHERS_RELEASED] = {"others-released", NULL},
 };
 
 const char *clue_kind_name(NoteKind kind)
@@ -31,15 +32,17 @@ void clue_print(Output *out, const Clue *clue)
     BriefText count = brief_number((Long)clue->count);
     const char *s = plural(clue->count);
     const char *how = kinds[clue->kind].how;
+    const char *line = label_frame(view_frame(view_past(clue->context, clue->passed)));
     bool is_loss = note_is_of_loss(clue->kind);
 
     if (is_loss && (!clue->context || !how))
         print(out, "Lost at a place that is not known (%s block%s)", count.text, s);
     else if (is_loss)
-        print(out, "Lost in %s: %s (%s block%s)", ranking_label(clue->context), how, count.text, s);
+        print(out, "Lost in %s: %s (%s block%s)", line, how, count.text, s);
+    else if (clue->kind == NOTE_OTHERS_RELEASED && clue->context)
+        print(out, "Others like them are released in %s", line);
     else if (clue->context)
-        print(out, "Never released: %s reference%s %s %s", count.text, s, how,
-              ranking_label(clue->context));
+        print(out, "Never released: %s reference%s %s %s", count.text, s, how, line);
     else
         print(out, "Never released: %s reference%s taken at a place that is not known", count.text,
               s);
@@ -63,7 +66,7 @@ void clues_print(Output *out, const Array *clues, const char *indent, unsigned f
         clue_print(out, clue);
         print(out, "\n");
         if (frames && clue->context)
-            list_stack(out, view_to_depth(view_for_lists(clue->context), frames));
+            list_stack(out, view_to_depth(view_past(clue->context, clue->passed), frames));
     }
     if (others)
         print(out, "%sand %zu other place%s\n", indent, others, plural(others));

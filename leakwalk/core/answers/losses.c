@@ -4,6 +4,7 @@
 #include "core/answers/clues.h"
 #include "core/graph/clue_tally.h"
 #include "core/graph/cycles.h"
+#include "core/graph/last_losses.h"
 #include "core/graph/sums.h"
 
 static LossRecord *record_for(LossBook *book, ContextId context, LeakKind kind)
@@ -76,6 +77,9 @@ static void find_clues(LossBook *book, const Graph *graph)
         if (!(*clues)->tally.graph)
             (*clues)->tally = clue_tally(graph);
         clue_tally_add(&(*clues)->tally, block);
+        const Array *rest = kind == LEAK_DEFINITE ? rest_of_cycle(graph, block) : NULL;
+        for (size_t i = 0; i < array_size(rest); i++)
+            clue_tally_add(&(*clues)->tally, *ARRAY_AT(NodeId, rest, i));
     }
     for (unsigned i = 0; i < by_record.count; i++) {
         RecordClues *clues = HASH_AT(RecordClues, by_record, i);

@@ -152,6 +152,15 @@ View view_for_lists(ContextId context)
     return view_blamed(context, view_options.list_blame);
 }
 
+View view_past(ContextId context, unsigned passed)
+{
+    View view = passed ? view_whole(context, view_options.depth) : view_for_lists(context);
+
+    for (; passed && view.frames[1]; passed--)
+        view.frames++;
+    return view;
+}
+
 /* Massif sees only the function that holds the call, so that one counts as well as the frames
  * inlined into it or left by a tail call. */
 static bool starts_in_ignored(View view)

@@ -36,6 +36,10 @@ View view_blamed(ContextId context, Blame blame);
 View view_for_files(ContextId context);
 View view_for_lists(ContextId context);
 
+/* As view_for_lists, but if `passed` is not 0, from that many frames into the context's own call.
+ */
+View view_past(ContextId context, unsigned passed);
+
 /* With another limit than --depth, unless that is 0. */
 static inline View view_to_depth(View view, unsigned depth)
 {

@@ -183,6 +183,10 @@ static void read_note(Reader *reader)
     Note note = {kind, .context = take_context_or_none(reader)};
 
     note.amount = take(reader, UINT32_MAX);
+    unsigned details = take(reader, (UINT8_MAX + 1) * MEMCHECK_KINDS - 1);
+    note.passed = details / MEMCHECK_KINDS;
+    note.mildest = details % MEMCHECK_KINDS;
+    note.others = take(reader, UINT16_MAX);
     if (require(reader, reader->coding.blocks_done && !reader->has_root, "a note is on no block") &&
         kind < NOTE_KINDS)
         reader->sink->note(reader->sink, &note);

@@ -149,6 +149,8 @@ static void write_note(GraphSink *sink, const Note *note)
     put(writer, note->kind);
     put_context(writer, note->context);
     put(writer, note->amount);
+    put(writer, note->passed * MEMCHECK_KINDS + note->mildest);
+    put(writer, note->others);
 }
 
 GraphWriter graph_writer(Arena *arena, Output *out, FirstRows first)

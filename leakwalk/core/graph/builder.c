@@ -1,6 +1,7 @@
 #include "core/graph/builder.h"
 
 #include "core/graph/kinds.h"
+#include "core/graph/unheld_references.h"
 
 typedef struct {
     HashNode node;
@@ -122,5 +123,6 @@ Graph *graph_finish(GraphBuilder *builder)
     table_destroy(&builder->first_root_edges);
     hash_destroy(&builder->origins);
     kinds_assign(graph);
+    unheld_references_find(graph);
     return graph;
 }

@@ -1,6 +1,7 @@
 #include "core/graph/clue_tally.h"
 
-#include "core/blame/ranking.h"
+#include "core/blame/labels.h"
+#include "core/blame/view.h"
 #include "core/graph/last_losses.h"
 
 typedef struct {
@@ -11,12 +12,20 @@ typedef struct {
 
 static bool stacks_differ(const void *first, const void *second)
 {
+    const Clue *one = &((const Sum *)first)->clue;
+    const Clue *other = &((const Sum *)second)->clue;
+
+    return one->kind != other->kind || one->passed != other->passed;
+}
+
+static bool lines_differ(const void *first, const void *second)
+{
     return ((const Sum *)first)->clue.kind != ((const Sum *)second)->clue.kind;
 }
 
 static void add_note(ClueTally *tally, const Note *note, ULong count)
 {
-    Sum wanted = {{note->context}, .clue = {note->kind, note->context, 0}};
+    Sum wanted = {{note->context}, .clue = {note->kind, note->context, 0, note->passed}};
 
     HASH_NODE_LIKE(Sum, tally->stacks, wanted, stacks_differ)->clue.count += count;
 }
@@ -29,14 +38,16 @@ void clue_tally_add(ClueTally *tally, NodeId block)
     for (unsigned i = graph_first_note(graph, block); (note = graph_note(graph, block, i)); i++) {
         if (note_is_of_loss(note->kind) && graph->kind[block] == LEAK_DEFINITE)
             add_note(tally, last_loss(graph, block), 1);
-        else if (!note_is_of_loss(note->kind) && note->kind != NOTE_USE)
+        else if (!note_is_of_loss(note->kind) && note->kind != NOTE_USE &&
+                 graph->kind[block] >= note->mildest)
             add_note(tally, note, note->amount);
     }
 }
 
 static int rank_of(const Clue *clue)
 {
-    return note_is_of_loss(clue->kind) + (clue->kind == NOTE_NOT_KNOWN);
+    return 2 * note_is_of_loss(clue->kind) +
+           (clue->kind == NOTE_NOT_KNOWN || clue->kind == NOTE_OTHERS_RELEASED);
 }
 
 static int most_telling_first(const void *first, const void *second)
@@ -52,14 +63,16 @@ Array *clue_tally_finish(ClueTally *tally, Arena *arena)
 
     for (unsigned i = 0; i < tally->stacks.count; i++) {
         Clue stack = HASH_AT(Sum, tally->stacks, i)->clue;
-        const char *label = stack.context ? ranking_label(stack.context) : NULL;
+        const char *label =
+            stack.context ? label_frame(view_frame(view_past(stack.context, stack.passed))) : NULL;
         Sum wanted = {{(uintptr_t)label}, .clue.kind = stack.kind};
-        Sum *line = HASH_NODE_LIKE(Sum, lines, wanted, stacks_differ);
+        Sum *line = HASH_NODE_LIKE(Sum, lines, wanted, lines_differ);
 
         line->clue.count += stack.count;
         if (stack.count > line->largest) {
             line->largest = stack.count;
             line->clue.context = stack.context;
+            line->clue.passed = stack.passed;
         }
     }
     for (unsigned i = 0; i < lines.count; i++)

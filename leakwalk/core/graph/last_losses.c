@@ -43,7 +43,8 @@ static BackEdges find_back_edges(const Graph *graph)
 }
 
 /* The top leads to every block under it, so those that lead back are its cycle. */
-static const Note *latest_in_cycle(const Graph *graph, BackEdges *back, NodeId top, Array *pending)
+static const Note *latest_in_cycle(const Graph *graph, BackEdges *back, NodeId top, Array *pending,
+                                   Array *rest)
 {
     const Note *latest = NULL;
 
@@ -54,6 +55,8 @@ static const Note *latest_in_cycle(const Graph *graph, BackEdges *back, NodeId t
         array_truncate(pending, pending->count - 1);
         if (note && note->context && (!latest || note->amount < latest->amount))
             latest = note;
+        if (block != top && back->first[block])
+            array_add(rest, &block);
         for (unsigned *edge = &back->first[block]; *edge;) {
             const BackEdge *taken = TABLE_AT(BackEdge, back->edges, *edge - 1);
 
@@ -67,6 +70,7 @@ static const Note *latest_in_cycle(const Graph *graph, BackEdges *back, NodeId t
 typedef struct {
     HashNode node; /* Keyed by the cycle's definitely lost block. */
     const Note *note;
+    Array *rest;
 } CycleLoss;
 
 static void find_cycle_losses(const Graph *graph, HashTable *losses)
@@ -76,17 +80,34 @@ static void find_cycle_losses(const Graph *graph, HashTable *losses)
 
     losses->arena = graph->arena;
     for (NodeId top = 0; top < graph->block_count; top++) {
-        if (graph->kind[top] == LEAK_DEFINITE && back.first[top])
-            HASH_NODE(CycleLoss, *losses, top)->note = latest_in_cycle(graph, &back, top, pending);
+        if (graph->kind[top] == LEAK_DEFINITE && back.first[top]) {
+            CycleLoss *loss = HASH_NODE(CycleLoss, *losses, top);
+
+            loss->rest = NEW_ARRAY_IN(graph->arena, NodeId);
+            loss->note = latest_in_cycle(graph, &back, top, pending, loss->rest);
+        }
     }
     arena_free(graph->arena, back.first);
     table_destroy(&back.edges);
 }
 
-const Note *last_loss(const Graph *graph, NodeId block)
+static const CycleLoss *cycle_of(const Graph *graph, NodeId block)
 {
     if (!graph->cycle_losses->arena)
         find_cycle_losses(graph, graph->cycle_losses);
-    const CycleLoss *loss = hash_find(graph->cycle_losses, block);
+    return hash_find(graph->cycle_losses, block);
+}
+
+const Array *rest_of_cycle(const Graph *graph, NodeId block)
+{
+    const CycleLoss *loss = cycle_of(graph, block);
+
+    return loss ? loss->rest : NULL;
+}
+
+const Note *last_loss(const Graph *graph, NodeId block)
+{
+    const CycleLoss *loss = cycle_of(graph, block);
+
     return loss && loss->note ? loss->note : own_loss(graph, block);
 }

@@ -7,3 +7,6 @@
 /* How a definitely lost block was lost, or NULL. The first call for a graph is O(nodes + edges),
  * and the others O(log notes). */
 const Note *last_loss(const Graph *graph, NodeId block);
+
+/* An Array of NodeId: the other blocks of a definitely lost one's cycle. It costs the same. */
+const Array *rest_of_cycle(const Graph *graph, NodeId block);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/model/contexts.h"
+#include "core/model/leak_kinds.h"
 
 /* What --track takes, and a bit for each. */
 #define TRACK_NAMES "pointers,refs,use"
@@ -23,7 +24,8 @@ typedef enum {
 
     /* The amount counts references that the context took and never gave back. */
     NOTE_NEVER_RELEASED,
-    NOTE_CREATOR_KEPT, /* The one that came with the allocation. */
+    NOTE_CREATOR_KEPT,    /* The one that came with the allocation. */
+    NOTE_OTHERS_RELEASED, /* The context is where such references are released at other times. */
 
     NOTE_USE, /* How it was accessed. */
     NOTE_KINDS,
@@ -33,6 +35,9 @@ typedef struct {
     NoteKind kind;
     ContextId context; /* Or CONTEXT_UNKNOWN. */
     uint32_t amount;
+    uint8_t passed;  /* How many source frames of the context's own call are not to blame. */
+    uint8_t mildest; /* A LeakKind. On a block that is less lost than this, the note is no clue, */
+    uint16_t others; /* unless these other references account for all the pointers to the block. */
 } Note;
 
 /* Notes of one kind that blame the same line. */
@@ -40,6 +45,7 @@ typedef struct {
     NoteKind kind;
     ContextId context; /* The commonest of their stacks, or CONTEXT_UNKNOWN. */
     ULong count;       /* Of blocks that were lost, or of references. */
+    unsigned passed;
 } Clue;
 
 static inline bool note_is_of_loss(NoteKind kind)

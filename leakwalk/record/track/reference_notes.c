@@ -156,6 +156,7 @@ static void add_notes(Group *group, const Leftover *leftover, ULong blocks)
     }
 }
 
+/* The creator is blamed only if all else balances: a compiler can leave out its last step. */
 static void write_notes(Arena *arena)
 {
     HashTable totals = {.arena = arena};
@@ -176,7 +177,8 @@ static void write_notes(Arena *arena)
         for (size_t i = 0; i < array_size(group->leftovers); i++) {
             const Leftover *leftover = ARRAY_AT(Leftover, group->leftovers, i);
 
-            add_notes(group, leftover, HASH_NODE(Total, totals, leftover->context)->blocks);
+            if (!leftover->came_with_block || array_size(group->leftovers) == 1)
+                add_notes(group, leftover, HASH_NODE(Total, totals, leftover->context)->blocks);
         }
     }
 }

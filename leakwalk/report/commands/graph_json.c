@@ -49,7 +49,7 @@ void json_set_clues(json_object *object, const Array *clues)
 
         json_set_text(one, "kind", clue_kind_name(clue->kind));
         json_set_number(one, "count", (Long)clue->count);
-        json_set_stack(one, clue->context ? view_for_lists(clue->context) : (View){0});
+        json_set_stack(one, clue->context ? view_past(clue->context, clue->passed) : (View){0});
     }
 }
 

@@ -200,7 +200,7 @@ static void give_note(const Block *block, GraphSink *sink)
 
     if (fate_kind(fate) == NOTE_HOLDER_FREED)
         context = releasers_pass(context);
-    sink->note(sink, &(Note){context ? fate_kind(fate) : NOTE_NOT_KNOWN, context, age});
+    sink->note(sink, &(Note){context ? fate_kind(fate) : NOTE_NOT_KNOWN, context, .amount = age});
 }
 
 static ContextId stored_in(Addr word)

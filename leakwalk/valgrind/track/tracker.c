@@ -3,6 +3,7 @@
 #include "valgrind/platform/registers.h"
 #include "valgrind/stacks/shadow_stack.h"
 #include "valgrind/track/pointers.h"
+#include "valgrind/track/refs.h"
 #include "valgrind/track/use_tracker.h"
 
 const Tracker *trackers[3];
@@ -42,7 +43,7 @@ void trackers_start(UInt tracked)
     static const Tracker *const all[COUNT_OF(trackers)] = {
         &pointers_tracker,
 
-        NULL, /* refs */
+        &refs_tracker,
 
         &use_tracker,
     };

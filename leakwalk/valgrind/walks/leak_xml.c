@@ -58,7 +58,8 @@ static void print_clue(const Clue *clue)
     buffer_destroy(&text);
     if (clue->context) {
         VG_(printf_xml)("  <stack>\n");
-        print_frames(view_to_depth(view_for_lists(clue->context), VG_(clo_backtrace_size)));
+        print_frames(
+            view_to_depth(view_past(clue->context, clue->passed), VG_(clo_backtrace_size)));
     }
 }
 
