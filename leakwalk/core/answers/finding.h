@@ -18,6 +18,7 @@ typedef struct {
     Measure measure;   /* That shows it. */
     Share amount;      /* Its context is the line's largest stack, or CONTEXT_UNKNOWN. */
     const char *line;  /* As a ranking labels it, or NULL. */
+    unsigned stacks;   /* That end in the line. */
     double per_second; /* How fast it has grown, if steadily. Otherwise 0. */
     char *sentence;
     Array *details; /* Of char *: sentences, such as what holds it. */
@@ -25,4 +26,6 @@ typedef struct {
     /* Of const char *, interned: the root that holds most of it, and then each link of the chain.
      * NULL if that is not known. */
     Array *holders;
+    const char *stored_in; /* The line that stored the pointers to it, if that was tracked. */
+    Array *clues;          /* Of Clue, or NULL. */
 } Finding;

@@ -2,9 +2,11 @@
 
 #include "core/answers/chain_text.h"
 #include "core/answers/choices.h"
+#include "core/answers/clues.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 #include "core/graph/chains.h"
+#include "core/graph/clue_tally.h"
 
 /* Some of the blocks, evenly spread. One in a list or a tree is replaced by the highest like it,
  * which has the same holders and spares folding the rest. */
@@ -34,11 +36,14 @@ static const char *type_of(const ChainLink *link)
     return link->type.label ?: link->class ? label_class(link->class) : NULL;
 }
 
+/* With no source, the function alone, since several objects' paths would fill the line. */
 static const char *link_name(const ChainLink *link)
 {
+    SourceFrame *frame = view_frame(view_for_lists(ARRAY_AT(Share, link->usage, 0)->context));
+
     return type_of(link)
                ?: text_format("%s from %s", link->count == 1 ? "a block" : "blocks",
-                              ranking_label(ARRAY_AT(Share, link->usage, 0)->context));
+                              frame->file ? label_frame(frame) : label_function(frame));
 }
 
 static Array *holders_in(const Chain *chain)
@@ -66,8 +71,23 @@ static void add_holders(Finding *finding, ChainFinder *finder, const Array *bloc
     Share rest = chains_find(chains, finder, chosen, (ChainStyle){.most_chains = 1});
     const Chain *chain = array_last(chains);
 
-    if (chain && chain->has_root && chain->held.bytes >= (ULong)rest.bytes / 2)
+    if (chain && chain->has_root && chain->held.bytes >= (ULong)rest.bytes / 2) {
+        finding->stored_in = clues_stored_in(chain->held.stores);
         finding->holders = holders_in(chain);
+    }
+}
+
+static Array *clues_on(const Graph *graph, const Array *blocks, bool are_lost)
+{
+    ClueTally tally = clue_tally(graph);
+
+    for (size_t i = 0; graph->notes.count && i < array_size(blocks); i++) {
+        NodeId block = *ARRAY_AT(NodeId, blocks, i);
+
+        if (leak_kind_is_lost(graph->kind[block]) == are_lost)
+            clue_tally_add(&tally, block);
+    }
+    return clue_tally_finish(&tally, NULL);
 }
 
 void findings_add_holders(Array *findings, const Graph *graph)
@@ -78,7 +98,8 @@ void findings_add_holders(Array *findings, const Graph *graph)
     for (size_t i = 0; i < array_size(findings); i++) {
         Finding *finding = ARRAY_AT(Finding, findings, i);
 
-        if (finding_can_have_holders(finding)) {
+        if (finding_can_have_holders(finding) ||
+            (finding->kind == FINDING_LOST && graph->notes.count)) {
             array_add(wanting, &finding);
             usage_add(order, finding->amount.context, (Long)(array_size(findings) - i), 1);
         }
@@ -91,7 +112,8 @@ void findings_add_holders(Array *findings, const Graph *graph)
         Finding *finding = *ARRAY_AT(Finding *, wanting, i);
         Array *blocks = *ARRAY_AT(Array *, choices, i);
 
-        if ((Long)array_size(blocks) > finding->amount.blocks / 2)
+        finding->clues = clues_on(graph, blocks, finding->kind == FINDING_LOST);
+        if (finding->kind != FINDING_LOST && (Long)array_size(blocks) > finding->amount.blocks / 2)
             add_holders(finding, &finder, blocks);
         array_delete(blocks);
     }

@@ -1,4 +1,4 @@
-/* What holds the blocks of a finding. */
+/* What holds the blocks of a finding, and what tracking has noted of them. */
 #pragma once
 
 #include "core/answers/finding.h"
@@ -10,6 +10,7 @@ static inline bool finding_can_have_holders(const Finding *finding)
            (finding->kind == FINDING_GROWING || finding->kind == FINDING_PILED_UP);
 }
 
-/* Fills in the holders of each Finding whose blocks are mostly in the graph. It follows only some
- * of them, so it costs far less than `why`: O(blocks), at a few nanoseconds each. */
+/* Fills in the holders and the clues of each Finding whose blocks are mostly in the graph. It
+ * follows only some of them, so it costs far less than `why`: O(blocks), at a few nanoseconds each.
+ */
 void findings_add_holders(Array *findings, const Graph *graph);

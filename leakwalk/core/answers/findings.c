@@ -1,8 +1,10 @@
 #include "core/answers/findings.h"
 
+#include "core/answers/clues.h"
 #include "core/answers/finding_holders.h"
 #include "core/answers/suspects.h"
 #include "core/answers/trend_listing.h"
+#include "core/blame/labels.h"
 #include "core/blame/trends.h"
 
 const char *const finding_kind_names[FINDING_KINDS] = {"lost", "growing", "piled-up", "pinned",
@@ -102,7 +104,56 @@ static void say_holders(Finding *finding, size_t told)
         print(&text.out, " -> ...");
     for (size_t i = from; i < count; i++)
         print(&text.out, " -> %s", holder_at(finding, i));
+    if (finding->stored_in)
+        print(&text.out, ", stored in %s", finding->stored_in);
     array_add(finding->details, &(char *){take_text(&text)});
+}
+
+static void say_clues(Finding *finding)
+{
+    enum { MOST = 2 };
+
+    for (size_t i = 0; i < MIN(clues_shown(finding->clues), MOST); i++) {
+        Buffer text = buffer_start();
+
+        clue_print(&text.out, array_at(finding->clues, i));
+        array_add(finding->details, &(char *){take_text(&text)});
+    }
+}
+
+static bool is_in_program(const SourceFrame *frame)
+{
+    return frame->object && !strstr(text_file_name(frame->object->path), ".so");
+}
+
+/* The nearest callers that have names and, if those are a library's, the program's own line. */
+static void say_callers(Finding *finding)
+{
+    enum { NEAREST = 3 };
+    View view = view_for_lists(finding->amount.context);
+    bool has_own_line = is_in_program(view_frame(view));
+    bool has_skipped = false;
+    unsigned shown = 0;
+    Buffer text = buffer_start();
+
+    for (view = view_outer(view); view_frame(view); view = view_outer(view)) {
+        SourceFrame *frame = view_frame(view);
+        bool is_first_own = !has_own_line && is_in_program(frame);
+
+        if (!is_first_own && (shown >= NEAREST || !frame->function || frame->kind == SOURCE_NOTE ||
+                              frame_has_role(frame, ROLE_LIBRARY | ROLE_BELOW_MAIN))) {
+            has_skipped = true;
+            continue;
+        }
+        print(&text.out, "%s%s%s", shown++ ? " <- " : "", has_skipped ? "... <- " : "",
+              frame->file || is_first_own ? label_frame(frame) : label_function(frame));
+        has_own_line |= is_first_own;
+        has_skipped = false;
+    }
+    if (shown)
+        SAY(finding->details, "%s by %s",
+            finding->stacks > 1 ? "Its largest stack is called" : "Called", buffer_text(&text));
+    buffer_destroy(&text);
 }
 
 static void say_where_else(Finding *finding, const Profile *profile)
@@ -124,8 +175,11 @@ static void describe(Finding *finding, const Finding *first, const Profile *prof
 {
     finding->sentence = sentence_for(finding, profile);
     finding->details = NEW_ARRAY(char *);
+    if (finding->line)
+        say_callers(finding);
     if (finding->holders)
         say_holders(finding, holders_told(finding, first));
+    say_clues(finding);
     if (finding->per_second > 0)
         SAY(finding->details, "Still growing, by %s.",
             brief_rate(finding->resource, finding->per_second, 0).text);
@@ -144,8 +198,9 @@ static void say_that_none_is_found(Array *remarks, const Profile *profile)
     if (!leaked)
         SAY(remarks, "No finding: nothing large keeps growing. Lost blocks were not looked for.");
     else if (usage_total(leaked).blocks)
-        SAY(remarks, "No finding: nothing large keeps growing, and only %s %s lost.",
-            text_share(usage_total(leaked)), usage_total(leaked).bytes == 1 ? "is" : "are");
+        SAY(remarks,
+            "No finding: nothing large keeps growing. What is lost is little, or suppressed: %s.",
+            text_share(usage_total(leaked)));
     else
         SAY(remarks, "No finding: nothing large keeps growing, and nothing is lost.");
 }
@@ -196,6 +251,8 @@ static void add_remarks(Verdict *verdict, const Profile *profile)
             "This run cannot tell a leak from a cache or a pool that is still filling.");
     if (top->kind == FINDING_UNEXPLAINED)
         SAY(verdict->remarks, "To see all the memory, run it with --pages-as-heap=yes.");
+    else if (top->kind == FINDING_LOST && !(profile->run.tracked & TRACK_POINTERS))
+        SAY(verdict->remarks, "To see where it is lost, run it under Valgrind with --track=all.");
     else if (top == first_without_holders(verdict))
         SAY(verdict->remarks, "To see what holds it, run it with --why=3%s.",
             top->measure == MEASURE_PEAK ? " --why-at=peak" : "");
@@ -206,24 +263,28 @@ static void borrow_holders(Finding *finding, const Verdict *earlier)
     for (size_t i = 0; i < array_size(earlier->findings) && !finding->holders; i++) {
         const Finding *then = ARRAY_AT(Finding, earlier->findings, i);
 
-        if (then->holders && then->line == finding->line && finding_can_have_holders(finding))
+        if (then->holders && then->line == finding->line && finding_can_have_holders(finding)) {
             finding->holders = array_copy(then->holders);
+            finding->stored_in = then->stored_in;
+            array_delete(finding->clues);
+            finding->clues = then->clues ? array_copy(then->clues) : NULL;
+        }
     }
 }
 
-Verdict verdict_find_after(const Profile *profile, const Graph *graph, const Verdict *earlier)
+Verdict verdict_find_with(const Profile *profile, const Graph *graph, VerdictAids aids)
 {
     Verdict verdict = {.remarks = NEW_ARRAY(char *),
                        .trends = trends_find(&profile->histories[RESOURCE_HEAP])};
 
-    verdict.findings = suspects_find(profile, verdict.trends);
+    verdict.findings = suspects_find(profile, verdict.trends, aids.is_suppressed);
     if (graph)
         findings_add_holders(verdict.findings, graph);
     for (size_t i = 0; i < array_size(verdict.findings); i++) {
         Finding *finding = ARRAY_AT(Finding, verdict.findings, i);
 
-        if (earlier)
-            borrow_holders(finding, earlier);
+        if (aids.earlier)
+            borrow_holders(finding, aids.earlier);
         describe(finding, verdict.findings->elements, profile);
     }
     add_remarks(&verdict, profile);
@@ -232,7 +293,7 @@ Verdict verdict_find_after(const Profile *profile, const Graph *graph, const Ver
 
 Verdict verdict_find(const Profile *profile, const Graph *graph)
 {
-    return verdict_find_after(profile, graph, NULL);
+    return verdict_find_with(profile, graph, (VerdictAids){0});
 }
 
 static void print_sentences(Output *out, const char *indent, const Array *sentences)
@@ -267,6 +328,7 @@ void verdict_destroy(Verdict *verdict)
         platform_release(finding->sentence);
         delete_sentences(finding->details);
         array_delete(finding->holders);
+        array_delete(finding->clues);
     }
     array_delete(verdict->findings);
     delete_sentences(verdict->remarks);

@@ -24,9 +24,15 @@ typedef struct {
  * part of a walk, and costs O(blocks). The verdict is in lasting memory. */
 Verdict verdict_find(const Profile *profile, const Graph *graph);
 
-/* The same, for a host that cannot keep a graph until the profile is whole. What a verdict of that
- * graph's time says of a line's holders stands in, if this one has none. `earlier` can be NULL. */
-Verdict verdict_find_after(const Profile *profile, const Graph *graph, const Verdict *earlier);
+/* What only a live process knows. Either can be NULL. */
+typedef struct {
+    /* From a graph that could not be kept until the profile was whole. What it says of a line's
+     * holders stands in, if the later graph says nothing. */
+    const Verdict *earlier;
+    bool (*is_suppressed)(ContextId lost);
+} VerdictAids;
+
+Verdict verdict_find_with(const Profile *profile, const Graph *graph, VerdictAids aids);
 
 /* Whether a graph would add to it. */
 bool verdict_wants_graph(const Verdict *verdict);

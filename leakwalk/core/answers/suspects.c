@@ -35,32 +35,8 @@ static Finding *add_finding(Array *findings, FindingKind kind, Measure measure, 
 {
     array_add(findings, &(Finding){kind, measure_resource(measure), measure,
                                    (Share){rank->largest.context, rank->bytes, rank->blocks},
-                                   .line = rank->label});
+                                   .line = rank->label, .stacks = rank->stacks});
     return array_last(findings);
-}
-
-/* What is lost once, at the start or the end, does not make a process grow. */
-static void find_lost(Array *findings, const Profile *profile)
-{
-    enum { LEAST_BLOCKS = 10 };
-    const Array *definite = profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE];
-
-    if (!definite)
-        return;
-    Array *usage = array_copy(definite);
-    for (size_t i = 0; i < array_size(profile->lost_through); i++)
-        array_add(usage, array_at(profile->lost_through, i));
-    Array *ranks = ranking_of(usage);
-    for (size_t i = 0, found = 0; i < array_size(ranks) && found < MOST_OF_A_KIND; i++) {
-        const Rank *rank = ARRAY_AT(Rank, ranks, i);
-
-        if (rank->blocks >= LEAST_BLOCKS || rank->bytes >= MIB) {
-            add_finding(findings, FINDING_LOST, MEASURE_LEAKED, rank);
-            found++;
-        }
-    }
-    array_delete(ranks);
-    array_delete(usage);
 }
 
 static const Rank *rank_of(const Array *ranks, const char *line)
@@ -70,6 +46,35 @@ static const Rank *rank_of(const Array *ranks, const char *line)
             return ARRAY_AT(Rank, ranks, i);
     }
     return NULL;
+}
+
+/* What is lost once, at the start or the end, does not make a process grow. */
+static void find_lost(Array *findings, const Profile *profile,
+                      bool (*is_suppressed)(ContextId lost))
+{
+    enum { LEAST_TIMES = 10, MOST_LINES = 100 };
+    const Array *definite = profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE];
+
+    if (!definite)
+        return;
+    Array *usage = array_copy(definite);
+    for (size_t i = 0; i < array_size(profile->lost_through); i++)
+        array_add(usage, array_at(profile->lost_through, i));
+    Array *ranks = ranking_of(usage);
+    Array *heads = ranking_of(definite);
+    for (size_t i = 0, found = 0; i < MIN(array_size(ranks), MOST_LINES) && found < MOST_OF_A_KIND; i++) {
+        const Rank *rank = ARRAY_AT(Rank, ranks, i);
+        const Rank *head = rank_of(heads, rank->label);
+
+        if (((head && head->blocks >= LEAST_TIMES) || rank->bytes >= MIB) &&
+            !(is_suppressed && is_suppressed(rank->largest.context))) {
+            add_finding(findings, FINDING_LOST, MEASURE_LEAKED, rank);
+            found++;
+        }
+    }
+    array_delete(ranks);
+    array_delete(heads);
+    array_delete(usage);
 }
 
 /* Lost blocks can hang on those of another line, so this goes by each block's own line. */
@@ -267,11 +272,12 @@ static int largest_first(const void *first, const void *second)
                      (double)one->amount.bytes * (double)limits[one->resource].weight);
 }
 
-Array *suspects_find(const Profile *profile, const Array *heap_trends)
+Array *suspects_find(const Profile *profile, const Array *heap_trends,
+                     bool (*is_suppressed)(ContextId lost))
 {
     Array *findings = NEW_ARRAY(Finding);
 
-    find_lost(findings, profile);
+    find_lost(findings, profile, is_suppressed);
     search_measure(findings, profile, MEASURE_LIVE, heap_trends);
     if (has_tidied_up(profile))
         search_measure(findings, profile, MEASURE_PEAK, NULL);

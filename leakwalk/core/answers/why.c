@@ -2,6 +2,7 @@
 
 #include "core/answers/chain_text.h"
 #include "core/answers/choices.h"
+#include "core/blame/ranking.h"
 #include "core/graph/cycles.h"
 #include "core/graph/sums.h"
 
@@ -53,7 +54,65 @@ Array *why_answer(const Graph *graph, const Question *question)
     return answer;
 }
 
-static void print_explanation(Output *out, const Explanation *explanation, const Question *question)
+/* A chain as it was printed: a heading, a root, and then a line for each link. */
+typedef struct {
+    char *text;
+    ContextId context; /* Of some of the blocks that it holds. */
+} Printed;
+
+static const char *next_line(const char *text)
+{
+    return text + strcspn(text, "\n") + 1;
+}
+
+/* How many lines are the same after the headings, up to `most`. */
+static size_t lines_in_common(const char *one, const char *other, size_t most)
+{
+    size_t count = 0;
+
+    for (; count < most; count++) {
+        one = next_line(one);
+        other = next_line(other);
+        if (!*one || strncmp(one, other, next_line(one) - one) != 0)
+            break;
+    }
+    return count;
+}
+
+/* Links that an earlier chain has shown are only referred to. */
+static void print_chain_once(Output *out, const Chain *chain, const char *amount, Array *earlier)
+{
+    enum { LEAST_LINKS = 2, MOST_COMPARED = 100 };
+    Buffer buffer = buffer_start();
+    const Printed *like = NULL;
+    size_t lines = LEAST_LINKS;
+
+    chain_print(&buffer.out, chain, amount);
+    Printed own = {text_copy(buffer_text(&buffer)), ARRAY_AT(Share, chain->held.usage, 0)->context};
+    buffer_destroy(&buffer);
+    for (size_t i = 0; chain->has_root && i < MIN(array_size(earlier), MOST_COMPARED); i++) {
+        const Printed *other = ARRAY_AT(Printed, earlier, i);
+        size_t common = lines_in_common(own.text, other->text, 1 + array_size(chain->links));
+
+        if (common > lines) {
+            like = other;
+            lines = common;
+        }
+    }
+    const char *rest = own.text;
+    if (like) {
+        rest = next_line(next_line(rest));
+        out->write(out, own.text, rest - own.text);
+        print(out, "  -> (%zu links, as above for the blocks from %s)\n", lines - 1,
+              ranking_label(like->context));
+        while (--lines)
+            rest = next_line(rest);
+    }
+    print(out, "%s", rest);
+    array_add(earlier, &own);
+}
+
+static void print_explanation(Output *out, const Explanation *explanation, const Question *question, Array *printed)
 {
     bool as_picks = question->subject == ABOUT_PICKS;
     Share rest = explanation->rest;
@@ -64,7 +123,7 @@ static void print_explanation(Output *out, const Explanation *explanation, const
             brief_format("%s of %s picks in blocks", text_number((Long)chain->held.count),
                          text_number(question->count));
 
-        chain_print(out, chain, as_picks ? picks.text : NULL);
+        print_chain_once(out, chain, as_picks ? picks.text : NULL, printed);
     }
     if (rest.blocks && as_picks)
         print(out, "%s more picks on other chains\n", text_number(rest.blocks));
@@ -79,9 +138,13 @@ static void print_explanation(Output *out, const Explanation *explanation, const
 void why_print(Output *out, const Graph *graph, const Question *question)
 {
     const Array *answer = why_answer(graph, question);
+    Array *printed = NEW_ARRAY(Printed);
 
     for (size_t i = 0; i < array_size(answer); i++)
-        print_explanation(out, ARRAY_AT(Explanation, answer, i), question);
+        print_explanation(out, ARRAY_AT(Explanation, answer, i), question, printed);
+    for (size_t i = 0; i < array_size(printed); i++)
+        platform_release(ARRAY_AT(Printed, printed, i)->text);
+    array_delete(printed);
     if (!array_size(answer))
         why_print_nothing(out, question);
 }

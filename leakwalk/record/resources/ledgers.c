@@ -2,6 +2,7 @@
 
 #include "core/blame/libraries.h"
 #include "core/blame/loader.h"
+#include "record/stacks/context_tree.h"
 
 Ledger *resource_ledger(Resource resource)
 {
@@ -49,21 +50,40 @@ static bool is_static_program(void)
     return true;
 }
 
-SiteId resource_site(Resource resource, ContextId context)
+/* A function that has left by a tail call, as fopen does, is a frame of its caller's call. */
+static ContextId without_callee(ContextId context)
 {
-    Sites *sites = &resource_ledger(resource)->sites;
+    const Call *call = context_call(context);
+
+    if (!(call->key.flags & CALL_LEFT) || !is_library(call->target_object))
+        return context;
+    ContextId plain =
+        context_child(context_by_id(context)->parent,
+                      (CallKey){call->key.return_address, .flags = call->key.flags & ~CALL_LEFT});
+    return plain == CONTEXT_OVERFLOW ? context : plain;
+}
+
+static ContextId context_to_charge(Resource resource, ContextId context)
+{
     ContextId users = past_libraries(context);
 
     /* There the C library cannot be told from the rest, but it is what makes a system call. */
     if (resource != RESOURCE_THREADS && !context_is_root(users) && is_static_program())
         users = context_by_id(users)->parent;
-    if (!context_is_root(users) && resource_names[resource].has_bytes &&
-        context_is_in_loader(context)) {
-        while (context_by_id(context)->parent != users)
-            context = context_by_id(context)->parent;
-    } else if (!context_is_root(users)) {
-        context = users;
-    }
+    if (context_is_root(users))
+        return context;
+    if (!resource_names[resource].has_bytes || !context_is_in_loader(context))
+        return without_callee(users);
+    while (context_by_id(context)->parent != users)
+        context = context_by_id(context)->parent;
+    return context;
+}
+
+SiteId resource_site(Resource resource, ContextId context)
+{
+    Sites *sites = &resource_ledger(resource)->sites;
+
+    context = context_to_charge(resource, context);
     return site_of_context(sites, context) ?: sites_add(sites, (Site){.context = context});
 }
 

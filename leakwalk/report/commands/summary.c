@@ -46,7 +46,8 @@ Verdict input_verdict(Input *input)
     input_add_leak_kinds(input);
     Verdict verdict = verdict_find(&input->file.profile, input->graph);
 
-    if (!input->graph && input->file.graph_data && verdict_wants_graph(&verdict)) {
+    if (!input->graph && input->file.graph_data &&
+        (verdict_wants_graph(&verdict) || input->file.profile.run.tracked)) {
         verdict_destroy(&verdict);
         verdict = verdict_find(&input->file.profile, input_graph(input));
     }

@@ -1,8 +1,6 @@
 /* The monitor commands that answer in text. */
-#include "core/answers/findings.h"
 #include "core/answers/listing.h"
 #include "core/answers/trend_listing.h"
-#include "core/graph/sums.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/ledger/usage.h"
@@ -11,6 +9,7 @@
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/stacks/threads.h"
+#include "valgrind/walks/closing_summary.h"
 #include "valgrind/walks/walk.h"
 
 enum { SITES_SHOWN = 10 };
@@ -35,9 +34,8 @@ void command_top(HChar *arguments)
 
 static void print_verdict(const Graph *graph, void *profile)
 {
-    if (graph)
-        graph_add_leak_kinds(graph, profile);
-    Verdict verdict = verdict_find(profile, graph);
+    Verdict verdict = live_verdict(profile, graph);
+
     verdict_print(&debugger_output, &verdict);
     verdict_destroy(&verdict);
 }

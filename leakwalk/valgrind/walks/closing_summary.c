@@ -8,6 +8,7 @@
 #include "valgrind/options/options.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/walks/idle_walks.h"
+#include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/walk.h"
 
 static Profile last_profile; /* Zeroed unless the summary is still to come. */
@@ -49,6 +50,20 @@ void closing_take_profile(void)
         last_profile = recording_profile(PART_SUMMARY);
 }
 
+static bool is_suppressed(ContextId lost)
+{
+    LossRecord record = {.kind = LEAK_DEFINITE, .context = lost};
+
+    return loss_book.report(&(LossReport){.record = &record}, false, false);
+}
+
+Verdict live_verdict(Profile *profile, const Graph *graph)
+{
+    if (graph)
+        graph_add_leak_kinds(graph, profile);
+    return verdict_find_with(profile, graph, (VerdictAids){&before_teardown, is_suppressed});
+}
+
 void closing_print(const Graph *graph)
 {
     const HChar *cure = capture_options.mode != CAPTURE_SHADOW
@@ -58,9 +73,7 @@ void closing_print(const Graph *graph)
 
     if (!last_profile.measures[MEASURE_LIVE])
         return;
-    if (graph)
-        graph_add_leak_kinds(graph, &last_profile);
-    Verdict verdict = verdict_find_after(&last_profile, graph, &before_teardown);
+    Verdict verdict = live_verdict(&last_profile, graph);
     summary_print(platform_log(), &last_profile, &verdict, cure);
     idle_walks_print(platform_log());
     verdict_destroy(&verdict);

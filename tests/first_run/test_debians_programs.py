@@ -1,0 +1,126 @@
+"""Programs and libraries of Debian's, each with a planted cause and then healthy."""
+
+import re
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from harness import live, target, verdict
+from harness.target import build, place
+
+pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
+
+NGINX = """daemon off; master_process off; error_log error.log; pid nginx.pid; events {}
+http {
+    access_log off;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+    uwsgi_temp_path .; scgi_temp_path .;
+    keepalive_requests 1000000; keepalive_timeout 600;
+    server {
+        listen unix:socket;
+        set_real_ip_from unix:;
+        location / { return 204; }
+    }
+}"""
+
+
+def build_with(source, package):
+    flags = target.run("pkg-config", "--cflags", "--libs", package).stdout.split()
+    return build(source, *flags)
+
+
+def test_a_glib_program():
+    program = build_with("glib_sessions.c", "glib-2.0")
+    first = verdict.findings(target.valgrind(program).stderr)[0]
+
+    assert first.startswith("4,000,000 B in 20,000 blocks piled up")
+    assert place("glib_sessions.c", "session") in first and "Held by sessions (global)" in first
+    assert verdict.is_healthy(target.valgrind(program, "healthy").stderr)
+
+
+@pytest.mark.long
+def test_an_openssl_client():
+    program = build_with("tls_client.c", "openssl")
+    (finding,) = verdict.findings(target.valgrind(program).stderr)
+
+    assert " lost, from SSL_SESSION_new " in finding and place("tls_client.c", "connect") in finding
+    assert verdict.is_healthy(target.valgrind(program, "healthy").stderr)
+
+
+@pytest.mark.long
+def test_python_with_a_growing_dict():
+    command = ["/usr/bin/python3", target.PROGRAMS / "python_cache.py"]
+    opening = verdict.opening(target.valgrind(*command).stderr)
+
+    assert re.search(r"dict.*-> Record", opening)
+    assert verdict.is_healthy(target.valgrind(*command, "healthy").stderr)
+
+
+@contextmanager
+def server(*command, **options):
+    """Gives a connection to it, and a function that asks the monitor. Its log is left in "log"."""
+    prefix = f"--vgdb-prefix={Path.cwd()}/vgdb"
+    whole = target.valgrind_command([prefix, "--log-file=log", *command])
+    with subprocess.Popen(whole, stdout=subprocess.DEVNULL, **options) as process:
+        try:
+            with socket.socket(socket.AF_UNIX) as connection:
+                live.wait_until(lambda: connection.connect_ex("socket") == 0)
+                connection.settimeout(target.TIMEOUT)
+                vgdb = [target.VALGRIND_BIN / "vgdb", prefix, f"--pid={process.pid}"]
+                yield connection.makefile("rwb"), lambda line: target.run(*vgdb, line).stdout
+            process.terminate()
+            process.wait(target.TIMEOUT)
+        finally:
+            process.kill()
+
+
+def exchange(connection, requests, last_line):
+    for start in range(0, len(requests), 100):
+        batch = requests[start:][:100]
+        connection.write("".join(batch).encode())
+        connection.flush()
+        for _ in batch:
+            while (line := connection.readline()) != last_line:
+                assert line
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("keys", [30000, 5000], ids=["growing", "healthy"])
+def test_redis(keys):
+    root = target.BUILD.parent / "redis"
+    command = [root / "usr/bin/redis-server", "--port", "0", "--unixsocket", "socket", "--save", ""]
+    libraries = {"LD_LIBRARY_PATH": root / "usr/lib/x86_64-linux-gnu", "PATH": "/usr/bin"}
+    with server(*command, env=libraries) as (connection, monitor):
+        requests = [f"SET key:{n % keys} {'v' * 200}\r\n" for n in range(30000)]
+        exchange(connection, requests, b"+OK\r\n")
+        answer = monitor("summary")
+
+    for text in answer, Path("log").read_text():
+        if keys == 5000:
+            assert verdict.is_healthy(text)
+        else:
+            assert re.search(r"in 30,0\d\d blocks piled up", verdict.findings(text)[0])
+            assert re.search(r"Held by server\S* \(global\)", verdict.findings(text)[0])
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("header", ["X-Real-IP", "X-Other"], ids=["leaking", "healthy"])
+def test_nginx(header):
+    """The realip module copies each request's address into the pool of its connection."""
+    Path("conf").write_text(NGINX)
+    address = ":".join(["abcd"] * 8)
+    request = f"GET / HTTP/1.1\r\nHost: test\r\n{header}: {address}\r\n\r\n"
+    nginx = [target.BUILD.parent / "nginx/usr/sbin/nginx", "-p", Path.cwd(), "-c", "conf"]
+    with server(*nginx, "-e", "error.log") as (connection, monitor):
+        exchange(connection, [request] * 20000, b"\r\n")
+        answer = monitor("summary")
+
+    for text in answer, Path("log").read_text():
+        if header == "X-Other":
+            assert verdict.is_healthy(text)
+        else:
+            assert f"{20000 * len(address):,} B in 20,000 blocks" in verdict.findings(text)[0]
+    assert header == "X-Other" or "Held by" in answer

@@ -1,0 +1,73 @@
+"""One run with no options names the planted cause first, and a healthy run names none."""
+
+import json
+import re
+
+import pytest
+
+from harness import report, target, verdict
+from harness.target import build, place
+
+pytestmark = [pytest.mark.portable, pytest.mark.once]
+
+WRAPPED = 4000 * (240 + target.WORD)
+CAUSES = {
+    "anonymous": f"{80 * 256 * 1024:,} B in 80 mappings of anonymous memory piled up, from",
+    "files": f"{100 * 512 * 1024:,} B in 100 mappings of files piled up, from",
+    "descriptors": "200 descriptors open, from",
+    "threads": "40 threads ended and were never joined, from",
+    "wrapped": f"{WRAPPED:,} B in 4,000 blocks piled up, from",
+    "pinned": "Pinned: 23 MB by 128,000 B from",
+    "lost": "9,900 B in 99 blocks lost, from",
+}
+
+
+def log_of(case, *arguments, options=()):
+    heaps = ["--heaps=libc"] if case == "pinned" else []
+    return target.valgrind(*heaps, *options, build("first_run.c"), case, *arguments).stderr
+
+
+@pytest.mark.parametrize("case", CAUSES)
+def test_the_cause_comes_first_in_the_log_and_in_the_report(case):
+    log = log_of(case, options=["--profile-file=profile.lw"])
+    (finding,) = verdict.findings(log)
+    sentence = finding.splitlines()[0]
+
+    assert sentence.startswith(CAUSES[case]) and f"({place('first_run.c', case)})" in sentence
+    assert ("Held by users (global)" in finding) == (case == "wrapped")
+    assert verdict.opening(report.run("summary", "profile.lw").stdout) == verdict.opening(log)
+    (row,) = json.loads(report.run("summary", "--json", "profile.lw").stdout)["findings"]
+    assert "\n    ".join([row["sentence"], *row["details"]]) == finding
+
+
+@pytest.mark.targets("amd64")
+@pytest.mark.parametrize("case", [*CAUSES, "static"])
+def test_a_healthy_run_has_no_finding(case):
+    assert verdict.is_healthy(log_of(case, "healthy"))
+
+
+@pytest.mark.targets("amd64")
+def test_what_one_run_cannot_see_has_a_next_command():
+    program = build("first_run.c")
+    ours = verdict.opening(target.valgrind(program, "pinned").stderr)
+    assert "slack is not the program's" in ours and "--heaps=libc" in ours
+
+    static = verdict.opening(log_of("static"))
+    assert re.search(r"unexplained: 3[23] MB", static) and "--pages-as-heap=yes" in static
+
+    no_walk = verdict.opening(log_of("wrapped", options=["--leak-check=no"]))
+    assert "Held by" not in no_walk and "--why=3" in no_walk
+
+
+@pytest.mark.targets("amd64")
+def test_a_suppressed_leak_is_no_finding(tmp_path):
+    (tmp_path / "known").write_text("{\nknown\nMemcheck:Leak\nfun:malloc\n}\n")
+    assert verdict.is_healthy(log_of("lost", options=["--suppressions=known"]))
+
+
+@pytest.mark.targets("amd64")
+def test_holders_are_found_before_destructors_run():
+    first = verdict.findings(target.valgrind(build("registry.cpp")).stderr)[0]
+
+    assert f"in 10,000 blocks piled up, from main ({place('registry.cpp', 'listener')})" in first
+    assert re.search(r"Held by registry\S* \(global\) -> .* -> Listener", first)
