@@ -71,10 +71,22 @@ static ULong work_at(const Profile *profile, const History *history, unsigned in
     return work_until(profile, sample->milliseconds) - (latest->changes - sample->changes);
 }
 
+static bool is_long_after(ULong later, ULong earlier)
+{
+    enum { LEAST_MS = 5000 };
+
+    return later >= MAX(3 * earlier, earlier + LEAST_MS);
+}
+
+bool profile_is_long_after(const Profile *profile, ULong milliseconds)
+{
+    const ProcessReading *present = array_last(profile->readings);
+
+    return present && is_long_after(present->moment.milliseconds, milliseconds);
+}
+
 static void judge(Rise *rise, const Series series, const Profile *profile, const History *history)
 {
-    enum { LEAST_REST_MS = 5000 };
-    const ProcessReading *present = array_last(profile->readings);
     unsigned first = 0;
     unsigned last = 0;
     Long most = 0;
@@ -94,11 +106,11 @@ static void judge(Rise *rise, const Series series, const Profile *profile, const
     ULong work = profile_work(profile);
     ULong work_by_last = stays ? work : work_at(profile, history, last);
     ULong reached = history->samples[first].milliseconds;
-    ULong left =
-        stays && present ? present->moment.milliseconds : history->samples[last].milliseconds;
+    bool has_lasted = stays ? profile_is_long_after(profile, reached)
+                            : is_long_after(history->samples[last].milliseconds, reached);
 
-    rise->has_levelled_off = work_by_last - work_at(profile, history, first) > work / 3 ||
-                             left >= MAX(3 * reached, reached + LEAST_REST_MS);
+    rise->has_levelled_off =
+        has_lasted || work_by_last - work_at(profile, history, first) > work / 3;
     rise->was_freed_soon = work - work_by_last > work / 3;
 }
 

@@ -23,3 +23,6 @@ void rises_measure(Rise *rises, unsigned count, const Profile *profile, Resource
 
 /* How much work the run has done. */
 ULong profile_work(const Profile *profile);
+
+/* Whether the run has gone on since a moment for twice as long as before it, and some seconds. */
+bool profile_is_long_after(const Profile *profile, ULong milliseconds);

@@ -62,7 +62,8 @@ static void find_lost(Array *findings, const Profile *profile,
         array_add(usage, array_at(profile->lost_through, i));
     Array *ranks = ranking_of(usage);
     Array *heads = ranking_of(definite);
-    for (size_t i = 0, found = 0; i < MIN(array_size(ranks), MOST_LINES) && found < MOST_OF_A_KIND; i++) {
+    for (size_t i = 0, found = 0; i < MIN(array_size(ranks), MOST_LINES) && found < MOST_OF_A_KIND;
+         i++) {
         const Rank *rank = ARRAY_AT(Rank, ranks, i);
         const Rank *head = rank_of(heads, rank->label);
 
@@ -93,20 +94,22 @@ typedef struct {
     const Array *lost_ranks;
 } Search;
 
-/* In less time, anything that a program builds seems to grow steadily. */
-static bool is_long_enough(const History *history)
+/* In under a second, anything that a program builds seems to grow steadily. And a history leaves
+ * out the time since the last change. */
+static bool trends_count(const Profile *profile, const History *history)
 {
     enum { LEAST_MS = 1000 };
+    ULong latest = history->count ? history->samples[history->count - 1].milliseconds : 0;
 
-    return history->count && history->samples[history->count - 1].milliseconds >=
-                                 history->samples[0].milliseconds + LEAST_MS;
+    return latest >= history->samples[0].milliseconds + LEAST_MS &&
+           !profile_is_long_after(profile, latest);
 }
 
 static void find_growing(const Search *search, const Array *trends)
 {
     Resource resource = measure_resource(search->measure);
 
-    if (!is_long_enough(&search->profile->histories[resource]))
+    if (!trends_count(search->profile, &search->profile->histories[resource]))
         return;
     for (size_t i = 0; i < MIN(array_size(trends), MOST_OF_A_KIND); i++) {
         const Trend *trend = ARRAY_AT(Trend, trends, i);

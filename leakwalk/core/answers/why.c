@@ -112,7 +112,8 @@ static void print_chain_once(Output *out, const Chain *chain, const char *amount
     array_add(earlier, &own);
 }
 
-static void print_explanation(Output *out, const Explanation *explanation, const Question *question, Array *printed)
+static void print_explanation(Output *out, const Explanation *explanation, const Question *question,
+                              Array *printed)
 {
     bool as_picks = question->subject == ABOUT_PICKS;
     Share rest = explanation->rest;
