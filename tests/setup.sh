@@ -11,7 +11,7 @@ prepare_tests() {
         musl-tools
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
-        man-db git xz-utils libtest-valgrind-perl strace libssl3 jq libglib2.0-bin)
+        man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"
@@ -24,6 +24,8 @@ prepare_tests() {
     # Unpacked, since to install it would start a service.
     [[ $target != "$host_target" ]] ||
         unpack_packages "$build_root/nginx" "${debian_architecture[$target]}" nginx
+    [[ $target != "$host_target" ]] || unpack_packages "$build_root/redis" \
+        "${debian_architecture[$target]}" redis-server redis-tools liblzf1
     build_report
     build_target "$target"
     [[ $target != amd64 ]] || prepare_snapshot_reader

@@ -82,7 +82,7 @@ def test_the_file_has_the_resident_size_the_marks_and_the_walk():
     assert 2048 * PAGE < resident - of_files < 2048 * PAGE + (1 << 20)
     assert abs(resident - native) < 2 << 20
     assert amounts[3] == len(tagged("unjoined"))
-    (marked,) = re.findall(r"^mark (\d+) \d+ half%20way$", records, re.M)
+    (marked,) = re.findall(r"^mark (\d+) \d+ half%20way", records, re.M)
     (walked,) = re.findall(r"^graph \S+ \d+ (\d+)$", records, re.M)
     assert 0 < int(marked) < int(walked) <= time
 

@@ -8,7 +8,9 @@
 typedef struct {
     History history;
     ULong interval, due;
-    ULong changes_seen;
+    ULong changes_seen;  /* At the latest sample. */
+    ULong changes_timed; /* At the latest tick. */
+    ULong ticked_at, changed_at;
     PackedUsage *present; /* As last lent. */
 } HistoryKeeper;
 
