@@ -195,7 +195,8 @@ static void count(UseTally *tally, const Block *block, Record record, ULong birt
 
 static void on_death(const Block *block)
 {
-    own_resize()->old.start = 0; /* Of one that failed. */
+    if (UNLIKELY(own_resize()->old.start == block->start)) /* That realloc has failed. */
+        own_resize()->old.start = 0;
     count(&freed, block, record_of(block), birth_of(block));
 }
 
