@@ -64,6 +64,8 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
     if (!input_read(data, size, &input) && (!input.file.graph_data || read_graph(&input))) {
         for (unsigned i = 0; i < COUNT_OF(commands); i++)
             run(commands[i], (Request){&input, .earlier = &input});
+        if (input.file.profile.use.groups)
+            run(command_idle, (Request){.input = &input});
         if (input.file.chains)
             run(command_why, (Request){.input = &input});
         else if (input.graph)

@@ -12,6 +12,29 @@ bool foreign_free(ForeignHeap *heap, Addr start, ContextId context)
     return stored != NULL;
 }
 
+Block foreign_begin_resize(ForeignHeap *heap, Addr start, size_t size, ContextId context)
+{
+    const Block *stored = foreign_starting_at(heap, start);
+
+    if (!stored || !size || stored->owner.site == SITE_CHUNKS) {
+        foreign_free(heap, start, context);
+        return (Block){0};
+    }
+    Block old = *stored;
+    TELL_OBSERVERS(resizing, stored, size);
+    foreign_remove(heap, stored);
+    heap_commit(0, heap_note_death(&old, DEATH_FREED, context));
+    return old;
+}
+
+void foreign_end_resize(ForeignHeap *heap, const Block *old, Addr start)
+{
+    const Block *block = heap_observers && old->start ? foreign_starting_at(heap, start) : NULL;
+
+    if (block && block->owner.site != SITE_CHUNKS)
+        TELL_OBSERVERS(resized, old, block);
+}
+
 void foreign_free_pool(ForeignHeap *heap, Addr pool, ContextId context)
 {
     for (const Block *block; (block = foreign_any_in_pool(heap, pool));)

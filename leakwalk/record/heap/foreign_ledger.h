@@ -27,3 +27,9 @@ void foreign_note_usable(ForeignHeap *heap, Addr start, size_t usable);
 /* `context` is charged with the free, if it is known. False if no block starts there. */
 bool foreign_free(ForeignHeap *heap, Addr start, ContextId context);
 void foreign_free_pool(ForeignHeap *heap, Addr pool, ContextId context);
+
+/* A resize is a free and an allocation, which observers are told of as one change. The first frees,
+ * and gives the old block for the second, which takes the new one's start. Either start can be 0.
+ */
+Block foreign_begin_resize(ForeignHeap *heap, Addr start, size_t size, ContextId context);
+void foreign_end_resize(ForeignHeap *heap, const Block *old, Addr start);

@@ -17,7 +17,7 @@ typedef struct Observer {
     void (*resizing)(const Block *old, size_t size);
     void (*resized)(const Block *old, const Block *block);
 
-    /* It is at a new address, because the chunk that holds it was resized. */
+    /* It has a new address or record, because its chunk was resized or its pool was changed. */
     void (*moved)(const Block *block);
 
     void (*epoch_begun)(Epoch epoch);

@@ -27,6 +27,14 @@ static void undeclare(ThreadId thread, ForeignHeap *heap, Addr start)
         heap_warn_of_bad_pointer("free", start, context);
 }
 
+static void redeclare(ThreadId thread, ForeignHeap *heap, Addr old_start, ForeignBlock block)
+{
+    Block old = foreign_begin_resize(heap, old_start, block.size, capture_thread(thread));
+
+    declare(thread, heap, block);
+    foreign_end_resize(heap, &old, block.start);
+}
+
 /* Moves a pool's blocks to `new_pool`, cut to [start, end). Those wholly outside are freed. */
 static void rebuild_pool(ThreadId thread, Addr pool, Addr new_pool, Addr start, Addr end)
 {
@@ -41,7 +49,8 @@ static void rebuild_pool(ThreadId thread, Addr pool, Addr new_pool, Addr start, 
         Addr low = MAX(block->start, start);
         Addr high = MIN(block->start + block->size, end);
 
-        foreign_add(pooled, block, new_pool);
+        const Block *stored = foreign_add(pooled, block, new_pool);
+        TELL_OBSERVERS(moved, stored);
         if (low == block->start && high == block->start + block->size)
             continue;
         foreign_free(pooled, block->start, capture_thread(thread));
@@ -85,8 +94,10 @@ static Bool handle_pool_request(ThreadId thread, const UWord *arguments, UWord *
         rebuild_pool(thread, pool, arguments[2], 0, ~(Addr)0);
         return True;
     case VG_USERREQ__MEMPOOL_CHANGE:
-        undeclare(thread, pooled, arguments[2]);
-        declare(thread, pooled, (ForeignBlock){arguments[3], arguments[4], .pool = pool});
+        if (!foreign_starting_at(pooled, arguments[2]))
+            undeclare(thread, pooled, arguments[2]); /* For its warning. */
+        redeclare(thread, pooled, arguments[2],
+                  (ForeignBlock){arguments[3], arguments[4], .pool = pool});
         return True;
     case VG_USERREQ__MEMPOOL_EXISTS:
         *result = VG_(OSetWord_Contains)(pools, pool);
@@ -110,7 +121,8 @@ Bool heap_requests_handle(ThreadId thread, const UWord *arguments, UWord *result
         declare(thread, malloc_like, (ForeignBlock){.start = arguments[1], .size = arguments[2]});
         return True;
     case VG_USERREQ__RESIZEINPLACE_BLOCK: /* As in massif, the block moves to this stack. */
-        declare(thread, malloc_like, (ForeignBlock){.start = arguments[1], .size = arguments[3]});
+        redeclare(thread, malloc_like, arguments[1],
+                  (ForeignBlock){.start = arguments[1], .size = arguments[3]});
         return True;
     case VG_USERREQ__FREELIKE_BLOCK:
         undeclare(thread, malloc_like, arguments[1]);

@@ -21,6 +21,7 @@ typedef struct {
     SizeT extra;
     Addr result_place, result_before, usable_place;
     ForeignBlock resized; /* To be put back if a realloc fails. */
+    Block observed;       /* The same, for observers. */
     Array *contents;      /* Of the resized block, if that is a chunk. Otherwise NULL. */
 } ActiveCall;
 
@@ -209,6 +210,8 @@ static void finish_call(ActiveCall *call)
         add_batch(function, block);
     else if (role != DOES_UPKEEP && block.start)
         add_block(function, block);
+    if (call->resized.start)
+        foreign_end_resize(function->heap, &call->observed, block.start);
     if (call->contents)
         chunk_put_contents(call->contents, block.start,
                            block.start ? MAX(block.size, block.usable) : 0);
@@ -240,7 +243,7 @@ static void take_resized_block(ActiveCall *call)
                                    foreign_pool_of(old), True,      old->size + old->padding};
     if (site_is_of_chunks(old->owner.site))
         call->contents = chunk_take_contents(old->start, call->resized.usable);
-    foreign_free(heap, call->pointer, freeing_context());
+    call->observed = foreign_begin_resize(heap, call->pointer, call->block.size, freeing_context());
 }
 
 /* NULL if the thread is inside this heap already. */

@@ -111,7 +111,7 @@ TEST(use_agrees_with_a_log_of_every_access)
 static UseKind kind_of_line(ContextId context)
 {
     UseProfile use = use_recorder_profile();
-    UseKind kind = USE_KINDS;
+    unsigned kind = USE_KINDS;
 
     for (size_t i = 0; i < array_size(use.groups); i++) {
         if (ARRAY_AT(UseGroup, use.groups, i)->share.context == context)
@@ -127,10 +127,10 @@ TEST(a_birth_keeps_the_stamp_of_a_block_in_the_same_granule)
     Addr area = process_map(4096, PAGE_DATA);
 
     start();
-    foreign_allocate(heap, (ForeignBlock){area + 11, 2, site_for(STACK("middle"), 0)});
+    foreign_allocate(heap, (ForeignBlock){area + 11, 2, .site = site_for(STACK("middle"), 0)});
     use_recorder_note(area + 11, 1, false);
-    foreign_allocate(heap, (ForeignBlock){area, 11, site_for(STACK("before"), 0)});
-    foreign_allocate(heap, (ForeignBlock){area + 13, 20, site_for(STACK("after"), 0)});
+    foreign_allocate(heap, (ForeignBlock){area, 11, .site = site_for(STACK("before"), 0)});
+    foreign_allocate(heap, (ForeignBlock){area + 13, 20, .site = site_for(STACK("after"), 0)});
     EXPECT_EQUAL(kind_of_line(STACK("middle")), USE_BUSY);
 }
 
