@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import live, report
+from harness import report, target
 from harness.target import build, line_of
 
 SOURCE = "found_wrappers.c"
@@ -80,10 +80,7 @@ def test_wrappers_in_stripped_code():
 def test_wrappers_of_a_watched_heap_and_in_files():
     result = report.record("--heaps=libc", "--blame=user", build(SOURCE))
 
-    # This heap's blocks are not zeroed, so a guard can look like a constructor's fields.
-    found = result.peak.by_top_line(SOURCE)
-    guard = line_of(SOURCE, "guard")
-    assert all(found[line] == size for line, size in EXPECTED.items() if line != guard)
+    assert result.peak.by_top_line(SOURCE) == EXPECTED
 
 
 @pytest.mark.once
@@ -117,8 +114,7 @@ def test_rules_change_in_a_live_process():
         "rule xmalloc",
         "r 1",
     ]
-    script = [step for line in commands for step in ("echo @@\\n", f"monitor {line}")]
-    answers = live.debug(build(SOURCE), ["break exit", "continue", *script]).split("@@\n")[1:]
+    answers = target.valgrind("-q", build(SOURCE), *commands).stderr.split("@@\n")[1:]
     first, added, with_rule, _, shown, _, removed, _, ignoring, unmatched, *rest = answers
 
     assert "new_vector" in functions(first) and "xmalloc" not in functions(first)

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <valgrind/valgrind.h>
 
 #ifdef __clang__
 #define APART __attribute__((noinline))
@@ -161,7 +162,8 @@ APART void use_constructors(int round)
     keep(NULL);
 }
 
-int main(void)
+/* The arguments are monitor commands, to run at the end. */
+int main(int count, char **arguments)
 {
     keep(NULL);
     for (int round = 0; round < ROUNDS; round++) {
@@ -172,5 +174,9 @@ int main(void)
         kept[kept_count++] = new_of_kind(round >= ROUNDS);
     for (int round = 0; round <= 10 * ROUNDS; round++)
         keep(late_second_size(round < 10 * ROUNDS ? 8 : 400)); /* @late */
+    for (int i = 1; i < count; i++) {
+        VALGRIND_PRINTF("@@\n");
+        VALGRIND_MONITOR_COMMAND(arguments[i]);
+    }
     return 0;
 }

@@ -37,8 +37,8 @@ static Retainer retainer_at(const Graph *graph, const Retention *retention, Node
 /* Every node of a list retains nearly what the first does, so only the first is listed. */
 Retainers retainers_find(const Graph *graph, const Retention *retention, unsigned most)
 {
-    Retainers found = {
-        NEW_ARRAY_IN(graph->arena, Retainer), NEW_ARRAY_IN(graph->arena, Retainer), {0}};
+    Retainers found = {.roots = NEW_ARRAY_IN(graph->arena, Retainer),
+                       .blocks = NEW_ARRAY_IN(graph->arena, Retainer)};
     Folding folding = folding_start(graph, retention->dominator);
 
     for (NodeId node = 0; node < graph->node_count; node++) {
@@ -48,6 +48,10 @@ Retainers retainers_find(const Graph *graph, const Retention *retention, unsigne
         if (graph_root(graph, node)) {
             offer(found.roots, most, retainer);
             continue;
+        }
+        if (graph->kind[node] == LEAK_POSSIBLE && !graph_origin(graph, node)->is_ignored) {
+            found.doubtful.bytes += (Long)graph_size(graph, node);
+            found.doubtful.blocks++;
         }
         if (above == NO_NODE) {
             found.shared.bytes += (Long)retention->bytes[node];
@@ -82,6 +86,9 @@ void retainers_print(Output *out, const Graph *graph, const Retainers *retainers
     print_rows(out, graph, retainers->roots);
     if (retainers->shared.blocks)
         print(out, "%s shared by several roots\n", text_share_in_column(retainers->shared));
+    if (retainers->doubtful.blocks)
+        print(out, "Doubtful: %s of what roots hold may be lost, with only stale pointers left.\n",
+              text_share(retainers->doubtful));
     if (array_size(retainers->blocks))
         print(out, "Blocks, by what they retain besides themselves:\n");
     print_rows(out, graph, retainers->blocks);

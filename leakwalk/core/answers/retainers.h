@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Array *roots, *blocks; /* Of Retainer, most bytes first. */
     Share shared;          /* What no one root retains, since several hold it. */
+    Share doubtful;        /* The part of all that which no sure pointers lead to. */
 } Retainers;
 
 /* Up to `most` of each. */

@@ -61,7 +61,8 @@ void evidence_add(Evidence *evidence, const Sighting *sighting)
     for (unsigned guess = 0; guess < EVIDENCE_GUESSES; guess++) {
         size_t asked = size_by_guess(sighting, guess);
 
-        widen(&evidence->asked[guess], asked, !evidence->sightings);
+        if (asked) /* A flag's product with any number goes from 0 to that number. */
+            widen(&evidence->asked[guess], asked, !evidence->asked[guess].most);
         widen(&evidence->added[guess], sighting->size - asked, !evidence->sightings);
         if (!fits(sighting, asked) || width(evidence->added[guess]) >= WIDEST_ALIGNMENT)
             evidence->ruled_out |= 1U << guess;

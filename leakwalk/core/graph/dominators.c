@@ -4,6 +4,7 @@
 #include "core/graph/dominators.h"
 
 #include "core/base/progress.h"
+#include "core/graph/kinds.h"
 
 typedef struct {
     const Graph *graph;
@@ -30,12 +31,12 @@ HoldingRule holding_rule(const Graph *graph)
 
 bool edge_holds(const HoldingRule *rule, NodeId from, unsigned edge)
 {
-    Edge word = graph_edge(rule->graph, edge);
-    NodeId target = EDGE_TARGET(word);
+    NodeId target = EDGE_TARGET(graph_edge(rule->graph, edge));
     const Root *root = graph_root(rule->graph, from);
 
     if (rule->graph->kind[target] == LEAK_REACHABLE &&
-        (word != target || (!root && rule->graph->kind[from] != LEAK_REACHABLE)))
+        (!graph_edge_is_sure(rule->graph, edge) ||
+         (!root && rule->graph->kind[from] != LEAK_REACHABLE)))
         return false;
 
     return !(root && root->kind >= ROOT_STACK && rule->is_global[target]);

@@ -12,7 +12,7 @@ typedef struct {
 } Retention;
 
 /* Which edges hold their targets. Doubtful pointers do not count against sure ones, because one
- * stale word would make half a list look shared. So only firm paths hold a reachable block, and a
+ * stale word would make half a list look shared. So only sure paths hold a reachable block, and a
  * stack or a register holds nothing that a global reaches. */
 typedef struct {
     const Graph *graph;

@@ -1,6 +1,7 @@
 #include "core/graph/kinds.h"
 
 #include "core/base/progress.h"
+#include "core/graph/offsets.h"
 #include "core/model/pools.h"
 
 enum { UNSEEN = LEAK_GARBAGE + 1, SEEN };
@@ -23,10 +24,10 @@ static void visit_targets(Search *search, NodeId node, Marking marking)
     Graph *graph = search->graph;
 
     for (unsigned i = graph->first_edge[node]; i < graph->first_edge[node + 1]; i++) {
-        Edge edge = graph_edge(graph, i);
-        NodeId target = EDGE_TARGET(edge);
+        NodeId target = EDGE_TARGET(graph_edge(graph, i));
 
-        if (graph->kind[target] == marking.from && (marking.takes_loose || edge == target)) {
+        if (graph->kind[target] == marking.from &&
+            (marking.takes_loose || graph_edge_is_sure(graph, i))) {
             graph->kind[target] = marking.to;
             graph->holder[target] = node;
             search->queue[search->tail++] = target;
@@ -70,12 +71,12 @@ static void visit_roots(Search *search, RootKind kind, Marking marking)
 
 static void mark_held(Search *search)
 {
-    const Marking firm = {UNSEEN, LEAK_REACHABLE, false};
+    const Marking sure = {UNSEEN, LEAK_REACHABLE, false};
     const Marking loose = {UNSEEN, LEAK_POSSIBLE, true};
 
     for (RootKind kind = ROOT_GLOBAL; kind <= ROOT_REGISTERS; kind++) {
-        visit_roots(search, kind, firm);
-        spread(search, firm);
+        visit_roots(search, kind, sure);
+        spread(search, sure);
     }
     for (RootKind kind = ROOT_GLOBAL; kind <= ROOT_REGISTERS; kind++)
         visit_roots(search, kind, loose);
@@ -136,14 +137,46 @@ static void mark_lost(Search *search)
     }
 }
 
+static Search start_search(Graph *graph, NodeId *queue)
+{
+    graph->kind =
+        memset(NEW_IN(graph->arena, uint8_t, graph->block_count), UNSEEN, graph->block_count);
+    return (Search){.graph = graph, .queue = queue};
+}
+
 void kinds_assign(Graph *graph)
 {
     unsigned count = graph->block_count;
-    Search search = {.graph = graph, .queue = NEW_IN(graph->arena, NodeId, count)};
+    Search search = start_search(graph, NEW_IN(graph->arena, NodeId, count));
 
-    graph->kind = memset(NEW_IN(graph->arena, uint8_t, count), UNSEEN, count);
     graph->holder = NEW_IN(graph->arena, NodeId, count);
     mark_held(&search);
+    if ((graph->sure_edges = offsets_find_sure(graph))) {
+        graph->firm_kind = graph->kind;
+        search = start_search(graph, search.queue);
+        mark_held(&search);
+    }
     mark_lost(&search);
     arena_free(graph->arena, search.queue);
+}
+
+Array *graph_explained_usage(const Graph *graph)
+{
+    Share *sums = NEW_IN(graph->arena, Share, graph->origins.count);
+    Array *usage = NEW_ARRAY(Share);
+
+    for (NodeId block = 0; graph->firm_kind && block < graph->block_count; block++) {
+        if (graph_leak_kind(graph, block) != graph->kind[block]) {
+            sums[graph->blocks[block].origin].bytes += (Long)graph_size(graph, block);
+            sums[graph->blocks[block].origin].blocks++;
+        }
+    }
+    for (unsigned id = 0; id < graph->origins.count; id++) {
+        const Origin *origin = TABLE_AT(Origin, graph->origins, id);
+
+        if (!origin->is_ignored)
+            usage_add(usage, origin->context, sums[id].bytes, sums[id].blocks);
+    }
+    arena_free(graph->arena, sums);
+    return usage;
 }

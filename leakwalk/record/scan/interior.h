@@ -3,15 +3,19 @@
 
 #include "record/scan/classes.h"
 
-/* Memcheck's, by its names and in its order. */
-#define HEURISTIC_NAMES "stdstring,length64,newarray,multipleinheritance"
+/* Memcheck's, by its names and in its order, and then the one that core/graph/offsets.h applies. */
+#define HEURISTIC_NAMES "stdstring,length64,newarray,multipleinheritance,offsets"
 enum {
     HEURISTIC_STD_STRING = 1,
     HEURISTIC_LENGTH_64 = 2,
     HEURISTIC_NEW_ARRAY = 4,
     HEURISTIC_MULTIPLE_INHERITANCE = 8,
-    HEURISTICS_ALL = 15,
+    HEURISTICS_ALL = 15, /* Of memcheck's, so that its options keep their meaning. */
+    HEURISTIC_OFFSETS = 16,
 };
+
+/* Takes a list of those names, in which "all" can be one. False if it is no such list. */
+bool heuristics_from_text(const char *text, unsigned *heuristics);
 
 /* Free Pascal's strings and dynamic arrays count too, once a Pascal program has been seen. */
 extern bool interior_expects_pascal;

@@ -8,6 +8,7 @@
 
 enum {
     ENOUGH_SIGHTINGS = 12, /* So many are taken whatever their sizes, to rule out chance. */
+    SIGHTINGS_AFTER_PROOF = 4,
     MOST_CALLS = 100,
     CALLS_WHILE_DOUBTED = 4, /* Most constructors run too seldom to be worth a translation. */
 };
@@ -27,6 +28,7 @@ struct Suspect {
     Evidence *evidence; /* NULL before the first sighting, and once it is cleared. */
     SizeT latest_size;
     UInt calls;
+    UInt sightings_as_wrapper;
     Bool is_cleared, is_wrapper;
     Bool is_doubted; /* What were probably its first arguments did not fit. */
 };
@@ -127,8 +129,11 @@ Interest suspect_interest(const Suspect *suspect, SizeT size)
 
     if (suspect->is_cleared)
         return SUSPECT_CLEARED;
-    if (suspect->is_wrapper && (has_enough || suspect->calls >= MOST_CALLS))
-        return SUSPECT_SETTLED;
+    if (suspect->is_wrapper)
+        return (has_enough && suspect->sightings_as_wrapper >= SIGHTINGS_AFTER_PROOF) ||
+                       suspect->calls >= MOST_CALLS
+                   ? SUSPECT_SETTLED
+                   : SUSPECT_WANTED;
     return has_enough && size == suspect->latest_size ? SUSPECT_WAITING : SUSPECT_WANTED;
 }
 
@@ -196,6 +201,7 @@ static void add_sighting(Suspect *suspect, const Sighting *sighting, ContextId c
 
     suspect->evidence = suspect->evidence ?: NEW(Evidence);
     suspect->latest_size = sighting->size;
+    suspect->sightings_as_wrapper += suspect->is_wrapper;
     evidence_add(suspect->evidence, sighting);
     if (!evidence_possible(suspect->evidence)) {
         suspect_clear(suspect);

@@ -1,0 +1,93 @@
+/* Which calls show a function to be a wrapper, and what the views then pass over. */
+#include "core/blame/wrappers.h"
+#include "core/answers/listing.h"
+#include "core/blame/wrapper_evidence.h"
+#include "support/code.h"
+
+typedef Sighting (*Model)(size_t asked);
+
+static bool is_proven(Model model)
+{
+    Evidence evidence = {0};
+
+    for (unsigned call = 0; call < 12; call++) {
+        Sighting sighting = model(1 + random_below(2000));
+
+        sighting.arguments[SIGHTING_ARGUMENTS - 1] = 0x10000 + random_bits(30);
+        evidence_add(&evidence, &sighting);
+    }
+    return evidence_proven(&evidence) != 0;
+}
+
+static Sighting int_with_stray_bits(size_t asked)
+{
+    return (Sighting){{7, 0xdead00000000 | asked}, .size = asked};
+}
+
+static Sighting aligned_by_hand(size_t asked)
+{
+    return (Sighting){{asked}, asked + 72, .offset = 8 + 8 * random_below(8)};
+}
+
+static Sighting rounded_behind_a_header(size_t asked)
+{
+    return (Sighting){{asked}, ROUND_UP(asked, 8) + 8, .offset = 8};
+}
+
+static Sighting one_size_left_in_a_register(size_t id)
+{
+    return (Sighting){{id, 64}, .size = 64};
+}
+
+static Sighting zeroed_by_a_flag(size_t number)
+{
+    return (Sighting){{number % 2, 64}, 48 + number % 2 * 64, .zeros = 48 + number % 2 * 64};
+}
+
+static Sighting list_node_by_id(size_t number)
+{
+    return (Sighting){{1 + number % 16}, 64, .offset = 16};
+}
+
+static Sighting text_with_its_length_at_hand(size_t length)
+{
+    return (Sighting){{0x5000, length}, .size = length + 1};
+}
+
+TEST(only_a_size_that_follows_an_argument_proves_a_wrapper)
+{
+    for (unsigned round = 0; round < 500; round++) {
+        EXPECT(is_proven(int_with_stray_bits));
+        EXPECT(is_proven(aligned_by_hand));
+        EXPECT(is_proven(rounded_behind_a_header));
+        EXPECT(!is_proven(one_size_left_in_a_register));
+        EXPECT(!is_proven(zeroed_by_a_flag));
+        EXPECT(!is_proven(list_node_by_id));
+        EXPECT(!is_proven(text_with_its_length_at_hand));
+    }
+}
+
+static CodePlace place_of(const char *place)
+{
+    return (CodePlace){code_object_at(code_at(place)), code_at(place)};
+}
+
+TEST(lists_pass_over_a_found_wrapper_until_it_is_withdrawn)
+{
+    ContextId called = STACK("get@a.c:3", "use@b.c:9", "main");
+    ContextId inlined = STACK("get@a.c:3|other@a.c:20", "main");
+    ContextId other_line = STACK("get@a.c:5", "main");
+    g_autoptr(Array) usage = USAGE({called, 8, 1});
+
+    view_options.depth = 30;
+    EXPECT_TEXT(view_text(view_for_lists(called)), "get < use < main");
+    wrappers_add(place_of("get@a.c:3"));
+    EXPECT_TEXT(view_text(view_for_lists(called)), "use < main");
+    EXPECT_TEXT(view_text(view_for_lists(inlined)), "other < main");
+    EXPECT_TEXT(view_text(view_for_lists(other_line)), "get < main");
+    EXPECT_TEXT(view_text(view_for_files(called)), "get < use < main");
+    EXPECT_LIKE(PRINTED(list_passed_wrappers, usage), "Wrappers passed over: get (*");
+    wrappers_withdraw(place_of("get@a.c:3"));
+    EXPECT_TEXT(view_text(view_for_lists(inlined)), "get < other < main");
+    EXPECT_TEXT(PRINTED(list_passed_wrappers, usage), "");
+}
