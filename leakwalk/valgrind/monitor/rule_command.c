@@ -18,5 +18,5 @@ void command_rule(HChar *arguments)
         heap_uncount(view_is_ignored);
     rule_list_all(&debugger_output);
     if (view_options.skips_wrappers && !heap_state.on_probe)
-        VG_(gdb_printf)("This run does not look for wrappers, so none is skipped.\n");
+        VG_(gdb_printf)("This run does not watch calls for wrappers, so it finds few of them.\n");
 }

@@ -37,7 +37,8 @@ TEST(views_agree_with_cutting_a_word)
         ContextId context = CONTEXT_ROOT;
         Buffer seen = buffer_start();
 
-        view_options = (ViewOptions){random_below(2), false, random_below(3), 1 + random_below(8)};
+        view_options =
+            (ViewOptions){random_below(2), false, random_below(3), .depth = 1 + random_below(8)};
         for (size_t i = strlen(word); i-- > 0;)
             context = STACK_UNDER(context, places[(int)word[i]]);
         for (View view = view_for_files(context); view_frame(view); view = view_outer(view)) {

@@ -2,6 +2,7 @@
 #include "core/blame/wrappers.h"
 #include "core/answers/listing.h"
 #include "core/blame/wrapper_evidence.h"
+#include "core/blame/wrapper_sizes.h"
 #include "support/code.h"
 
 typedef Sighting (*Model)(size_t asked);
@@ -90,4 +91,25 @@ TEST(lists_pass_over_a_found_wrapper_until_it_is_withdrawn)
     wrappers_withdraw(place_of("get@a.c:3"));
     EXPECT_TEXT(view_text(view_for_lists(inlined)), "get < other < main");
     EXPECT_TEXT(PRINTED(list_passed_wrappers, usage), "");
+}
+
+TEST(sizes_alone_show_a_wrapper_that_many_lines_use)
+{
+    g_autoptr(Array) total = NEW_ARRAY(Share);
+
+    for (Long line = 1; line <= 6; line++) {
+        ContextId caller = numbered_stack(line);
+
+        usage_add(total, STACK_UNDER(caller, "get", "get_zeroed"), 10 * 8 * line, 10);
+        usage_add(total, STACK_UNDER(caller, "new_by_class", "new_object"), 10 * 8 * line, 10);
+        usage_add(total, STACK_UNDER(caller, "new_by_class", "copy_object"), 10 * 8 * line, 10);
+        usage_add(total, STACK_UNDER(caller, "copy_text"), 10 * 8 * line + 7, 10);
+        usage_add(total, STACK_UNDER(caller, "grow"), 64 * line, 1);
+        usage_add(total, STACK_UNDER(caller, "new_of_two_kinds"), 10 * (32 + line % 2 * 8), 10);
+    }
+    wrappers_find_by_size(total);
+
+    g_autoptr(Array) found = wrappers_places();
+    EXPECT_EQUAL(array_size(found), 2);
+    EXPECT(wrappers_have_place(place_of("get")) && wrappers_have_place(place_of("get_zeroed")));
 }

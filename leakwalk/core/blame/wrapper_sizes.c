@@ -1,0 +1,134 @@
+#include "core/blame/wrapper_sizes.h"
+
+#include "core/blame/wrappers.h"
+
+enum { LEAST_BLOCKS = 3, LEAST_SIZES = 5, MOST_LAYERS = 8 };
+
+/* A place, with one that calls its function. With no caller, it sums up all that do. */
+typedef struct Tally {
+    HashNode node;
+    CodePlace place, caller;
+
+    Long blocks;
+    Long size; /* Of every block, or 0 if they seem to differ. */
+
+    const struct Tally *latest_caller;
+    unsigned callers, busy_callers, steady_callers, size_count;
+    Long sizes[LEAST_SIZES];
+} Tally;
+
+static CodePlace place_of(ContextId context)
+{
+    return (CodePlace){context_call(context)->object, context_call(context)->address};
+}
+
+static bool tallies_differ(const void *first, const void *second)
+{
+    const Tally *one = first;
+    const Tally *other = second;
+
+    return one->place.address != other->place.address || one->place.object != other->place.object ||
+           one->caller.object != other->caller.object;
+}
+
+static Tally *tally_of(HashTable *tallies, CodePlace place, CodePlace caller)
+{
+    Tally wanted = {{31 * place.address + caller.address}, place, .caller = caller};
+
+    return HASH_NODE_LIKE(Tally, *tallies, wanted, tallies_differ);
+}
+
+/* The mean of sizes that vary is seldom a whole number of ints. */
+static void count_stack(Tally *pair, Share share)
+{
+    Long size =
+        share.bytes % (share.blocks * (Long)sizeof(int32_t)) ? 0 : share.bytes / share.blocks;
+
+    pair->size = !pair->blocks || pair->size == size ? size : 0;
+    pair->blocks += share.blocks;
+}
+
+static void count_caller(Tally *sum, const Tally *pair)
+{
+    sum->callers++;
+    sum->latest_caller = pair;
+    sum->busy_callers += pair->blocks >= LEAST_BLOCKS;
+    if (pair->blocks < LEAST_BLOCKS || !pair->size)
+        return;
+    sum->steady_callers++;
+    for (unsigned i = 0; i < sum->size_count; i++) {
+        if (sum->sizes[i] == pair->size)
+            return;
+    }
+    if (sum->size_count < LEAST_SIZES)
+        sum->sizes[sum->size_count++] = pair->size;
+}
+
+/* By chance, a quarter of the callers that copy a fixed text look steady. */
+static bool depends_on_caller(const Tally *sum)
+{
+    return sum->size_count == LEAST_SIZES && 5 * sum->steady_callers >= 2 * sum->busy_callers;
+}
+
+static bool has_caller(ContextId context)
+{
+    return !context_is_root(context) && !context_is_root(context_by_id(context)->parent);
+}
+
+/* The shares that may come through a wrapper, each moved to the context of its caller. */
+static Array *pass_layer(const Array *shares, HashTable *sums)
+{
+    Array *outer = NEW_ARRAY(Share);
+
+    for (size_t i = 0; i < array_size(shares); i++) {
+        Share share = *ARRAY_AT(Share, shares, i);
+
+        if (!has_caller(share.context))
+            continue;
+        const Tally *sum = tally_of(sums, place_of(share.context), (CodePlace){0});
+        share.context = context_by_id(share.context)->parent;
+        if (sum->callers == 1 || depends_on_caller(sum))
+            array_add(outer, &share);
+    }
+    return outer;
+}
+
+/* It recurses once for each layer. */
+static void find_in_layer(const Array *shares, unsigned layers_left)
+{
+    HashTable pairs = {0};
+    HashTable sums = {0};
+
+    for (size_t i = 0; i < array_size(shares); i++) {
+        Share share = *ARRAY_AT(Share, shares, i);
+
+        if (has_caller(share.context) && share.blocks)
+            count_stack(tally_of(&pairs, place_of(share.context),
+                                 place_of(context_by_id(share.context)->parent)),
+                        share);
+    }
+    for (unsigned i = 0; i < pairs.count; i++) {
+        const Tally *pair = HASH_AT(Tally, pairs, i);
+
+        count_caller(tally_of(&sums, pair->place, (CodePlace){0}), pair);
+    }
+    Array *outer = pass_layer(shares, &sums);
+    if (layers_left > 1)
+        find_in_layer(outer, layers_left - 1);
+    for (unsigned i = 0; i < sums.count; i++) {
+        const Tally *sum = HASH_AT(Tally, sums, i);
+
+        if (!wrappers_have_place(sum->place) &&
+            (depends_on_caller(sum) ||
+             (sum->callers == 1 && wrappers_have_place(sum->latest_caller->caller))))
+            wrappers_add(sum->place);
+    }
+    array_delete(outer);
+    hash_destroy(&pairs);
+    hash_destroy(&sums);
+}
+
+void wrappers_find_by_size(const Array *total)
+{
+    find_in_layer(total, MOST_LAYERS);
+}
