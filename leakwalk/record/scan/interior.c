@@ -1,5 +1,6 @@
 #include "record/scan/interior.h"
 
+#include "core/base/option_values.h"
 #include "core/base/text.h"
 #include "record/process/memory.h"
 
@@ -18,6 +19,14 @@ bool heuristics_from_text(const char *text, unsigned *heuristics)
         named = NAMED_ALL;
     *heuristics = named & NAMED_ALL ? (named - NAMED_ALL) | HEURISTICS_ALL : named;
     return true;
+}
+
+unsigned heuristics_parse(const char *argument, const char *value)
+{
+    unsigned heuristics;
+
+    return heuristics_from_text(value, &heuristics) ? heuristics
+                                                    : parse_set(argument, value, HEURISTIC_NAMES);
 }
 
 /* libstdc++'s shared string: a length, a capacity and a count, then the text and its NUL. */

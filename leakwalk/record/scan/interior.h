@@ -17,6 +17,9 @@ enum {
 /* Takes a list of those names, in which "all" can be one. False if it is no such list. */
 bool heuristics_from_text(const char *text, unsigned *heuristics);
 
+/* The same, but it refuses the option. */
+unsigned heuristics_parse(const char *argument, const char *value);
+
 /* Free Pascal's strings and dynamic arrays count too, once a Pascal program has been seen. */
 extern bool interior_expects_pascal;
 
