@@ -4,6 +4,7 @@
 #include "core/answers/clues.h"
 #include "core/graph/clue_tally.h"
 #include "core/graph/cycles.h"
+#include "core/graph/kinds.h"
 #include "core/graph/last_losses.h"
 #include "core/graph/sums.h"
 
@@ -66,7 +67,7 @@ static void find_clues(LossBook *book, const Graph *graph)
     HashTable by_record = {.arena = graph->arena};
 
     for (NodeId block = 0; block < graph->block_count; block++) {
-        LeakKind kind = graph->kind[block];
+        LeakKind kind = graph_leak_kind(graph, block);
         RecordClues **clues = &by_origin[graph->blocks[block].origin * LEAK_KINDS + kind];
 
         if (kind == LEAK_GARBAGE || graph_origin(graph, block)->is_ignored)
@@ -214,6 +215,30 @@ static void print_total(Output *out, const char *words, Loss now, Loss before, b
           text_change(now.blocks, before.blocks, changes));
 }
 
+/* A saved graph can be from a little before the walk that gave the totals. */
+static void print_explained(Output *out, LossBook *book, const Graph *graph)
+{
+    Array *usage = graph_explained_usage(graph);
+    Loss possible = book->totals[LEAK_POSSIBLE];
+    Loss held = {0};
+
+    for (size_t i = 0; i < array_size(usage); i++) {
+        const Share *share = ARRAY_AT(Share, usage, i);
+        const LossRecord *record = record_for(book, share->context, LEAK_POSSIBLE);
+
+        if (record->now.blocks && !record->is_suppressed) {
+            held.bytes = MIN(held.bytes + share->bytes, possible.bytes);
+            held.blocks = MIN(held.blocks + share->blocks, possible.blocks);
+        }
+    }
+    array_delete(usage);
+    if (held.blocks)
+        print(out,
+              "Of the possibly lost, %s bytes in %s blocks are surely held, at regular offsets.\n"
+              "--leak-check-heuristics=all,offsets counts those as reachable.\n",
+              text_number(held.bytes), text_number(held.blocks));
+}
+
 void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck options)
 {
     LossBook before = *book;
@@ -236,6 +261,8 @@ void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck optio
     for (unsigned kind = MEMCHECK_KINDS; kind-- > 0;)
         print_total(out, leak_kinds[kind].words, book->totals[kind], before.totals[kind], changes);
     print_total(out, "suppressed", book->suppressed, before.suppressed, changes);
+    if (graph && book->totals[LEAK_POSSIBLE].blocks)
+        print_explained(out, book, graph);
     if (book->suggests_tracking && book->totals[LEAK_DEFINITE].blocks)
         clues_suggest_tracking(out);
 }

@@ -77,6 +77,10 @@ typedef struct {
      * has a firm one. A definitely lost block has NO_NODE, and heads the chains of those that it
      * leads to. */
     NodeId *holder;
+    /* See kinds.h. Both arrays are NULL if only the firm edges are sure. */
+    uint8_t *sure_edges; /* A bit for each loose edge. */
+    uint8_t *firm_kind;  /* By held block: its kind by firm edges alone. */
+    bool trusts_offsets;
 
     struct Typing *typing; /* Or NULL. */
 } Graph;

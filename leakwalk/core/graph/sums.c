@@ -1,5 +1,7 @@
 #include "core/graph/sums.h"
 
+#include "core/graph/kinds.h"
+
 /* Frees `sums`, which is by origin. */
 static Array *usage_of(const Graph *graph, Share *sums)
 {
@@ -45,7 +47,7 @@ void graph_add_leak_kinds(const Graph *graph, Profile *profile)
     for (unsigned kind = 0; kind < LEAK_KINDS; kind++)
         sums[kind] = new_sums(graph);
     for (NodeId block = 0; block < graph->block_count; block++) {
-        add_block(graph, sums[graph->kind[block]], block, block);
+        add_block(graph, sums[graph_leak_kind(graph, block)], block, block);
         if (graph->kind[block] == LEAK_INDIRECT && !graph_origin(graph, block)->is_ignored) {
             tops = tops ?: graph_chain_tops(graph);
             add_block(graph, through, tops[block], block);

@@ -18,7 +18,7 @@ void options_print_help(Output *out)
           "    --write-every --write-at --write-on\n"
           "    --time-unit (ms or B) --max-snapshots --detailed-freq --threshold --heap-admin\n"
           "    --depth --max-contexts --skip-frames --alloc-fn --alloc-obj --ignore-fn\n"
-          "    --alloc-fns-file --blame --shorten-templates\n"
+          "    --alloc-fns-file --blame --skip-wrappers --shorten-templates\n"
           "    --leak-check --show-leak-kinds --show-reachable --show-possibly-lost\n"
           "    --errors-for-leak-kinds --error-exitcode --suppressions --num-callers\n"
           "    --leak-resolution --leak-check-heuristics --pointer-mask --why\n");

@@ -130,6 +130,8 @@ static bool take_blame(Argument argument)
         view_options.skip = parse_skip_frames(argument.whole, argument.value, TARGET_NAME);
     else if (is(argument, "--blame"))
         view_options.blame = parse_blame(argument.whole, argument.value);
+    else if (is(argument, "--skip-wrappers"))
+        view_options.skips_wrappers = parse_choice(argument.whole, argument.value, YES_OR_NO);
     else if (is(argument, "--shorten-templates"))
         labels_shorten_templates = parse_choice(argument.whole, argument.value, YES_OR_NO);
     else
@@ -185,7 +187,7 @@ static bool take_leaks(Argument argument)
         *shown = (*shown & ~(1U << LEAK_POSSIBLE)) |
                  parse_choice(argument.whole, argument.value, YES_OR_NO) << LEAK_POSSIBLE;
     else if (is(argument, "--leak-check-heuristics"))
-        options.heuristics = parse_set(argument.whole, argument.value, HEURISTIC_NAMES);
+        options.heuristics = heuristics_parse(argument.whole, argument.value);
     else if (is(argument, "--pointer-mask"))
         options.pointer_mask = parse_mask(argument.whole, argument.value);
     else if (is(argument, "--suppressions"))

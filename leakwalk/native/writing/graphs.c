@@ -12,6 +12,7 @@
 #include "native/writing/files.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
+#include "record/scan/interior.h"
 #include "record/scan/scan.h"
 
 #include <stdlib.h>
@@ -82,6 +83,7 @@ static Graph *finish(GraphBuilder *builder)
 {
     Graph *graph = graph_finish(builder);
 
+    graph->trusts_offsets = options.heuristics & HEURISTIC_OFFSETS;
     ignore_in_graph(graph);
     return graph;
 }

@@ -1,5 +1,7 @@
 #include "record/heap/recording.h"
 
+#include "core/blame/view.h"
+#include "core/blame/wrapper_sizes.h"
 #include "record/heap/all_ledgers.h"
 #include "record/heap/marks.h"
 #include "record/ledger/usage.h"
@@ -119,10 +121,22 @@ static void add_process(Profile *profile)
     profile->marks = marks_as_notes();
 }
 
+/* A recorder that probes its sites has better evidence than sizes. */
+static void look_for_wrappers(void)
+{
+    if (heap_state.on_probe || !view_options.skips_wrappers || recording.run.counts_pages)
+        return;
+    Array *total = usage_measure(&heap_ledger, MEASURE_TOTAL);
+    wrappers_find_by_size(total);
+    array_delete(total);
+}
+
 Profile recording_profile(unsigned parts)
 {
     Profile profile = {.run = recording.run};
 
+    if (parts & (PART_MEASURES | PART_SUMMARY))
+        look_for_wrappers();
     recording_update_rows(&profile);
     for (Measure measure = 0; measure < MEASURE_FIRST_KIND; measure++) {
         unsigned in_parts = PART_MEASURES | (measure <= MEASURE_PEAK ? PART_SUMMARY : 0);

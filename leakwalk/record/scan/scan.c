@@ -239,5 +239,6 @@ Graph *scan_into_graph(Arena *arena, ScanOptions options)
     GraphBuilder builder = graph_builder(arena);
 
     scan_heap(arena, options, &builder.sink);
+    builder.graph->trusts_offsets = options.heuristics & HEURISTIC_OFFSETS;
     return graph_finish(&builder);
 }

@@ -33,6 +33,7 @@ int command_retainers(Output *out, const Request *request)
     g_autoptr(json_object) answer = json_object_new_object();
     set_retainers(answer, "roots", graph, retainers.roots);
     json_set_share(json_add_object(answer, "shared"), retainers.shared);
+    json_set_share(json_add_object(answer, "doubtful"), retainers.doubtful);
     set_retainers(answer, "blocks", graph, retainers.blocks);
     json_print(out, answer);
     return 0;

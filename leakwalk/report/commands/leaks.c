@@ -79,12 +79,14 @@ static void set_totals(json_object *object, const LossBook *book)
     json_set_number(object, "errors", answer.errors);
 }
 
-/* A large graph is read only if it may have a cycle or a clue to show. */
+/* A large graph is read only if it may have a cycle, a clue or an explanation to show. */
 static const Graph *graph_if_needed(Input *input)
 {
     const Profile *profile = &input->file.profile;
 
-    return input->file.graph_data && (array_size(profile->lost_through) || profile->run.tracked)
+    return input->file.graph_data &&
+                   (array_size(profile->lost_through) || profile->run.tracked ||
+                    array_size(profile->measures[MEASURE_FIRST_KIND + LEAK_POSSIBLE]))
                ? input_graph(input)
                : NULL;
 }

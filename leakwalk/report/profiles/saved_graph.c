@@ -36,6 +36,13 @@ static void name_root(GraphSink *sink, const Root *given)
     namer->has_root = true;
 }
 
+static bool run_trusted_offsets(const Run *run)
+{
+    const char *option = g_strrstr(run->options ?: "", "--leak-check-heuristics=");
+
+    return option && g_strstr_len(option, (gssize)strcspn(option, " "), "offsets");
+}
+
 const char *saved_graph_read(const ProfileFile *file, Arena *arena, Graph **graph)
 {
     Namer namer = {.builder = graph_builder(arena)};
@@ -47,6 +54,7 @@ const char *saved_graph_read(const ProfileFile *file, Arena *arena, Graph **grap
     if (problem)
         return problem;
     *graph = graph_finish(&namer.builder);
+    (*graph)->trusts_offsets = run_trusted_offsets(&file->profile.run);
     graph_restore_tail_calls(*graph);
     ignore_in_graph(*graph);
     if (report_options.infers_types)

@@ -69,7 +69,10 @@ static Bool read_word(const HChar *word, HChar **arguments, Request *request)
         check->shown_kinds = 1 << LEAK_DEFINITE;
         return True;
     case HEURISTICS:
-        return read_set(arguments, HEURISTIC_NAMES, &request->scan.heuristics);
+        if (heuristics_from_text(monitor_word(arguments) ?: "", &request->scan.heuristics))
+            return True;
+        monitor_error("give all, none, or some of %s", HEURISTIC_NAMES);
+        return False;
     case INCREASED:
     case CHANGED:
     case NEW_RECORDS:

@@ -125,6 +125,12 @@ static Bool writing_option(const HChar *arg)
     return True;
 }
 
+static void take_heuristics(const HChar *arg, const HChar *value)
+{
+    if (!heuristics_from_text(value, &options.heuristics))
+        parse_new_set(arg, value, HEURISTIC_NAMES, 0); /* It says what is valid. */
+}
+
 /* As in memcheck, these can change while the program runs. */
 static Bool changeable_leak_option(const HChar *arg)
 {
@@ -142,7 +148,7 @@ static Bool changeable_leak_option(const HChar *arg)
         options.error_leak_kinds =
             parse_new_set(arg, value, leak_kind_list(), options.error_leak_kinds);
     else if (VG_STR_CLOM(cloPD, arg, "--leak-check-heuristics", value))
-        options.heuristics = parse_new_set(arg, value, HEURISTIC_NAMES, options.heuristics);
+        take_heuristics(arg, value);
     else if (VG_BOOL_CLOM(cloPD, arg, "--show-reachable", shows))
         *shown = shows ? ~0U : *shown & ~(1U << LEAK_REACHABLE);
     else if (VG_BOOL_CLOM(cloPD, arg, "--show-possibly-lost", shows))
