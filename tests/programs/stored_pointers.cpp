@@ -107,7 +107,7 @@ OPAQUE static void point_back(Pair &owned, const std::shared_ptr<Pair> &owner)
 OPAQUE static void make_cycle()
 {
     auto first = std::make_shared<Pair>();
-    auto second = std::allocate_shared<Pair>(std::allocator<Pair>());
+    auto second = std::make_shared<Pair>();
 
     own(*first, second);
     point_back(*second, first);

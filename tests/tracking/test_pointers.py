@@ -73,11 +73,10 @@ def test_a_watched_heap_gives_the_same_places():
 def test_the_report_names_the_places_of_a_stripped_program():
     program = build(LOST)
     report.record("--track=pointers", report.take_to_board(program))
-    options = ["leaks", f"--debug-file={program}", "profile.lw"]
+    options = ["leaks", f"--debug-dir={program.parent}", "profile.lw"]
     log = report.run(*options, status=None).stdout
 
-    # Without symbols, the run cannot see a tail call, nor which function an instruction is in.
-    check_ways(log, {size: way for size, way in WAYS.items() if size != 1002})
+    check_ways(log, WAYS | {1002: ("clear", "overwritten", False)})  # It leaves by a tail call.
     records = json.loads(report.run(*options, "--json", status=None).stdout)["records"]
     (clue,) = next(row["clues"] for row in records if row["bytes"] == 1001 * MISTAKES)
     assert (clue["kind"], clue["count"]) == ("overwritten", MISTAKES)
@@ -90,10 +89,10 @@ def test_the_xml_has_each_place_with_its_stack():
     valgrind("--track=pointers", "--xml=yes", "--xml-file=out.xml", build(LOST))
 
     errors = ElementTree.parse("out.xml").iter("error")
-    (error,) = [e for e in errors if e.findtext("xwhat/leakedbytes") == str(1007 * MISTAKES)]
-    assert error.findtext("auxwhat").startswith(f"Lost in evict ({place(LOST, 'evict')})")
+    (error,) = [e for e in errors if e.findtext("xwhat/leakedbytes") == str(1009 * MISTAKES)]
+    assert error.findtext("auxwhat").startswith(f"Lost in shrink ({place(LOST, 'shrink')})")
     functions = [frame.findtext("fn") for frame in error.findall("stack")[1]]
-    assert (functions[0], functions[-1]) == ("evict", "main")
+    assert (functions[0], functions[-1]) == ("shrink", "main")
 
 
 @pytest.mark.targets("amd64")
@@ -112,7 +111,7 @@ def test_a_pointer_keeps_its_store_as_its_container_moves_it(family, level):
     def places(thousands):
         """Of the chain for the blocks of about so many bytes each."""
         for size, count, chain in re.findall(
-            r"^([\d,]+) B in (\d+) blocks from .* held by\n((?:  .*\n)*)", leaks.plain(log), re.M
+            r"^([\d,]+) B in (\d+) blocks .* held by\n((?:  .*\n)*)", leaks.plain(log), re.M
         ):
             if leaks.number(size) // int(count) // 100 == thousands // 100 and int(count) > 90:
                 return clues.stored_in(chain.splitlines()[-1], "")

@@ -77,14 +77,14 @@ static const char *storing_line(ContextId context)
 {
     static const char *const libraries[] = {"*/lib/*.so*", "*/lib32/*.so*", "*/lib64/*.so*", NULL};
 
-    for (View view = view_for_lists(context); view_frame(view); view = view_outer(view)) {
+    for (View view = view_past(context, 0); view_frame(view); view = view_outer(view)) {
         SourceFrame *frame = view_frame(view);
 
         if (frame->object && !text_matches_any(frame->object->path, libraries) &&
             !frame_has_role(frame, ROLE_LIBRARY | ROLE_BELOW_MAIN))
             return label_frame(frame);
     }
-    return ranking_label(context);
+    return label_frame(view_frame(view_past(context, 0)));
 }
 
 const char *clues_stored_in(const Array *stores)

@@ -154,8 +154,10 @@ View view_for_lists(ContextId context)
 
 View view_past(ContextId context, unsigned passed)
 {
-    View view = passed ? view_whole(context, view_options.depth) : view_for_lists(context);
+    View view = view_whole(context, view_options.depth);
 
+    if (!passed)
+        return past_libraries(view, view_options.skips_wrappers ? ROLE_FOUND_WRAPPER : 0);
     for (; passed && view.frames[1]; passed--)
         view.frames++;
     return view;

@@ -36,7 +36,8 @@ View view_blamed(ContextId context, Blame blame);
 View view_for_files(ContextId context);
 View view_for_lists(ContextId context);
 
-/* As view_for_lists, but if `passed` is not 0, from that many frames into the context's own call.
+/* For the stack of something else than an allocation, which has no frames to skip: from the first
+ * frame of the user's or, if `passed` is not 0, from that many frames into the context's own call.
  */
 View view_past(ContextId context, unsigned passed);
 

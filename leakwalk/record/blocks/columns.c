@@ -17,19 +17,20 @@ static unsigned rows_of(const Span *span)
     return span->kind == SPAN_SLAB ? span->slab.capacity : 1;
 }
 
-/* A span's values are kept column after column, so a new one goes at the end. */
+/* A block's values are side by side, so that they share a line of the cache. */
 ColumnId column_create(void)
 {
     columns = arena_resize(NULL, columns, column_count + 1, sizeof *columns);
     columns[column_count] = (Column){0};
     for (Span *span = column_count ? pages_next_span(0) : NULL; span;
          span = pages_next_span(span->start + span->bytes)) {
-        size_t bytes = rows_of(span) * sizeof(uint32_t);
+        uint32_t *old = span->columns;
 
-        if (span->columns) {
-            span->columns = arena_resize(NULL, span->columns, column_count + 1, bytes);
-            memset(span->columns + column_count * rows_of(span), 0, bytes);
-        }
+        span->columns = old ? NEW_ZEROED(uint32_t, (column_count + 1) * rows_of(span)) : NULL;
+        for (size_t row = 0; old && row < rows_of(span); row++)
+            memcpy(span->columns + row * (column_count + 1), old + row * column_count,
+                   column_count * sizeof *old);
+        platform_release(old);
     }
     return column_count++;
 }
@@ -50,7 +51,7 @@ static uint32_t *cell_of(ColumnId column, const Block *block, bool makes)
     if (!span->columns)
         span->columns = NEW_ZEROED(uint32_t, column_count * rows_of(span));
     unsigned row = span->kind == SPAN_SLAB ? slab_index_at(span, block->start) : 0;
-    return &span->columns[column * rows_of(span) + row];
+    return &span->columns[row * column_count + column];
 }
 
 uint32_t *column_cell_slowly(ColumnId column, const Block *block)
@@ -75,6 +76,12 @@ void column_set(ColumnId column, const Block *block, uint32_t value)
 
 void columns_fill(const Block *born)
 {
-    for (ColumnId column = 0; column < column_count; column++)
-        column_set(column, born, columns[column].newborn);
+    uint32_t *row = born->foreign_number ? NULL : cell_of(0, born, false);
+
+    for (ColumnId column = 0; column < column_count; column++) {
+        if (row)
+            row[column] = columns[column].newborn;
+        else
+            column_set(column, born, columns[column].newborn);
+    }
 }

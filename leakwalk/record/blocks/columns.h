@@ -32,5 +32,5 @@ static inline uint32_t *column_cell(ColumnId column, const Block *block)
 
     if (UNLIKELY(block->foreign_number || span->kind != SPAN_SLAB || !span->columns))
         return column_cell_slowly(column, block);
-    return &span->columns[column * span->slab.capacity + slab_index_at(span, block->start)];
+    return &span->columns[slab_index_at(span, block->start) * column_count + column];
 }

@@ -6,4 +6,5 @@ void fates_init(void)
 {
     fates.fate = column_create();
     fates.time = column_create();
+    fates.tag = column_create();
 }

@@ -8,10 +8,12 @@
 
 enum { NEWEST_KEPT = 4, RECENT_BITS = 10, LEAST_COPIED = 8 * sizeof(Addr) };
 
-/* The latest change to a pointer, by a hash of its value. */
+/* The latest store and removal of a pointer, by a hash of its value. */
 typedef struct {
-    Addr word, value, call;
-    TraceId removed; /* The trace that the word had, if this is a removal. */
+    Addr value;
+    Addr stored_at, stored_by; /* A word or 0, and a call. */
+    Addr removed_from, removed_by;
+    TraceId trace; /* That the word had which it was removed from. */
 } Recent;
 
 static Recent *recent;
@@ -35,9 +37,15 @@ void moves_note_birth(const Block *block)
     newest[births++ % NEWEST_KEPT] = *block;
 }
 
-static Recent *recent_for(Addr value)
+static Recent *recent_for(const Change *change)
 {
-    return &recent[(uint32_t)(value >> 2) * 0x9e3779b1U >> (32 - RECENT_BITS)];
+    Recent *found = &recent[(uint32_t)(change->value >> 2) * 0x9e3779b1U >> (32 - RECENT_BITS)];
+
+    if (found->value != change->value) {
+        found->value = change->value;
+        found->stored_at = found->removed_from = 0;
+    }
+    return found;
 }
 
 /* A word that has a trace can be read. */
@@ -64,11 +72,6 @@ static bool have_one_maker(const Block *one, const Block *other)
            (first->file && first->file == second->file && first->line == second->line);
 }
 
-static bool are_like_nodes(const Block *one, const Block *other)
-{
-    return one->size == other->size && have_one_maker(one, other);
-}
-
 /* Within one call: an array that shifts, or the links of nodes. A node that is appended to a list
  * from elsewhere looks the same as one whose neighbours change, and counts as that. */
 static bool is_relinking(const Block *block, Addr from, Addr to)
@@ -81,8 +84,8 @@ static bool is_relinking(const Block *block, Addr from, Addr to)
         return false;
     if (was_in_block && old.start == new.start)
         return true;
-    return are_like_nodes(&new, block) ||
-           (was_in_block && block_is_in_flight(&new) && are_like_nodes(&old, block));
+    return new.size == block->size ||
+           (was_in_block && old.size == block->size && block_is_in_flight(&new));
 }
 
 /* The new array is still in the hands of the call that made it. Two lists' nodes can have one maker
@@ -110,26 +113,29 @@ static TraceId trace_past(const Block *skipped, const Change *store)
         return 0;
     for (Addr word = skipped->start; (word = store_shadow_next(word, end)); word += sizeof(Addr)) {
         if (*(const Addr *)word == store->value)
-            return have_one_maker(skipped, store->block) ? *store_entry(word) : 0;
+            return *store_entry(word);
     }
     return 0;
 }
 
 TraceId moves_note_store(const Change *store, const Block *before, TraceId trace)
 {
-    Recent *latest = recent_for(store->value);
-    Recent removal = *latest;
+    Recent *latest = recent_for(store);
+    Addr from = latest->removed_from;
     bool is_in_new_block = false;
 
-    *latest = (Recent){store->word, store->value, store->call, 0};
+    latest->stored_at = store->word;
+    latest->stored_by = store->call;
+    if (latest->removed_by != store->call)
+        latest->removed_from = 0;
     for (unsigned i = 0; i < NEWEST_KEPT; i++)
         is_in_new_block |= store->word - newest[i].start < newest[i].size;
     if (is_in_new_block)
         *column_cell(copy_column, store->block) = (uint32_t)(store->word / sizeof(Addr));
-    if (removal.removed && removal.value == store->value && removal.word != store->word &&
-        ((removal.call == store->call && is_relinking(store->block, removal.word, store->word)) ||
-         (is_in_new_block && is_growth(removal.word, store->word))))
-        return removal.removed;
+    if (from && from != store->word && untagged_for(store->block, latest->trace) &&
+        ((latest->removed_by == store->call && is_relinking(store->block, from, store->word)) ||
+         (is_in_new_block && is_growth(from, store->word))))
+        return latest->trace;
     return (before ? trace_past(before, store) : 0) ?: trace;
 }
 
@@ -147,19 +153,24 @@ static Addr copy_of(const Change *removal)
 
 bool moves_note_removal(const Change *removal, TraceId trace)
 {
-    Recent *latest = recent_for(removal->value);
-    Recent store = *latest;
-    Addr to = store.word;
+    Recent *latest = recent_for(removal);
+    Addr from = removal->word;
+    Addr to = latest->stored_at;
 
-    *latest = (Recent){removal->word, removal->value, removal->call, trace};
-    if (store.removed || store.value != removal->value || store.call != removal->call ||
-        to == removal->word || !holds(to, store.value) ||
-        !is_relinking(removal->block, removal->word, to)) {
-        if (!(to = copy_of(removal)) || !is_growth(removal->word, to))
+    /* A rehash stores a pointer several times, and takes it out of those words again. */
+    if (!latest->removed_from || latest->removed_by != removal->call ||
+        !untagged_for(removal->block, latest->trace)) {
+        latest->removed_from = from;
+        latest->removed_by = removal->call;
+        latest->trace = trace;
+    }
+    /* A wide store has not been made yet, so its words cannot be checked. */
+    if (!to || to == from || latest->stored_by != removal->call ||
+        !untagged_for(removal->block, *store_entry(to)) ||
+        !is_relinking(removal->block, from, to)) {
+        if (!(to = copy_of(removal)) || !is_growth(from, to))
             return false;
     }
-    *store_entry(to) = trace;
-    latest->removed = 0;
-    latest->word = to;
+    *store_entry(to) = latest->trace;
     return true;
 }

@@ -19,7 +19,9 @@ typedef struct {
 void moves_init(void);
 void moves_note_birth(const Block *block);
 
-/* Gives the trace that the word is to have: `trace`, or that of the word that the pointer has come
+/* Traces here have their tags.
+ *
+ * Gives the trace that the word is to have: `trace`, or that of the word that the pointer has come
  * from. `before` is the block that the word pointed at until now, or NULL. */
 TraceId moves_note_store(const Change *store, const Block *before, TraceId trace);
 

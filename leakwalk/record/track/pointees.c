@@ -19,5 +19,7 @@ bool pointee_of_slowly(Addr value, Block *block)
     if (!pointees.has_nested && allocator_find(value, block) &&
         !site_is_of_chunks(block->owner.site))
         return block_holds(block, value);
-    return any_block_holding(value, block) && !site_is_of_chunks(block->owner.site);
+    /* An allocator points at a block's header, which can be in the end of the block before. */
+    return any_block_holding(value, block) && !site_is_of_chunks(block->owner.site) &&
+           (value == block->start || block->start + block->size - value > sizeof(Addr));
 }

@@ -1,4 +1,5 @@
-/* For each word of the program's that was given a pointer to a block, the trace of that store. Any
+/* For each word of the program's that was given a pointer to a block, the trace of that store, with
+ * the tag that fates.h gives the block. Any
  * other word has 0. It takes four bytes a word, in the pages that hold such words. The caller holds
  * the recorder's lock.
  *

@@ -58,7 +58,7 @@ TraceId trace_add(ULong hash, ContextId outer, const unsigned *calls, unsigned c
 {
     TraceId trace = MAX(words.count, 1);
 
-    if (trace >> TRACE_BITS)
+    if ((trace + 1) >> TRACE_BITS)
         return 0;
     table_reach(&words, trace + WORD_CALLS + count - 1, sizeof(unsigned));
     *word_of(trace, WORD_OUTER) = outer;

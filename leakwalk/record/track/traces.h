@@ -7,7 +7,7 @@
 
 /* 0 for none. */
 typedef unsigned TraceId;
-enum { TRACE_BITS = 28, TRACE_MOST_CALLS = 24 };
+enum { TRACE_BITS = 25, TRACE_MOST_CALLS = 24 };
 
 /* The caller names each trace by a hash of whatever makes it distinct. 0 if it is not there. */
 TraceId trace_find(ULong hash);

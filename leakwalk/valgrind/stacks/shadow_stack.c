@@ -50,11 +50,6 @@ Frame *shadow_outermost_below(const ShadowStack *stack, Addr sp)
     return frame + 1;
 }
 
-static inline CallKey key_of(const Frame *frame)
-{
-    return (CallKey){frame->return_address, frame->target, frame->context >> FRAME_FLAGS_SHIFT};
-}
-
 static ContextId innermost_calls(const Frame *frame, const CallKey *innermost)
 {
     CallKey calls[CONTEXT_CALLS_KEPT];
@@ -64,7 +59,7 @@ static ContextId innermost_calls(const Frame *frame, const CallKey *innermost)
         calls[count++] = *innermost;
     for (; count < COUNT_OF(calls) && !frame_is_sentinel(frame); frame--) {
         if (!frame_is_marker(frame))
-            calls[count++] = key_of(frame);
+            calls[count++] = frame_key(frame);
     }
     return context_of_calls(CONTEXT_OVERFLOW, calls, count);
 }
@@ -78,7 +73,7 @@ ContextId shadow_find_context(Frame *top, const CallKey *innermost)
     ContextId context = frame_context(frame);
     while (frame++ < top) {
         if (LIKELY(!frame_is_marker(frame)))
-            context = context_child(context, key_of(frame));
+            context = context_child(context, frame_key(frame));
         frame->context |= context;
     }
     if (innermost)

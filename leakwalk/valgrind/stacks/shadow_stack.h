@@ -23,6 +23,11 @@ static inline ContextId frame_context(const Frame *frame)
     return frame->context & ((1U << FRAME_FLAGS_SHIFT) - 1);
 }
 
+static inline CallKey frame_key(const Frame *frame)
+{
+    return (CallKey){frame->return_address, frame->target, frame->context >> FRAME_FLAGS_SHIFT};
+}
+
 typedef struct {
     Frame *frames, *top, *end;
 } ShadowStack;

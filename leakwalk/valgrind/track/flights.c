@@ -68,13 +68,23 @@ static Fate fate_if_ended(const Flight *flight, NoteKind how)
     return frame_had_it(flight) ? fate_of(how, flight->call) : flight->fate;
 }
 
+/* A block that has become a chunk, or has lain in one, can go with no word to observers. */
+static inline Bool is_still_its_own(FlightId id)
+{
+    const Block *block = &flight_at(id)->block;
+    const Span *span = span_at(block->start);
+
+    return (block->foreign_number || (span && span->columns)) &&
+           *block_fate(block) == fate_of(FATE_IN_FLIGHT, id);
+}
+
 /* Takes a flight off its list. A block that it still has gets this fate. */
 static inline void finish(FlightId *link, Fate fate)
 {
     FlightId id = *link;
     Flight *flight = flight_at(id);
 
-    if (flight->block.start)
+    if (flight->block.start && is_still_its_own(id))
         block_settle(&flight->block, fate);
     *link = flight->next;
     flight->next = unused;

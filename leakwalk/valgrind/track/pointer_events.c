@@ -37,6 +37,13 @@ static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
     flight_note_slot(&block, word);
 }
 
+/* Takes a word's entry in the shadow, and its value. 0 unless it was stored as a pointer to the
+ * block that it now points at. */
+static inline TraceId stored_trace(TraceId entry, Addr value, Block *block)
+{
+    return entry != ON_STACK && pointee_of(value, block) ? untagged_for(block, entry) : 0;
+}
+
 /* `old` matters only if the word has a trace. */
 static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
 {
@@ -51,14 +58,15 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
         return;
     }
     Bool is_stored = pointee_of(value, &block);
-    Bool is_removed = had && had != ON_STACK && pointee_of(old, &before) &&
-                      !(is_stored && before.start == block.start);
+    Bool is_removed =
+        had && stored_trace(had, old, &before) && !(is_stored && before.start == block.start);
     TraceId trace = is_stored || is_removed ? trace_at(site, top) : 0;
     Addr call = call_in_progress(top);
 
     store_shadow_set(word, !is_stored ? 0
                                       : moves_note_store(&(Change){&block, word, value, call},
-                                                         is_removed ? &before : NULL, trace));
+                                                         is_removed ? &before : NULL,
+                                                         tagged_for(&block, trace)));
     if (is_removed && !moves_note_removal(&(Change){&before, word, old, call}, had))
         flight_from_memory(&before, fate_of(NOTE_OVERWRITTEN, trace), top, 0);
 }
@@ -126,8 +134,10 @@ static void take_out_range(Addr start, SizeT length, NoteKind how, const Block *
         Change removal = {&block, word, *(const Addr *)word, call_in_progress(top)};
         TraceId had = *store_entry(word);
 
-        if (had == ON_STACK || !pointee_of(removal.value, &block) ||
-            (holder && block.start == holder->start) || moves_note_removal(&removal, had))
+        if (how == NOTE_HOLDER_FREED)
+            *store_entry(word) = 0;
+        if (!stored_trace(had, removal.value, &block) || (holder && block.start == holder->start) ||
+            moves_note_removal(&removal, had))
             continue;
         fate = fate ?: fate_of(how, trace_of_call(top));
         /* The callee is the library's, unless it has left by a tail call. */
@@ -140,6 +150,7 @@ static void take_out_range(Addr start, SizeT length, NoteKind how, const Block *
 static void on_birth(const Block *block)
 {
     pointees_note_birth(block);
+    block_give_tag(block);
     moves_note_birth(block);
     flight_from_birth(block, site_by_id(block->owner.site)->context);
 }
@@ -166,18 +177,18 @@ static void on_death(const Block *block)
     Addr reach = note_release(block);
 
     flight_cancel(block, 0);
-    if (!store_shadow_next(block->start, block->start + block->size + block->padding))
-        return;
     take_out_range(block->start, block->size + block->padding, NOTE_HOLDER_FREED, block, reach);
-    store_shadow_clear(block->start, block->size + block->padding);
 }
 
-/* If it fails, a program that stores the result loses the block. */
+/* Pointers to a block that is resized where it is stay good. */
+static uint32_t resized_tag;
+
 static void before_resize(const Block *old, size_t size)
 {
     Addr kept = ROUND_DOWN(size, sizeof(Addr));
 
     flight_cancel(old, 0);
+    resized_tag = *column_cell(fates.tag, old);
     if (kept < old->size)
         take_out_range(old->start + kept, old->size - kept, NOTE_HOLDER_SHRUNK, old, 0);
 }
@@ -190,6 +201,8 @@ static void after_resize(const Block *old, const Block *block)
     store_shadow_clear(old->start + kept, had - kept);
     if (block->start != old->start)
         store_shadow_move(old->start, block->start, kept);
+    else
+        *column_cell(fates.tag, block) = resized_tag;
 }
 
 static void give_note(const Block *block, GraphSink *sink)
@@ -205,9 +218,11 @@ static void give_note(const Block *block, GraphSink *sink)
 
 static ContextId stored_in(Addr word)
 {
-    TraceId trace = *store_entry(word);
+    TraceId entry = *store_entry(word);
+    Block block;
 
-    return trace == ON_STACK ? CONTEXT_UNKNOWN : trace_context(trace);
+    return entry ? trace_context(stored_trace(entry, *(const Addr *)word, &block))
+                 : CONTEXT_UNKNOWN;
 }
 
 void pointer_events_init(void)
@@ -247,8 +262,10 @@ static void end_thread(ThreadId thread)
     if (end - start > MOST_BYTES || arch_thread_pointer(thread) - start >= end - start)
         return;
     for (Addr word = start; (word = store_shadow_next(word, end));) {
-        if (*store_entry(word) != ON_STACK && pointee_of(*(const Addr *)word, &block))
-            flight_cancel(&block, fate_of(NOTE_THREAD_ENDED, *store_entry(word)));
+        TraceId trace = stored_trace(*store_entry(word), *(const Addr *)word, &block);
+
+        if (trace)
+            flight_cancel(&block, fate_of(NOTE_THREAD_ENDED, trace));
         *store_entry(word) = 0;
     }
 }

@@ -24,14 +24,6 @@ TraceSite *trace_site(CallKey key)
     return *site;
 }
 
-/* Who was called matters only if it has left, since it is then a frame of its own. */
-static inline CallKey key_of(const Frame *frame)
-{
-    UInt flags = frame->context >> FRAME_FLAGS_SHIFT;
-
-    return (CallKey){frame->return_address, flags ? frame->target : 0, flags};
-}
-
 static Bool is_library_call(const Call *call)
 {
     for (SourceFrame *const *frame = symbols_of_call(call); *frame; frame++) {
@@ -61,7 +53,7 @@ static TraceId add_trace(TraceSite *site, Bool is_jump, const Frame *frame, ULon
         if (later_tail_call(frame) && !is_jump)
             calls[count++] = call_intern(instruction_key(later_tail_call(frame)))->id;
         if (!frame_is_marker(frame))
-            calls[count++] = call_intern(key_of(frame))->id;
+            calls[count++] = call_intern(frame_key(frame))->id;
     }
     if (++site->traces_made % TRACES_AT_EACH_DEPTH == 0)
         keep_fewer_callers(site, calls, count);
@@ -76,10 +68,10 @@ static inline TraceId find_trace(TraceSite *site, Bool is_jump, const Frame *top
     const Frame *frame = top;
 
     for (UInt left = site->callers; left && !frame_is_sentinel(frame); left--, frame--) {
-        Addr place = frame->return_address;
+        Addr place = frame->return_address + 31 * frame->target;
 
         if (UNLIKELY(frame->context >> FRAME_FLAGS_SHIFT))
-            place += 31 * frame->target + 1021 * later_tail_call(frame);
+            place += 1021 * later_tail_call(frame);
         hash = (hash << 23 | hash >> 41) + place * 0x9e3779b97f4a7c15ULL;
     }
     if (hash != site->latest_hash) {
@@ -107,7 +99,7 @@ TraceId trace_of_call(const Frame *frame)
     Addr jump = later_tail_call(frame);
 
     return jump ? find_trace(trace_site(instruction_key(jump)), True, frame)
-                : trace_of_key(frame, key_of(frame));
+                : trace_of_key(frame, frame_key(frame));
 }
 
 TraceId trace_of_caller(const Frame *frame)
