@@ -14,6 +14,7 @@ from .graphs import graph_file, walk
 from .jobs import leakwalk, synthetic
 from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
 from .planted import planted
+from .native import native
 from .proportion import proportion
 from .tracking import KINDS, tracking
 
@@ -169,6 +170,7 @@ def main() -> None:
         "peers": lambda runs: peers(runs, arguments.job),
         "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
         "planted": lambda _: planted(arguments.job, arguments.plant, arguments.misses),
+        "native": lambda runs: native(runs, arguments.job),
         **{
             part.__name__: part
             for part in (churn, scaling, proportion, reuse, walk, graph_file, page)

@@ -37,11 +37,15 @@ static inline bool enter_for(size_t size)
     return true;
 }
 
-/* A stale pointer in recycled memory would hide a leak, so all from `kept` on is cleared. */
+/* A stale pointer in recycled memory would hide a leak, so all from `kept` on is cleared, or
+ * else the padding. */
 static inline Block prepare(void *memory, size_t size, size_t kept)
 {
-    size_t usable = next.malloc_usable_size ? next.malloc_usable_size(memory) : size;
+    size_t usable = next.malloc_usable_size ? next.malloc_usable_size(memory) : 0;
 
+    usable = MAX(usable, size); /* tcmalloc says 0 until its constructor has run. */
+    if (kept + LARGEST_CLEARED < usable)
+        kept = MAX(kept, size);
     if (options_want_walks() && kept < usable && usable - kept <= LARGEST_CLEARED)
         memset((char *)memory + kept, 0, usable - kept);
     return (Block){(Addr)memory, size, .padding = MIN(usable - size, ~0U)};
@@ -152,7 +156,7 @@ static void *resize(Thread *thread, void *old, size_t size, bool records_new)
 {
     Block dead;
     Block born;
-    size_t kept = next.malloc_usable_size ? next.malloc_usable_size(old) : size;
+    size_t kept = next.malloc_usable_size ? next.malloc_usable_size(old) : 0;
     bool was_known = is_recording() && cells_take((Addr)old, &dead);
     void *memory = next.realloc(old, size);
     int error = errno;
@@ -163,7 +167,7 @@ static void *resize(Thread *thread, void *old, size_t size, bool records_new)
         return NULL;
     }
     if ((records_new &= memory && is_recording()))
-        born = prepare(memory, size, kept);
+        born = prepare(memory, size, kept ?: size);
     counts_change(thread, was_known ? &dead : NULL, records_new ? &born : NULL, "realloc");
     errno = error;
     return memory;

@@ -25,7 +25,7 @@ static size_t in_pages(size_t length)
 static void forget(void *start, size_t length, Addr caller)
 {
     if (is_allocators(caller)) {
-        own_memory_set((Addr)start, length, false);
+        own_memory_set((Addr)start, length, OF_PROGRAM);
     } else if (length && enter_locked(NULL)) {
         mappings_remove((Addr)start, in_pages(length));
         mapped_remove((Addr)start, in_pages(length));
@@ -43,9 +43,9 @@ static void *note(void *start, size_t length, int rights, int flags, Addr caller
     length = in_pages(length);
     if (is_allocators(caller)) {
         if (!is_of_file)
-            own_memory_set((Addr)start, length, true);
+            own_memory_set((Addr)start, length, is_own_code(caller) ? OF_RECORDER : OF_ALLOCATOR);
     } else if (enter_locked(&context)) {
-        own_memory_set((Addr)start, length, false);
+        own_memory_set((Addr)start, length, OF_PROGRAM);
         range_remove(&thread_stacks, (Addr)start, (Addr)start + length - 1, NULL, NULL);
         mappings_add((Addr)start, length, context, !is_of_file && (rights & PROT_WRITE));
         mapped_add((Addr)start, length, context, (MappingTraits){is_of_file, rights == PROT_NONE});

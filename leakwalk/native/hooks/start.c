@@ -9,6 +9,7 @@
 #include "native/host/target.h"
 #include "native/options/options.h"
 #include "native/roots/areas.h"
+#include "native/roots/residence.h"
 #include "native/roots/stacks.h"
 #include "native/writing/clerk.h"
 #include "native/writing/outputs.h"
@@ -97,6 +98,7 @@ static void describe_run(void)
                           .is_native = true,
                           .is_attached = options.attached_process,
                           .sample_bytes = options.sample_bytes};
+    recording.senses.read_resident = residence_read;
     recording.senses.resources = (1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER);
 }
 

@@ -1,5 +1,5 @@
-/* The list is a static array, since every other container gets its memory from here. Neighbours are
- * joined, so it stays short. */
+/* Each list is a static array, since every other container gets its memory from here. Neighbours
+ * are joined, so it stays short. */
 #include "native/host/own_memory.h"
 
 #include <errno.h>
@@ -17,19 +17,22 @@
 
 enum { MOST_EDGES = 1 << 15 };
 
-/* In order: a start, its end, the next start, and so on. */
-static Addr edges[MOST_EDGES];
-static unsigned edge_count;
+typedef struct {
+    unsigned count;
+    Addr edges[MOST_EDGES]; /* In order: a start, its end, the next start, and so on. */
+} Ranges;
+
+static Ranges by_owner[OF_PROGRAM];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static unsigned edges_up_to(Addr address)
+static unsigned edges_up_to(const Ranges *ranges, Addr address)
 {
     unsigned low = 0;
 
-    for (unsigned high = edge_count; low < high;) {
+    for (unsigned high = ranges->count; low < high;) {
         unsigned middle = (low + high) / 2;
 
-        if (edges[middle] <= address)
+        if (ranges->edges[middle] <= address)
             low = middle + 1;
         else
             high = middle;
@@ -37,10 +40,11 @@ static unsigned edges_up_to(Addr address)
     return low;
 }
 
-static void set_range(Addr start, Addr end, bool is_own)
+static void set_range(Ranges *ranges, Addr start, Addr end, bool is_own)
 {
-    unsigned before = edges_up_to(start - 1);
-    unsigned after = edges_up_to(end);
+    unsigned before = edges_up_to(ranges, start - 1);
+    unsigned after = edges_up_to(ranges, end);
+    Addr *edges = ranges->edges;
     Addr added[2];
     unsigned count = 0;
 
@@ -49,31 +53,54 @@ static void set_range(Addr start, Addr end, bool is_own)
     if (after % 2 != is_own)
         added[count++] = end;
     /* With no room it is all forgotten: a needless root is better than a false leak. */
-    if (edge_count + count > MOST_EDGES) {
-        edge_count = 0;
+    if (ranges->count + count > MOST_EDGES) {
+        ranges->count = 0;
         return;
     }
-    memmove(edges + before + count, edges + after, (edge_count - after) * sizeof *edges);
+    memmove(edges + before + count, edges + after, (ranges->count - after) * sizeof *edges);
     memcpy(edges + before, added, count * sizeof *edges);
-    edge_count += before + count - after;
+    ranges->count += before + count - after;
 }
 
-void own_memory_set(Addr start, size_t bytes, bool is_own)
+void own_memory_set(Addr start, size_t bytes, MemoryOwner owner)
 {
     Addr end = ROUND_UP(start + bytes, getpagesize());
 
     own_memory_lock();
-    if (start && start < end)
-        set_range(start, end, is_own);
+    for (MemoryOwner each = 0; each < OF_PROGRAM && start && start < end; each++)
+        set_range(&by_owner[each], start, end, each == owner);
     own_memory_unlock();
 }
 
-bool own_memory_holds(Addr address, Addr *end)
+bool own_memory_holds(MemoryOwner owner, Addr address, Addr *end)
 {
-    unsigned passed = edges_up_to(address);
+    const Ranges *ranges = &by_owner[owner];
+    unsigned passed = edges_up_to(ranges, address);
 
-    *end = passed < edge_count ? edges[passed] : 0;
+    *end = passed < ranges->count ? ranges->edges[passed] : 0;
     return passed % 2;
+}
+
+ULong own_memory_resident(ULong *pages)
+{
+    static unsigned char states[4096];
+    const Ranges *ranges = &by_owner[OF_RECORDER];
+    size_t page_bytes = getpagesize();
+    ULong resident = 0;
+
+    own_memory_lock();
+    for (const Addr *edge = ranges->edges; edge < ranges->edges + ranges->count; edge += 2) {
+        for (Addr at = edge[0], count; at < edge[1]; at += count * page_bytes) {
+            count = MIN((edge[1] - at) / page_bytes, sizeof states);
+            *pages += count;
+            if (mincore((void *)at, count * page_bytes, states) != 0)
+                continue;
+            for (size_t i = 0; i < count; i++)
+                resident += states[i] & 1;
+        }
+    }
+    own_memory_unlock();
+    return resident * page_bytes;
 }
 
 void own_memory_lock(void)
@@ -96,12 +123,12 @@ void *own_map(size_t bytes)
     errno = error;
     if (start == -1)
         return NULL;
-    own_memory_set(start, bytes, true);
+    own_memory_set(start, bytes, OF_RECORDER);
     return (void *)start;
 }
 
 void own_unmap(void *memory, size_t bytes)
 {
-    own_memory_set((Addr)memory, bytes, false);
+    own_memory_set((Addr)memory, bytes, OF_PROGRAM);
     syscall(SYS_munmap, memory, bytes);
 }

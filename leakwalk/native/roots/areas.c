@@ -35,7 +35,7 @@ static void claim_thread_heaps(const Region *region)
         if (words[0] % most - 1 < 16 * sizeof(Addr) && words[1] % most == 0 && words[2] &&
             words[2] <= words[3] && words[3] <= MIN(most, region->end - at) &&
             words[3] % process_page_bytes() == 0)
-            own_memory_set(at, words[3], true);
+            own_memory_set(at, words[3], OF_ALLOCATOR);
     }
 }
 
@@ -43,10 +43,10 @@ void areas_claim_heaps(void)
 {
     const Allocator *allocator = &program_allocator;
 
-    own_memory_set(allocator->first_break, (Addr)sbrk(0) - allocator->first_break, true);
+    own_memory_set(allocator->first_break, (Addr)sbrk(0) - allocator->first_break, OF_ALLOCATOR);
     if (!allocator->is_glibc)
         own_memory_set(allocator->object.first, allocator->object.last - allocator->object.first,
-                       true);
+                       OF_ALLOCATOR);
     for (size_t i = 0; allocator->is_glibc && i < array_size(surveyed_regions); i++) {
         const Region *region = array_at(surveyed_regions, i);
 
@@ -58,9 +58,11 @@ void areas_claim_heaps(void)
 static void visit_part(const Search *search, Addr start, Addr end, Root root)
 {
     for (Addr next; start < end; start = next) {
-        bool is_own = own_memory_holds(start, &next);
+        Addr other;
+        bool is_recorders = own_memory_holds(OF_RECORDER, start, &other);
+        bool is_own = own_memory_holds(OF_ALLOCATOR, start, &next) || is_recorders;
 
-        next = MIN(next - 1, end - 1) + 1;
+        next = MIN(MIN(next - 1, other - 1), end - 1) + 1;
         if (!is_own)
             search->visit(&(NamedArea){{start, next, false}, root}.area, search->data);
     }

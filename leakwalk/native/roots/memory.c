@@ -60,12 +60,17 @@ static void keep_if_large(const Block *block, const ForeignHeap *heap, void *dat
         array_add(large_blocks, block);
 }
 
-void memory_survey(Arena *arena)
+bool memory_survey(void)
 {
     if (!(surveyed_regions = regions_read()))
-        platform_abandon_walk("/proc is out of the process's reach");
+        return false;
     objects_refresh();
     open_pagemap();
+    return true;
+}
+
+void memory_index_blocks(Arena *arena)
+{
     large_blocks = NEW_ARRAY_IN(arena, Block);
     each_inner_block(arena, keep_if_large, NULL);
 }

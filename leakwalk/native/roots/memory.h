@@ -7,8 +7,11 @@
 /* As they were when memory_survey was called. */
 extern Array *surveyed_regions;
 
-/* Comes before each scan, and abandons the walk if there is no /proc. */
-void memory_survey(Arena *arena);
+/* Comes first. False if there is no /proc. */
+bool memory_survey(void);
+
+/* Comes before a scan. */
+void memory_index_blocks(Arena *arena);
 
 /* How many bytes of [start, end) are in RAM or in swap. 0 if that is not known. */
 size_t memory_resident_in(Addr start, Addr end);

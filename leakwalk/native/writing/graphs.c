@@ -6,7 +6,6 @@
 #include "core/graph/builder.h"
 #include "native/host/host.h"
 #include "native/options/options.h"
-#include "native/roots/areas.h"
 #include "native/roots/memory.h"
 #include "native/roots/stacks.h"
 #include "native/writing/files.h"
@@ -51,9 +50,9 @@ static void warn_of_running_threads(void)
 static void scan_to(GraphSink *sink)
 {
     warn_of_running_threads();
-    memory_survey(&arena);
-    if (!recording.run.is_attached)
-        areas_claim_heaps();
+    if (!surveyed_regions)
+        platform_abandon_walk("/proc is out of the process's reach");
+    memory_index_blocks(&arena);
     scan_heap(&arena,
               (ScanOptions){options.heuristics, options.pointer_mask, .finds_classes = true,
                             .finds_pointers = true},

@@ -18,6 +18,9 @@
 #include "native/counting/threads.h"
 #include "native/host/host.h"
 #include "native/options/options.h"
+#include "native/roots/areas.h"
+#include "native/roots/memory.h"
+#include "native/roots/residence.h"
 #include "native/roots/stacks.h"
 #include "native/writing/files.h"
 #include "native/writing/graphs.h"
@@ -73,6 +76,11 @@ static void enter_copy(const Occasion *occasion)
     files_take_over(occasion->process, occasion->log, occasion->scratch,
                     frees ? occasion->free_libraries : NULL);
     uselocale(newlocale(LC_ALL_MASK, "C", NULL));
+    if (options_want_walks() && memory_survey() && !recording.run.is_attached) {
+        areas_claim_heaps();
+        /* What the libraries have just freed would count as a gap, but it is little. */
+        recording.senses.find_pinned = residence_find_pinned;
+    }
 }
 
 static Writing start_writing(const Occasion *occasion)

@@ -1,0 +1,86 @@
+"""The native recorder against heaptrack."""
+
+import os
+import statistics
+import subprocess
+from pathlib import Path
+
+from harness import recorder, target
+
+from . import jobs
+from .measure import Figure, in_turn, print_table
+
+# Each of these has a heap of its own, which neither recorder sees.
+UNSEEN = ["Free Pascal", "Boehm"]
+
+
+def peak_memory(command: list[str]) -> int:
+    """Of all its processes together, with shared pages counted once. It is sampled."""
+
+    def size_of(process: str) -> int:
+        try:
+            lines = Path(f"/proc/{process}/smaps_rollup").read_text().splitlines()
+            own = sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+            tasks = Path(f"/proc/{process}/task").glob("*/children")
+            return own + sum(size_of(child) for t in tasks for child in t.read_text().split())
+        except OSError:
+            return 0
+
+    most = 0
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as run:
+        while run.poll() is None:
+            most = max(most, size_of(str(run.pid)))
+            try:
+                run.wait(0.01)
+            except subprocess.TimeoutExpired:
+                pass
+    return 1024 * most
+
+
+def against_heaptrack(runs: int, wanted: list[str]) -> None:
+    """As heaptrack does, it names every frame, and does not walk the heap."""
+    counting = ["-q", "--leak-check=no", "--massif-out-file=/dev/null", "--profile-file=out.lw"]
+    runners = {
+        "alone": [],
+        "heaptrack": jobs.runners()["heaptrack"],
+        "native": recorder.command(*counting),
+        "sampled": recorder.command(*counting[:-1], "--sample=512K", "--source-lines=no"),
+    }
+    work = {name: job for name, job in jobs.native_jobs().items() if name not in UNSEEN}
+    rows: list[list[object]] = []
+    ratios: dict[str, dict[str, Figure]] = {}
+    for job in wanted or work:
+        commands = {name: [*runner, *work[job]] for name, runner in runners.items()}
+        time = {name: cost.seconds for name, cost in in_turn(commands, runs).items()}
+        ratios[job] = {name: time[name] / time["alone"] for name in runners if name != "alone"}
+        added = (time["native"] - time["alone"]) / (time["heaptrack"] - time["alone"])
+        memory = peak_memory(commands["native"]) / peak_memory(commands["heaptrack"])
+        theirs = max(path.stat().st_size for path in Path().glob("out.heaptrack*"))
+        file = os.path.getsize("out.lw") / theirs
+        rows.append([job, *ratios[job].values(), added, f"{memory:.2f}", f"{file:.3f}"])
+    heads = ["Job", "heaptrack", "--native", "--sample=512K", "Time added", "Memory", "File"]
+    print_table("Time as a ratio to the program alone; then --native to heaptrack:", heads, rows)
+    for name in ("native", "sampled") if set(jobs.REAL) <= set(ratios) else ():
+        mean = statistics.geometric_mean(ratios[job][name].value for job in jobs.REAL)
+        print(f"Real programs, {name}, geometric mean: {mean:.2f}")
+
+
+def threads_and_pause(runs: int) -> None:
+    program = jobs.built("parallel.c")
+    runner = recorder.command("-q", "--source-lines=no", "--massif-out-file=/dev/null")
+    commands = {str(n): [*runner, program, "churn", str(n)] for n in (1, 2)}
+    one, two = in_turn(commands, runs).values()
+    walking = [*runner, "--profile-file=/dev/null", program, "pause", "1000"]
+    pauses = [float(target.run(*walking).stdout) for _ in range(runs)]
+    rows: list[list[object]] = [
+        ["Two allocating threads, times as fast as one", one.seconds / two.seconds],
+        ["Longest pause of a thread in a walk of 1 GB of 200-byte blocks (ms)", Figure(pauses)],
+    ]
+    print_table("The native recorder's threads:", ["Measure", "Result"], rows)
+
+
+def native(runs: int, wanted: list[str]) -> None:
+    against_heaptrack(runs, wanted)
+    if not wanted:
+        threads_and_pause(runs)
