@@ -40,14 +40,14 @@ static void replace_one(void)
 
     stack_take(&thread->stack);
     thread_lock(thread);
-    counts_change(thread, NULL, &block, "malloc");
+    counts_note_birth(thread, &block, "malloc", NULL);
     thread_unlock(thread);
     __atomic_fetch_add(&born_bytes, size, __ATOMIC_RELAXED);
     if (!(memory = __atomic_exchange_n(&slots[rand_r(&seed) % SLOTS], memory, __ATOMIC_ACQ_REL)))
         return;
     thread_lock(thread);
     CHECK(cells_take((Addr)memory, &block) && block.size == *memory);
-    counts_change(thread, &block, NULL, NULL);
+    counts_note_death(thread, &block);
     thread_unlock(thread);
     free(memory);
 }

@@ -21,7 +21,9 @@ SOURCE = "native_cases.c"
 def line(tag, *options, **arguments):
     """The bytes and blocks of a tagged line in the profile file."""
     sites = report.sites(*options, **arguments)
-    return next((n for label, n in sites.items() if f"({target.place(SOURCE, tag)})" in label), None)
+    return next(
+        (n for label, n in sites.items() if f"({target.place(SOURCE, tag)})" in label), None
+    )
 
 
 def kinds(log, program):
@@ -64,7 +66,9 @@ def test_lost_blocks_are_found_and_fail_the_run(isa):
 @pytest.mark.portable
 def test_suppressions_and_rules_apply():
     program = target.build("one_leak.c")
-    Path("some.supp").write_text("{\r\n list\r\n Memcheck:Leak\r\n fun:*alloc\r\n fun:lose_l*\r\n}\r\n")
+    Path("some.supp").write_text(
+        "{\r\n list\r\n Memcheck:Leak\r\n fun:*alloc\r\n fun:lose_l*\r\n}\r\n"
+    )
     check = ["--leak-check=full", "--error-exitcode=3", "--suppressions=some.supp"]
     log = recorder.run(*check, "--ignore-fn=lose_others", "--alloc-fn=lose_list", program).stderr
     assert leaks.summary(log)["suppressed"] == 300 and not leaks.records(log)
@@ -73,7 +77,11 @@ def test_suppressions_and_rules_apply():
 
 @pytest.mark.targets("amd64")
 def test_a_real_program_has_the_tools_totals():
-    command = ["sqlite3", ":memory:", "create table t(a); insert into t values (1); select * from t"]
+    command = [
+        "sqlite3",
+        ":memory:",
+        "create table t(a); insert into t values (1); select * from t",
+    ]
     target.valgrind("--leak-check=no", "--profile-file=tool.lw", *command)
     assert recorder.run(*command).stdout == "1\n"
     for measure in ("total", "live"):
@@ -121,7 +129,9 @@ def test_descriptors_mappings_and_threads_are_counted():
     def top(measure):
         return report.run("top", f"--measure={measure}", "profile.lw").stdout
 
-    assert re.search(rf"^5 descriptors .*\n.*{target.place(SOURCE, 'descriptor')}", top("descriptors"))
+    assert re.search(
+        rf"^5 descriptors .*\n.*{target.place(SOURCE, 'descriptor')}", top("descriptors")
+    )
     assert re.search(rf"^327,680 B in 5 .*\n.*{target.place(SOURCE, 'mapping')}", top("mapped"))
     assert top("unjoined").startswith("1 thread ")
 

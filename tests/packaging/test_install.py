@@ -78,6 +78,9 @@ def test_a_staged_install_goes_beside_valgrinds_tools_and_uninstalls():
     target.run("make", "-C", target.BUILD, "install", f"DESTDIR={staged}")
     tools = PREFIX / "libexec" / "valgrind"
     ours = [f"leakwalk-{target.NAME}-linux", f"vgpreload_leakwalk-{target.NAME}-linux.so"]
+    if (target.BUILD / "leakwalk-native").exists():  # It is not built for each Valgrind.
+        ours += ["leakwalk-native", "leakwalk-attach"]
+        ours += [f"leakwalk-native-{kind}{target.NAME}.so" for kind in ("", "new-")]
     others = ["bin/leakwalk", "include/leakwalk.h", "share/man/man1/leakwalk.1"]
 
     assert {f"/{name}" for name in files_in(staged)} == {
@@ -160,6 +163,10 @@ def test_the_board_archive_runs_wherever_it_is_unpacked():
     else:
         Path("link").symlink_to(board / "bin/leakwalk")
         check_profiles("./link")
+        if (target.BUILD / "leakwalk-native").exists():
+            (board / "bin/valgrind").unlink()
+            log = target.run("./link", "--native", target.build("one_leak.c")).stderr
+            assert "definitely lost: 700 bytes" in log and "from lose_list" in log
 
 
 @pytest.mark.foreign_valgrind

@@ -1,5 +1,6 @@
 #include "native/counting/counts.h"
 
+#include "core/blame/rules.h"
 #include "native/counting/cells.h"
 #include "native/counting/sampling.h"
 #include "native/host/host.h"
@@ -31,13 +32,15 @@ void counts_start(size_t header_bytes)
         memset(sampling_filter, 0, sizeof sampling_filter);
     if (!all_contexts.count)
         contexts_init(options.most_contexts);
+    recording_forget();
     recording = (Recording){.clock.unit = options.time_unit};
     last_tick = platform_milliseconds();
     next_size = options.write_at_bytes ?: ~0ULL;
     heap_init(&recording.clock, options.heap_admin, judge_site);
     timeline_start(&recording.timeline, &heap_ledger,
                    (TimelineOptions){options.most_snapshots, options.detailed_frequency,
-                                     .keeps_every_usage = true});
+                                     .keeps_every_usage =
+                                         options.profile_file || rules_exist(RULE_IGNORE_FN)});
 }
 
 /* A cell has room for only so many. 0 says that blocks can no longer be told apart. */
@@ -90,7 +93,8 @@ static inline size_t extra_of(const Block *block)
     return block->padding + heap_state.admin_bytes;
 }
 
-static inline void change_ledger(const Block *dead, bool was_temporary, const Block *born)
+static inline __attribute__((always_inline)) void
+change_ledger(const Block *dead, bool was_temporary, const Block *born)
 {
     if (dead)
         ledger_remove(&heap_ledger, site_by_id(dead->owner.site), dead->size, extra_of(dead),
@@ -113,19 +117,10 @@ static void tally(Thread *thread, const Block *block, int sign, bool was_tempora
                 sign * weight.blocks * (Long)extra_of(block), was_temporary && !sampling_bytes);
 }
 
-static void count(Thread *thread, const Block *dead, const Block *born)
+static __attribute__((noinline)) void change_tallies(Thread *thread, const Block *dead,
+                                                     bool was_temporary, const Block *born,
+                                                     bool is_later)
 {
-    bool was_temporary = dead && dead->start == thread->latest_block;
-    bool is_later = time_has_passed(thread, born ? born->size : dead->size);
-
-    if (born)
-        thread->latest_block = born->start;
-    if (thread->is_alone && !sampling_bytes) {
-        if (UNLIKELY(is_later))
-            counts_tick();
-        change_ledger(dead, was_temporary, born);
-        return;
-    }
     if (dead)
         tally(thread, dead, -1, was_temporary);
     if (born)
@@ -139,21 +134,42 @@ static void count(Thread *thread, const Block *dead, const Block *born)
     }
 }
 
-void counts_change(Thread *thread, const Block *dead, Block *born, const char *allocator)
+static inline __attribute__((always_inline)) void count(Thread *thread, const Block *dead,
+                                                        const Block *born)
+{
+    bool was_temporary = dead && dead->start == thread->latest_block;
+    bool is_later = time_has_passed(thread, born ? born->size : dead->size);
+
+    if (born)
+        thread->latest_block = born->start;
+    if (!thread->is_alone || sampling_bytes) {
+        change_tallies(thread, dead, was_temporary, born, is_later);
+        return;
+    }
+    if (UNLIKELY(is_later))
+        counts_tick();
+    change_ledger(dead, was_temporary, born);
+}
+
+void counts_note_death(Thread *thread, const Block *dead)
+{
+    count(thread, dead, NULL);
+}
+
+void counts_note_birth(Thread *thread, Block *born, const char *allocator, const Block *replaced)
 {
     Block unseen;
 
-    if (born) {
-        /* It was freed in a signal handler, or by a function of the allocator's own. */
-        if (UNLIKELY(cells_take(born->start, &unseen)))
-            count(thread, &unseen, NULL);
-        born->owner.site = stack_site(&thread->stack, allocator);
-        born->foreign_number = sampling_bytes ? sampling_draw_stamp() : epoch;
-        if (UNLIKELY(born->start % sizeof(ULong) || !cells_add(born))) {
-            host_note_shortage();
-            born = NULL;
-        }
+    /* It was freed in a signal handler, or by a function of the allocator's own. */
+    if (UNLIKELY(cells_take(born->start, &unseen)))
+        counts_note_death(thread, &unseen);
+    born->owner.site = stack_site(&thread->stack, allocator);
+    born->foreign_number = sampling_bytes ? sampling_draw_stamp() : epoch;
+    if (LIKELY(born->start % sizeof(ULong) == 0 && cells_add(born))) {
+        count(thread, replaced, born);
+        return;
     }
-    if (dead || born)
-        count(thread, dead, born);
+    host_note_shortage();
+    if (replaced)
+        counts_note_death(thread, replaced);
 }

@@ -8,9 +8,12 @@
 /* Starts the ledger afresh, as the options say. The caller has halted the threads. */
 void counts_start(size_t header_bytes);
 
-/* The caller holds its thread's lock, and for a birth has taken its stack. `dead` is a block that
- * has been taken from its cell. `born` has its start and sizes. Either can be NULL. */
-void counts_change(Thread *thread, const Block *dead, Block *born, const char *allocator);
+/* For both, the caller holds its thread's lock. A dead block has been taken from its cell. */
+void counts_note_death(Thread *thread, const Block *dead);
+
+/* The thread's stack has been taken, and `born` has its start and sizes. `replaced` is the dead
+ * block of a realloc, or NULL. */
+void counts_note_birth(Thread *thread, Block *born, const char *allocator, const Block *replaced);
 
 /* Whether the heap has grown by --write-at since this last said so. Any thread may ask. */
 extern bool counts_have_grown;

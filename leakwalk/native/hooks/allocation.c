@@ -63,7 +63,7 @@ static inline __attribute__((always_inline)) void *leave_with(void *memory, size
         stack_take(&thread->stack);
         thread_lock(thread);
         if (LIKELY(is_recording()))
-            counts_change(thread, NULL, &born, allocator);
+            counts_note_birth(thread, &born, allocator, NULL);
         thread_unlock(thread);
     }
     leave();
@@ -132,7 +132,7 @@ static void free_recorded(void *memory)
     if (LIKELY(thread)) {
         thread_lock(thread);
         if (LIKELY(is_recording() && cells_take((Addr)memory, &dead)))
-            counts_change(thread, &dead, NULL, NULL);
+            counts_note_death(thread, &dead);
         thread_unlock(thread);
     }
     next.free(memory);
@@ -155,7 +155,6 @@ EXPORTED void free(void *memory)
 static void *resize(Thread *thread, void *old, size_t size, bool records_new)
 {
     Block dead;
-    Block born;
     size_t kept = next.malloc_usable_size ? next.malloc_usable_size(old) : 0;
     bool was_known = is_recording() && cells_take((Addr)old, &dead);
     void *memory = next.realloc(old, size);
@@ -166,9 +165,13 @@ static void *resize(Thread *thread, void *old, size_t size, bool records_new)
             cells_add(&dead);
         return NULL;
     }
-    if ((records_new &= memory && is_recording()))
-        born = prepare(memory, size, kept ?: size);
-    counts_change(thread, was_known ? &dead : NULL, records_new ? &born : NULL, "realloc");
+    if (records_new && memory && is_recording()) {
+        Block born = prepare(memory, size, kept ?: size);
+
+        counts_note_birth(thread, &born, "realloc", was_known ? &dead : NULL);
+    } else if (was_known) {
+        counts_note_death(thread, &dead);
+    }
     errno = error;
     return memory;
 }

@@ -131,6 +131,7 @@ static bool start_recording(const char *all_options)
         mapped_remove(1, ~(Addr)0);
         descriptors_note_close(0, ~0U);
         unjoined_forget(0, ~(Addr)0);
+        range_remove(&thread_stacks, 0, ~(Addr)0, NULL, NULL);
         describe_run();
         first_thread_id = getpid();
         saving_start();

@@ -4,7 +4,7 @@
 
 #include "native/host/regions.h"
 
-/* As they were when memory_survey was called. */
+/* As they were when memory_survey was called, or NULL. */
 extern Array *surveyed_regions;
 
 /* Comes first. False if there is no /proc. */

@@ -96,6 +96,13 @@ void recording_stop(void)
     is_stopped = true;
 }
 
+void recording_forget(void)
+{
+    memset(keepers, 0, sizeof keepers);
+    readings.count = readings.due = 0;
+    readings.interval = LEAST_READING_INTERVAL;
+}
+
 void recording_update_rows(Profile *profile)
 {
     profile->objects = (Rows){0, all_objects.count};

@@ -44,6 +44,9 @@ Profile recording_profile(unsigned parts);
  */
 void recording_stop(void);
 
+/* Drops the samples and the readings, for a recorder that starts again in the same process. */
+void recording_forget(void);
+
 /* A recorder has one profile, which has all the rows. */
 #define RECORDING_FIRST_ROWS ((FirstRows){0, 0, CONTEXT_FIRST_CALL})
 
