@@ -1,7 +1,20 @@
 import js from "@eslint/js";
+import typescript from "typescript-eslint";
 
 export default [
   js.configs.recommended,
-  // The scripts share one scope, in which the type checker finds any name that is not defined.
-  { files: ["*.js"], languageOptions: { sourceType: "script" }, rules: { "no-undef": "off" } },
+  ...typescript.configs.strict,
+  {
+    rules: {
+      "no-undef": "off", // The type checker finds those.
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "[name=/^(dangerouslySetInnerHTML|innerHTML|outerHTML|insertAdjacentHTML)$/]",
+          message: "Names from the profiled program must stay text.",
+        },
+      ],
+    },
+  },
+  { files: ["*.js"], rules: { "@typescript-eslint/no-require-imports": "off" } },
 ];

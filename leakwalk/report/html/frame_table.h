@@ -1,0 +1,21 @@
+/* The page's frames: each distinct label once, with a short form and maybe the source around it. */
+#pragma once
+
+#include "report/commands/changes.h"
+#include "report/commands/json.h"
+
+typedef struct {
+    json_object *rows;
+    const ProfilePair *pair; /* Of a comparison, whose frames are matched as diff's are. Or NULL. */
+    HashTable by_frame, by_label;
+} FrameTable;
+
+unsigned frame_number(FrameTable *table, SourceFrame *frame);
+
+/* The same for a frame that gets the blame, which also has its source if --source-dir has that. */
+unsigned site_number(FrameTable *table, SourceFrame *frame);
+
+/* The site that lists put a context down to. */
+unsigned site_of_context(FrameTable *table, ContextId context);
+
+void frame_table_destroy(FrameTable *table);

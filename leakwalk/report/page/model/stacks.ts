@@ -1,0 +1,114 @@
+// The tree of frames in which each stack is a path. Node 0 is the top, and a parent comes before
+// its children, so one pass in order of number serves for a walk of the tree.
+import { type Data, indexesOf } from "./data";
+
+/** 1 for each stack or node that is in a set. */
+export type Mask = Uint8Array;
+
+/** Where each stack ends: its innermost node, and that node's frame, which is its site. */
+export interface Ends {
+  nodes: Int32Array;
+  sites: Int32Array;
+  depth: number; // Of the deepest.
+}
+
+/** Adds to a set of nodes all that are below them. */
+export function spreadDown(parents: ArrayLike<number>, marked: Mask): Mask {
+  for (let node = 1; node < marked.length; node++) marked[node] |= marked[parents[node]];
+  return marked;
+}
+
+/** Adds to each node's amount those of all that are below it. */
+export function sumUp(parents: ArrayLike<number>, amounts: Float64Array): Float64Array {
+  for (let node = amounts.length - 1; node > 0; node--) amounts[parents[node]] += amounts[node];
+  return amounts;
+}
+
+export class Tree {
+  private readonly firstChild: Int32Array;
+  private readonly nextSibling: Int32Array;
+
+  constructor(readonly parents: Int32Array) {
+    this.firstChild = new Int32Array(parents.length);
+    this.nextSibling = new Int32Array(parents.length);
+    for (let node = parents.length - 1; node > 0; node--) {
+      this.nextSibling[node] = this.firstChild[parents[node]];
+      this.firstChild[parents[node]] = node;
+    }
+  }
+
+  children(node: number): number[] {
+    const children = [];
+    for (let child = this.firstChild[node]; child; child = this.nextSibling[child])
+      children.push(child);
+    return children;
+  }
+
+  /** The node and those above it, without the top. */
+  lineage(node: number): number[] {
+    const nodes = [];
+    for (; node; node = this.parents[node]) nodes.push(node);
+    return nodes;
+  }
+}
+
+export class Stacks extends Tree {
+  readonly frames: Int32Array; // By node.
+  readonly blamed: Ends;
+  readonly whole: Ends; // Through wrappers and libraries.
+  readonly count: number;
+
+  constructor({ nodes, stacks }: Data) {
+    super(indexesOf(nodes.parents));
+    this.frames = indexesOf(nodes.frames);
+    const depths = new Int32Array(this.parents.length);
+    for (let node = 1; node < depths.length; node++) depths[node] = depths[this.parents[node]] + 1;
+    const ends = (nodes: Int32Array) => ({
+      nodes,
+      sites: nodes.map((node) => this.frames[node]),
+      depth: nodes.reduce((deepest, node) => Math.max(deepest, depths[node]), 0),
+    });
+    this.blamed = ends(indexesOf(stacks.blamed));
+    this.whole = ends(indexesOf(stacks.whole));
+    this.count = stacks.blamed.length;
+  }
+
+  mask(isIn: (stack: number) => unknown): Mask {
+    const mask = new Uint8Array(this.count);
+    for (let stack = 0; stack < mask.length; stack++) mask[stack] = isIn(stack) ? 1 : 0;
+    return mask;
+  }
+
+  /** The stacks that have one of some frames anywhere, in a wrapper too. */
+  through(frames: Mask): Mask {
+    const marked = new Uint8Array(this.frames.length);
+    for (let node = 1; node < marked.length; node++) marked[node] = frames[this.frames[node]];
+    spreadDown(this.parents, marked);
+    return this.mask((stack) => marked[this.whole.nodes[stack]] | marked[this.blamed.nodes[stack]]);
+  }
+
+  /** The stacks whose outermost frames are these. */
+  startingWith(path: number[], ends: Ends): Mask {
+    const marked = new Uint8Array(this.frames.length);
+    let node: number | undefined = 0;
+    for (const frame of path) {
+      node = this.children(node).find((child) => this.frames[child] === frame);
+      if (node === undefined) return new Uint8Array(this.count);
+    }
+    marked[node] = 1;
+    spreadDown(this.parents, marked);
+    return this.mask((stack) => marked[ends.nodes[stack]]);
+  }
+
+  /** The stacks whose innermost frames are these. */
+  endingWith(path: number[], ends: Ends): Mask {
+    return this.mask((stack) => {
+      let node = ends.nodes[stack];
+      for (const frame of path) {
+        if (this.frames[node] !== frame) return false;
+        node = this.parents[node];
+      }
+      return true;
+    });
+  }
+}

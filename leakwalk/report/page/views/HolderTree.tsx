@@ -1,0 +1,158 @@
+// The tree of retained sizes. It opens level by level, and choosing a holder selects what it keeps.
+import { useMemo, useState } from "preact/hooks";
+import { type HolderRow, holderRows, moreOf, type Opened } from "../model/holderRows";
+import type { Holding, Retained } from "../model/holding";
+import { WALK } from "../model/run";
+import type { Explorer } from "./explorer";
+import { counted, exact, holderText, signed } from "./format";
+import { barStyle, changeClass, FrameName } from "./parts";
+
+const idOf = ({ kind, holder }: HolderRow) => `${kind === "rest" ? "rest" : "holder"}-${holder}`;
+
+interface Figure {
+  heading: string;
+  of: (row: HolderRow) => number;
+  isChange?: boolean;
+}
+
+function figuresOf({ selected, whole, before }: Holding): Figure[] {
+  const sum = (retained: Retained, key: keyof Retained) => (row: HolderRow) =>
+    row.members.reduce((sum, holder) => sum + retained[key][holder], 0);
+  const bytes = sum(selected, "bytes");
+  const blocks = { heading: "Blocks", of: sum(selected, "blocks") };
+  const retains = { heading: "Retains, B", of: sum(whole, "bytes") };
+  if (before) {
+    const change = (row: HolderRow) => bytes(row) - sum(before, "bytes")(row);
+    return [{ heading: "± bytes", of: change, isChange: true }, retains];
+  }
+  return selected.blocks[0] < whole.blocks[0]
+    ? [{ heading: "Selected, B", of: bytes }, blocks, retains]
+    : [retains, blocks];
+}
+
+function Label({ explorer, row }: { explorer: Explorer; row: HolderRow }) {
+  const { kind, label, field, site } = explorer.profile.holders[row.holder];
+  if (row.kind === "rest") return <span class="note">{counted(row.members.length, "other")}</span>;
+  if (kind !== "blocks") return <b class={kind}>{holderText(explorer.profile, row.holder)}</b>;
+  return (
+    <>
+      {field && <code class="field">{field}</code>}
+      {label && <code class="type">{label} </code>}
+      <span class="note">from </span>
+      <FrameName explorer={explorer} frame={site} />
+    </>
+  );
+}
+
+export function HolderTree({ explorer, holding }: { explorer: Explorer; holding: Holding }) {
+  const { profile, selection, choose } = explorer;
+  const [opened, setOpened] = useState<Opened>(new Map());
+  const [activeId, setActiveId] = useState("");
+  const rows = useMemo(
+    () => holderRows(profile, holding, selection.holder, opened),
+    [holding, opened],
+  );
+  const figures = figuresOf(holding);
+  const whole = rows.reduce(
+    (sum, row) => sum + (row.level > 1 ? 0 : Math.abs(figures[0].of(row))),
+    0,
+  );
+  const active = rows.find((row) => idOf(row) === activeId) ?? rows[0];
+  if (!active) return <p class="panel empty">None of the selected blocks was live at the walk.</p>;
+
+  const open = ({ holder, kind }: HolderRow) =>
+    setOpened(
+      new Map(opened).set(holder, kind === "rest" ? moreOf(opened, holder) : +(kind === "closed")),
+    );
+
+  function pick(row: HolderRow) {
+    setActiveId(idOf(row));
+    if (row.kind === "rest" || row.kind === "closed") open(row);
+    if (row.kind === "rest") return setActiveId(`holder-${row.members[0]}`);
+    const hasWalk = profile.measures.some(({ name }) => name === WALK);
+    if (row.holder === selection.holder) choose({ holder: 0 });
+    else choose({ holder: row.holder, ...(hasWalk && { measure: WALK, time: [] }) });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const index = rows.indexOf(active);
+    const go = (row?: HolderRow) => {
+      if (!row) return;
+      setActiveId(idOf(row));
+      document.getElementById(idOf(row))?.scrollIntoView({ block: "nearest" });
+    };
+    const parent = () => rows.findLast((row, at) => at < index && row.level < active.level);
+    const action = {
+      ArrowDown: () => go(rows[index + 1]),
+      ArrowUp: () => go(rows[index - 1]),
+      ArrowRight: () => (active.kind === "closed" ? open(active) : go(rows[index + 1])),
+      ArrowLeft: () => (active.kind === "open" ? open(active) : go(parent())),
+      Home: () => go(rows[0]),
+      End: () => go(rows.at(-1)),
+      Enter: () => pick(active),
+      Escape: () => choose({ holder: 0 }),
+    }[event.key];
+    if (!action || event.altKey) return;
+    event.preventDefault();
+    action();
+  }
+
+  const spell = ({ of, isChange }: Figure, row: HolderRow) => (isChange ? signed : exact)(of(row));
+  return (
+    <div class="panel holders" style={{ "--figures": figures.length }}>
+      <div class="holder headings" aria-hidden="true">
+        <span>Holder</span>
+        {figures.map(({ heading }) => (
+          <span class="number">{heading}</span>
+        ))}
+      </div>
+      <div
+        id="holder-tree"
+        role="tree"
+        tabIndex={0}
+        aria-label="Holders. Arrows move and open, and Enter selects what one keeps"
+        aria-activedescendant={idOf(active)}
+        onKeyDown={onKeyDown}
+      >
+        {rows.map((row) => (
+          <div
+            key={idOf(row)}
+            id={idOf(row)}
+            class={`holder ${row.kind}${row === active ? " active" : ""}`}
+            style={{ "--level": row.level - 1 }}
+            role="treeitem"
+            aria-level={row.level}
+            aria-expanded={row.kind === "open" || (row.kind === "closed" ? false : undefined)}
+            aria-selected={row.kind !== "rest" && row.holder === selection.holder}
+            onClick={() => pick(row)}
+          >
+            <span
+              class="label"
+              title={row.kind === "rest" ? undefined : holderText(profile, row.holder)}
+            >
+              <span
+                class="twisty"
+                aria-hidden="true"
+                onClick={(event) => {
+                  if (row.kind === "leaf") return;
+                  event.stopPropagation();
+                  open(row);
+                }}
+              />
+              <Label explorer={explorer} row={row} />
+            </span>
+            {figures.map((figure, index) => (
+              <span
+                class={`number ${index ? "" : "share"} ${changeClass(figure.isChange, figure.of(row))}`}
+                style={index ? undefined : barStyle(figure.of(row), whole)}
+              >
+                <span class="for-readers">{figure.heading}: </span>
+                {spell(figure, row)}
+              </span>
+            ))}
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
