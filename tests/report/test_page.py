@@ -157,7 +157,7 @@ def test_a_click_shows_a_moment_and_a_drag_a_change(browser, explored):
     to(to(page.actions(), "peak").click_and_hold(), "walk").release().perform()
     assert page.sites() == changes(*snapshots())
     assert page.sites()[at("main", "spike")][0] == -3000000
-    assert page.each(".bar.down")[0].startswith("main") and page.each(".bar.up")
+    assert at("main", "spike") in page.each(".bar.down") and page.each(".bar.up")
     assert at("warm_up", "settings") not in page.text("#holders")  # It did not grow then.
 
     plot.send_keys(HOME, PAGE_DOWN)
@@ -182,12 +182,14 @@ def test_one_allocation_is_drawn_as_a_step(browser):
         "int main(void) { wait(); kept = malloc(1 << 20); wait(); kept = malloc(1); }\n"
     )
     report.record(build(Path("step.c").absolute(), "-O0", "-w"))
-    page = page_of(browser)
+    page_of(browser)
 
-    (heights,) = page.each(
-        "canvas",
-        "[0.2, 0.4, 0.65, 0.85].map(x => new Uint32Array(e.getContext('2d').getImageData("
-        "x * e.width, 0, 1, e.height).data.buffer).filter(pixel => pixel == 0xffc07f4c).length)",
+    heights = browser.execute_script(
+        """const canvas = document.querySelector("canvas"), { width, height } = canvas;
+        const image = canvas.getContext("2d").getImageData(0, 0, width, height);
+        const pixels = new Uint32Array(image.data.buffer), blue = 0xffc07f4c;
+        return [0.2, 0.4, 0.65, 0.85].map(x => pixels.filter(
+            (pixel, i) => i % width == Math.round(x * width) && pixel == blue).length)"""
     )
     assert max(heights[:2]) <= 1 and heights[2] == heights[3] > 150
 

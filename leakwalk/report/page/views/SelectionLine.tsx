@@ -42,13 +42,8 @@ export function SelectionLine({ explorer }: { explorer: Explorer }) {
       </p>
       <div class="chips">
         {parts.map((part) => (
-          <button
-            key={part[0]}
-            class="chip"
-            title={part[2]}
-            aria-label={`Clear the ${part[1]}: ${part[2]}`}
-            onClick={() => clear([part])}
-          >
+          <button key={part[0]} class="chip" title={part[2]} onClick={() => clear([part])}>
+            <span class="for-readers">Clear the </span>
             <span class="note">{part[1]}</span>
             <span class="name">{part[2]}</span>
             <span aria-hidden="true">×</span>
