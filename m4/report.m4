@@ -13,8 +13,8 @@ if test "$enable_report" != no; then
   $PKG_CONFIG --exists libzstd || missing="$missing libzstd-dev"
   $PKG_CONFIG --exists zlib || missing="$missing zlib1g-dev"
   AC_CHECK_LIB([iberty], [cplus_demangle], [:], [missing="$missing libiberty-dev"])
-  dnl A release has the page's libraries in it.
-  test -f "$srcdir/page-libraries.html" || command -v npm >/dev/null || missing="$missing npm"
+  dnl A release has the page in it, ready built.
+  test -f "$srcdir/page.html" || command -v npm >/dev/null || missing="$missing npm"
 
   AS_IF([test -z "$missing"], [
       enable_report=yes

@@ -12,6 +12,7 @@ prepare_tests() {
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)
+    [[ $target != amd64 ]] || packages+=(firefox-esr)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"
@@ -28,26 +29,36 @@ prepare_tests() {
         "${debian_architecture[$target]}" redis-server redis-tools liblzf1
     build_report
     build_target "$target"
-    [[ $target != amd64 ]] || prepare_snapshot_reader
+    [[ $target != amd64 ]] || prepare_readers
 }
 
-# memlab, which reads V8's heap snapshots, in build/snapshot-reader.
-prepare_snapshot_reader() {
-    local from=$source_dir/tests/snapshot_reader to=$build_root/snapshot-reader
+prepare_readers() {
+    need_npm_packages snapshot_reader # memlab, which reads V8's heap snapshots.
+    need_npm_packages page_checker    # axe-core, which checks that a page is accessible.
+    need_conda_package "$build_root/geckodriver" geckodriver
+}
+
+# Installs those of a folder of tests/, such as snapshot_reader, in build/snapshot-reader.
+need_npm_packages() {
+    local from=$source_dir/tests/$1 to=$build_root/${1//_/-}
     [[ $to/node_modules/.package-lock.json -nt $from/package-lock.json ]] && return
     install -D -m644 -t "$to" "$from"/package*.json
     quietly "$to.log" env -C "$to" npm ci --ignore-scripts --no-audit --no-fund
+}
+
+# need_conda_package PREFIX PROGRAM[=VERSION]: installs it from conda-forge.
+need_conda_package() {
+    [[ -x $1/bin/${2%=*} ]] && return
+    command -v micromamba >/dev/null || fail "$2 needs micromamba, which is not on PATH"
+    say "installing $2 in $1"
+    quietly "$1.log" micromamba create -y -p "$1" -c conda-forge "$2"
 }
 
 # Builds for a version of Valgrind from conda-forge, in build/VERSION.
 prepare_version() {
     local prefix=$build_root/valgrind-$1
     prepare_tests amd64
-    if [[ ! -x $prefix/bin/valgrind ]]; then
-        command -v micromamba >/dev/null || fail "Valgrind $1 needs micromamba, which is not on PATH"
-        say "installing Valgrind $1 in $prefix"
-        quietly "$prefix.log" micromamba create -y -p "$prefix" -c conda-forge "valgrind=$1"
-    fi
+    need_conda_package "$prefix" "valgrind=$1"
     build_in "$1" --disable-report --disable-native "--with-valgrind=$prefix"
 }
 

@@ -16,6 +16,7 @@ typedef enum {
     TAKES_FILES,          /* They are summed. */
     TAKES_WORDS_AND_FILE, /* The command reads the words. */
     TAKES_TWO_SIDES,
+    TAKES_FILE_OR_TWO, /* They are compared. */
 } Operands;
 
 typedef struct {
@@ -45,7 +46,8 @@ static const Command commands[] = {
      TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
     {"diff", "list what grew from OLD to NEW, or from 'OLD... to NEW...'", command_diff,
      TAKES_TWO_SIDES, WHOLE_DEPTH, true},
-    {"html", "write one page that works offline", command_html, TAKES_FILE, WHOLE_DEPTH, false},
+    {"html", "write one page that works offline, of FILE or of OLD and NEW", command_html,
+     TAKES_FILE_OR_TWO, WHOLE_DEPTH, false},
     {"massif", "write a file for ms_print or massif-visualizer", command_massif, TAKES_FILE,
      MASSIF_DEPTH, false},
     {"callgrind", "write a file for KCachegrind", command_callgrind, TAKES_FILE, MASSIF_DEPTH,
@@ -91,6 +93,8 @@ static void refuse_misplaced_options(const Command *command)
         fail("%s is for leaks", report_options.leak_option);
     if (report_options.since && command->run != command_why && command->run != command_idle)
         fail("--since is for why and idle");
+    if (report_options.source_folder && command->run != command_html)
+        fail("--source-dir is for html");
     if (report_options.as_json && !command->is_listing)
         fail("--json is for listings, and %s writes a format of its own", command->name);
     if (command->run == command_pprof && !report_options.output_path && isatty(STDOUT_FILENO))
@@ -116,6 +120,12 @@ static Request load(const Command *command, char **words)
 
     if (command->operands == TAKES_TWO_SIDES)
         return load_two_sides(words, count);
+    if (command->operands == TAKES_FILE_OR_TWO) {
+        if (!count || count > 2)
+            fail("%s takes one profile file, or two to compare", command->name);
+        Input *earlier = count == 2 ? input_load(words[0]) : NULL;
+        return (Request){input_load(words[count - 1]), .earlier = earlier};
+    }
     if (!count || (count > 1 && command->operands == TAKES_FILE))
         fail("%s takes one profile file%s", command->name,
              command->operands == TAKES_FILES ? " or more" : "");

@@ -7,12 +7,13 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
-from harness import chromium, report, target
+from harness import target
 
 from . import jobs
 from .graphs import graph_file, walk
 from .jobs import leakwalk, synthetic
 from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
+from .page import page
 from .planted import planted
 from .native import native
 from .proportion import proportion
@@ -134,27 +135,6 @@ def reuse(runs: int) -> None:
         ["Moves of a block that grows to 200 MB in 50,000 steps", answer("grow", 50000)],
     ]
     print_table(f"Memory ({target.NAME}):", ["Measure", "Result"], rows)
-
-
-def page(runs: int) -> None:
-    program = jobs.built("../programs/many_stacks.c")
-    target.valgrind("--profile-file=many.lw", program)
-    command = [str(report.BUILD / "leakwalk-report"), "html", "-o", "many.html", "many.lw"]
-    writing = in_turn({"html": command}, runs)["html"].seconds
-    drawn = "const [mark] = performance.getEntriesByName('drawn'); return mark?.startTime"
-    times = []
-    with chromium.start(Path("chromium").absolute()) as browser:
-        for _ in range(runs):
-            browser.get(Path("many.html").absolute().as_uri())
-            browser.find_element("css selector", "#chains > *")
-            times.append(browser.execute_script(drawn) / 1000)
-    rows: list[list[object]] = [
-        ["Profile file (MB)", f"{Path('many.lw').stat().st_size / 1e6:.1f}"],
-        ["Page (MB)", f"{Path('many.html').stat().st_size / 1e6:.1f}"],
-        ["Writing the page (s)", writing],
-        ["From opening it in Chromium until it is drawn (s)", Figure(times)],
-    ]
-    print_table("A profile of 131,072 stacks:", ["Measure", "Result"], rows)
 
 
 def build_folder(text: str) -> Path:

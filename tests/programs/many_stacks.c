@@ -1,10 +1,14 @@
 /* Keeps a block of 16 bytes from each of 131,072 stacks, and one of a megabyte from main. Then it
- * sets as many marks as its argument says. */
+ * sets as many marks as its argument says. ROUNDS gives each stack more blocks. */
 #include "testing.h"
 
 #include <leakwalk.h>
 
-static void *kept[1 << 17];
+#ifndef ROUNDS
+#define ROUNDS 1
+#endif
+
+static void *kept[ROUNDS << 17];
 static size_t count;
 
 OPAQUE static void go_left(int depth);
@@ -35,7 +39,8 @@ static void go_right(int depth)
 int main(int argument_count, char **arguments)
 {
     ALLOCATE(1 << 20); /* @main */
-    descend(17);
+    while (count < ROUNDS << 17)
+        descend(17);
     for (long mark = argument_count > 1 ? strtol(arguments[1], NULL, 10) : 0; mark > 0; mark--) {
         char name[24];
 

@@ -36,7 +36,7 @@ Array *why_answer(const Graph *graph, const Question *question)
 {
     const Array *choices = choose(graph, question);
     ChainStyle style = {question->subject == ABOUT_LINES ? CHAINS_OF_A_LINE : MOST_CHAINS,
-                        question->subject == ABOUT_PICKS};
+                        .as_picks = question->subject == ABOUT_PICKS};
     ChainFinder finder = chain_finder(graph);
     Cycles cycles = cycles_find(&finder.folding);
     Array *answer = NEW_ARRAY_IN(graph->arena, Explanation);

@@ -385,6 +385,16 @@ static void absorb_short_cuts(const Explainer *explainer, const Array *groups)
     }
 }
 
+static void note_chain(Explainer *explainer, const Tally *group, unsigned *chain_of, unsigned chain)
+{
+    for (size_t i = 0; chain_of && i < array_size(explainer->blocks); i++) {
+        NodeId block = *ARRAY_AT(NodeId, explainer->blocks, i);
+
+        if (group_of(explainer, block)->shown_as == group)
+            chain_of[block] = chain;
+    }
+}
+
 Share chains_find(Array *found, ChainFinder *finder, const Array *blocks, ChainStyle style)
 {
     const Graph *graph = finder->folding.graph;
@@ -410,7 +420,7 @@ Share chains_find(Array *found, ChainFinder *finder, const Array *blocks, ChainS
         if (i < style.most_chains) {
             Chain chain = describe_group(&explainer, group);
 
-            array_add(found, &chain);
+            note_chain(&explainer, group, style.chain_of, array_add(found, &chain));
         } else {
             rest.bytes += (Long)group->bytes;
             rest.blocks += (Long)group->count;

@@ -18,7 +18,8 @@ void chain_finder_destroy(ChainFinder *finder);
 
 typedef struct {
     unsigned most_chains;
-    bool as_picks; /* The blocks are random picks, and are counted and not summed. */
+    bool as_picks;      /* The blocks are random picks, and are counted and not summed. */
+    unsigned *chain_of; /* By block: gets the index in `found` of its chain. Can be NULL. */
 } ChainStyle;
 
 /* Adds a Chain to `found` for each of the largest groups of `blocks`, an Array of NodeId, and gives

@@ -6,7 +6,7 @@
 
 typedef struct {
     Input *input;
-    Input *earlier;     /* What diff starts from, or the file of --since. Otherwise NULL. */
+    Input *earlier;     /* What diff or html starts from, or the file of --since. Otherwise NULL. */
     char *const *words; /* Those between the command and its file. */
     unsigned word_count;
 } Request;

@@ -3,7 +3,7 @@
 #include "core/graph/dominators.h"
 #include "report/commands/changes.h"
 
-static const char *holder_label(const Graph *graph, NodeId node)
+const char *holder_label(const Graph *graph, NodeId node)
 {
     const Root *root = graph_root(graph, node);
 

@@ -24,6 +24,15 @@ void json_set_flag(json_object *object, const char *key, bool flag)
     json_object_object_add(object, key, json_object_new_boolean(flag));
 }
 
+void json_set_lines(json_object *object, const char *key, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    json_object *array = json_add_array(object, key);
+
+    for (char **line = lines; line[0] && line[1]; line++)
+        json_object_array_add(array, json_text(*line));
+}
+
 void json_set_address(json_object *object, const char *key, Addr address)
 {
     json_object_object_add(object, key, json_object_new_string(text_brief("0x%lX", address)));

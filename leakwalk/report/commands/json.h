@@ -15,6 +15,9 @@ void json_set_text(json_object *object, const char *key, const char *text);
 void json_set_number(json_object *object, const char *key, Long number);
 void json_set_flag(json_object *object, const char *key, bool flag);
 
+/* As an array of its lines, each of which ends with a line feed. */
+void json_set_lines(json_object *object, const char *key, const char *text);
+
 /* As a string in hexadecimal, since JavaScript's numbers cannot hold every address. */
 void json_set_address(json_object *object, const char *key, Addr address);
 

@@ -5,11 +5,6 @@
 #include "core/blame/names.h"
 #include "report/commands/changes.h"
 
-typedef struct {
-    const Profile *earlier, *later;
-    GHashTable *inlined; /* The short labels of functions that either run has inlined. */
-} Pair;
-
 static bool has_same_build(const Profile *profile, const CodeObject *object)
 {
     const ObjectIdentity *wanted = &object->identity;
@@ -43,7 +38,13 @@ static const char *function_label(const SourceFrame *frame, bool is_short)
     return text_escaped(text_format("%s (%s)", is_short ? name_last_part(name) : name, place), "");
 }
 
-static const char *site_label(const Pair *pair, SourceFrame *frame)
+void pair_note_site(ProfilePair *pair, const SourceFrame *frame)
+{
+    if (frame->kind == SOURCE_INLINED && frame->function)
+        g_hash_table_add(pair->inlined, (void *)function_label(frame, true));
+}
+
+const char *pair_label(const ProfilePair *pair, SourceFrame *frame)
 {
     if (frame->kind == SOURCE_NOTE)
         return text_intern(label_frame(frame));
@@ -86,18 +87,14 @@ static Array *rank_changes(const Profile *earlier, const Profile *later, const H
 {
     g_autoptr(GHashTable) inlined = g_hash_table_new(NULL, NULL);
     Ranking ranking = ranking_start();
+    ProfilePair pair = {earlier, later, inlined};
 
-    for (unsigned i = 0; i < totals->count; i++) {
-        const SourceFrame *frame = (const SourceFrame *)totals->nodes[i]->key;
-
-        if (frame->kind == SOURCE_INLINED && frame->function)
-            g_hash_table_add(inlined, (void *)function_label(frame, true));
-    }
+    for (unsigned i = 0; i < totals->count; i++)
+        pair_note_site(&pair, (const SourceFrame *)totals->nodes[i]->key);
     for (unsigned i = 0; i < totals->count; i++) {
         const FrameTotal *total = HASH_AT(FrameTotal, *totals, i);
 
-        ranking_add(&ranking,
-                    site_label(&(Pair){earlier, later, inlined}, (SourceFrame *)total->node.key),
+        ranking_add(&ranking, pair_label(&pair, (SourceFrame *)total->node.key),
                     (Share){.bytes = total->bytes, .blocks = total->blocks});
     }
     return ranking_finish(&ranking);

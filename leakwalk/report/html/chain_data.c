@@ -8,6 +8,7 @@
 #include "core/graph/clue_tally.h"
 #include "core/graph/cycles.h"
 #include "core/graph/sums.h"
+#include "core/model/pools.h"
 
 /* Each chain costs a pass over its line's blocks and their holders. */
 enum { MOST_LINES = 1000, LARGE_LINES = 30, CHAINS_OF_A_LARGE_LINE = 20, CHAINS_OF_A_LINE = 3 };
@@ -84,7 +85,8 @@ static void add_chain(json_object *chains, FrameTable *frames, const Chain *chai
     json_object *object = json_append_object(chains);
     g_auto(Buffer) text = buffer_start();
 
-    json_set_text(object, "kind", leak_kinds[chain->kind].name);
+    json_set_text(object, "verdict", verdict_of_kind(chain->kind));
+    json_set_flag(object, "isLost", leak_kind_is_lost(chain->kind));
     json_set_number(object, "bytes", (Long)chain->held.bytes);
     json_set_text(object, "root", chain->has_root ? chain_root_label(&chain->root) : NULL);
     json_set_text(object, "rootType", chain->root_container);

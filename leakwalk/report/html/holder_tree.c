@@ -3,6 +3,7 @@
 #include "core/graph/dominators.h"
 #include "core/graph/folding.h"
 #include "core/graph/typing.h"
+#include "core/model/pools.h"
 #include "report/html/chain_data.h"
 
 /* Its text is interned, or NULL. */
@@ -10,7 +11,7 @@ typedef struct {
     HashNode node;
     unsigned parent;
     const char *kind;  /* As the page's data.ts lists them. */
-    const char *label; /* A root's name, or the blocks' type. */
+    const char *label; /* The name of a root or a group, or the blocks' type. */
     const char *field; /* Of the parent, that points at the blocks. */
     unsigned site, number;
 } Holder;
@@ -84,11 +85,11 @@ static FieldSet *fields_by_link(Folding *folding)
 
 static unsigned group_of(HolderTree *tree, LeakKind kind)
 {
-    const char *group = leak_kind_is_lost(kind) ? "lost"
-                        : kind == LEAK_GARBAGE  ? "garbage"
-                                                : "shared";
-
-    return holder_number(tree, (Holder){.kind = group});
+    if (kind < LEAK_INDIRECT)
+        return holder_number(
+            tree, (Holder){.kind = "group", .label = text_intern("shared by several roots")});
+    return holder_number(tree, (Holder){.kind = leak_kind_is_lost(kind) ? "lost" : "group",
+                                        .label = text_intern(verdict_of_kind(kind))});
 }
 
 static Holder describe(HolderTree *tree, const Graph *graph, const Link *link,

@@ -1,5 +1,6 @@
 #include "report/html/page_data.h"
 
+#include "core/model/run_limits.h"
 #include "report/commands/verdict_json.h"
 #include "report/html/timeline_data.h"
 #include "report/html/use_data.h"
@@ -26,6 +27,18 @@ static void add_measure(json_object *measures, StackTable *stacks, Measure measu
     }
 }
 
+static void add_about(json_object *run, const Input *input)
+{
+    const Run *about = &input->file.profile.run;
+    g_auto(Buffer) limits = buffer_start();
+
+    json_set_text(run, "file", text_file_name(input->name));
+    json_set_text(run, "command", about->command);
+    json_set_text(run, "target", about->target);
+    run_print_limits(&limits.out, about, "");
+    json_set_lines(run, "limits", buffer_text(&limits));
+}
+
 static void add_run(json_object *runs, StackTable *stacks, HolderTree *holders, Input *input)
 {
     const Profile *profile = &input->file.profile;
@@ -34,9 +47,7 @@ static void add_run(json_object *runs, StackTable *stacks, HolderTree *holders, 
 
     options_apply_to(profile);
     input_add_leak_kinds(input);
-    json_set_text(run, "file", text_file_name(input->name));
-    json_set_text(run, "command", profile->run.command);
-    json_set_text(run, "target", profile->run.target);
+    add_about(run, input);
     for (Measure measure = 0; measure < MEASURES; measure++) {
         if (profile->measures[measure])
             add_measure(measures, stacks, measure, profile->measures[measure]);

@@ -55,6 +55,11 @@ static void take_debug_dir(const char *argument, const char *value)
     array_add(debug_places.folders, &(const char *){parse_folder(argument, value)});
 }
 
+static void take_source_dir(const char *argument, const char *value)
+{
+    report_options.source_folder = parse_folder(argument, value);
+}
+
 static void take_skip_frames(const char *argument, const char *value)
 {
     parse_skip_frames(argument, report_options.skip_frames = text_intern(value), "");
@@ -165,6 +170,7 @@ static const ValueOption value_options[] = {
      "for why and idle: what is new, or unused, since this earlier file"},
     {"by", "line|holder", take_by, "for diff: rank by what allocated, or by what retains"},
     {"fail-above", "SIZE", take_fail_above, "for diff: exit with 1 if the heap grew by more"},
+    {"source-dir", "FOLDER", take_source_dir, "for html: show the source around each site"},
     {"suppressions", "FILE", take_leak_option, "for leaks: leave out those in it; can be repeated"},
     {"show-leak-kinds", "KINDS", take_leak_option, "for leaks: which to list"},
     {"errors-for-leak-kinds", "KINDS", take_leak_option, "for leaks: which make it exit with 1"},

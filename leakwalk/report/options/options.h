@@ -9,7 +9,8 @@ enum { NOT_GIVEN = -1 };
 typedef struct {
     char **words; /* The command and its files. */
     char *output_path;
-    const char *since; /* A profile file, or NULL. */
+    const char *since;         /* A profile file, or NULL. */
+    const char *source_folder; /* Or NULL. */
     gboolean as_json;
     bool by_holder;
     bool infers_types;

@@ -13,8 +13,8 @@ export interface Frame {
 
 export interface Holder {
   parent: number;
-  kind: "top" | "root" | "shared" | "lost" | "garbage" | "blocks";
-  label: string | null; // A root's name, or the blocks' type.
+  kind: "top" | "root" | "group" | "lost" | "blocks";
+  label: string | null; // The name of a root or a group, or the blocks' type.
   field: string | null; // Of the parent.
   site: number;
 }
@@ -32,7 +32,8 @@ export interface Link {
 }
 
 export interface Chain {
-  kind: string;
+  verdict: string; // Such as "held by".
+  isLost: boolean;
   bytes: number;
   root: string | null;
   rootType: string | null;
@@ -89,7 +90,6 @@ export type UseData = Record<
 >;
 
 export interface Finding {
-  kind: string;
   measure: string | null;
   line: string | null;
   sentence: string;
@@ -100,6 +100,7 @@ export interface RunData {
   file: string;
   command: string;
   target: string;
+  limits: string[]; // What the way of recording keeps it from saying.
   timeUnit: "i" | "ms" | "B";
   measures: MeasureData[];
   moments: MomentData[];

@@ -13,15 +13,15 @@ const inWords = ({ bytes, blocks }: Amount) => `${exact(bytes)} B in ${counted(b
 
 function ChainCard({ explorer, part }: { explorer: Explorer; part: Holding["chains"][0] }) {
   const { chain } = part;
-  const verdict = { reachable: "held", possible: "possibly lost", garbage: "garbage" }[chain.kind];
   return (
     <li class="chain">
       <div class="row">
         <p>
-          <b>{inWords(part)}</b> {verdict ?? "lost"}
+          <b>{inWords(part)}</b>{" "}
           {part.bytes < chain.bytes && (
-            <span class="note"> (of this chain's {exact(chain.bytes)} B)</span>
+            <span class="note">(of this chain's {exact(chain.bytes)} B) </span>
           )}
+          {chain.verdict}
         </p>
         <CopyButton what="chain" lines={() => chain.text} />
       </div>

@@ -102,7 +102,7 @@ function Links(props: {
 }
 
 export function ChainDiagram({ explorer, chain }: { explorer: Explorer; chain: Chain }) {
-  const look = (link: Link) => (!chain.root ? "lost" : link === chain.links.at(-1) ? "held" : "");
+  const look = (link: Link) => (chain.isLost ? "lost" : link === chain.links.at(-1) ? "held" : "");
   return (
     <div class="diagram">
       {chain.root && (

@@ -44,6 +44,9 @@ export function Header({ explorer: { profile, scope } }: { explorer: Explorer })
           );
         })}
       </dl>
+      {[...new Set(profile.data.runs.flatMap(({ limits }) => limits))].map((limit) => (
+        <p class="limit">{limit}</p>
+      ))}
     </header>
   );
 }

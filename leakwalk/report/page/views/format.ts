@@ -1,5 +1,4 @@
 // Numbers and amounts in words.
-import type { Holder } from "../model/data";
 import type { Profile } from "../model/profile";
 import type { Run, Unit } from "../model/run";
 import type { Scope } from "../model/scope";
@@ -58,14 +57,8 @@ export function meaningOf({ run, earlier }: Scope, { measure, time }: Selection)
   return `${run.measures.get(measure)?.meaning}${earlier ? ", from old to new" : ""}`;
 }
 
-const GROUPS: Partial<Record<Holder["kind"], string>> = {
-  shared: "Shared by several roots",
-  lost: "Lost: no root reaches it",
-  garbage: "Garbage that awaits collection",
-};
-
 export function holderText(profile: Profile, holder: number): string {
   const { kind, label, site } = profile.holders[holder];
   if (kind === "blocks") return `${label ?? "blocks"} from ${profile.frames[site].label}`;
-  return GROUPS[kind] ?? label ?? "";
+  return kind === "root" ? (label ?? "") : capital(label ?? "");
 }
