@@ -276,10 +276,16 @@ OPAQUE static void one_round(int forgets)
         jump_past(forgets);
 }
 
-int main(void)
+int main(int count, char **words)
 {
+    (void)words;
     loop_on();
     for (int round = 0; round < ROUNDS; round++)
         one_round(round % 2 == 0);
     wipe_stack();
+    if (count > 1) {
+        puts("ready");
+        fflush(stdout);
+        getchar();
+    }
 }

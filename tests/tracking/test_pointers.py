@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import clues, leaks, report, target
+from harness import clues, leaks, live, report, target
 from harness.target import build, place, valgrind
 
 LOST, STORED = "lost_pointers.c", "stored_pointers.cpp"
@@ -76,7 +76,8 @@ def test_the_report_names_the_places_of_a_stripped_program():
     options = ["leaks", f"--debug-dir={program.parent}", "profile.lw"]
     log = report.run(*options, status=None).stdout
 
-    check_ways(log, WAYS | {1002: ("clear", "overwritten", False)})  # It leaves by a tail call.
+    tail_calls = {size: (*WAYS[size][:2], False) for size in [1002, 1007]}  # They have no line.
+    check_ways(log, WAYS | tail_calls)
     records = json.loads(report.run(*options, "--json", status=None).stdout)["records"]
     (clue,) = next(row["clues"] for row in records if row["bytes"] == 1001 * MISTAKES)
     assert (clue["kind"], clue["count"]) == ("overwritten", MISTAKES)
@@ -123,3 +124,11 @@ def test_a_pointer_keeps_its_store_as_its_container_moves_it(family, level):
     assert all(place(STORED, tag) in cycle for tag in ["own", "point_back"]), cycle
     (thrown,) = [loss for loss in clues.losses(log) if loss.size == 3600]
     assert thrown.line == place(STORED, "throw_past") and "exception" in thrown.how
+
+
+@pytest.mark.native
+@pytest.mark.once
+def test_a_live_process_answers_with_places():
+    with live.start("--track=pointers", build(LOST), "wait") as service:
+        check_ways(service.monitor("leak_check full any").replace("\r", "") + "\n")
+        assert "Lost in assign" in service.monitor("why fn fill")

@@ -97,7 +97,12 @@ const char *clues_stored_in(const Array *stores)
         ranking_add(&ranking, storing_line(share.context), share);
     }
     Array *lines = ranking_finish(&ranking);
-    size_t count = array_size(lines);
+    size_t count = 0;
+
+    /* A line with very few is mostly a move that was not seen as one. */
+    while (count < array_size(lines) &&
+           (!count || ARRAY_AT(Rank, lines, count)->blocks * 20 > usage_total(stores).blocks))
+        count++;
     const char *text = count ? ARRAY_AT(Rank, lines, 0)->label : NULL;
 
     if (count == 2)

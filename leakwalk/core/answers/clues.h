@@ -19,7 +19,8 @@ void clues_print(Output *out, const Array *clues, const char *indent, unsigned f
 const char *clue_kind_name(NoteKind kind);
 
 /* Takes a usage of who stored some pointers. Gives "FUNCTION (FILE:LINE)" for the line that stored
- * most, and how many others there are. NULL if the usage is. Interned and escaped. */
+ * most, and says if others stored more than a twentieth. NULL if the usage is. Interned and
+ * escaped. */
 const char *clues_stored_in(const Array *stores);
 
 /* The line that suggests --track to a run that has lost blocks and was made without it. */

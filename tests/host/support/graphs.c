@@ -78,6 +78,20 @@ Sketch sketch_at_random(void)
     return sketch;
 }
 
+void sketch_track(Sketch *sketch)
+{
+    for (NodeId id = 0; id < sketch->node_count; id++) {
+        SketchNode *node = &sketch->nodes[id];
+
+        node->has_note = id < sketch->block_count && !one_in(5);
+        node->note = (Note){random_below(NOTE_KINDS), one_in(5) ? CONTEXT_UNKNOWN : random_stack(),
+                            .amount = random_below(1000) * SKETCH_MOST_NODES + id,
+                            .mildest = random_below(MEMCHECK_KINDS)};
+        for (unsigned i = 0; i < node->count; i++)
+            node->pointers[i].stored_in = one_in(3) ? CONTEXT_UNKNOWN : random_stack();
+    }
+}
+
 Sketch sketch_of(const char *text)
 {
     static const char kinds[] = "gtmsr";
@@ -118,6 +132,8 @@ static void sketch_send(const Sketch *sketch, GraphSink *sink)
             sink->block(sink, &node->block);
         else
             sink->root(sink, &node->root);
+        if (node->has_note)
+            sink->note(sink, &node->note);
         for (unsigned i = 0; i < node->count; i++)
             sink->pointer(sink, &node->pointers[i]);
     }
@@ -198,11 +214,14 @@ static void note_pointer(GraphSink *sink, const Pointer *pointer)
 {
     print(out_of(sink), "  %lx to %u+%zu firm %d variable %s\n", pointer->address, pointer->target,
           pointer->inside, pointer->is_firm, pointer->variable ?: "-");
+    if (pointer->stored_in)
+        print(out_of(sink), "  stored in %s\n", stack_text(pointer->stored_in));
 }
 
 static void note_note(GraphSink *sink, const Note *note)
 {
-    print(out_of(sink), "note %u %u %u\n", note->kind, note->context, note->amount);
+    print(out_of(sink), "note %u of %u from %s\n", note->kind, note->amount,
+          stack_text(note->context));
 }
 
 Transcript transcript_start(void)

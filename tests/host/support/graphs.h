@@ -16,6 +16,8 @@ typedef ULong NodeSet;
 typedef struct {
     BlockFacts block;
     Root root;
+    bool has_note;
+    Note note;
     unsigned count;
     Pointer pointers[SKETCH_MOST_POINTERS];
 } SketchNode;
@@ -25,8 +27,9 @@ typedef struct {
     SketchNode nodes[SKETCH_MOST_NODES];
 } Sketch;
 
-/* With every feature that a graph can have. */
+/* With every feature that a graph can have, but for those of tracking. The second adds them. */
 Sketch sketch_at_random(void);
+void sketch_track(Sketch *sketch);
 
 /* A block is a digit, which is its numbered_stack, and has 16 bytes unless "/SIZE" follows. A root
  * is the first letter of its kind. After a node come the blocks that it points at (>) or into (~),
