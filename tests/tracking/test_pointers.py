@@ -130,5 +130,5 @@ def test_a_pointer_keeps_its_store_as_its_container_moves_it(family, level):
 @pytest.mark.once
 def test_a_live_process_answers_with_places():
     with live.start("--track=pointers", build(LOST), "wait") as service:
-        check_ways(service.monitor("leak_check full any").replace("\r", "") + "\n")
-        assert "Lost in assign" in service.monitor("why fn fill")
+        check_ways(service.monitor("leak_check full any") + "\n")
+        assert "Lost in assign" in service.monitor("why fill")

@@ -159,11 +159,10 @@ bool moves_note_removal(const Change *removal, TraceId trace)
 
     /* A rehash stores a pointer several times, and takes it out of those words again. */
     if (!latest->removed_from || latest->removed_by != removal->call ||
-        !untagged_for(removal->block, latest->trace)) {
-        latest->removed_from = from;
-        latest->removed_by = removal->call;
+        !untagged_for(removal->block, latest->trace))
         latest->trace = trace;
-    }
+    latest->removed_from = from;
+    latest->removed_by = removal->call;
     /* A wide store has not been made yet, so its words cannot be checked. */
     if (!to || to == from || latest->stored_by != removal->call ||
         !untagged_for(removal->block, *store_entry(to)) ||

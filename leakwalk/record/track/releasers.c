@@ -58,16 +58,19 @@ static bool is_releaser(Addr address)
 
 ContextId releasers_pass(ContextId context)
 {
-    while (!context_is_root(context)) {
-        const Call *call = context_call(context);
-        ContextId parent = context_by_id(context)->parent;
-        bool has_left = call->key.flags & CALL_LEFT;
+    for (ContextId at = context; !context_is_root(at); at = context_by_id(at)->parent) {
+        const Call *call = context_call(at);
+        ContextId parent = context_by_id(at)->parent;
 
-        if (call->retired || !is_releaser(has_left ? call->key.target : call->key.return_address) ||
-            (!has_left && context_is_root(parent)))
-            break;
-        CallKey caller = {.return_address = call->key.return_address};
-        context = has_left ? trace_child(parent, call_intern(caller)->id) : parent;
+        if (call->retired || (call->key.flags & CALL_LEFT && !is_releaser(call->key.target)))
+            return at;
+        if (is_releaser(call->key.return_address) && !context_is_root(parent))
+            continue;
+        if (at == context && !call->key.flags)
+            return context;
+        /* Without its callee, which would be taken to have left by a tail call. */
+        return trace_child(parent,
+                           call_intern((CallKey){.return_address = call->key.return_address})->id);
     }
     return context;
 }

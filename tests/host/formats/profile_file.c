@@ -85,6 +85,8 @@ TEST(a_graph_comes_back_from_its_file_whole)
     heap_start();
     for (unsigned i = 0; i < GRAPHS; i++) {
         sketches[i] = sketch_at_random();
+        if (i % 2)
+            sketch_track(&sketches[i]);
         files[i] = file_with(sketch_build(&sketches[i], &arena));
     }
     for (unsigned i = 0; i < GRAPHS; i++) {

@@ -2,27 +2,7 @@
 #include "core/answers/clues.h"
 #include "core/graph/clue_tally.h"
 #include "core/graph/last_losses.h"
-#include "record/heap/recording.h"
 #include "support/graphs.h"
-#include "support/heap.h"
-
-TEST(notes_and_stores_come_back_from_a_file)
-{
-    heap_start();
-    for (unsigned round = 0; round < 20; round++) {
-        g_auto(Arena) arena = {0};
-        Sketch sketch = sketch_at_random();
-        ProfileFile file;
-        Graph *read;
-
-        sketch_track(&sketch);
-        const Graph *graph = sketch_build(&sketch, &arena);
-        g_autoptr(Array) bytes = file_of(recording_profile(PART_SNAPSHOTS | PART_MEASURES), graph);
-        EXPECT_TEXT(transcript_of_graph(graph), transcript_of_sketch(&sketch));
-        EXPECT(!file_read(bytes, bytes->count, &file) && !file_read_graph(&file, &arena, &read));
-        EXPECT_TEXT(transcript_of_graph(read), transcript_of_sketch(&sketch));
-    }
-}
 
 static NodeSet reached_from(const Sketch *sketch, NodeId first, NodeSet allowed)
 {

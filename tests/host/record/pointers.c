@@ -6,8 +6,16 @@
 #include "record/track/store_shadow.h"
 #include "support/code.h"
 #include "support/heap.h"
+#include "support/host.h"
 
 enum { WORD = sizeof(Addr) };
+
+/* Its leaves are known only by their distances, which the sanitizer cannot follow. */
+static void start_shadow(void)
+{
+    __lsan_disable();
+    EXPECT(store_shadow_init());
+}
 
 TEST(the_shadow_agrees_with_an_array_across_its_leaves)
 {
@@ -15,7 +23,7 @@ TEST(the_shadow_agrees_with_an_array_across_its_leaves)
     const Addr first = (5 << STORE_LEAF_BITS) - WORDS / 2 * WORD;
     TraceId model[WORDS] = {0};
 
-    EXPECT(store_shadow_init());
+    start_shadow();
     for (unsigned step = 0; step < 3000; step++) {
         unsigned at = random_below(WORDS);
         unsigned count = random_below(WORDS - at + 1);
@@ -93,7 +101,7 @@ static TraceId pass_between(const Block *old, const Block *new, Addr removing_ca
 TEST(growth_and_shifts_are_moves_and_a_change_of_container_is_not)
 {
     heap_start();
-    EXPECT(store_shadow_init());
+    start_shadow();
     fates_init();
     moves_init();
     Block old = born(4 * WORD, STACK("grow@vector.h:5", "one"));
@@ -123,7 +131,8 @@ TEST(a_releaser_frees_many_sizes_from_many_lines)
 
         releasers_note(context_call(wrapped)->key.return_address, &any);
         releasers_note(context_call(plain)->key.return_address, &array);
-        EXPECT_EQUAL(releasers_pass(wrapped), i < 3 ? wrapped : context_by_id(wrapped)->parent);
+        EXPECT_TEXT(view_text(view_whole(releasers_pass(wrapped), 0)),
+                    i < 3 ? "xfree < destroy < main" : "destroy < main");
         EXPECT_EQUAL(releasers_pass(plain), plain);
     }
 }

@@ -136,7 +136,7 @@ static void send_pointers(GraphSink *sink, Addr start, size_t bytes, Addr tag, b
         if (target != NO_NODE && !(is_root && overlaps_a_block(at))) {
             size_t inside = value - block_number(target)->start;
 
-            sink->pointer(sink, &(Pointer){target, !inside, at, inside, NULL});
+            sink->pointer(sink, &(Pointer){target, !inside, at, .inside = inside});
         }
     }
 }

@@ -55,7 +55,8 @@ static void add_random_pointers(Sketch *sketch, NodeId from, unsigned most)
         node->pointers[node->count++] = (Pointer){
             target, !inside || block->origin.is_collectable || one_in(4),
             is_root && node->root.kind == ROOT_REGISTERS ? 0 : at, inside,
-            is_root && one_in(4) ? text_intern(one_in(2) ? "whole" : "whole.part") : NULL};
+            .variable =
+                is_root && one_in(4) ? text_intern(one_in(2) ? "whole" : "whole.part") : NULL};
     }
 }
 
@@ -115,8 +116,9 @@ Sketch sketch_of(const char *text)
         for (; *rest; node->count++) {
             bool is_firm = *rest == '>';
 
-            node->pointers[node->count] = (Pointer){strtoul(rest + 1, &rest, 10), is_firm,
-                                                    start + 8 * node->count, is_firm ? 0 : 4, NULL};
+            node->pointers[node->count] =
+                (Pointer){strtoul(rest + 1, &rest, 10), is_firm, start + 8 * node->count,
+                          .inside = is_firm ? 0 : 4};
         }
     }
     return sketch;
