@@ -72,7 +72,9 @@ static ContextId context_to_charge(Resource resource, ContextId context)
         users = context_by_id(users)->parent;
     if (context_is_root(users))
         return context;
-    if (!resource_names[resource].has_bytes || !context_is_in_loader(context))
+    /* On x86 every system call is made from within the loader, so the call before it tells. */
+    if (!resource_names[resource].has_bytes || context == users ||
+        !context_is_in_loader(context_by_id(context)->parent))
         return without_callee(users);
     while (context_by_id(context)->parent != users)
         context = context_by_id(context)->parent;
