@@ -55,8 +55,14 @@ def test_python_with_a_growing_dict():
     command = ["/usr/bin/python3", target.PROGRAMS / "python_cache.py"]
     opening = verdict.opening(target.valgrind(*command).stderr)
 
-    assert re.search(r"dict.*-> Record", opening)
+    assert "-> Python dict -> Python Record" in opening
     assert verdict.is_healthy(target.valgrind(*command, "healthy").stderr)
+
+
+def wake():
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.setblocking(False)
+        connection.connect_ex("socket")
 
 
 @contextmanager
@@ -71,8 +77,9 @@ def server(*command, **options):
                 connection.settimeout(target.TIMEOUT)
                 vgdb = [target.VALGRIND_BIN / "vgdb", prefix, f"--pid={process.pid}"]
                 yield connection.makefile("rwb"), lambda line: target.run(*vgdb, line).stdout
+            # nginx misses a signal that comes just before it sleeps.
             process.terminate()
-            process.wait(target.TIMEOUT)
+            live.wait_until(lambda: wake() or process.poll() is not None)
         finally:
             process.kill()
 
@@ -123,4 +130,4 @@ def test_nginx(header):
             assert verdict.is_healthy(text)
         else:
             assert f"{20000 * len(address):,} B in 20,000 blocks" in verdict.findings(text)[0]
-    assert header == "X-Other" or "Held by" in answer
+            assert "Held by a pool alone" in verdict.findings(text)[0]

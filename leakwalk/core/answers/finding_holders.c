@@ -7,6 +7,7 @@
 #include "core/blame/ranking.h"
 #include "core/graph/chains.h"
 #include "core/graph/clue_tally.h"
+#include "core/model/pools.h"
 
 /* Some of the blocks, evenly spread. One in a list or a tree is replaced by the highest like it,
  * which has the same holders and spares folding the rest. */
@@ -46,19 +47,29 @@ static const char *link_name(const ChainLink *link)
                               frame->file ? label_frame(frame) : label_function(frame));
 }
 
+static const ChainLink *link_at(const Chain *chain, size_t index)
+{
+    return index < array_size(chain->links) ? array_at(chain->links, index) : &chain->held;
+}
+
+/* Where several links have types, those without are mostly their containers' insides. */
 static Array *holders_in(const Chain *chain)
 {
     Array *holders = NEW_ARRAY(const char *);
+    size_t count = array_size(chain->links);
+    unsigned typed = 0;
 
-    array_add(holders, &(const char *){chain_root_label(&chain->root)});
-    for (size_t i = 0; i < array_size(chain->links); i++) {
-        const ChainLink *link = ARRAY_AT(ChainLink, chain->links, i);
+    array_add(holders,
+              &(const char *){chain->has_root ? chain_root_label(&chain->root)
+                                              : text_intern("a pool alone: no root reaches them")});
+    for (size_t i = 0; i <= count; i++)
+        typed += !link_at(chain, i)->is_aside && type_of(link_at(chain, i));
+    for (size_t i = 0; chain->has_root && i <= count; i++) {
+        const ChainLink *link = link_at(chain, i);
 
-        if (!link->is_aside)
+        if (!link->is_aside && (type_of(link) || (typed < 2 && i < count)))
             array_add(holders, &(const char *){link_name(link)});
     }
-    if (type_of(&chain->held))
-        array_add(holders, &(const char *){type_of(&chain->held)});
     return holders;
 }
 
@@ -71,7 +82,8 @@ static void add_holders(Finding *finding, ChainFinder *finder, const Array *bloc
     Share rest = chains_find(chains, finder, chosen, (ChainStyle){.most_chains = 1});
     const Chain *chain = array_last(chains);
 
-    if (chain && chain->has_root && chain->held.bytes >= (ULong)rest.bytes / 2) {
+    if (chain && (chain->has_root || (chain->kind == LEAK_GARBAGE && pools_are_in_use)) &&
+        chain->held.bytes >= (ULong)rest.bytes / 2) {
         finding->stored_in = clues_stored_in(chain->held.stores);
         finding->holders = holders_in(chain);
     }

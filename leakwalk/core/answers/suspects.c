@@ -141,18 +141,28 @@ static bool is_pile(const Search *search, const Rank *rank, const Rise *rise)
         return false;
     if (rise->has_levelled_off || (rank->blocks < limits[resource].items && !came_in_steps))
         return false;
-    if (search->measure == MEASURE_PEAK &&
-        (!came_in_steps || !rise->was_near_size || rise->was_freed_soon))
-        return false;
+    return search->measure != MEASURE_PEAK ||
+           (came_in_steps && rise->was_near_size && !rise->was_freed_soon);
+}
+
+/* `all_piles` is their bytes together: one object of the user's is often blocks of several lines.
+ */
+static bool is_large_share(const Search *search, const Rise *pile, Long all_piles)
+{
     Long total = usage_total(search->profile->measures[search->measure]).bytes;
-    return resource != RESOURCE_HEAP || rank->bytes >= total / 5 ||
-           (rank->bytes >= 4 * MIB && (rank->bytes >= total / 10 || came_in_steps));
+    bool is_large = pile->size >= 4 * MIB;
+
+    return measure_resource(search->measure) != RESOURCE_HEAP || pile->size >= total / 5 ||
+           (pile->size >= total / 10 && (is_large || all_piles >= total / 2)) ||
+           (is_large && pile->steps >= LEAST_STEPS);
 }
 
 static void find_piles(const Search *search)
 {
     Resource resource = measure_resource(search->measure);
     Rise rises[LINES_EXAMINED];
+    bool are_piles[LINES_EXAMINED];
+    Long all_piles = 0;
     unsigned count = 0;
 
     for (; count < MIN(array_size(search->ranks), LINES_EXAMINED); count++) {
@@ -163,10 +173,17 @@ static void find_piles(const Search *search)
         rises[count] = (Rise){.line = rank->label, .size = rank->bytes};
     }
     rises_measure(rises, count, search->profile, resource);
+    for (unsigned i = 0; i < count; i++) {
+        const Rank *rank = ARRAY_AT(Rank, search->ranks, i);
+
+        are_piles[i] =
+            is_pile(search, rank, &rises[i]) && !is_mostly_lost(search->lost_ranks, rank);
+        all_piles += are_piles[i] ? rank->bytes : 0;
+    }
     for (unsigned i = 0, found = 0; i < count && found < MOST_OF_A_KIND; i++) {
         const Rank *rank = ARRAY_AT(Rank, search->ranks, i);
 
-        if (!is_pile(search, rank, &rises[i]) || is_mostly_lost(search->lost_ranks, rank))
+        if (!are_piles[i] || !is_large_share(search, &rises[i], all_piles))
             continue;
         found++;
         if (!finding_of(search->findings, resource, rank->label))

@@ -8,15 +8,14 @@
 #include "valgrind/options/options.h"
 #include "valgrind/walks/walk.h"
 
-static void list_types(const Graph *graph, void *moment)
+static void list_types(const Graph *graph, void *out)
 {
     enum { TYPES_SHOWN = 5 };
 
-    print(platform_log(), "Its objects %s, by type:\n", (const HChar *)moment);
-    types_print(platform_log(), graph, TYPES_SHOWN);
+    types_print(out, graph, TYPES_SHOWN);
 }
 
-void interpreter_describe_heap(const HChar *moment)
+void interpreter_describe_heap(Output *out, const HChar *moment)
 {
     if (VG_(clo_verbosity) == 0 || VG_(clo_xml) || !interpreter_is_present())
         return;
@@ -26,8 +25,11 @@ void interpreter_describe_heap(const HChar *moment)
     array_delete(live);
     if (!name)
         return;
-    VG_(umsg)("\nThe lines that allocate are %s's own, and not those of the script that it runs.\n",
-              name);
-    if (python_is_present && options.leak_check != LEAK_CHECK_NO)
-        walk_heap(walk_log(), walk_options_for_blocks(), list_types, (void *)moment);
+    print(out,
+          "\nThe lines that allocate are %s's own, and not those of the script that it runs.\n",
+          name);
+    if (python_is_present && options.leak_check != LEAK_CHECK_NO) {
+        print(out, "Its objects %s, by type:\n", moment);
+        walk_heap(walk_log(), walk_options_for_blocks(), list_types, out);
+    }
 }

@@ -26,6 +26,7 @@ static struct {
     ULong next_size;
     ULong walked_size; /* At the latest walk for --why-at. */
     Buffer peak_report;
+    Buffer interpreter_report; /* It waits for the summary, which comes first. */
     Bool has_ended;
     ULong teardown_size; /* The heap's, if it was a teardown that ended the walks. */
     void (*summarise)(const Graph *graph); /* NULL once it has. */
@@ -126,7 +127,9 @@ static void end_walks(const HChar *moment)
         return;
     heap_pause();
     walks.has_ended = True;
-    interpreter_describe_heap(moment);
+    buffer_destroy(&walks.interpreter_report);
+    walks.interpreter_report = buffer_start();
+    interpreter_describe_heap(&walks.interpreter_report.out, moment);
     idle_walks_at_end();
     if (options.why_at_peak) {
         if (heap_ledger.live.heap > walks.walked_size || !walks.peak_report.bytes)
@@ -163,6 +166,14 @@ static Bool has_cxx_library(void)
     return False;
 }
 
+static Bool is_entry_to_exit(Addr code_address)
+{
+    Function function = function_at(code_address);
+
+    return function.name && function.entry == code_address &&
+           (!VG_(strcmp)(function.name, "exit") || !VG_(strcasecmp)(function.name, "fpc_do_exit"));
+}
+
 static void on_exit_call(void)
 {
     thread_roots_note_exit_call(VG_(get_running_tid)());
@@ -173,11 +184,7 @@ static void on_exit_call(void)
 
 IRSB *walks_instrument(Addr code_address, IRSB *original)
 {
-    Function function = function_at(code_address);
-
-    if (!function.name || function.entry != code_address)
-        return original;
-    if (VG_(strcmp)(function.name, "exit") && VG_(strcasecmp)(function.name, "fpc_do_exit"))
+    if (!is_entry_to_exit(code_address))
         return original;
     IRSB *out = ir_copy_start(original);
     IR_CALL(out, NULL, on_exit_call, NULL);
@@ -196,13 +203,22 @@ static LeakCheck last_check(void)
                                          VG_(clo_verbosity) > 0 && !VG_(clo_xml)};
 }
 
+static void summarise_once(const Graph *graph)
+{
+    if (!walks.summarise)
+        return;
+    walks.summarise(graph);
+    walks.summarise = NULL;
+    if (array_size(walks.interpreter_report.bytes))
+        VG_(umsg)("%s\n", buffer_text(&walks.interpreter_report));
+}
+
 static void use_last_graph(const Graph *graph, void *data)
 {
     const LeakCheck *check = data;
 
     profile_walks_add_last_graph(graph);
-    walks.summarise(graph);
-    walks.summarise = NULL;
+    summarise_once(graph);
     if (!check->is_full && !check->prints_summary)
         return;
     leak_check(platform_log(), &loss_book, graph, *check);
@@ -225,7 +241,6 @@ void walks_check_leaks(void (*summarise)(const Graph *graph))
     walks.summarise = summarise;
     if (check.is_full || check.prints_summary || profile_walks_want_last_graph())
         walk_heap(walk_log(), scan, use_last_graph, &check);
-    if (walks.summarise)
-        summarise(NULL);
+    summarise_once(NULL);
     profile_walks_write_last();
 }

@@ -10,7 +10,7 @@ void walks_init(void);
 ULong walks_next_size(void);
 void walks_note_growth(void);
 
-/* Adds a helper call if the superblock starts exit, or what an interpreter does before that. */
+/* Adds a helper call if the superblock starts exit. */
 IRSB *walks_instrument(Addr code_address, IRSB *original);
 
 /* As the program ends, if it has not called exit: on a fatal signal, or by _exit. */
