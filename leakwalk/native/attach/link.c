@@ -55,6 +55,12 @@ static LinkState record(void)
 
 static void *run(void *unused)
 {
+    sigset_t blocked;
+
+    /* The inherited mask keeps the program's signals away. To set it again unblocks libc's own,
+     * without which the program's setuid would wait for this thread for ever. */
+    pthread_sigmask(SIG_SETMASK, NULL, &blocked);
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     pthread_setname_np(pthread_self(), "leakwalk");
 
     LinkState ending = record();
@@ -64,7 +70,6 @@ static void *run(void *unused)
     return unused;
 }
 
-/* The new thread inherits a mask that blocks the program's signals, from the command. */
 int leakwalk_attach_begin(const char *given, int command)
 {
     Link *link = &leakwalk_attach_link;

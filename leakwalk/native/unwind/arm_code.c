@@ -27,6 +27,11 @@ static uint32_t rotate_right(uint32_t value, unsigned by)
     return value >> by | value << (-by & 31);
 }
 
+static bool thumb_starts_wide(uint32_t halfword)
+{
+    return halfword >= 0xe800;
+}
+
 static Instruction make(ArmOperation operation, uint32_t number)
 {
     return (Instruction){.operation = operation, .condition = ARM_ALWAYS, .number = number};
@@ -168,12 +173,11 @@ static Instruction thumb_branch(uint32_t word, uint32_t pc)
     uint32_t sign = bit(word, 26), j1 = bit(word, 13), j2 = bit(word, 11);
     uint32_t low = bits(word, 10, 0) << 1;
 
-    if (bit(word, 14))
-        return make(ARM_CALL, 0);
-    if (bit(word, 12)) {
+    if (bit(word, 14) || bit(word, 12)) {
         uint32_t high = sign << 12 | (j1 == sign) << 11 | (j2 == sign) << 10 | bits(word, 25, 16);
 
-        return make(ARM_BRANCH, pc + 4 + with_sign(high << 12 | low, 25));
+        return make(bit(word, 14) ? ARM_CALL : ARM_BRANCH,
+                    (bit(word, 12) ? pc : pc & ~3U) + 4 + with_sign(high << 12 | low, 25));
     }
     if (bits(word, 25, 22) >= ARM_ALWAYS)
         return bits(word, 26, 20) == 0x7f ? make(ARM_STOP, 0) : other();
@@ -340,8 +344,8 @@ static Instruction arm_unconditioned(uint32_t word, uint32_t here)
     case 4:
         return transfer_many(word);
     case 5:
-        return bit(word, 24) ? make(ARM_CALL, 0)
-                             : make(ARM_BRANCH, here + with_sign(bits(word, 23, 0) << 2, 26));
+        return make(bit(word, 24) ? ARM_CALL : ARM_BRANCH,
+                    here + with_sign(bits(word, 23, 0) << 2, 26));
     case 6:
         return transfer_floats(word, here);
     default:
@@ -370,11 +374,25 @@ ArmInstruction arm_decode(const ArmCode *code, uint32_t pc)
     return with_size(4, only_if(first >> 28, arm_unconditioned(first, pc + 8)));
 }
 
+/* The halves before it that look like first ones pair off, unless it is a second. Those from 0xff00
+ * are more often the end of a negative literal. */
+bool arm_starts_instruction(const ArmCode *code, uint32_t pc)
+{
+    for (uint32_t back = 2; pc & 1; back += 2) {
+        uint32_t half = arm_read(code, pc - 1 - back, 2);
+
+        if (!thumb_starts_wide(half) || half >= 0xff00)
+            return back % 4 == 2;
+    }
+    return true;
+}
+
 static bool uses_word(const ArmCode *code, uint32_t pc, uint32_t word)
 {
     Instruction user = arm_decode(code, pc);
 
-    return user.operation == ARM_LITERAL && (uint32_t)user.number == word;
+    return user.operation == ARM_LITERAL && (uint32_t)user.number == word &&
+           arm_starts_instruction(code, pc);
 }
 
 /* Most of a search's time is spent here, so only likely instructions are decoded. */
@@ -397,6 +415,30 @@ bool arm_is_literal(const ArmCode *code, uint32_t pc)
             return true;
         if (pc & 1 && is_near && bits(both, 23, 16) == narrow_distance &&
             uses_word(code, at + 3, word))
+            return true;
+    }
+    return false;
+}
+
+bool arm_has_callee_between(const ArmCode *code, uint32_t low, uint32_t high)
+{
+    enum { REACH = 64 * 1024 };
+    uint32_t from = low - code->start, end = MIN(high - code->start + REACH, code->size);
+    bool is_thumb = low & 1;
+
+    for (uint32_t at = from - MIN(from & ~1U, REACH); at + 3 < end; at += is_thumb ? 2 : 4) {
+        uint32_t pc = code->start + at, half = code->bytes[at] << 8 | code->bytes[at - is_thumb];
+        /* The first half of Thumb's bl gives its target to within a page. */
+        uint32_t page = pc + 4 + with_sign(bits(half, 10, 0) << 12, 23);
+
+        if (is_thumb ? half >> 11 != 0x1e || page + 4096 - low > high + 4096 - low
+                     : code->bytes[at + 3] != 0xeb)
+            continue;
+
+        Instruction call = arm_decode(code, pc);
+
+        if (call.operation == ARM_CALL && (uint32_t)call.number - low - 1 < high - low - 1 &&
+            arm_starts_instruction(code, pc))
             return true;
     }
     return false;

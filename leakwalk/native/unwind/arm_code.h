@@ -23,8 +23,8 @@ typedef enum {
     ARM_LITERAL, /* There is data at the address `number`. */
     ARM_COMPARE, /* A register, with `number`. */
     ARM_IT,      /* `number` holds the conditions of the next four. */
-    ARM_CALL,
-    ARM_BRANCH,       /* To the address `number`. */
+    ARM_CALL,    /* To the address `number`, or 0 if that is not known. */
+    ARM_BRANCH,  /* To the address `number`. */
     ARM_MAYBE_BRANCH, /* Likewise, by a register's value. */
     ARM_JUMP,         /* To the address in `from`, or to a computed one if that is ARM_PC. */
     ARM_TABLE,        /* By the table that follows, whose entries have `number` bytes. */
@@ -48,12 +48,13 @@ static inline uint32_t arm_read(const ArmCode *code, uint32_t address, unsigned 
     return value;
 }
 
-static inline bool thumb_starts_wide(uint32_t halfword)
-{
-    return halfword >= 0xe800;
-}
-
 ArmInstruction arm_decode(const ArmCode *code, uint32_t pc);
+
+/* In Thumb, the second half of a wide instruction can look like any other. */
+bool arm_starts_instruction(const ArmCode *code, uint32_t pc);
+
+/* Whether a call nearby goes to a place between the two, where a function must then start. */
+bool arm_has_callee_between(const ArmCode *code, uint32_t low, uint32_t high);
 
 /* Whether an instruction nearby uses the word at `pc` as data. */
 bool arm_is_literal(const ArmCode *code, uint32_t pc);

@@ -365,17 +365,9 @@ static bool read_to_return(ArmSearch *search, uint32_t pc, bool is_interrupted, 
     return place_slots(&path, path.values[ARM_SP], frame);
 }
 
-/* In Thumb, the second half of a wide instruction can look like any other. Counting the halves
- * before it that look like first ones tells them apart, unless those are data. */
-static bool starts_instruction(const ArmCode *code, uint32_t pc)
+static bool is_instruction(const ArmCode *code, uint32_t pc)
 {
-    unsigned wide = 0;
-
-    while (pc & 1 && wide < 64 && thumb_starts_wide(arm_read(code, pc - 3 - 2 * wide, 2)))
-        wide++;
-    return !arm_is_literal(code, pc) &&
-           (wide % 2 == 0 || (pc % 4 == 1 && arm_is_literal(code, pc - 4)) ||
-            pc - 1 - 2 * wide <= code->start);
+    return arm_starts_instruction(code, pc) && !arm_is_literal(code, pc);
 }
 
 /* A function that takes the address of arguments in r0 to r3 stores them before it pushes lr. */
@@ -391,7 +383,7 @@ static int32_t bytes_before_push(const ArmCode *code, uint32_t push)
 
         if ((push - back) % 4 == 2 || !(is_room || is_push || is_end))
             continue;
-        if (starts_instruction(code, push - back))
+        if (is_instruction(code, push - back))
             return is_end ? 0 : -(is_room ? early.number : early.change);
     }
     return 0;
@@ -424,9 +416,11 @@ static bool read_from_prologue(ArmSearch *search, uint32_t pc, bool leads_to_dis
         uint32_t push = pc - back;
         ArmInstruction first = arm_decode(code, push);
 
-        if (!pushes_link(&first) || first.condition != ARM_ALWAYS ||
-            !starts_instruction(code, push))
+        if (!pushes_link(&first) || first.condition != ARM_ALWAYS || !is_instruction(code, push))
             continue;
+        /* clang pushes nothing in a function that cannot return, so one may start in between. */
+        if (arm_has_callee_between(code, push, pc))
+            return false;
 
         Path path = {.pc = push, .values[ARM_SP] = {ARM_SP}, .assumed = ARM_ALWAYS};
 
