@@ -40,6 +40,17 @@ static void set_state(LinkState state)
     __atomic_store_n(&leakwalk_attach_link.state, state, __ATOMIC_RELEASE);
 }
 
+/* A child has no thread of ours, and its wrappers only forward. It can be attached to in turn. */
+static void become_idle(void)
+{
+    set_state(LINK_IDLE);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, become_idle);
+}
+
 /* The wrappers are all in place for as long as it records, so that no free is missed. */
 static LinkState record(void)
 {
@@ -55,6 +66,7 @@ static LinkState record(void)
 
 static void *run(void *unused)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     sigset_t blocked;
 
     /* The inherited mask keeps the program's signals away. To set it again unblocks libc's own,
@@ -62,6 +74,7 @@ static void *run(void *unused)
     pthread_sigmask(SIG_SETMASK, NULL, &blocked);
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     pthread_setname_np(pthread_self(), "leakwalk");
+    pthread_once(&once, watch_forks);
 
     LinkState ending = record();
 
@@ -85,7 +98,7 @@ int leakwalk_attach_begin(const char *given, int command)
     int error = pthread_create(&thread, NULL, run, NULL);
 
     if (error)
-        set_state(LINK_IDLE);
+        become_idle();
     else
         pthread_detach(thread);
     return error;

@@ -69,7 +69,10 @@ static int watch(pid_t pid, const sigset_t *endings)
         }
         process_write(at + offsetof(Link, should_stop), &(int){true}, sizeof(int));
     }
-    fprintf(stderr, "leakwalk: process %d has ended, or started another program\n", pid);
+    fprintf(stderr,
+            "leakwalk: process %d has ended, or started another program. "
+            "It wrote the files first, unless a signal killed it.\n",
+            pid);
     return 0;
 }
 
