@@ -1,0 +1,33 @@
+"""A bare ARM machine with Debian's kernel, under qemu-system."""
+
+import shutil
+from pathlib import Path
+
+from . import target
+
+SYSTEM = target.SOURCE / "build" / target.NAME.replace("arm", "board")
+MACHINES = {"arm": "qemu-system-arm", "arm64": "qemu-system-aarch64 -cpu max,pauth-impdef=on"}
+
+
+def make_root(init: str) -> Path:
+    """In ./root. Gives its folder /work, which holds the board's archive."""
+    setup = f"source {target.SOURCE}/tests/setup.sh; lock_build; prepare_board {target.NAME}"
+    target.run("bash", "-ec", setup, timeout=900)
+    work = Path(shutil.copytree(SYSTEM, "root", symlinks=True), "work")
+    work.mkdir()
+    archive = target.run("make", "-s", "-C", target.BUILD, "board-archive").stdout.split()[-1]
+    shutil.copy(target.BUILD / archive, work / "leakwalk.tar.gz")
+    shutil.copy(target.PROGRAMS / init, "root/init")
+    return work
+
+
+def boot() -> None:
+    """Unpacks the files that its init script prints into the current folder."""
+    target.run("sh", "-c", "cd root && find . | cpio -o -H newc >../root.cpio")
+    kernel = max(Path(f"{SYSTEM}-kernel/boot").glob("vmlinuz-*"))
+    machine = f"{MACHINES[target.NAME]} -M virt -m 1024 -nographic -nic none -no-reboot"
+    files = ["-initrd", "root.cpio", "-kernel", str(kernel)]
+    console = target.run(*machine.split(), *files, "-append", "quiet panic=1", timeout=900).stdout
+    assert "\nFILES\n" in console, console
+    Path("out.tar.gz").write_bytes(bytes.fromhex(console.split("\nFILES\n")[1].split("END")[0]))
+    target.run("tar", "xf", "out.tar.gz")
