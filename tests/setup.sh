@@ -62,13 +62,22 @@ prepare_version() {
     build_in "$1" --disable-report --disable-native "--with-valgrind=$prefix"
 }
 
-# An armhf system in build/board, with no debug packages, and its kernel in build/board-kernel.
+# A system with no debug packages in build/board, or for arm64 board64, and its kernel beside it.
 prepare_board() {
-    local kernel=$build_root/board-kernel
+    local board=$build_root/${1/arm/board} architecture=${debian_architecture[$1]}
+    local -A images=([arm]=linux-image-armmp [arm64]=linux-image-cloud-arm64)
     need_packages qemu-system-arm cpio
-    unpack_packages "$build_root/board" armhf busybox libc6 libgcc-s1
-    unpack_packages "$kernel" armhf linux-image-armmp
-    compgen -G "$kernel/boot/vmlinuz-*" >/dev/null ||
-        unpack_packages "$kernel" armhf "$(private_apt apt-cache "$kernel" armhf depends \
-            linux-image-armmp | sed -n 's/^ *Depends: //p')"
+    unpack_packages "$board" "$architecture" busybox libc6 libgcc-s1
+    unpack_packages "$board-kernel" "$architecture" "${images[$1]}"
+    compgen -G "$board-kernel/boot/vmlinuz-*" >/dev/null ||
+        unpack_packages "$board-kernel" "$architecture" "$(private_apt apt-cache "$board-kernel" \
+            "$architecture" depends "${images[$1]}" | sed -n 's/^ *Depends: //p')"
+}
+
+# Debian's stripped programs for a target, in build/programs-TARGET.
+prepare_programs() {
+    unpack_packages "$build_root/programs-$1" "${debian_architecture[$1]}" bash busybox coreutils \
+        jq libjq1 libonig5 lua5.4 ninja-build perl-base libcrypt1 python3.11-minimal \
+        libpython3.11-minimal libexpat1 sqlite3 libsqlite3-0 libreadline8 libtinfo6 zlib1g \
+        libselinux1 libpcre2-8-0
 }

@@ -10,6 +10,7 @@ from typing import Callable
 from harness import target
 
 from . import jobs
+from .attaching import pause
 from .graphs import graph_file, walk
 from .jobs import leakwalk, synthetic
 from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
@@ -148,6 +149,7 @@ def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
+        "pause": pause,
         "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
         "planted": lambda _: planted(arguments.job, arguments.plant, arguments.misses),
         "native": lambda runs: native(runs, arguments.job),

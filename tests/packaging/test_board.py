@@ -5,44 +5,27 @@ from pathlib import Path
 
 import pytest
 
-from harness import massif, report, target
+from harness import board, massif, report, target
 from harness.target import build
 
 pytestmark = [pytest.mark.targets("arm"), pytest.mark.long]
-BUILDS = target.SOURCE / "build"
 
 
 def make_root():
-    target.run("bash", "-ec", f"source {target.SOURCE}/tests/setup.sh; prepare_board", timeout=900)
-    work = Path(shutil.copytree(BUILDS / "board", "root", symlinks=True), "work")
-    (work / "memcheck").mkdir(parents=True)
+    work = board.make_root("board_init.sh")
+    (work / "memcheck").mkdir()
     for pattern in ("*memcheck*", "vgpreload_core*", "default.supp"):
         for path in (target.BUILD / "lib").glob(pattern):
             shutil.copy(path, work / "memcheck")
-    archive = target.run("make", "-s", "-C", target.BUILD, "board-archive").stdout.split()[-1]
-    shutil.copy(target.BUILD / archive, work / "leakwalk.tar.gz")
-    shutil.copy(target.PROGRAMS / "board_init.sh", "root/init")
     Path("workstation").mkdir()
     shutil.copy(report.take_to_board(build("wrappers.c", output="workstation/wrappers")), work)
     build("service.c", output=str(work / "service"))
-    target.run("sh", "-c", "cd root && find . | cpio -o -H newc >../root.cpio")
-
-
-def boot():
-    kernel = max((BUILDS / "board-kernel" / "boot").glob("vmlinuz-*"))
-    machine = "qemu-system-arm -M virt -m 1024 -nographic -nic none -no-reboot -initrd root.cpio"
-    console = target.run(
-        *machine.split(), "-kernel", kernel, "-append", "quiet panic=1", timeout=900
-    ).stdout
-    assert "\nFILES\n" in console, console
-    Path("out.tar.gz").write_bytes(bytes.fromhex(console.split("\nFILES\n")[1].split("END")[0]))
-    target.run("tar", "xf", "out.tar.gz")
 
 
 def test_the_launcher_traced_children_and_vgdb_work_on_a_bare_board():
     make_root()
 
-    boot()
+    board.boot()
 
     assert "Fatal error at startup" in Path("memcheck.log").read_text()
 

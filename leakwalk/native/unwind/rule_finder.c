@@ -7,8 +7,13 @@
 #include "native/unwind/object_rules.h"
 #include "native/unwind/signal_returns.h"
 
-/* The code at an entry point makes its calls within so many bytes. */
-enum { ENTRY_BYTES = 128 };
+/* The code at an entry point makes its calls within so many bytes. It has no frame, and may have no
+ * table. Reading ARM's code there could lead into another function, so that is not tried. */
+#ifdef __arm__
+enum { ENTRY_BYTES = 64, ASKS_AT_ENTRY = false };
+#else
+enum { ENTRY_BYTES = 128, ASKS_AT_ENTRY = true };
+#endif
 
 static Addr entries[2]; /* The program's and the loader's. */
 static Addr coroutine_return;
@@ -42,15 +47,14 @@ Rule rule_at_return(Readable *known, Addr address)
     if (!machine_follows_call(known, address))
         return rule_of_kind(RULE_NO_CALL);
 
-    Rule rule = object_rule(address, false);
+    bool is_at_entry = address - entries[0] < ENTRY_BYTES || address - entries[1] < ENTRY_BYTES;
+    Rule rule = rule_of_kind(RULE_UNKNOWN);
 
-    if (rule.kind != RULE_UNKNOWN && (rule.kind == RULE_FIRST || rule.return_at))
+    if (!is_at_entry || ASKS_AT_ENTRY)
+        rule = object_rule(address, false);
+    if (rule.kind == RULE_FIRST || rule.return_at)
         return rule;
-    for (unsigned i = 0; i < COUNT_OF(entries); i++) {
-        if (address - entries[i] < ENTRY_BYTES)
-            return rule_of_kind(RULE_FIRST);
-    }
-    return rule_of_kind(RULE_UNKNOWN);
+    return rule_of_kind(is_at_entry ? RULE_FIRST : RULE_UNKNOWN);
 }
 
 Rule rule_at_interruption(const Interrupted *place)
