@@ -47,6 +47,6 @@ __attribute__((constructor)) static void start(void)
     void *frame;
 
     backtrace(&frame, 1); /* The first one loads the unwinder. */
-    log_file = fcntl(open(getenv("CALL_LOG"), O_WRONLY | O_APPEND), F_DUPFD, OUT_OF_THE_WAY);
+    log_file = fcntl(open(getenv("CALL_LOG") ?: "", O_WRONLY | O_APPEND), F_DUPFD, OUT_OF_THE_WAY);
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
 }

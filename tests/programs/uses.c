@@ -27,6 +27,7 @@ OPAQUE static char *write_to(char *block)
 
 OPAQUE static char *read_from(char *block)
 {
+    USE(block); /* Or the analyser objects to what malloc left there. */
     sum += *(volatile char *)block;
     return block;
 }
@@ -47,7 +48,7 @@ OPAQUE static void make_unused(void)
     written = write_to(malloc(103)); /* @unread-written */
     filled = malloc(104);            /* @unread-by-system */
     REQUIRE(read(open("/dev/zero", O_RDONLY), filled + 50, 9) == 9);
-    grown_unread = realloc(write_to(malloc(105)), 106); /* @unread-grown */
+    grown_unread = realloc(write_to(malloc(97)), 98);   /* @unread-grown */
     early = write_to(read_from(malloc(107)));           /* @idle-early */
     grown_early = realloc(read_from(malloc(108)), 900); /* @idle-moved */
     freed_late = read_from(malloc(109));                /* @idle-freed */

@@ -48,6 +48,7 @@ def section(text, heading):
     return re.search(rf"^{heading}: .*\n((?: .*\n)*)", text, re.M)[1]
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("family, level", BUILDS)
 def test_an_idle_cache_is_told_from_a_working_one(family, level, isa):
     log = record(target.build("idle_cache.c", level, *isa, family=family))
