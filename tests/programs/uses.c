@@ -27,8 +27,7 @@ OPAQUE static char *write_to(char *block)
 
 OPAQUE static char *read_from(char *block)
 {
-    USE(block); /* Or the analyser objects to what malloc left there. */
-    sum += *(volatile char *)block;
+    sum += *(volatile char *)block; // NOLINT(clang-analyzer-core.uninitialized.Assign)
     return block;
 }
 
