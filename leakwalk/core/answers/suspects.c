@@ -67,7 +67,8 @@ static void find_lost(Array *findings, const Profile *profile,
         const Rank *rank = ARRAY_AT(Rank, ranks, i);
         const Rank *head = rank_of(heads, rank->label);
 
-        if (((head && head->blocks >= LEAST_TIMES) || rank->bytes >= MIB) &&
+        if (((head && head->blocks >= LEAST_TIMES && rank->bytes >= 4 * KIB) ||
+             rank->bytes >= MIB) &&
             !(is_suppressed && is_suppressed(rank->largest.context))) {
             add_finding(findings, FINDING_LOST, MEASURE_LEAKED, rank);
             found++;

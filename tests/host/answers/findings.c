@@ -124,8 +124,9 @@ static const char *verdict_on_losing(Long times, Long bytes_through)
 TEST(a_loss_is_a_finding_if_it_recurs_or_is_large)
 {
     heap_start();
-    EXPECT_LIKE(verdict_on_losing(9, 1000), "No finding*1,009 B in 509 blocks.\n");
-    EXPECT_LIKE(verdict_on_losing(10, 1000), "Finding 1: 1,010 B in 510 blocks lost, from f1*");
+    EXPECT_LIKE(verdict_on_losing(9, 5000), "No finding*5,009 B in 509 blocks.\n");
+    EXPECT_LIKE(verdict_on_losing(10, 1000), "No finding*");
+    EXPECT_LIKE(verdict_on_losing(10, 5000), "Finding 1: 5,010 B in 510 blocks lost, from f1*");
     EXPECT_LIKE(verdict_on_losing(1, 1 << 20), "Finding 1: 1,048,577 B in 501 blocks lost*");
 }
 
