@@ -3,6 +3,7 @@
 Each file in tests/profiles is of measures.c, and was written by the first release of its format.
 """
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -15,13 +16,13 @@ from harness.target import build
 
 pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once, pytest.mark.quick]
 PROFILES = target.SOURCE / "tests" / "profiles"
-FORMAT_1 = PROFILES / "format-1.lw"
+FORMAT_1, FORMAT_2 = PROFILES / "format-1.lw", PROFILES / "format-2.lw"
 
 # Where the tags of measures.c were when each file was written.
 FIRST_LINES = dict(
     wrapper=22, cache=31, scratch=41, first=50, second=51, head=61, tail=63, inside=65
 )
-LINES = {FORMAT_1: FIRST_LINES, PROFILES / "format-2.lw": FIRST_LINES}
+LINES = dict.fromkeys([FORMAT_1, FORMAT_2, PROFILES / "format-3.lw"], FIRST_LINES)
 
 
 def at(function, tag):
@@ -61,6 +62,21 @@ def test_why():
     assert leaks.chain(answer, "600 B in 1 block") == ["inside (global)"]
     assert re.search(r"600 B .*possibly lost", answer)
     assert f"lost: 300 B from {at('xmalloc', 'wrapper')}" in leaks.chain(answer, "700 B in 2")[0]
+
+
+def test_the_questions_that_need_a_graph():
+    def ask(*words, **options):
+        return report.run(*words, FORMAT_2, **options).stdout
+
+    found = json.loads(ask("leaks", "--json", status=1))
+    block = re.search(r"500 B at (0x\w+)", ask("retainers"))[1]
+
+    assert [found["totals"][kind]["bytes"] for kind in ("definite", "indirect")] == [300, 400]
+    assert leaks.retained(ask("retainers"))["cache (global)"] == 5000
+    assert "cache (global)" in ask("who-points-at", block) and "cache" in ask("why", block)
+    assert leaks.chain(ask("why", "--types=no", "remember"), "5,000 B")[0] == "cache (global)"
+    assert "6,300 B" in ask("types")
+    assert json.loads(ask("heapsnapshot"))["snapshot"]["node_count"] > 13
 
 
 def test_diff():

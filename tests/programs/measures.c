@@ -65,15 +65,6 @@ OPAQUE static void lose(void)
     inside = &((char *)malloc(600))[40]; /* @inside */
 }
 
-/* Leaves no stale pointer on the stack, or in a register that a call may keep. */
-OPAQUE static void wipe(void)
-{
-    volatile char area[2000];
-
-    for (size_t i = 0; i < sizeof area; i++)
-        area[i] = 0;
-}
-
 int main(int count, char **arguments)
 {
     lose();
@@ -81,6 +72,6 @@ int main(int count, char **arguments)
     scratch();
     spike();
     remember(count > 1 ? strtol(arguments[1], NULL, 10) : 0);
-    wipe();
+    wipe_stack();
     return 0;
 }

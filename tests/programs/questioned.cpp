@@ -75,15 +75,6 @@ OPAQUE static void drop()
     }
 }
 
-/* Leaves no stale pointer on the stack. */
-OPAQUE static void wipe()
-{
-    volatile char area[4000];
-
-    for (auto &byte : area)
-        byte = 0;
-}
-
 /* It never sleeps for long, so that vgdb need not wake it. */
 OPAQUE static void serve()
 {
@@ -109,7 +100,7 @@ int main(int count, char **)
     lose();
     hold_inside();
     take_note();
-    wipe();
+    wipe_stack();
     setlinebuf(stdout);
     if (count == 1)
         serve();
