@@ -76,7 +76,7 @@ def test_suppressions_and_rules_apply():
 
 
 @pytest.mark.targets("amd64")
-def test_a_real_program_has_the_tools_totals():
+def test_a_real_program_has_as_many_blocks_as_under_the_tool():
     command = [
         "sqlite3",
         ":memory:",
@@ -99,7 +99,8 @@ def test_why_names_the_holder_with_any_allocator(allocator):
     result = recorder.run("--why=3", program, lines=not allocator)
     assert result.stdout == target.native(program).stdout
     assert "g_sessions" in result.stderr
-    assert "by g_sessions (global)" in report.run("retainers", "profile.lw").stdout
+    retained = leaks.retained(report.run("retainers", "profile.lw").stdout)
+    assert retained["g_registry (global)"] > 4000 * 512
 
 
 def test_threads_that_free_each_others_blocks_are_counted_exactly():

@@ -95,11 +95,13 @@ const char *file_name_fill(const char *pattern, VariableFinder find)
     Buffer name = buffer_start();
 
     for (const char *at = pattern; *at; at++) {
+        const char *end = variable_end(at);
+
         if (*at != '%') {
             buffer_add(&name, *at);
-        } else if (variable_end(at)) {
+        } else if (end) {
             print(&name.out, "%s", variable_value(at, find));
-            at = variable_end(at);
+            at = end;
         } else if (*++at == 'n') {
             print(&name.out, "%u", ++uses);
         } else {

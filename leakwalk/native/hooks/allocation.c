@@ -87,8 +87,8 @@ EXPORTED void *calloc(size_t count, size_t size)
 }
 
 #define FORWARD(name, size, ...)                                                                   \
-    (NEXT(name) && enter_for(size) ? leave_with(next.name(__VA_ARGS__), size, 0, #name)            \
-                                   : next.name(__VA_ARGS__))
+    (next_ensure(), enter_for(size) ? leave_with(next.name(__VA_ARGS__), size, 0, #name)           \
+                                    : next.name(__VA_ARGS__))
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
@@ -115,7 +115,8 @@ EXPORTED void *pvalloc(size_t size)
 
 EXPORTED int posix_memalign(void **memory, size_t alignment, size_t size)
 {
-    if (!NEXT(posix_memalign) || !enter_for(size))
+    next_ensure();
+    if (!enter_for(size))
         return next.posix_memalign(memory, alignment, size);
 
     int error = next.posix_memalign(memory, alignment, size);
@@ -187,7 +188,8 @@ EXPORTED void *realloc(void *old, size_t size)
     }
     if (!old)
         return FORWARD(realloc, size, NULL, size);
-    if (!NEXT(realloc) || !call_is_recorded())
+    next_ensure();
+    if (!call_is_recorded())
         return next.realloc(old, size);
 
     bool records_new = !sampling_passes_over(size);

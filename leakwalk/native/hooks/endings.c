@@ -117,8 +117,7 @@ static int after_exec(int result)
     return result;
 }
 
-#define EXEC(name, path, ...)                                                                      \
-    ((void)NEXT(name), before_exec(path), after_exec(next.name(__VA_ARGS__)))
+#define EXEC(name, path, ...) (next_ensure(), before_exec(path), after_exec(next.name(__VA_ARGS__)))
 
 EXPORTED int execve(const char *path, char *const arguments[], char *const environment[])
 {

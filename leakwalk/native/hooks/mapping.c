@@ -83,7 +83,8 @@ EXPORTED void *mremap(void *old, size_t old_length, size_t length, int flags, ..
 
     /* Under the lock, so that the old range is not noted as another thread's meanwhile. */
     ContextId context;
-    if (!NEXT(mremap) || is_allocators(CALLER) || !enter_locked(&context))
+    next_ensure();
+    if (is_allocators(CALLER) || !enter_locked(&context))
         return next.mremap(old, old_length, length, flags, wanted);
 
     const Mapping *mapping = mapping_at((Addr)old);

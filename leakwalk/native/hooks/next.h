@@ -33,7 +33,8 @@ void exit_at_once_in_c(int status) __asm__("_Exit");
 /* The allocator's come first, since dlsym may call them. */
 #define EACH_NEXT(X)                                                                               \
     X(free)                                                                                        \
-    X(calloc) X(realloc) X(malloc) X(mmap) X(mmap64) X(munmap) X(mremap) X(mprotect) X(memalign)   \
+    X(calloc)                                                                                      \
+    X(realloc) X(malloc) X(mmap) X(mmap64) X(munmap) X(mremap) X(mprotect) X(memalign)             \
         X(posix_memalign) X(aligned_alloc) X(valloc) X(pvalloc) X(malloc_usable_size)              \
             X(pthread_create) X(pthread_join) X(pthread_detach) X(pthread_tryjoin_np)              \
                 X(pthread_timedjoin_np) X(dlclose) X(exit) X(execve) X(execv) X(execvp) X(execvpe) \
@@ -64,6 +65,10 @@ void next_on_found(void);
 /* The first call of any wrapper finds them all. While that goes on, some are NULL. */
 void next_find(void);
 
-#define NEXT(name)                                                                                 \
-    (UNLIKELY(!__atomic_load_n(&next.is_complete, __ATOMIC_ACQUIRE)) ? next_find() : (void)0,      \
-     next.name)
+static inline void next_ensure(void)
+{
+    if (UNLIKELY(!__atomic_load_n(&next.is_complete, __ATOMIC_ACQUIRE)))
+        next_find();
+}
+
+#define NEXT(name) (next_ensure(), next.name)

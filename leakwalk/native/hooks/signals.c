@@ -87,7 +87,8 @@ void signals_give_back(void)
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    if (NEXT(sigaction) && write_signal && number == write_signal) {
+    next_ensure();
+    if (write_signal && number == write_signal) {
         struct sigaction before = programs_action;
 
         programs_action = action ? *action : before;

@@ -116,7 +116,6 @@ static bool start_recording(const char *all_options)
         next.free(next.malloc(1));
         unwind_init();
         next.register_atfork(before_fork, after_fork, after_fork_in_child, NULL);
-        on_exit(endings_after_handlers, NULL);
     }
     has_started_before = true;
     if (!threads_halt())
@@ -178,7 +177,7 @@ static void restore_environment(void)
         char *users = is_preload ? strchr(*entry, ' ') : NULL;
 
         if (users)
-            memmove(*entry + strlen(preload), users + 1, strlen(users));
+            memmove(*entry + strlen(preload), users + 1, strlen(users + 1) + 1);
         if (users || (!is_preload && !text_starts_with(*entry, OPTIONS_VARIABLE "=")))
             *kept++ = *entry;
     }
@@ -190,9 +189,10 @@ __attribute__((constructor)) static void start_in_new_program(void)
 {
     int error = errno;
 
+    on_exit(endings_after_handlers, NULL); /* Not from malloc, which atexit can be calling. */
     if (!getenv(OPTIONS_VARIABLE))
         return;
-    (void)NEXT(malloc);
+    next_ensure();
     enter();
     next_on_found();
     if (!options.traces_children)
@@ -213,7 +213,8 @@ EXPORTED int register_atfork(Hook prepare, Hook parent, Hook child, void *object
 
 int leakwalk_native_start(const char *all_options)
 {
-    if (!NEXT(malloc) || is_recording())
+    next_ensure();
+    if (is_recording())
         return 1;
     enter();
 

@@ -96,7 +96,8 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     static unsigned serial = 1;
     ContextId creator;
 
-    if (!NEXT(pthread_create) || !enter_locked(&creator))
+    next_ensure();
+    if (!enter_locked(&creator))
         return next.pthread_create(thread, attributes, routine, argument);
     pthread_once(&once, make_key);
     serial++;

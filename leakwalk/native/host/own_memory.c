@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -24,6 +25,7 @@ typedef struct {
 
 static Ranges by_owner[OF_PROGRAM];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ULong holders_signals;
 
 static unsigned edges_up_to(const Ranges *ranges, Addr address)
 {
@@ -103,14 +105,22 @@ ULong own_memory_resident(ULong *pages)
     return resident * page_bytes;
 }
 
+/* Signals wait meanwhile, since a handler may call mmap, or have the files written. */
 void own_memory_lock(void)
 {
+    ULong before;
+
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(ULong){~0ULL}, &before, sizeof before);
     pthread_mutex_lock(&lock);
+    holders_signals = before;
 }
 
 void own_memory_unlock(void)
 {
+    ULong before = holders_signals;
+
     pthread_mutex_unlock(&lock);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
 }
 
 /* By system call, since mmap is one of the functions that we stand in for. */

@@ -79,11 +79,12 @@ static const char *library_in(const char *folder, const char *kind, const char *
     return path;
 }
 
-/* The process's own standard error may be a file, or closed. */
+/* The process's own standard error may be a file, or closed, so it writes to ours. */
 static void attach(const char *folder, const char *all)
 {
     const char *command = text_format("%s/leakwalk-attach", folder);
 
+    fcntl(STDERR_FILENO, F_SETFL, fcntl(STDERR_FILENO, F_GETFL) | O_APPEND);
     if (!options.log_file)
         all = text_format("%s--command-log=/proc/%d/fd/2" OPTION_END, all, getpid());
     execl(command, command, text_format("%u", options.attached_process),

@@ -174,6 +174,8 @@ static void copy_by_tracer(void)
         clone(run_tracer, room->tracer_stack + TRACER_STACK_BYTES, CLONE_VM | CLONE_VFORK, NULL);
     if (tracer > 0)
         copy_finish(tracer, true);
+    else if (!thread_stacks.tree.top && !thread_starts.count)
+        seen_threads.count = 1; /* The others are an emulator's. */
     prctl(PR_SET_PTRACER, 0);
 }
 
