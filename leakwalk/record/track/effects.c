@@ -56,13 +56,16 @@ static size_t count_up_to(Addr address)
     return low;
 }
 
-static bool is_in_function(const SourceFrame *frame, Addr address)
+/* A line that steps a count can have other copies, and other stores for other cases. */
+static bool is_on_another_line(const SourceFrame *frame, Addr address)
 {
     const Array *frames = symbols_of_place(frame->object, address, false);
 
     for (size_t i = 0; i < array_size(frames); i++) {
-        if (ARRAY_AT(SourceFrame, frames, i)->function == frame->function)
-            return true;
+        const SourceFrame *other = ARRAY_AT(SourceFrame, frames, i);
+
+        if (other->function == frame->function)
+            return !frame->file || other->line != frame->line;
     }
     return false;
 }
@@ -79,7 +82,7 @@ static unsigned search(const SourceFrame *frame, size_t index, int direction)
         if (entry->address - frame->address + FURTHEST > 2 * FURTHEST ||
             (!frame->function && entry->effect == EFFECT_RETURN))
             break;
-        if (is_in_function(frame, entry->address))
+        if (is_on_another_line(frame, entry->address))
             found |= entry->effect;
     }
     return found;
@@ -88,7 +91,7 @@ static unsigned search(const SourceFrame *frame, size_t index, int direction)
 unsigned effects_around(const SourceFrame *frame)
 {
     tidy();
-    /* A frame's address is inside its instruction, which is a store or a call. */
+    /* A frame's address is inside its instruction, which is a store or a call if it is no jump. */
     size_t above = count_up_to(frame->address);
-    return search(frame, above, 1) | search(frame, above - 2, -1);
+    return search(frame, above, 1) | search(frame, above - 2 + frame->left_by_tail_call, -1);
 }

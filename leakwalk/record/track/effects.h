@@ -15,5 +15,5 @@ typedef enum {
 void effects_add(Addr instruction, Effect effect);
 
 /* The set of Effect that a frame's function has, with what it has inlined, apart from the frame's
- * own instruction. With no symbol, a function is taken to lie between two returns. */
+ * own instruction and line. With no symbol, a function is taken to lie between two returns. */
 unsigned effects_around(const SourceFrame *frame);

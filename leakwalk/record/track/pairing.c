@@ -224,6 +224,12 @@ static int weigh_by_experience(Pairing *pairing, const Move *rise, const Move *f
     return weight;
 }
 
+static bool is_creators(const Pairing *pairing, const Puzzle *puzzle, unsigned r)
+{
+    return came_with_block(pairing, move_at(puzzle->rises, r)->tally.context) ||
+           (r == 0 && counter_by_id(pairing->counter)->starts_at_zero);
+}
+
 static bool falls_next(const Puzzle *puzzle, const Move *rise, const Move *fall)
 {
     for (unsigned f = 0; f < array_size(puzzle->falls); f++) {
@@ -251,13 +257,13 @@ static void weigh_fall(Pairing *pairing, Puzzle *puzzle, unsigned f)
         depths[r] = nearness(rise, fall, &is_direct[r]);
         if (rise->tally.order < fall->tally.order)
             deepest = MAX(deepest, depths[r]);
-        is_in_creator |= is_direct[r] && came_with_block(pairing, rise->tally.context);
+        is_in_creator |= is_direct[r] && is_creators(pairing, puzzle, r);
     }
     for (unsigned r = 0; r < puzzle->matching.rises; r++) {
         const Move *rise = move_at(puzzle->rises, r);
         int weight = weigh_by_experience(pairing, rise, fall);
 
-        if (is_direct[r] && came_with_block(pairing, rise->tally.context))
+        if (is_direct[r] && is_creators(pairing, puzzle, r))
             weight += FOR_FALL_IN_THE_CREATOR;
         else if (!is_in_creator && spots_are_neighbours(rise->spot, fall->spot))
             weight += FOR_ONE_FUNCTION + (falls_next(puzzle, rise, fall) ? FOR_FALLING_NEXT : 0);

@@ -218,7 +218,7 @@ static bool is_helper(Takers *takers, const Spot *spot, const Spot *caller, bool
         others += !spots_are_one_line(callers[i], caller);
     if (others >= ENOUGH_CALLERS - 1 || is_entry_to_library(spot, caller))
         return true;
-    if (!others && !makes_the_step)
+    if ((!others && !makes_the_step) || taker_stores(takers, spot))
         return false;
     unsigned effects = effects_around(spot->frame);
     /* The last release goes on to free the block, so calls tell nothing there. */

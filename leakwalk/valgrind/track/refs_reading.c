@@ -2,6 +2,8 @@
 
 #include "record/track/counters.h"
 
+enum { MARKED_REGISTERS = 256 };
+
 static const IRExpr **definitions; /* By temporary. NULL for one that a statement gives. */
 
 /* A superblock that follows a test of whether a word is 1. */
@@ -14,7 +16,7 @@ static HashTable after_tests;
 
 static void *zeroed_for_temps(const IRSB *block, SizeT size)
 {
-    SizeT bytes = (block->tyenv->types_used + 1) * size;
+    SizeT bytes = (block->tyenv->types_used + MARKED_REGISTERS) * size;
 
     return VG_(memset)(LibVEX_Alloc(bytes), 0, bytes);
 }
@@ -172,10 +174,18 @@ static Bool is_marked(const Bool *marks, const IRExpr *atom)
     return atom->tag == Iex_RdTmp && marks[atom->Iex.RdTmp.tmp];
 }
 
+/* VEX reads a register back if it has been written in part, so marks pass through those too. */
+static Bool *mark_of_register(const IRSB *block, Bool *marks, Int offset)
+{
+    return &marks[block->tyenv->types_used + offset / sizeof(Addr) % MARKED_REGISTERS];
+}
+
 /* Whether a value depends on one that is marked, or is the word that the store writes. */
-static Bool comes_from_word(const Access *store, const Bool *marks, const IRExpr *value)
+static Bool comes_from_word(const Access *store, Bool *marks, const IRExpr *value)
 {
     switch (value->tag) {
+    case Iex_Get:
+        return *mark_of_register(store->original, marks, value->Iex.Get.offset);
     case Iex_Load:
         return are_alike(value->Iex.Load.addr, store->address);
     case Iex_Unop:
@@ -226,25 +236,47 @@ UInt refs_traits_of_store(const Access *store)
         if (statement->tag == Ist_WrTmp)
             traits |=
                 traits_of_value(store, marks, statement->Ist.WrTmp.tmp, statement->Ist.WrTmp.data);
+        else if (statement->tag == Ist_Put)
+            *mark_of_register(block, marks, statement->Ist.Put.offset) =
+                is_marked(marks, statement->Ist.Put.data);
         else if (statement->tag == Ist_Store)
             traits |= traits_of_other_store(store, marks, statement->Ist.Store.addr);
     }
     return traits;
 }
 
-/* The address of a word that is compared with 1 or 2, or that is compared after 1 is subtracted. */
+static Bool is_shifted_by_a_constant(const IRExpr *value, IROp narrow, IROp wide)
+{
+    return value->tag == Iex_Binop &&
+           (value->Iex.Binop.op == narrow || value->Iex.Binop.op == wide) &&
+           value->Iex.Binop.arg2->tag == Iex_Const;
+}
+
+/* VEX compares narrow numbers at the top of wide ones. */
+static const IRExpr *operand_of_test(const IRExpr *value)
+{
+    value = meaning(value);
+    return is_shifted_by_a_constant(value, Iop_Shl32, Iop_Shl64) ? meaning(value->Iex.Binop.arg1)
+                                                                 : value;
+}
+
+/* The address of a word that is compared with 1 or 2, or with 0 once it is made smaller. */
 static const IRExpr *tested_word(const IRExpr *left, const IRExpr *right)
 {
-    const IRExpr *word = meaning(left);
-    const IRExpr *limit = meaning(right);
+    const IRExpr *word = operand_of_test(left);
+    const IRExpr *limit = operand_of_test(right);
 
     if (limit->tag != Iex_Const)
         return NULL;
-    Long number = signed_value(limit->Iex.Const.con);
-    if (!number && adds_a_constant(word)) {
-        number = word->Iex.Binop.op >= Iop_Sub8 ? offset_of(word) : -offset_of(word);
+    ULong number = signed_value(limit->Iex.Const.con);
+    if (!number &&
+        (adds_a_constant(word) || is_shifted_by_a_constant(word, Iop_Shr32, Iop_Shr64))) {
+        number = offset_of(word) < 0 ? -offset_of(word)
+                                     : signed_value(word->Iex.Binop.arg2->Iex.Const.con);
         word = meaning(word->Iex.Binop.arg1);
     }
+    while (number && number % (1 << 16) == 0)
+        number >>= 16;
     return (number == 1 || number == 2) && word->tag == Iex_Load ? word->Iex.Load.addr : NULL;
 }
 
