@@ -18,7 +18,7 @@ static uintptr_t function_of(const SourceFrame *frame, ContextId context)
     if (frame->left_by_tail_call || context_is_root(parent) ||
         (context_call(parent)->key.flags & CALL_LEFT))
         return frame->address;
-    return context_call(parent)->key.target;
+    return context_call(parent)->key.target ?: frame->address;
 }
 
 static const Spot *add_call(Spots *spots, const Spot *caller, ContextId context)

@@ -2,8 +2,8 @@
 
 #include "record/track/effects.h"
 #include "record/track/references.h"
-#include "valgrind/stacks/capture.h"
 #include "valgrind/track/refs_reading.h"
+#include "valgrind/track/trace_sites.h"
 
 /* An instruction that may step a count. The records stay, since translations point at them. */
 typedef struct {
@@ -24,9 +24,17 @@ static struct {
 
 static ContextId find_context(Addr instruction)
 {
-    if (instruction)
-        return tracker_context_at(instruction);
-    return running_state ? shadow_context(running_state->tool.top) : CONTEXT_CUT;
+    if (!running_state)
+        return CONTEXT_CUT;
+    Frame *top = running_state->tool.top;
+    Addr jump = later_tail_call(top);
+
+    if (LIKELY(!jump))
+        return instruction ? tracker_context_at(instruction) : shadow_context(top);
+    /* The function between two tail calls can be the very one that takes the reference. */
+    CallKey step = {.return_address = arch_return_address_for(instruction)};
+    ContextId context = tracker_context_at(jump);
+    return instruction ? context_of_calls(context, &step, 1) : context;
 }
 
 static void start(void)

@@ -2,8 +2,6 @@
 
 #include "record/track/counters.h"
 
-enum { MARKED_REGISTERS = 256 };
-
 static const IRExpr **definitions; /* By temporary. NULL for one that a statement gives. */
 
 /* A superblock that follows a test of whether a word is 1. */
@@ -16,9 +14,23 @@ static HashTable after_tests;
 
 static void *zeroed_for_temps(const IRSB *block, SizeT size)
 {
-    SizeT bytes = (block->tyenv->types_used + MARKED_REGISTERS) * size;
+    SizeT bytes = (block->tyenv->types_used + 1) * size;
 
     return VG_(memset)(LibVEX_Alloc(bytes), 0, bytes);
+}
+
+/* VEX reads a register back if it has been written in part. */
+static const IRExpr *without_register(const IRSB *block, Int index)
+{
+    const IRExpr *value = block->stmts[index]->Ist.WrTmp.data;
+
+    while (value->tag == Iex_Get && index-- > 0) {
+        const IRStmt *earlier = block->stmts[index];
+
+        if (earlier->tag == Ist_Put && earlier->Ist.Put.offset == value->Iex.Get.offset)
+            return earlier->Ist.Put.data;
+    }
+    return value;
 }
 
 static void read_superblock(const IRSB *block)
@@ -28,7 +40,7 @@ static void read_superblock(const IRSB *block)
     definitions = zeroed_for_temps(block, sizeof(const IRExpr *));
     for (Int i = 0; i < block->stmts_used; i++) {
         if (block->stmts[i]->tag == Ist_WrTmp)
-            definitions[block->stmts[i]->Ist.WrTmp.tmp] = block->stmts[i]->Ist.WrTmp.data;
+            definitions[block->stmts[i]->Ist.WrTmp.tmp] = without_register(block, i);
     }
 }
 
@@ -174,18 +186,11 @@ static Bool is_marked(const Bool *marks, const IRExpr *atom)
     return atom->tag == Iex_RdTmp && marks[atom->Iex.RdTmp.tmp];
 }
 
-/* VEX reads a register back if it has been written in part, so marks pass through those too. */
-static Bool *mark_of_register(const IRSB *block, Bool *marks, Int offset)
-{
-    return &marks[block->tyenv->types_used + offset / sizeof(Addr) % MARKED_REGISTERS];
-}
-
 /* Whether a value depends on one that is marked, or is the word that the store writes. */
-static Bool comes_from_word(const Access *store, Bool *marks, const IRExpr *value)
+static Bool comes_from_word(const Access *store, const Bool *marks, const IRExpr *value)
 {
     switch (value->tag) {
-    case Iex_Get:
-        return *mark_of_register(store->original, marks, value->Iex.Get.offset);
+
     case Iex_Load:
         return are_alike(value->Iex.Load.addr, store->address);
     case Iex_Unop:
@@ -203,8 +208,10 @@ static Bool comes_from_word(const Access *store, Bool *marks, const IRExpr *valu
     }
 }
 
-static UInt traits_of_value(const Access *store, Bool *marks, IRTemp temp, const IRExpr *value)
+static UInt traits_of_value(const Access *store, Bool *marks, IRTemp temp)
 {
+    const IRExpr *value = definitions[temp];
+
     if (value->tag == Iex_Load && is_marked(marks, value->Iex.Load.addr))
         return STEP_INDEXES;
     marks[temp] |= comes_from_word(store, marks, value);
@@ -234,11 +241,8 @@ UInt refs_traits_of_store(const Access *store)
         const IRStmt *statement = block->stmts[i];
 
         if (statement->tag == Ist_WrTmp)
-            traits |=
-                traits_of_value(store, marks, statement->Ist.WrTmp.tmp, statement->Ist.WrTmp.data);
-        else if (statement->tag == Ist_Put)
-            *mark_of_register(block, marks, statement->Ist.Put.offset) =
-                is_marked(marks, statement->Ist.Put.data);
+            traits |= traits_of_value(store, marks, statement->Ist.WrTmp.tmp);
+
         else if (statement->tag == Ist_Store)
             traits |= traits_of_other_store(store, marks, statement->Ist.Store.addr);
     }
