@@ -184,7 +184,7 @@ bool counter_is_count(const Counter *counter)
         return counter->has_been_shared && counter->has_decided && !is_drained;
     return counter->has_decided ||
            (counter->endings_at_zero * 2 > counter->endings && !is_drained) ||
-           falls_in_a_library(counter);
+           rises_as_a_count_does(counter) || falls_in_a_library(counter);
 }
 
 bool counter_is_proven(const Counter *counter)

@@ -185,7 +185,7 @@ static void take_step(const Block *block, Counter *counter, const Step *step)
 
 static bool find_block(Addr address, Block *block)
 {
-    return any_block_holding(address, block) && block->owner.site != SITE_CHUNKS;
+    return any_block_holding(address, block) && !site_is_of_chunks(block->owner.site);
 }
 
 WordFate references_note_step(Addr word, const Step *step)
@@ -215,7 +215,8 @@ void references_note_call(Addr address, int change)
     bool is_final;
     Block block;
 
-    if (!find_block(address, &block))
+    /* A pool's description can have these roles, though nothing is tracked. */
+    if (!context_at || !find_block(address, &block))
         return;
     Counter *counter = counter_for_step(block.owner.site, OFFSET_DESCRIBED, &step, &is_final);
     WordPast past = history_of_word(references_history(&block), counter->id);
