@@ -12,7 +12,7 @@ prepare_tests() {
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)
-    [[ $target != amd64 ]] || packages+=(firefox-esr)
+    [[ $target != amd64 ]] || packages+=(firefox-esr python3-dev)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"
@@ -27,9 +27,17 @@ prepare_tests() {
         unpack_packages "$build_root/nginx" "${debian_architecture[$target]}" nginx
     [[ $target != "$host_target" ]] || unpack_packages "$build_root/redis" \
         "${debian_architecture[$target]}" redis-server redis-tools liblzf1
+    [[ $target != arm ]] || prepare_arm_languages
     build_report
     build_target "$target"
     [[ $target != amd64 ]] || prepare_readers
+}
+
+# GLib and Rust's library in build/languages-arm, and the compiler of that library in build/rustc.
+prepare_arm_languages() {
+    unpack_packages "$build_root/languages-arm" armhf libglib2.0-0 libffi8 libpcre2-8-0 \
+        libstd-rust-dev
+    unpack_packages "$build_root/rustc" "${debian_architecture[$host_target]}" rustc libstd-rust-1.63
 }
 
 prepare_readers() {

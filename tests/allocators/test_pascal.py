@@ -1,30 +1,12 @@
 """Free Pascal's own heap. The answers are in the programs' headers."""
 
-from pathlib import Path
-
 import pytest
 
 from harness import leaks, target
+from harness.languages import compile_pascal
 from harness.leaks import EVERYTHING
 from harness.massif import profile
 from harness.target import line_of, place
-
-ROOT = target.BUILD.parent / f"sysroot-{target.NAME}"
-
-
-def compile_pascal(name, *flags):
-    """Each target is compiled by Debian's compiler for it, which is a static program."""
-    if target.HOST:
-        (folder,) = ROOT.glob("usr/lib/*/fpc/3.2.2")
-        (compiler,) = folder.glob("ppc*")
-        libraries = [f"-Fl{path}" for path in Path("/usr").glob(f"lib/gcc-cross/{target.HOST}/*")]
-        libraries.append(f"-Fl/usr/{target.HOST}/lib")
-        command = [compiler, "-n", f"-Fu{folder}/units/*/rtl", f"-XP{target.HOST}-", *libraries]
-        command = [target.EMULATOR, *command] if target.EMULATOR else command
-    else:
-        command = ["fpc"]
-    target.run(*command, "-FE.", *flags, target.PROGRAMS / f"{name}.pas")
-    return Path(name).absolute()
 
 
 @pytest.mark.quick

@@ -111,6 +111,8 @@ class Program:
                 if part.tag == "auxwhat" and (count := re.search(r"([\d,]+) (block|ref)", text)):
                     stack = places(after) if after.tag == "stack" else []
                     findings.add(text.split()[0], int(count[1].replace(",", "")), text, stack)
+                elif part.tag == "auxwhat" and text.startswith("Others"):
+                    findings.add("Others", blocks, text, places(after))
         return findings
 
     def under_memcheck(self) -> Findings:

@@ -30,6 +30,14 @@ static void add_note(ClueTally *tally, const Note *note, ULong count)
     HASH_NODE_LIKE(Sum, tally->stacks, wanted, stacks_differ)->clue.count += count;
 }
 
+/* What only a pool or a collector keeps is as good as lost. */
+static LeakKind loss_of(const Graph *graph, NodeId block)
+{
+    if (graph->kind[block] != LEAK_GARBAGE)
+        return graph->kind[block];
+    return graph->holder[block] == NO_NODE ? LEAK_DEFINITE : LEAK_INDIRECT;
+}
+
 void clue_tally_add(ClueTally *tally, NodeId block)
 {
     const Graph *graph = tally->graph;
@@ -39,7 +47,7 @@ void clue_tally_add(ClueTally *tally, NodeId block)
         if (note_is_of_loss(note->kind) && graph->kind[block] == LEAK_DEFINITE)
             add_note(tally, last_loss(graph, block), 1);
         else if (!note_is_of_loss(note->kind) && note->kind != NOTE_USE &&
-                 graph->kind[block] >= note->mildest)
+                 loss_of(graph, block) >= note->mildest)
             add_note(tally, note, note->amount);
     }
 }

@@ -61,6 +61,17 @@ static unsigned call_before(const Call *call, const Call *inner)
     return memo->result;
 }
 
+static ContextId context_with(ContextId parent, unsigned call)
+{
+    Memo *memo = memo_for(&restorer.contexts, parent, call);
+
+    if (!memo->is_known) {
+        memo->is_known = true;
+        memo->result = context_add(parent, call);
+    }
+    return memo->result;
+}
+
 /* The context's own parent must have been found. */
 static ContextId context_before(ContextId id, const Call *inner)
 {
@@ -69,12 +80,7 @@ static ContextId context_before(ContextId id, const Call *inner)
     Context wanted = {.parent = *new_parent_of(id), .call = call_before(context_call(id), inner)};
     if (wanted.parent == context_by_id(id)->parent && wanted.call == context_by_id(id)->call)
         return id;
-    Memo *memo = memo_for(&restorer.contexts, wanted.parent, wanted.call);
-    if (!memo->is_known) {
-        memo->is_known = true;
-        memo->result = context_add(wanted.parent, wanted.call);
-    }
-    return memo->result;
+    return context_with(wanted.parent, wanted.call);
 }
 
 static void restore(ContextId *site)
@@ -153,6 +159,17 @@ void profile_restore_tail_calls(ProfileFile *file)
     }
 }
 
+/* The callee of a line that takes a reference has not left: it has been passed over. */
+static void restore_note(Note *note)
+{
+    ContextId old = note->context;
+
+    restore(&note->context);
+    if ((note->kind == NOTE_NEVER_RELEASED || note->kind == NOTE_OTHERS_RELEASED) &&
+        note->context != old)
+        note->context = context_with(*new_parent_of(old), context_by_id(old)->call);
+}
+
 void graph_restore_tail_calls(Graph *graph)
 {
     for (unsigned id = 0; id < graph->origins.count; id++)
@@ -162,5 +179,5 @@ void graph_restore_tail_calls(Graph *graph)
     for (unsigned edge = 0; edge < graph->stores.count; edge++)
         restore(TABLE_AT(ContextId, graph->stores, edge));
     for (unsigned note = 0; note < graph->notes.count; note++)
-        restore(&TABLE_AT(BlockNote, graph->notes, note)->note.context);
+        restore_note(&TABLE_AT(BlockNote, graph->notes, note)->note);
 }

@@ -334,6 +334,8 @@ void options_finish(void)
                                "Only --capture=shadow records stacks to verify.");
     if (watchlist_has_users() && capture_options.mode != CAPTURE_SHADOW)
         platform_refuse_option("--heap-fn", "Only --capture=shadow sees a function return.");
+    if (watchlist_counts_references() && !(recording.run.tracked & TRACK_REFS))
+        platform_refuse_option("--heap-fn", "The roles ref and unref need --track=refs.");
     if (recording.run.tracked && capture_options.mode != CAPTURE_SHADOW)
         platform_refuse_option("--track", "Only --capture=shadow sees a function return.");
     if (recording.run.tracked && options.pages_as_heap)

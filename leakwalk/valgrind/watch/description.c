@@ -89,7 +89,7 @@ static const HChar *check_arguments(const Description *description)
         position[TAKES_SIZE_IN_WHOLE_PAGES] == NOT_TAKEN)
         return "this role needs the argument size";
     if ((role_replaces_a_block(role) || role == DOES_TELL_USABLE || role == DOES_FREE ||
-         role == DOES_FREE_LIST) &&
+         role == DOES_FREE_LIST || role_counts_references(role)) &&
         position[TAKES_POINTER] == NOT_TAKEN && position[TAKES_POINTER_BY_REFERENCE] == NOT_TAKEN)
         return "this role needs the argument ptr or &ptr";
     if (description->slot != NO_SLOT && (description->offset || role_is_landmark(role)))
@@ -102,9 +102,9 @@ static const HChar *check_arguments(const Description *description)
 static const HChar *parse(HChar *text, Description *description)
 {
     static const HChar *const roles[] = {
-        "alloc",    "zalloc",  "realloc", "reallocf", "resize", "batch",    "strdup", "create",
-        "usable",   "round",   "upkeep",  "inspect",  "free",   "freelist", "wrap",   "shutdown",
-        "teardown", "destroy", "clear",   "dissolve", "select", NULL};
+        "alloc",  "zalloc",   "realloc",  "reallocf", "resize", "batch",    "strdup", "create",
+        "usable", "round",    "upkeep",   "inspect",  "free",   "freelist", "ref",    "unref",
+        "wrap",   "shutdown", "teardown", "destroy",  "clear",  "dissolve", "select", NULL};
     static const HChar *const conventions[] = {"", "@regparm", "@fastcall", NULL};
     HChar *role = split(VG_(strrchr)(text, '='));
     HChar *arguments = role ? split(VG_(strchr)(role, '(')) : NULL;
@@ -115,7 +115,7 @@ static const HChar *parse(HChar *text, Description *description)
     if (index_of(role, roles) < 0)
         return "the role is alloc, zalloc, realloc, reallocf, resize, batch, strdup, usable, "
                "round, free, freelist, create, clear, destroy, dissolve, select, upkeep, wrap, "
-               "inspect, shutdown or teardown";
+               "inspect, shutdown, teardown, ref or unref";
     if (index_of(convention, conventions) < 0)
         return "only @regparm or @fastcall can follow the arguments";
     description->role = index_of(role, roles);

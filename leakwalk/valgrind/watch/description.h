@@ -20,6 +20,8 @@ typedef enum {
     /* These have no result that matters. */
     DOES_FREE,
     DOES_FREE_LIST,
+    DOES_REF,
+    DOES_UNREF,
     DOES_WRAP,      /* What it allocates is for its caller. */
     DOES_SHUT_DOWN, /* Leads to a teardown. */
     DOES_TEAR_DOWN, /* During a shutdown, it starts to free everything. */
@@ -59,6 +61,11 @@ typedef struct {
 static inline Bool role_replaces_a_block(HeapRole role)
 {
     return role == DOES_REALLOCATE || role == DOES_REALLOCATE_OR_FREE || role == DOES_RESIZE;
+}
+
+static inline Bool role_counts_references(HeapRole role)
+{
+    return role == DOES_REF || role == DOES_UNREF;
 }
 
 static inline Bool role_is_landmark(HeapRole role)

@@ -4,6 +4,7 @@
 #include "record/heap/foreign_ledger.h"
 #include "record/heap/heap.h"
 #include "record/process/memory.h"
+#include "record/track/references.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/watch/boehm.h"
@@ -346,6 +347,12 @@ static void enter_freeing_list(const WatchedFunction *function)
         block = memory_word(block + link);
 }
 
+static void enter_counting(const WatchedFunction *function)
+{
+    references_note_call(pointer_argument(&function->description),
+                         function->description.role == DOES_REF ? 1 : -1);
+}
+
 static void enter_for_pool(const WatchedFunction *function)
 {
     Addr pool = argument(&function->description, TAKES_POOL, 0);
@@ -384,6 +391,8 @@ IRSB *watcher_instrument(Addr code_address, IRSB *original)
         IR_CALL(out, NULL, enter_with_result, ir_word((UWord)function));
     else if (role == DOES_FREE)
         IR_CALL(out, NULL, enter_freeing, ir_word((UWord)function));
+    else if (role_counts_references(role))
+        IR_CALL(out, NULL, enter_counting, ir_word((UWord)function));
     else if (role == DOES_FREE_LIST)
         IR_CALL(out, NULL, enter_freeing_list, ir_word((UWord)function));
     else

@@ -18,7 +18,7 @@ UInt watchlist_heaps = KNOWN_HEAPS_AUTO;
 
 static struct {
     Search users;
-    Bool has_users;
+    Bool has_users, counts_references;
     PoolDescription *open_pool; /* That the file being read describes. */
     const DebugInfo *libraries[KNOWN_HEAP_COUNT];
     Bool has_malloc;
@@ -31,6 +31,7 @@ static const HChar *add_wish(Search *search, const HChar *text)
 
     if (!problem)
         search_add(search, &description);
+    list.counts_references |= !problem && role_counts_references(description.role);
     return problem;
 }
 
@@ -43,6 +44,11 @@ const HChar *watchlist_add(const HChar *description)
 Bool watchlist_has_users(void)
 {
     return list.has_users;
+}
+
+Bool watchlist_counts_references(void)
+{
+    return list.counts_references;
 }
 
 const HChar *watchlist_add_line(const HChar *line)

@@ -10,6 +10,7 @@ extern UInt watchlist_heaps;
 /* Gives NULL, or what is wrong with the description. */
 const HChar *watchlist_add(const HChar *description);
 Bool watchlist_has_users(void);
+Bool watchlist_counts_references(void);
 
 /* The same for a line of a file, which may also describe a pool up to the file's end. */
 const HChar *watchlist_add_line(const HChar *line);
