@@ -1,13 +1,19 @@
 #include "valgrind/watch/result_use.h"
 
 #include "valgrind/arch/convention.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/stacks/stubs.h"
 
 enum { MOST_SUPERBLOCKS = 8 };
 
 /* Follows the paths from a return address for as long as the result stays in its register. */
 typedef struct {
-    Addr starts[MOST_SUPERBLOCKS];
+    struct {
+        Addr address;
+        Bool is_in_callee;
+    } starts[MOST_SUPERBLOCKS];
     UInt count;
+    Bool is_in_callee; /* Of the path that is being followed. */
     Bool is_used, is_returned;
 } Search;
 
@@ -53,11 +59,13 @@ static void follow(Search *search, const IRConst *target)
     Addr start = ir_constant_value(target);
 
     for (UInt i = 0; i < search->count; i++) {
-        if (search->starts[i] == start)
+        if (search->starts[i].address == start)
             return;
     }
-    if (search->count < MOST_SUPERBLOCKS)
-        search->starts[search->count++] = start;
+    if (search->count < MOST_SUPERBLOCKS) {
+        search->starts[search->count].address = start;
+        search->starts[search->count++].is_in_callee = search->is_in_callee;
+    }
 }
 
 static const IRExpr *value_of(const IRStmt *statement, IRExprTag tag)
@@ -80,19 +88,32 @@ static Bool is_only_kept(const IRSB *block, IRTemp old_value)
     return False;
 }
 
-/* On ARM the result's register is also the first argument's. A callee surely takes that if it is
- * given a second. */
+static Bool is_tail_call(const IRSB *block)
+{
+    Addr target = block->next->tag == Iex_Const ? ir_constant_value(block->next->Iex.Const.con) : 0;
+
+    return target && (is_function_entry(target) || stub_around(target).end);
+}
+
+/* On ARM the result's register is also the first argument's. A callee takes that if it is given a
+ * second, or else if it reads it. */
 static void search_exit(Search *search, const IRSB *block, Instruction last, Bool sets_second)
 {
     Bool is_first_argument = convention_place(CONVENTION_C, 0).in_register == ARCH_RESULT;
 
-    if (block->jumpkind == Ijk_Ret)
-        search->is_returned = True;
-    else if (!ir_is_plain_jump(block->jumpkind))
+    if (block->jumpkind == Ijk_Ret) {
+        search->is_returned |= !search->is_in_callee;
         return;
-    else if (is_first_argument && sets_second && block->jumpkind == Ijk_Call)
+    }
+    if (!ir_is_plain_jump(block->jumpkind))
+        return;
+    Bool is_call = arch_is_call(last, block->jumpkind);
+    if (is_call && !is_first_argument)
+        return;
+    search->is_in_callee |= is_call;
+    if (is_first_argument && sets_second && (is_call || is_tail_call(block)))
         search->is_used = True;
-    else if (block->next->tag == Iex_Const && !arch_is_call(last, block->jumpkind))
+    else if (block->next->tag == Iex_Const)
         follow(search, block->next->Iex.Const.con);
 }
 
@@ -125,11 +146,12 @@ static void search_block(Search *search, const IRSB *block)
 
 static Search search_after(Addr return_address)
 {
-    Search search = {{return_address}, .count = 1};
+    Search search = {.starts[0].address = return_address, .count = 1};
 
     for (UInt i = 0; i < search.count && !search.is_used; i++) {
-        const IRSB *block = decode(search.starts[i]);
+        const IRSB *block = decode(search.starts[i].address);
 
+        search.is_in_callee = search.starts[i].is_in_callee;
         if (block)
             search_block(&search, block);
     }
