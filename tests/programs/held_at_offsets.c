@@ -29,7 +29,8 @@ __attribute__((noinline)) static void fill(void)
         item->node.next = items;
         items = &item->node;
     }
-    stale = (char *)calloc(1, 64) + 40;
+    stale = calloc(1, 64);
+    stale += 40;
 }
 
 int main(void)

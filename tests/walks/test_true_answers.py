@@ -21,7 +21,7 @@ def culprits():
 @pytest.mark.quick
 @pytest.mark.portable
 def test_holders_and_losses_live_and_from_the_file():
-    log = report.record("--why=20", "--depth=1", culprits()).log
+    log = report.record("--why=20", "--depth=1", "--skip-wrappers=no", culprits()).log
 
     for answer in leaks.plain(log), report.run("why", "--types=no", "profile.lw").stdout:
         line = at("xmalloc", "wrapper")
@@ -95,7 +95,7 @@ def test_growth_is_explained_by_the_blocks_since_the_mark():
 
 @pytest.mark.portable
 def test_a_lines_callers_are_shown_with_their_share():
-    report.record(culprits())
+    report.record("--skip-wrappers=no", culprits())
 
     listing = report.run("--measure=live", "--callers=1", "profile.lw").stdout
 

@@ -136,7 +136,8 @@ void view_each_passed_wrapper(ContextId context, FrameVisitor visit, void *data)
     View blamed = view_for_lists(context);
 
     for (View view = past_wrappers(context);
-         view.frames != blamed.frames || view.next != blamed.next; view = step_to_end(view)) {
+         view.frames && (view.frames != blamed.frames || view.next != blamed.next);
+         view = step_to_end(view)) {
         if (!frame_has_role(*view.frames, NOT_THE_USERS))
             visit(*view.frames, data);
     }

@@ -6,11 +6,13 @@
 #include "valgrind/watch/arguments.h"
 #include "valgrind/watch/suspects.h"
 
-/* A call that is being watched. It runs one suspect, or two after a tail call. */
+enum { MOST_SUSPECTS = 2 }; /* A call runs one, or two after a tail call. */
+
+/* A call that is being watched. */
 typedef struct {
     HashNode node; /* Keyed by its frame's stack pointer. */
     ContextId context;
-    Suspect *suspects[2]; /* Innermost first. The second can be NULL. */
+    Suspect *suspects[MOST_SUSPECTS]; /* Innermost first. The second can be NULL. */
     Block block;
 } WatchedCall;
 
@@ -47,7 +49,7 @@ static void watch(Frame *frame, WatchedCall call)
         suspect_clear(call.suspects[0]);
         return;
     }
-    for (UInt i = 0; i < COUNT_OF(call.suspects) && call.suspects[i]; i++)
+    for (UInt i = 0; i < MOST_SUSPECTS && call.suspects[i]; i++)
         suspect_count_call(call.suspects[i]);
     if (recorder_watch(frame, on_return))
         *HASH_NODE(WatchedCall, watched_calls, call.node.key) = call;
