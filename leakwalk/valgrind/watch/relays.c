@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "record/process/memory.h"
-#include "valgrind/allocator/preload_requests.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/stacks/shadow_stack.h"
+#include "valgrind/watch/relay_layout.h"
 
 /* A function that calls through a table. Never freed, since translations point at it. */
 typedef struct {
