@@ -65,13 +65,9 @@ def test_mempool_requests():
 
 
 @pytest.mark.targets("amd64")
-def test_apr_by_the_users_own_description():
-    options = [
-        "--heap-fn=apr_palloc=alloc(pool,size)",
-        "--heap-fn=apr_pool_clear=destroy(pool)",
-        "--heap-fn=apr_pool_destroy=destroy(pool)",
-        "--heap-fn=apr_pool_create_ex=upkeep()",
-    ]
+def test_apr_as_the_manual_describes_it():
+    manual = (target.SOURCE / "docs" / "guide.md").read_text()
+    options = re.findall(r"'(--heap-fn=apr_.*?)'", manual)
 
     result = profile(*options, build("apr_pools.c", "-I/usr/include/apr-1.0", "-lapr-1"))
 

@@ -43,6 +43,7 @@ def test_aprs_pools():
     assert leaks.chain(result.log, "5,002 B")[0] == "server (global)"
     for text in result.log, report.run("why", "profile.lw").stdout:
         assert re.search(r"5,001 B in 1 block from .*, kept only by a pool", text)
+        assert f"In a pool from {site('apr_tree.c', 'main', 'server')} (100 blocks)" in text
     assert losses(result.log) == losses(
         target.valgrind(*EVERYTHING, program, tool="memcheck").stderr
     )
@@ -177,7 +178,7 @@ def test_debians_nginx_with_a_request_that_leaks_from_a_long_lived_pool():
 
     leak = site("nginx_leak.c", "writev", "leak")
     peak = report.sites("--measure=peak")
-    assert next(iter(report.sites_in(leaks.plain(Path("log").read_text())))) == leak
+    assert next(iter(peak)) == leak and f"from {leak}" in Path("log").read_text()
     assert peak.pop(leak) == (500 * 1000, 500)
     assert sum(blocks for _, blocks in report.sites("--measure=live").values()) < 500
     assert "writev" not in " ".join(peak)

@@ -29,6 +29,7 @@ static Table entries;
 static Entry *unused_entries;
 static AddressMap own_memory = {.record_size = sizeof(MappedRange)};
 static AddressMap pool_memory = {.record_size = sizeof(MappedRange)};
+static const MappedRange *recent_pool_memory;
 
 ForeignHeap *foreign_heap_create(void)
 {
@@ -147,9 +148,12 @@ BlockTraits foreign_block_traits(const ForeignHeap *heap, Addr start)
 {
     if (!heap->is_pool)
         return heap->traits_of ? heap->traits_of(start) : (BlockTraits){0};
-    return (BlockTraits){.is_collectable =
-                             heap->keeps_every_block ||
-                             foreign_pool_of(block_index_at_or_below(heap->blocks, start))};
+    Addr pool =
+        heap->keeps_every_block ? 0 : foreign_pool_of(block_index_at_or_below(heap->blocks, start));
+    const Block *header =
+        pool && heap->has_headers ? block_index_at_or_below(heap->blocks, pool) : NULL;
+    return (BlockTraits){.is_collectable = heap->keeps_every_block || pool,
+                         .pool_site = header && header->start == pool ? header->owner.site : 0};
 }
 
 void foreign_set_default_pool(ForeignHeap *heap, unsigned thread, unsigned serial, Addr pool)
@@ -210,6 +214,7 @@ static void give_memory(AddressMap *map, Addr start, size_t length)
 {
     if (!length)
         return;
+    recent_pool_memory = NULL;
     range_remove(&own_memory, start, start + length - 1, NULL, NULL);
     range_remove(&pool_memory, start, start + length - 1, NULL, NULL);
     if (!map)
@@ -228,6 +233,15 @@ void foreign_set_own_memory(Addr start, size_t length, bool is_own)
 void foreign_set_pool_memory(Addr start, size_t length)
 {
     give_memory(&pool_memory, start, length);
+}
+
+bool foreign_is_pool_memory(Addr start, Addr last)
+{
+    const MappedRange *range = recent_pool_memory;
+
+    if (!range || start < range->first || start > range_last(range))
+        range = recent_pool_memory = range_from(&pool_memory, start);
+    return range && range->first <= start && last <= range_last(range);
 }
 
 bool foreign_is_own_memory(Addr address, Addr *last)

@@ -10,10 +10,11 @@
 
 typedef struct ForeignHeap ForeignHeap;
 
-/* What the walk must know of a garbage-collected block. */
+/* What the walk must know of a block that is garbage-collected, or in a pool. */
 typedef struct {
     bool holds_no_pointers;
     bool is_collectable; /* Any pointer into it holds it, and with none it is garbage, not lost. */
+    unsigned pool_site;  /* That of its pool's header, or 0. */
 } BlockTraits;
 
 struct ForeignHeap {
@@ -87,6 +88,9 @@ void foreign_set_own_memory(Addr start, size_t length, bool is_own);
 
 /* The same for a pool, whose memory is a root while pools are hidden. */
 void foreign_set_pool_memory(Addr start, size_t length);
+
+/* Whether a block lies wholly in such memory. Mostly O(1). */
+bool foreign_is_pool_memory(Addr start, Addr last);
 
 /* Also gives the last byte for which the answer is the same. */
 bool foreign_is_own_memory(Addr address, Addr *last);

@@ -152,8 +152,9 @@ bool foreign_allocate(ForeignHeap *heap, ForeignBlock wanted)
         foreign_free(heap, old->start, CONTEXT_UNKNOWN);
         was_free = false;
     }
-    bool was_own = !claim_foreign_chunk(heap, block.start) && wanted.is_carved &&
-                   claim_memory(heap, block.start, block.size + block.padding);
+    bool was_own = (heap->is_pool && foreign_is_pool_memory(block.start, last)) ||
+                   (!claim_foreign_chunk(heap, block.start) && wanted.is_carved &&
+                    claim_memory(heap, block.start, block.size + block.padding));
     heap_commit(heap_note_birth(foreign_add(heap, &block, wanted.pool)), 0);
     return was_own && was_free;
 }

@@ -30,8 +30,9 @@ static BlockTraits traits_of(Addr start)
     Addr base = collector.object->unloaded ? 0 : collector.base(start);
     Int kind = base && collector.kind_and_size ? collector.kind_and_size(base, NULL) : KIND_NORMAL;
 
-    return (BlockTraits){kind == KIND_POINTER_FREE || kind == KIND_POINTER_FREE_UNCOLLECTABLE,
-                         kind != KIND_UNCOLLECTABLE && kind != KIND_POINTER_FREE_UNCOLLECTABLE};
+    return (BlockTraits){
+        .holds_no_pointers = kind == KIND_POINTER_FREE || kind == KIND_POINTER_FREE_UNCOLLECTABLE,
+        .is_collectable = kind != KIND_UNCOLLECTABLE && kind != KIND_POINTER_FREE_UNCOLLECTABLE};
 }
 
 /* A program that reads the counter has a copy of it, which the library then uses too. */

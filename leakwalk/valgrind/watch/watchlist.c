@@ -151,8 +151,9 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object, co
     array_delete(search.wishes);
 
     symbols_each(object, claim_own_data, (void *)known->own_data);
-    if (known != &known_heaps[KNOWN_LIBC] &&
-        text_starts_with(VG_(DebugInfo_get_soname)(object), "lib")) {
+    /* Other libraries, such as Python's, can have a copy of a malloc among their own data. */
+    if (text_matches(VG_(DebugInfo_get_soname)(object),
+                     known->has_malloc ? "lib*alloc*" : "lib*")) {
         list.libraries[known - known_heaps] = object;
         claim_library_data(object);
     }
