@@ -139,6 +139,15 @@ Block *foreign_any_in_pool(ForeignHeap *heap, Addr pool)
     return found ? &found->first->block : NULL;
 }
 
+ULong foreign_pool_bytes(ForeignHeap *heap, Addr pool)
+{
+    ULong bytes = 0;
+
+    for (const Entry *entry = (Entry *)foreign_any_in_pool(heap, pool); entry; entry = entry->next)
+        bytes += entry->block.size;
+    return bytes;
+}
+
 Addr foreign_pool_of(const Block *stored)
 {
     return ((const Entry *)stored)->pool;

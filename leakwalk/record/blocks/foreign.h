@@ -61,6 +61,9 @@ Block *foreign_at_or_below(ForeignHeap *heap, Addr address);
 Block *foreign_starting_at(ForeignHeap *heap, Addr start);
 Block *foreign_any_in_pool(ForeignHeap *heap, Addr pool);
 
+/* O(its blocks). */
+ULong foreign_pool_bytes(ForeignHeap *heap, Addr pool);
+
 /* Of a stored record. */
 Addr foreign_pool_of(const Block *stored);
 

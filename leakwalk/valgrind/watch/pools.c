@@ -14,6 +14,8 @@ typedef struct {
     Search search;     /* The latest. With no signs there is one, for all objects. */
 } Candidate;
 
+void (*pools_on_large_free)(void);
+
 static Array *candidates;
 
 static void add_candidate(const PoolDescription *description, Bool is_users)
@@ -176,4 +178,15 @@ Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block)
         VG_(umsg)("Watching %s%s%s\n", pool->description->title, pool->object ? " in " : "",
                   pool->object ? text_escaped(pool->object->path, "") : "");
     return True;
+}
+
+void pools_note_free(ForeignHeap *heap, Addr pool)
+{
+    static ULong least_size = 1 << 19;
+    ULong size = heap_ledger.live.heap;
+
+    if (size >= least_size && foreign_pool_bytes(heap, pool) > size / 2) {
+        least_size = size + size / 4;
+        pools_on_large_free();
+    }
 }

@@ -18,3 +18,8 @@ void pools_report_unmatched(void);
 /* A pool has given a block, and is not yet known to be in use. Gives whether the block is its own,
  * and not just one of malloc's that it has passed on. */
 Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block);
+
+/* A pool's blocks are about to be freed. A service ends so, and frees its leak too. So if they are
+ * most of a large heap, which has grown since the last such time, this calls the next. */
+void pools_note_free(ForeignHeap *heap, Addr pool);
+extern void (*pools_on_large_free)(void);

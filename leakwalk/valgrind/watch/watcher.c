@@ -363,6 +363,8 @@ static void enter_for_pool(const WatchedFunction *function)
         foreign_set_default_pool(function->heap, VG_(get_running_tid)(), running_serial(), pool);
         return;
     }
+    if (function->pool)
+        pools_note_free(function->heap, pool);
     if (role != DOES_DISSOLVE)
         foreign_free_pool(function->heap, pool, freeing_context());
     if (role == DOES_CLEAR)
