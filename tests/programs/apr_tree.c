@@ -43,7 +43,7 @@ int main(void)
     apr_pool_t *connection;
 
     apr_initialize();
-    apr_pool_create(&server, NULL);
+    apr_pool_create(&server, NULL);       /* @server */
     apr_pool_create(&connection, server); /* @created */
     for (int number = 0; number < 100; number++)
         serve(connection, number);

@@ -7,7 +7,7 @@
 
 static const struct {
     const char *name, *how;
-} kinds[NOTE_USE] = {
+} kinds[NOTE_KINDS] = {
     [NOTE_NOT_KNOWN] = {"not-known", NULL},
     [NOTE_OVERWRITTEN] = {"overwritten", "the last pointer was overwritten"},
     [NOTE_HOLDER_FREED] = {"holder-freed", "the block that held it was freed"},
@@ -20,6 +20,7 @@ static const struct {
     [NOTE_NEVER_RELEASED] = {"never-released", "taken in"},
     [NOTE_CREATOR_KEPT] = {"creator-kept", "that came with the allocation in"},
     [NOTE_OTHERS_RELEASED] = {"others-released", NULL},
+    [NOTE_IN_POOL] = {"in-pool", NULL},
 };
 
 const char *clue_kind_name(NoteKind kind)
@@ -35,7 +36,10 @@ void clue_print(Output *out, const Clue *clue)
     const char *line = label_frame(view_frame(view_past(clue->context, clue->passed)));
     bool is_loss = note_is_of_loss(clue->kind);
 
-    if (is_loss && (!clue->context || !how))
+    if (clue->kind == NOTE_IN_POOL)
+        print(out, "In a pool from %s (%s block%s)",
+              clue->context ? line : "a place that is not known", count.text, s);
+    else if (is_loss && (!clue->context || !how))
         print(out, "Lost at a place that is not known (%s block%s)", count.text, s);
     else if (is_loss)
         print(out, "Lost in %s: %s (%s block%s)", line, how, count.text, s);

@@ -27,7 +27,8 @@ typedef enum {
     NOTE_CREATOR_KEPT,    /* The one that came with the allocation. */
     NOTE_OTHERS_RELEASED, /* The context is where such references are released at other times. */
 
-    NOTE_USE, /* How it was accessed. */
+    NOTE_USE,     /* How it was accessed. */
+    NOTE_IN_POOL, /* The context made the pool that it is in. The amount is 1. */
     NOTE_KINDS,
 } NoteKind;
 

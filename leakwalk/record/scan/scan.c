@@ -140,6 +140,10 @@ static void scan_next_block(Scan *scan)
     progress("scanning blocks", scan->scanned++, scan->ranks.count);
     scan->sink->block(scan->sink,
                       &(BlockFacts){block->start, block->size, origin, epoch_of(block)});
+    if (next->traits.pool_site)
+        scan->sink->note(
+            scan->sink,
+            &(Note){NOTE_IN_POOL, site_by_id(next->traits.pool_site)->context, .amount = 1});
     TELL_OBSERVERS(scanned, block, scan->sink);
     if (!scan->options.finds_pointers || next->traits.holds_no_pointers)
         return;

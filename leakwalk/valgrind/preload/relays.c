@@ -1,6 +1,6 @@
 /* Addresses that stand in for functions in the program's tables: see valgrind/watch/relays.h. The
  * tool puts a jump in place of whatever is here, so they need only be valid code. */
-#include "valgrind/allocator/preload_requests.h"
+#include "valgrind/watch/relay_layout.h"
 
 void PRELOAD_RELAYS(void)
 {

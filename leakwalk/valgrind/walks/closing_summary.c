@@ -27,7 +27,10 @@ static Bool walk_is_cheap(void)
 
 static void keep_holders(const Graph *graph, void *profile)
 {
-    before_teardown = verdict_find(profile, graph);
+    Verdict earlier = before_teardown;
+
+    before_teardown = verdict_find_with(profile, graph, (VerdictAids){.earlier = &earlier});
+    verdict_destroy(&earlier);
 }
 
 void closing_look_before_teardown(bool is_bounded)

@@ -21,6 +21,7 @@
 #include "valgrind/walks/profile_walks.h"
 #include "valgrind/walks/walk.h"
 #include "valgrind/watch/landmarks.h"
+#include "valgrind/watch/pools.h"
 
 static struct {
     ULong next_size;
@@ -35,9 +36,16 @@ static struct {
 
 static void on_teardown(void);
 
+static void on_large_free(void)
+{
+    if (!walks.has_ended)
+        closing_look_before_teardown(true);
+}
+
 void walks_init(void)
 {
     landmarks_on_teardown = on_teardown;
+    pools_on_large_free = on_large_free;
     if (options.why_at_bytes || options.why_at_peak)
         walks.next_size = options.why_at_bytes ?: 1;
     profile_walks_init();
