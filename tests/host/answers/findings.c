@@ -96,8 +96,8 @@ TEST(what_a_program_only_builds_and_frees_is_no_finding)
 TEST(plug_ins_are_no_pile_of_mappings)
 {
     enum { MIB = 1 << 20 };
-    ContextId loads =
-        STACK_UNDER(numbered_stack(1), "mmap in /lib/ld-linux.so.3", "dlopen in /lib/libc.so.6");
+    ContextId loads = STACK_UNDER(numbered_stack(1), "mmap in /lib/ld-linux.so.3",
+                                  "map_object in /lib/ld-linux.so.3", "dlopen in /lib/libc.so.6");
 
     heap_start();
     recording.senses.resources = 1 << RESOURCE_FILES;
