@@ -23,7 +23,9 @@
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/stacks/threads.h"
 #include "valgrind/stacks/verifier.h"
-#include "valgrind/track/tracker.h"
+#include "valgrind/track/pointers.h"
+#include "valgrind/track/refs.h"
+#include "valgrind/track/use_tracker.h"
 #include "valgrind/walks/closing_summary.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/profile_walks.h"
@@ -54,6 +56,17 @@ static void on_growth(void)
     heap_state.alarm_bytes = MIN(saving_next_size(), walks_next_size());
 }
 
+static void start_tracking(UInt tracked)
+{
+    if (tracked & TRACK_POINTERS)
+        trackers_add(&pointers_tracker);
+    if (tracked & TRACK_REFS)
+        trackers_add(&refs_tracker);
+    if (tracked & TRACK_USE)
+        trackers_add(&use_tracker);
+    loss_book.suggests_tracking = !tracked;
+}
+
 static void start(void)
 {
     options_finish();
@@ -82,8 +95,7 @@ static void start(void)
 
     replacement_init();
     watcher_init();
-    trackers_start(recording.run.tracked);
-    loss_book.suggests_tracking = !recording.run.tracked;
+    start_tracking(recording.run.tracked);
     if (view_options.skips_wrappers && capture_options.mode == CAPTURE_SHADOW &&
         !options.pages_as_heap)
         wrapper_finder_start();

@@ -73,6 +73,19 @@ static Array *holders_in(const Chain *chain)
     return holders;
 }
 
+/* A line that stores what it has just allocated says nothing new, so another's is preferred. */
+static const char *telling_store(const Chain *chain)
+{
+    for (size_t i = array_size(chain->links) + 1; i-- > 0;) {
+        const ChainLink *link = link_at(chain, i);
+        const char *line = clues_stored_in(link->stores);
+
+        if (line && line != ranking_label(ARRAY_AT(Share, link->usage, 0)->context))
+            return line;
+    }
+    return clues_stored_in(chain->held.stores);
+}
+
 /* A chain that holds less than a third of them is no answer. */
 static void add_holders(Finding *finding, ChainFinder *finder, const Array *blocks)
 {
@@ -84,12 +97,8 @@ static void add_holders(Finding *finding, ChainFinder *finder, const Array *bloc
 
     if (chain && (chain->has_root || (chain->kind == LEAK_GARBAGE && pools_are_in_use)) &&
         chain->held.bytes >= (ULong)rest.bytes / 2) {
-        finding->stored_in = clues_stored_in(chain->held.stores);
+        finding->stored_in = telling_store(chain);
         finding->holders = holders_in(chain);
-    } else if (chain && chain->kind == LEAK_GARBAGE && pools_are_in_use &&
-               chain->held.bytes >= (ULong)rest.bytes / 2) {
-        finding->holders = NEW_ARRAY(const char *);
-        array_add(finding->holders, &(const char *){"nothing but a pool"});
     }
 }
 

@@ -48,7 +48,8 @@ static bool likenesses_differ(const void *first, const void *second)
 unsigned folding_likeness(Folding *folding, NodeId block)
 {
     Likeness **latest = &folding->likeness_of_origin[folding->graph->blocks[block].origin];
-    const char *type = graph_type(folding->graph, block).label;
+    const char *type =
+        graph_type(folding->graph, block).label ?: graph_origin(folding->graph, block)->class;
 
     if (!*latest || (*latest)->type != type) {
         ContextId context = graph_context(folding->graph, block);

@@ -1,7 +1,7 @@
 /* Folds a tree of blocks, such as their chains or their dominators, into a small tree of links.
  *
  * Blocks are *like* if the same call allocated them for the same line of the user's, and
- * debug info does not give them different types. Like blocks
+ * they have no different types or classes. Like blocks
  * under one link share a link. A block that is like one higher on its own chain joins that one's
  * link, so a list or a tree of any depth is one link, and no chain is longer than there are kinds
  * of block. */

@@ -2,9 +2,6 @@
 
 #include "valgrind/platform/registers.h"
 #include "valgrind/stacks/shadow_stack.h"
-#include "valgrind/track/pointers.h"
-#include "valgrind/track/refs.h"
-#include "valgrind/track/use_tracker.h"
 
 const Tracker *trackers[3];
 UInt tracker_count;
@@ -37,28 +34,14 @@ static void on_system_write(CorePart part, ThreadId thread, Addr start, SizeT le
         TELL_TRACKERS(system_access, start, length, True);
 }
 
-void trackers_start(UInt tracked)
+void trackers_add(const Tracker *tracker)
 {
-    /* In the order of TRACK_NAMES. */
-    static const Tracker *const all[COUNT_OF(trackers)] = {
-        &pointers_tracker,
-
-        &refs_tracker,
-
-        &use_tracker,
-    };
-
-    for (UInt kind = 0; kind < COUNT_OF(all); kind++) {
-        if (tracked >> kind & 1 && all[kind])
-            trackers[tracker_count++] = all[kind];
-    }
-    if (!tracker_count)
-        return;
+    trackers[tracker_count++] = tracker;
     VG_(track_pre_mem_read)(on_system_read);
     VG_(track_pre_mem_read_asciiz)(on_system_read_of_text);
     VG_(track_pre_mem_write)(before_system_write);
     VG_(track_post_mem_write)(on_system_write);
-    TELL_TRACKERS(start);
+    tracker->start();
 }
 
 static Bool is_marked(const Bool *temps, const IRExpr *atom)

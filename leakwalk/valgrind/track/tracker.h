@@ -26,7 +26,7 @@ typedef struct {
     IRExpr *old; /* For `after` a compare-and-swap of one value: what was there. Else NULL. */
 } Access;
 
-/* Any of its functions can be NULL. */
+/* Any of its functions but the first can be NULL. */
 typedef struct {
     void (*start)(void);
 
@@ -55,8 +55,8 @@ extern UInt tracker_count;
         if (trackers[each]->event)                                                                 \
     trackers[each]->event(__VA_ARGS__)
 
-/* Takes a bit for each of TRACK_NAMES. */
-void trackers_start(UInt tracked);
+/* Starts it too. */
+void trackers_add(const Tracker *tracker);
 
 /* Before anything else adds loads or stores. */
 IRSB *trackers_instrument(IRSB *original);

@@ -25,9 +25,8 @@
 
 static struct {
     ULong next_size;
-    ULong walked_size; /* At the latest walk for --why-at. */
-    Buffer peak_report;
-    Buffer interpreter_report; /* It waits for the summary, which comes first. */
+    ULong walked_size;                     /* At the latest walk for --why-at. */
+    Buffer why_report, interpreter_report; /* They wait for the summary, which comes first. */
     Bool has_ended;
     ULong teardown_size; /* The heap's, if it was a teardown that ended the walks. */
     void (*summarise)(const Graph *graph); /* NULL once it has. */
@@ -97,6 +96,13 @@ static void explain_heap(Output *out, const HChar *moment)
         moment); /* That needs far less memory, so it may work where this failed. */
 }
 
+static void explain_heap_later(const HChar *moment)
+{
+    buffer_destroy(&walks.why_report);
+    walks.why_report = buffer_start();
+    explain_heap(&walks.why_report.out, moment);
+}
+
 static void walk_for_growth(void)
 {
     walks.walked_size = heap_ledger.live.heap;
@@ -104,9 +110,7 @@ static void walk_for_growth(void)
         explain_heap(platform_log(), "as it passes --why-at");
         return;
     }
-    buffer_destroy(&walks.peak_report);
-    walks.peak_report = buffer_start();
-    explain_heap(&walks.peak_report.out, "near its peak");
+    explain_heap_later("near its peak");
 }
 
 ULong walks_next_size(void)
@@ -140,12 +144,11 @@ static void end_walks(const HChar *moment)
     interpreter_describe_heap(&walks.interpreter_report.out, moment);
     idle_walks_at_end();
     if (options.why_at_peak) {
-        if (heap_ledger.live.heap > walks.walked_size || !walks.peak_report.bytes)
+        if (heap_ledger.live.heap > walks.walked_size || !walks.why_report.bytes)
             walk_for_growth();
-        VG_(umsg)("%s", buffer_text(&walks.peak_report));
     } else if (options.why_sites && !walks.walked_size) {
-        explain_heap(platform_log(),
-                     options.why_at_bytes ? "at the end, having never reached --why-at" : moment);
+        explain_heap_later(options.why_at_bytes ? "at the end, having never reached --why-at"
+                                                : moment);
     }
     profile_walks_keep_by_scanning(moment);
 }
@@ -219,6 +222,8 @@ static void summarise_once(const Graph *graph)
     walks.summarise = NULL;
     if (array_size(walks.interpreter_report.bytes))
         VG_(umsg)("%s\n", buffer_text(&walks.interpreter_report));
+    if (array_size(walks.why_report.bytes))
+        VG_(umsg)("%s%s\n", VG_(clo_verbosity) > 0 ? "\n" : "", buffer_text(&walks.why_report));
 }
 
 static void use_last_graph(const Graph *graph, void *data)
@@ -234,7 +239,8 @@ static void use_last_graph(const Graph *graph, void *data)
         saving_report(walks.leak_file,
                       leak_errors_write_tree(saving_path(walks.leak_file), graph->arena),
                       platform_log());
-    if (check->prints_summary && !check->is_full && !options.why_sites && graph->block_count)
+    if (check->prints_summary && !check->is_full && !options.why_sites && graph->block_count &&
+        !(loss_book.suggests_tracking && loss_book.totals[LEAK_DEFINITE].blocks))
         VG_(umsg)("--leak-check=full shows what was lost, and --why=5 what holds the rest.\n");
     if (check->prints_summary)
         VG_(umsg)("\n");
