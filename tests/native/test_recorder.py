@@ -203,5 +203,5 @@ def test_a_program_that_takes_no_preload_is_refused():
 def test_the_docs_list_the_options_of_help():
     page = (target.SOURCE / "docs" / "native.md").read_text()
     table = page.split("## Options")[1].split("\n## ")[0].split("The others")[0]
-    listed = set(re.findall(r"--[a-z-]+", target.run(*recorder.command("--help")).stdout))
-    assert set(re.findall(r"--[a-z-]+", table)) | {"--native", "--help"} == listed
+    listed = set(re.findall(r"--[a-z][a-z-]*", target.run(*recorder.command("--help")).stdout))
+    assert set(re.findall(r"--[a-z][a-z-]*", table)) | {"--native", "--help"} == listed
