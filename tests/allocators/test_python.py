@@ -40,9 +40,8 @@ def test_objects_are_named_before_the_interpreter_frees_them():
     assert (saved["Record"][0], saved["Slotted"][0]) == sizes
     assert leaks.summary(log)["definitely lost"] == 0
     why = report.run("why", "--lines=10", "profile.lw").stdout
-    (heading, *_) = re.findall(r"^.* blocks of class Python Record", why, re.M)
-    chain = leaks.chain(why, heading)
-    assert "Python dict" in chain[-3] and "Python tuple" in chain[-1]
+    links = [f"  -> .*{name}.*\n" for name in ("Python dict", "", "Python tuple", "Python Record")]
+    assert re.search("".join(links), why)
 
 
 @pytest.mark.long
