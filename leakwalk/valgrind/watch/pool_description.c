@@ -94,6 +94,7 @@ const HChar *pool_description_add(PoolDescription **pool, const HChar *line)
         problem = add_setting(pool, copy);
         VG_(free)(copy);
     } else if (!(problem = description_parse(line, &description))) {
+        tl_assert(*pool);
         array_add((*pool)->descriptions, &description);
     }
     return problem;

@@ -22,7 +22,8 @@ typedef struct {
 /* Whether a line of a file is a setting, NAME: VALUE, and so describes no function. */
 Bool pool_line_is_setting(const HChar *line);
 
-/* Adds a line to `*pool`, or sets that to a new one. Gives NULL, or what is wrong with the line. */
+/* Adds a line to `*pool`, or sets that to a new one. Only a setting may come while it is NULL.
+ * Gives NULL, or what is wrong with the line. */
 const HChar *pool_description_add(PoolDescription **pool, const HChar *line);
 
 /* Adds to an Array of pointers the built-in ones in a set of BUILT_IN_POOL_NAMES. */
