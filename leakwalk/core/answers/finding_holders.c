@@ -99,10 +99,6 @@ static void add_holders(Finding *finding, ChainFinder *finder, const Array *bloc
         chain->held.bytes >= (ULong)rest.bytes / 2) {
         finding->stored_in = telling_store(chain);
         finding->holders = holders_in(chain);
-    } else if (chain && chain->kind == LEAK_GARBAGE && pools_are_in_use &&
-               chain->held.bytes >= (ULong)rest.bytes / 2) {
-        finding->holders = NEW_ARRAY(const char *);
-        array_add(finding->holders, &(const char *){"nothing but a pool"});
     }
 }
 

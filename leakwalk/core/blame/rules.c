@@ -13,22 +13,13 @@ typedef struct {
 
 static const char *const rule_names[] = {RULE_NAMES};
 static Array *rules;
-static Array *judged; /* Of SourceFrame *. */
-
-void rules_forget_verdicts(void)
-{
-    for (size_t i = 0; i < array_size(judged); i++)
-        (*ARRAY_AT(SourceFrame *, judged, i))->roles = 0;
-    array_delete(judged);
-    judged = NULL;
-}
 
 void rules_add(RuleKind kind, const char *pattern)
 {
     if (!rules)
         rules = NEW_ARRAY(Rule);
     array_add(rules, &(Rule){kind, text_intern(pattern), false});
-    rules_forget_verdicts();
+    frames_forget_roles();
 }
 
 bool rules_remove(RuleKind kind, const char *pattern)
@@ -41,7 +32,7 @@ bool rules_remove(RuleKind kind, const char *pattern)
         if (rule->kind == kind && strcmp(rule->pattern, pattern) == 0)
             array_remove(rules, i);
     }
-    rules_forget_verdicts();
+    frames_forget_roles();
     return array_size(rules) < before;
 }
 
@@ -132,8 +123,7 @@ unsigned rules_judge(SourceFrame *frame)
     frame->roles = ROLE_KNOWN;
     if (frame->kind == SOURCE_NOTE)
         return frame->roles;
-    judged = judged ?: NEW_ARRAY(SourceFrame *);
-    array_add(judged, &frame);
+    frame_note_judged(frame);
     frame->roles |= roles_by_place(frame) | (rules ? roles_by_rule(frame) : 0) |
                     (frame_is_standard_library(frame) ? ROLE_LIBRARY : 0) |
                     (frame_is_allocator(frame) ? ROLE_ALLOCATOR : 0) |

@@ -30,9 +30,6 @@ bool rules_exist(RuleKind kind);
 /* Gives whether there was such a rule. */
 bool rules_remove(RuleKind kind, const char *pattern);
 
-/* Has each frame judged again when it is next asked about. O(frames judged since last time). */
-void rules_forget_verdicts(void);
-
 /* Whether a frame is of the function that a user has named, as for --alloc-fn. */
 bool frame_matches(const SourceFrame *frame, const char *pattern);
 

@@ -29,3 +29,9 @@ typedef struct {
     {                                                                                              \
         .kind = SOURCE_NOTE, .function = (text)                                                    \
     }
+
+/* The rules have given a frame its roles. */
+void frame_note_judged(SourceFrame *frame);
+
+/* Has each frame judged again when it is next asked about. O(frames judged since last time). */
+void frames_forget_roles(void);

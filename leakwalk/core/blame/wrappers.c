@@ -1,7 +1,6 @@
 #include "core/blame/wrappers.h"
 
 #include "core/blame/names.h"
-#include "core/blame/rules.h"
 #include "core/blame/symbols.h"
 
 typedef struct {
@@ -41,7 +40,7 @@ static void count_place(CodePlace place, int change)
 
     HASH_NODE_LIKE(Wrapper, wrappers, wanted, builds_differ)->count += change;
     lines_are_current = false;
-    rules_forget_verdicts();
+    frames_forget_roles();
 }
 
 void wrappers_add(CodePlace place)
