@@ -46,7 +46,9 @@ def act(browser: Any, selector: str, script: str) -> tuple[float, float]:
 
 
 def page(runs: int) -> None:
-    target.valgrind("--profile-file=many.lw", target.build("many_stacks.c", "-DROUNDS=8"))
+    program = target.build("many_stacks.c", "-DROUNDS=8")
+    saving = ["-q", "--massif-out-file=/dev/null", "--leak-check=summary", "--profile-file=many.lw"]
+    target.valgrind(*saving, program, timeout=None)
     command = [str(report.BUILD / "leakwalk-report"), "html", "-o", "many.html", "many.lw"]
     rows: list[list[object]] = [
         ["Writing the page (s)", in_turn({"html": command}, runs)["html"].seconds],

@@ -21,6 +21,7 @@ def numbers(text: str) -> list[int]:
 class Page:
     def __init__(self, browser: Any, path: Path, view: str = "") -> None:
         self.browser = browser
+        browser.set_script_timeout(target.TIMEOUT)
         browser.get("about:blank")
         browser.get(path.absolute().as_uri() + view)
         self.find("#holders")
@@ -50,6 +51,12 @@ class Page:
 
     def press(self, text: str) -> None:
         self.click("button, label", text)
+
+    def type(self, selector: str, *keys: str) -> None:
+        """One by one, or Firefox would give the page no turn between them."""
+        element = self.find(selector)
+        for key in keys:
+            element.send_keys(key)
 
     def actions(self) -> Any:
         from selenium.webdriver import ActionChains

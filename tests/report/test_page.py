@@ -113,7 +113,7 @@ def test_one_selection_drives_every_part_and_the_url_holds_it(browser, explored)
     rows, row = page.sites(), "#site-table tbody tr:nth-child(2)"
     page.in_sight(page.find(row))
     place = page.each(row, "e.getBoundingClientRect().top")
-    page.find(row).click()
+    page.find(f"{row} td").click()
     assert page.sites() == rows and page.each("tr.chosen", "e.rowIndex") == [2]
     assert page.each(row, "e.getBoundingClientRect().top") == place
     assert all_parts(page) == dict(line=40, flame=40, table=2064, tree=40, chains=40)
@@ -160,16 +160,15 @@ def test_a_click_shows_a_moment_and_a_drag_a_change(browser, explored):
     assert at("main", "spike") in page.each(".bar.down") and page.each(".bar.up")
     assert at("warm_up", "settings") not in page.text("#holders")  # It did not grow then.
 
-    plot.send_keys(HOME, PAGE_DOWN)
+    page.type("#time", HOME, PAGE_DOWN)
     assert plot.get_attribute("aria-valuetext").endswith("warm")
-    plot.send_keys(SHIFT, END, LEFT)
+    page.type("#time", SHIFT + END, SHIFT + LEFT)
     assert page.sites() == changes(*snapshots())
-    plot.send_keys(ESCAPE)
+    page.type("#time", ESCAPE)
     assert page.each(".chip") == []
 
-    resident = "Resident in RAM"
     picture = page.each("canvas", "e.toDataURL()")
-    page.press(resident)
+    page.press("Resident in RAM")
     assert page.each("canvas", "e.toDataURL()") != picture
     page.click("option", "Descriptors")
     assert page.text("#selected") == "3 descriptors open"
@@ -206,7 +205,7 @@ def test_callers_and_all_that_is_known_of_a_site(browser, explored):
     assert "Passed over: xmalloc" in page.text("#callers .note")
     page.press("Show wrappers")
     assert page.sites() == report.sites("--measure=live", "--skip-wrappers=no")
-    page.find("#flame").send_keys(DOWN, DOWN, RIGHT, ENTER)
+    page.type("#flame", DOWN, DOWN, RIGHT, ENTER)
     key = at("remember", "key")
     assert page.selected() == page.bars()[wrapper, key] == live[key][0]
     page.press("Show wrappers")
@@ -251,9 +250,8 @@ def test_findings_lead_to_holders_and_holders_to_what_they_keep(browser, explore
     assert page.faults() == []
 
     # One stack's blocks are under two roots, and each has only its own.
-    tree = page.find("#holder-tree")
     order = list(page.holders())
-    tree.send_keys(LEFT, *[DOWN] * order.index("recent (global)"), ENTER)
+    page.type("#holder-tree", LEFT, *[DOWN] * order.index("recent (global)"), ENTER)
     assert page.sites() == {
         at("remember", "value"): (150 * 900, 150),
         at("remember", "key"): (150 * 40, 150),
@@ -261,7 +259,7 @@ def test_findings_lead_to_holders_and_holders_to_what_they_keep(browser, explore
     }
     assert page.selected() == page.bars()[()] == sum(page.chains()) == 150 * 964
     assert set(page.each(".chain .root b")) == {"recent (global)"} and list(page.holders()) == order
-    tree.send_keys(DOWN, RIGHT)
+    page.type("#holder-tree", DOWN, RIGHT)
     assert page.holders(3) == {
         f"valuechar[] from {at('remember', 'value')}": 150 * 900,
         f"keychar[] from {at('remember', 'key')}": 150 * 40,
@@ -367,6 +365,16 @@ def test_a_file_that_is_cut_off_or_damaged_says_so(browser, explored):
         browser.get(Path(f"{number}.html").absolute().as_uri())
         words = "is damaged" if text is damaged else "was cut off"
         browser.find_element("xpath", f"//body[contains(., 'This file {words}')][not(.//p)]")
+
+
+def test_a_page_says_that_amounts_are_estimates(browser):
+    report.record(build("measures.c"))
+    text = Path("profile.lw").read_bytes()
+    Path("profile.lw").write_bytes(text.replace(b"\ndata ", b"\nnative 4096 0\ndata ", 1))
+
+    inferred, sampled = page_of(browser).each(".limit")
+
+    assert "inferred" in inferred and "estimates" in sampled and "4,096 B" in sampled
 
 
 def test_a_run_with_nothing_allocated_or_no_walk_has_a_page(browser):

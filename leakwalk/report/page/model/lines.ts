@@ -10,6 +10,7 @@ export interface Line {
   unit: Unit;
   times: number[];
   amounts: number[];
+  end?: number; // If it stops before the timeline does.
   isFixed?: boolean; // It belongs to the selection, and cannot be hidden.
 }
 
@@ -32,7 +33,11 @@ export function linesOf(profile: Profile, scope: Scope, measure: string): Line[]
   });
   const lines = [heapLine("heap", "Whole heap", run, new Uint8Array(profile.stacks.count).fill(1))];
   if (earlier?.data.timeUnit === run.data.timeUnit)
-    lines.unshift({ ...heapLine("old", "The old run", earlier), isFixed: true });
+    lines.unshift({
+      ...heapLine("old", "The old run", earlier),
+      end: earlier.moments.at(-1)?.time,
+      isFixed: true,
+    });
   for (const [key, name] of Object.entries(RESOURCE_NAMES)) {
     const amounts = run.data.readings.map((reading) => reading[key]);
     const times = run.data.readings.map(({ time }) => time);

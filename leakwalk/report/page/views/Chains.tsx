@@ -18,9 +18,7 @@ function ChainCard({ explorer, part }: { explorer: Explorer; part: Holding["chai
       <div class="row">
         <p>
           <b>{inWords(part)}</b>{" "}
-          {part.bytes < chain.bytes && (
-            <span class="note">(of this chain's {exact(chain.bytes)} B) </span>
-          )}
+          {part.bytes < chain.bytes && <span class="note">(of {exact(chain.bytes)} B) </span>}
           {chain.verdict}
         </p>
         <CopyButton what="chain" lines={() => chain.text} />

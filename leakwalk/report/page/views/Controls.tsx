@@ -61,8 +61,8 @@ export function Controls({ explorer }: { explorer: Explorer }) {
         <input
           id="search"
           type="search"
-          placeholder="Search the stacks for a function or file"
-          aria-label="Search the stacks"
+          placeholder="Search stacks"
+          aria-label="Search the stacks for a function or file"
           value={selection.search}
           onInput={(event) => choose({ search: event.currentTarget.value }, "search")}
         />

@@ -2,15 +2,11 @@
 import type { Finding } from "../model/data";
 import { firstSelection } from "../model/selection";
 import { type Explorer, goTo } from "./explorer";
-import { Clues } from "./parts";
 
 function Row({ explorer, finding }: { explorer: Explorer; finding: Finding }) {
-  const { profile, selection, scope, choose } = explorer;
+  const { profile, selection, choose } = explorer;
   const site = profile.frames.findIndex(({ label }) => label === finding.line);
   const measure = profile.measures.find(({ name }) => name === finding.measure)?.name;
-  const clues = scope.run
-    .cluesOf(site)
-    .filter((clue) => !finding.details.some((detail) => detail.includes(clue)));
 
   function show() {
     const side = selection.side === "old" ? "old" : "new";
@@ -24,7 +20,6 @@ function Row({ explorer, finding }: { explorer: Explorer; finding: Finding }) {
         {finding.details.map((detail) => (
           <p class="detail">{detail}</p>
         ))}
-        <Clues clues={clues} />
       </div>
       {site > 0 && measure && (
         <button class="small" aria-label={`Show ${finding.line}`} onClick={show}>

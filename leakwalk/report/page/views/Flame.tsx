@@ -139,7 +139,7 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
 
   const { wrappers } = scope.run.data;
   const passed = wrappers.length && !showsWrappers ? `Passed over: ${wrappers.join(", ")}. ` : "";
-  const colours = scope.amounts.before ? "Red grew, and blue shrank. " : "";
+  const colours = scope.amounts.before ? "Red grew, blue shrank, and grey did both. " : "";
   const rows = Math.min(scope.ends.depth + 1, MOST_ROWS_IN_SIGHT);
   return (
     <Section

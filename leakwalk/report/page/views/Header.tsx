@@ -35,7 +35,7 @@ export function Header({ explorer: { profile, scope } }: { explorer: Explorer })
                 <dt>{measure.meaning}</dt>
                 <dd title={`${exact(measure.total)} B`}>
                   {roundBytes(measure.total)}{" "}
-                  {before && (
+                  {change !== 0 && (
                     <small class={changeClass(true, change)}>{signed(change, roundBytes)}</small>
                   )}
                 </dd>

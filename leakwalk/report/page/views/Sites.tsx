@@ -21,7 +21,11 @@ export function Sites({ explorer, coloured }: { explorer: Explorer; coloured: nu
   const detailed = selection.site || sites[0];
 
   return (
-    <Section id="sites" title="Sites" note={`${counted(sites.length, "line")} that allocated.`}>
+    <Section
+      id="sites"
+      title="Sites"
+      note={`${counted(sites.length, "line")} that ${scope.amounts.before ? "changed" : "allocated"}.`}
+    >
       <div class="pair">
         <SiteTable explorer={explorer} columns={columns} sites={sites} coloured={coloured} />
         {detailed && (

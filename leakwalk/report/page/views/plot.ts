@@ -32,7 +32,9 @@ function dataOf(picture: Picture): uPlot.AlignedData {
   return [
     points.map(({ time }) => time),
     ...tops.reverse(), // Each is filled down to zero, and the lower ones then cover it.
-    ...picture.lines.map((line) => points.map(({ time }) => amountAt(line, time))),
+    ...picture.lines.map((line) =>
+      points.map(({ time }) => (time > (line.end ?? time) ? null : amountAt(line, time))),
+    ),
   ];
 }
 
