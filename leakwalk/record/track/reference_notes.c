@@ -136,9 +136,13 @@ static LeakKind mildest_kind(const Leftover *leftover, const Counter *counter, u
 static void add_notes(Group *group, const Leftover *leftover, ULong blocks)
 {
     unsigned others = history_of_word(group->node.key, group->counter).value - leftover->amount;
+    const Counter *counter = counter_by_id(group->counter);
+    /* One that starts at zero may count the users of a thing that is never freed, such as a type.
+     */
+    bool needs_pointers = is_suspect(leftover) && (counter->endings || !counter->starts_at_zero);
     Note note = {NOTE_NEVER_RELEASED, .amount = leftover->amount,
-                 .mildest = mildest_kind(leftover, counter_by_id(group->counter), others, blocks),
-                 .others = is_suspect(leftover) ? MIN(others, UINT16_MAX) : 0};
+                 .mildest = mildest_kind(leftover, counter, others, blocks),
+                 .others = needs_pointers ? MIN(others, UINT16_MAX) : 0};
 
     if (leftover->is_sure && !leftover->came_with_block) {
         note.context = leftover->taker->context;

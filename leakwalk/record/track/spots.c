@@ -18,7 +18,9 @@ static uintptr_t function_of(const SourceFrame *frame, ContextId context)
     if (frame->left_by_tail_call || context_is_root(parent) ||
         (context_call(parent)->key.flags & CALL_LEFT))
         return frame->address;
-    return context_call(parent)->key.target ?: frame->address;
+    Addr entry = context_call(parent)->key.target;
+    /* Code before the entry has been reached by a tail call. */
+    return entry ? entry + (frame->address + 1 < entry) * 2 : frame->address;
 }
 
 static const Spot *add_call(Spots *spots, const Spot *caller, ContextId context)
