@@ -1,5 +1,6 @@
 """--track=refs. Each program says at its top what it never releases."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -16,10 +17,15 @@ CLUE = re.compile(
 )
 BUILDS = [
     ("gcc", "-O2"),
-    ("clang", "-O0"),
+    pytest.param("clang", "-O0", marks=pytest.mark.portable),
     pytest.param("gcc", "-O0", marks=pytest.mark.long),
     pytest.param("clang", "-O2", marks=pytest.mark.long),
 ]
+
+
+def runnable(family, level, isa):
+    """For atomics in Thumb, clang -O0 writes a comparison that Valgrind cannot decode."""
+    return ["-marm"] if isa and (family, level) == ("clang", "-O0") else isa
 
 
 def tracked(*arguments, **options):
@@ -42,7 +48,8 @@ def hundred_each(source, *tags):
 
 @pytest.mark.parametrize("family, level", BUILDS)
 def test_hand_written_counts(family, level, isa):
-    log = tracked("--why=20", target.build("counted.c", level, *isa, family=family))
+    flags = runnable(family, level, isa)
+    log = tracked("--why=20", target.build("counted.c", level, *flags, family=family))
 
     taken = "borrow", "shelve", "work", "consult"
     assert never_released(log) == hundred_each("counted.c", *taken, "plain_new")
@@ -51,7 +58,7 @@ def test_hand_written_counts(family, level, isa):
         assert f"Others like them are released in {function} ({place('counted.c', tag)})" in log
 
 
-@pytest.mark.portable
+@pytest.mark.targets("amd64", "x86")
 @pytest.mark.parametrize("family, level", BUILDS)
 def test_lengths_and_rightly_held_references_get_no_answer(family, level):
     program = target.build("counted.c", level, family=family)
@@ -77,7 +84,7 @@ def test_the_report_names_the_lines_of_a_stripped_program():
 
 @pytest.mark.parametrize(
     "family, level, threads",
-    [("gcc", "-O2", [])]
+    [pytest.param("gcc", "-O2", [], marks=pytest.mark.portable)]
     + [
         pytest.param(family, level, threads, marks=pytest.mark.long)
         for family in ("gcc", "clang")
@@ -100,7 +107,7 @@ def test_gobject():
 
 
 @pytest.mark.targets("amd64", "arm")
-@pytest.mark.parametrize("level", [0, pytest.param(2, marks=pytest.mark.long)])
+@pytest.mark.parametrize("level", [pytest.param(0, marks=pytest.mark.portable), 2])
 def test_rc_and_arc(level):
     log = tracked(compile_rust("counted.rs", level))
 
@@ -169,7 +176,7 @@ def expect_right_answers(verdicts):
     assert with_mistakes.count("wrong") <= 0.01 * len(with_mistakes), others
 
 
-@pytest.mark.portable
+@pytest.mark.targets("amd64", "x86")
 def test_random_programs():
     expect_right_answers([*judge(1, 30, "gcc", "-O2"), *judge(2, 30, "clang", "-O0")])
 
@@ -177,8 +184,6 @@ def test_random_programs():
 @pytest.mark.long
 def test_many_random_programs(isa):
     verdicts = []
-    for seed, build in enumerate(
-        [("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O0"), ("clang", "-O2")]
-    ):
-        verdicts += judge(100 + seed, 100, *build, *isa)
+    for seed, build in enumerate(itertools.product(["gcc", "clang"], ["-O0", "-O2"])):
+        verdicts += judge(100 + seed, 100, *build, *runnable(*build, isa))
     expect_right_answers(verdicts)

@@ -11,7 +11,8 @@ typedef enum {
     EFFECT_STEP = 8, /* A store to a count. */
 } Effect;
 
-/* Takes the address of an instruction's first byte. The latest effect of each stands. */
+/* Takes the address that a frame at the instruction would have. The latest effect of each stands.
+ */
 void effects_add(Addr instruction, Effect effect);
 
 /* The set of Effect that a frame's function has, with what it has inlined, apart from the frame's

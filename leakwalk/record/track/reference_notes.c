@@ -137,9 +137,9 @@ static void add_notes(Group *group, const Leftover *leftover, ULong blocks)
 {
     unsigned others = history_of_word(group->node.key, group->counter).value - leftover->amount;
     const Counter *counter = counter_by_id(group->counter);
-    /* One that starts at zero may count the users of a thing that is never freed, such as a type.
-     */
-    bool needs_pointers = is_suspect(leftover) && (counter->endings || !counter->starts_at_zero);
+    /* A library may count the users of a thing that it never frees, such as a type. */
+    bool needs_pointers = is_suspect(leftover) && (counter->endings || leftover->is_usually_brief ||
+                                                   !spot_is_in_shared_library(leftover->taker));
     Note note = {NOTE_NEVER_RELEASED, .amount = leftover->amount,
                  .mildest = mildest_kind(leftover, counter, others, blocks),
                  .others = needs_pointers ? MIN(others, UINT16_MAX) : 0};

@@ -1,5 +1,6 @@
 #include "record/track/spots.h"
 
+#include "core/base/text.h"
 #include "core/blame/symbols.h"
 
 static bool spots_differ(const void *first, const void *second)
@@ -70,6 +71,12 @@ const Spot *spot_of(Spots *spots, ContextId context)
     }
     array_delete(unknown);
     return spot;
+}
+
+bool spot_is_in_shared_library(const Spot *spot)
+{
+    return spot->frame && spot->frame->object &&
+           text_starts_with(text_file_name(spot->frame->object->path), "lib");
 }
 
 void spots_meet(const Spot **one, const Spot **other)

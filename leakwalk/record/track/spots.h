@@ -38,5 +38,7 @@ static inline bool spots_are_one_line(const Spot *one, const Spot *other)
     return one->function == other->function && one->line == other->line;
 }
 
+bool spot_is_in_shared_library(const Spot *spot);
+
 /* Moves both outwards, until they are neighbours. */
 void spots_meet(const Spot **one, const Spot **other);

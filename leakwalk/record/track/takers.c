@@ -1,6 +1,5 @@
 #include "record/track/takers.h"
 
-#include "core/base/text.h"
 #include "core/blame/rules.h"
 #include "record/track/effects.h"
 
@@ -203,9 +202,8 @@ static bool is_entry_to_library(const Spot *spot, const Spot *caller)
 {
     const SourceFrame *frame = spot->frame;
 
-    return frame->function && !frame->file && frame->object &&
-           frame->object != caller->frame->object &&
-           text_starts_with(text_file_name(frame->object->path), "lib");
+    return frame->function && !frame->file && frame->object != caller->frame->object &&
+           spot_is_in_shared_library(spot);
 }
 
 static bool is_helper(Takers *takers, const Spot *spot, const Spot *caller, bool makes_the_step,

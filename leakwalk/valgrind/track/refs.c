@@ -109,11 +109,16 @@ static IRExpr *load_old(IRSB *out, const Access *access)
     return as_word(out, assign(out, IRExpr_Load(Iend_LE, type, address)));
 }
 
+static void note_effect(Instruction instruction, Effect effect)
+{
+    effects_add(arch_call_address(arch_return_address_for(instruction.address)), effect);
+}
+
 static void before(IRSB *out, const Access *access)
 {
     pending.kind = STORE_IS_NO_STEP;
     if (access->writes && !refs_is_of_a_local(access))
-        effects_add(arch_plain_address(access->instruction.address), EFFECT_STORE);
+        note_effect(access->instruction, EFFECT_STORE);
     if (!can_be_a_count(access))
         return;
     if (access->is_atomic && !access->writes) {
@@ -184,10 +189,10 @@ static void at_end(IRSB *out, const IRSB *original, Instruction last)
     (void)out;
     refs_finish_superblock(original);
     if (original->jumpkind == Ijk_Ret)
-        effects_add(arch_plain_address(last.address), EFFECT_RETURN);
+        note_effect(last, EFFECT_RETURN);
     else if (last.length && ir_is_plain_jump(original->jumpkind) &&
              arch_is_call(last, original->jumpkind))
-        effects_add(arch_plain_address(last.address), EFFECT_CALL);
+        note_effect(last, EFFECT_CALL);
 }
 
 const Tracker refs_tracker = {start, before, after, .at_end = at_end};
