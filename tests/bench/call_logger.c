@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { TRAP_FOR_CALL = 0xcc };
@@ -41,12 +40,11 @@ static void on_trap(int signal, siginfo_t *info, void *context)
     registers[REG_RIP] = (greg_t)(site + 5 + distance);
 }
 
+/* It is linked to run first, since a library's constructor can make such a call. */
 __attribute__((constructor)) static void start(void)
 {
     enum { OUT_OF_THE_WAY = 200 };
-    void *frame;
 
-    backtrace(&frame, 1); /* The first one loads the unwinder. */
-    log_file = fcntl(open(getenv("CALL_LOG") ?: "", O_WRONLY | O_APPEND), F_DUPFD, OUT_OF_THE_WAY);
+    log_file = fcntl(open("calls.log", O_WRONLY | O_APPEND), F_DUPFD, OUT_OF_THE_WAY);
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
 }

@@ -74,10 +74,10 @@ class Program:
     def calls_that_run(self, logger: Path) -> dict[CallSite, set[Place]]:
         """Each with the functions that called its own when it had something to release."""
         sites = {s.address: s for s in binaries.calls_of(self.original, self.victim.releases)}
-        log = Path("calls.log").absolute()
+        log = Path("calls.log")
         log.write_text("")
         self.patch(*map(binaries.as_trap, sites.values()))
-        assert self.output(LD_PRELOAD=str(logger), CALL_LOG=str(log))[0] == 0, self.name
+        assert self.output(LD_PRELOAD=str(logger))[0] == 0, self.name
         callers = defaultdict(set)
         for _, site, path, caller in map(str.split, set(log.read_text().splitlines())):
             callers[sites[int(site, 16)]].add(binaries.function_at(Path(path), int(caller, 16)))
@@ -179,7 +179,7 @@ def planted(wanted: list[str], only: list[int], explains: bool) -> None:
         raise SystemExit(f"{', '.join(unknown)}: the programs are {', '.join(VICTIMS)}")
     FOLDER.mkdir()
     write_files()
-    logger = target.build(HERE / "call_logger.c", "-shared", "-fPIC")
+    logger = target.build(HERE / "call_logger.c", "-shared", "-fPIC", "-Wl,-z,initfirst")
     results = {}
     for name in wanted or VICTIMS:
         scores = score(Program(name), logger, only, explains)
