@@ -115,9 +115,9 @@ def compare_with_the_tool(program, arguments, **environment):
     # What only one of the two runs would set, since programs allocate for each variable.
     extras = "LD_PRELOAD VALGRIND_LIB GLIBCPP_FORCE_NEW GLIBCXX_FORCE_NEW LD_LIBRARY_PATH"
     environment = dict.fromkeys(extras.split(), "") | environment
-    environment["PYTHONMALLOC"] = "malloc"  # As it is anyway under Valgrind.
+    environment["PYTHONMALLOC"] = "malloc"
     environment["QEMU_LD_PREFIX"] = target.SYSROOT
-    options = [*NO_WALK, "--run-libc-freeres=no", "--profile-file=tool.lw"]
+    options = [*NO_WALK, "--heaps=none", "--profile-file=tool.lw"]
     target.valgrind(*options, program, *arguments, env=environment, timeout=900)
 
     _, found = inferred(program, *arguments, env=environment)
