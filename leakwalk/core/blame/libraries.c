@@ -30,15 +30,11 @@ static bool is_library_object(const CodeObject *object)
 
 static bool is_library_source(const SourceFrame *frame)
 {
-    static const char *const paths[] = {"*/include/c++/*",
-                                        "*/include/*/c++/*",
-                                        "*/include/bits/*",
-                                        "*/include/*-linux-*/bits/*",
-                                        "/rustc/*",
-                                        "/rust/deps/*",
-                                        "*/lib/rustlib/src/*",
-                                        "library/*.rs",
-                                        NULL};
+    static const char *const paths[] = {"*/include/c++/*",  "*/include/*/c++/*",
+                                        "*/include/bits/*", "*/include/*-linux-*/bits/*",
+                                        "/rustc/*",         "/usr/src/rustc-*",
+                                        "/rust/deps/*",     "*/lib/rustlib/src/*",
+                                        "library/*.rs",     NULL};
 
     if (frame->file[0] == '/' || !frame->directory)
         return text_matches_any(frame->file, paths);
