@@ -351,7 +351,7 @@ static bool read_to_return(ArmSearch *search, uint32_t pc, bool is_interrupted, 
 {
     Path path = {
         .pc = pc,
-        .values = {[ARM_SP] = {ARM_SP}, [ARM_R7] = {ARM_R7}, [ARM_R11] = {ARM_R11}},
+        .values = {[ARM_SP] = {ARM_SP, 0}, [ARM_R7] = {ARM_R7, 0}, [ARM_R11] = {ARM_R11, 0}},
         .assumed = ARM_ALWAYS,
         .has_link = is_interrupted,
         .is_after_call = !is_interrupted,
@@ -422,7 +422,7 @@ static bool read_from_prologue(ArmSearch *search, uint32_t pc, bool leads_to_dis
         if (arm_has_callee_between(code, push, pc))
             return false;
 
-        Path path = {.pc = push, .values[ARM_SP] = {ARM_SP}, .assumed = ARM_ALWAYS};
+        Path path = {.pc = push, .values[ARM_SP] = {ARM_SP, 0}, .assumed = ARM_ALWAYS};
 
         begin(search, &path, pc);
         if (explore(search, &path))

@@ -235,7 +235,7 @@ void pointer_events_init(void)
                                 .stored_in = stored_in};
 
     if (!store_shadow_init())
-        VG_(out_of_memory_NORETURN)("--track=pointers", 0);
+        platform_refuse_option("--track=pointers", "There is not enough memory for it.");
     moves_init();
     flights_init();
     observers_add(&observer);
