@@ -30,7 +30,8 @@ typedef struct {
     const Array *blocks;
     Arena *results;
     HashTable groups; /* Of Tally. */
-    ClueTally clues;  /* Of the chain that is being described. */
+    Tally *latest_group;
+    ClueTally clues; /* Of the chain that is being described. */
 } Explainer;
 
 /* As graph_best_edge for each block, which would be quadratic in the length of an array. */
@@ -140,9 +141,11 @@ static LeakKind verdict_on(const Graph *graph, NodeId block)
 static Tally *group_of(Explainer *explainer, NodeId block)
 {
     uintptr_t link = folding_link_of(explainer->chains, block);
+    uintptr_t key = link * LEAK_KINDS + verdict_on(explainer->graph, block);
 
-    return HASH_NODE(Tally, explainer->groups,
-                     link * LEAK_KINDS + verdict_on(explainer->graph, block));
+    if (!explainer->latest_group || explainer->latest_group->node.key != key)
+        explainer->latest_group = HASH_NODE(Tally, explainer->groups, key);
+    return explainer->latest_group;
 }
 
 static LinkId link_of_group(const Explainer *explainer, const Tally *group)

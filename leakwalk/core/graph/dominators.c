@@ -1,20 +1,28 @@
-/* Lengauer and Tarjan's algorithm, in its simple form ("A fast algorithm for finding dominators in
- * a flowgraph", 1979). Vertices are numbered in depth-first order. Vertex 0 stands above all the
- * roots, and serves as "none" where it cannot be meant. */
+/* Lengauer and Tarjan's semidominators ("A fast algorithm for finding dominators in a flowgraph",
+ * 1979), from which the dominators follow as nearest common ancestors, as in Georgiadis's Semi-NCA.
+ * Vertices are numbered in depth-first order. Vertex 0 stands above all the roots.
+ *
+ * A large graph's time goes to misses of the cache, so its edges are read only once. */
 #include "core/graph/dominators.h"
 
 #include "core/base/progress.h"
 #include "core/graph/kinds.h"
 
+/* An edge from a later vertex. */
+typedef struct {
+    unsigned from;
+    unsigned next; /* The number, plus one, of another to the same vertex. */
+} BackEdge;
+
 typedef struct {
     const Graph *graph;
     HoldingRule rule;
     unsigned count;
-    NodeId *node;     /* By vertex, as is all that follows. */
-    unsigned *parent; /* In the depth-first tree; later in the compressed forest. */
-    unsigned *semi, *label, *dominator;
-    unsigned *bucket; /* The first vertex waiting on this one; then the next on the same. */
-    unsigned *first_predecessor, *predecessors;
+    Table back_edges;
+    NodeId *node;        /* By vertex, as is all that follows. */
+    unsigned *dominator; /* At first the parent in the depth-first tree. */
+    unsigned *semi;      /* At first the earliest vertex with an edge to this one. */
+    unsigned *last_back_edge;
 } Solver;
 
 HoldingRule holding_rule(const Graph *graph)
@@ -29,7 +37,7 @@ HoldingRule holding_rule(const Graph *graph)
     return (HoldingRule){graph, is_global};
 }
 
-bool edge_holds(const HoldingRule *rule, NodeId from, unsigned edge)
+inline bool edge_holds(const HoldingRule *rule, NodeId from, unsigned edge)
 {
     NodeId target = EDGE_TARGET(graph_edge(rule->graph, edge));
     const Root *root = graph_root(rule->graph, from);
@@ -42,122 +50,130 @@ bool edge_holds(const HoldingRule *rule, NodeId from, unsigned edge)
     return !(root && root->kind >= ROOT_STACK && rule->is_global[target]);
 }
 
-/* The target of an edge, or NO_NODE if the edge does not count. */
-static NodeId counted_target(const Solver *solver, NodeId from, unsigned edge)
+static void note_edge(Solver *solver, unsigned from, unsigned to)
 {
-    return edge_holds(&solver->rule, from, edge) ? EDGE_TARGET(graph_edge(solver->graph, edge))
-                                                 : NO_NODE;
-}
-
-/* The way back up is the parent link, and `label` holds each vertex's next edge meanwhile. */
-static void number_from(Solver *solver, unsigned *vertex_of, NodeId next)
-{
-    const unsigned *first_edge = solver->graph->first_edge;
-    unsigned vertex = 0;
-
-    do {
-        if (next != NO_NODE && !vertex_of[next]) {
-            progress("numbering blocks", solver->count, solver->graph->node_count);
-            solver->parent[solver->count] = vertex;
-            vertex = vertex_of[next] = solver->count++;
-            solver->node[vertex] = next;
-            solver->label[vertex] = first_edge[next];
-        }
-        NodeId node = solver->node[vertex];
-        if (solver->label[vertex] < first_edge[node + 1]) {
-            next = counted_target(solver, node, solver->label[vertex]++);
-        } else {
-            next = NO_NODE;
-            vertex = solver->parent[vertex];
-        }
-    } while (vertex);
-}
-
-/* The first pass counts, and the second fills each list from its end. */
-static void list_predecessors(Solver *solver, const unsigned *vertex_of)
-{
-    Arena *arena = solver->graph->arena;
-    const unsigned *first_edge = solver->graph->first_edge;
-    unsigned *first = solver->first_predecessor = NEW_IN(arena, unsigned, solver->count + 1);
-
-    for (int pass = 0; pass < 2; pass++) {
-        for (unsigned vertex = 1; vertex < solver->count; vertex++) {
-            NodeId node = solver->node[vertex];
-
-            progress("reversing pointers", pass * solver->count + vertex, 2ULL * solver->count);
-            for (unsigned edge = first_edge[node]; edge < first_edge[node + 1]; edge++) {
-                NodeId target = counted_target(solver, node, edge);
-
-                if (target != NO_NODE && pass == 0)
-                    first[vertex_of[target]]++;
-                else if (target != NO_NODE)
-                    solver->predecessors[--first[vertex_of[target]]] = vertex;
-            }
-        }
-        if (pass == 0) {
-            for (unsigned vertex = 0; vertex < solver->count; vertex++)
-                first[vertex + 1] += first[vertex];
-            solver->predecessors = NEW_IN(arena, unsigned, first[solver->count]);
-        }
+    if (from < to) {
+        solver->semi[to] = MIN(solver->semi[to], from);
+    } else if (from > to) {
+        TABLE_ADD(BackEdge, solver->back_edges, ((BackEdge){from, solver->last_back_edge[to]}));
+        solver->last_back_edge[to] = solver->back_edges.count;
     }
 }
 
-/* The vertex of least semidominator on the path up from `vertex` through those above `current`,
- * which are done. The path is reversed on the way up, and compressed on the way back down. */
-static unsigned least_on_path(const Solver *solver, unsigned vertex, unsigned current)
+/* `vertex_of` is by node, and `next_edge` by vertex. The way back up is the parent link. */
+static void number_from(Solver *solver, unsigned *vertex_of, unsigned *next_edge, NodeId next)
 {
-    unsigned *parent = solver->parent;
+    const Graph *graph = solver->graph;
+    unsigned vertex = 0;
+
+    do {
+        if (next != NO_NODE && vertex_of[next]) {
+            note_edge(solver, vertex, vertex_of[next]);
+        } else if (next != NO_NODE) {
+            progress("numbering blocks", solver->count, graph->node_count);
+            solver->dominator[solver->count] = solver->semi[solver->count] = vertex;
+            vertex = vertex_of[next] = solver->count++;
+            solver->node[vertex] = next;
+            next_edge[vertex] = graph->first_edge[next];
+        }
+        NodeId node = solver->node[vertex];
+        unsigned edge = next_edge[vertex]++;
+
+        next = NO_NODE;
+        if (edge == graph->first_edge[node + 1])
+            vertex = solver->dominator[vertex];
+        else if (edge_holds(&solver->rule, node, edge))
+            next = EDGE_TARGET(graph_edge(graph, edge));
+    } while (vertex);
+}
+
+static void number_vertices(Solver *solver)
+{
+    const Graph *graph = solver->graph;
+    unsigned *vertex_of = NEW_IN(graph->arena, unsigned, graph->node_count);
+    unsigned *next_edge = NEW_IN(graph->arena, unsigned, graph->node_count + 1);
+
+    for (NodeId root = graph->block_count; root < graph->node_count; root++)
+        number_from(solver, vertex_of, next_edge, root);
+    arena_free(graph->arena, next_edge);
+    arena_free(graph->arena, vertex_of);
+}
+
+/* A vertex that is done, in a forest whose paths are compressed. */
+typedef struct {
+    unsigned above;
+    unsigned least; /* Of the semidominators from here up to just below that one. */
+} Done;
+
+/* The least semidominator on the path up from `vertex` through those after `current`, which are
+ * done. The path is reversed on the way up, and compressed on the way back down. */
+static unsigned least_on_path(Done *done, unsigned vertex, unsigned current)
+{
     unsigned below = 0;
 
-    if (vertex <= current)
-        return vertex;
-    while (parent[vertex] > current) {
-        unsigned above = parent[vertex];
+    while (done[vertex].above > current) {
+        unsigned above = done[vertex].above;
 
-        parent[vertex] = below;
+        done[vertex].above = below;
         below = vertex;
         vertex = above;
     }
     while (below) {
-        unsigned next = parent[below];
+        unsigned next = done[below].above;
 
-        if (solver->semi[solver->label[vertex]] < solver->semi[solver->label[below]])
-            solver->label[below] = solver->label[vertex];
-        parent[below] = parent[vertex];
+        done[below] = (Done){done[vertex].above, MIN(done[vertex].least, done[below].least)};
         vertex = below;
         below = next;
     }
-    return solver->label[vertex];
+    return done[vertex].least;
 }
 
-static void solve(const Solver *solver)
+static void find_semidominators(const Solver *solver)
 {
-    unsigned *semi = solver->semi;
+    Done *done = NEW_IN(solver->graph->arena, Done, solver->count);
 
-    for (unsigned vertex = 0; vertex < solver->count; vertex++)
-        semi[vertex] = solver->label[vertex] = vertex;
-    for (unsigned vertex = solver->count; vertex-- > 0;) {
-        progress("finding dominators", solver->count - vertex, solver->count);
-        for (unsigned waiting = solver->bucket[vertex]; waiting;
-             waiting = solver->bucket[waiting]) {
-            unsigned least = least_on_path(solver, waiting, vertex);
+    for (unsigned vertex = solver->count; vertex-- > 1;) {
+        unsigned *semi = &solver->semi[vertex];
 
-            solver->dominator[waiting] = semi[least] < vertex ? least : vertex;
+        progress("finding dominators", solver->count - vertex, 2ULL * solver->count);
+        for (unsigned number = solver->last_back_edge[vertex]; number;) {
+            const BackEdge *edge = TABLE_AT(BackEdge, solver->back_edges, number - 1);
+            unsigned least = least_on_path(done, edge->from, vertex);
+
+            *semi = MIN(*semi, least);
+            number = edge->next;
         }
-        semi[vertex] = solver->parent[vertex];
-        for (unsigned i = solver->first_predecessor[vertex];
-             i < solver->first_predecessor[vertex + 1]; i++) {
-            unsigned least = least_on_path(solver, solver->predecessors[i], vertex);
-
-            semi[vertex] = MIN(semi[vertex], semi[least]);
-        }
-        solver->bucket[vertex] = solver->bucket[semi[vertex]];
-        solver->bucket[semi[vertex]] = vertex;
+        done[vertex] = (Done){solver->dominator[vertex], *semi};
     }
+    arena_free(solver->graph->arena, done);
+}
+
+/* A short cut up the tree of dominators. Their lengths are those of skew binary numbers' digits, so
+ * that any ancestor is O(log depth) steps away. */
+typedef struct {
+    unsigned to, length;
+} Jump;
+
+/* A vertex's dominator is the nearest of its parent's that is not after its semidominator. */
+static void find_dominators(const Solver *solver)
+{
+    Jump *jumps = NEW_IN(solver->graph->arena, Jump, solver->count);
+
     for (unsigned vertex = 1; vertex < solver->count; vertex++) {
-        if (solver->dominator[vertex] != semi[vertex])
-            solver->dominator[vertex] = solver->dominator[solver->dominator[vertex]];
+        unsigned semi = solver->semi[vertex];
+        unsigned above = solver->dominator[vertex];
+
+        progress("finding dominators", (ULong)solver->count + vertex, 2ULL * solver->count);
+        while (above > semi)
+            above = jumps[above].to >= semi ? jumps[above].to : solver->dominator[above];
+        solver->dominator[vertex] = above;
+
+        Jump first = jumps[above];
+        Jump second = jumps[first.to];
+        jumps[vertex] = first.length == second.length ? (Jump){second.to, 2 * first.length + 1}
+                                                      : (Jump){above, 1};
     }
+    arena_free(solver->graph->arena, jumps);
 }
 
 /* A dominator comes before all that it dominates, so one backward pass sums the tree. */
@@ -190,24 +206,20 @@ Retention retention_compute(const Graph *graph)
     Solver solver = {.graph = graph,
                      .rule = holding_rule(graph),
                      .count = 1,
+                     .back_edges.arena = graph->arena,
                      .node = NEW_IN(graph->arena, NodeId, most),
-                     .parent = NEW_IN(graph->arena, unsigned, most),
-                     .label = NEW_IN(graph->arena, unsigned, most)};
-    unsigned *vertex_of = solver.semi =
-        NEW_IN(graph->arena, unsigned, most); /* One array serves as both in turn. */
+                     .dominator = NEW_IN(graph->arena, unsigned, most),
+                     .semi = NEW_IN(graph->arena, unsigned, most),
+                     .last_back_edge = NEW_IN(graph->arena, unsigned, most)};
 
-    for (NodeId root = graph->block_count; root < graph->node_count; root++)
-        number_from(&solver, vertex_of, root);
-    list_predecessors(&solver, vertex_of);
-    solver.dominator = NEW_IN(graph->arena, unsigned, most);
-    solver.bucket = NEW_IN(graph->arena, unsigned, most);
-    solve(&solver);
+    number_vertices(&solver);
+    arena_free(graph->arena, solver.rule.is_global);
+    find_semidominators(&solver);
+    table_destroy(&solver.back_edges);
+    arena_free(graph->arena, solver.last_back_edge);
+    find_dominators(&solver);
+    arena_free(graph->arena, solver.semi);
 
-    void *spent[] = {solver.rule.is_global, solver.parent, solver.semi,
-                     solver.label,          solver.bucket, solver.first_predecessor,
-                     solver.predecessors};
-    for (unsigned i = 0; i < COUNT_OF(spent); i++)
-        arena_free(graph->arena, spent[i]);
     Retention retention = sum_up(&solver);
     arena_free(graph->arena, solver.node);
     arena_free(graph->arena, solver.dominator);

@@ -80,6 +80,9 @@ static bool steps_differ(const void *first, const void *second)
 static LinkId link_under(Folding *folding, LinkId parent, NodeId block)
 {
     unsigned likeness = folding_likeness(folding, block);
+
+    if (parent != NO_LINK && folding_link(folding, parent)->likeness == likeness)
+        return parent;
     /* With no parent, a lost block, garbage and a shared block must not meet. */
     Step wanted = {.parent = parent == NO_LINK ? NO_LINK - folding->graph->kind[block] : parent,
                    .link = NO_LINK};
@@ -98,8 +101,14 @@ static LinkId link_under(Folding *folding, LinkId parent, NodeId block)
 
 LinkId folding_link_of(Folding *folding, NodeId node)
 {
+    enum { AHEAD = 16 };
     NodeId top = node;
 
+    if (folding->link_of[node] != NO_LINK)
+        return folding->link_of[node];
+    /* Blocks are mostly asked about in order, and their parents lie anywhere. */
+    if (node + AHEAD < folding->graph->block_count && folding->above[node + AHEAD] != NO_NODE)
+        __builtin_prefetch(&folding->link_of[folding->above[node + AHEAD]]);
     for (; top < folding->graph->block_count && folding->link_of[top] == NO_LINK;
          top = folding->above[top])
         array_add(folding->path, &top);
