@@ -17,13 +17,13 @@ static __thread unsigned seed;
 static ULong born_bytes;
 static unsigned working;
 
-Unwound unwind_callers(Addr *returns, unsigned most)
+void unwind_callers(Unwinder *unwinder)
 {
-    unsigned count = MIN(3, most);
-
-    for (unsigned i = 0; i < count; i++)
-        returns[i] = 0x1000 + rand_r(&seed) % 8;
-    return (Unwound){count, true};
+    unwinder->count = 4;
+    unwinder->is_whole = true;
+    unwinder->unchanged = 0;
+    for (unsigned i = 0; i < unwinder->count; i++)
+        unwinder->returns[i] = 0x1000 + rand_r(&seed) % 8;
 }
 
 void process_describe_call(Call *call)

@@ -5,37 +5,37 @@
 #include "record/heap/heap.h"
 #include "record/stacks/context_tree.h"
 
-static inline Step *step_for(StackMemory *memory, ContextId from, Addr return_address)
+static inline Branch *branch_for(StackMemory *memory, ContextId from, Addr return_address)
 {
     unsigned mixed = ((unsigned)return_address ^ from << 13) * 0x9e3779b1U;
 
-    return &memory->steps[mixed >> (32 - STACK_STEP_BITS)];
+    return &memory->branches[mixed >> (32 - STACK_BRANCH_BITS)];
 }
 
 static inline ContextId child_of(StackMemory *memory, ContextId from, Addr return_address)
 {
-    Step *step = step_for(memory, from, return_address);
+    Branch *branch = branch_for(memory, from, return_address);
 
-    if (LIKELY(step->from == from && step->return_address == return_address))
-        return step->to;
+    if (LIKELY(branch->from == from && branch->return_address == return_address))
+        return branch->to;
     ContextId to = from;
     if (from != CONTEXT_OVERFLOW && !is_own_code(return_address)) {
         pthread_mutex_lock(&recorder_lock);
         to = context_child(from, (CallKey){.return_address = return_address});
         pthread_mutex_unlock(&recorder_lock);
     }
-    *step = (Step){return_address, from, to};
+    *branch = (Branch){return_address, from, to};
     return to;
 }
 
-static ContextId cut_context(const StackMemory *memory)
+static ContextId cut_context(const Unwinder *stack)
 {
     CallKey calls[CONTEXT_CALLS_KEPT];
     unsigned count = 0;
 
-    for (unsigned i = 0; i < memory->unwound.count && count < CONTEXT_CALLS_KEPT; i++) {
-        if (!is_own_code(memory->returns[i]))
-            calls[count++] = (CallKey){.return_address = memory->returns[i]};
+    for (unsigned i = stack->count; i-- > 0 && count < CONTEXT_CALLS_KEPT;) {
+        if (!is_own_code(stack->returns[i]))
+            calls[count++] = (CallKey){.return_address = stack->returns[i]};
     }
     pthread_mutex_lock(&recorder_lock);
     ContextId context = context_of_calls(CONTEXT_CUT, calls, count);
@@ -45,40 +45,36 @@ static ContextId cut_context(const StackMemory *memory)
 
 ContextId stack_context(StackMemory *memory)
 {
-    ContextId root = memory->unwound.is_whole ? CONTEXT_ROOT : CONTEXT_CUT;
-    unsigned count = memory->unwound.count;
-    unsigned shared = root == memory->contexts[0] ? MIN(memory->known, count) : 0;
-    unsigned depth = 0;
+    Unwinder *stack = &memory->unwinder;
+    ContextId root = stack->is_whole ? CONTEXT_ROOT : CONTEXT_CUT;
+    unsigned count = MAX(stack->count, 1) - 1; /* The last call is our own. */
+    unsigned depth = root == memory->contexts[0] ? MIN(memory->known, stack->unchanged) : 0;
 
-    while (depth < shared && memory->known_returns[depth] == memory->returns[count - 1 - depth])
-        depth++;
     memory->contexts[0] = root;
-    memory->known = count;
+    memory->known = stack->unchanged = count;
+    depth = MIN(depth, count);
 
     ContextId context = memory->contexts[depth];
-    for (; depth < count; depth++) {
-        Addr return_address = memory->known_returns[depth] = memory->returns[count - 1 - depth];
-
-        context = memory->contexts[depth + 1] = child_of(memory, context, return_address);
-    }
-    return LIKELY(context != CONTEXT_OVERFLOW) ? context : cut_context(memory);
+    for (; depth < count; depth++)
+        context = memory->contexts[depth + 1] = child_of(memory, context, stack->returns[depth]);
+    return LIKELY(context != CONTEXT_OVERFLOW) ? context : cut_context(stack);
 }
 
 SiteId stack_site(StackMemory *memory, const char *allocator)
 {
     ContextId context = stack_context(memory);
-    Step *step = step_for(memory, context, 0);
+    Branch *branch = branch_for(memory, context, 0);
 
-    if (UNLIKELY(step->from != context || step->return_address)) {
+    if (UNLIKELY(branch->from != context || branch->return_address)) {
         pthread_mutex_lock(&recorder_lock);
-        *step = (Step){0, context, site_for(context, (Addr)allocator)};
+        *branch = (Branch){0, context, site_for(context, (Addr)allocator)};
         pthread_mutex_unlock(&recorder_lock);
     }
-    return step->to;
+    return branch->to;
 }
 
 void stack_forget(StackMemory *memory)
 {
     memory->known = 0;
-    memset(memory->steps, 0, sizeof memory->steps);
+    memset(memory->branches, 0, sizeof memory->branches);
 }

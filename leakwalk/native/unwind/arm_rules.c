@@ -77,9 +77,9 @@ Rule object_rule(Addr pc, bool is_interrupted)
     if (!find_frame(&code, pc, is_interrupted, &frame))
         return rule_of_kind(RULE_UNKNOWN);
 
-    RuleKind kind = frame.base == ARM_SP   ? RULE_BY_SP
-                    : frame.base == ARM_R7 ? RULE_BY_FP
-                                           : RULE_BY_FP_2;
+    FrameRuleKind kind = frame.base == ARM_SP   ? RULE_BY_SP
+                         : frame.base == ARM_R7 ? RULE_BY_FP
+                                                : RULE_BY_FP_2;
 
     return rule_make(kind, frame.size, frame.return_at, (long[]){frame.r7_at, frame.r11_at});
 }

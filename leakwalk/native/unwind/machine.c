@@ -39,7 +39,7 @@ bool machine_follows_call(Readable *known, Addr address)
     return code[LONGEST - 5] == 0xe8;
 }
 
-bool machine_interrupted(Readable *known, RuleKind kind, Addr sp, Interrupted *result)
+bool machine_interrupted(Readable *known, FrameRuleKind kind, Addr sp, Interrupted *result)
 {
     /* On x86 the handler's arguments come first, and then the siginfo_t if there is one. */
     Addr context = sizeof(Addr) == 8 ? sp : sp + 3 * sizeof(Addr) + sizeof(siginfo_t);
@@ -72,7 +72,7 @@ bool machine_follows_call(Readable *known, Addr address)
            (code >> 26 == 0x25 || (code & 0xfefff000) == 0xd63f0000);
 }
 
-bool machine_interrupted(Readable *known, RuleKind kind, Addr sp, Interrupted *result)
+bool machine_interrupted(Readable *known, FrameRuleKind kind, Addr sp, Interrupted *result)
 {
     Addr at = sp + sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext.regs[29]);
     struct {
@@ -100,7 +100,7 @@ bool machine_follows_call(Readable *known, Addr address)
     return readable_copy(known, &code, (address & ~1UL) - 4, 4) && arm_ends_in_call(code, address);
 }
 
-bool machine_interrupted(Readable *known, RuleKind kind, Addr sp, Interrupted *result)
+bool machine_interrupted(Readable *known, FrameRuleKind kind, Addr sp, Interrupted *result)
 {
     enum { THUMB_STATE = 0x20, IT_STATE = 0x0600fc00 };
     Addr at =

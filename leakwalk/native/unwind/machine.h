@@ -37,7 +37,7 @@ static inline Addr machine_plain_address(Addr return_address)
 bool machine_follows_call(Readable *known, Addr address);
 
 /* `sp` is the top of the handler's frame. False if the saved registers cannot be read. */
-bool machine_interrupted(Readable *known, RuleKind kind, Addr sp, Interrupted *result);
+bool machine_interrupted(Readable *known, FrameRuleKind kind, Addr sp, Interrupted *result);
 
 /* Where the function that makecontext has put in the context will return to. */
 Addr machine_coroutine_return(const ucontext_t *context);

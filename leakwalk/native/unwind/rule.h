@@ -25,7 +25,7 @@ typedef enum {
     RULE_COROUTINE,   /* It is where a function started by makecontext returns to. */
     RULE_SIGNAL,      /* It is where a signal handler returns to, */
     RULE_SIGNAL_INFO, /* or one that was given a siginfo_t. */
-} RuleKind;
+} FrameRuleKind;
 
 enum { RULE_BITS = 20, RULE_FP_BITS = RULE_BITS / FRAME_POINTERS };
 
@@ -40,7 +40,7 @@ typedef union {
     ULong bits;
 } Rule;
 
-static inline Rule rule_of_kind(RuleKind kind)
+static inline Rule rule_of_kind(FrameRuleKind kind)
 {
     return (Rule){.kind = kind};
 }
@@ -56,7 +56,7 @@ static inline bool rule_can_hold(long bytes, unsigned bits)
 }
 
 /* From distances in bytes. It is RULE_UNKNOWN if one does not fit. */
-static inline Rule rule_make(RuleKind kind, long size, long return_at,
+static inline Rule rule_make(FrameRuleKind kind, long size, long return_at,
                              const long fps_at[FRAME_POINTERS])
 {
     Rule rule = {.kind = kind, .size = size / sizeof(Addr), .return_at = return_at / sizeof(Addr)};

@@ -3,7 +3,7 @@
 #include <string.h>
 
 typedef struct {
-    RuleKind kind;
+    FrameRuleKind kind;
     unsigned size;
     const char *code;
 } SignalReturn;
@@ -27,7 +27,7 @@ static const SignalReturn signal_returns[] = {
 #endif
 };
 
-RuleKind signal_return_kind(const char code[SIGNAL_RETURN_BYTES])
+FrameRuleKind signal_return_kind(const char code[SIGNAL_RETURN_BYTES])
 {
     for (unsigned i = 0; i < COUNT_OF(signal_returns); i++) {
         if (memcmp(code, signal_returns[i].code, signal_returns[i].size) == 0)

@@ -16,4 +16,4 @@ static inline Addr signal_return_start(Addr return_address)
 }
 
 /* RULE_SIGNAL, RULE_SIGNAL_INFO or RULE_NONE. */
-RuleKind signal_return_kind(const char code[SIGNAL_RETURN_BYTES]);
+FrameRuleKind signal_return_kind(const char code[SIGNAL_RETURN_BYTES]);

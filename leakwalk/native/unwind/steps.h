@@ -2,7 +2,7 @@
  *
  * Stacks mostly repeat, so steps are kept, and each remembers which came next. To take one again
  * needs no rule and no arithmetic, only a look at the words that it depends on. The result is
- * therefore the same as with no steps kept, whichever thread left them. */
+ * therefore the same as with no steps kept. */
 #pragma once
 
 #include "native/unwind/machine.h"

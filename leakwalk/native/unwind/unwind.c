@@ -4,21 +4,9 @@
 
 #include "native/unwind/rule_cache.h"
 #include "native/unwind/rule_finder.h"
-#include "native/unwind/steps.h"
-
-/* What one stack leaves for the next. These are not in thread-local storage, since a library that
- * is loaded late can have very little of that. A thread borrows one, and mostly the same. */
-typedef struct {
-    bool is_taken;
-    unsigned generation;
-    Readable readable;
-    Steps steps __attribute__((aligned(64)));
-} Desk;
 
 static RuleCache cache;
-static Desk desks[64];
-static unsigned generation, thread_count;
-static __thread unsigned usual_desk __attribute__((tls_model("initial-exec")));
+static unsigned generation;
 
 void unwind_init(void)
 {
@@ -42,10 +30,35 @@ static inline Rule rule_for(Readable *readable, Addr address)
     return rule;
 }
 
-/* The way that handles every frame. The first `count` addresses are already stored. */
-static Unwound finish(Readable *readable, Frame frame, Addr *returns, unsigned count, unsigned most)
+/* Puts the frames that were found after the first `kept` of the stack before. */
+static inline void store(Unwinder *unwinder, unsigned kept, unsigned found, bool is_whole)
 {
-    while (count < most) {
+    unsigned same = kept;
+    unsigned plain = kept;
+
+    for (unsigned at = kept; found-- > 0; at++) {
+        const FoundFrame *frame = &unwinder->found[found];
+
+        same += (same == at) & (unwinder->returns[at] == frame->pc);
+        plain += (plain == at) & frame->is_plain;
+        unwinder->returns[at] = frame->pc;
+        unwinder->sps[at] = frame->sp;
+        unwinder->return_places[at] = frame->return_at;
+        kept++;
+    }
+    unwinder->count = kept;
+    unwinder->is_whole = is_whole;
+    unwinder->plain = plain;
+    unwinder->unchanged = MIN(unwinder->unchanged, same);
+}
+
+/* The way that handles every frame. `count` are already found. */
+static __attribute__((noinline)) void finish(Unwinder *unwinder, Frame frame, unsigned count)
+{
+    Readable *readable = &unwinder->readable;
+    bool is_whole = false;
+
+    while (count < UNWIND_MOST_CALLS) {
         Rule rule = rule_for(readable, frame.pc);
         Addr link_at = 0;
         Interrupted place;
@@ -59,116 +72,113 @@ static Unwound finish(Readable *readable, Frame frame, Addr *returns, unsigned c
             link_at = place.link_at;
         }
         if (rule.kind < RULE_NO_CALL)
-            returns[count++] = frame.pc;
-        if (rule.kind == RULE_FIRST || rule.kind == RULE_COROUTINE)
-            return (Unwound){count, true};
-        if (!step_make(&step, readable, &frame, rule, link_at))
+            unwinder->found[count++] = (FoundFrame){.pc = frame.pc};
+        is_whole = rule.kind == RULE_FIRST || rule.kind == RULE_COROUTINE;
+        if (is_whole || !step_make(&step, readable, &frame, rule, link_at))
             break;
         step_take(&step, &frame);
     }
-    return (Unwound){count, false};
+    store(unwinder, 0, count, is_whole);
+    unwinder->plain = 0;
 }
 
-/* The quick way, as far as plain calls lead. */
-static inline Unwound follow_steps(Desk *desk, Frame frame, Addr *returns, unsigned most)
+/* Takes the place of a plain frame in the stack before. Gives that of the innermost one, from there
+ * out, whose return address has changed since, or else 0. */
+static inline unsigned innermost_change(const Unwinder *unwinder, unsigned at)
 {
-    Step *first = steps_place(&desk->steps, &frame), **next = &first;
+#pragma GCC unroll 4
+    for (; at > 0; at--) {
+        if (machine_plain_address(*(const Addr *)unwinder->return_places[at]) !=
+            unwinder->returns[at - 1])
+            break;
+    }
+    return at;
+}
 
-    for (unsigned count = 0; count < most; count++) {
+/* The quick way, as far as ordinary calls lead. Once it meets a plain frame of the stack before, it
+ * only has to look at the return addresses from there out. */
+static inline void follow_steps(Unwinder *unwinder, Frame frame)
+{
+    Step *first = steps_place(&unwinder->steps, &frame), **next = &first;
+    unsigned known = unwinder->plain; /* How many of those may still be met. */
+
+    for (unsigned count = 0; count < UNWIND_MOST_CALLS; count++) {
+        while (known && unwinder->sps[known - 1] < frame.sp)
+            known--;
+        if (known && unwinder->sps[known - 1] == frame.sp &&
+            unwinder->returns[known - 1] == frame.pc && known + count <= UNWIND_MOST_CALLS) {
+            unsigned met = known;
+
+            if (!(known = innermost_change(unwinder, met - 1))) {
+                store(unwinder, met, count, true);
+                return;
+            }
+        }
+
         Step *step = *next;
-
-        returns[count] = frame.pc;
         if (UNLIKELY(!step_fits(step, &frame)))
-            step = *next = steps_place(&desk->steps, &frame);
+            step = *next = steps_place(&unwinder->steps, &frame);
         if (UNLIKELY(!step_fits(step, &frame))) {
-            Rule rule = rule_for(&desk->readable, frame.pc);
-
-            if (rule.kind == RULE_FIRST)
-                return (Unwound){count + 1, true};
-
+            Rule rule = rule_for(&unwinder->readable, frame.pc);
             Frame copy = frame; /* Lets `frame` stay in registers. */
 
-            if (!step_make(step, &desk->readable, &copy, rule, 0))
-                return finish(&desk->readable, copy, returns, count, most);
+            if (rule.kind == RULE_FIRST) {
+                unwinder->found[count] = (FoundFrame){frame.pc, frame.sp, .is_plain = true};
+                store(unwinder, 0, count + 1, true);
+                return;
+            }
+            if (!step_make(step, &unwinder->readable, &copy, rule, 0)) {
+                finish(unwinder, copy, count);
+                return;
+            }
         }
+        unwinder->found[count] = (FoundFrame){frame.pc, frame.sp, step->return_at, !step->fp};
         step_take(step, &frame);
         next = &step->next;
     }
-    return (Unwound){most, false};
+    finish(unwinder, frame, UNWIND_MOST_CALLS);
 }
 
-static Desk *take_desk(void)
+static inline void unwind_from(Unwinder *unwinder, Frame frame)
 {
-    if (UNLIKELY(usual_desk == 0))
-        usual_desk = __atomic_add_fetch(&thread_count, 1, __ATOMIC_RELAXED);
-    for (unsigned tries = 0; tries < COUNT_OF(desks); tries++, usual_desk++) {
-        Desk *desk = &desks[usual_desk % COUNT_OF(desks)];
-
-        if (LIKELY(!__atomic_test_and_set(&desk->is_taken, __ATOMIC_ACQUIRE)))
-            return desk;
-    }
-    return NULL;
-}
-
-static __attribute__((noinline)) Unwound without_desk(Frame frame, Addr *returns, unsigned most)
-{
-    Readable readable = {0};
-
-    return finish(&readable, frame, returns, 0, most);
-}
-
-static Unwound unwind_from(Frame frame, Addr *returns, unsigned most)
-{
-    Desk *desk = take_desk();
     unsigned now = __atomic_load_n(&generation, __ATOMIC_RELAXED);
 
-    if (UNLIKELY(!desk))
-        return without_desk(frame, returns, most);
-    if (UNLIKELY(desk->generation != now))
-        memset(&desk->steps, 0, sizeof desk->steps);
-    desk->generation = now;
-
-    Unwound result = follow_steps(desk, frame, returns, most);
-
-    __atomic_clear(&desk->is_taken, __ATOMIC_RELEASE);
-    return result;
+    if (UNLIKELY(unwinder->generation != now)) {
+        memset(&unwinder->steps, 0, sizeof unwinder->steps);
+        unwinder->plain = 0;
+        unwinder->generation = now;
+    }
+    follow_steps(unwinder, frame);
 }
 
 #ifdef __arm__
 
-/* No builtin gives the caller's r7 and r11, so the entry saves them before any C code runs. Its
- * own arguments stay in r0 to r2, of which the first is the place for the result. */
-static __attribute__((used, noinline)) Unwound
-entered(Addr *returns, unsigned most, const Addr saved[4]) __asm__("unwind_entered");
-static Unwound entered(Addr *returns, unsigned most, const Addr saved[4])
+/* No builtin gives the caller's r7 and r11, so the entry saves them before any C code runs. */
+static __attribute__((used, noinline)) void entered(Unwinder *unwinder,
+                                                    const Addr saved[4]) __asm__("unwind_entered");
+static void entered(Unwinder *unwinder, const Addr saved[4])
 {
-    Frame frame = {saved[3], (Addr)&saved[4], {(Addr)&saved[1], (Addr)&saved[2]}};
-
-    return unwind_from(frame, returns, most);
+    unwind_from(unwinder, (Frame){saved[3], (Addr)&saved[4], {(Addr)&saved[1], (Addr)&saved[2]}});
 }
 
-__attribute__((naked, noinline)) Unwound unwind_callers(Addr *returns __attribute__((unused)),
-                                                        unsigned most __attribute__((unused)))
+__attribute__((naked, noinline)) void unwind_callers(Unwinder *unwinder __attribute__((unused)))
 {
     __asm__("push {r4, r7, r11, lr}\n"
-            "mov r3, sp\n"
+            "mov r1, sp\n"
             "bl unwind_entered\n"
             "pop {r4, r7, r11, pc}");
 }
 
 #else
 
-__attribute__((noinline)) Unwound unwind_callers(Addr *returns, unsigned most)
+__attribute__((noinline)) void unwind_callers(Unwinder *unwinder)
 {
     /* To ask for the frame's address gives this function a frame pointer, which points at the
      * caller's. */
-    Frame frame = {machine_plain_address((Addr)__builtin_return_address(0)),
-                   (Addr)__builtin_dwarf_cfa(),
-                   {(Addr)__builtin_frame_address(0)}};
-    Unwound result = unwind_from(frame, returns, most);
-
+    unwind_from(unwinder, (Frame){machine_plain_address((Addr)__builtin_return_address(0)),
+                                  (Addr)__builtin_dwarf_cfa(),
+                                  {(Addr)__builtin_frame_address(0)}});
     __asm__ volatile("" ::: "memory"); /* A tail call would give up the frame. */
-    return result;
 }
 
 #endif
