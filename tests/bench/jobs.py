@@ -43,6 +43,7 @@ def native_jobs() -> dict[str, list[str]]:
     target.run("fpc", "-O2", "-gw", "-FE.", HERE / "words.pas")
     return {
         **{f"churn, depth {depth}": synthetic("churn", CHURN, depth) for depth in (5, 20, 200)},
+        "changing paths": synthetic("paths", CHURN // 3, 20),
         "calls": synthetic("calls", 39),
         "10M live blocks": synthetic("list", 10**7),
         "cache service": [built("../programs/cache_service.cpp"), "100000"],

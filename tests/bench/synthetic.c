@@ -30,6 +30,32 @@ OPAQUE static void churn(long count, long depth)
     AFTERWARDS();
 }
 
+/* Each of the last ten levels calls the next from one of two places, as the path's bits say. */
+OPAQUE static void go_down(long depth, size_t path)
+{
+    static void *ring[256];
+    static long turn;
+
+    for (int i = 0; depth == 1 && i < 4; i++, turn++) {
+        free(ring[turn % 256]);
+        ring[turn % 256] = malloc(16 + (turn * 8 & 127));
+    }
+    if (depth > 1 && path >> (depth - 2) & 1) {
+        go_down(depth - 1, path);
+        USE(path);
+    } else if (depth > 1) {
+        go_down(depth - 1, path);
+    }
+    AFTERWARDS();
+}
+
+/* Unlike churn, it goes all the way down again for every four allocations. */
+OPAQUE static void change_paths(long count, long depth)
+{
+    for (long i = 0; i < count; i += 4)
+        go_down(depth, pick(1024));
+}
+
 OPAQUE static long fibonacci(long n)
 {
     long sum = n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
@@ -162,6 +188,8 @@ int main(int count, char **arguments)
 
     if (strcmp(job, "churn") == 0)
         churn(number, strtol(arguments[3], NULL, 10));
+    else if (strcmp(job, "paths") == 0)
+        change_paths(number, strtol(arguments[3], NULL, 10));
     else if (strcmp(job, "calls") == 0)
         USE(fibonacci(number));
     else if (strcmp(job, "contexts") == 0)

@@ -3,19 +3,22 @@
 #include "core/base/arena.h"
 #include "core/base/tree.h"
 
-enum { ZONE_BITS = 10, RECENT_ZONES = 1024 };
+enum { ZONE_BITS = 10, RECENT_ZONES = 4096, MOST_SPARE_ZONES = 1024 };
 
 typedef struct Zone {
     TreeNode node; /* Keyed by its number. */
     struct Zone *lower, *higher;
     unsigned count, capacity;
-    Block **blocks; /* Those that start here, lowest first. */
+    Block **blocks;    /* Those that start here, lowest first. */
+    uint16_t *offsets; /* Of their starts, so that a search reads no record. They follow those. */
 } Zone;
 
 struct BlockIndex {
     Tree zones;
     Zone *lowest;
     Zone *emptied; /* The only one that may be empty, since it is often filled again at once. */
+    Zone *spare;   /* Out of use, and linked by `higher`. A collector empties many at once. */
+    unsigned spare_count;
     Zone *recent[RECENT_ZONES];
 };
 
@@ -45,29 +48,28 @@ static Zone *zone_at_or_below(BlockIndex *index, Addr address)
 /* How many of a zone's blocks start at or below an address. */
 static unsigned count_up_to(const Zone *zone, Addr address)
 {
-    unsigned low = 0;
+    Addr offset = address - (zone->node.key << ZONE_BITS);
+    const uint16_t *low = zone->offsets;
 
-    if (!zone->count || zone->blocks[zone->count - 1]->start <= address)
+    if (!zone->count || low[zone->count - 1] <= offset)
         return zone->count;
-    if (zone->blocks[0]->start > address)
+    if (*low > offset)
         return 0;
-    for (unsigned high = zone->count; low < high;) {
-        unsigned middle = (low + high) / 2;
-
-        if (zone->blocks[middle]->start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    for (unsigned left = zone->count; left > 1; left -= left / 2)
+        low += low[left / 2] <= offset ? left / 2 : 0;
+    return low + 1 - zone->offsets;
 }
 
 static Zone *add_zone(BlockIndex *index, Addr address, Zone *lower)
 {
-    Zone *zone = NEW(Zone);
+    Zone *zone = index->spare ?: NEW(Zone);
     Zone **link = lower ? &lower->higher : &index->lowest;
 
-    *zone = (Zone){.node.key = key_of(address), .lower = lower, .higher = *link};
+    index->spare_count -= zone == index->spare;
+    index->spare = zone->higher;
+    zone->node = (TreeNode){.key = key_of(address)};
+    zone->lower = lower;
+    zone->higher = *link;
     if (zone->higher)
         zone->higher->lower = zone;
     tree_add(&index->zones, &zone->node);
@@ -80,9 +82,25 @@ static void delete_zone(BlockIndex *index, Zone *zone)
     if (zone->higher)
         zone->higher->lower = zone->lower;
     index->recent[zone->node.key % RECENT_ZONES] = NULL;
-    platform_release(zone->blocks);
     tree_remove(&index->zones, &zone->node);
+    if (index->spare_count < MOST_SPARE_ZONES) {
+        zone->higher = index->spare;
+        index->spare = zone;
+        index->spare_count++;
+        return;
+    }
+    platform_release(zone->blocks);
     platform_release(zone);
+}
+
+/* A new zone mostly fills as its neighbour has. */
+static void widen(Zone *zone)
+{
+    zone->capacity = zone->count ? 4 * zone->count : MAX(zone->lower ? zone->lower->count : 0, 2);
+    zone->blocks =
+        arena_resize(NULL, zone->blocks, zone->capacity, sizeof(Block *) + sizeof(uint16_t));
+    zone->offsets = memmove(zone->blocks + zone->capacity, zone->blocks + zone->count,
+                            zone->count * sizeof(uint16_t));
 }
 
 void block_index_add(BlockIndex *index, Block *block)
@@ -91,24 +109,25 @@ void block_index_add(BlockIndex *index, Block *block)
 
     if (!zone || zone->node.key != key_of(block->start))
         zone = add_zone(index, block->start, zone);
-    if (zone->count == zone->capacity) {
-        /* A new zone mostly fills as its neighbour has. */
-        zone->capacity =
-            zone->count ? 4 * zone->count : MAX(zone->lower ? zone->lower->count : 0, 2);
-        zone->blocks = arena_resize(NULL, zone->blocks, zone->capacity, sizeof(Block *));
-    }
+    if (zone->count == zone->capacity)
+        widen(zone);
     unsigned place = count_up_to(zone, block->start);
-    for (unsigned i = zone->count++; i > place; i--)
+    for (unsigned i = zone->count++; i > place; i--) {
         zone->blocks[i] = zone->blocks[i - 1];
+        zone->offsets[i] = zone->offsets[i - 1];
+    }
     zone->blocks[place] = block;
+    zone->offsets[place] = block->start % (1 << ZONE_BITS);
 }
 
 void block_index_remove(BlockIndex *index, const Block *block)
 {
     Zone *zone = zone_at_or_below(index, block->start);
 
-    for (unsigned i = count_up_to(zone, block->start); i < zone->count; i++)
+    for (unsigned i = count_up_to(zone, block->start); i < zone->count; i++) {
         zone->blocks[i - 1] = zone->blocks[i];
+        zone->offsets[i - 1] = zone->offsets[i];
+    }
     if (--zone->count || zone == index->emptied)
         return;
     if (index->emptied && !index->emptied->count)
@@ -156,7 +175,7 @@ bool block_index_is_valid(const BlockIndex *index)
             tree_at_or_above(&index->zones, lower ? lower->node.key + 1 : 0) != zone)
             return false;
         for (unsigned i = 0; i < zone->count; i++) {
-            if (key_of(zone->blocks[i]->start) != zone->node.key ||
+            if (zone->blocks[i]->start != (zone->node.key << ZONE_BITS) + zone->offsets[i] ||
                 (i && zone->blocks[i - 1]->start >= zone->blocks[i]->start))
                 return false;
         }

@@ -64,6 +64,28 @@ static ContextId innermost_calls(const Frame *frame, const CallKey *innermost)
     return context_of_calls(CONTEXT_OVERFLOW, calls, count);
 }
 
+/* A way from a context to a child that was taken lately. The tree takes several loads in a row to
+ * find one, and a program that keeps changing its path needs many for each allocation. */
+typedef struct {
+    const Call *call;
+    ContextId parent, child;
+} Shortcut;
+
+static inline ContextId child_of(ContextId parent, CallKey key)
+{
+    enum { BITS = 14 };
+    static Shortcut shortcuts[1 << BITS];
+    Shortcut *shortcut =
+        &shortcuts[(parent + ((UInt)key.return_address * 0x9e3779b1U >> 16)) % (1 << BITS)];
+
+    if (LIKELY(shortcut->parent == parent && call_matches(shortcut->call, key)))
+        return shortcut->child;
+    ContextId child = context_child(parent, key);
+    if (child != CONTEXT_OVERFLOW)
+        *shortcut = (Shortcut){context_call(child), parent, child};
+    return child;
+}
+
 ContextId shadow_find_context(Frame *top, const CallKey *innermost)
 {
     Frame *frame = top;
@@ -73,7 +95,7 @@ ContextId shadow_find_context(Frame *top, const CallKey *innermost)
     ContextId context = frame_context(frame);
     while (frame++ < top) {
         if (LIKELY(!frame_is_marker(frame)))
-            context = context_child(context, frame_key(frame));
+            context = child_of(context, frame_key(frame));
         frame->context |= context;
     }
     if (innermost)
