@@ -12,6 +12,7 @@ from .measure import Figure, in_turn, print_table
 
 # Each of these has a heap of its own, which neither recorder sees.
 UNSEEN = ["Free Pascal", "Boehm"]
+FILE = "out.lw.gz"
 
 
 def peak_memory(command: list[str]) -> int:
@@ -39,8 +40,8 @@ def peak_memory(command: list[str]) -> int:
 
 
 def against_heaptrack(runs: int, wanted: list[str]) -> None:
-    """As heaptrack does, it names every frame, and does not walk the heap."""
-    counting = ["-q", "--leak-check=no", "--massif-out-file=/dev/null", "--profile-file=out.lw"]
+    """As heaptrack does, it names every frame, compresses its file, and does not walk the heap."""
+    counting = ["-q", "--leak-check=no", "--massif-out-file=/dev/null", f"--profile-file={FILE}"]
     runners = {
         "alone": [],
         "heaptrack": jobs.runners()["heaptrack"],
@@ -57,7 +58,7 @@ def against_heaptrack(runs: int, wanted: list[str]) -> None:
         added = (time["native"] - time["alone"]) / (time["heaptrack"] - time["alone"])
         memory = peak_memory(commands["native"]) / peak_memory(commands["heaptrack"])
         theirs = max(path.stat().st_size for path in Path().glob("out.heaptrack*"))
-        file = os.path.getsize("out.lw") / theirs
+        file = os.path.getsize(FILE) / theirs
         rows.append([job, *ratios[job].values(), added, f"{memory:.2f}", f"{file:.3f}"])
     heads = ["Job", "heaptrack", "--native", "--sample=512K", "Time added", "Memory", "File"]
     print_table("Time as a ratio to the program alone; then --native to heaptrack:", heads, rows)

@@ -12,11 +12,29 @@ typedef struct {
     HashTable places; /* The first frame of each that has been written. */
 } Writer;
 
+/* Most of a file is words and numbers, for which printf is slow. */
+static void write_word(Output *out, const char *word)
+{
+    out->write(out, word, strlen(word));
+}
+
+static void write_number(Output *out, ULong number)
+{
+    char text[sizeof " 18446744073709551615"];
+    char *start = text + sizeof text;
+
+    do {
+        *--start = (char)('0' + number % 10);
+    } while (number /= 10);
+    *--start = ' ';
+    out->write(out, start, text + sizeof text - start);
+}
+
 static void write_text(Output *out, const char *text)
 {
     bool is_none = !text || !*text;
 
-    print(out, is_none ? " " PROFILE_NONE : " ");
+    write_word(out, is_none ? " " PROFILE_NONE : " ");
     for (const char *at = text, *plain = text; !is_none; at++) {
         uint8_t byte = *at;
 
@@ -37,7 +55,7 @@ static void write_context(const Writer *writer, ContextId context)
     if (context_is_root(context))
         write_text(writer->out, context < CONTEXT_ROOT ? NULL : roots[context - CONTEXT_ROOT]);
     else
-        print(writer->out, " %u", context - writer->profile->contexts.first);
+        write_number(writer->out, context - writer->profile->contexts.first);
 }
 
 static void write_place(const Writer *writer, const CodeObject *object, Addr address)
@@ -55,7 +73,7 @@ void profile_write_heading(Output *out, const Run *run)
           time_unit_names[run->time_unit], run->counts_pages ? "pages" : "blocks");
     write_text(out, run->command);
     write_text(out, run->options);
-    print(out, "\n");
+    write_word(out, "\n");
     if (run->is_native)
         print(out, "native %llu %d\n", run->sample_bytes, run->is_attached);
     if (run->tracked)
@@ -88,16 +106,16 @@ static void write_frames(Writer *writer, const Array *frames)
         hash_number(&writer->places, (uintptr_t)first, &is_new);
     if (!is_new)
         return;
-    print(out, "place");
+    write_word(out, "place");
     write_place(writer, first->object, first->address);
     for (const SourceFrame *frame = first; frame < first + array_size(frames); frame++) {
-        print(out, "\nframe");
+        write_word(out, "\nframe");
         write_text(out, frame->function);
         write_text(out, frame->directory);
         write_text(out, frame->file);
         print(out, " %u", frame->line);
     }
-    print(out, "\n");
+    write_word(out, "\n");
 }
 
 static void write_calls(Writer *writer, Rows calls)
@@ -121,7 +139,7 @@ static void write_calls(Writer *writer, Rows calls)
             write_text(writer->out, call->symbol);
             write_text(writer->out, call->allocator);
         }
-        print(writer->out, "\n");
+        write_word(writer->out, "\n");
     }
 }
 
@@ -132,9 +150,9 @@ static void write_wrappers(const Writer *writer)
     for (size_t i = 0; i < array_size(places); i++) {
         const CodePlace *place = ARRAY_AT(CodePlace, places, i);
 
-        print(writer->out, "wrapper");
+        write_word(writer->out, "wrapper");
         write_place(writer, place->object, place->address);
-        print(writer->out, "\n");
+        write_word(writer->out, "\n");
     }
     array_delete(places);
 }
@@ -142,10 +160,11 @@ static void write_wrappers(const Writer *writer)
 static void write_contexts(const Writer *writer, Rows contexts)
 {
     for (ContextId id = contexts.first; id < contexts.end; id++) {
-        print(writer->out, "context");
+        write_word(writer->out, "context");
         write_context(writer, id);
         write_context(writer, context_by_id(id)->parent);
-        print(writer->out, " %u\n", context_by_id(id)->call - writer->profile->calls.first);
+        write_number(writer->out, context_by_id(id)->call - writer->profile->calls.first);
+        write_word(writer->out, "\n");
     }
 }
 
@@ -155,37 +174,73 @@ static void write_measure(const Writer *writer, const char *name, const Array *u
     for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
 
-        print(writer->out, "share");
+        write_word(writer->out, "share");
         write_context(writer, share->context);
-        print(writer->out, " %lld %lld\n", share->bytes, share->blocks);
+        write_number(writer->out, share->bytes);
+        write_number(writer->out, share->blocks);
+        write_word(writer->out, "\n");
     }
 }
 
 /* Most of a heap stands still, so a snapshot lists only what differs from the one before. */
-static void write_changes(const Writer *writer, const char *record, const PackedUsage *packed,
-                          Long *bytes_before)
+typedef struct {
+    const char *record;
+    Long *bytes;     /* By context, so far. */
+    bool *is_listed; /* By context; all false between snapshots. */
+    Array *usage;    /* The latest. */
+} Changes;
+
+static Changes changes_start(const Writer *writer, const char *record)
 {
     ContextId end = writer->profile->contexts.end;
+
+    return (Changes){record, NEW_ZEROED(Long, end), NEW_ZEROED(bool, end), NULL};
+}
+
+static void changes_finish(const Changes *changes)
+{
+    platform_release(changes->bytes);
+    platform_release(changes->is_listed);
+    array_delete(changes->usage);
+}
+
+static void write_change(const Writer *writer, const Changes *changes, ContextId context,
+                         Long bytes)
+{
+    if (bytes == changes->bytes[context])
+        return;
+    write_word(writer->out, changes->record);
+    write_context(writer, context);
+    write_number(writer->out, changes->bytes[context] = bytes);
+    write_word(writer->out, "\n");
+}
+
+static void write_changes(const Writer *writer, Changes *changes, const PackedUsage *packed)
+{
     Array *usage = usage_unpack(packed);
-    Long *bytes = NEW_ZEROED(Long, end);
 
     for (size_t i = 0; i < array_size(usage); i++)
-        bytes[ARRAY_AT(Share, usage, i)->context] = ARRAY_AT(Share, usage, i)->bytes;
-    for (ContextId context = 0; context < end; context++) {
-        if (bytes[context] != bytes_before[context]) {
-            print(writer->out, "%s", record);
-            write_context(writer, context);
-            print(writer->out, " %lld\n", bytes_before[context] = bytes[context]);
-        }
+        changes->is_listed[ARRAY_AT(Share, usage, i)->context] = true;
+    for (size_t i = 0; i < array_size(changes->usage); i++) {
+        ContextId context = ARRAY_AT(Share, changes->usage, i)->context;
+
+        if (!changes->is_listed[context])
+            write_change(writer, changes, context, 0);
     }
-    platform_release(bytes);
-    array_delete(usage);
+    for (size_t i = 0; i < array_size(usage); i++) {
+        const Share *share = ARRAY_AT(Share, usage, i);
+
+        write_change(writer, changes, share->context, share->bytes);
+        changes->is_listed[share->context] = false;
+    }
+    array_delete(changes->usage);
+    changes->usage = usage;
 }
 
 static void write_timeline(const Writer *writer, const Array *snapshots)
 {
     static const char *const kinds[] = {PROFILE_SNAPSHOT_KINDS};
-    Long *bytes_before = NEW_ZEROED(Long, writer->profile->contexts.end);
+    Changes changes = changes_start(writer, "now");
 
     for (size_t i = 0; i < array_size(snapshots); i++) {
         const Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
@@ -194,9 +249,9 @@ static void write_timeline(const Writer *writer, const Array *snapshots)
               snapshot->time, snapshot->totals.heap, snapshot->totals.extra,
               snapshot->totals.stacks);
         if (snapshot->usage)
-            write_changes(writer, "now", snapshot->usage, bytes_before);
+            write_changes(writer, &changes, snapshot->usage);
     }
-    platform_release(bytes_before);
+    changes_finish(&changes);
 }
 
 static void write_use(const Writer *writer, const UseProfile *use)
@@ -207,7 +262,7 @@ static void write_use(const Writer *writer, const UseProfile *use)
     for (size_t i = 0; i < array_size(use->groups); i++) {
         const UseGroup *group = ARRAY_AT(UseGroup, use->groups, i);
 
-        print(out, "use-group");
+        write_word(out, "use-group");
         write_context(writer, group->share.context);
         print(out, " %s %s %lld %lld %llu %llu %u\n", use_kind_names[group->kind],
               fate_names[group->fate], group->share.bytes, group->share.blocks,
@@ -217,14 +272,14 @@ static void write_use(const Writer *writer, const UseProfile *use)
 
 static void write_history(const Writer *writer, const History *history)
 {
-    Long *bytes_before = NEW_ZEROED(Long, writer->profile->contexts.end);
+    Changes changes = changes_start(writer, "then");
 
     for (const Sample *one = history->samples; one < history->samples + history->count; one++) {
         print(writer->out, "sample %s %llu %llu\n", resource_names[history->resource].name,
               one->milliseconds, one->changes);
-        write_changes(writer, "then", one->usage, bytes_before);
+        write_changes(writer, &changes, one->usage);
     }
-    platform_release(bytes_before);
+    changes_finish(&changes);
 }
 
 static void write_moments(Output *out, const Profile *profile)
@@ -236,7 +291,7 @@ static void write_moments(Output *out, const Profile *profile)
               reading->moment.milliseconds, reading->resident.bytes, reading->resident.of_files);
         for (Resource resource = 0; resource < RESOURCES; resource++)
             print(out, " %llu", reading->amounts[resource]);
-        print(out, "\n");
+        write_word(out, "\n");
     }
     for (size_t i = 0; i < array_size(profile->marks); i++) {
         const MarkNote *mark = ARRAY_AT(MarkNote, profile->marks, i);
@@ -250,14 +305,14 @@ static void write_moments(Output *out, const Profile *profile)
 static void write_walk(Output *out, const WalkNote *walk)
 {
     if (walk->moment) {
-        print(out, "graph");
+        write_word(out, "graph");
         write_text(out, walk->moment);
         print(out, " %llu %llu\n", walk->heap_bytes, walk->time);
     }
     if (walk->failure) {
-        print(out, "no-walk");
+        write_word(out, "no-walk");
         write_text(out, walk->failure);
-        print(out, "\n");
+        write_word(out, "\n");
     }
 }
 
@@ -286,5 +341,5 @@ void profile_write_rest(Output *out, const Profile *profile)
     for (Resource resource = 0; resource < RESOURCES; resource++)
         write_history(&writer, &profile->histories[resource]);
     write_moments(out, profile);
-    print(out, "end\n");
+    write_word(out, "end\n");
 }

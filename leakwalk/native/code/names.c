@@ -4,14 +4,12 @@
 #include "core/base/text.h"
 #include "core/blame/source_frame.h"
 #include "native/code/loaded.h"
+#include "native/host/helper.h"
 #include "native/host/host.h"
 #include "native/options/options.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static struct {
@@ -21,7 +19,15 @@ static struct {
     ssize_t used, length;
 } server;
 
-/* By system calls: fork would run the program's handlers, and posix_spawn would call its malloc. */
+/* What was asked for ahead of its use. */
+typedef struct {
+    HashNode node; /* Keyed by address. */
+    const CodeObject *object;
+    Array *frames;
+} Answer;
+
+static HashTable answers;
+
 static void start_server(void)
 {
     char *const arguments[] = {(char *)options.report_program, "--serve-names", NULL};
@@ -32,12 +38,7 @@ static void start_server(void)
     if (!options.reads_lines || !options.report_program ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return;
-    if ((server.process = (int)syscall(SYS_clone, SIGCHLD, 0L, 0L, 0L, 0L)) == 0) {
-        dup2(ends[1], STDIN_FILENO);
-        dup2(ends[1], STDOUT_FILENO);
-        syscall(SYS_execve, arguments[0], arguments, (char *[]){NULL});
-        syscall(SYS_exit_group, 1);
-    }
+    server.process = helper_start(arguments, ends[1], ends[1]);
     close(ends[1]);
     server.socket = ends[0];
 }
@@ -52,7 +53,7 @@ void names_finish(void)
 {
     if (server.was_started && server.process > 0) {
         hang_up();
-        waitpid(server.process, NULL, 0);
+        helper_finish(server.process);
     }
 }
 
@@ -98,13 +99,24 @@ PRINTF_LIKE(1, 2) static void ask(const char *format, ...)
     buffer_destroy(&question);
 }
 
-static void ask_for_frames(Array *frames, const CodeObject *object, Addr address)
+static bool can_have_names(const CodeObject *object)
+{
+    return object && !object->is_replacement;
+}
+
+static void ask_for_frames(const CodeObject *object, Addr address)
 {
     const ObjectIdentity *identity = &object->identity;
 
     ask("frames%c%lu%c%s%c%s%c%s%c%u%c%u%c", 0, address - object->bias, 0, object->path, 0,
         identity->build_id ?: "", 0, identity->debug_link ?: "", 0, identity->debug_link_crc, 0,
         identity->text_checksum, 0);
+}
+
+static Array *read_frames(void)
+{
+    Array *frames = NEW_ARRAY(SourceFrame);
+
     for (unsigned count = read_number(); count > 0; count--) {
         SourceFrame frame = {.function = read_field()};
 
@@ -113,6 +125,38 @@ static void ask_for_frames(Array *frames, const CodeObject *object, Addr address
         frame.line = read_number();
         array_add(frames, &frame);
     }
+    return frames;
+}
+
+/* So few questions fit in the socket, even with the longest paths. */
+void names_ask_about_every_call(void)
+{
+    enum { AT_ONCE = 32 };
+
+    for (unsigned id = 0; id < all_calls.count;) {
+        unsigned answered = answers.count;
+
+        for (; id < all_calls.count && answers.count < answered + AT_ONCE; id++) {
+            const Call *call = call_by_id(id);
+
+            if (can_have_names(call->object) && !hash_find(&answers, call->address)) {
+                HASH_NODE(Answer, answers, call->address)->object = call->object;
+                ask_for_frames(call->object, call->address);
+            }
+        }
+        for (; answered < answers.count; answered++)
+            HASH_AT(Answer, answers, answered)->frames = read_frames();
+    }
+}
+
+static Array *servers_frames(const CodeObject *object, Addr address)
+{
+    const Answer *answer = hash_find(&answers, address);
+
+    if (answer && answer->object == object)
+        return array_copy(answer->frames);
+    ask_for_frames(object, address);
+    return read_frames();
 }
 
 static const char *symbol_at(const CodeObject *object, Addr address)
@@ -130,10 +174,9 @@ const char *names_symbol_of(const Call *call)
 
 Array *platform_frames_at(const CodeObject *object, Addr address)
 {
-    Array *frames = NEW_ARRAY(SourceFrame);
+    Array *frames =
+        can_have_names(object) ? servers_frames(object, address) : NEW_ARRAY(SourceFrame);
 
-    if (object && !object->is_replacement)
-        ask_for_frames(frames, object, address);
     if (!array_size(frames))
         array_add(frames, &(SourceFrame){0});
 

@@ -8,5 +8,8 @@
 /* The linker's name of the function that made a call, or NULL. Interned. */
 const char *names_symbol_of(const Call *call);
 
+/* Saves time if nearly all will be named, since most questions then need no wait. */
+void names_ask_about_every_call(void);
+
 /* Ends leakwalk-report, if it was started. */
 void names_finish(void);

@@ -2,6 +2,7 @@
 
 #include "core/base/run_values.h"
 #include "core/base/text.h"
+#include "native/host/helper.h"
 #include "native/host/host.h"
 #include "native/options/options.h"
 
@@ -91,24 +92,48 @@ int descriptor_write(int descriptor, FileWriter writer, void *data)
     return file.error;
 }
 
+typedef struct {
+    FileWriter writer;
+    void *data;
+    bool is_compressed;
+} Contents;
+
+/* The library has no zlib, since a board may have none. Busybox has gzip too. */
+static int write_through_gzip(int descriptor, FileWriter writer, void *data)
+{
+    char *path = access("/bin/gzip", X_OK) == 0 ? "/bin/gzip" : "/usr/bin/gzip";
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    int helper = helper_start((char *[]){path, "-1", NULL}, ends[0], descriptor);
+    close(ends[0]);
+    int error = descriptor_write(ends[1], writer, data);
+    close(ends[1]);
+    int status = helper_finish(helper);
+    return status == HELPER_NOT_FOUND ? FILE_LACKS_GZIP : status ? EIO : error;
+}
+
 /* Takes the result of open. */
-static int fill(int descriptor, bool is_durable, FileWriter writer, void *data)
+static int fill(int descriptor, bool is_durable, Contents contents)
 {
     if (descriptor < 0)
         return errno;
-    int error = descriptor_write(descriptor, writer, data);
+    int error = (contents.is_compressed ? write_through_gzip : descriptor_write)(
+        descriptor, contents.writer, contents.data);
     if (!error && is_durable && fsync(descriptor) != 0)
         error = errno;
     return close(descriptor) != 0 && !error ? errno : error;
 }
 
 /* A link, a device and a file in a folder that is not ours are written where they are. */
-int file_write(const char *path, FileWriter writer, void *data)
+int file_write(const char *path, bool is_compressed, FileWriter writer, void *data)
 {
     enum { FLAGS = O_WRONLY | O_CREAT | O_CLOEXEC | O_LARGEFILE };
     bool is_durable = options.write_every_ms || options.write_at_bytes || options.write_on_signal;
     const char *temporary = text_format("%.*s.leakwalk.%d.tmp", (int)(text_file_name(path) - path),
                                         path, (int)syscall(SYS_getpid));
+    Contents contents = {writer, data, is_compressed};
     struct stat64 old;
     bool exists = lstat64(path, &old) == 0;
     int descriptor = exists && !S_ISREG(old.st_mode) ? -1 : open(temporary, FLAGS | O_EXCL, 0644);
@@ -116,11 +141,11 @@ int file_write(const char *path, FileWriter writer, void *data)
     if (descriptor < 0 && exists && (!S_ISREG(old.st_mode) || errno == EACCES))
         return fill(
             open(path, FLAGS | (text_starts_with(path, "/dev/") ? O_APPEND : O_TRUNC), 0644), false,
-            writer, data);
+            contents);
     if (descriptor >= 0 && exists)
         fchmod(descriptor, old.st_mode & ACCESSPERMS);
 
-    int error = fill(descriptor, is_durable, writer, data);
+    int error = fill(descriptor, is_durable, contents);
     if (!error && rename(temporary, path) != 0)
         error = errno;
     if (error)

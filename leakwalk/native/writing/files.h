@@ -14,6 +14,9 @@ void files_take_over(int process, int log, int scratch, void (*while_closed)(voi
 
 typedef void (*FileWriter)(Output *out, void *data);
 
-/* Both give 0 or an errno. A regular file is written whole or not at all. */
-int file_write(const char *path, FileWriter writer, void *data);
+enum { FILE_LACKS_GZIP = -1 };
+
+/* Both give 0 or an errno, and the first can give the above. A regular file is written whole or not
+ * at all. */
+int file_write(const char *path, bool is_compressed, FileWriter writer, void *data);
 int descriptor_write(int descriptor, FileWriter writer, void *data);

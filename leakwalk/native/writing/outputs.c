@@ -87,6 +87,8 @@ static Writing start_writing(const Occasion *occasion)
 {
     enter_copy(occasion);
     recording_stop();
+    if (options.profile_file && !occasion->path)
+        names_ask_about_every_call();
 
     ProfileFile file = {.profile =
                             recording_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY)};
@@ -99,18 +101,6 @@ static int finish_writing(const Writing *writing)
 {
     names_finish();
     return writing->outcome;
-}
-
-static void save(Writing *writing, const char *path, FileWriter writer, const char *readers)
-{
-    int error = file_write(path, writer, writing);
-
-    if (error && !writing->occasion->hides_errors)
-        print(platform_log(), "Error: cannot write %s: %s.\n", text_escaped(path, ""),
-              strerror(error));
-    else if (!error && !options.is_quiet && !writing->occasion->is_routine)
-        print(platform_log(), "Wrote %s; open it with %s\n", text_escaped(path, ""), readers);
-    writing->outcome |= error ? OUTCOME_NOT_WRITTEN : 0;
 }
 
 static void write_massif(Output *out, void *writing)
@@ -132,6 +122,20 @@ static void write_profile(Output *out, void *data)
         name_calls(profile->measures[MEASURE_TOTAL]);
     recording_update_rows(profile);
     profile_write_rest(out, profile);
+}
+
+static void save(Writing *writing, const char *path, FileWriter writer, const char *readers)
+{
+    bool is_compressed = writer == write_profile && text_matches(options.profile_file, "*.gz");
+    int error = file_write(path, is_compressed, writer, writing);
+
+    if (error && !writing->occasion->hides_errors)
+        print(platform_log(), "Error: cannot write %s: %s.\n", text_escaped(path, ""),
+              error == FILE_LACKS_GZIP ? "its name asks for gzip, which is not installed"
+                                       : strerror(error));
+    else if (!error && !options.is_quiet && !writing->occasion->is_routine)
+        print(platform_log(), "Wrote %s; open it with %s\n", text_escaped(path, ""), readers);
+    writing->outcome |= error ? OUTCOME_NOT_WRITTEN : 0;
 }
 
 static const char *path_of(const char *file, const Occasion *occasion)

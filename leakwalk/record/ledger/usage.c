@@ -1,6 +1,6 @@
 #include "record/ledger/usage.h"
 
-static Share share_of(const Ledger *ledger, SiteId id, Measure measure)
+static inline Share share_of(const Ledger *ledger, SiteId id, Measure measure)
 {
     Site *site = site_at(&ledger->sites, id);
 
@@ -35,8 +35,8 @@ Array *usage_measure(const Ledger *ledger, Measure measure)
 }
 
 /* Gives whether any of them holds bytes. */
-static bool pack_sites(UsagePacker *packer, const Ledger *ledger, SiteId first, SiteId end,
-                       Measure measure)
+static inline bool pack_sites(UsagePacker *packer, const Ledger *ledger, SiteId first, SiteId end,
+                              Measure measure)
 {
     size_t length_before = array_size(packer->bytes);
 

@@ -10,6 +10,8 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
 
 const char *input_read(const char *bytes, size_t length, Input *input)
 {
@@ -34,28 +36,38 @@ static void refuse_to_overwrite(FILE *input)
         fail("%s is the profile itself; give the output another name", report_options.output_path);
 }
 
-/* Stops early at a foreign file, which may have no end. */
-static GBytes *read_stream(FILE *file)
+/* zlib passes on what is not compressed. This stops early at a foreign file, which may have no end.
+ */
+static GBytes *read_stream(FILE *file, const char *path)
 {
+    gzFile stream = gzdopen(dup(fileno(file)), "rb");
     GString *bytes = g_string_new(NULL);
     char piece[1 << 16];
+    int error;
 
-    for (size_t length; (length = fread(piece, 1, sizeof piece, file)) > 0;) {
-        g_string_append_len(bytes, piece, (gssize)length);
-        if (bytes->len == length && profile_check_start(piece, length))
+    for (int length; (length = gzread(stream, piece, sizeof piece)) > 0;) {
+        g_string_append_len(bytes, piece, length);
+        if (bytes->len == (size_t)length && profile_check_start(piece, length))
             break;
     }
+    gzerror(stream, &error);
+    if (error)
+        fail("%s cannot be read: %s.", path,
+             error == Z_ERRNO ? g_strerror(errno) : "it is compressed, and damaged or cut off");
+    gzclose(stream);
     return g_string_free_to_bytes(bytes);
 }
 
 /* A large graph that is mapped costs nothing until it is asked about. */
-static GBytes *read_file(FILE *file)
+static GBytes *read_file(FILE *file, const char *path)
 {
     g_autoptr(GMappedFile) mapped =
         file == stdin ? NULL : g_mapped_file_new_from_fd(fileno(file), false, NULL);
+    size_t length = mapped ? g_mapped_file_get_length(mapped) : 0;
 
-    return mapped && g_mapped_file_get_length(mapped) ? g_mapped_file_get_bytes(mapped)
-                                                      : read_stream(file);
+    return length && !profile_check_start(g_mapped_file_get_contents(mapped), MIN(length, 1 << 16))
+               ? g_mapped_file_get_bytes(mapped)
+               : read_stream(file, path);
 }
 
 Input *input_load(const char *path)
@@ -67,9 +79,7 @@ Input *input_load(const char *path)
     if (!file)
         fail("cannot open %s: %s", path, g_strerror(errno));
     refuse_to_overwrite(file);
-    GBytes *bytes = read_file(file);
-    if (ferror(file))
-        fail("%s cannot be read: %s.", path, g_strerror(errno));
+    GBytes *bytes = read_file(file, path);
     if (file != stdin)
         fclose(file);
 

@@ -171,7 +171,8 @@ static bool take_if_better(DebugFile *best, const ElfFile *file)
 {
     const char *problem = NULL;
     Elf *mini = NULL;
-    bool is_better = (best->dwarf = elf_file_dwarf(file, &problem));
+    bool is_better =
+        !debug_places.leaves_out_dwarf && (best->dwarf = elf_file_dwarf(file, &problem));
 
     if (!is_better && elf_has_symbol_table(file->elf))
         is_better = !best->elf || best->mini;

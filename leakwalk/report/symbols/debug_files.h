@@ -7,8 +7,9 @@
 #include <elfutils/libdw.h>
 
 typedef struct {
-    const char *sysroot; /* Or NULL, for this machine's own root. */
-    Array *folders;      /* Of strings, or NULL. */
+    const char *sysroot;   /* Or NULL, for this machine's own root. */
+    Array *folders;        /* Of strings, or NULL. */
+    bool leaves_out_dwarf; /* Of the files that are sought from now on. */
 } DebugPlaces;
 
 extern DebugPlaces debug_places;

@@ -1,6 +1,8 @@
 #include "report/symbols/name_server.h"
 
+#include "core/blame/libraries.h"
 #include "report/host/host.h"
+#include "report/symbols/debug_files.h"
 #include "report/symbols/object_symbols.h"
 
 #include <stdio.h>
@@ -54,8 +56,11 @@ static const CodeObject *read_object(void)
 static void answer_frames(void)
 {
     Addr offset = read_number();
-    g_autoptr(Array) frames = platform_frames_at(read_object(), offset);
+    const CodeObject *object = read_object();
 
+    /* To unpack the C library's DWARF takes longer than all the rest of a write. */
+    debug_places.leaves_out_dwarf = frame_is_standard_library(&(SourceFrame){.object = object});
+    g_autoptr(Array) frames = platform_frames_at(object, offset);
     write_field(text_brief("%zu", array_size(frames)));
     for (size_t i = 0; i < array_size(frames); i++) {
         const SourceFrame *frame = array_at(frames, i);
