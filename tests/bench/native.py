@@ -40,13 +40,15 @@ def peak_memory(command: list[str]) -> int:
 
 
 def against_heaptrack(runs: int, wanted: list[str]) -> None:
-    """As heaptrack does, it names every frame, compresses its file, and does not walk the heap."""
-    counting = ["-q", "--leak-check=no", "--massif-out-file=/dev/null", f"--profile-file={FILE}"]
+    """Nothing walks the heap. The massif file is what the other parts write. The profile file is
+    what compares with heaptrack's: it has every stack, with names, and is compressed."""
+    counting = ["-q", "--leak-check=no", "--massif-out-file=out.ms"]
     runners = {
         "alone": [],
+        "sampled": recorder.command(*counting, "--sample=512K", "--source-lines=no"),
+        "massif": recorder.command(*counting),
+        "native": recorder.command(*counting, f"--profile-file={FILE}"),
         "heaptrack": jobs.runners()["heaptrack"],
-        "native": recorder.command(*counting),
-        "sampled": recorder.command(*counting[:-1], "--sample=512K", "--source-lines=no"),
     }
     work = {name: job for name, job in jobs.native_jobs().items() if name not in UNSEEN}
     rows: list[list[object]] = []
@@ -60,9 +62,10 @@ def against_heaptrack(runs: int, wanted: list[str]) -> None:
         theirs = max(path.stat().st_size for path in Path().glob("out.heaptrack*"))
         file = os.path.getsize(FILE) / theirs
         rows.append([job, *ratios[job].values(), added, f"{memory:.2f}", f"{file:.3f}"])
-    heads = ["Job", "heaptrack", "--native", "--sample=512K", "Time added", "Memory", "File"]
-    print_table("Time as a ratio to the program alone; then --native to heaptrack:", heads, rows)
-    for name in ("native", "sampled") if set(jobs.REAL) <= set(ratios) else ():
+    heads = ["Job", "Sampled", "Massif file", "Profile file", "heaptrack"]
+    heads += ["Time added", "Memory", "File"]
+    print_table("Time as a ratio to the program alone; then ours to heaptrack's:", heads, rows)
+    for name in list(runners)[1:] if set(jobs.REAL) <= set(ratios) else ():
         mean = statistics.geometric_mean(ratios[job][name].value for job in jobs.REAL)
         print(f"Real programs, {name}, geometric mean: {mean:.2f}")
 

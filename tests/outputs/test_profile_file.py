@@ -47,7 +47,8 @@ def test_chains_are_those_of_why_from_before_the_destructors_ran():
 
     chains = report.run("why", "--types=no", "profile.lw").stdout
 
-    printed = [line.split("== ", 1)[1] for line in log.split("Roots, by")[0].splitlines()[5:-1]]
+    part = log.split("Why the heap is held")[1].split("Roots, by")[0]
+    printed = [line.split("== ", 1)[1] for line in part.splitlines()[1:-1]]
     assert "  g_registry (global)" in printed and "g_sessions" in chains
     assert {line for line in printed if "other chains" not in line} <= set(chains.splitlines())
 

@@ -5,29 +5,6 @@
 #include "record/heap/heap.h"
 #include "record/stacks/context_tree.h"
 
-static inline Branch *branch_for(StackMemory *memory, ContextId from, Addr return_address)
-{
-    unsigned mixed = ((unsigned)return_address ^ from << 13) * 0x9e3779b1U;
-
-    return &memory->branches[mixed >> (32 - STACK_BRANCH_BITS)];
-}
-
-static inline ContextId child_of(StackMemory *memory, ContextId from, Addr return_address)
-{
-    Branch *branch = branch_for(memory, from, return_address);
-
-    if (LIKELY(branch->from == from && branch->return_address == return_address))
-        return branch->to;
-    ContextId to = from;
-    if (from != CONTEXT_OVERFLOW && !is_own_code(return_address)) {
-        pthread_mutex_lock(&recorder_lock);
-        to = context_child(from, (CallKey){.return_address = return_address});
-        pthread_mutex_unlock(&recorder_lock);
-    }
-    *branch = (Branch){return_address, from, to};
-    return to;
-}
-
 static ContextId cut_context(const Unwinder *stack)
 {
     CallKey calls[CONTEXT_CALLS_KEPT];
@@ -37,44 +14,68 @@ static ContextId cut_context(const Unwinder *stack)
         if (!is_own_code(stack->returns[i]))
             calls[count++] = (CallKey){.return_address = stack->returns[i]};
     }
-    pthread_mutex_lock(&recorder_lock);
-    ContextId context = context_of_calls(CONTEXT_CUT, calls, count);
-    pthread_mutex_unlock(&recorder_lock);
-    return context;
+    return context_of_calls(CONTEXT_CUT, calls, count);
+}
+
+/* Drops what was known of calls that have changed. Gives their number, without the last, which is
+ * our own. */
+static inline unsigned catch_up(StackMemory *memory)
+{
+    Unwinder *stack = &memory->unwinder;
+    ContextId root = stack->is_whole ? CONTEXT_ROOT : CONTEXT_CUT;
+    unsigned count = MAX(stack->count, 1) - 1;
+    unsigned same = root == memory->contexts[0] ? MIN(stack->unchanged, count) : 0;
+
+    memory->hashes[0] = memory->contexts[0] = root;
+    memory->last_hash = MIN(memory->last_hash, same);
+    memory->last_context = MIN(memory->last_context, same);
+    return stack->unchanged = count;
 }
 
 ContextId stack_context(StackMemory *memory)
 {
-    Unwinder *stack = &memory->unwinder;
-    ContextId root = stack->is_whole ? CONTEXT_ROOT : CONTEXT_CUT;
-    unsigned count = MAX(stack->count, 1) - 1; /* The last call is our own. */
-    unsigned depth = root == memory->contexts[0] ? MIN(memory->known, stack->unchanged) : 0;
+    unsigned count = catch_up(memory);
+    ContextId context = memory->contexts[memory->last_context];
 
-    memory->contexts[0] = root;
-    memory->known = stack->unchanged = count;
-    depth = MIN(depth, count);
+    while (memory->last_context < count) {
+        CallKey call = {.return_address = memory->unwinder.returns[memory->last_context]};
 
-    ContextId context = memory->contexts[depth];
-    for (; depth < count; depth++)
-        context = memory->contexts[depth + 1] = child_of(memory, context, stack->returns[depth]);
-    return LIKELY(context != CONTEXT_OVERFLOW) ? context : cut_context(stack);
+        if (!is_own_code(call.return_address))
+            context = context_child(context, call);
+        memory->contexts[++memory->last_context] = context;
+    }
+    return LIKELY(context != CONTEXT_OVERFLOW) ? context : cut_context(&memory->unwinder);
+}
+
+/* Each step is one to one in the hash so far, so stacks that differ in one call never meet. */
+static inline ULong hash_of_stack(StackMemory *memory)
+{
+    unsigned count = catch_up(memory);
+    ULong hash = memory->hashes[memory->last_hash];
+
+    for (unsigned at = memory->last_hash; at < count; at++) {
+        hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93ULL + memory->unwinder.returns[at];
+        memory->hashes[at + 1] = hash;
+    }
+    memory->last_hash = count;
+    return hash;
 }
 
 SiteId stack_site(StackMemory *memory, const char *allocator)
 {
-    ContextId context = stack_context(memory);
-    Branch *branch = branch_for(memory, context, 0);
+    ULong hash = hash_of_stack(memory);
+    MetStack *met = &memory->met[hash * 0x9e3779b97f4a7c15ULL >> (64 - STACK_MET_BITS)];
 
-    if (UNLIKELY(branch->from != context || branch->return_address)) {
+    if (UNLIKELY(met->hash != hash || !met->site)) {
         pthread_mutex_lock(&recorder_lock);
-        *branch = (Branch){0, context, site_for(context, (Addr)allocator)};
+        *met = (MetStack){hash, site_for(stack_context(memory), (Addr)allocator)};
         pthread_mutex_unlock(&recorder_lock);
     }
-    return branch->to;
+    return met->site;
 }
 
 void stack_forget(StackMemory *memory)
 {
-    memory->known = 0;
-    memset(memory->branches, 0, sizeof memory->branches);
+    memory->last_context = 0;
+    memset(memory->met, 0, sizeof memory->met);
 }

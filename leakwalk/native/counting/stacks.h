@@ -1,27 +1,25 @@
-/* Finds the site of the calling thread's stack. Each thread remembers its last stack and the
- * branches that it has taken in the tree of contexts, so it takes the recorder's lock only for new
- * ones. */
+/* Finds the site of the calling thread's stack. Each thread knows the stacks that it has met lately
+ * by a 64-bit hash, so it takes the recorder's lock only for the others. */
 #pragma once
 
 #include "native/unwind/unwind.h"
 #include "record/ledger/sites.h"
 
-enum { STACK_BRANCH_BITS = 13 };
+enum { STACK_MET_BITS = 13 };
 
-/* From a context to its child or, with no return address, to its site. */
 typedef struct {
-    Addr return_address;
-    ContextId from;
-    unsigned to;
-} Branch;
+    ULong hash;
+    SiteId site;
+} MetStack;
 
 /* A zeroed one is ready. */
 typedef struct {
     Unwinder unwinder;
-    /* Those of the last stack. Each is that of the calls before its place. */
+    /* Each is of the calls before its place in the latest stack, up to the place that is given. */
+    ULong hashes[UNWIND_MOST_CALLS];
     ContextId contexts[UNWIND_MOST_CALLS];
-    unsigned known;
-    Branch branches[1 << STACK_BRANCH_BITS];
+    unsigned last_hash, last_context;
+    MetStack met[1 << STACK_MET_BITS];
 } StackMemory;
 
 /* Comes first, and with no lock held, since the unwinder may have to ask the loader. */
@@ -30,8 +28,10 @@ static inline __attribute__((always_inline)) void stack_take(StackMemory *memory
     unwind_callers(&memory->unwinder);
 }
 
-/* The caller holds its thread's lock, and not the recorder's. `allocator` is a function's name. */
+/* The caller holds its thread's lock and the recorder's. */
 ContextId stack_context(StackMemory *memory);
+
+/* The caller holds only its thread's lock. `allocator` is a function's name. */
 SiteId stack_site(StackMemory *memory, const char *allocator);
 
 /* After code has been unloaded, or the ledger started again. */

@@ -25,9 +25,9 @@ bool enter_locked(ContextId *context)
     if (context)
         stack_take(&thread->stack);
     thread_lock(thread);
+    pthread_mutex_lock(&recorder_lock);
     if (context)
         *context = stack_context(&thread->stack);
-    pthread_mutex_lock(&recorder_lock);
     counts_tick();
     return true;
 }

@@ -19,7 +19,8 @@ static const char *folded_path(const Sketch *sketch, const Graph *graph, NodeId 
     const char *above = graph->holder[node] == NO_NODE
                             ? text_format("kind %u", graph->kind[node])
                             : folded_path(sketch, graph, graph->holder[node]);
-    const char *step = text_format("<%u>", likeness_of(sketch, node)->id);
+    const char *class = sketch->nodes[node].block.origin.class ?: "";
+    const char *step = text_format("<%u %s>", likeness_of(sketch, node)->id, class);
     const char *like = strstr(above, step);
 
     return text_format("%s%s", like ? text_intern_part(above, like - above) : above, step);
