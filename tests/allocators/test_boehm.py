@@ -32,7 +32,9 @@ def test_what_is_live_and_why(threads):
     assert lines.pop(line_of("boehm.c", "garbage"), 0) < 50 * 1000
     sizes = {"node": 1000 * NODE, "payload": 500000, "grown": 50000}
     assert lines == {line_of("boehm.c", tag): threads * size for tag, size in sizes.items()}
-    root, nodes = leaks.chain(result.log, f"{threads * 500000:,} B")
+    # On a 32-bit target a count in the loader can look like a pointer to one of them.
+    shown = (f"{threads * 500000 - stray:,} B in" for stray in (0, 500))
+    root, nodes = leaks.chain(result.log, next(filter(lambda s: f"== {s}" in result.log, shown)))
     assert root == "g_lists (global)"
     site = f"grow_retained_list ({place('boehm.c', 'node')})"
     assert nodes == f"-> {threads * 1000:,} x {NODE} B from {site}"

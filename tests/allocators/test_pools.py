@@ -134,7 +134,10 @@ def test_an_allocator_behind_tables_and_inlined(isa):
 def test_a_bad_description_of_a_pool_is_refused(text, problem):
     Path("heap").write_text(text)
 
-    assert problem in target.valgrind("--heap-fns-file=heap", "/bin/true", status=1).stderr
+    assert (
+        problem
+        in target.valgrind("--heap-fns-file=heap", target.build("one_leak.c"), status=1).stderr
+    )
 
 
 NGINX_CONFIGURATION = """

@@ -36,7 +36,7 @@ def test_rounds_take_no_memory():
 
     few, many = (target.peak_memory(program, *[plugin] * count) for count in (20, 420))
 
-    assert many - few < 400 * 10_000  # Each round leaks 5 KB itself.
+    assert many - few < 400 * 12_000  # A round leaks 5 KB, and its code is translated anew.
 
 
 @pytest.mark.portable

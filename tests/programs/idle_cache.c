@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { ENTRIES = 100, VALUE_BYTES = 4000, ROUNDS = 10000 };
+enum { ENTRIES = 100, VALUE_BYTES = 8000, ROUNDS = 10000 };
 
 struct entry {
     struct entry *next;

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import live, report, target
+from harness import live, report, target, verdict
 
 KEYS = {"untouched": "never_touched", "unread": "never_read", "idle": "idle"}
 TAGS = re.findall(r"/\* @(\S+) \*/", (target.PROGRAMS / "uses.c").read_text())
@@ -55,10 +55,20 @@ def test_an_idle_cache_is_told_from_a_working_one(family, level, isa):
 
     receipts = report.site("idle_cache.c", "add_receipt", "receipt")
     for text in log, report.run("idle", "profile.lw").stdout:
-        assert report.sites_in(section(text, "Idle")) == {receipts: (400000, 100)}
+        assert report.sites_in(section(text, "Idle")) == {receipts: (800000, 100)}
         assert "receipts (global)" in section(text, "Idle")
         assert target.place("idle_cache.c", "entry") in section(text, "Idle")
         assert section(text, "Never touched") == section(text, "Never read") == ""
+
+
+@pytest.mark.targets("amd64")
+def test_a_finding_says_whether_its_blocks_are_used():
+    log = record(target.build("idle_cache.c"))
+
+    for text in log, report.run("summary", "profile.lw").stdout:
+        in_use = {"add_receipt" in one: one.split("\n    ")[-1] for one in verdict.findings(text)}
+        assert in_use[True] == "Idle for most of the run: 800,000 B of them"
+        assert in_use[False].startswith("In use: ")
 
 
 @pytest.mark.parametrize("family, level", BUILDS)

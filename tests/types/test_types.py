@@ -147,7 +147,8 @@ def test_conflicting_evidence_gives_offsets_and_no_names():
 
 @pytest.mark.parametrize("family", ["gcc", "clang"])
 def test_locals_hold_types_and_a_vectors_leftovers_do_not(family):
-    record(build("typed_locals.cpp", family=family))
+    tracking = ["--track=pointers"] * (family == "gcc")  # It watches the frames' returns.
+    record(build("typed_locals.cpp", family=family), *tracking)
 
     why, found = ask("why"), blocks_by_type()
 

@@ -104,9 +104,31 @@ static void say_holders(Finding *finding, size_t told)
         print(&text.out, " -> ...");
     for (size_t i = from; i < count; i++)
         print(&text.out, " -> %s", holder_at(finding, i));
-    if (finding->stored_in)
-        print(&text.out, ", stored in %s", finding->stored_in);
     array_add(finding->details, &(char *){take_text(&text)});
+    if (finding->stored_in)
+        SAY(finding->details, "Stored in %s", finding->stored_in);
+}
+
+/* That tells a leak from a cache that works. */
+static void say_use(Finding *finding, const Array *groups)
+{
+    static const char *const ways[UNUSED_KINDS] = {"Never touched", "Never read",
+                                                   "Idle for most of the run"};
+    Long bytes[USE_KINDS] = {0};
+
+    for (size_t i = 0; i < array_size(groups); i++) {
+        const UseGroup *group = ARRAY_AT(UseGroup, groups, i);
+
+        if (group->fate != FATE_FREED && ranking_label(group->share.context) == finding->line)
+            bytes[group->kind] += group->share.bytes;
+    }
+    for (unsigned kind = 0; kind < UNUSED_KINDS; kind++) {
+        if (bytes[kind] > finding->amount.bytes / 4)
+            SAY(finding->details, "%s: %s B of them", ways[kind], text_number(bytes[kind]));
+    }
+    if (bytes[USE_BUSY] > finding->amount.bytes / 10 * 9)
+        SAY(finding->details,
+            "In use: they are read, and were accessed in the second half of the run");
 }
 
 static void say_clues(Finding *finding)
@@ -180,6 +202,8 @@ static void describe(Finding *finding, const Finding *first, const Profile *prof
     if (finding->holders)
         say_holders(finding, holders_told(finding, first));
     say_clues(finding);
+    if (finding_can_have_holders(finding))
+        say_use(finding, profile->use.groups);
     if (finding->per_second > 0)
         SAY(finding->details, "Still growing, by %s.",
             brief_rate(finding->resource, finding->per_second, 0).text);
@@ -246,7 +270,8 @@ static void add_remarks(Verdict *verdict, const Profile *profile)
             "the program's. To see what pins free memory, run it with --heaps=libc.");
     if (!top)
         return;
-    if (top->kind == FINDING_PILED_UP && top->resource != RESOURCE_THREADS)
+    if (top->kind == FINDING_PILED_UP && top->resource != RESOURCE_THREADS &&
+        !(top->resource == RESOURCE_HEAP && profile->use.groups))
         SAY(verdict->remarks,
             "This run cannot tell a leak from a cache or a pool that is still filling.");
     if (top->kind == FINDING_UNEXPLAINED)
@@ -256,6 +281,9 @@ static void add_remarks(Verdict *verdict, const Profile *profile)
     else if (top == first_without_holders(verdict))
         SAY(verdict->remarks, "To see what holds it, run it with --why=3%s.",
             top->measure == MEASURE_PEAK ? " --why-at=peak" : "");
+    else if (finding_can_have_holders(top) && !profile->run.tracked)
+        SAY(verdict->remarks, "To see who stored it, and whether it is used, run it under Valgrind "
+                              "with --track=all.");
 }
 
 static void borrow_holders(Finding *finding, const Verdict *earlier)

@@ -8,9 +8,11 @@ enum { ZONE_BITS = 10, RECENT_ZONES = 4096, MOST_SPARE_ZONES = 1024 };
 typedef struct Zone {
     TreeNode node; /* Keyed by its number. */
     struct Zone *lower, *higher;
-    unsigned count, capacity;
+    unsigned count;
+    /* Free places before the first block and after the last, since allocators go either way. */
+    unsigned before, after;
     Block **blocks;    /* Those that start here, lowest first. */
-    uint16_t *offsets; /* Of their starts, so that a search reads no record. They follow those. */
+    uint16_t *offsets; /* Of their starts, so that a search reads no record. */
 } Zone;
 
 struct BlockIndex {
@@ -89,18 +91,52 @@ static void delete_zone(BlockIndex *index, Zone *zone)
         index->spare_count++;
         return;
     }
-    platform_release(zone->blocks);
+    platform_release(zone->blocks - zone->before);
     platform_release(zone);
 }
 
-/* A new zone mostly fills as its neighbour has. */
+static inline void shift_start(Zone *zone, int places)
+{
+    zone->blocks += places;
+    zone->offsets += places;
+    zone->before += places;
+}
+
+static inline void copy_place(Zone *zone, unsigned to, unsigned from)
+{
+    zone->blocks[to] = zone->blocks[from];
+    zone->offsets[to] = zone->offsets[from];
+}
+
+/* A new zone mostly fills as its neighbour has. Both arrays are in one piece of memory. */
 static void widen(Zone *zone)
 {
-    zone->capacity = zone->count ? 4 * zone->count : MAX(zone->lower ? zone->lower->count : 0, 2);
-    zone->blocks =
-        arena_resize(NULL, zone->blocks, zone->capacity, sizeof(Block *) + sizeof(uint16_t));
-    zone->offsets = memmove(zone->blocks + zone->capacity, zone->blocks + zone->count,
-                            zone->count * sizeof(uint16_t));
+    Zone old = *zone;
+    unsigned places = old.count ? 4 * old.count : MAX(old.lower ? old.lower->count : 0, 2);
+
+    zone->blocks = arena_resize(NULL, NULL, places, sizeof(Block *) + sizeof(uint16_t));
+    zone->offsets = (uint16_t *)(zone->blocks + places);
+    zone->after = places - old.count;
+    if (old.count) {
+        memcpy(zone->blocks, old.blocks, old.count * sizeof(Block *));
+        memcpy(zone->offsets, old.offsets, old.count * sizeof(uint16_t));
+        platform_release(old.blocks);
+    }
+}
+
+/* Puts all the free places on one side. */
+static void slide(Zone *zone, bool goes_up)
+{
+    int places = goes_up ? (int)zone->after : -(int)zone->before;
+
+    for (unsigned done = 0; done < zone->count; done++) {
+        int at = (int)(goes_up ? zone->count - 1 - done : done);
+
+        zone->blocks[at + places] = zone->blocks[at];
+        zone->offsets[at + places] = zone->offsets[at];
+    }
+    shift_start(zone, places);
+    zone->after -= places;
 }
 
 void block_index_add(BlockIndex *index, Block *block)
@@ -109,13 +145,21 @@ void block_index_add(BlockIndex *index, Block *block)
 
     if (!zone || zone->node.key != key_of(block->start))
         zone = add_zone(index, block->start, zone);
-    if (zone->count == zone->capacity)
+    if (!zone->before && !zone->after)
         widen(zone);
     unsigned place = count_up_to(zone, block->start);
-    for (unsigned i = zone->count++; i > place; i--) {
-        zone->blocks[i] = zone->blocks[i - 1];
-        zone->offsets[i] = zone->offsets[i - 1];
+    if (place == 0 ? !zone->before : place == zone->count && !zone->after)
+        slide(zone, place == 0);
+    if (zone->before && (2 * place <= zone->count || !zone->after)) {
+        shift_start(zone, -1);
+        for (unsigned i = 0; i < place; i++)
+            copy_place(zone, i, i + 1);
+    } else {
+        zone->after--;
+        for (unsigned i = zone->count; i > place; i--)
+            copy_place(zone, i, i - 1);
     }
+    zone->count++;
     zone->blocks[place] = block;
     zone->offsets[place] = block->start % (1 << ZONE_BITS);
 }
@@ -123,10 +167,16 @@ void block_index_add(BlockIndex *index, Block *block)
 void block_index_remove(BlockIndex *index, const Block *block)
 {
     Zone *zone = zone_at_or_below(index, block->start);
+    unsigned place = count_up_to(zone, block->start) - 1;
 
-    for (unsigned i = count_up_to(zone, block->start); i < zone->count; i++) {
-        zone->blocks[i - 1] = zone->blocks[i];
-        zone->offsets[i - 1] = zone->offsets[i];
+    if (2 * place < zone->count - 1) {
+        for (unsigned i = place; i > 0; i--)
+            copy_place(zone, i, i - 1);
+        shift_start(zone, 1);
+    } else {
+        for (unsigned i = place + 1; i < zone->count; i++)
+            copy_place(zone, i - 1, i);
+        zone->after++;
     }
     if (--zone->count || zone == index->emptied)
         return;

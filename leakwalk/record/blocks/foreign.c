@@ -29,7 +29,7 @@ static Table entries;
 static Entry *unused_entries;
 static AddressMap own_memory = {.record_size = sizeof(MappedRange)};
 static AddressMap pool_memory = {.record_size = sizeof(MappedRange)};
-static const MappedRange *recent_pool_memory;
+static const MappedRange *recent_own_memory, *recent_pool_memory;
 
 ForeignHeap *foreign_heap_create(void)
 {
@@ -223,7 +223,7 @@ static void give_memory(AddressMap *map, Addr start, size_t length)
 {
     if (!length)
         return;
-    recent_pool_memory = NULL;
+    recent_own_memory = recent_pool_memory = NULL;
     range_remove(&own_memory, start, start + length - 1, NULL, NULL);
     range_remove(&pool_memory, start, start + length - 1, NULL, NULL);
     if (!map)
@@ -255,7 +255,11 @@ bool foreign_is_pool_memory(Addr start, Addr last)
 
 bool foreign_is_own_memory(Addr address, Addr *last)
 {
-    const MappedRange *range = range_from(&own_memory, address);
+    const MappedRange *range = recent_own_memory;
+
+    if (range && range->first <= address && address <= (*last = range_last(range)))
+        return true;
+    range = recent_own_memory = range_from(&own_memory, address);
     const MappedRange *pools = pools_are_hidden ? NULL : range_from(&pool_memory, address);
 
     if (pools && (!range || pools->first < range->first))

@@ -40,11 +40,11 @@ static Root frame_root(NamedArea *area, Addr word)
     const Frame *top = recorder_top(area->thread);
     Root root = area->root;
 
-    for (area->frame = area->frame ?: top; area->frame->sp <= word;)
+    for (area->frame = area->frame ?: top; frame_sp(area->frame) <= word;)
         area->frame--;
     Addr inside = area->frame == top ? arch_return_address_for(VG_(get_IP)(area->thread))
                                      : area->frame[1].return_address;
-    root.address = area->frame->sp;
+    root.address = frame_sp(area->frame);
     root.call = inside ? call_intern((CallKey){inside, 0, 0}) : NULL;
     return root;
 }

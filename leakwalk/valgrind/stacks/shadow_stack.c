@@ -73,10 +73,11 @@ typedef struct {
 
 static inline ContextId child_of(ContextId parent, CallKey key)
 {
-    enum { BITS = 14 };
+    enum { BITS = 16 };
     static Shortcut shortcuts[1 << BITS];
+    /* A program with few contexts touches little of it. */
     Shortcut *shortcut =
-        &shortcuts[(parent + ((UInt)key.return_address * 0x9e3779b1U >> 16)) % (1 << BITS)];
+        &shortcuts[(3 * parent + ((UInt)key.return_address * 0x9e3779b1U >> 22)) % (1 << BITS)];
 
     if (LIKELY(shortcut->parent == parent && call_matches(shortcut->call, key)))
         return shortcut->child;

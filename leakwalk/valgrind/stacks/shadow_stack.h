@@ -9,7 +9,7 @@
 
 typedef struct Frame {
     Addr return_address;
-    Addr sp; /* The caller's stack pointer, as it is again after the return. */
+    Addr sp; /* The caller's stack pointer, as it is again after the return. See frame_sp. */
     Addr target;
     UWord context; /* Cached by the first allocation under this call, below the call's flags. */
 } Frame;
@@ -62,6 +62,12 @@ static inline Bool frame_is_sentinel(const Frame *frame)
 static inline Bool frame_is_watched(const Frame *frame, Addr sp)
 {
     return frame->sp == sp - 1;
+}
+
+/* Any frame can be watched, so this is the way to read its stack pointer. */
+static inline Addr frame_sp(const Frame *frame)
+{
+    return frame_is_sentinel(frame) ? frame->sp : ROUND_UP(frame->sp, 2);
 }
 
 /* The value for ToolRegisters.limit. */

@@ -55,7 +55,7 @@ static GuestStack *live_host(const GuestStack *stack)
 
 static Addr live_low(const GuestStack *stack)
 {
-    return stack->in_use ? MIN(stack->low, stack->shadow.top->sp ?: stack->low) : stack->low;
+    return stack->in_use ? MIN(stack->low, frame_sp(stack->shadow.top) ?: stack->low) : stack->low;
 }
 
 GuestStack *stack_map_find(Addr sp)

@@ -35,9 +35,9 @@ void transfer_note_setjmp(const GuestStack *current)
 {
     const Frame *top = current->shadow.top;
     SetjmpCall *call =
-        HASH_NODE(SetjmpCall, setjmp_calls, setjmp_key(top->sp, top->return_address));
+        HASH_NODE(SetjmpCall, setjmp_calls, setjmp_key(frame_sp(top), top->return_address));
 
-    call->sp = top->sp;
+    call->sp = frame_sp(top);
     call->depth = top - current->shadow.frames;
 }
 
@@ -60,7 +60,8 @@ void transfer_load_sp(GuestStack *current, Addr old_sp, Addr new_sp)
 {
     const Frame *top = current->shadow.top;
 
-    if (frame_is_marker(top) || (old_sp <= new_sp && new_sp < top->sp && new_sp <= current->high))
+    if (frame_is_marker(top) ||
+        (old_sp <= new_sp && new_sp < frame_sp(top) && new_sp <= current->high))
         return;
     shadow_push(&current->shadow, shadow_marker(old_sp));
 }
@@ -106,7 +107,8 @@ static Bool is_landing(const GuestStack *stack, const GuestStack *current, Trans
 {
     const Frame *call = shadow_outermost_below(&stack->shadow, to.sp);
 
-    if (call > stack->shadow.top || to.sp - call->sp >= LANDING_REACH || !is_outer(stack, current))
+    if (call > stack->shadow.top || to.sp - frame_sp(call) >= LANDING_REACH ||
+        !is_outer(stack, current))
         return False;
     return to.kind == TRANSFER_CALL ||
            !(is_function_entry(to.target) || is_in_context_switch(current));
@@ -119,14 +121,14 @@ static Bool goes_on_in_top_call(const GuestStack *stack, Transfer to)
     enum { LEAST_DEPTH = 32 };
     const Frame *top = stack->shadow.top;
 
-    if (to.sp > top->sp || to.sp + LEAST_DEPTH > stack->high)
+    if (to.sp > frame_sp(top) || to.sp + LEAST_DEPTH > stack->high)
         return False;
     if (to.kind == TRANSFER_CALL)
         return True;
-    if (to.sp + ARCH_CALL_BYTES > top->sp)
+    if (to.sp + ARCH_CALL_BYTES > frame_sp(top))
         return False;
     return !is_function_entry(to.target) ||
-           (to.sp + ARCH_CALL_BYTES == top->sp &&
+           (to.sp + ARCH_CALL_BYTES == frame_sp(top) &&
             convention_return_address(VG_(get_running_tid)()) == top->return_address);
 }
 
@@ -186,7 +188,7 @@ static GuestStack *settle_loaded(GuestStack *current, Transfer to)
 {
     Addr former_sp = (current->shadow.top--)->target;
 
-    stack_map_set_low(current, MIN(former_sp, current->shadow.top->sp));
+    stack_map_set_low(current, MIN(former_sp, frame_sp(current->shadow.top)));
     for (GuestStack *stack = stack_map_find(to.sp); stack; stack = stack_map_get(stack->host)) {
         Continuation how = continuation(stack, current, to);
 
@@ -206,13 +208,13 @@ GuestStack *transfer_settle(GuestStack *current, Transfer to)
         return resume(current, current, to);
 
     /* A function that was called on another stack goes back through its frame pointer. */
-    current->low = MIN(top->sp, current->high);
+    current->low = MIN(frame_sp(top), current->high);
     GuestStack *other = stack_map_find(to.sp);
     if (other && !other->in_use && shadow_frame_ended_by(&other->shadow, to.sp, to.target))
         return resume(current, other, to);
 
     /* On ARM a function's entry has the stack pointer of its return. */
-    if (to.sp > top->sp || (to.sp == top->sp && !is_function_entry(to.target)))
+    if (to.sp > frame_sp(top) || (to.sp == frame_sp(top) && !is_function_entry(to.target)))
         return resume(current, current, to);
 
     /* The return was a jump, which is how lazy binding ends on x86. */

@@ -150,7 +150,7 @@ static void on_return(Addr sp);
 static inline Addr watch(Frame *frame)
 {
     return frame_is_sentinel(frame) || !(frame->sp & 1) ? recorder_watch(frame, on_return)
-                                                        : frame->sp + 1;
+                                                        : frame_sp(frame);
 }
 
 /* A frame is known to end, so a flight in one that cannot be watched is settled at once. */

@@ -5,6 +5,7 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/stacks/context_tree.h"
+#include "record/track/use_recorder.h"
 #include "valgrind/options/options.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/walks/idle_walks.h"
@@ -64,6 +65,8 @@ Verdict live_verdict(Profile *profile, const Graph *graph)
 {
     if (graph)
         graph_add_leak_kinds(graph, profile);
+    if (use_is_recorded)
+        profile->use = use_recorder_profile();
     return verdict_find_with(profile, graph, (VerdictAids){&before_teardown, is_suppressed});
 }
 

@@ -106,17 +106,17 @@ static void note_if_reclaimed(const Block *block, void *reclaimed)
     Addr base = collector.base(block->start);
 
     if (!base || !collector.is_marked(base))
-        array_add(reclaimed, &block->start);
+        array_add(reclaimed, &block);
 }
 
 void boehm_note_return(Addr sp)
 {
     if (sp != collector.collecting_sp)
         return;
-    Array *reclaimed = NEW_ARRAY(Addr);
+    Array *reclaimed = NEW_ARRAY(const Block *);
     collector.collecting_sp = 0;
     block_index_each(collector.heap->blocks, note_if_reclaimed, reclaimed);
-    for (size_t i = array_size(reclaimed); i-- > 0;) /* The index gives up its highest fastest. */
-        foreign_free(collector.heap, *ARRAY_AT(Addr, reclaimed, i), CONTEXT_UNKNOWN);
+    for (size_t i = array_size(reclaimed); i-- > 0;)
+        heap_free_foreign(collector.heap, *ARRAY_AT(const Block *, reclaimed, i), CONTEXT_UNKNOWN);
     array_delete(reclaimed);
 }

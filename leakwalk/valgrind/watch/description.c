@@ -61,6 +61,7 @@ static const HChar *parse_arguments(HChar *list, Description *description)
 
     for (Int kind = 0; kind < TAKES_KINDS; kind++)
         description->position[kind] = NOT_TAKEN;
+    description->takes_only_size = description->role <= DOES_ZERO_ALLOCATE;
     for (Int position = 0; next; position++) {
         HChar *word = next;
 
@@ -76,6 +77,7 @@ static const HChar *parse_arguments(HChar *list, Description *description)
             return "an argument is named twice";
         if (kind < TAKES_KINDS)
             description->position[kind] = position;
+        description->takes_only_size &= kind == TAKES_SIZE || kind == TAKES_KINDS;
     }
     return NULL;
 }

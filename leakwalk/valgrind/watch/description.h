@@ -56,6 +56,7 @@ typedef struct {
     HeapRole role;
     Convention convention;
     Int position[TAKES_KINDS]; /* Of each kind of argument, or NOT_TAKEN. */
+    Bool takes_only_size;      /* And gives one block. */
 } Description;
 
 static inline Bool role_replaces_a_block(HeapRole role)

@@ -41,7 +41,7 @@ void watcher_init(void)
     calls_of_thread = NEW_ZEROED(ActiveCalls, VG_N_THREADS);
 }
 
-static ActiveCalls *active_calls(ThreadId thread)
+static inline ActiveCalls *active_calls(ThreadId thread)
 {
     ActiveCalls *active = &calls_of_thread[thread];
 
@@ -271,22 +271,27 @@ static ActiveCall *room_for_call(ActiveCalls *active, const WatchedFunction *fun
 static Bool read_arguments(const WatchedFunction *function, ActiveCall *call)
 {
     const Description *description = &function->description;
-    SizeT paged = argument(description, TAKES_SIZE_IN_WHOLE_PAGES, 0);
 
     call->function = function;
+    call->resized.start = 0;
+    call->block.is_carved = True;
+    if (description->takes_only_size && !function->heap->has_default_pools) { /* As most do. */
+        call->block.pool = call->block.usable = call->result_place = call->usable_place = 0;
+        call->block.size = argument(description, TAKES_SIZE, 0);
+        return True;
+    }
+    SizeT paged = argument(description, TAKES_SIZE_IN_WHOLE_PAGES, 0);
     call->block.pool = argument(description, TAKES_POOL, 0);
     if (!call->block.pool && function->heap->has_default_pools)
         call->block.pool =
             foreign_default_pool(function->heap, VG_(get_running_tid)(), running_serial());
     call->block.usable = VG_PGROUNDUP(paged);
-    call->block.is_carved = True;
     call->pointer = pointer_argument(description);
     call->extra = argument(description, TAKES_EXTRA, 0);
     call->result_place = argument(description, TAKES_PLACE_FOR_RESULT, 0)
                              ?: argument(description, TAKES_POINTER_BY_REFERENCE, 0);
     call->result_before = call->result_place ? memory_word(call->result_place) : 0;
     call->usable_place = argument(description, TAKES_PLACE_FOR_USABLE, 0);
-    call->resized.start = 0;
     if (description->role == DOES_CREATE) {
         call->block.pool = 0;
         call->block.size = function->pool ? function->pool->description->header_bytes : 0;

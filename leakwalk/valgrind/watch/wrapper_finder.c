@@ -20,12 +20,6 @@ static HashTable watched_calls;
 
 static void on_return(Addr sp);
 
-/* Whether or not its return is watched. */
-static Addr sp_of(const Frame *frame)
-{
-    return ROUND_UP(frame->sp, 2);
-}
-
 /* Also has the block's site report the later blocks that would tell more. */
 static Interest interest_in(const Suspect *suspect, const Block *block)
 {
@@ -64,7 +58,7 @@ static void follow_upwards(const Block *block, ContextId context, Frame *frame)
         Suspect *caller = suspect_calling(context);
 
         context = context_by_id(context)->parent;
-        if (!caller || frame_is_marker(frame) || frame->sp == ~(Addr)0 ||
+        if (!caller || frame_is_marker(frame) || frame_is_sentinel(frame) ||
             frame->return_address != context_call(context)->key.return_address)
             return;
         Suspect *left = suspect_left_from(context, False);
@@ -73,7 +67,7 @@ static void follow_upwards(const Block *block, ContextId context, Frame *frame)
             return;
         Interest outer = interest_in(left, block);
         if (inner == SUSPECT_WANTED || outer == SUSPECT_WANTED) {
-            watch(frame, (WatchedCall){{sp_of(frame)}, context, {caller, left}, *block});
+            watch(frame, (WatchedCall){{frame_sp(frame)}, context, {caller, left}, *block});
             return;
         }
         if (outer == SUSPECT_CLEARED)
@@ -92,7 +86,7 @@ static Bool passes_on(Suspect *suspect, const Block *block, Return call)
 /* A call that was left by longjmp leaves its record, which another may then meet. */
 static void on_return(Addr sp)
 {
-    WatchedCall *call = hash_find(&watched_calls, sp);
+    WatchedCall *call = watched_calls.count ? hash_find(&watched_calls, sp) : NULL;
     Frame *top = running_state->tool.top;
 
     if (!call)
@@ -117,14 +111,14 @@ static void on_probe(const Block *block)
     site->probe = 0;
     if (context_is_root(context))
         return;
-    if (frame_context(frame) == context && frame->sp != ~(Addr)0)
+    if (frame_context(frame) == context && !frame_is_sentinel(frame))
         frame--;
     if (frame_context(frame) != context_by_id(context)->parent)
         return;
     Suspect *left = suspect_left_from(context, True);
     if (interest_in(left, block) == SUSPECT_WANTED)
         suspect_count_call(left);
-    if (passes_on(left, block, (Return){context, sp_of(frame + 1), block->start}))
+    if (passes_on(left, block, (Return){context, frame_sp(frame + 1), block->start}))
         follow_upwards(block, context, frame);
 }
 
