@@ -98,6 +98,22 @@ AS_IF([test -f "$VG_ARCHIVES/libgcc-sup-$VG_ARCH-linux.a"], [VG_HAS_GCC_SUPPORT=
 AC_SUBST([VG_HAS_GCC_SUPPORT])
 ])
 
+dnl Valgrind's libraries can need helpers of the compiler that built them, or hold its own bytecode.
+AC_DEFUN([LEAKWALK_CHECK_LINK], [
+AC_MSG_CHECKING([whether $CC can link a Valgrind tool])
+users_libs=$LIBS
+LIBS="-static -no-pie -nodefaultlibs -nostartfiles -u _start -L$VG_ARCHIVES \
+  -lcoregrind-$VG_ARCH-linux -lvex-$VG_ARCH-linux -lgcc ${VG_HAS_GCC_SUPPORT:+-lgcc-sup-$VG_ARCH-linux}"
+AC_LINK_IFELSE([AC_LANG_SOURCE([[void (*vgPlain_tl_pre_clo_init)(void);]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_ERROR([$CC cannot link the libraries of Valgrind $VG_VERSION in $VG_ARCHIVES:
+`sed 3q conftest.err`
+They were probably built by another compiler, or with link-time optimisation. Name the compiler that
+built them with CC=..., or another Valgrind with --with-valgrind=PREFIX.])])
+LIBS=$users_libs
+])
+
 dnl An amd64 Valgrind usually runs x86 programs too, with a tool of their own.
 AC_DEFUN([LEAKWALK_SECOND_TOOL], [
 AC_ARG_ENABLE([x86], [AS_HELP_STRING([--disable-x86], [on amd64, leave out the tool for x86])])

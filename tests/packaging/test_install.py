@@ -1,6 +1,7 @@
 """Installing, in each place and from each kind of package. --long adds those that take minutes."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -82,6 +83,8 @@ def test_a_staged_install_goes_beside_valgrinds_tools_and_uninstalls():
         ours += ["leakwalk-native", "leakwalk-attach"]
         ours += [f"leakwalk-native-{kind}{target.NAME}.so" for kind in ("", "new-")]
     others = ["bin/leakwalk", "include/leakwalk.h", "share/man/man1/leakwalk.1"]
+    others += [f"share/bash-completion/completions/leakwalk{end}" for end in ("", "-report")]
+    others += ["share/zsh/site-functions/_leakwalk"]
 
     assert {f"/{name}" for name in files_in(staged)} == {
         *(f"{tools}/{name}" for name in ours),
@@ -127,6 +130,24 @@ def test_a_clone_built_with_clang_installs_in_a_home_folder_for_both_targets():
 )
 def test_configure_names_what_is_missing(options, status, message):
     assert message in shell(f"{target.SOURCE}/configure {options}", status=status).stderr
+
+
+@from_source
+def test_configure_refuses_a_compiler_that_cannot_link_valgrind():
+    (pc,) = PREFIX.glob("lib/*/pkgconfig/valgrind.pc")
+    Path("other/lib/pkgconfig").mkdir(parents=True)
+    text = re.sub(r"(?m)^libdir=.*", "libdir=${prefix}/lib", pc.read_text())
+    Path("other/lib/pkgconfig/valgrind.pc").write_text(text)
+    for name in ("include", "libexec"):
+        Path("other", name).symlink_to(PREFIX / name)
+    shutil.copytree(pc.parents[1] / "valgrind", "other/lib/valgrind", copy_function=os.symlink)
+    Path("start.c").write_text("void _start(void) {}")
+    core = "other/lib/valgrind/libcoregrind-amd64-linux.a"
+    shell(f"clang -flto -c start.c && rm {core} && ar rc {core} start.o")
+
+    error = shell(f"{target.SOURCE}/configure --with-valgrind=$PWD/other CC=gcc", status=1).stderr
+
+    assert "gcc cannot link the libraries of Valgrind" in error and "libcoregrind" in error
 
 
 @pytest.mark.targets("arm")
