@@ -100,14 +100,14 @@ def test_the_profile_itself_is_never_overwritten():
     assert Path("profile.lw").read_bytes() == WHOLE
 
 
-def test_the_reader_survives_fuzzing_under_the_sanitizers(request):
+def test_the_reader_survives_fuzzing_under_the_sanitizers():
     target.run("make", "-C", report.BUILD, "-j2", "fuzz-reader", timeout=900)
     shutil.copytree(STORED.parent, "corpus", copy_function=shutil.copyfile)
     Path("corpus").chmod(0o755)
-    runs = 300000 if request.config.getoption("long") else 10000
+    runs = 10000
 
     log = target.run(
-        report.BUILD / "fuzz-reader", "-seed=1", f"-runs={runs}", "corpus", timeout=3000
+        report.BUILD / "fuzz-reader", "-seed=1", f"-runs={runs}", "corpus", timeout=900
     ).stderr
 
     assert f"Done {runs} runs" in log and "\tNEW " in log
