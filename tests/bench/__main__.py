@@ -14,9 +14,9 @@ from .attaching import pause
 from .graphs import graph_file, walk
 from .jobs import leakwalk, synthetic
 from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
+from .native import native
 from .page import page
 from .planted import planted
-from .native import native
 from .proportion import proportion
 from .tracking import KINDS, tracking
 
@@ -52,8 +52,6 @@ def race(
         commands = {
             name: [*runner, *work[job]] for name, runner in (runners("none") | rivals).items()
         }
-        if job == "Free Pascal":  # heaptrack waits for ever on a static program.
-            commands.pop("heaptrack", None)
         costs[job] = time(job, commands)
     print_ratios(costs, list(rivals))
     if set(jobs.REAL) <= set(costs):
@@ -77,7 +75,7 @@ def floor(runs: int, wanted: list[str], other_build: Path | None) -> None:
 
 
 def peers(runs: int, wanted: list[str]) -> None:
-    others = ["massif"] if target.EMULATOR else ["native", "DHAT", "memcheck", "heaptrack"]
+    others = ["massif"] if target.EMULATOR else ["native", "DHAT", "memcheck"]
     race(wanted, runners("leakwalk", *others), lambda _, commands: in_turn(commands, runs))
 
 
@@ -153,10 +151,8 @@ def main() -> None:
         "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
         "planted": lambda _: planted(arguments.job, arguments.plant, arguments.misses),
         "native": lambda runs: native(runs, arguments.job),
-        **{
-            part.__name__: part
-            for part in (churn, scaling, proportion, reuse, walk, graph_file, page)
-        },
+        "walk": lambda runs: walk(runs, arguments.against),
+        **{part.__name__: part for part in (churn, scaling, proportion, reuse, graph_file, page)},
     }
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
@@ -164,7 +160,7 @@ def main() -> None:
         "--job",
         action="append",
         default=[],
-        help="run only this job of floor, peers or tracking, or this program of planted",
+        help="run only this job of floor, peers, tracking or native, or this program of planted",
     )
     parser.add_argument(
         "--track",
@@ -192,7 +188,7 @@ def main() -> None:
         "--against",
         type=build_folder,
         metavar="BUILD_FOLDER",
-        help="in floor, race this other build for the same target, in place of the other tools",
+        help="in floor and walk, race this other build for the same target, in place of the other tools",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()

@@ -4,38 +4,36 @@ from pathlib import Path
 
 from harness import report
 
-from .jobs import leakwalk, memcheck, synthetic
-from .measure import Commands, Figure, in_turn, on_one_core, print_table
+from .jobs import leakwalk, leakwalk_of, memcheck, synthetic
+from .measure import Commands, Figure, on_one_core, print_table
 
 SHAPES = "list", "tree", "graph"
 COUNTS = 10**6, 10**7
 
 
-def walk(runs: int) -> None:
+def walk(runs: int, other_build: Path | None) -> None:
+    """With another build, that is raced in memcheck's place."""
     rows: list[list[object]] = []
+    count = COUNTS[-1]
+    runners = {
+        "base": leakwalk(),
+        "check": leakwalk("--leak-check=summary"),
+        "why": leakwalk("--why=1"),
+        "peer base": leakwalk_of(other_build) if other_build else memcheck(),
+        "peer": (
+            leakwalk_of(other_build, "--why=1") if other_build else memcheck("--leak-check=summary")
+        ),
+    }
     for shape in SHAPES:
-        for count in COUNTS:
-            runners = {
-                "base": leakwalk(),
-                "check": leakwalk("--leak-check=summary"),
-                "why": leakwalk("--why=1"),
-                "memcheck base": memcheck(),
-                "memcheck": memcheck("--leak-check=summary"),
-            }
-            cost = in_turn({k: [*r, *synthetic(shape, count)] for k, r in runners.items()}, runs)
-            check, why = (cost[name].seconds - cost["base"].seconds for name in ("check", "why"))
-            theirs = cost["memcheck"].seconds - cost["memcheck base"].seconds
-            size = (cost["why"].bytes - cost["base"].bytes).value / count
-            rows.append([shape, f"{count:,}", check, check / theirs, why, f"{size:.0f}"])
-    heads = [
-        "Shape",
-        "Blocks",
-        "Leak check (s)",
-        "Against memcheck",
-        "--why (s)",
-        "--why, B a block",
-    ]
-    print_table("Walks, beyond the run itself:", heads, rows)
+        commands = {name: [*runner, *synthetic(shape, count)] for name, runner in runners.items()}
+        cost = on_one_core(commands, runs, {})
+        check, why = (cost[name].seconds - cost["base"].seconds for name in ("check", "why"))
+        theirs = cost["peer"].seconds - cost["peer base"].seconds
+        size = (cost["why"].bytes - cost["base"].bytes).value / count
+        rows.append([shape, check, why, f"{size:.0f}", (why if other_build else check) / theirs])
+    heads = ["Shape", "Leak check (s)", "--why (s)", "--why, B a block"]
+    heads += ["--why against the other build" if other_build else "Leak check against memcheck"]
+    print_table(f"Walks of {count:,} blocks, beyond the run itself:", heads, rows)
 
 
 def saving(path: str) -> list[str]:

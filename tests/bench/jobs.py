@@ -42,7 +42,7 @@ def native_jobs() -> dict[str, list[str]]:
     os.environ["PYTHONMALLOC"] = "malloc"
     target.run("fpc", "-O2", "-gw", "-FE.", HERE / "words.pas")
     return {
-        **{f"churn, depth {depth}": synthetic("churn", CHURN, depth) for depth in (5, 20, 200)},
+        "churn": synthetic("churn", CHURN, 20),
         "changing paths": synthetic("paths", CHURN // 3, 20),
         "calls": synthetic("calls", 39),
         "10M live blocks": synthetic("list", 10**7),
@@ -59,7 +59,7 @@ def native_jobs() -> dict[str, list[str]]:
 def emulated_jobs() -> dict[str, list[str]]:
     sqlite = str(target.debian_program("/usr/bin/sqlite3"))
     return {
-        "churn, depth 20": synthetic("churn", 10**6, 20),
+        "churn": synthetic("churn", 10**6, 20),
         "calls": synthetic("calls", 35),
         "sqlite3": [sqlite, ":memory:", SQL.format(rows=10000)],
     }
@@ -70,9 +70,9 @@ def leakwalk(*options: str) -> list[str]:
     return target.valgrind_command(["--leak-check=no", "--massif-out-file=out.ms", *options])
 
 
-def leakwalk_of(build: Path) -> list[str]:
+def leakwalk_of(build: Path, *options: str) -> list[str]:
     """The same command, for another build of this target."""
-    return [str(build / "run-in-place"), *leakwalk()[1:]]
+    return [str(build / "run-in-place"), *leakwalk(*options)[1:]]
 
 
 def memcheck(*options: str) -> list[str]:

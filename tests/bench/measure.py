@@ -36,7 +36,8 @@ class Figure:
         return self.combine(operator.truediv, other)
 
     def __str__(self) -> str:
-        return f"{self.value:.2f} ±{(max(self.samples) - min(self.samples)) / 2:.2f}"
+        spread = (max(self.samples) - min(self.samples)) / 2
+        return f"{self.value:.2f}" + f" ±{spread:.2f}" * (len(self.samples) > 1)
 
 
 @dataclass(frozen=True)

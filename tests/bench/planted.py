@@ -129,8 +129,14 @@ def verdict(answers: list[Blame], function: Place, callers: set[Place]) -> str:
     return "its caller" if named & callers else "wrong" if named else "not known"
 
 
+def first_answer(answers: list[Blame]) -> list[Blame]:
+    """For a reader who looks at one line: a reference that was never released, or else the loss."""
+    known = {answer.question: answer for answer in answers if answer.function}
+    return [known[question] for question in ("Never", "Lost") if question in known][:1]
+
+
 def score(program: Program, logger: Path, only: list[int], explains: bool) -> Iterator[list[str]]:
-    """For each plant that leaks: the verdicts on leakwalk and on memcheck."""
+    """For each plant that leaks: the verdicts on leakwalk, on memcheck, and on our first answer."""
     callers = program.calls_that_run(logger)
     sites = sorted(callers, key=lambda site: site.address)
     random.Random(program.name).shuffle(sites)
@@ -149,9 +155,10 @@ def score(program: Program, logger: Path, only: list[int], explains: bool) -> It
             continue
         ours = program.under_leakwalk()
         function = binaries.function_at(program.original, site.address)
+        answers = ours.answers(before)
         verdicts = [
-            verdict(found.answers(old), function, callers[site])
-            for found, old in [(ours, before), (peer, peer_before)]
+            verdict(given, function, callers[site])
+            for given in (answers, peer.answers(peer_before), first_answer(answers))
         ]
         if only or (explains and verdicts[0] not in VERDICTS[:2]):
             print(f"\n--job={program.name} --plant={site.address:#x}: {verdicts[0]}")
@@ -169,7 +176,7 @@ def row_of(name: str, verdicts: list[list[str]]) -> list[object]:
         return f"{count} ({count / max(len(verdicts), 1):.0%})"
 
     ours = Counter(pair[0] for pair in verdicts)
-    return [name, len(verdicts), right(0), *(ours[word] for word in VERDICTS), right(1)]
+    return [name, len(verdicts), right(0), *(ours[word] for word in VERDICTS), right(2), right(1)]
 
 
 def planted(wanted: list[str], only: list[int], explains: bool) -> None:
@@ -185,5 +192,6 @@ def planted(wanted: list[str], only: list[int], explains: bool) -> None:
         scores = score(Program(name), logger, only, explains)
         results[name] = list(itertools.islice(scores, PLANTS_IN_A_PROGRAM))
     results["All"] = [pair for verdicts in results.values() for pair in verdicts]
-    heads = ["Program", "Leaks", "Right", *map(str.capitalize, VERDICTS), "memcheck right"]
+    heads = ["Program", "Leaks", "Right", *map(str.capitalize, VERDICTS)]
+    heads += ["First answer right", "memcheck right"]
     print_table("Planted leaks:", heads, [row_of(*result) for result in results.items()])
