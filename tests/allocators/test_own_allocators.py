@@ -65,9 +65,14 @@ def test_mempool_requests():
 
 
 @pytest.mark.targets("amd64")
-def test_apr_as_the_manual_describes_it():
-    manual = (target.SOURCE / "docs" / "guide.md").read_text()
-    options = re.findall(r"'(--heap-fn=apr_.*?)'", manual)
+def test_a_description_of_apr_takes_the_built_in_ones_place():
+    roles = {
+        "palloc": "alloc(pool,size)",
+        "pool_clear": "destroy(pool)",
+        "pool_destroy": "destroy(pool)",
+        "pool_create_ex": "upkeep()",
+    }
+    options = [f"--heap-fn=apr_{name}={role}" for name, role in roles.items()]
 
     result = profile(*options, build("apr_pools.c", "-I/usr/include/apr-1.0", "-lapr-1"))
 

@@ -1,5 +1,6 @@
 """--native gives the tool's answers."""
 
+import gzip
 import math
 import os
 import re
@@ -73,6 +74,19 @@ def test_suppressions_and_rules_apply():
     log = recorder.run(*check, "--ignore-fn=lose_others", "--alloc-fn=lose_list", program).stderr
     assert leaks.summary(log)["suppressed"] == 300 and not leaks.records(log)
     assert massif.read("native.ms").last.names_of(300) == ["main"]
+
+
+@pytest.mark.targets("amd64")
+def test_a_name_that_ends_in_gz_is_compressed():
+    recorder.run("--profile-file=profile.lw.gz", target.build(SOURCE), "threads", "200")
+
+    packed = Path("profile.lw.gz").read_bytes()
+    Path("profile.lw").write_bytes(gzip.decompress(packed))
+    Path("cut.lw.gz").write_bytes(packed[:-100])
+
+    assert line("before", "--measure=reachable", path="profile.lw.gz") == (1001, 1)
+    assert report.sites(path="profile.lw.gz") == report.sites()
+    assert "damaged or cut off" in report.run("cut.lw.gz", status=2).stderr
 
 
 @pytest.mark.targets("amd64")

@@ -19,6 +19,8 @@ def make_root():
             shutil.copy(path, work / "memcheck")
     Path("workstation").mkdir()
     shutil.copy(report.take_to_board(build("wrappers.c", output="workstation/wrappers")), work)
+    lost = build(target.SOURCE / "docs/examples/connections.c", "-O0", output="workstation/lost")
+    shutil.copy(report.take_to_board(lost), work)
     build("service.c", output=str(work / "service"))
 
 
@@ -35,6 +37,13 @@ def test_the_launcher_traced_children_and_vgdb_work_on_a_bare_board():
     named = report.as_massif("--debug-dir=workstation", path=child)
     assert named.peak.names_of(20000) == ["os_malloc", "AllocateHeap", "site_inline_a", "main"]
     assert "done\n" in Path("traced.log").read_text()
+
+    tracked, native = (
+        report.run("summary", "--debug-dir=workstation", path).stdout
+        for path in ("tracked.lw", "native.lw.gz")
+    )
+    assert all("200 blocks lost, from receive (" in text for text in (tracked, native))
+    assert "Lost in parse (" in tracked and "Stacks are inferred" in Path("native.log").read_text()
 
     answers, leak = Path("vgdb.log").read_text(), report.site("service.c", "leak", "leak")
     assert Path("states").read_text().split() == ["S", "S"]

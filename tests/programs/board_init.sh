@@ -14,6 +14,9 @@ VALGRIND_LIB=/work/memcheck valgrind --tool=memcheck ../wrappers >memcheck.log 2
 leakwalk --trace-children=yes --profile-file=traced.%p.lw --massif-out-file=/dev/null \
     sh -c '../wrappers; echo done' >traced.log 2>&1
 
+leakwalk --track=all --profile-file=tracked.lw --massif-out-file=/dev/null ../lost 2>tracked.log
+leakwalk --native --profile-file=native.lw.gz --massif-out-file=/dev/null ../lost 2>native.log
+
 mkfifo /tmp/input
 leakwalk --massif-out-file=service.ms ../service </tmp/input >answers 2>service.log &
 service=$!

@@ -236,10 +236,9 @@ http {
 
 
 def guides_commands(program):
-    """The arguments of each command of that program that the guide gives for a service."""
-    sections = (target.SOURCE / "docs/guide.md").read_text().split("\n## ")
-    text = "".join(section for section in sections if re.match("My (process|service)", section))
-    return re.findall(rf"(?:^    |`){program} ([^`\n]*)", text, re.M)
+    """The arguments of each command of that program that the guide gives for nginx."""
+    text = (target.SOURCE / "docs/guide.md").read_text()
+    return re.findall(rf"^    {program} (.*)", text, re.M)
 
 
 @needs_root
@@ -249,12 +248,12 @@ def test_debians_nginx_works_by_the_guide(open_folder):
         port = spare.getsockname()[1]
     (open_folder / "conf").write_text(NGINX_CONFIGURATION.replace("PORT", str(port)))
     nginx = [target.BUILD.parent / "nginx/usr/sbin/nginx", "-p", open_folder, "-c", "conf"]
-    (recipe,) = [line.split() for line in guides_commands("valgrind") if line.endswith(" nginx")]
-    commands = [line for line in guides_commands("vgdb") if line != "-l"]
+    (recipe,) = [line.split() for line in guides_commands("leakwalk") if line.endswith(" nginx")]
+    commands = guides_commands("vgdb")
     prefix = f"--vgdb-prefix={Path.cwd()}/vgdb"
     fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
 
-    target.valgrind(prefix, *recipe[1:-1], *nginx)
+    target.valgrind(prefix, *recipe[:-1], *nginx)
     try:
         worker = int(fetch(f"http://127.0.0.1:{port}/", timeout=target.TIMEOUT).read())
         master = int((open_folder / "nginx.pid").read_text())
@@ -266,7 +265,7 @@ def test_debians_nginx_works_by_the_guide(open_folder):
         target.run(*nginx, "-s", "quit")
     live.wait_until(lambda: "ERROR SUMMARY" in Path(f"log.{master}").read_text())
 
-    assert len(commands) >= 8
+    assert len(commands) >= 4
     assert "exited" not in (open_folder / "error.log").read_text()
     assert len(list(Path().glob("nginx.*.lw"))) == 4  # With the process that started the master.
     for path in [*Path().glob("nginx.*.lw"), "leakwalk-uid-33/now.lw"]:

@@ -276,7 +276,8 @@ static void add_remarks(Verdict *verdict, const Profile *profile)
             "This run cannot tell a leak from a cache or a pool that is still filling.");
     if (top->kind == FINDING_UNEXPLAINED)
         SAY(verdict->remarks, "To see all the memory, run it with --pages-as-heap=yes.");
-    else if (top->kind == FINDING_LOST && !(profile->run.tracked & TRACK_POINTERS))
+    else if (top->kind == FINDING_LOST && !(profile->run.tracked & TRACK_POINTERS) &&
+             !clues_shown(top->clues))
         SAY(verdict->remarks, "To see where it is lost, run it under Valgrind with --track=all.");
     else if (top == first_without_holders(verdict))
         SAY(verdict->remarks, "To see what holds it, run it with --why=3%s.",

@@ -55,7 +55,7 @@ unsigned list_sites(Output *out, const Array *usage, ListStyle style)
     for (; listed < MIN(style.most, (unsigned)array_size(ranks)); listed++) {
         const Rank *rank = ARRAY_AT(Rank, ranks, listed);
 
-        if (rank->bytes <= 0)
+        if (rank->bytes < MAX(style.least_bytes, 1))
             break;
         list_rank(out, rank, total, style);
     }

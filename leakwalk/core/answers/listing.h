@@ -12,6 +12,7 @@ typedef struct {
     unsigned callers; /* Shown under each line, from its largest stack. */
     bool as_growth;   /* With signs, and without shares. */
     Resource resource;
+    Long least_bytes;
 } ListStyle;
 
 /* The lines that hold the most bytes. Gives how many it listed. */

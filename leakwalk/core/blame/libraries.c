@@ -57,8 +57,10 @@ static bool is_library_name(const char *function)
                                          "core::*",  "hashbrown::*",  "<std::*",        "<alloc::*",
                                          "<core::*", "<hashbrown::*", "<* as alloc::*", "__rust_*",
                                          "__rdl_*",  "__rustc::*",    "__rustc[*",      NULL};
+    /* The compiler links these into the program, for what the processor may lack. */
+    static const char *const atomics[] = {"__aarch64_*", "__atomic_*", "__sync_*", NULL};
 
-    return is_mangled_rust_library(function) ||
+    return is_mangled_rust_library(function) || text_matches_any(function, atomics) ||
            text_matches_any(name_qualified(name_without_clone(function)), scopes);
 }
 

@@ -78,7 +78,9 @@ static void report_mappings(void)
     else
         return;
     list_sites(platform_log(), largest.usage,
-               (ListStyle){.most = STACKS_SHOWN, .callers = VG_(clo_backtrace_size) - 1});
+               (ListStyle){.most = STACKS_SHOWN,
+                           .callers = VG_(clo_backtrace_size) - 1,
+                           .least_bytes = largest.bytes / 100});
 }
 
 void blind_spots_report(void)

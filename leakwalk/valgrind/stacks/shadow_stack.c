@@ -73,9 +73,8 @@ typedef struct {
 
 static inline ContextId child_of(ContextId parent, CallKey key)
 {
-    enum { BITS = 16 };
+    enum { BITS = 13 };
     static Shortcut shortcuts[1 << BITS];
-    /* A program with few contexts touches little of it. */
     Shortcut *shortcut =
         &shortcuts[(3 * parent + ((UInt)key.return_address * 0x9e3779b1U >> 22)) % (1 << BITS)];
 
