@@ -38,7 +38,7 @@ OPAQUE static void go_down(long depth, size_t path)
 
     for (int i = 0; depth == 1 && i < 4; i++, turn++) {
         free(ring[turn % 256]);
-        ring[turn % 256] = malloc(16 + (turn * 8 & 127));
+        ring[turn % 256] = malloc(64); /* With many sizes too, heaptrack 1.4 runs out of memory. */
     }
     if (depth > 1 && path >> (depth - 2) & 1) {
         go_down(depth - 1, path);
