@@ -133,7 +133,7 @@ void names_ask_about_every_call(void)
 {
     enum { AT_ONCE = 32 };
 
-    for (unsigned id = 0; id < all_calls.count;) {
+    for (unsigned id = 0; options.reads_lines && id < all_calls.count;) {
         unsigned answered = answers.count;
 
         for (; id < all_calls.count && answers.count < answered + AT_ONCE; id++) {

@@ -8,7 +8,7 @@
 /* The linker's name of the function that made a call, or NULL. Interned. */
 const char *names_symbol_of(const Call *call);
 
-/* Saves time if nearly all will be named, since most questions then need no wait. */
+/* Nearly all will be named, and questions that go together need fewer waits. */
 void names_ask_about_every_call(void);
 
 /* Ends leakwalk-report, if it was started. */

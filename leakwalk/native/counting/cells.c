@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     void *planes[PLANES];
+    uint32_t ready_parts; /* A bit for each part of the usual plane that has its pages. */
 } Zone;
 
 static void *groups[GROUPS]; /* Each is an array of zones. */
@@ -79,6 +80,18 @@ static inline uint32_t offset_bits(Addr start)
     return (start & LOW_MASK) / ALIGNMENT;
 }
 
+/* A page that is read and then written takes two faults, and one call is cheaper than 32. */
+static inline void make_ready(Zone *zone, Cell *cells, size_t index)
+{
+    enum { PART_CELLS = (64 << 10) / sizeof(Cell) };
+    uint32_t part = 1U << index / PART_CELLS;
+
+    if (LIKELY(__atomic_load_n(&zone->ready_parts, __ATOMIC_RELAXED) & part))
+        return;
+    __atomic_fetch_or(&zone->ready_parts, part, __ATOMIC_RELAXED);
+    own_populate(cells + ROUND_DOWN(index, PART_CELLS), PART_CELLS * sizeof(Cell));
+}
+
 bool cells_add(const Block *block)
 {
     size_t span = block->size + block->padding;
@@ -92,6 +105,8 @@ bool cells_add(const Block *block)
     Cell *cell = __atomic_load_n(&zone->planes[plane], __ATOMIC_ACQUIRE);
     if (UNLIKELY(!cell) && !(cell = map_into(&zone->planes[plane], plane_bytes(plane))))
         return false;
+    if (plane == PLANE_USUAL)
+        make_ready(zone, cell, cell_index(plane, block->start));
     cell += cell_index(plane, block->start);
     if (plane == PLANE_LARGE) {
         __atomic_store_n(&cell[1].place, block->size >> LOW_BITS, __ATOMIC_RELAXED);
@@ -218,8 +233,8 @@ void cells_clear(void)
             for (unsigned plane = 0; plane < PLANES; plane++) {
                 if (zone->planes[plane])
                     own_unmap(zone->planes[plane], plane_bytes(plane));
-                zone->planes[plane] = NULL;
             }
+            *zone = (Zone){0};
         }
     }
 }

@@ -9,12 +9,13 @@
 /* The mean distance between points, or 0 to record every block. */
 extern ULong sampling_bytes;
 
-/* A count of the recorded blocks by a hash of their address, so that most frees look no further. */
+/* A count of the recorded blocks by their address, so that most frees look no further. Blocks that
+ * are near share a line of the cache. */
 extern uint16_t sampling_filter[1 << 16];
 
 static inline uint16_t *sampling_counter(Addr start)
 {
-    return &sampling_filter[(uint32_t)(start >> 3) * 0x9e3779b1U >> 16];
+    return &sampling_filter[(uint16_t)((start >> 4) + (start >> 20))];
 }
 
 bool sampling_reach_point(void);
@@ -23,6 +24,15 @@ static inline bool sampling_passes_over(size_t size)
 {
     return sampling_bytes &&
            (LIKELY((this_thread.until_sample -= (Long)size + 1) > 0) || !sampling_reach_point());
+}
+
+/* The usual case of the above, which needs no call. It changes nothing if it gives false. */
+static inline bool sampling_surely_passes_over(size_t size)
+{
+    if (!sampling_bytes || this_thread.is_inside || (ULong)this_thread.until_sample <= size + 1ULL)
+        return false;
+    this_thread.until_sample -= (Long)size + 1;
+    return true;
 }
 
 static inline bool sampling_rules_out(Addr start)

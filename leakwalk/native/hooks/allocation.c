@@ -70,11 +70,17 @@ static inline __attribute__((always_inline)) void *leave_with(void *memory, size
     return memory;
 }
 
-EXPORTED void *malloc(size_t size)
+static __attribute__((noinline)) void *allocate(size_t size)
 {
     if (UNLIKELY(!NEXT(malloc)))
         return allocate_early(size);
     return enter_for(size) ? leave_with(next.malloc(size), size, 0, "malloc") : next.malloc(size);
+}
+
+/* With --sample, this and `free` mostly pass a call on before they have saved any register. */
+EXPORTED void *malloc(size_t size)
+{
+    return sampling_surely_passes_over(size) ? next.malloc(size) : allocate(size);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
@@ -140,16 +146,24 @@ static void free_recorded(void *memory)
     leave();
 }
 
-EXPORTED void free(void *memory)
+static __attribute__((noinline)) void release(void *memory)
 {
     if (!memory || UNLIKELY(is_early(memory) || !NEXT(free)))
         return;
-    if (LIKELY(call_is_recorded()) && !sampling_rules_out((Addr)memory))
+    if (LIKELY(call_is_recorded()))
         free_recorded(memory);
     else if (UNLIKELY(this_thread.frees_quietly))
         cells_take((Addr)memory, &(Block){0});
     else
         next.free(memory);
+}
+
+EXPORTED void free(void *memory)
+{
+    if (sampling_rules_out((Addr)memory) && LIKELY(!is_early(memory)))
+        next.free(memory);
+    else
+        release(memory);
 }
 
 /* The lock is held throughout, so that no walk meets the pointers of a block that has no cell. */

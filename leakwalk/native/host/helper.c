@@ -1,6 +1,8 @@
-/* By system calls: fork would run the program's handlers, and posix_spawn would call its malloc. */
+/* fork would run the program's handlers and copy its tables of pages, and posix_spawn would call
+ * its malloc. */
 #include "native/host/helper.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -8,21 +10,30 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+typedef struct {
+    char *const *arguments;
+    int input, output;
+} Start;
+
+static int become_helper(void *data)
+{
+    const Start *start = data;
+
+    dup2(start->input, STDIN_FILENO);
+    dup2(start->output, STDOUT_FILENO);
+    syscall(SYS_execve, start->arguments[0], start->arguments, (char *[]){NULL});
+    return HELPER_NOT_FOUND;
+}
+
 int helper_start(char *const arguments[], int input, int output)
 {
     static const long default_action[8];
+    _Alignas(16) char stack[1 << 14];
 
     /* If the program ignores SIGCHLD, there would be no status to wait for. */
     syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
-
-    int helper = (int)syscall(SYS_clone, SIGCHLD, 0L, 0L, 0L, 0L);
-    if (helper == 0) {
-        dup2(input, STDIN_FILENO);
-        dup2(output, STDOUT_FILENO);
-        syscall(SYS_execve, arguments[0], arguments, (char *[]){NULL});
-        syscall(SYS_exit_group, HELPER_NOT_FOUND);
-    }
-    return helper;
+    return clone(become_helper, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                 &(Start){arguments, input, output});
 }
 
 int helper_finish(int helper)

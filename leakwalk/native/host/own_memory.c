@@ -137,6 +137,15 @@ void *own_map(size_t bytes)
     return (void *)start;
 }
 
+void own_populate(void *memory, size_t bytes)
+{
+    enum { POPULATE_FOR_WRITING = 23 }; /* Linux has had it since 5.14. */
+    int error = errno;
+
+    syscall(SYS_madvise, memory, bytes, POPULATE_FOR_WRITING);
+    errno = error;
+}
+
 void own_unmap(void *memory, size_t bytes)
 {
     own_memory_set((Addr)memory, bytes, OF_PROGRAM);

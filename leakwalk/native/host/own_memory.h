@@ -8,6 +8,9 @@
 void *own_map(size_t bytes);
 void own_unmap(void *memory, size_t bytes);
 
+/* Asks for pages that are about to be written. It is only a hint. */
+void own_populate(void *memory, size_t bytes);
+
 typedef enum { OF_RECORDER, OF_ALLOCATOR, OF_PROGRAM } MemoryOwner;
 
 void own_memory_set(Addr start, size_t bytes, MemoryOwner owner);

@@ -87,8 +87,7 @@ static Writing start_writing(const Occasion *occasion)
 {
     enter_copy(occasion);
     recording_stop();
-    if (options.profile_file && !occasion->path)
-        names_ask_about_every_call();
+    names_ask_about_every_call();
 
     ProfileFile file = {.profile =
                             recording_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY)};

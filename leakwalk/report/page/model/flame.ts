@@ -37,41 +37,79 @@ export function fromCallers(stacks: Stacks, scope: Scope, narrowest: number): Br
   return branch(0);
 }
 
+/** The stacks that are being followed outwards, a row of the graph at a time. They stay in their
+ * order, which is that of their nodes in memory. */
+interface Climb {
+  count: number;
+  nodes: Int32Array;
+  amounts: Float64Array;
+  places: Int32Array; // In the latest row.
+}
+
+/** The callers of a row's branches, wide or not. Each stack gets its place among them. */
+function nextRow({ frames }: Stacks, { count, nodes, amounts, places }: Climb, above: number) {
+  const row = { frames: [] as number[], parents: [] as number[] };
+  const sums: number[] = []; // The bytes and the width of each.
+  const known = Array.from({ length: above }, () => new Map<number, number>());
+  const latest = new Int32Array(above).fill(-1);
+  for (let at = 0; at < count; at++) {
+    const frame = frames[nodes[at]];
+    const parent = places[at];
+    let place = latest[parent];
+    if (place < 0 || row.frames[place] !== frame) {
+      place = latest[parent] = known[parent].get(frame) ?? row.frames.length;
+      if (place === row.frames.length) {
+        known[parent].set(frame, place);
+        row.frames.push(frame);
+        row.parents.push(parent);
+        sums.push(0, 0);
+      }
+    }
+    sums[2 * place] += amounts[at];
+    sums[2 * place + 1] += Math.abs(amounts[at]);
+    places[at] = place;
+  }
+  return { ...row, sums };
+}
+
+/** Takes each stack a frame further, if it has one, and if `kept` has a place for it and not -1. */
+function goOn({ parents }: Stacks, climb: Climb, kept: Int32Array) {
+  const { count, nodes, amounts, places } = climb;
+  let left = 0;
+  for (let at = 0; at < count; at++) {
+    nodes[left] = parents[nodes[at]];
+    amounts[left] = amounts[at];
+    places[left] = kept[places[at]];
+    if (nodes[left] && places[left] >= 0) left++;
+  }
+  climb.count = left;
+}
+
 /** From the sites to their callers. */
 export function fromSites(stacks: Stacks, scope: Scope, narrowest: number): Branch {
-  const { frames, parents } = stacks;
-  const { bytes } = scope.amounts;
-  const reached = scope.ends.nodes.slice(); // By stack: its next node outwards.
-  const next = new Int32Array(stacks.count); // The stacks of a branch are a list, ending at -1.
-  const start = (frame: number) => ({ frame, bytes: 0, width: 0, first: -1 });
-  type Group = ReturnType<typeof start>;
-  const join = (group: Group, stack: number) => {
-    group.bytes += bytes[stack];
-    group.width += Math.abs(bytes[stack]);
-    next[stack] = group.first;
-    group.first = stack;
-  };
-
-  const top = start(0);
-  for (let stack = 0; stack < stacks.count; stack++)
-    if (scope.stacks[stack] && bytes[stack]) join(top, stack);
-
-  function branch(group: Group): Branch {
-    const callers = new Map<number, Group>();
-    let caller = start(-1);
-    for (let stack = group.first, after; stack >= 0; stack = after) {
-      const node = reached[stack];
-      after = next[stack];
-      if (!node) continue;
-      if (caller.frame !== frames[node]) {
-        caller = callers.get(frames[node]) ?? start(frames[node]);
-        if (caller.first < 0) callers.set(caller.frame, caller);
-      }
-      reached[stack] = parents[node];
-      join(caller, stack);
-    }
-    const seen = [...callers.values()].filter(({ width }) => width > narrowest * top.width);
-    return { ...group, children: seen.map(branch).sort(widestFirst) };
+  const nodes = new Int32Array(stacks.count);
+  const climb = { count: 0, nodes, places: nodes.slice(), amounts: new Float64Array(nodes.length) };
+  const top: Branch = { frame: 0, bytes: 0, width: 0, children: [] };
+  for (let stack = 0; stack < stacks.count; stack++) {
+    const bytes = scope.stacks[stack] && scope.amounts.bytes[stack];
+    top.bytes += bytes;
+    top.width += Math.abs(bytes);
+    nodes[climb.count] = scope.ends.nodes[stack];
+    if (bytes && scope.ends.nodes[stack]) climb.amounts[climb.count++] = bytes;
   }
-  return branch(top);
+
+  for (let above = [top]; climb.count; ) {
+    const { frames, parents, sums } = nextRow(stacks, climb, above.length);
+    const seen: Branch[] = [];
+    const kept = Int32Array.from(frames, (frame, place) => {
+      const branch = { frame, bytes: sums[2 * place], width: sums[2 * place + 1], children: [] };
+      if (branch.width <= narrowest * top.width) return -1;
+      above[parents[place]].children.push(branch);
+      return seen.push(branch) - 1;
+    });
+    above.forEach(({ children }) => children.sort(widestFirst));
+    above = seen;
+    goOn(stacks, climb, kept);
+  }
+  return top;
 }

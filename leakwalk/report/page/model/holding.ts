@@ -78,18 +78,19 @@ function chainsOf(profile: Profile, walk: Walk, counts: (lot: number) => unknown
   };
 }
 
+export const retainedByAll = (profile: Profile, walk: Walk) => retained(profile, walk, () => true);
+
 export function holdingOf(
   profile: Profile,
   walk: Walk,
   scope: Scope,
   selection: Selection,
-): Holding {
+): Omit<Holding, "whole"> {
   const counts = lotFilter(profile, walk, scope, selection);
   const under = profile.holdersUnder(selection.holder);
   const earlier = scope.earlier?.walk;
   return {
     selected: retained(profile, walk, counts),
-    whole: retained(profile, walk, () => true),
     before: earlier?.hasGraph
       ? retained(profile, earlier, lotFilter(profile, earlier, scope, selection))
       : undefined,

@@ -1,5 +1,4 @@
 // What the timeline can draw beside the sites: lines of other amounts, and landmarks.
-import type { Profile } from "./profile";
 import { HEAP, type Run, type Unit } from "./run";
 import type { Scope } from "./scope";
 import { totalOverTime } from "./series";
@@ -22,19 +21,19 @@ export const RESOURCE_NAMES: Record<string, string> = {
   descriptors: "Open descriptors",
 };
 
-export function linesOf(profile: Profile, scope: Scope, measure: string): Line[] {
+export function linesOf(scope: Scope, measure: string): Line[] {
   const { run, earlier } = scope;
-  const heapLine = (key: string, name: string, run: Run, stacks = scope.stacks): Line => ({
+  const heapLine = (key: string, name: string, run: Run, amounts: number[]): Line => ({
     key,
     name,
     unit: HEAP,
     times: run.moments.map(({ time }) => time),
-    amounts: totalOverTime(run, stacks),
+    amounts,
   });
-  const lines = [heapLine("heap", "Whole heap", run, new Uint8Array(profile.stacks.count).fill(1))];
+  const lines = [heapLine("heap", "Whole heap", run, run.heapOverTime)];
   if (earlier?.data.timeUnit === run.data.timeUnit)
     lines.unshift({
-      ...heapLine("old", "The old run", earlier),
+      ...heapLine("old", "The old run", earlier, totalOverTime(earlier, scope.stacks)),
       end: earlier.moments.at(-1)?.time,
       isFixed: true,
     });

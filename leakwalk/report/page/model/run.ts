@@ -26,7 +26,11 @@ export interface Measure extends Unit {
 /** The measure of what was live when the heap was walked. */
 export const WALK = "walk";
 
-const sum = (numbers: Float64Array) => numbers.reduce((total, next) => total + next, 0);
+export function sum(numbers: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < numbers.length; i++) total += numbers[i];
+  return total;
+}
 
 function readWalk({ lots, ...walk }: WalkData) {
   return {
@@ -44,11 +48,15 @@ function readWalk({ lots, ...walk }: WalkData) {
 
 export type Walk = ReturnType<typeof readWalk>;
 
+const RECENT_MOMENTS = 8;
+
 export class Run {
   readonly measures = new Map<string, Measure>();
   readonly moments;
+  readonly heapOverTime: number[]; // By moment.
   readonly walk?: Walk;
   readonly use?: Use;
+  private readonly recent = new Map<number, Usage>();
 
   constructor(
     readonly data: RunData,
@@ -59,6 +67,8 @@ export class Run {
       stacks: indexesOf(moment.stacks),
       bytes: amountsOf(moment.bytes),
     }));
+    let heap = 0;
+    this.heapOverTime = this.moments.map(({ bytes }) => (heap += sum(bytes)));
     for (const { stacks, bytes, blocks, ...names } of data.measures)
       this.addMeasure(names, this.byStack(indexesOf(stacks), amountsOf(bytes), amountsOf(blocks)));
     this.use = data.use && readUse(data.use);
@@ -117,10 +127,15 @@ export class Run {
     return this.byStack(lots.stacks, lots.bytes, lots.blocks, counts);
   }
 
+  /** The latest few are kept, since other parts of a selection change more often than its time. */
   liveAt(moment: number): Usage {
+    let usage = this.recent.get(moment);
+    if (usage) return usage;
     const live = new Float64Array(this.stackCount);
     for (const { stacks, bytes } of this.moments.slice(0, moment + 1))
       for (let i = 0; i < stacks.length; i++) live[stacks[i]] += bytes[i];
-    return { bytes: live };
+    if (this.recent.size === RECENT_MOMENTS) this.recent.clear();
+    this.recent.set(moment, (usage = { bytes: live }));
+    return usage;
   }
 }

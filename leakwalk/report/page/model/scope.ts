@@ -1,9 +1,9 @@
 // What a selection comes to: an amount for each stack, and the stacks that count. Every part of the
 // page draws from this. A part leaves out its own choice, so that choosing does not empty it.
 import type { Profile } from "./profile";
-import { HEAP, type Run, type Unit, type Usage, WALK } from "./run";
+import { HEAP, type Run, sum, type Unit, type Usage, WALK } from "./run";
 import { runOf, type Selection } from "./selection";
-import type { Ends, Mask } from "./stacks";
+import { both, type Ends, type Mask } from "./stacks";
 
 /** With `before`, the amounts are changes. */
 export interface Amounts extends Usage {
@@ -64,7 +64,14 @@ function totalsOf({ bytes, blocks }: Amounts, stacks: Mask) {
   return { ...totals, blocks: blocks && totals.blocks };
 }
 
-export function scopeOf(profile: Profile, selection: Selection): Scope {
+/** The earlier mask if it is the same, so that the parts which draw from it need not work again. */
+function kept(mask: Mask, earlier?: Mask): Mask {
+  if (!earlier) return mask;
+  for (let stack = 0; stack < mask.length; stack++) if (mask[stack] !== earlier[stack]) return mask;
+  return earlier;
+}
+
+export function scopeOf(profile: Profile, selection: Selection, last?: Scope): Scope {
   const { search, path, site, holder, time } = selection;
   const { stacks } = profile;
   const run = runOf(profile, selection.side);
@@ -80,13 +87,12 @@ export function scopeOf(profile: Profile, selection: Selection): Scope {
   const holders = holder ? profile.holdersUnder(holder) : null;
   const held = holders && amountsFrom(run.heldBy(holders), earlier?.heldBy(holders));
 
-  const isFound = (stack: number) => (!found || found[stack]) && (!onPath || onPath[stack]);
-  const isHeld = (stack: number) => !held || has(held.after, stack) || has(held.before, stack);
-  const butForSite = stacks.mask((stack) => isFound(stack) && isHeld(stack));
-  const butForHolder = stacks.mask(
-    (stack) => isFound(stack) && (!site || ends.sites[stack] === site),
-  );
-  const chosen = stacks.mask((stack) => butForSite[stack] & butForHolder[stack]);
+  const isFound = both(found ?? stacks.all, onPath ?? stacks.all);
+  const isHeld = held && stacks.mask((stack) => has(held.after, stack) || has(held.before, stack));
+  const isOfSite = site ? stacks.mask((stack) => ends.sites[stack] === site) : stacks.all;
+  const butForSite = kept(both(isFound, isHeld ?? stacks.all), last?.butForSite);
+  const butForHolder = both(isFound, isOfSite);
+  const chosen = kept(both(butForSite, isOfSite), last?.stacks);
   // Only at the walk is it known which of a stack's blocks a holder has.
   const amounts = held && selection.measure === WALK && !time.length ? held : all;
   return {
@@ -100,6 +106,6 @@ export function scopeOf(profile: Profile, selection: Selection): Scope {
     butForHolder,
     stacks: chosen,
     isCounted: countedBy(selection, all),
-    totals: { ...totalsOf(amounts, chosen), whole: all.bytes.reduce((sum, n) => sum + n, 0) },
+    totals: { ...totalsOf(amounts, chosen), whole: sum(all.bytes) },
   };
 }

@@ -20,19 +20,18 @@ export interface Series {
   narrowing?: Measure;
 }
 
-/** Sums some stacks into `count` series. */
-function overTime(run: Run, stacks: Mask, count: number, seriesOf: (stack: number) => number) {
-  const levels = new Float64Array(count);
-  const series = Array.from(levels, (): number[] => []);
-  for (const moment of run.moments) {
-    for (let i = 0; i < moment.stacks.length; i++)
-      if (stacks[moment.stacks[i]]) levels[seriesOf(moment.stacks[i])] += moment.bytes[i];
-    levels.forEach((level, index) => series[index].push(level));
+/** Sums stacks into `count` series. By stack, `numbers` has that of its series, from 1, or 0. */
+function overTime(run: Run, numbers: Uint8Array, count: number) {
+  const levels = new Float64Array(count + 1);
+  const series = Array.from({ length: count }, (): number[] => []);
+  for (const { stacks, bytes } of run.moments) {
+    for (let i = 0; i < stacks.length; i++) levels[numbers[stacks[i]]] += bytes[i];
+    series.forEach((one, index) => one.push(levels[index + 1]));
   }
   return series;
 }
 
-export const totalOverTime = (run: Run, stacks: Mask) => overTime(run, stacks, 1, () => 0)[0];
+export const totalOverTime = (run: Run, stacks: Mask) => overTime(run, stacks, 1)[0];
 
 /** The sites that were ever largest. */
 function largestSites(profile: Profile, { run, ends: { sites } }: Scope, stacks: Mask) {
@@ -53,11 +52,14 @@ function largestSites(profile: Profile, { run, ends: { sites } }: Scope, stacks:
 /** Any other measure of the heap narrows the timeline to the stacks it counts. */
 const OF_WHOLE_HEAP = ["peak", "live", "total", "freed", WALK];
 
+export function narrowingOf(run: Run, measure: string): Measure | undefined {
+  const chosen = run.measures.get(measure);
+  return chosen?.item === "block" && !OF_WHOLE_HEAP.includes(measure) ? chosen : undefined;
+}
+
 /** The time is the timeline's own choice, and so does not narrow it. */
 export function seriesOf(profile: Profile, scope: Scope, { measure, site }: Selection): Series {
-  const chosen = scope.run.measures.get(measure);
-  const narrowing =
-    chosen?.item === "block" && !OF_WHOLE_HEAP.includes(measure) ? chosen : undefined;
+  const narrowing = narrowingOf(scope.run, measure);
   const counted = narrowing?.usage.blocks;
   const narrowed = (mask: Mask) =>
     counted ? profile.stacks.mask((stack) => mask[stack] && counted[stack]) : mask;
@@ -67,8 +69,10 @@ export function seriesOf(profile: Profile, scope: Scope, { measure, site }: Sele
   const layerOfSite = new Int32Array(profile.frames.length).fill(apart.length);
   apart.forEach((site, layer) => (layerOfSite[site] = layer));
   const { sites } = scope.ends;
-  const layerOf = (stack: number) => layerOfSite[sites[stack]];
-  const layers = overTime(scope.run, narrowed(scope.stacks), apart.length + 1, layerOf)
+  const numbers = narrowed(scope.stacks).slice();
+  for (let stack = 0; stack < numbers.length; stack++)
+    numbers[stack] *= layerOfSite[sites[stack]] + 1;
+  const layers = overTime(scope.run, numbers, apart.length + 1)
     .map((bytes, layer) => ({ site: apart[layer] ?? 0, bytes }))
     .filter(({ bytes }) => bytes.some(Boolean));
   const total = scope.run.moments.map((_, at) => layers.reduce((sum, l) => sum + l.bytes[at], 0));

@@ -39,27 +39,34 @@ export interface SiteStack {
   blocks: number;
 }
 
-/** The largest, and how many there are in all. */
+/** The largest, and how many there are in all. Several stacks can end in one node. */
 export function stacksOfSite(profile: Profile, scope: Scope, site: number, most: number) {
   const { amounts, butForSite, ends } = scope;
-  const bytes = new Float64Array(profile.stacks.parents.length);
-  const blocks = new Float64Array(bytes.length);
+  const rowOf = new Int32Array(profile.stacks.parents.length); // By node, from 1.
+  const nodes = new Int32Array(butForSite.length + 1);
+  const bytes = new Float64Array(nodes.length);
+  const blocks = new Float64Array(nodes.length);
+  let rows = 0;
   for (let stack = 0; stack < butForSite.length; stack++) {
     if (!butForSite[stack] || ends.sites[stack] !== site) continue;
-    bytes[ends.nodes[stack]] += amounts.bytes[stack];
-    blocks[ends.nodes[stack]] += amounts.blocks?.[stack] ?? 0;
+    const row = (rowOf[ends.nodes[stack]] ||= ++rows);
+    nodes[row] = ends.nodes[stack];
+    bytes[row] += amounts.bytes[stack];
+    if (amounts.blocks) blocks[row] += amounts.blocks[stack];
   }
 
   const largest: SiteStack[] = [];
   let count = 0;
-  for (let node = 1; node < bytes.length; node++) {
-    if (!bytes[node] && !blocks[node]) continue;
+  let least = -1; // That a stack must pass to be among them.
+  for (let row = 1; row <= rows; row++) {
+    if (!bytes[row] && !blocks[row]) continue;
     count++;
+    if (Math.abs(bytes[row]) <= least) continue;
     let place = largest.length;
-    while (place && Math.abs(largest[place - 1].bytes) < Math.abs(bytes[node])) place--;
-    if (place === most) continue;
-    largest.splice(place, 0, { node, bytes: bytes[node], blocks: blocks[node] });
+    while (place && Math.abs(largest[place - 1].bytes) < Math.abs(bytes[row])) place--;
+    largest.splice(place, 0, { node: nodes[row], bytes: bytes[row], blocks: blocks[row] });
     largest.length = Math.min(largest.length, most);
+    if (largest.length === most) least = Math.abs(largest[most - 1].bytes);
   }
   return { largest, count };
 }

@@ -12,6 +12,12 @@ export interface Ends {
   depth: number; // Of the deepest.
 }
 
+export function both(one: Mask, other: Mask): Mask {
+  const mask = new Uint8Array(one.length);
+  for (let i = 0; i < mask.length; i++) mask[i] = one[i] & other[i];
+  return mask;
+}
+
 /** Adds to a set of nodes all that are below them. */
 export function spreadDown(parents: ArrayLike<number>, marked: Mask): Mask {
   for (let node = 1; node < marked.length; node++) marked[node] |= marked[parents[node]];
@@ -57,6 +63,7 @@ export class Stacks extends Tree {
   readonly blamed: Ends;
   readonly whole: Ends; // Through wrappers and libraries.
   readonly count: number;
+  readonly all: Mask;
 
   constructor({ nodes, stacks }: Data) {
     super(indexesOf(nodes.parents));
@@ -71,6 +78,7 @@ export class Stacks extends Tree {
     this.blamed = ends(indexesOf(stacks.blamed));
     this.whole = ends(indexesOf(stacks.whole));
     this.count = stacks.blamed.length;
+    this.all = new Uint8Array(this.count).fill(1);
   }
 
   mask(isIn: (stack: number) => unknown): Mask {

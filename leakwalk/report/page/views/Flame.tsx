@@ -8,9 +8,10 @@ import { Choices, colourOf, Section, Toggle } from "./parts";
 
 type Bar = HierarchyRectangularNode<Branch>;
 
-const NARROWEST = 1 / 300; // Of the whole width.
+const NARROWEST = 1 / 200; // Of the whole width.
 const NARROWEST_NAMED = 1 / 50;
 const MOST_ROWS_IN_SIGHT = 18;
+const ROW_PIXELS = 20;
 
 function layOut(top: Branch): Bar[] {
   const ownWidth = ({ width, children }: Branch) =>
@@ -19,6 +20,10 @@ function layOut(top: Branch): Bar[] {
   partition<Branch>()(hierarchy(top).sum(ownWidth)).eachBefore((bar) => bars.push(bar));
   return bars;
 }
+
+/** With no variable of its own, a bar's style takes the browser far less time. */
+const placeOf = ({ x0, x1, depth }: Bar) =>
+  `left:${100 * x0}%;width:${100 * (x1 - x0)}%;top:${depth * ROW_PIXELS}px`;
 
 const pathTo = (bar: Bar) =>
   bar
@@ -69,7 +74,7 @@ function drawBars(explorer: Explorer, bars: Bar[], coloured: number[]) {
         aria-label={`${figures(explorer, bar)}: ${label}`}
         class={`bar ${lookOf(explorer, bar.data)}${isSite ? " site" : ""}`}
         style={
-          `left:${100 * bar.x0}%;width:${100 * (bar.x1 - bar.x0)}%;--depth:${bar.depth}` +
+          placeOf(bar) +
           (isSite ? `;--site:var(${colourOf(coloured, bar.data.frame)})` : "")
         }
       >
@@ -110,9 +115,9 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
   const { isTurned, showsWholeNames, showsWrappers } = selection;
   const bars = useMemo(
     () => layOut((isTurned ? fromSites : fromCallers)(profile.stacks, scope, NARROWEST)),
-    [scope, isTurned],
+    [scope.stacks, scope.ends, scope.amounts.after.bytes, scope.amounts.before?.bytes, isTurned],
   );
-  const drawn = useMemo(() => drawBars(explorer, bars, coloured), [bars, showsWholeNames]);
+  const drawn = useMemo(() => drawBars(explorer, bars, coloured), [bars, scope, showsWholeNames]);
   const [pointed, setPointed] = useState<Bar | null>(null);
   const chosen = useRef<Bar>(bars[0]);
   // A choice makes new bars. The keyboard then goes on from the one that was chosen.
@@ -141,6 +146,7 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
   const passed = wrappers.length && !showsWrappers ? `Passed over: ${wrappers.join(", ")}. ` : "";
   const colours = scope.amounts.before ? "Red grew, blue shrank, and grey did both. " : "";
   const rows = Math.min(scope.ends.depth + 1, MOST_ROWS_IN_SIGHT);
+  const size = { "--rows": rows, "--row": `${ROW_PIXELS}px` };
   return (
     <Section
       id="callers"
@@ -151,7 +157,7 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
       {bars[0].data.width ? (
         <div
           id="flame"
-          style={{ "--rows": rows }}
+          style={size}
           role="tree"
           tabIndex={0}
           aria-label="Flame graph. Arrows move, Enter selects, and Escape clears"
@@ -163,11 +169,11 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
           {drawn}
           <div
             class="cursor"
-            style={`left:${100 * active.x0}%;width:${100 * (active.x1 - active.x0)}%;--depth:${active.depth}`}
+            style={placeOf(active)}
           />
         </div>
       ) : (
-        <p id="flame" class="empty" style={{ "--rows": rows }}>
+        <p id="flame" class="empty" style={size}>
           Nothing is selected.
         </p>
       )}

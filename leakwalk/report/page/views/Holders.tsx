@@ -1,6 +1,6 @@
 // What holds the selected blocks: the tree of retained sizes, and the chains.
 import { useMemo } from "preact/hooks";
-import { holdingOf } from "../model/holding";
+import { holdingOf, retainedByAll } from "../model/holding";
 import { WALK, type Walk } from "../model/run";
 import { firstSelection } from "../model/selection";
 import { Chains } from "./Chains";
@@ -11,7 +11,11 @@ import { Section } from "./parts";
 
 function Walked({ explorer, walk }: { explorer: Explorer; walk: Walk }) {
   const { profile, selection, scope, choose } = explorer;
-  const holding = useMemo(() => holdingOf(profile, walk, scope, selection), [scope]);
+  const ofAll = useMemo(() => retainedByAll(profile, walk), [walk]);
+  const holding = useMemo(
+    () => ({ ...holdingOf(profile, walk, scope, selection), whole: ofAll }),
+    [scope],
+  );
   const [selected, whole] = [holding.selected.bytes[0], holding.whole.bytes[0]];
   const which = selection.time.length === 2 ? "stacks that grew" : "selected stacks";
   const account = !walk.hasGraph

@@ -1,7 +1,7 @@
 // The whole page.
 import { useEffect, useMemo } from "preact/hooks";
 import type { Profile } from "../model/profile";
-import { seriesOf } from "../model/series";
+import { narrowingOf, seriesOf } from "../model/series";
 import { Controls } from "./Controls";
 import { useExplorer } from "./explorer";
 import { Findings } from "./Findings";
@@ -14,7 +14,11 @@ import { Timeline } from "./Timeline";
 export function Page({ profile }: { profile: Profile }) {
   const explorer = useExplorer(profile);
   const { scope, selection } = explorer;
-  const series = useMemo(() => seriesOf(profile, scope, selection), [scope]);
+  const narrowing = narrowingOf(scope.run, selection.measure);
+  const series = useMemo(
+    () => seriesOf(profile, scope, selection),
+    [scope.run, scope.ends, scope.butForSite, scope.stacks, selection.site, narrowing],
+  );
   useEffect(() => {
     document.title = `leakwalk: ${profile.run.data.command}`;
     performance.mark("drawn");

@@ -18,11 +18,11 @@ function useDarkMode() {
 }
 
 export function Timeline({ explorer, series }: { explorer: Explorer; series: Series }) {
-  const { profile, selection, scope } = explorer;
+  const { selection, scope } = explorer;
   const { run } = scope;
   const box = useRef<HTMLDivElement>(null);
   const [hovered, setHovered] = useState<number[]>([]);
-  const lines = useMemo(() => linesOf(profile, scope, selection.measure), [scope]);
+  const lines = useMemo(() => linesOf(scope, selection.measure), [scope]);
   const shown = lines.filter(({ key, isFixed }) => isFixed || selection.lines.includes(key));
   const times = run.moments.map(({ time }) => time);
   const lastTimes = [...lines.map((line) => line.times.at(-1) ?? 0), run.walk?.time ?? 0];
@@ -36,7 +36,7 @@ export function Timeline({ explorer, series }: { explorer: Explorer; series: Ser
     }));
     const coloured = shown.map((line) => ({ ...line, colour: `--line-${line.key}` }));
     return box.current ? drawPlot(box.current, { times, end, layers, lines: coloured }) : undefined;
-  }, [series, selection.lines, useDarkMode()]);
+  }, [series, scope.earlier, selection.measure, selection.lines, useDarkMode()]);
 
   const only = series.narrowing ? `Only stacks with bytes ${series.narrowing.meaning}. ` : "";
   return (

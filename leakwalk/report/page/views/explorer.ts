@@ -41,8 +41,9 @@ export function useExplorer(profile: Profile): Explorer {
   );
 
   const { measure, time, side, search, path, isPathTurned, site, holder } = selection;
+  const last = useRef<Scope | undefined>(undefined);
   const scope = useMemo(
-    () => scopeOf(profile, selection),
+    () => (last.current = scopeOf(profile, selection, last.current)),
     [measure, time, side, search, path, isPathTurned, site, holder, selection.showsWrappers],
   );
   return { profile, selection, scope, choose };
