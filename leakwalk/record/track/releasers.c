@@ -64,7 +64,7 @@ ContextId releasers_pass(ContextId context)
 
         if (call->retired || (call->key.flags & CALL_LEFT && !is_releaser(call->key.target)))
             return at;
-        if (is_releaser(call->key.return_address) && !context_is_root(parent))
+        if (is_releaser(releasers_place_of(call->key)) && !context_is_root(parent))
             continue;
         if (at == context && !call->key.flags)
             return context;

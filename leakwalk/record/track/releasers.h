@@ -6,7 +6,13 @@
 #include "core/model/contexts.h"
 #include "record/blocks/block.h"
 
-/* A place is a call's return address, or the target of a call that has left. Gives whether it may
+/* A container that calls each element's own destructor is no wrapper, so the callee counts too. */
+static inline Addr releasers_place_of(CallKey call)
+{
+    return call.return_address + 1021 * call.target;
+}
+
+/* A place is as above, or the target of a call that has left. Gives whether it may
  * be a releaser's, so that the next place out matters too. Expected O(1). */
 bool releasers_note(Addr place, const Block *freed);
 

@@ -57,7 +57,8 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
         change_stack_word(site, word, old, value);
         return;
     }
-    Bool is_stored = pointee_of(value, &block);
+    /* A block's pointer to itself holds nothing, and an arena's free list has many. */
+    Bool is_stored = pointee_of(value, &block) && !block_holds(&block, word);
     Bool is_removed =
         had && stored_trace(had, old, &before) && !(is_stored && before.start == block.start);
     TraceId trace = is_stored || is_removed ? trace_at(site, top) : 0;
@@ -166,7 +167,7 @@ static Addr note_release(const Block *block)
 
         if ((jump && !releasers_note(instruction_key(jump).return_address, block)) ||
             (frame->context & FRAME_LEFT && !releasers_note(frame->target, block)) ||
-            !releasers_note(frame->return_address, block))
+            !releasers_note(releasers_place_of(frame_key(frame)), block))
             break;
     }
     return frame->sp;

@@ -129,8 +129,8 @@ TEST(a_releaser_frees_many_sizes_from_many_lines)
         Block array = {.size = i,
                        .owner.site = site_for(STACK_UNDER(numbered_stack(i), "grow@a.c:5"), 0)};
 
-        releasers_note(context_call(wrapped)->key.return_address, &any);
-        releasers_note(context_call(plain)->key.return_address, &array);
+        releasers_note(releasers_place_of(context_call(wrapped)->key), &any);
+        releasers_note(releasers_place_of(context_call(plain)->key), &array);
         EXPECT_TEXT(view_text(view_whole(releasers_pass(wrapped), 0)),
                     i < 3 ? "xfree < destroy < main" : "destroy < main");
         EXPECT_EQUAL(releasers_pass(plain), plain);
