@@ -12,7 +12,7 @@ prepare_tests() {
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)
-    [[ $target != amd64 ]] || packages+=(firefox-esr python3-dev zsh)
+    [[ $target != amd64 ]] || packages+=(firefox-esr python3-dev zsh procps)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"

@@ -84,7 +84,7 @@ OPAQUE static void store_vector(struct holder *holder)
 
 OPAQUE static void exchange(struct holder *holder)
 {
-    __atomic_exchange_n(&holder->text, NULL, __ATOMIC_RELAXED); /* @exchange */
+    __atomic_exchange_n(&holder->text, NULL, __ATOMIC_SEQ_CST); /* @exchange */
 }
 
 OPAQUE static void read_over(struct holder *holder)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -182,8 +183,9 @@ def test_random_programs():
 
 
 @pytest.mark.long
-def test_many_random_programs(isa):
+def test_many_random_programs(isa, record_property):
     verdicts = []
     for seed, build in enumerate(itertools.product(["gcc", "clang"], ["-O0", "-O2"])):
         verdicts += judge(100 + seed, 100, *build, *runnable(*build, isa))
+    record_property("score", dict(Counter(verdict for _, verdict in verdicts)))
     expect_right_answers(verdicts)

@@ -103,7 +103,7 @@ static void note_rise(Counter *counter, const WordPast *past, const Step *step)
     if (step->traits & STEP_ADDS)
         counter->rising_instruction = step->instruction;
     counter->has_been_shared |= step->old > 0;
-    if (step->old == 0 && past->has_risen)
+    if (step->old == 0 && (past->has_risen || (past->is_known && (step->traits & STEP_ADDS))))
         object(counter);
     if (step->old > (counter->starts_at_zero ? HIGHEST_FROM_ZERO : HIGHEST) &&
         !counter->latest_fall && !rises_as_a_count_does(counter))
