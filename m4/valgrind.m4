@@ -107,8 +107,9 @@ LIBS="-static -no-pie -nodefaultlibs -nostartfiles -u _start -L$VG_ARCHIVES \
 AC_LINK_IFELSE([AC_LANG_SOURCE([[void (*vgPlain_tl_pre_clo_init)(void);]])],
   [AC_MSG_RESULT([yes])],
   [AC_MSG_RESULT([no])
+   complaint=`sed 3q conftest.err`
    AC_MSG_ERROR([$CC cannot link the libraries of Valgrind $VG_VERSION in $VG_ARCHIVES:
-`sed 3q conftest.err`
+$complaint
 They were probably built by another compiler, or with link-time optimisation. Name the compiler that
 built them with CC=..., or another Valgrind with --with-valgrind=PREFIX.])])
 LIBS=$users_libs

@@ -14,6 +14,17 @@ def pytest_addoption(parser):
     parser.addoption(
         "--long", action="store_true", help="also run the long matrices and the packages"
     )
+    parser.addoption(
+        "--brief-versions",
+        action="store_true",
+        help="with a Valgrind that is not the system's, run only a selection",
+    )
+
+
+def is_in_versions_selection(item):
+    """Valgrind's versions differ most in their reader of debug info, and in memcheck's formats."""
+    is_marked = any(map(item.get_closest_marker, ["quick", "foreign_valgrind"]))
+    return is_marked or item.path.name in ("test_debug_files.py", "test_xml.py")
 
 
 def applies(item):
@@ -25,6 +36,9 @@ def applies(item):
         return False
     is_systems = target.VALGRIND_BIN == Path("/usr/bin")
     if item.get_closest_marker("host") and (target.HOST or not is_systems):
+        return False
+    is_brief = not is_systems and item.config.getoption("brief_versions")
+    if is_brief and not is_in_versions_selection(item):
         return False
     if item.get_closest_marker("foreign_valgrind" if is_systems else "once"):
         return False

@@ -98,6 +98,7 @@ def test_a_staged_install_goes_beside_valgrinds_tools_and_uninstalls():
 
 
 @from_source
+@pytest.mark.long
 def test_a_clone_built_with_clang_installs_in_a_home_folder_for_both_targets():
     home = Path("home").absolute()
     hardened = "-O1 -fstack-protector-strong -fPIE -D_FORTIFY_SOURCE=2 -Werror"

@@ -115,7 +115,10 @@ OPAQUE static void evict_by_wrapper(struct holder *holder)
 
 OPAQUE static void shrink(struct holder *holder)
 {
-    free(realloc(holder, sizeof holder->number)); /* @shrink */
+    void *smaller = realloc(holder, sizeof holder->number); /* @shrink */
+
+    USE(smaller);
+    free(smaller);
 }
 
 OPAQUE static void unmap(struct holder *holder)

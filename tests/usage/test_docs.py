@@ -87,5 +87,9 @@ def test_each_warning_has_its_cure():
     assert len(starts) > 25
     for start in starts:
         pieces = re.split(r"%['l]*[a-zA-Z]", start)
-        words = next((one for one in pieces if len(one) > 10), max(pieces, key=len)).strip()[:24]
+        words = (
+            next((one for one in pieces if len(one) > 10), max(pieces, key=len))
+            .split(". ")[0]
+            .strip()[:24]
+        )
         assert any(words in row for row in listed), start

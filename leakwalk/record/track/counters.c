@@ -99,11 +99,13 @@ static bool rises_as_a_count_does(const Counter *counter)
 static void note_rise(Counter *counter, const WordPast *past, const Step *step)
 {
     enum { HIGHEST_FROM_ZERO = 1000, HIGHEST = 100000 };
+    /* A count can rise again after its constructor has let go, but it does so atomically. */
+    bool is_plain_sum = (step->traits & (STEP_ADDS | STEP_IS_ATOMIC)) == STEP_ADDS;
 
     if (step->traits & STEP_ADDS)
         counter->rising_instruction = step->instruction;
     counter->has_been_shared |= step->old > 0;
-    if (step->old == 0 && (past->has_risen || (past->is_known && (step->traits & STEP_ADDS))))
+    if (step->old == 0 && (past->has_risen || (past->is_known && is_plain_sum)))
         object(counter);
     if (step->old > (counter->starts_at_zero ? HIGHEST_FROM_ZERO : HIGHEST) &&
         !counter->latest_fall && !rises_as_a_count_does(counter))
