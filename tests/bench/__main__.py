@@ -188,7 +188,7 @@ def main() -> None:
         "--against",
         type=build_folder,
         metavar="BUILD_FOLDER",
-        help="in floor and walk, race this other build for the same target, in place of the other tools",
+        help="in floor and walk, race this other build in place of the other tools",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()

@@ -43,7 +43,7 @@ def against_heaptrack(runs: int, wanted: list[str]) -> None:
     """Nothing walks the heap. The massif file is what the other parts write. The profile file is
     what compares with heaptrack's: it has every stack, with names, and is compressed."""
     counting = ["-q", "--leak-check=no", "--massif-out-file=out.ms"]
-    runners = {
+    runners: dict[str, list[str]] = {
         "alone": [],
         "sampled": recorder.command(*counting, "--sample=512K", "--source-lines=no"),
         "massif": recorder.command(*counting),

@@ -150,7 +150,8 @@ class Writer:
         faulty = self.chance.randint(0, count) if has_mistake else -1
         self.scene.is_creators = faulty == count
         self.define_count(self.scene.is_creators)
-        calls, laters = zip(*[self.use(number == faulty) for number in range(count)])
+        uses = [self.use(number == faulty) for number in range(count)]
+        calls, laters = [call for call, _ in uses], [later for _, later in uses]
         self.add(
             "APART static void $_handle(void) {", "!$ *o = $_new();", is_faulty=faulty == count
         )

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from harness import leaks
 
-LOST = re.compile(r"^ Lost (?:in (.*): (.*)|at a place that is not known) \(([\d,]+) blocks?\)$", re.M)
+LOST = re.compile(
+    r"^ Lost (?:in (.*): (.*)|at a place that is not known) \(([\d,]+) blocks?\)$", re.M
+)
 
 
 @dataclass(frozen=True)

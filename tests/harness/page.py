@@ -61,7 +61,7 @@ class Page:
     def actions(self) -> Any:
         from selenium.webdriver import ActionChains
 
-        return ActionChains(self.browser, duration=0)
+        return ActionChains(self.browser, duration=0)  # type: ignore[no-untyped-call]
 
     def selected(self) -> int:
         return numbers(self.text("#selected b"))[0]

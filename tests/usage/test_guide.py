@@ -29,7 +29,7 @@ def steps_of(text):
 
 
 def pattern_of(lines, is_timed):
-    """Addresses and folders vary, and so do the amounts of a program that is stopped by the clock."""
+    """Addresses and folders vary, and so do the amounts of a program that a clock stops."""
     pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in lines)
     pattern = re.sub(r"0x[\dA-Fa-f]+", "0x[0-9A-Fa-f]+", pattern).replace("/home/", r"\S+/")
     if is_timed:

@@ -299,9 +299,9 @@ void records_take(Records *records, Fields *fields)
         {"native", take_native},
         {"symbols", take_symbols},
         {"wrapper", take_wrapper},
-{"pools", take_pools},
-{"pool-marks", take_pool_marks},
-{"interpreter", take_interpreter},
+        {"pools", take_pools},
+        {"pool-marks", take_pool_marks},
+        {"interpreter", take_interpreter},
         {"use", take_use},
         {"use-group", take_use_group},
         // clang-format on

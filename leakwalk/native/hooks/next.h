@@ -31,20 +31,18 @@ void exit_at_once(int status) __asm__("_exit");
 void exit_at_once_in_c(int status) __asm__("_Exit");
 
 /* The allocator's come first, since dlsym may call them. */
-#define EACH_NEXT(X)                                                                               \
-    X(free)                                                                                        \
-    X(calloc)                                                                                      \
-    X(realloc) X(malloc) X(mmap) X(mmap64) X(munmap) X(mremap) X(mprotect) X(memalign)             \
-        X(posix_memalign) X(aligned_alloc) X(valloc) X(pvalloc) X(malloc_usable_size)              \
-            X(pthread_create) X(pthread_join) X(pthread_detach) X(pthread_tryjoin_np)              \
-                X(pthread_timedjoin_np) X(dlclose) X(exit) X(execve) X(execv) X(execvp) X(execvpe) \
-                    X(fexecve) X(sigaction) X(signal) X(sigprocmask) X(pthread_sigmask) X(open)    \
-                        X(open64) X(openat) X(openat64) X(creat) X(creat64) X(mkstemp)             \
-                            X(mkstemp64) X(socket) X(accept) X(accept4) X(socketpair) X(pipe)      \
-                                X(pipe2) X(dup) X(dup2) X(dup3) X(eventfd) X(epoll_create)         \
-                                    X(epoll_create1) X(timerfd_create) X(inotify_init1)            \
-                                        X(memfd_create) X(fopen) X(fopen64) X(opendir) X(close)    \
-                                            X(fclose) X(closedir)
+// clang-format off
+#define EACH_NEXT(X) \
+    X(free) X(calloc) X(realloc) X(malloc) X(mmap) X(mmap64) X(munmap) X(mremap) X(mprotect) \
+    X(memalign) X(posix_memalign) X(aligned_alloc) X(valloc) X(pvalloc) X(malloc_usable_size) \
+    X(pthread_create) X(pthread_join) X(pthread_detach) X(pthread_tryjoin_np) \
+    X(pthread_timedjoin_np) X(dlclose) X(exit) X(execve) X(execv) X(execvp) X(execvpe) \
+    X(fexecve) X(sigaction) X(signal) X(sigprocmask) X(pthread_sigmask) X(open) X(open64) \
+    X(openat) X(openat64) X(creat) X(creat64) X(mkstemp) X(mkstemp64) X(socket) X(accept) \
+    X(accept4) X(socketpair) X(pipe) X(pipe2) X(dup) X(dup2) X(dup3) X(eventfd) X(epoll_create) \
+    X(epoll_create1) X(timerfd_create) X(inotify_init1) X(memfd_create) X(fopen) X(fopen64) \
+    X(opendir) X(close) X(fclose) X(closedir)
+// clang-format on
 
 typedef struct {
 #define FIELD(name) typeof(name) *name;

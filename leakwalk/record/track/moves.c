@@ -93,14 +93,14 @@ static bool is_relinking(const Block *block, Addr from, Addr to)
 static bool is_growth(Addr from, Addr to)
 {
     Block old;
-    Block new;
+    Block grown;
 
-    if (!pointee_of(to, &new) || !block_is_in_flight(&new) || !pointee_of(from, &old) ||
-        old.size == new.size)
+    if (!pointee_of(to, &grown) || !block_is_in_flight(&grown) || !pointee_of(from, &old) ||
+        old.size == grown.size)
         return false;
     /* Or it is a copy, word for word, of more than a small record has. */
-    return have_one_maker(&old, &new) ||
-           (from - old.start == to - new.start &&new.size > old.size &&old.size >= LEAST_COPIED);
+    return have_one_maker(&old, &grown) || (from - old.start == to - grown.start &&
+                                            grown.size > old.size && old.size >= LEAST_COPIED);
 }
 
 /* A list's head, or a node's link, now skips the node that it led to. */

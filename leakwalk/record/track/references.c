@@ -2,7 +2,6 @@
 
 #include "record/heap/heap.h"
 #include "record/process/memory.h"
-#include "record/track/reference_notes.h"
 #include "record/track/takers.h"
 
 #define NOTHING_WATCHED ((Addr)0xDEAD1)
@@ -135,11 +134,7 @@ void references_note_store(Addr instruction)
 
 void references_start(ContextFinder find_context)
 {
-    static Observer observer = {.born = on_birth,
-                                .dying = on_death,
-                                .resizing = on_resize,
-                                .before_scan = reference_notes_prepare,
-                                .scanned = reference_notes_give};
+    static Observer observer = {.born = on_birth, .dying = on_death, .resizing = on_resize};
 
     column = column_create();
     context_at = find_context;

@@ -1,6 +1,8 @@
 #include "valgrind/track/refs.h"
 
+#include "record/heap/observers.h"
 #include "record/track/effects.h"
+#include "record/track/reference_notes.h"
 #include "record/track/references.h"
 #include "valgrind/track/refs_reading.h"
 #include "valgrind/track/trace_sites.h"
@@ -39,7 +41,11 @@ static ContextId find_context(Addr instruction)
 
 static void start(void)
 {
+    static Observer noter = {.before_scan = reference_notes_prepare,
+                             .scanned = reference_notes_give};
+
     references_start(find_context);
+    observers_add(&noter);
 }
 
 /* A hot loop mostly steps one word. That word's block can be freed, and a count take its place, so

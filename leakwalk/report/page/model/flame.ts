@@ -98,7 +98,7 @@ export function fromSites(stacks: Stacks, scope: Scope, narrowest: number): Bran
     if (bytes && scope.ends.nodes[stack]) climb.amounts[climb.count++] = bytes;
   }
 
-  for (let above = [top]; climb.count; ) {
+  for (let above = [top]; climb.count;) {
     const { frames, parents, sums } = nextRow(stacks, climb, above.length);
     const seen: Branch[] = [];
     const kept = Int32Array.from(frames, (frame, place) => {

@@ -73,10 +73,7 @@ function drawBars(explorer: Explorer, bars: Bar[], coloured: number[]) {
         aria-selected={bar.depth > 0 && bar.depth === chosenDepth}
         aria-label={`${figures(explorer, bar)}: ${label}`}
         class={`bar ${lookOf(explorer, bar.data)}${isSite ? " site" : ""}`}
-        style={
-          placeOf(bar) +
-          (isSite ? `;--site:var(${colourOf(coloured, bar.data.frame)})` : "")
-        }
+        style={placeOf(bar) + (isSite ? `;--site:var(${colourOf(coloured, bar.data.frame)})` : "")}
       >
         {bar.x1 - bar.x0 > NARROWEST_NAMED &&
           (selection.showsWholeNames ? label : place ? `${name} (${place})` : name)}
@@ -167,10 +164,7 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
           onKeyDown={onKeyDown}
         >
           {drawn}
-          <div
-            class="cursor"
-            style={placeOf(active)}
-          />
+          <div class="cursor" style={placeOf(active)} />
         </div>
       ) : (
         <p id="flame" class="empty" style={size}>
