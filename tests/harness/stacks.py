@@ -29,9 +29,10 @@ class Allocations:
 
 def allocations(path: str | Path) -> Allocations:
     """All that were made. Signals, starts of coroutines and leakwalk's own code are left out, and
-    so is operator new, which the tool replaces."""
+    so are operator new and reallocarray, which the tool replaces."""
     text = report.records(path)
-    in_new = set(re.findall(r"^place (\S+) (\S+)\n(?:frame .*\n)*frame operator%20new", text, re.M))
+    place = r"^place (\S+) (\S+)\n(?:frame .*\n)*frame (?:operator%20new|reallocarray )"
+    replaced = set(re.findall(place, text, re.M))
     found = Allocations(Counter(), Counter(), {})
     objects: dict[str, str] = {}
     calls: dict[str, tuple[Place, ...]] = {}
@@ -43,7 +44,7 @@ def allocations(path: str | Path) -> Allocations:
             found.names[fields[8]] = os.path.basename(fields[1])
         elif kind == "call":
             number, where, address, is_signal = fields[:4]
-            is_plain = where in objects and is_signal == "0" and (where, address) not in in_new
+            is_plain = where in objects and is_signal == "0" and (where, address) not in replaced
             calls[number] = ((objects[where], int(address, 16)),) if is_plain else ()
         elif kind == "context" and fields[1] in contexts:
             parent = contexts[fields[1]]

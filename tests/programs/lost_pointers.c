@@ -196,6 +196,7 @@ OPAQUE static void drop_ring(int forgets)
 {
     struct node *node = make_ring();
 
+    REQUIRE(node->next);
     for (struct node *next; node && !forgets; node = next) {
         next = node->next;
         free(node);
@@ -237,7 +238,9 @@ OPAQUE static void *keep_in_thread(void *forgets)
 
 OPAQUE static void loop_on(void)
 {
-    for (int round = 0; round < ROUNDS; round++) {
+    volatile int rounds = ROUNDS; /* Or the loop is unrolled, and no call is made again. */
+
+    for (int round = 0; round < rounds; round++) {
         char *text = make(2008); /* @loop_on */
 
         look_at(text);

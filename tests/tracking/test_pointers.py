@@ -120,8 +120,6 @@ def test_a_pointer_keeps_its_store_as_its_container_moves_it(family, level):
 
     tags = {3000: "retry", 3100: "listen", 3200: "promote", 3400: "keep_link", 3500: "add_row"}
     found = {size: places(size) for size in tags}
-    if (family, level) == ("clang", "-O2"):  # A few moves to another vector look like its growth.
-        found[3200] = found[3200][:1]
     assert found == {size: [place(STORED, tag)] for size, tag in tags.items()}
     cycle = re.search(r"lost cycles of\n((?:  .*\n)*)", leaks.plain(log))[1]
     assert all(place(STORED, tag) in cycle for tag in ["own", "point_back"]), cycle

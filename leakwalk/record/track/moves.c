@@ -1,5 +1,6 @@
 #include "record/track/moves.h"
 
+#include "core/blame/rules.h"
 #include "core/blame/view.h"
 #include "record/heap/heap.h"
 #include "record/track/fates.h"
@@ -55,7 +56,7 @@ static bool holds(Addr word, Addr value)
 }
 
 /* The line that allocated it, inside any container but outside any wrapper. */
-static const SourceFrame *maker_of(const Block *block)
+static SourceFrame *maker_of(const Block *block)
 {
     View view = view_blamed(site_by_id(block->owner.site)->context, BLAME_CALLER);
 
@@ -98,9 +99,14 @@ static bool is_growth(Addr from, Addr to)
     if (!pointee_of(to, &grown) || !block_is_in_flight(&grown) || !pointee_of(from, &old) ||
         old.size == grown.size)
         return false;
+    bool is_larger = grown.size > old.size;
+    bool keeps_its_place = from - old.start == to - grown.start;
+
+    /* Every vector has one maker, so that alone does not tell a move from one to another. */
+    if (have_one_maker(&old, &grown))
+        return is_larger || keeps_its_place || !frame_has_role(maker_of(&grown), ROLE_LIBRARY);
     /* Or it is a copy, word for word, of more than a small record has. */
-    return have_one_maker(&old, &grown) || (from - old.start == to - grown.start &&
-                                            grown.size > old.size && old.size >= LEAST_COPIED);
+    return is_larger && keeps_its_place && old.size >= LEAST_COPIED;
 }
 
 /* A list's head, or a node's link, now skips the node that it led to. */

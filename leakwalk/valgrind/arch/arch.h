@@ -62,6 +62,9 @@ static inline Addr arch_return_address_for(Addr ip)
 /* Whether an instruction that VEX leaves by `kind` is truly a call. */
 Bool arch_is_call(Instruction instruction, IRJumpKind kind);
 
+/* Whether a call is only the way in which 32-bit x86 code learns its own address. */
+Bool arch_call_fetches_address(Instruction call);
+
 /* Whether the bytes before a code address read as a call. Any address is safe to ask about. */
 Bool arch_follows_call(Addr return_address);
 

@@ -61,6 +61,12 @@ Addr arch_direct_callee(Addr return_address)
     return (is_thumb(return_address) ? thumb_callee : arm_callee)(return_address, word);
 }
 
+Bool arch_call_fetches_address(Instruction call)
+{
+    (void)call;
+    return False;
+}
+
 Bool arch_follows_call(Addr return_address)
 {
     UInt word = word_before(return_address);

@@ -25,6 +25,12 @@ static UInt word_before(Addr address)
     return address % 4 == 0 && program_can_read(address - 4, 4) ? ((const UInt *)address)[-1] : 0;
 }
 
+Bool arch_call_fetches_address(Instruction call)
+{
+    (void)call;
+    return False;
+}
+
 Bool arch_follows_call(Addr return_address)
 {
     UInt word = word_before(return_address);

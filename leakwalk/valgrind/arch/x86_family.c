@@ -62,6 +62,15 @@ Addr arch_direct_callee(Addr return_address)
     return relative_target(return_address);
 }
 
+/* The callee moves the top of the stack to a register, and returns. */
+Bool arch_call_fetches_address(Instruction call)
+{
+    const UChar *code = (const UChar *)arch_direct_callee(call.address + call.length);
+
+    return code && program_can_read((Addr)code, 4) && code[0] == 0x8b && (code[1] & 0xc7) == 0x04 &&
+           code[2] == 0x24 && code[3] == 0xc3;
+}
+
 Bool arch_follows_call(Addr return_address)
 {
     if (!program_can_read(return_address - LONGEST_CALL, LONGEST_CALL + 1))

@@ -197,7 +197,7 @@ static void at_end(IRSB *out, const IRSB *original, Instruction last)
     if (original->jumpkind == Ijk_Ret)
         note_effect(last, EFFECT_RETURN);
     else if (last.length && ir_is_plain_jump(original->jumpkind) &&
-             arch_is_call(last, original->jumpkind))
+             arch_is_call(last, original->jumpkind) && !arch_call_fetches_address(last))
         note_effect(last, EFFECT_CALL);
 }
 
