@@ -104,6 +104,7 @@ class Writer:
     def borrow(self, name: str, is_faulty: bool) -> tuple[str, str]:
         """One function takes it and releases it."""
         lines = [self.function(f"void {name}($ *o)"), "!$_retain(o);", self.work(), "one_in(2);"]
+        lines[1] += " OPAQUE(0);"  # Or one instruction may store for this line and the next.
         self.add(*lines, self.release(is_faulty), "}", is_faulty=is_faulty)
         return f"{name}(o);", ""
 

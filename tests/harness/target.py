@@ -120,3 +120,8 @@ def line_of(source: str, tag: str) -> int:
 def place(source: str, tag: str) -> str:
     """A tagged line as reports write it."""
     return f"{source}:{line_of(source, tag)}"
+
+
+def runnable(family: str, level: str, isa: list[str]) -> list[str]:
+    """For atomics in Thumb, clang -O0 writes a comparison that Valgrind cannot decode."""
+    return ["-marm"] if isa and (family, level) == ("clang", "-O0") else isa

@@ -12,7 +12,7 @@ static int is_faulty;
 typedef struct {
     int length, items[8];
     long uses;
-    int count;
+    short count; /* Each step is wrapped in casts, which ARM makes of masks and shifts. */
 } Plain;
 
 OPAQUE static Plain *plain_new(void)

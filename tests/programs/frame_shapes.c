@@ -173,6 +173,7 @@ OPAQUE static void through_signal(const Link *from)
     action.sa_flags |= (pick(2) ? SA_SIGINFO : 0) | (pick(2) ? SA_ONSTACK : 0);
     interrupted = &link;
     REQUIRE(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
+    interrupted = NULL;
 }
 
 OPAQUE static void go_on(const Link *from)

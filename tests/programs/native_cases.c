@@ -132,11 +132,10 @@ static void on_timer(int signal)
 static void run_child(int round)
 {
     int status;
-    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork) */
     pid_t child = round % 2 ? fork() : vfork();
 
     if (child == 0 && round % 2)
-        ALLOCATE(10);
+        ALLOCATE(10); /* NOLINT(clang-analyzer-unix.Vfork): it was fork. */
     if (child == 0 && round % 4 < 2)
         execl("/bin/sh", "sh", "-c", "exit 7", NULL);
     if (child == 0)

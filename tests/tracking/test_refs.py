@@ -24,11 +24,6 @@ BUILDS = [
 ]
 
 
-def runnable(family, level, isa):
-    """For atomics in Thumb, clang -O0 writes a comparison that Valgrind cannot decode."""
-    return ["-marm"] if isa and (family, level) == ("clang", "-O0") else isa
-
-
 def tracked(*arguments, **options):
     run = target.valgrind("--track=refs", "--massif-out-file=/dev/null", *arguments, **options)
     return leaks.plain(run.stderr)
@@ -49,7 +44,7 @@ def hundred_each(source, *tags):
 
 @pytest.mark.parametrize("family, level", BUILDS)
 def test_hand_written_counts(family, level, isa):
-    flags = runnable(family, level, isa)
+    flags = target.runnable(family, level, isa)
     log = tracked("--why=20", target.build("counted.c", level, *flags, family=family))
 
     taken = "borrow", "shelve", "work", "consult"
@@ -186,6 +181,6 @@ def test_random_programs():
 def test_many_random_programs(isa, record_property):
     verdicts = []
     for seed, build in enumerate(itertools.product(["gcc", "clang"], ["-O0", "-O2"])):
-        verdicts += judge(100 + seed, 100, *build, *runnable(*build, isa))
+        verdicts += judge(100 + seed, 100, *build, *target.runnable(*build, isa))
     record_property("score", dict(Counter(verdict for _, verdict in verdicts)))
     expect_right_answers(verdicts)

@@ -73,7 +73,7 @@ def test_a_finding_says_whether_its_blocks_are_used():
 
 @pytest.mark.parametrize("family, level", BUILDS)
 def test_each_way_of_use_is_seen(family, level, isa):
-    record(target.build("uses.c", level, *isa, family=family))
+    record(target.build("uses.c", level, *target.runnable(family, level, isa), family=family))
 
     assert set(lines_by_tag(idle())) == as_tagged()
     since_mark = as_tagged() - {("idle-freed", "idle"), ("idle-until-exit", "idle")}
@@ -82,7 +82,9 @@ def test_each_way_of_use_is_seen(family, level, isa):
 
 
 @pytest.mark.portable
+@pytest.mark.targets("amd64", "x86", "arm64")
 def test_a_watched_heap_gives_the_same_answers():
+    """On ARM the ends of these blocks share their stamps with glibc's records."""
     record(target.build("uses.c", "-static"))
 
     assert set(lines_by_tag(idle())) == as_tagged()

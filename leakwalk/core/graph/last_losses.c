@@ -58,6 +58,8 @@ static const Note *latest_in_cycle(const Graph *graph, BackEdges *back, NodeId t
         if (block != top && back->first[block])
             array_add(rest, &block);
         for (unsigned *edge = &back->first[block]; *edge;) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a real edge has a number.
+             */
             const BackEdge *taken = TABLE_AT(BackEdge, back->edges, *edge - 1);
 
             array_add(pending, &taken->from);

@@ -48,10 +48,9 @@ Rule rule_at_return(Readable *known, Addr address)
         return rule_of_kind(RULE_NO_CALL);
 
     bool is_at_entry = address - entries[0] < ENTRY_BYTES || address - entries[1] < ENTRY_BYTES;
-    Rule rule = rule_of_kind(RULE_UNKNOWN);
+    Rule rule =
+        !is_at_entry || ASKS_AT_ENTRY ? object_rule(address, false) : rule_of_kind(RULE_UNKNOWN);
 
-    if (!is_at_entry || ASKS_AT_ENTRY)
-        rule = object_rule(address, false);
     if (rule.kind == RULE_FIRST || rule.return_at)
         return rule;
     return rule_of_kind(is_at_entry ? RULE_FIRST : RULE_UNKNOWN);

@@ -67,7 +67,7 @@ static Zone *add_zone(BlockIndex *index, Addr address, Zone *lower)
     Zone *zone = index->spare ?: NEW(Zone);
     Zone **link = lower ? &lower->higher : &index->lowest;
 
-    index->spare_count -= zone == index->spare;
+    index->spare_count -= index->spare != NULL;
     index->spare = zone->higher;
     zone->node = (TreeNode){.key = key_of(address)};
     zone->lower = lower;

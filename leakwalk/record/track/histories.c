@@ -122,8 +122,8 @@ static unsigned list_nodes(History history, const Node *nodes[DEEPEST])
 {
     unsigned count = history ? node_of(history)->depth : 0;
 
-    for (; history; history = node_of(history)->parent)
-        nodes[node_of(history)->depth - 1] = node_of(history);
+    for (unsigned i = count; i > 0; history = node_of(history)->parent)
+        nodes[--i] = node_of(history);
     return count;
 }
 

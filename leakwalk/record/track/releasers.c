@@ -22,8 +22,9 @@ static HashTable places;
 
 bool releasers_note(Addr address, const Block *freed)
 {
-    static Place *recent[256];
-    Place **cached = &recent[(address ^ address >> 8) % COUNT_OF(recent)];
+    enum { RECENT = 256 };
+    static Place *recent[RECENT];
+    Place **cached = &recent[(address ^ address >> 8) % RECENT];
 
     if (UNLIKELY(!*cached || (*cached)->node.key != address))
         *cached = HASH_NODE(Place, places, address);

@@ -123,7 +123,7 @@ static void note_effect(Instruction instruction, Effect effect)
 static void before(IRSB *out, const Access *access)
 {
     pending.kind = STORE_IS_NO_STEP;
-    if (access->writes && !refs_is_of_a_local(access))
+    if (access->writes && !refs_seems_to_be_of_a_local(access))
         note_effect(access->instruction, EFFECT_STORE);
     if (!can_be_a_count(access))
         return;

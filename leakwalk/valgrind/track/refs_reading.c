@@ -1,6 +1,7 @@
 #include "valgrind/track/refs_reading.h"
 
 #include "record/track/counters.h"
+#include "valgrind/platform/registers.h"
 
 static const IRExpr **definitions; /* By temporary. NULL for one that a statement gives. */
 
@@ -51,23 +52,11 @@ static Bool is_cast(IROp op)
            op == Iop_16Sto64;
 }
 
-/* Looks through copies and casts. */
-static const IRExpr *meaning(const IRExpr *value)
+static const IRExpr *defined_as(const IRExpr *value)
 {
-    for (;;) {
-        if (value->tag == Iex_RdTmp && definitions[value->Iex.RdTmp.tmp])
-            value = definitions[value->Iex.RdTmp.tmp];
-        else if (value->tag == Iex_Unop && is_cast(value->Iex.Unop.op))
-            value = value->Iex.Unop.arg;
-        else
-            return value;
-    }
-}
-
-static Bool is_sum(const IRExpr *value)
-{
-    return value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_Add8 &&
-           value->Iex.Binop.op <= Iop_Sub64;
+    while (value->tag == Iex_RdTmp && definitions[value->Iex.RdTmp.tmp])
+        value = definitions[value->Iex.RdTmp.tmp];
+    return value;
 }
 
 static Long signed_value(const IRConst *constant)
@@ -82,6 +71,38 @@ static Long signed_value(const IRConst *constant)
     default:
         return (Long)constant->Ico.U64;
     }
+}
+
+static Bool applies(const IRExpr *value, IROp op, Long constant)
+{
+    return value->tag == Iex_Binop && value->Iex.Binop.op == op &&
+           value->Iex.Binop.arg2->tag == Iex_Const &&
+           signed_value(value->Iex.Binop.arg2->Iex.Const.con) == constant;
+}
+
+/* NULL unless it is a cast. ARM's casts to 16 bits reach us as a mask, or as two shifts. */
+static const IRExpr *cast_from(const IRExpr *value)
+{
+    if (value->tag == Iex_Unop && is_cast(value->Iex.Unop.op))
+        return value->Iex.Unop.arg;
+    if (applies(value, Iop_And32, 0xffff) || applies(value, Iop_And64, 0xffff))
+        return value->Iex.Binop.arg1;
+    const IRExpr *raised = applies(value, Iop_Sar32, 16) ? defined_as(value->Iex.Binop.arg1) : NULL;
+    return raised && applies(raised, Iop_Shl32, 16) ? raised->Iex.Binop.arg1 : NULL;
+}
+
+/* Looks through copies and casts. */
+static const IRExpr *meaning(const IRExpr *value)
+{
+    for (const IRExpr *inner = value; inner; inner = cast_from(value))
+        value = defined_as(inner);
+    return value;
+}
+
+static Bool is_sum(const IRExpr *value)
+{
+    return value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_Add8 &&
+           value->Iex.Binop.op <= Iop_Sub64;
 }
 
 static Bool adds_a_constant(const IRExpr *value)
@@ -122,6 +143,19 @@ Bool refs_is_of_a_local(const Access *access)
             (address->Iex.Binop.op == WORD_OP(Sub) || offset_of(address) < 0));
 }
 
+Bool refs_seems_to_be_of_a_local(const Access *access)
+{
+    enum { LARGEST_FRAME = 4096 };
+
+    if (refs_is_of_a_local(access))
+        return True;
+    if (!is_in_frame(access->address))
+        return False;
+    GuestState *state = state_of(VG_(get_running_tid)());
+    Addr base = *register_at(state, base_of(access->address)->Iex.Get.offset);
+    return base - *register_at(state, ARCH_SP) < LARGEST_FRAME;
+}
+
 /* As in "if (count == 1) free(block); else count--;", which compilers make of other forms too. */
 static Bool follows_a_test(const Access *store)
 {
@@ -144,6 +178,7 @@ StoreKind refs_kind_of_store(const Access *store)
     if (adds_a_constant(value)) {
         Long added = signed_value(value->Iex.Binop.arg2->Iex.Const.con);
 
+        added = store->size == sizeof(Short) ? (Short)added : added;
         return added >= -LARGEST_STEP && added <= LARGEST_STEP ? STORE_ADDS : STORE_IS_NO_STEP;
     }
     if (is_sum(value) || (value->tag == Iex_Get && follows_a_test(store)))

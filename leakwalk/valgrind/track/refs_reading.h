@@ -15,6 +15,10 @@ StoreKind refs_kind_of_store(const Access *store);
  * way that a local's is. */
 Bool refs_is_of_a_local(const Access *access);
 
+/* The same, or made from a frame pointer that now points into the stack, as Thumb's locals are.
+ * That may not hold the next time that the code runs. */
+Bool refs_seems_to_be_of_a_local(const Access *access);
+
 /* STEP_IS_TESTED, STEP_INDEXES and STEP_HAS_COMPANY, for a store that adds. */
 UInt refs_traits_of_store(const Access *store);
 

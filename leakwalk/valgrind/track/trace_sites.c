@@ -10,9 +10,10 @@ enum { TRACES_AT_EACH_DEPTH = 16, FEWEST_CALLERS = 2 };
 
 TraceSite *trace_site(CallKey key)
 {
-    static TraceSite *recent[1024];
+    enum { RECENT = 1024 };
+    static TraceSite *recent[RECENT];
     static HashTable sites;
-    TraceSite **site = &recent[(key.return_address ^ key.return_address >> 10) % COUNT_OF(recent)];
+    TraceSite **site = &recent[(key.return_address ^ key.return_address >> 10) % RECENT];
 
     if (UNLIKELY(!*site || !call_matches((*site)->call, key))) {
         const Call *call = call_intern(key);

@@ -49,8 +49,8 @@ TEST(a_matching_is_as_heavy_as_any)
     for (unsigned round = 0; round < 300; round++) {
         unsigned rises = 1 + random_below(MOST_RISES);
         Matching matching = matching_start(NULL, rises, 1 + random_below(MIN(rises, 3)));
-        unsigned left[MOST_RISES];
-        unsigned wanted[MOST_RISES];
+        unsigned left[MOST_RISES] = {0};
+        unsigned wanted[MOST_RISES] = {0};
         int weight = 0;
 
         for (unsigned i = 0; i < rises; i++) {
