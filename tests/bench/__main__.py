@@ -54,10 +54,10 @@ def race(
         }
         costs[job] = time(job, commands)
     print_ratios(costs, list(rivals))
-    if set(jobs.REAL) <= set(costs):
-        real = [costs[job]["leakwalk"].seconds / costs[job]["none"].seconds for job in jobs.REAL]
+    for name in rivals if set(jobs.REAL) <= set(costs) else ():
+        real = [costs[job][name].seconds / costs[job]["none"].seconds for job in jobs.REAL]
         mean = statistics.geometric_mean(ratio.value for ratio in real)
-        print(f"\nReal programs against none, geometric mean: {mean:.2f}")
+        print(f"Real programs, {name} against none, geometric mean: {mean:.3f}")
 
 
 def floor(runs: int, wanted: list[str], other_build: Path | None) -> None:
