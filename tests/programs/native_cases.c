@@ -132,10 +132,11 @@ static void on_timer(int signal)
 static void run_child(int round)
 {
     int status;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Vfork): the child only stores its result. */
     pid_t child = round % 2 ? fork() : vfork();
 
     if (child == 0 && round % 2)
-        ALLOCATE(10); /* NOLINT(clang-analyzer-unix.Vfork): it was fork. */
+        ALLOCATE(10);
     if (child == 0 && round % 4 < 2)
         execl("/bin/sh", "sh", "-c", "exit 7", NULL);
     if (child == 0)

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/names.h"
 #include "core/blame/pascal.h"
+#include "core/model/symbol_names.h"
 
 bool frame_is_allocator(const SourceFrame *frame)
 {
@@ -57,10 +58,8 @@ static bool is_library_name(const char *function)
                                          "core::*",  "hashbrown::*",  "<std::*",        "<alloc::*",
                                          "<core::*", "<hashbrown::*", "<* as alloc::*", "__rust_*",
                                          "__rdl_*",  "__rustc::*",    "__rustc[*",      NULL};
-    /* The compiler links these into the program, for what the processor may lack. */
-    static const char *const atomics[] = {"__aarch64_*", "__atomic_*", "__sync_*", NULL};
 
-    return is_mangled_rust_library(function) || text_matches_any(function, atomics) ||
+    return is_mangled_rust_library(function) || is_atomic_helper_name(function) ||
            text_matches_any(name_qualified(name_without_clone(function)), scopes);
 }
 

@@ -137,8 +137,7 @@ static void find_semidominators(const Solver *solver)
 
         progress("finding dominators", solver->count - vertex, 2ULL * solver->count);
         for (unsigned number = solver->last_back_edge[vertex]; number;) {
-            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a real edge has a number.
-             */
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): this edge exists. */
             const BackEdge *edge = TABLE_AT(BackEdge, solver->back_edges, number - 1);
             unsigned least = least_on_path(done, edge->from, vertex);
 

@@ -58,8 +58,7 @@ static const Note *latest_in_cycle(const Graph *graph, BackEdges *back, NodeId t
         if (block != top && back->first[block])
             array_add(rest, &block);
         for (unsigned *edge = &back->first[block]; *edge;) {
-            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a real edge has a number.
-             */
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): this edge exists. */
             const BackEdge *taken = TABLE_AT(BackEdge, back->edges, *edge - 1);
 
             array_add(pending, &taken->from);

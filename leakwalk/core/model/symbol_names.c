@@ -10,6 +10,13 @@ bool is_stub_name(const char *name)
     return name[0] == '_' && name[1] != 'Z' && text_matches_any(name, names);
 }
 
+bool is_atomic_helper_name(const char *name)
+{
+    static const char *const names[] = {"__aarch64_*", "__atomic_*", "__sync_*", NULL};
+
+    return text_matches_any(name, names);
+}
+
 /* Rust's mangled names hold pairs of dots, and end in a hash and an E. */
 static size_t length_without_clone(const char *name)
 {

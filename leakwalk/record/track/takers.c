@@ -1,6 +1,7 @@
 #include "record/track/takers.h"
 
 #include "core/blame/rules.h"
+#include "core/model/symbol_names.h"
 #include "record/track/effects.h"
 
 enum { DEEPEST_HELPER = 4, ENOUGH_CALLERS = 4 };
@@ -229,11 +230,13 @@ static const Spot *find_taker(Takers *takers, ContextId context, bool is_rise)
 {
     const Spot *step = spot_of(&takers->spots, context);
     const Spot *spot = past_libraries(step);
+    const char *name = step->frame ? step->frame->function : NULL;
+    const Spot *maker = name && is_atomic_helper_name(name) ? step->caller : step;
 
     for (unsigned level = 0; spot && level < DEEPEST_HELPER; level++) {
         const Spot *caller = past_libraries(spot->caller);
         /* A described function is entered, and so has no frame. */
-        bool makes_the_step = spot == step && !is_described(context);
+        bool makes_the_step = spot == maker && !is_described(context);
 
         if (!caller || frame_has_role(spot->frame, ROLE_MAIN) ||
             steps_both_ways(takers, spot, level, is_rise) ||

@@ -156,15 +156,23 @@ Bool refs_seems_to_be_of_a_local(const Access *access)
     return base - *register_at(state, ARCH_SP) < LARGEST_FRAME;
 }
 
+/* NULL if there is none. */
+static const AfterTest *test_before(const IRSB *block)
+{
+    for (Int i = 0; i < block->stmts_used; i++) {
+        const IRStmt *mark = block->stmts[i];
+
+        if (mark->tag == Ist_IMark)
+            return hash_find(&after_tests, mark->Ist.IMark.addr + mark->Ist.IMark.delta);
+    }
+    return NULL;
+}
+
 /* As in "if (count == 1) free(block); else count--;", which compilers make of other forms too. */
 static Bool follows_a_test(const Access *store)
 {
-    Int first = 0;
+    const AfterTest *test = test_before(store->original);
 
-    while (store->original->stmts[first]->tag != Ist_IMark)
-        first++;
-    const IRStmt *mark = store->original->stmts[first];
-    const AfterTest *test = hash_find(&after_tests, mark->Ist.IMark.addr + mark->Ist.IMark.delta);
     return test && test->offset == offset_of(store->address);
 }
 
@@ -335,15 +343,19 @@ static const IRExpr *word_tested_by(const IRSB *block, const IRExpr *value)
                : NULL;
 }
 
-static void note_successor(const IRConst *address, const IRExpr *word)
+static void note_successor(const IRConst *address, Long offset)
 {
-    HASH_NODE(AfterTest, after_tests, ir_constant_value(address))->offset = offset_of(word);
+    HASH_NODE(AfterTest, after_tests, ir_constant_value(address))->offset = offset;
 }
 
 void refs_finish_superblock(const IRSB *block)
 {
     const IRExpr *word = NULL;
+    const AfterTest *test = test_before(block);
 
+    /* Code that is not optimised can have a lone jump between the test and the step. */
+    if (test && block->stmts_used == 1 && block->next->tag == Iex_Const)
+        note_successor(block->next->Iex.Const.con, test->offset);
     read_superblock(block);
     for (Int i = 0; block->next->tag == Iex_Const && i < block->stmts_used; i++) {
         const IRStmt *statement = block->stmts[i];
@@ -351,8 +363,8 @@ void refs_finish_superblock(const IRSB *block)
         if (statement->tag == Ist_WrTmp) {
             word = word_tested_by(block, statement->Ist.WrTmp.data) ?: word;
         } else if (statement->tag == Ist_Exit && word) {
-            note_successor(statement->Ist.Exit.dst, word);
-            note_successor(block->next->Iex.Const.con, word);
+            note_successor(statement->Ist.Exit.dst, offset_of(word));
+            note_successor(block->next->Iex.Const.con, offset_of(word));
         }
     }
     definitions = NULL;
