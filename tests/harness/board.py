@@ -1,5 +1,6 @@
 """A bare ARM machine with Debian's kernel, under qemu-system."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -28,6 +29,7 @@ def boot() -> None:
     machine = f"{MACHINES[target.NAME]} -M virt -m 1024 -nographic -nic none -no-reboot"
     files = ["-initrd", "root.cpio", "-kernel", str(kernel)]
     console = target.run(*machine.split(), *files, "-append", "quiet panic=1", timeout=900).stdout
-    assert "\nFILES\n" in console, console
-    Path("out.tar.gz").write_bytes(bytes.fromhex(console.split("\nFILES\n")[1].split("END")[0]))
+    files_in_hex = re.search(r"^FILES\n(.*?)END", console, re.M | re.S)
+    assert files_in_hex, console
+    Path("out.tar.gz").write_bytes(bytes.fromhex(files_in_hex[1]))
     target.run("tar", "xf", "out.tar.gz")

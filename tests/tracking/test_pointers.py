@@ -60,7 +60,11 @@ def check_ways(log, ways=WAYS):
 
 @pytest.mark.quick
 def test_each_way_of_losing_a_block_is_named(family, level):
-    check_ways(valgrind("--track=pointers", build(LOST, level, family=family)).stderr)
+    ways = WAYS
+    if (target.NAME, family, level) == ("arm64", "clang", "-O0"):  # A local gets the old value.
+        ways = WAYS | {1005: ("exchange", "returned", False)}
+
+    check_ways(valgrind("--track=pointers", build(LOST, level, family=family)).stderr, ways)
 
 
 @pytest.mark.targets("amd64")
