@@ -74,11 +74,13 @@ def threads_and_pause(runs: int) -> None:
     program = jobs.built("parallel.c")
     runner = recorder.command("-q", "--source-lines=no", "--massif-out-file=/dev/null")
     commands = {str(n): [*runner, program, "churn", str(n)] for n in (1, 2)}
-    one, two = in_turn(commands, runs).values()
+    commands |= {f"{n} alone": [program, "churn", str(n)] for n in (1, 2)}
+    one, two, one_alone, two_alone = in_turn(commands, runs).values()
     walking = [*runner, "--profile-file=/dev/null", program, "pause", "1000"]
     pauses = [float(target.run(*walking).stdout) for _ in range(runs)]
     rows: list[list[object]] = [
         ["Two allocating threads, times as fast as one", one.seconds / two.seconds],
+        ["The same without leakwalk", one_alone.seconds / two_alone.seconds],
         ["Longest pause of a thread in a walk of 1 GB of 200-byte blocks (ms)", Figure(pauses)],
     ]
     print_table("The native recorder's threads:", ["Measure", "Result"], rows)
