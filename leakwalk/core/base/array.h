@@ -46,3 +46,21 @@ void array_reverse(Array *array);
 /* Stable, so that every host gives the same order. O(n log n), with a copy of the elements. */
 typedef int (*Comparison)(const void *first, const void *second);
 void array_sort(Array *array, Comparison compare);
+
+/* For an array that is sorted by a member of type Addr: how many are at or below an address. */
+#define ARRAY_COUNT_UP_TO(type, array, member, address)                                            \
+    array_count_up_to(array, offsetof(type, member), address)
+static inline size_t array_count_up_to(const Array *array, size_t offset, Addr address)
+{
+    size_t low = 0;
+
+    for (size_t high = array_size(array); low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (*(const Addr *)((const char *)array_at(array, middle) + offset) <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

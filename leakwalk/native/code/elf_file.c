@@ -198,16 +198,8 @@ Array *elf_symbols(ElfFile file)
 
 const ElfSymbol *elf_symbol_at(const Array *symbols, Addr address)
 {
-    size_t above = 0;
-
-    for (size_t high = array_size(symbols); above < high;) {
-        size_t middle = (above + high) / 2;
-
-        if (ARRAY_AT(ElfSymbol, symbols, middle)->start <= address)
-            above = middle + 1;
-        else
-            high = middle;
-    }
+    size_t above = ARRAY_COUNT_UP_TO(ElfSymbol, symbols, start, address);
     const ElfSymbol *symbol = above ? array_at(symbols, above - 1) : NULL;
+
     return symbol && address - symbol->start < symbol->size ? symbol : NULL;
 }

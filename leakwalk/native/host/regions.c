@@ -64,15 +64,7 @@ Array *regions_read(void)
 
 const Region *region_from(const Array *regions, Addr address)
 {
-    size_t low = 0;
+    size_t low = ARRAY_COUNT_UP_TO(Region, regions, end, address);
 
-    for (size_t high = array_size(regions); low < high;) {
-        size_t middle = (low + high) / 2;
-
-        if (ARRAY_AT(Region, regions, middle)->end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
     return low < array_size(regions) ? array_at(regions, low) : NULL;
 }

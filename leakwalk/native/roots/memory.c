@@ -100,16 +100,8 @@ void each_inner_block(Arena *arena, InnerBlockVisitor visit, void *data)
 
 bool any_block_holding(Addr address, Block *block)
 {
-    size_t above = 0;
+    size_t above = ARRAY_COUNT_UP_TO(Block, large_blocks, start, address);
 
-    for (size_t high = array_size(large_blocks); above < high;) {
-        size_t middle = (above + high) / 2;
-
-        if (ARRAY_AT(Block, large_blocks, middle)->start <= address)
-            above = middle + 1;
-        else
-            high = middle;
-    }
     if (above && block_holds(array_at(large_blocks, above - 1), address)) {
         *block = *ARRAY_AT(Block, large_blocks, above - 1);
         return true;

@@ -41,21 +41,6 @@ void effects_add(Addr instruction, Effect effect)
         tidy();
 }
 
-static size_t count_up_to(Addr address)
-{
-    size_t low = 0;
-
-    for (size_t high = sorted_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-
-        if (ARRAY_AT(Entry, entries, middle)->address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* A line that steps a count can have other copies, and other stores for other cases. */
 static bool is_on_another_line(const SourceFrame *frame, Addr address)
 {
@@ -92,6 +77,6 @@ unsigned effects_around(const SourceFrame *frame)
 {
     tidy();
     /* A frame's address is inside its instruction, which is a store or a call if it is no jump. */
-    size_t above = count_up_to(frame->address);
+    size_t above = ARRAY_COUNT_UP_TO(Entry, entries, address, frame->address);
     return search(frame, above, 1) | search(frame, above - 2 + frame->left_by_tail_call, -1);
 }
