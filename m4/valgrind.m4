@@ -103,6 +103,7 @@ AC_DEFUN([LEAKWALK_CHECK_LINK], [
 AC_MSG_CHECKING([whether $CC can link a Valgrind tool])
 users_libs=$LIBS
 LIBS="-static -no-pie -nodefaultlibs -nostartfiles -u _start -L$VG_ARCHIVES \
+  -Wno-unused-command-line-argument \
   -lcoregrind-$VG_ARCH-linux -lvex-$VG_ARCH-linux -lgcc ${VG_HAS_GCC_SUPPORT:+-lgcc-sup-$VG_ARCH-linux}"
 AC_LINK_IFELSE([AC_LANG_SOURCE([[void (*vgPlain_tl_pre_clo_init)(void);]])],
   [AC_MSG_RESULT([yes])],

@@ -233,7 +233,7 @@ def check_system_install(install, uninstall):
 
     for path in ("plain", "second"):
         assert massif.read(path).peak.names_of(10000) == ["xmalloc", "site_plain", "main"]
-    assert "uPlot" in Path("page.html").read_text() and "Warning" not in result.stderr
+    assert "uplot" in Path("page.html").read_text() and "Warning" not in result.stderr
 
 
 @from_source
