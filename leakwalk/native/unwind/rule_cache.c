@@ -19,7 +19,7 @@ static unsigned number_of(RuleCache *cache, Rule rule)
 
 void rule_cache_add(RuleCache *cache, Addr address, Rule rule)
 {
-    ULong *set = rule_cache_set(cache, address);
+    CacheWord *set = rule_cache_set(cache, address);
     ULong entry = (ULong)address << CACHE_RULE_BITS | number_of(cache, rule);
 
     if (entry >> CACHE_RULE_BITS != address)
@@ -32,7 +32,7 @@ void rule_cache_add(RuleCache *cache, Addr address, Rule rule)
 void rule_cache_clear(RuleCache *cache)
 {
     for (unsigned set = 0; set < COUNT_OF(cache->sets); set++) {
-        for (ULong *entry = cache->sets[set]; entry < cache->sets[set] + CACHE_WAYS; entry++) {
+        for (CacheWord *entry = cache->sets[set]; entry < cache->sets[set] + CACHE_WAYS; entry++) {
             /* To write to all would make every page resident. */
             if (__atomic_load_n(entry, __ATOMIC_RELAXED))
                 __atomic_store_n(entry, 0, __ATOMIC_RELAXED);

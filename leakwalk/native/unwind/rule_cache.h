@@ -8,12 +8,15 @@
 
 enum { CACHE_SET_BITS = 13, CACHE_WAYS = 4, CACHE_RULE_BITS = 12 };
 
+/* x86 would align it to four bytes, which is too little for an atomic access. */
+typedef ULong CacheWord __attribute__((aligned(8)));
+
 typedef struct {
-    ULong sets[1 << CACHE_SET_BITS][CACHE_WAYS];
-    ULong rules[1 << CACHE_RULE_BITS];
+    CacheWord sets[1 << CACHE_SET_BITS][CACHE_WAYS];
+    CacheWord rules[1 << CACHE_RULE_BITS];
 } __attribute__((aligned(64))) RuleCache;
 
-static inline ULong *rule_cache_set(RuleCache *cache, Addr address)
+static inline CacheWord *rule_cache_set(RuleCache *cache, Addr address)
 {
     return cache->sets[(uint32_t)address * 0x9e3779b1U >> (32 - CACHE_SET_BITS)];
 }
@@ -21,11 +24,11 @@ static inline ULong *rule_cache_set(RuleCache *cache, Addr address)
 /* RULE_NONE if it is not there. */
 static inline Rule rule_cache_find(RuleCache *cache, Addr address)
 {
-    const ULong *set = rule_cache_set(cache, address);
+    const CacheWord *set = rule_cache_set(cache, address);
 
     for (unsigned way = 0; way < CACHE_WAYS; way++) {
         ULong entry = __atomic_load_n(&set[way], __ATOMIC_RELAXED);
-        const ULong *rule = &cache->rules[entry % COUNT_OF(cache->rules)];
+        const CacheWord *rule = &cache->rules[entry % COUNT_OF(cache->rules)];
 
         if (LIKELY(entry >> CACHE_RULE_BITS == address))
             return (Rule){.bits = __atomic_load_n(rule, __ATOMIC_RELAXED)};
