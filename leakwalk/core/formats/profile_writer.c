@@ -185,56 +185,40 @@ static void write_measure(const Writer *writer, const char *name, const Array *u
 /* Most of a heap stands still, so a snapshot lists only what differs from the one before. */
 typedef struct {
     const char *record;
-    Long *bytes;     /* By context, so far. */
-    bool *is_listed; /* By context; all false between snapshots. */
-    Array *usage;    /* The latest. */
+    Long *before, *now; /* Bytes by context. The second is all 0 between snapshots. */
 } Changes;
 
 static Changes changes_start(const Writer *writer, const char *record)
 {
     ContextId end = writer->profile->contexts.end;
 
-    return (Changes){record, NEW_ZEROED(Long, end), NEW_ZEROED(bool, end), NULL};
+    return (Changes){record, NEW_ZEROED(Long, end), NEW_ZEROED(Long, end)};
 }
 
 static void changes_finish(const Changes *changes)
 {
-    platform_release(changes->bytes);
-    platform_release(changes->is_listed);
-    array_delete(changes->usage);
+    platform_release(changes->before);
+    platform_release(changes->now);
 }
 
-static void write_change(const Writer *writer, const Changes *changes, ContextId context,
-                         Long bytes)
-{
-    if (bytes == changes->bytes[context])
-        return;
-    write_word(writer->out, changes->record);
-    write_context(writer, context);
-    write_number(writer->out, changes->bytes[context] = bytes);
-    write_word(writer->out, "\n");
-}
-
-static void write_changes(const Writer *writer, Changes *changes, const PackedUsage *packed)
+static void write_changes(const Writer *writer, const Changes *changes, const PackedUsage *packed)
 {
     Array *usage = usage_unpack(packed);
+    Long *before = changes->before, *now = changes->now;
 
     for (size_t i = 0; i < array_size(usage); i++)
-        changes->is_listed[ARRAY_AT(Share, usage, i)->context] = true;
-    for (size_t i = 0; i < array_size(changes->usage); i++) {
-        ContextId context = ARRAY_AT(Share, changes->usage, i)->context;
-
-        if (!changes->is_listed[context])
-            write_change(writer, changes, context, 0);
+        now[ARRAY_AT(Share, usage, i)->context] = ARRAY_AT(Share, usage, i)->bytes;
+    for (ContextId context = 0, end = writer->profile->contexts.end; context < end; context++) {
+        if (now[context] != before[context]) {
+            write_word(writer->out, changes->record);
+            write_context(writer, context);
+            write_number(writer->out, before[context] = now[context]);
+            write_word(writer->out, "\n");
+        }
     }
-    for (size_t i = 0; i < array_size(usage); i++) {
-        const Share *share = ARRAY_AT(Share, usage, i);
-
-        write_change(writer, changes, share->context, share->bytes);
-        changes->is_listed[share->context] = false;
-    }
-    array_delete(changes->usage);
-    changes->usage = usage;
+    for (size_t i = 0; i < array_size(usage); i++)
+        now[ARRAY_AT(Share, usage, i)->context] = 0;
+    array_delete(usage);
 }
 
 static void write_timeline(const Writer *writer, const Array *snapshots)
