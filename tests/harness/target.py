@@ -49,7 +49,9 @@ def compiler(family: str, is_cxx: bool) -> list[str]:
     if family == "gcc":
         return [binutil("g++")] if is_cxx else os.environ["LEAKWALK_CC"].split()
     cross = [f"--target={HOST}"] if HOST else []
-    return ["clang++" if is_cxx else "clang", "-gdwarf-4", *cross]
+    # clang would name a source from the folder that it shares with the test's, such as /tmp.
+    debug_info = ["-gdwarf-4", "-fdebug-compilation-dir=/proc/self/cwd/"]
+    return ["clang++" if is_cxx else "clang", *debug_info, *cross]
 
 
 @functools.cache

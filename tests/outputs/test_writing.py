@@ -22,7 +22,8 @@ def test_the_summary_names_the_peak_the_sites_and_the_files():
 
     (profile_file,), (tree_file,) = Path().glob("massif.out.*"), Path().glob("xtmemory.kcg.*")
     assert "At the peak: 360,000 B in 8 blocks" in log
-    assert "60,000 B (16.7%) in 1 block from site_tail_b [tail call]" in log
+    mark = "" if target.NAME == "x86" else "[tail call]"  # Its argument takes room on the stack.
+    assert f"60,000 B (16.7%) in 1 block from site_tail_b {mark}" in log
     assert place("wrappers.c", "tail_b") in log and "Wrappers passed over: xmalloc" in log
     assert f"{profile_file.absolute()}; open it with ms_print" in log
     assert f"{tree_file.absolute()}; open it with kcachegrind" in log

@@ -28,7 +28,7 @@ def complaint(*arguments):
         (b"\xef\xbb\xbf\r\n \n", "is empty"),
         (b"desc: (none)\ncmd: ./app\n", "massif's format"),
         (b"# callgrind format\n", "callgrind's format"),
-        (gzip.compress(WHOLE), "gzip"),
+        (gzip.compress(WHOLE)[:-20], "damaged or cut off"),
         (WHOLE.decode().encode("utf-16"), "UTF-16"),
         (Path("/bin/true").read_bytes(), "is a program"),
         (bytes(5000), "not a leakwalk profile"),

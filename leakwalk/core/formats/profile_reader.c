@@ -12,7 +12,6 @@ static const char *foreign_file(const char *start)
         {"desc:", "is in massif's format, for ms_print. Run with --profile-file for a profile"},
         {"# callgrind", "is in callgrind's format, for KCachegrind. Run with --profile-file for a "
                         "profile"},
-        {"\x1f\x8b", "is compressed with gzip. Unpack it first"},
         {"\177ELF", "is a program or a library, not a profile"},
         {"\xff\xfe", "has been saved as UTF-16. Save it as UTF-8"},
         {"\xfe\xff", "has been saved as UTF-16. Save it as UTF-8"}};

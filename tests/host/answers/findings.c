@@ -148,7 +148,8 @@ TEST(a_chain_that_two_findings_share_is_told_once)
     }
     EXPECT_LIKE(verdict_on(recording_profile(PART_SUMMARY), sketch_build(&sketch, &arena)),
                 "Finding 1: *f1*Held by table (global) -> a block from f3 (a.c:3) -> a block from "
-                "f4 (a.c:4)\nFinding 2: *f2*Held by table (global), as above\nThis run*filling.\n");
+                "f4 (a.c:4)\nFinding 2: *f2*Held by table (global), as above\nThis run*filling.\n"
+                "To see who stored it*--track=all.\n");
 }
 
 TEST(why_refers_to_the_links_that_it_has_shown)
