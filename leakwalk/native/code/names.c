@@ -12,9 +12,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+/* So many bytes of questions fit in the socket, so we never wait to send while the server does. */
+enum { MOST_AT_ONCE = 32 << 10 };
+
 static struct {
     bool was_started;
-    int process, socket; /* The socket is negative if there is nobody to ask. */
+    int process, socket;      /* The socket is negative if there is nobody to ask. */
+    Buffer questions;         /* Not yet sent. */
+    const CodeObject *object; /* That they are about. */
     char buffer[4096];
     ssize_t used, length;
 } server;
@@ -26,7 +31,12 @@ typedef struct {
     Array *frames;
 } Answer;
 
-static HashTable answers;
+typedef struct {
+    HashNode node; /* Keyed by the interned symbol. */
+    const char *name;
+} Demangled;
+
+static HashTable answers, all_demangled;
 
 static void start_server(void)
 {
@@ -35,6 +45,7 @@ static void start_server(void)
 
     server.was_started = true;
     server.socket = -1;
+    server.questions = buffer_start();
     if (!options.reads_lines || !options.report_program ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return;
@@ -57,11 +68,34 @@ void names_finish(void)
     }
 }
 
+PRINTF_LIKE(1, 2) static void ask(const char *format, ...)
+{
+    va_list arguments;
+
+    if (!server.was_started)
+        start_server();
+    va_start(arguments, format);
+    platform_print(&server.questions.out, format, arguments);
+    va_end(arguments);
+}
+
+static void send_questions(void)
+{
+    ask("reply%c", 0);
+
+    Array *bytes = server.questions.bytes;
+    if (server.socket >= 0 && !write_whole(server.socket, bytes->elements, bytes->count))
+        hang_up();
+    array_truncate(bytes, 0);
+}
+
 /* NULL if the field is empty, or there is no answer. */
 static const char *read_field(void)
 {
     Buffer field = buffer_start();
 
+    if (array_size(server.questions.bytes))
+        send_questions();
     while (server.socket >= 0) {
         if (server.used == server.length) {
             server.used = 0;
@@ -83,22 +117,6 @@ static unsigned read_number(void)
     return strtoul(read_field() ?: "0", NULL, 10);
 }
 
-PRINTF_LIKE(1, 2) static void ask(const char *format, ...)
-{
-    Buffer question = buffer_start();
-    va_list arguments;
-
-    if (!server.was_started)
-        start_server();
-    va_start(arguments, format);
-    platform_print(&question.out, format, arguments);
-    va_end(arguments);
-    if (server.socket >= 0 &&
-        !write_whole(server.socket, question.bytes->elements, question.bytes->count))
-        hang_up();
-    buffer_destroy(&question);
-}
-
 static bool can_have_names(const CodeObject *object)
 {
     return object && !object->is_replacement;
@@ -108,9 +126,11 @@ static void ask_for_frames(const CodeObject *object, Addr address)
 {
     const ObjectIdentity *identity = &object->identity;
 
-    ask("frames%c%lu%c%s%c%s%c%s%c%u%c%u%c", 0, address - object->bias, 0, object->path, 0,
-        identity->build_id ?: "", 0, identity->debug_link ?: "", 0, identity->debug_link_crc, 0,
-        identity->text_checksum, 0);
+    if (object != server.object)
+        ask("object%c%s%c%s%c%s%c%u%c%u%c", 0, object->path, 0, identity->build_id ?: "", 0,
+            identity->debug_link ?: "", 0, identity->debug_link_crc, 0, identity->text_checksum, 0);
+    server.object = object;
+    ask("frames%c%lu%c", 0, address - object->bias, 0);
 }
 
 static Array *read_frames(void)
@@ -128,15 +148,58 @@ static Array *read_frames(void)
     return frames;
 }
 
-/* So few questions fit in the socket, even with the longest paths. */
+static const char *symbol_at(const CodeObject *object, Addr address)
+{
+    const ElfSymbol *symbol =
+        object ? elf_symbol_at(object_opened(object)->symbols, address - object->bias) : NULL;
+
+    return symbol ? text_intern(symbol->name) : NULL;
+}
+
+static bool is_mangled(const char *name)
+{
+    return text_starts_with(name, "_Z") || text_starts_with(name, "_R");
+}
+
+static void ask_to_demangle(const char *symbol)
+{
+    if (symbol && is_mangled(symbol) && !hash_find(&all_demangled, (uintptr_t)symbol)) {
+        HASH_NODE(Demangled, all_demangled, (uintptr_t)symbol);
+        ask("demangle%c%s%c", 0, symbol, 0);
+    }
+}
+
+/* Of all that were asked for, from a number on. */
+static void read_demangled(unsigned first)
+{
+    for (unsigned number = first; number < all_demangled.count; number++)
+        HASH_AT(Demangled, all_demangled, number)->name = read_field();
+}
+
+/* The server has no names for a stripped file, whose exported symbols serve instead. */
+static void read_answers(unsigned first)
+{
+    unsigned first_symbol = all_demangled.count;
+
+    for (unsigned number = first; number < answers.count; number++)
+        HASH_AT(Answer, answers, number)->frames = read_frames();
+    for (unsigned number = first; number < answers.count; number++) {
+        const Answer *answer = HASH_AT(Answer, answers, number);
+        const SourceFrame *caller = array_last(answer->frames);
+
+        if ((!caller || !caller->function) && array_size(server.questions.bytes) < MOST_AT_ONCE)
+            ask_to_demangle(symbol_at(answer->object, answer->node.key));
+    }
+    read_demangled(first_symbol);
+}
+
 void names_ask_about_every_call(void)
 {
-    enum { AT_ONCE = 32 };
-
     for (unsigned id = 0; options.reads_lines && id < all_calls.count;) {
-        unsigned answered = answers.count;
+        unsigned first = answers.count;
 
-        for (; id < all_calls.count && answers.count < answered + AT_ONCE; id++) {
+        for (; id < all_calls.count && array_size(server.questions.bytes) < MOST_AT_ONCE / 4;
+             id++) {
             const Call *call = call_by_id(id);
 
             if (can_have_names(call->object) && !hash_find(&answers, call->address)) {
@@ -144,8 +207,7 @@ void names_ask_about_every_call(void)
                 ask_for_frames(call->object, call->address);
             }
         }
-        for (; answered < answers.count; answered++)
-            HASH_AT(Answer, answers, answered)->frames = read_frames();
+        read_answers(first);
     }
 }
 
@@ -157,14 +219,6 @@ static Array *servers_frames(const CodeObject *object, Addr address)
         return array_copy(answer->frames);
     ask_for_frames(object, address);
     return read_frames();
-}
-
-static const char *symbol_at(const CodeObject *object, Addr address)
-{
-    const ElfSymbol *symbol =
-        object ? elf_symbol_at(object_opened(object)->symbols, address - object->bias) : NULL;
-
-    return symbol ? text_intern(symbol->name) : NULL;
 }
 
 const char *names_symbol_of(const Call *call)
@@ -201,11 +255,14 @@ void platform_each_function(const CodeObject *object, FunctionVisitor visit, voi
 
 const char *platform_demangle(const char *name)
 {
-    if (!text_starts_with(name, "_Z") && !text_starts_with(name, "_R"))
-        return text_intern(name);
-    ask("demangle%c%s%c", 0, name, 0);
+    unsigned first = all_demangled.count;
+
+    if (!is_mangled(name = text_intern(name)))
+        return name;
+    ask_to_demangle(name);
+    read_demangled(first);
     /* Blame passes over operator new by that name. */
-    return read_field()
+    return HASH_NODE(Demangled, all_demangled, (uintptr_t)name)->name
                ?: text_intern(text_starts_with(name, "_Znw")   ? "operator new"
                               : text_starts_with(name, "_Zna") ? "operator new[]"
                                                                : name);

@@ -166,6 +166,15 @@ bool cells_take(Addr start, Block *block)
     return false;
 }
 
+void cells_expect(Addr start)
+{
+    const Zone *zone = zone_of(start, false);
+    const Cell *cells = zone ? __atomic_load_n(&zone->planes[PLANE_USUAL], __ATOMIC_RELAXED) : NULL;
+
+    if (cells)
+        __builtin_prefetch(cells + cell_index(PLANE_USUAL, start), 1);
+}
+
 bool cells_find_small(Addr address, Block *block)
 {
     for (Addr start = ROUND_DOWN(address, ALIGNMENT); address - start < CELL_LARGE_BYTES;

@@ -19,6 +19,9 @@ bool cells_add(const Block *block);
 /* False if no block starts there. */
 bool cells_take(Addr start, Block *block);
 
+/* Has the processor fetch a block's likely cell, while the caller does something else. */
+void cells_expect(Addr start);
+
 /* No thread may change a cell during these. The first goes in order of address. */
 void cells_each(BlockVisitor visit, void *data);
 void cells_clear(void);

@@ -60,6 +60,7 @@ static inline __attribute__((always_inline)) void *leave_with(void *memory, size
     if (LIKELY(thread)) {
         Block born = prepare(memory, size, kept);
 
+        cells_expect(born.start);
         stack_take(&thread->stack);
         thread_lock(thread);
         if (LIKELY(is_recording()))
@@ -136,6 +137,8 @@ static void free_recorded(void *memory)
 
     Thread *thread = thread_self();
     Block dead;
+    __builtin_prefetch((size_t *)memory -
+                       1); /* The allocator's header comes while the cell does. */
     if (LIKELY(thread)) {
         thread_lock(thread);
         if (LIKELY(is_recording() && cells_take((Addr)memory, &dead)))

@@ -29,7 +29,8 @@ static ULong read_number(void)
 
 static void write_field(const char *text)
 {
-    printf("%s%c", text ?: "", 0);
+    fputs(text ?: "", stdout);
+    putchar('\0');
 }
 
 static const CodeObject *read_object(void)
@@ -50,17 +51,16 @@ static const CodeObject *read_object(void)
         object_symbols_take(
             &(ProfileFile){.profile.objects = {known->object->id, known->object->id + 1}});
     }
+    /* To unpack the C library's DWARF takes longer than all the rest of a write. */
+    debug_places.leaves_out_dwarf =
+        frame_is_standard_library(&(SourceFrame){.object = known->object});
     return known->object;
 }
 
-static void answer_frames(void)
+static void answer_frames(const CodeObject *object)
 {
-    Addr offset = read_number();
-    const CodeObject *object = read_object();
+    g_autoptr(Array) frames = platform_frames_at(object, read_number());
 
-    /* To unpack the C library's DWARF takes longer than all the rest of a write. */
-    debug_places.leaves_out_dwarf = frame_is_standard_library(&(SourceFrame){.object = object});
-    g_autoptr(Array) frames = platform_frames_at(object, offset);
     write_field(text_brief("%zu", array_size(frames)));
     for (size_t i = 0; i < array_size(frames); i++) {
         const SourceFrame *frame = array_at(frames, i);
@@ -74,11 +74,17 @@ static void answer_frames(void)
 
 int name_server_run(void)
 {
-    for (const char *question; (question = read_field()); fflush(stdout)) {
-        if (g_str_equal(question, "frames"))
-            answer_frames();
-        else
+    const CodeObject *object = NULL;
+
+    for (const char *question; (question = read_field());) {
+        if (g_str_equal(question, "object"))
+            object = read_object();
+        else if (g_str_equal(question, "frames"))
+            answer_frames(object);
+        else if (g_str_equal(question, "demangle"))
             write_field(platform_demangle(read_field() ?: ""));
+        else
+            fflush(stdout);
     }
     return 0;
 }

@@ -1,8 +1,10 @@
 /* Gives names to the native recorder, which reads no debug info itself. It asks on standard input,
  * and is answered on standard output. Each field ends with a NUL, and numbers are decimal.
  *
- *   frames OFFSET PATH BUILD_ID DEBUG_LINK CRC CHECKSUM  ->  COUNT (FUNCTION FOLDER FILE LINE)...
- *   demangle NAME                                        ->  NAME */
+ *   object PATH BUILD_ID DEBUG_LINK CRC CHECKSUM      is what the next offsets are in
+ *   frames OFFSET                                 ->  COUNT (FUNCTION FOLDER FILE LINE)...
+ *   demangle NAME                                 ->  NAME
+ *   reply                                             sends the answers that still wait */
 #pragma once
 
 /* Until the input ends. Gives the exit status. */
