@@ -79,14 +79,12 @@ static bool is_relinking(const Block *block, Addr from, Addr to)
 {
     Block old;
     Block new;
-    bool was_in_block = pointee_of(from, &old);
 
     if (!pointee_of(to, &new))
         return false;
-    if (was_in_block && old.start == new.start)
-        return true;
     return new.size == block->size ||
-           (was_in_block && old.size == block->size && block_is_in_flight(&new));
+           (pointee_of(from, &old) &&
+            (old.start == new.start || (old.size == block->size && block_is_in_flight(&new))));
 }
 
 /* The new array is still in the hands of the call that made it. Two lists' nodes can have one maker
@@ -115,7 +113,9 @@ static TraceId trace_past(const Block *skipped, const Change *store)
     enum { LARGEST_NODE = 256 };
     Addr end = skipped->start + MIN(skipped->size, LARGEST_NODE);
 
-    if (skipped->size != store->block->size || skipped->start == store->block->start)
+    /* A pointer that goes further in is to one of an arena's many objects. */
+    if (skipped->size != store->block->size || skipped->start == store->block->start ||
+        store->value - store->block->start >= LARGEST_NODE)
         return 0;
     for (Addr word = skipped->start; (word = store_shadow_next(word, end)); word += sizeof(Addr)) {
         if (*(const Addr *)word == store->value)
@@ -134,6 +134,7 @@ TraceId moves_note_store(const Change *store, const Block *before, TraceId trace
     latest->stored_by = store->call;
     if (latest->removed_by != store->call)
         latest->removed_from = 0;
+#pragma GCC unroll 4
     for (unsigned i = 0; i < NEWEST_KEPT; i++)
         is_in_new_block |= store->word - newest[i].start < newest[i].size;
     if (is_in_new_block)
@@ -148,10 +149,16 @@ TraceId moves_note_store(const Change *store, const Block *before, TraceId trace
 /* A smart pointer can have two words that point into one block. */
 static Addr copy_of(const Change *removal)
 {
-    Addr word = (Addr)*column_cell(copy_column, removal->block) * sizeof(Addr);
+    uint32_t *noted = column_cell(copy_column, removal->block);
+    Addr word = (Addr)*noted * sizeof(Addr);
+    Block holder;
 
-    if (!word || word == removal->word || holds(word, removal->value))
-        return word == removal->word ? 0 : word;
+    if (!word || word == removal->word)
+        return 0;
+    if (!pointee_of(word, &holder) || !block_is_in_flight(&holder))
+        return *noted = 0; /* It has been filled, so later removals need not look there. */
+    if (holds(word, removal->value))
+        return word;
     if (holds(word - sizeof(Addr), removal->value))
         return word - sizeof(Addr);
     return holds(word + sizeof(Addr), removal->value) ? word + sizeof(Addr) : 0;

@@ -39,7 +39,8 @@ static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
 
 /* Takes a word's entry in the shadow, and its value. 0 unless it was stored as a pointer to the
  * block that it now points at. */
-static inline TraceId stored_trace(TraceId entry, Addr value, Block *block)
+static inline __attribute__((always_inline)) TraceId stored_trace(TraceId entry, Addr value,
+                                                                  Block *block)
 {
     return entry != ON_STACK && pointee_of(value, block) ? untagged_for(block, entry) : 0;
 }
