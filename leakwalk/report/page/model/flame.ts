@@ -1,6 +1,7 @@
 // The tree that the flame graph draws. It has only the frames that are wide enough to see, so the
 // page stays quick however many stacks there are.
 import type { Scope } from "./scope";
+import { scratch } from "./scratch";
 import { type Stacks, sumUp } from "./stacks";
 
 export interface Branch {
@@ -10,19 +11,32 @@ export interface Branch {
   children: Branch[];
 }
 
+const RECENT = 4096;
+const room = {
+  bytes: scratch(Float64Array),
+  widths: scratch(Float64Array),
+  nodes: scratch(Int32Array),
+  places: scratch(Int32Array),
+  amounts: scratch(Float64Array),
+};
+
 const widestFirst = (one: Branch, other: Branch) => other.width - one.width;
+
+/** By node, with all that are below it. */
+function sumByNode({ parents }: Stacks, scope: Scope, kind: "bytes" | "widths") {
+  const { stacks, ends } = scope;
+  const { bytes } = scope.amounts;
+  const sums = room[kind](parents.length);
+  const sign = kind === "widths" ? -1 : 1;
+  for (let stack = 0; stack < stacks.length; stack++)
+    sums[ends.nodes[stack]] += stacks[stack] * Math.max(bytes[stack], sign * bytes[stack]);
+  return sumUp(parents, sums);
+}
 
 /** From the outermost callers to the sites. `narrowest` is a part of the whole width. */
 export function fromCallers(stacks: Stacks, scope: Scope, narrowest: number): Branch {
-  const bytes = new Float64Array(stacks.parents.length);
-  const widths = scope.amounts.before ? new Float64Array(bytes.length) : bytes;
-  for (let stack = 0; stack < stacks.count; stack++) {
-    if (!scope.stacks[stack]) continue;
-    bytes[scope.ends.nodes[stack]] += scope.amounts.bytes[stack];
-    if (widths !== bytes) widths[scope.ends.nodes[stack]] += Math.abs(scope.amounts.bytes[stack]);
-  }
-  sumUp(stacks.parents, bytes);
-  if (widths !== bytes) sumUp(stacks.parents, widths);
+  const bytes = sumByNode(stacks, scope, "bytes");
+  const widths = scope.amounts.before ? sumByNode(stacks, scope, "widths") : bytes;
 
   const branch = (node: number): Branch => ({
     frame: stacks.frames[node],
@@ -51,13 +65,15 @@ function nextRow({ frames }: Stacks, { count, nodes, amounts, places }: Climb, a
   const row = { frames: [] as number[], parents: [] as number[] };
   const sums: number[] = []; // The bytes and the width of each.
   const known = Array.from({ length: above }, () => new Map<number, number>());
-  const latest = new Int32Array(above).fill(-1);
+  const latest = new Int32Array(RECENT); // By a hash, since a Map is slow to ask for each stack.
   for (let at = 0; at < count; at++) {
     const frame = frames[nodes[at]];
     const parent = places[at];
-    let place = latest[parent];
-    if (place < 0 || row.frames[place] !== frame) {
-      place = latest[parent] = known[parent].get(frame) ?? row.frames.length;
+    const hash = (31 * parent + frame) & (RECENT - 1);
+    let place = latest[hash] - 1;
+    if (place < 0 || row.frames[place] !== frame || row.parents[place] !== parent) {
+      place = known[parent].get(frame) ?? row.frames.length;
+      latest[hash] = place + 1;
       if (place === row.frames.length) {
         known[parent].set(frame, place);
         row.frames.push(frame);
@@ -85,18 +101,23 @@ function goOn({ parents }: Stacks, climb: Climb, kept: Int32Array) {
   climb.count = left;
 }
 
+function startClimb({ stacks, amounts: { bytes }, ends }: Scope): Climb {
+  const nodes = room.nodes(stacks.length);
+  const amounts = room.amounts(stacks.length);
+  let count = 0;
+  for (let stack = 0; stack < stacks.length; stack++) {
+    nodes[count] = ends.nodes[stack];
+    amounts[count] = bytes[stack];
+    if (stacks[stack] && bytes[stack] && ends.nodes[stack]) count++;
+  }
+  return { count, nodes, amounts, places: room.places(stacks.length) };
+}
+
 /** From the sites to their callers. */
 export function fromSites(stacks: Stacks, scope: Scope, narrowest: number): Branch {
-  const nodes = new Int32Array(stacks.count);
-  const climb = { count: 0, nodes, places: nodes.slice(), amounts: new Float64Array(nodes.length) };
-  const top: Branch = { frame: 0, bytes: 0, width: 0, children: [] };
-  for (let stack = 0; stack < stacks.count; stack++) {
-    const bytes = scope.stacks[stack] && scope.amounts.bytes[stack];
-    top.bytes += bytes;
-    top.width += Math.abs(bytes);
-    nodes[climb.count] = scope.ends.nodes[stack];
-    if (bytes && scope.ends.nodes[stack]) climb.amounts[climb.count++] = bytes;
-  }
+  const climb = startClimb(scope);
+  const { bytes, grown } = scope.totals;
+  const top: Branch = { frame: 0, bytes, width: 2 * grown - bytes, children: [] };
 
   for (let above = [top]; climb.count;) {
     const { frames, parents, sums } = nextRow(stacks, climb, above.length);

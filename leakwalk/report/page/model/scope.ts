@@ -53,20 +53,22 @@ function countedBy({ measure, time }: Selection, all: Amounts): (stack: number) 
   return (stack) => has(all.after, stack) || has(all.before, stack);
 }
 
-function totalsOf({ bytes, blocks }: Amounts, stacks: Mask) {
-  const totals = { bytes: 0, grown: 0, blocks: 0 };
-  for (let stack = 0; stack < stacks.length; stack++) {
-    if (!stacks[stack]) continue;
-    totals.bytes += bytes[stack];
-    totals.grown += Math.max(bytes[stack], 0);
-    totals.blocks += blocks ? blocks[stack] : 0;
-  }
-  return { ...totals, blocks: blocks && totals.blocks };
+function sumOver(amounts: Float64Array, stacks: Mask, least = -Infinity) {
+  let total = 0;
+  for (let stack = 0; stack < stacks.length; stack++)
+    total += stacks[stack] * Math.max(amounts[stack], least);
+  return total;
 }
+
+const totalsOf = ({ bytes, blocks }: Amounts, stacks: Mask) => ({
+  bytes: sumOver(bytes, stacks),
+  grown: sumOver(bytes, stacks, 0),
+  blocks: blocks && sumOver(blocks, stacks),
+});
 
 /** The earlier mask if it is the same, so that the parts which draw from it need not work again. */
 function kept(mask: Mask, earlier?: Mask): Mask {
-  if (!earlier) return mask;
+  if (!earlier || mask === earlier) return mask;
   for (let stack = 0; stack < mask.length; stack++) if (mask[stack] !== earlier[stack]) return mask;
   return earlier;
 }
@@ -87,10 +89,10 @@ export function scopeOf(profile: Profile, selection: Selection, last?: Scope): S
   const holders = holder ? profile.holdersUnder(holder) : null;
   const held = holders && amountsFrom(run.heldBy(holders), earlier?.heldBy(holders));
 
-  const isFound = both(found ?? stacks.all, onPath ?? stacks.all);
+  const isFound = both(found ?? stacks.all, onPath);
   const isHeld = held && stacks.mask((stack) => has(held.after, stack) || has(held.before, stack));
-  const isOfSite = site ? stacks.mask((stack) => ends.sites[stack] === site) : stacks.all;
-  const butForSite = kept(both(isFound, isHeld ?? stacks.all), last?.butForSite);
+  const isOfSite = site ? stacks.mask((stack) => ends.sites[stack] === site) : null;
+  const butForSite = kept(both(isFound, isHeld), last?.butForSite);
   const butForHolder = both(isFound, isOfSite);
   const chosen = kept(both(butForSite, isOfSite), last?.stacks);
   // Only at the walk is it known which of a stack's blocks a holder has.

@@ -1,6 +1,7 @@
 // The rows of the table of sites, and the stacks of one site.
 import type { Profile } from "./profile";
 import type { Scope } from "./scope";
+import { scratch } from "./scratch";
 
 /** The measures that have buttons and columns of their own. */
 export const USUAL_MEASURES = ["peak", "live", "total", "temporary", "leaked"];
@@ -39,22 +40,34 @@ export interface SiteStack {
   blocks: number;
 }
 
-/** The largest, and how many there are in all. Several stacks can end in one node. */
-export function stacksOfSite(profile: Profile, scope: Scope, site: number, most: number) {
-  const { amounts, butForSite, ends } = scope;
-  const rowOf = new Int32Array(profile.stacks.parents.length); // By node, from 1.
-  const nodes = new Int32Array(butForSite.length + 1);
-  const bytes = new Float64Array(nodes.length);
-  const blocks = new Float64Array(nodes.length);
+const room = {
+  rowOf: scratch(Int32Array),
+  nodes: scratch(Int32Array),
+  bytes: scratch(Float64Array),
+  blocks: scratch(Float64Array),
+};
+
+/** A row for each node that the site's stacks end in, from row 1 on. Several can end in one. */
+function rowsOfSite(profile: Profile, { amounts, butForSite, ends }: Scope, site: number) {
+  const rowOf = room.rowOf(profile.stacks.parents.length);
+  const nodes = room.nodes(butForSite.length + 1);
+  const bytes = room.bytes(nodes.length);
+  const blocks = room.blocks(nodes.length);
+  const counts = amounts.blocks ?? blocks; // Which then stays all zeros.
   let rows = 0;
   for (let stack = 0; stack < butForSite.length; stack++) {
     if (!butForSite[stack] || ends.sites[stack] !== site) continue;
     const row = (rowOf[ends.nodes[stack]] ||= ++rows);
     nodes[row] = ends.nodes[stack];
     bytes[row] += amounts.bytes[stack];
-    if (amounts.blocks) blocks[row] += amounts.blocks[stack];
+    blocks[row] += counts[stack];
   }
+  return { rows, nodes, bytes, blocks };
+}
 
+/** The largest, and how many there are in all. */
+export function stacksOfSite(profile: Profile, scope: Scope, site: number, most: number) {
+  const { rows, nodes, bytes, blocks } = rowsOfSite(profile, scope, site);
   const largest: SiteStack[] = [];
   let count = 0;
   let least = -1; // That a stack must pass to be among them.

@@ -12,9 +12,23 @@ export interface Ends {
   depth: number; // Of the deepest.
 }
 
-export function both(one: Mask, other: Mask): Mask {
+export function both(one: Mask, other: Mask | null): Mask {
+  if (!other) return one;
   const mask = new Uint8Array(one.length);
   for (let i = 0; i < mask.length; i++) mask[i] = one[i] & other[i];
+  return mask;
+}
+
+function either(one: Mask, other: Mask): Mask {
+  const mask = new Uint8Array(one.length);
+  for (let i = 0; i < mask.length; i++) mask[i] = one[i] | other[i];
+  return mask;
+}
+
+/** For each index, whether it is in the set. It is far quicker than a callback for each. */
+function lookUp(indexes: Int32Array, set: Mask): Mask {
+  const mask = new Uint8Array(indexes.length);
+  for (let i = 0; i < mask.length; i++) mask[i] = set[indexes[i]];
   return mask;
 }
 
@@ -89,10 +103,8 @@ export class Stacks extends Tree {
 
   /** The stacks that have one of some frames anywhere, in a wrapper too. */
   through(frames: Mask): Mask {
-    const marked = new Uint8Array(this.frames.length);
-    for (let node = 1; node < marked.length; node++) marked[node] = frames[this.frames[node]];
-    spreadDown(this.parents, marked);
-    return this.mask((stack) => marked[this.whole.nodes[stack]] | marked[this.blamed.nodes[stack]]);
+    const marked = spreadDown(this.parents, lookUp(this.frames, frames).fill(0, 0, 1));
+    return either(lookUp(this.whole.nodes, marked), lookUp(this.blamed.nodes, marked));
   }
 
   /** The stacks whose outermost frames are these. */
@@ -104,8 +116,7 @@ export class Stacks extends Tree {
       if (node === undefined) return new Uint8Array(this.count);
     }
     marked[node] = 1;
-    spreadDown(this.parents, marked);
-    return this.mask((stack) => marked[ends.nodes[stack]]);
+    return lookUp(ends.nodes, spreadDown(this.parents, marked));
   }
 
   /** The stacks whose innermost frames are these. */
