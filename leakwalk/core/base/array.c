@@ -71,6 +71,19 @@ void array_reverse(Array *array)
     }
 }
 
+/* Most elements are a few words, which a call of memcpy takes longer to reach than to copy. */
+static inline void copy_element(char *to, const char *from, size_t size)
+{
+    typedef uintptr_t Piece __attribute__((may_alias));
+
+    if (size % sizeof(Piece)) {
+        memcpy(to, from, size);
+        return;
+    }
+    for (size_t at = 0; at < size; at += sizeof(Piece))
+        *(volatile Piece *)(to + at) = *(const Piece *)(from + at);
+}
+
 /* Merges the sorted runs [left, middle) and [middle, end) into `to`. */
 static void merge(char *to, const char *left, const char *middle, const char *end, size_t size,
                   Comparison compare)
@@ -78,10 +91,11 @@ static void merge(char *to, const char *left, const char *middle, const char *en
     const char *right = middle;
 
     for (; left < middle && right < end; to += size) {
-        const char **least = compare(left, right) <= 0 ? &left : &right;
+        size_t step = size * (compare(left, right) <= 0);
 
-        memcpy(to, *least, size);
-        *least += size;
+        copy_element(to, step ? left : right, size);
+        left += step;
+        right += size - step;
     }
     memcpy(to, left, middle - left);
     memcpy(to + (middle - left), right, end - right);

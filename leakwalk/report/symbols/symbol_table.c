@@ -15,6 +15,12 @@ static int best_alias_last(const void *first, const void *second)
                ?: THREE_WAY(one[length], other[length]) ?: strcmp(other, one);
 }
 
+static int in_order(const void *first, const void *second)
+{
+    return THREE_WAY(((const Range *)first)->start, ((const Range *)second)->start)
+               ?: best_alias_last(first, second);
+}
+
 static void add_section(SymbolTable *table, Elf *file, Elf_Scn *section, size_t names)
 {
     Elf_Data *data = elf_getdata(section, NULL);
@@ -52,9 +58,7 @@ SymbolTable symbol_table_read(Elf *file, Elf *more)
 
     add_file(&table, file);
     add_file(&table, more);
-    array_sort(table.functions, best_alias_last);
-    array_sort(table.variables, best_alias_last);
-    ranges_sort(table.functions);
-    ranges_sort(table.variables);
+    array_sort(table.functions, in_order);
+    array_sort(table.variables, in_order);
     return table;
 }
