@@ -177,6 +177,16 @@ def test_random_programs():
     expect_right_answers([*judge(1, 30, "gcc", "-O2"), *judge(2, 30, "clang", "-O0")])
 
 
+@pytest.mark.targets("arm")
+def test_a_release_that_is_a_conditional_store_is_a_step():
+    verdicts = judge(103, 30, "clang", "-O2", "-marm")
+
+    conditional = [
+        v for scene, v in verdicts if scene.summary.startswith("APART static, o->count >")
+    ]
+    assert "right" in conditional and set(conditional) <= {"right", "quiet"}
+
+
 @pytest.mark.long
 def test_many_random_programs(isa, record_property):
     verdicts = []

@@ -176,10 +176,20 @@ static Bool follows_a_test(const Access *store)
     return test && test->offset == offset_of(store->address);
 }
 
+/* ARM makes a sum and its store conditional alike, as in "subge r1, #1; strge r1, [r0]". */
+static const IRExpr *value_if_stored(const Access *store)
+{
+    const IRExpr *value = meaning(store->value);
+
+    if (store->guard && value->tag == Iex_ITE && adds_a_constant(meaning(value->Iex.ITE.iftrue)))
+        return meaning(value->Iex.ITE.iftrue);
+    return value;
+}
+
 StoreKind refs_kind_of_store(const Access *store)
 {
     read_superblock(store->original);
-    const IRExpr *value = meaning(store->value);
+    const IRExpr *value = value_if_stored(store);
 
     if (base_of(store->address)->tag == Iex_Const)
         return STORE_IS_NO_STEP;
