@@ -1,5 +1,6 @@
 """A bare ARM machine with Debian's kernel, under qemu-system."""
 
+import fcntl
 import re
 import shutil
 from pathlib import Path
@@ -10,14 +11,22 @@ SYSTEM = target.SOURCE / "build" / target.NAME.replace("arm", "board")
 MACHINES = {"arm": "qemu-system-arm", "arm64": "qemu-system-aarch64 -cpu max,pauth-impdef=on"}
 
 
+def make_archive(copy: Path) -> Path:
+    """Tests take turns, since each makes it anew in the build's folder."""
+    with open(target.BUILD / "Makefile") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        made = target.run("make", "-s", "-C", target.BUILD, "board-archive").stdout.split()[-1]
+        shutil.copy(target.BUILD / made, copy)
+    return copy
+
+
 def make_root(init: str) -> Path:
     """In ./root. Gives its folder /work, which holds the board's archive."""
     setup = f"source {target.SOURCE}/tests/setup.sh; lock_build; prepare_board {target.NAME}"
     target.run("bash", "-ec", setup, timeout=900)
     work = Path(shutil.copytree(SYSTEM, "root", symlinks=True), "work")
     work.mkdir()
-    archive = target.run("make", "-s", "-C", target.BUILD, "board-archive").stdout.split()[-1]
-    shutil.copy(target.BUILD / archive, work / "leakwalk.tar.gz")
+    make_archive(work / "leakwalk.tar.gz")
     shutil.copy(target.PROGRAMS / init, "root/init")
     return work
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import massif, target
+from harness.board import make_archive
 from harness.target import build
 
 PREFIX = target.VALGRIND_BIN.parent
@@ -167,11 +168,11 @@ def test_a_cross_build_takes_its_sysroot_as_yocto_and_buildroot_give_it(setting)
 
 
 def test_the_board_archive_runs_wherever_it_is_unpacked():
-    made = target.run("make", "-s", "-C", target.BUILD, "board-archive").stdout.split()[-1]
+    made = make_archive(Path("board.tar.gz"))
     board = Path("some where: else" if not target.EMULATOR else "somewhere").absolute()
     board.mkdir()
 
-    target.run("tar", "xf", target.BUILD / made, "-C", board, "--strip-components=1")
+    target.run("tar", "xf", made, "-C", board, "--strip-components=1")
 
     assert not any(path.is_symlink() for path in board.rglob("*"))
     gpl = 3 if target.VERSION >= (3, 26) else 2
