@@ -32,6 +32,25 @@ static inline void *hash_find(const HashTable *table, uintptr_t key)
 #define HASH_NODE(type, table, key) ((type *)hash_node(&(table), key, sizeof(type)))
 void *hash_node(HashTable *table, uintptr_t key, size_t size);
 
+enum { CACHED_NODES = 256 };
+
+/* A table that is asked about a few keys very often, and that never loses a node. */
+typedef struct {
+    HashTable all;
+    HashNode *recent[CACHED_NODES];
+} CachedTable;
+
+/* As HASH_NODE. */
+#define CACHED_NODE(type, table, key) ((type *)cached_node(&(table), key, sizeof(type)))
+static inline void *cached_node(CachedTable *table, uintptr_t key, size_t size)
+{
+    HashNode **cached = &table->recent[(key ^ key >> 8) % CACHED_NODES];
+
+    if (UNLIKELY(!*cached || (*cached)->key != key))
+        *cached = hash_node(&table->all, key, size);
+    return *cached;
+}
+
 /* The node that `differ` cannot tell from `wanted`, or else a new copy of that. */
 #define HASH_NODE_LIKE(type, table, wanted, differ)                                                \
     ((type *)hash_node_like(&(table), &(wanted), differ, sizeof(type)))

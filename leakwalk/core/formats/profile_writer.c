@@ -215,9 +215,8 @@ static void write_changes(const Writer *writer, const Changes *changes, const Pa
             write_number(writer->out, before[context] = now[context]);
             write_word(writer->out, "\n");
         }
+        now[context] = 0;
     }
-    for (size_t i = 0; i < array_size(usage); i++)
-        now[ARRAY_AT(Share, usage, i)->context] = 0;
     array_delete(usage);
 }
 

@@ -2,6 +2,11 @@
 
 #include "core/base/text.h"
 
+bool is_mangled_name(const char *name)
+{
+    return text_starts_with(name, "_Z") || text_starts_with(name, "_R");
+}
+
 bool is_stub_name(const char *name)
 {
     static const char *const names[] = {"_dl_runtime_*",  "__*_veneer", "__*_from_arm",

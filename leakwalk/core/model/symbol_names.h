@@ -3,6 +3,9 @@
 
 #include "core/base/types.h"
 
+/* By the rules of C++ or of Rust. */
+bool is_mangled_name(const char *name);
+
 /* A veneer, a thunk or the lazy binder, which only passes a call on. */
 bool is_stub_name(const char *name);
 

@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/blame/source_frame.h"
+#include "core/model/symbol_names.h"
 #include "native/code/loaded.h"
 #include "native/host/helper.h"
 #include "native/host/host.h"
@@ -156,14 +157,9 @@ static const char *symbol_at(const CodeObject *object, Addr address)
     return symbol ? text_intern(symbol->name) : NULL;
 }
 
-static bool is_mangled(const char *name)
-{
-    return text_starts_with(name, "_Z") || text_starts_with(name, "_R");
-}
-
 static void ask_to_demangle(const char *symbol)
 {
-    if (symbol && is_mangled(symbol) && !hash_find(&all_demangled, (uintptr_t)symbol)) {
+    if (symbol && is_mangled_name(symbol) && !hash_find(&all_demangled, (uintptr_t)symbol)) {
         HASH_NODE(Demangled, all_demangled, (uintptr_t)symbol);
         ask("demangle%c%s%c", 0, symbol, 0);
     }
@@ -257,7 +253,7 @@ const char *platform_demangle(const char *name)
 {
     unsigned first = all_demangled.count;
 
-    if (!is_mangled(name = text_intern(name)))
+    if (!is_mangled_name(name = text_intern(name)))
         return name;
     ask_to_demangle(name);
     read_demangled(first);

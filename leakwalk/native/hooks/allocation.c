@@ -137,8 +137,8 @@ static void free_recorded(void *memory)
 
     Thread *thread = thread_self();
     Block dead;
-    __builtin_prefetch((size_t *)memory -
-                       1); /* The allocator's header comes while the cell does. */
+    /* The allocator's header comes while the cell does. */
+    __builtin_prefetch((size_t *)memory - 1);
     if (LIKELY(thread)) {
         thread_lock(thread);
         if (LIKELY(is_recording() && cells_take((Addr)memory, &dead)))

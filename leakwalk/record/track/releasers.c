@@ -18,18 +18,13 @@ typedef struct {
     unsigned judged; /* With so many samples. */
 } Place;
 
-static HashTable places;
+static CachedTable places;
 
 bool releasers_note(Addr address, const Block *freed)
 {
-    enum { RECENT = 256 };
-    static Place *recent[RECENT];
-    Place **cached = &recent[(address ^ address >> 8) % RECENT];
-
-    if (UNLIKELY(!*cached || (*cached)->node.key != address))
-        *cached = HASH_NODE(Place, places, address);
-    Place *place = *cached;
+    Place *place = CACHED_NODE(Place, places, address);
     unsigned at = 0;
+
     if (place->count == MOST_SAMPLES)
         return true;
     while (at < place->count && place->sizes[at] != (unsigned)freed->size &&
@@ -44,7 +39,7 @@ bool releasers_note(Addr address, const Block *freed)
 
 static bool is_releaser(Addr address)
 {
-    Place *place = hash_find(&places, address);
+    Place *place = hash_find(&places.all, address);
     HashTable lines = {0};
 
     if (!place || place->judged == place->count)

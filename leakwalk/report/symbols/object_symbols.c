@@ -81,9 +81,8 @@ static DebugInfo *with_debug_file(const CodeObject *object)
 
 const char *platform_demangle(const char *name)
 {
-    char *demangled = text_starts_with(name, "_Z") || text_starts_with(name, "_R")
-                          ? cplus_demangle(name, DMGL_ANSI | DMGL_PARAMS | DMGL_AUTO)
-                          : NULL;
+    char *demangled =
+        is_mangled_name(name) ? cplus_demangle(name, DMGL_ANSI | DMGL_PARAMS | DMGL_AUTO) : NULL;
 
     name = text_intern(demangled ?: name);
     free(demangled);

@@ -227,14 +227,10 @@ typedef struct {
 /* More code can only add paths, and it is ever less likely to. */
 Homes liveness_at(Addr address)
 {
-    enum { ALWAYS_SEARCHED = 4, RECENT = 256 };
-    static HashTable all;
-    static Known *recent[RECENT];
-    Known **cached = &recent[(address ^ address >> 8) % RECENT];
+    enum { ALWAYS_SEARCHED = 4 };
+    static CachedTable all;
+    Known *known = CACHED_NODE(Known, all, address);
 
-    if (UNLIKELY(!*cached || (*cached)->node.key != address))
-        *cached = HASH_NODE(Known, all, address);
-    Known *known = *cached;
     known->asked++;
     if (known->summaries_then != summaries.count &&
         (known->asked <= ALWAYS_SEARCHED || !(known->asked & (known->asked - 1)))) {

@@ -53,14 +53,13 @@ function rowsOfSite(profile: Profile, { amounts, butForSite, ends }: Scope, site
   const nodes = room.nodes(butForSite.length + 1);
   const bytes = room.bytes(nodes.length);
   const blocks = room.blocks(nodes.length);
-  const counts = amounts.blocks ?? blocks; // Which then stays all zeros.
   let rows = 0;
   for (let stack = 0; stack < butForSite.length; stack++) {
     if (!butForSite[stack] || ends.sites[stack] !== site) continue;
     const row = (rowOf[ends.nodes[stack]] ||= ++rows);
     nodes[row] = ends.nodes[stack];
     bytes[row] += amounts.bytes[stack];
-    blocks[row] += counts[stack];
+    if (amounts.blocks) blocks[row] += amounts.blocks[stack];
   }
   return { rows, nodes, bytes, blocks };
 }
