@@ -17,13 +17,26 @@ static __thread unsigned seed;
 static ULong born_bytes;
 static unsigned working;
 
+/* The pc stands for the whole stack, so the memo needs no word to tell them apart. */
+void unwind_mark(StackTop *top)
+{
+    *top = (StackTop){.pc = rand_r(&seed) % 512, .sp = 1};
+}
+
+unsigned unwind_words(const Unwinder *unwinder, const Addr *after,
+                      StackWord words[UNWIND_MOST_WORDS])
+{
+    (void)unwinder, (void)after, (void)words;
+    return 0;
+}
+
 void unwind_callers(Unwinder *unwinder)
 {
     unwinder->count = 4;
     unwinder->is_whole = true;
     unwinder->unchanged = 0;
     for (unsigned i = 0; i < unwinder->count; i++)
-        unwinder->returns[i] = 0x1000 + rand_r(&seed) % 8;
+        unwinder->returns[i] = 0x1000 + (unwinder->top.pc >> 3 * i) % 8;
 }
 
 void process_describe_call(Call *call)
@@ -38,9 +51,8 @@ static void replace_one(void)
     Block block = {(Addr)memory, *memory = size, .padding = 0};
     Thread *thread = thread_self();
 
-    stack_take(&thread->stack);
-    thread_lock(thread);
-    counts_note_birth(thread, &block, "malloc", NULL);
+    block.owner.site = counts_lock_at_site(thread, "malloc");
+    counts_note_birth(thread, &block, NULL);
     thread_unlock(thread);
     __atomic_fetch_add(&born_bytes, size, __ATOMIC_RELAXED);
     if (!(memory = __atomic_exchange_n(&slots[rand_r(&seed) % SLOTS], memory, __ATOMIC_ACQ_REL)))

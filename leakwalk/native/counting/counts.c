@@ -26,7 +26,7 @@ static SiteVerdict judge_site(ContextId context, Addr *allocator)
 void counts_start(size_t header_bytes)
 {
     cells_clear();
-    cells_init(header_bytes);
+    cells_init(header_bytes, options.sample_bytes);
     threads_forget_stacks();
     if ((sampling_bytes = options.sample_bytes))
         memset(sampling_filter, 0, sizeof sampling_filter);
@@ -111,7 +111,7 @@ static void tally(Thread *thread, const Block *block, int sign, bool was_tempora
 
     if (sampling_bytes) {
         weight = sampling_weight(block);
-        __atomic_fetch_add(sampling_counter(block->start), sign, __ATOMIC_RELAXED);
+        sampling_count(block->start, sign);
     }
     tallies_add(&thread->tallies, block->owner.site, sign * weight.bytes, sign * weight.blocks,
                 sign * weight.blocks * (Long)extra_of(block), was_temporary && !sampling_bytes);
@@ -156,20 +156,43 @@ void counts_note_death(Thread *thread, const Block *dead)
     count(thread, dead, NULL);
 }
 
-void counts_note_birth(Thread *thread, Block *born, const char *allocator, const Block *replaced)
+void counts_note_free(Thread *thread, Addr start)
 {
-    Block unseen;
+    Block dead;
 
-    /* It was freed in a signal handler, or by a function of the allocator's own. */
-    if (UNLIKELY(cells_take(born->start, &unseen)))
-        counts_note_death(thread, &unseen);
-    born->owner.site = stack_site(&thread->stack, allocator);
-    born->foreign_number = sampling_bytes ? sampling_draw_stamp() : epoch;
-    if (LIKELY(born->start % sizeof(ULong) == 0 && cells_add(born))) {
-        count(thread, replaced, born);
+    if (LIKELY(cells_take(start, &dead)))
+        count(thread, &dead, NULL);
+}
+
+SiteId counts_find_new_site(Thread *thread, const char *allocator, Addr caller)
+{
+    thread_unlock(thread); /* The unwinder may have to ask the loader. */
+    unwind_callers(&thread->stack.unwinder);
+    thread_lock(thread);
+    return stack_site(&thread->stack, allocator, caller);
+}
+
+static __attribute__((noinline)) void note_rare_birth(Thread *thread, const Block *given,
+                                                      const Block *replaced)
+{
+    Block born = *given;
+
+    /* The block before was freed in a signal handler, or by a function of the allocator's own. */
+    counts_note_free(thread, born.start);
+    born.foreign_number = sampling_bytes ? sampling_draw_stamp() : epoch;
+    if (LIKELY(born.start % sizeof(ULong) == 0 && cells_add(&born))) {
+        count(thread, replaced, &born);
         return;
     }
     host_note_shortage();
     if (replaced)
         counts_note_death(thread, replaced);
+}
+
+void counts_note_birth(Thread *thread, const Block *born, const Block *replaced)
+{
+    if (UNLIKELY(replaced || sampling_bytes || !cells_add_if_ready(born, epoch)))
+        note_rare_birth(thread, born, replaced);
+    else
+        count(thread, NULL, born);
 }

@@ -9,13 +9,25 @@
 /* The mean distance between points, or 0 to record every block. */
 extern ULong sampling_bytes;
 
-/* A count of the recorded blocks by their address, so that most frees look no further. Blocks that
- * are near share a line of the cache. */
+/* Counts of the recorded blocks by their address, so that most frees look no further. Each is
+ * counted in two places. Blocks that are near have their first in one line of the cache. */
 extern uint16_t sampling_filter[1 << 16];
 
-static inline uint16_t *sampling_counter(Addr start)
+static inline uint16_t *sampling_first_counter(Addr start)
 {
     return &sampling_filter[(uint16_t)((start >> 4) + (start >> 20))];
+}
+
+static inline uint16_t *sampling_second_counter(Addr start)
+{
+    return &sampling_filter[(uint32_t)(start >> 3) * 0x9e3779b1U >> 16];
+}
+
+/* `change` is 1 for a birth, and -1 for a death. */
+static inline void sampling_count(Addr start, int change)
+{
+    __atomic_fetch_add(sampling_first_counter(start), change, __ATOMIC_RELAXED);
+    __atomic_fetch_add(sampling_second_counter(start), change, __ATOMIC_RELAXED);
 }
 
 bool sampling_reach_point(void);
@@ -37,7 +49,9 @@ static inline bool sampling_surely_passes_over(size_t size)
 
 static inline bool sampling_rules_out(Addr start)
 {
-    return sampling_bytes && LIKELY(!__atomic_load_n(sampling_counter(start), __ATOMIC_RELAXED));
+    return sampling_bytes &&
+           (LIKELY(!__atomic_load_n(sampling_first_counter(start), __ATOMIC_RELAXED)) ||
+            !__atomic_load_n(sampling_second_counter(start), __ATOMIC_RELAXED));
 }
 
 /* A block's stamp, which decides how its weight is rounded. */

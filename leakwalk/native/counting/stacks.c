@@ -61,7 +61,7 @@ static inline ULong hash_of_stack(StackMemory *memory)
     return hash;
 }
 
-SiteId stack_site(StackMemory *memory, const char *allocator)
+SiteId stack_site(StackMemory *memory, const char *allocator, Addr caller)
 {
     ULong hash = hash_of_stack(memory);
     MetStack *met = &memory->met[hash * 0x9e3779b97f4a7c15ULL >> (64 - STACK_MET_BITS)];
@@ -71,6 +71,7 @@ SiteId stack_site(StackMemory *memory, const char *allocator)
         *met = (MetStack){hash, site_for(stack_context(memory), (Addr)allocator)};
         pthread_mutex_unlock(&recorder_lock);
     }
+    memo_add(&memory->memo, &memory->unwinder, caller, met->site);
     return met->site;
 }
 
@@ -78,4 +79,5 @@ void stack_forget(StackMemory *memory)
 {
     memory->last_context = 0;
     memset(memory->met, 0, sizeof memory->met);
+    memo_clear(&memory->memo);
 }

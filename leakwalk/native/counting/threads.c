@@ -6,11 +6,10 @@
 #include "native/host/own_memory.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-enum { PATIENCE_SECONDS = 10 };
 
 __thread ThreadState this_thread;
 bool threads_are_halting;
@@ -18,10 +17,34 @@ bool threads_are_halting;
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static Thread *all_threads;
 
-void thread_wait_for_halt(void)
+void thread_wait_for_halt(Thread *thread)
 {
+    __atomic_store_n(&thread->is_locked, false, __ATOMIC_RELEASE);
     pthread_mutex_lock(&list_lock);
+    __atomic_store_n(&thread->is_locked, true, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&list_lock);
+}
+
+/* Nobody wakes it, so that to unlock is one store. Unlike nanosleep, a futex cannot cancel it. */
+static bool wait_until_unlocked(Thread *thread)
+{
+    enum { PATIENCE_MS = 10000, NAP_NS = 20000 };
+    int error = errno;
+    unsigned start = platform_milliseconds();
+    bool is_locked;
+
+    while ((is_locked = __atomic_load_n(&thread->is_locked, __ATOMIC_SEQ_CST)) &&
+           platform_milliseconds() - start < PATIENCE_MS)
+        syscall(SYS_futex, &thread->is_locked, FUTEX_WAIT_PRIVATE, true,
+                &(struct timespec){0, NAP_NS});
+    errno = error;
+    return !is_locked;
+}
+
+/* The caller holds the list's lock. */
+static void set_halting(bool is_halting)
+{
+    __atomic_store_n(&threads_are_halting, is_halting, __ATOMIC_SEQ_CST);
 }
 
 /* A few are tried each time, in turn, so that starting a thread stays O(1). */
@@ -44,13 +67,13 @@ static Thread *new_thread(void)
 
     if (!thread)
         return NULL;
-    pthread_mutex_init(&thread->lock, NULL);
     thread->is_alone = !all_threads;
     thread->next = all_threads;
     if (all_threads && !all_threads->next) {
-        pthread_mutex_lock(&all_threads->lock);
+        set_halting(true);
+        wait_until_unlocked(all_threads);
         all_threads->is_alone = false;
-        pthread_mutex_unlock(&all_threads->lock);
+        set_halting(false);
     }
     return all_threads = thread;
 }
@@ -72,27 +95,21 @@ Thread *thread_add(void)
     return thread;
 }
 
-static void release_up_to(const Thread *end)
+static void end_halt(void)
 {
-    for (Thread *thread = all_threads; thread != end; thread = thread->next)
-        pthread_mutex_unlock(&thread->lock);
-    __atomic_store_n(&threads_are_halting, false, __ATOMIC_RELAXED);
+    set_halting(false);
     pthread_mutex_unlock(&list_lock);
     this_thread.has_lock = false;
 }
 
 bool threads_halt(void)
 {
-    struct timespec limit;
-
     this_thread.has_lock = true;
     pthread_mutex_lock(&list_lock);
-    __atomic_store_n(&threads_are_halting, true, __ATOMIC_RELAXED);
-    clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec += PATIENCE_SECONDS;
+    set_halting(true);
     for (Thread *thread = all_threads; thread; thread = thread->next) {
-        if (pthread_mutex_timedlock(&thread->lock, &limit) != 0) {
-            release_up_to(thread);
+        if (!wait_until_unlocked(thread)) {
+            end_halt();
             return false;
         }
     }
@@ -105,7 +122,7 @@ bool threads_halt(void)
 void threads_resume(void)
 {
     pthread_mutex_unlock(&recorder_lock);
-    release_up_to(NULL);
+    end_halt();
 }
 
 void threads_forget_stacks(void)
@@ -116,6 +133,8 @@ void threads_forget_stacks(void)
 
 void threads_keep_only_self(void)
 {
-    for (Thread *thread = all_threads; thread; thread = thread->next)
+    for (Thread *thread = all_threads; thread; thread = thread->next) {
         thread->kernel_id = thread == this_thread.thread ? (int)syscall(SYS_gettid) : 0;
+        thread->is_locked = false; /* It may have been about to see the halt. */
+    }
 }

@@ -1,17 +1,20 @@
 /* The threads that have allocated, and the locks among them.
  *
  * Each has a lock of its own, which it holds while it changes any record, and which no other thread
- * wants but to halt them all. The order is: the list of threads, then threads' locks, then the
- * recorder's. While only one thread has ever allocated, its own lock stands for the recorder's. */
+ * wants but to halt them all. So it is only a flag: a thread raises its own and then looks for a
+ * halt, and a halt is announced before it looks at the flags. The order is: the list of threads,
+ * then threads' locks, then the recorder's. While only one thread has ever allocated, its own lock
+ * stands for the recorder's. */
 #pragma once
 
 #include "native/counting/stacks.h"
 #include "native/counting/tallies.h"
 
 #include <pthread.h>
+#include <sys/single_threaded.h>
 
 typedef struct Thread {
-    pthread_mutex_t lock;
+    int is_locked;
     int kernel_id;
     bool is_alone;
     struct Thread *next;
@@ -39,7 +42,7 @@ extern __thread ThreadState this_thread __attribute__((tls_model("initial-exec")
 extern bool threads_are_halting;
 
 Thread *thread_add(void);
-void thread_wait_for_halt(void);
+void thread_wait_for_halt(Thread *thread);
 
 /* NULL if there is no memory for it. */
 static inline Thread *thread_self(void)
@@ -50,14 +53,19 @@ static inline Thread *thread_self(void)
 static inline void thread_lock(Thread *thread)
 {
     this_thread.has_lock = true;
-    if (UNLIKELY(__atomic_load_n(&threads_are_halting, __ATOMIC_RELAXED)))
-        thread_wait_for_halt();
-    pthread_mutex_lock(&thread->lock);
+    if (__libc_single_threaded)
+        __atomic_store_n(&thread->is_locked, true, __ATOMIC_RELAXED);
+    else
+        __atomic_exchange_n(&thread->is_locked, true, __ATOMIC_SEQ_CST);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (UNLIKELY(__atomic_load_n(&threads_are_halting, __ATOMIC_SEQ_CST)))
+        thread_wait_for_halt(thread);
 }
 
 static inline void thread_unlock(Thread *thread)
 {
-    pthread_mutex_unlock(&thread->lock);
+    __atomic_store_n(&thread->is_locked, false, __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     this_thread.has_lock = false;
 }
 

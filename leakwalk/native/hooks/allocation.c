@@ -61,10 +61,9 @@ static inline __attribute__((always_inline)) void *leave_with(void *memory, size
         Block born = prepare(memory, size, kept);
 
         cells_expect(born.start);
-        stack_take(&thread->stack);
-        thread_lock(thread);
+        born.owner.site = counts_lock_at_site(thread, allocator);
         if (LIKELY(is_recording()))
-            counts_note_birth(thread, &born, allocator, NULL);
+            counts_note_birth(thread, &born, NULL);
         thread_unlock(thread);
     }
     leave();
@@ -136,13 +135,12 @@ static void free_recorded(void *memory)
     enter();
 
     Thread *thread = thread_self();
-    Block dead;
     /* The allocator's header comes while the cell does. */
     __builtin_prefetch((size_t *)memory - 1);
     if (LIKELY(thread)) {
         thread_lock(thread);
-        if (LIKELY(is_recording() && cells_take((Addr)memory, &dead)))
-            counts_note_death(thread, &dead);
+        if (LIKELY(is_recording()))
+            counts_note_free(thread, (Addr)memory);
         thread_unlock(thread);
     }
     next.free(memory);
@@ -169,8 +167,9 @@ EXPORTED void free(void *memory)
         release(memory);
 }
 
-/* The lock is held throughout, so that no walk meets the pointers of a block that has no cell. */
-static void *resize(Thread *thread, void *old, size_t size, bool records_new)
+/* The lock is held throughout, so that no walk meets the pointers of a block that has no cell.
+ * `site` is 0 if the new block is not to be recorded. */
+static void *resize(Thread *thread, void *old, size_t size, SiteId site)
 {
     Block dead;
     size_t kept = next.malloc_usable_size ? next.malloc_usable_size(old) : 0;
@@ -183,10 +182,11 @@ static void *resize(Thread *thread, void *old, size_t size, bool records_new)
             cells_add(&dead);
         return NULL;
     }
-    if (records_new && memory && is_recording()) {
+    if (site && memory && is_recording()) {
         Block born = prepare(memory, size, kept ?: size);
 
-        counts_note_birth(thread, &born, "realloc", was_known ? &dead : NULL);
+        born.owner.site = site;
+        counts_note_birth(thread, &born, was_known ? &dead : NULL);
     } else if (was_known) {
         counts_note_death(thread, &dead);
     }
@@ -217,10 +217,13 @@ EXPORTED void *realloc(void *old, size_t size)
     Thread *thread = thread_self();
     void *memory;
     if (LIKELY(thread)) {
+        SiteId site = 0;
+
         if (records_new)
-            stack_take(&thread->stack);
-        thread_lock(thread);
-        memory = resize(thread, old, size, records_new);
+            site = counts_lock_at_site(thread, "realloc");
+        else
+            thread_lock(thread);
+        memory = resize(thread, old, size, site);
         thread_unlock(thread);
     } else {
         memory = next.realloc(old, size);

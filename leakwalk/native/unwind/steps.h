@@ -29,16 +29,18 @@ static inline Step *steps_place(Steps *steps, const Frame *frame)
     return &steps->all[(uint32_t)(frame->pc + (frame->sp << 9)) * 0x9e3779b1U >> (32 - STEP_BITS)];
 }
 
+static inline Addr step_fp_at(const Step *step, const Frame *frame)
+{
+    return step->which_fp ? frame->fps_at[FRAME_POINTERS - 1] : frame->fps_at[0];
+}
+
 static inline bool step_fits(const Step *step, const Frame *frame)
 {
     if (step->pc != frame->pc || step->sp != frame->sp)
         return false;
     if (LIKELY(!step->fp))
         return true;
-
-    Addr fp_at = step->which_fp ? frame->fps_at[FRAME_POINTERS - 1] : frame->fps_at[0];
-
-    return *(const Addr *)fp_at == step->fp &&
+    return *(const Addr *)step_fp_at(step, frame) == step->fp &&
            (!step->top_below_fp || *(const Addr *)(step->fp - step->top_below_fp) == step->top);
 }
 

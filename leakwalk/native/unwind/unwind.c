@@ -40,7 +40,7 @@ static inline void store(Unwinder *unwinder, unsigned kept, unsigned found, bool
         const FoundFrame *frame = &unwinder->found[found];
 
         same += (same == at) & (unwinder->returns[at] == frame->pc);
-        plain += (plain == at) & frame->is_plain;
+        plain += (plain == at) & !frame->fp_at;
         unwinder->returns[at] = frame->pc;
         unwinder->sps[at] = frame->sp;
         unwinder->return_places[at] = frame->return_at;
@@ -123,7 +123,7 @@ static inline void follow_steps(Unwinder *unwinder, Frame frame)
             Frame copy = frame; /* Lets `frame` stay in registers. */
 
             if (rule.kind == RULE_FIRST) {
-                unwinder->found[count] = (FoundFrame){frame.pc, frame.sp, .is_plain = true};
+                unwinder->found[count] = (FoundFrame){frame.pc, .sp = frame.sp};
                 store(unwinder, 0, count + 1, true);
                 return;
             }
@@ -132,53 +132,86 @@ static inline void follow_steps(Unwinder *unwinder, Frame frame)
                 return;
             }
         }
-        unwinder->found[count] = (FoundFrame){frame.pc, frame.sp, step->return_at, !step->fp};
+        unwinder->found[count] = (FoundFrame){frame.pc, frame.sp, step->return_at, 0, 0};
+        if (UNLIKELY(step->fp)) {
+            unwinder->found[count].fp_at = step_fp_at(step, &frame);
+            unwinder->found[count].top_at = step->top_below_fp ? step->fp - step->top_below_fp : 0;
+        }
         step_take(step, &frame);
         next = &step->next;
     }
     finish(unwinder, frame, UNWIND_MOST_CALLS);
 }
 
-static inline void unwind_from(Unwinder *unwinder, Frame frame)
+void unwind_callers(Unwinder *unwinder)
 {
     unsigned now = __atomic_load_n(&generation, __ATOMIC_RELAXED);
+    const StackTop *top = &unwinder->top;
+    Frame frame = {machine_plain_address(top->pc), .sp = top->sp};
 
     if (UNLIKELY(unwinder->generation != now)) {
         memset(&unwinder->steps, 0, sizeof unwinder->steps);
         unwinder->plain = 0;
         unwinder->generation = now;
     }
+    for (unsigned i = 0; i < FRAME_POINTERS; i++)
+        frame.fps_at[i] = (Addr)&top->fps[i];
     follow_steps(unwinder, frame);
+}
+
+typedef struct {
+    const Addr *after;
+    StackWord *end;
+} WordList;
+
+static inline void add_word(WordList *list, Addr place)
+{
+    const Addr *at = (const Addr *)place;
+
+    if (at && !list->after)
+        *list->end++ = (StackWord){at, *at};
+    else if (at == list->after)
+        list->after = NULL;
+}
+
+/* Frames that are not plain are never kept, so each of them is among those that were found. */
+unsigned unwind_words(const Unwinder *unwinder, const Addr *after,
+                      StackWord words[UNWIND_MOST_WORDS])
+{
+    WordList list = {after, words};
+
+    if (!unwinder->plain)
+        return UNWIND_NO_WORDS;
+    for (unsigned at = unwinder->count - 1; at > 0; at--) {
+        if (at >= unwinder->plain) {
+            add_word(&list, unwinder->found[unwinder->count - 1 - at].fp_at);
+            add_word(&list, unwinder->found[unwinder->count - 1 - at].top_at);
+        }
+        add_word(&list, unwinder->return_places[at]);
+    }
+    return list.after ? UNWIND_NO_WORDS : list.end - words;
 }
 
 #ifdef __arm__
 
-/* No builtin gives the caller's r7 and r11, so the entry saves them before any C code runs. */
-static __attribute__((used, noinline)) void entered(Unwinder *unwinder,
-                                                    const Addr saved[4]) __asm__("unwind_entered");
-static void entered(Unwinder *unwinder, const Addr saved[4])
+/* No builtin gives the caller's r7 and r11. */
+__attribute__((naked, noinline)) void unwind_mark(StackTop *top __attribute__((unused)))
 {
-    unwind_from(unwinder, (Frame){saved[3], (Addr)&saved[4], {(Addr)&saved[1], (Addr)&saved[2]}});
-}
-
-__attribute__((naked, noinline)) void unwind_callers(Unwinder *unwinder __attribute__((unused)))
-{
-    __asm__("push {r4, r7, r11, lr}\n"
-            "mov r1, sp\n"
-            "bl unwind_entered\n"
-            "pop {r4, r7, r11, pc}");
+    __asm__("mov r1, lr\n"
+            "mov r2, sp\n"
+            "stm r0, {r1, r2, r7, r11}\n"
+            "bx lr");
 }
 
 #else
 
-__attribute__((noinline)) void unwind_callers(Unwinder *unwinder)
+/* To ask for the frame's address gives this function a frame pointer, which points at the
+ * caller's. */
+__attribute__((noinline)) void unwind_mark(StackTop *top)
 {
-    /* To ask for the frame's address gives this function a frame pointer, which points at the
-     * caller's. */
-    unwind_from(unwinder, (Frame){machine_plain_address((Addr)__builtin_return_address(0)),
-                                  (Addr)__builtin_dwarf_cfa(),
-                                  {(Addr)__builtin_frame_address(0)}});
-    __asm__ volatile("" ::: "memory"); /* A tail call would give up the frame. */
+    *top = (StackTop){(Addr)__builtin_return_address(0),
+                      (Addr)__builtin_dwarf_cfa(),
+                      {*(const Addr *)__builtin_frame_address(0)}};
 }
 
 #endif

@@ -13,17 +13,32 @@
 /* A deeper stack keeps its innermost calls. */
 enum { UNWIND_MOST_CALLS = 512 };
 
-/* A frame as it is found. */
+/* The registers of the innermost frame. */
 typedef struct {
     Addr pc, sp;
-    Addr return_at; /* Where its caller's pc is. */
-    bool is_plain;  /* That place follows from the pc and the stack pointer alone. */
+    Addr fps[FRAME_POINTERS];
+} StackTop;
+
+/* A frame as it is found. It is plain if it needs no frame pointer. */
+typedef struct {
+    Addr pc, sp;
+    Addr return_at;     /* Where its caller's pc is. */
+    Addr fp_at, top_at; /* The words from which that place follows, or 0. */
 } FoundFrame;
+
+/* A word that unwinding has read. */
+typedef struct {
+    const Addr *at;
+    Addr value;
+} StackWord;
+
+enum { UNWIND_MOST_WORDS = 3 * UNWIND_MOST_CALLS, UNWIND_NO_WORDS };
 
 /* The latest stack, and what it leaves for the next. A zeroed one is ready. */
 typedef struct {
+    StackTop top;
     /* Return addresses, outermost first, each with its Thumb bit. The last is in the caller of
-     * unwind_callers. Code that a signal interrupted gets an address just past the start of the
+     * unwind_mark. Code that a signal interrupted gets an address just past the start of the
      * instruction that it was at, as if that were a call. */
     Addr returns[UNWIND_MOST_CALLS];
     unsigned count;
@@ -43,7 +58,17 @@ typedef struct {
 /* Comes before the others. */
 void unwind_init(void);
 
+/* Has the stack start at the function that calls this, which must not return before the two below
+ * are done with it. */
+void unwind_mark(StackTop *top);
+
 void unwind_callers(Unwinder *unwinder);
+
+/* Lists the words that the latest stack follows from, innermost first: those after the one at
+ * `after`, or all if that is NULL. Gives their number, or UNWIND_NO_WORDS if the stack is not whole
+ * or has anything but ordinary calls. */
+unsigned unwind_words(const Unwinder *unwinder, const Addr *after,
+                      StackWord words[UNWIND_MOST_WORDS]);
 
 /* Call it after code is unloaded, since other code may come to the same addresses. */
 void unwind_forget_code(void);
