@@ -101,6 +101,13 @@ static void merge(char *to, const char *left, const char *middle, const char *en
     memcpy(to + (middle - left), right, end - right);
 }
 
+static void keep_sorted(Array *array, void *sorted, void *spare)
+{
+    array->elements = sorted;
+    array->capacity = array->count;
+    arena_free(array->arena, spare);
+}
+
 void array_sort(Array *array, Comparison compare)
 {
     if (array->count < 2)
@@ -119,7 +126,44 @@ void array_sort(Array *array, Comparison compare)
         to = from;
         from = merged;
     }
-    array->elements = from;
-    array->capacity = array->count;
-    arena_free(array->arena, to);
+    keep_sorted(array, from, to);
+}
+
+static Addr member_at(const char *place)
+{
+    return *(const Addr *)place;
+}
+
+/* Deals the elements out by each byte in turn, lowest first. */
+void array_sort_by(Array *array, size_t offset)
+{
+    size_t size = array->element_size;
+    size_t bytes = array->count * size;
+    char *from = array->elements;
+    Addr all_bits = 0;
+
+    for (size_t at = 0; at < bytes; at += size)
+        all_bits |= member_at(from + at + offset);
+    if (!all_bits)
+        return;
+
+    char *to = arena_resize(array->arena, NULL, array->count, size);
+    for (unsigned shift = 0; all_bits; shift += 8, all_bits >>= 8) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        char *dealt = to;
+
+        for (size_t at = 0; at < bytes; at += size)
+            starts[(uint8_t)(member_at(from + at + offset) >> shift) + 1] += size;
+        for (unsigned byte = 1; byte <= UINT8_MAX; byte++)
+            starts[byte] += starts[byte - 1];
+        for (size_t at = 0; at < bytes; at += size) {
+            size_t *start = &starts[(uint8_t)(member_at(from + at + offset) >> shift)];
+
+            copy_element(to + *start, from + at, size);
+            *start += size;
+        }
+        to = from;
+        from = dealt;
+    }
+    keep_sorted(array, from, to);
 }

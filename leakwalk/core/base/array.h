@@ -47,6 +47,10 @@ void array_reverse(Array *array);
 typedef int (*Comparison)(const void *first, const void *second);
 void array_sort(Array *array, Comparison compare);
 
+/* Sorts by a member of type Addr. It is stable too, and O(n) for each byte of the largest. */
+#define ARRAY_SORT_BY(type, array, member) array_sort_by(array, offsetof(type, member))
+void array_sort_by(Array *array, size_t offset);
+
 /* For an array that is sorted by a member of type Addr: how many are at or below an address. */
 #define ARRAY_COUNT_UP_TO(type, array, member, address)                                            \
     array_count_up_to(array, offsetof(type, member), address)

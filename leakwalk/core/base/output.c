@@ -21,7 +21,12 @@ Buffer buffer_start(void)
 
 void buffer_add(Buffer *buffer, char character)
 {
-    array_add(buffer->bytes, &character);
+    Array *bytes = buffer->bytes;
+
+    if (LIKELY(bytes->count < bytes->capacity))
+        ((char *)bytes->elements)[bytes->count++] = character;
+    else
+        array_add(bytes, &character);
 }
 
 const char *buffer_text(Buffer *buffer)

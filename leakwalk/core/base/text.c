@@ -108,13 +108,24 @@ const char *text_hexadecimal(const uint8_t *bytes, size_t count)
     return text_finish(&buffer);
 }
 
+static inline bool needs_escape(char character, const char *also, uint8_t highest_kept)
+{
+    return (uint8_t)character < ' ' || character == 0x7f || (uint8_t)character > highest_kept ||
+           (*also && strchr(also, character));
+}
+
 static const char *escape(const char *text, const char *also, uint8_t highest_kept)
 {
-    Buffer buffer = buffer_start();
+    size_t plain = 0;
 
+    while (!needs_escape(text[plain], also, highest_kept))
+        plain++;
+    if (!text[plain])
+        return text_intern_part(text, plain);
+
+    Buffer buffer = buffer_start();
     for (; *text; text++) {
-        if ((uint8_t)*text < ' ' || *text == 0x7f || (uint8_t)*text > highest_kept ||
-            strchr(also, *text))
+        if (needs_escape(*text, also, highest_kept))
             print(&buffer.out, "\\x%02x", (unsigned)(uint8_t)*text);
         else
             buffer_add(&buffer, *text);

@@ -5,8 +5,10 @@
 /* A lambda is "{lambda()#1}", and reads better with an underscore than with an escape. */
 const char *without_comment_sign(const char *text)
 {
-    Buffer buffer = buffer_start();
+    if (!strchr(text, '#'))
+        return text_escaped(text, "");
 
+    Buffer buffer = buffer_start();
     for (; *text; text++) {
         bool numbers_lambda = *text == '#' && text[1 + strspn(text + 1, "0123456789")] == '}';
 

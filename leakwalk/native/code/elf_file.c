@@ -167,15 +167,6 @@ const char *elf_soname(ElfFile file)
     return dynamic_name(file, DT_SONAME, (const char *[]){"?*", NULL});
 }
 
-/* Of several names for one address, the shortest comes last, and is the one that is found. */
-static int in_order(const void *first, const void *second)
-{
-    const ElfSymbol *one = first;
-    const ElfSymbol *other = second;
-
-    return THREE_WAY(one->start, other->start) ?: THREE_WAY(strlen(other->name), strlen(one->name));
-}
-
 Array *elf_symbols(ElfFile file)
 {
     const ElfW(Shdr) *table = section_named(file, ".symtab") ?: section_named(file, ".dynsym");
@@ -192,7 +183,7 @@ Array *elf_symbols(ElfFile file)
                       &(ElfSymbol){entry->st_value & ~(is_function ? THUMB_BIT : 0), entry->st_size,
                                    string_at(file, table->sh_link, entry->st_name), is_function});
     }
-    array_sort(symbols, in_order);
+    ARRAY_SORT_BY(ElfSymbol, symbols, start);
     return symbols;
 }
 
@@ -201,5 +192,10 @@ const ElfSymbol *elf_symbol_at(const Array *symbols, Addr address)
     size_t above = ARRAY_COUNT_UP_TO(ElfSymbol, symbols, start, address);
     const ElfSymbol *symbol = above ? array_at(symbols, above - 1) : NULL;
 
+    /* Of several names for one address, the shortest is the public one. */
+    for (const ElfSymbol *other = symbol; above-- > 1 && (--other)->start == symbol->start;) {
+        if (strlen(other->name) < strlen(symbol->name))
+            symbol = other;
+    }
     return symbol && address - symbol->start < symbol->size ? symbol : NULL;
 }

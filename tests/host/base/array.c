@@ -88,6 +88,37 @@ TEST(sorting_takes_n_log_n_comparisons)
     g_assert_cmpuint(comparisons, <=, BITS << BITS);
 }
 
+typedef struct {
+    Addr number, address;
+} Placed;
+
+static int by_address(const void *first, const void *second)
+{
+    return THREE_WAY(((const Placed *)first)->address, ((const Placed *)second)->address);
+}
+
+TEST(sorting_by_an_address_agrees_with_glibs_stable_sort)
+{
+    for (unsigned bits = 0; bits <= 8 * sizeof(Addr); bits++) {
+        g_autoptr(Array) array = NEW_ARRAY(Placed);
+        g_autoptr(GArray) model = g_array_new(false, false, sizeof(Placed));
+
+        for (unsigned count = random_below(600); count-- > 0;) {
+            Placed placed = {count, 0};
+
+            for (unsigned bit = 0; bit < bits; bit++)
+                placed.address = 2 * placed.address + one_in(3);
+            array_add(array, &placed);
+            g_array_append_val(model, placed);
+        }
+        ARRAY_SORT_BY(Placed, array, address);
+        g_array_sort(model, by_address);
+        for (unsigned i = 0; i < model->len; i++)
+            EXPECT_EQUAL(ARRAY_AT(Placed, array, i)->number,
+                         g_array_index(model, Placed, i).number);
+    }
+}
+
 TEST(a_tables_records_start_as_zeros_and_never_move)
 {
     const unsigned counts[] = {0, 1, TABLE_CHUNK_RECORDS, 9 * TABLE_CHUNK_RECORDS + 1};
