@@ -105,33 +105,32 @@ change_ledger(const Block *dead, bool was_temporary, const Block *born)
     look_for_growth();
 }
 
-static void tally(Thread *thread, const Block *block, int sign, bool was_temporary)
+static __attribute__((noinline)) void tally_sample(Thread *thread, const Block *block, int sign)
 {
-    Weight weight = {(Long)block->size, 1};
+    Weight weight = sampling_weight(block);
 
-    if (sampling_bytes) {
-        weight = sampling_weight(block);
-        sampling_count(block->start, sign);
-    }
+    sampling_count(block->start, sign);
     tallies_add(&thread->tallies, block->owner.site, sign * weight.bytes, sign * weight.blocks,
-                sign * weight.blocks * (Long)extra_of(block), was_temporary && !sampling_bytes);
+                sign * weight.blocks * (Long)extra_of(block), false);
 }
 
-static __attribute__((noinline)) void change_tallies(Thread *thread, const Block *dead,
-                                                     bool was_temporary, const Block *born,
-                                                     bool is_later)
+static inline __attribute__((always_inline)) void tally(Thread *thread, const Block *block,
+                                                        int sign, bool was_temporary)
 {
-    if (dead)
-        tally(thread, dead, -1, was_temporary);
-    if (born)
-        tally(thread, born, 1, false);
-    if (UNLIKELY(is_later || tallies_are_due(&thread->tallies))) {
-        pthread_mutex_lock(&recorder_lock);
-        counts_tick();
-        tallies_fold(&thread->tallies);
-        look_for_growth();
-        pthread_mutex_unlock(&recorder_lock);
-    }
+    if (UNLIKELY(sampling_bytes))
+        tally_sample(thread, block, sign);
+    else
+        tallies_add(&thread->tallies, block->owner.site, sign * (Long)block->size, sign,
+                    sign * (Long)extra_of(block), was_temporary);
+}
+
+static __attribute__((noinline)) void fold_tallies(Thread *thread)
+{
+    pthread_mutex_lock(&recorder_lock);
+    counts_tick();
+    tallies_fold(&thread->tallies);
+    look_for_growth();
+    pthread_mutex_unlock(&recorder_lock);
 }
 
 static inline __attribute__((always_inline)) void count(Thread *thread, const Block *dead,
@@ -143,7 +142,12 @@ static inline __attribute__((always_inline)) void count(Thread *thread, const Bl
     if (born)
         thread->latest_block = born->start;
     if (!thread->is_alone || sampling_bytes) {
-        change_tallies(thread, dead, was_temporary, born, is_later);
+        if (dead)
+            tally(thread, dead, -1, was_temporary);
+        if (born)
+            tally(thread, born, 1, false);
+        if (UNLIKELY(is_later || tallies_are_due(&thread->tallies)))
+            fold_tallies(thread);
         return;
     }
     if (UNLIKELY(is_later))

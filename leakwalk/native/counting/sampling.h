@@ -15,7 +15,7 @@ extern uint16_t sampling_filter[1 << 16];
 
 static inline uint16_t *sampling_first_counter(Addr start)
 {
-    return &sampling_filter[(uint16_t)((start >> 4) + (start >> 20))];
+    return &sampling_filter[(uint16_t)((start >> 8) + (start >> 24))];
 }
 
 static inline uint16_t *sampling_second_counter(Addr start)

@@ -11,33 +11,6 @@ typedef struct {
 static Table debts; /* By site. */
 static Long extra_debt;
 
-void tallies_add(Tallies *tallies, SiteId site, Long bytes, Long blocks, Long extra,
-                 bool was_temporary)
-{
-    unsigned slot = site % TALLY_SLOTS;
-
-    while (tallies->numbers[slot] && tallies->all[tallies->numbers[slot] - 1].site != site)
-        slot = (slot + 1) % TALLY_SLOTS;
-    if (!tallies->numbers[slot]) {
-        tallies->all[tallies->count] = (Tally){.site = site};
-        tallies->numbers[slot] = ++tallies->count;
-    }
-
-    Tally *tally = &tallies->all[tallies->numbers[slot] - 1];
-    tally->bytes += bytes;
-    tally->blocks += blocks;
-    tallies->bytes += bytes;
-    tallies->extra += extra;
-    tallies->moved += blocks > 0 ? bytes + extra : -bytes - extra;
-    if (blocks > 0) {
-        tally->total_bytes += bytes;
-        tally->total_blocks += blocks;
-    } else if (was_temporary) {
-        tally->temporary_bytes -= bytes;
-        tally->temporary_blocks -= blocks;
-    }
-}
-
 static ULong settled(ULong count, Long change, Long *debt)
 {
     Long sum = (Long)count + change - *debt;
