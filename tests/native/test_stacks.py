@@ -59,6 +59,27 @@ def test_frames_of_every_shape_give_the_programs_own_stacks(isa, family, level):
     assert len(unnoted) == 4  # The calls of malloc and raise, and those in main and _start.
 
 
+def test_more_stacks_than_a_thread_remembers_each_keep_their_own_blocks():
+    rounds, depth, first_size = 3, 14, 1000
+
+    _, found = inferred(build("repeated_stacks.c"), "paths")
+
+    assert set(found.blocks.values()) == {rounds}
+    by_way = {size // rounds - first_size: stack for stack, size in found.bytes.items()}
+    assert sorted(by_way) == list(range(2**depth))
+    turns = by_way[0].places[1], by_way[1].places[1]
+    assert turns[0] != turns[1]
+    for way, stack in by_way.items():
+        assert stack.places[1 : depth + 1] == tuple(turns[way >> bit & 1] for bit in range(depth))
+
+
+def test_stale_return_addresses_do_not_pass_for_a_stack_that_was_met_before(isa):
+    _, found = inferred(build("repeated_stacks.c", *isa))
+
+    assert sorted(found.bytes.values()) == [3 * 100, 3 * 200]
+    assert all(stack.is_whole for stack in found.bytes)
+
+
 def test_a_damaged_stack_ends_at_the_damage(isa):
     program = build("damaged_stack.c", "-fno-omit-frame-pointer", *isa)
 
