@@ -40,8 +40,7 @@ void column_set_newborn(ColumnId column, uint32_t value)
     columns[column].newborn = value;
 }
 
-/* NULL for a span with no rows unless `makes`, and for pages that are counted as blocks. */
-static uint32_t *cell_of(ColumnId column, const Block *block, bool makes)
+uint32_t *column_cell_anywhere(ColumnId column, const Block *block, bool makes)
 {
     if (block->foreign_number)
         return TABLE_REACH(uint32_t, columns[column].of_foreign, block->foreign_number);
@@ -54,29 +53,9 @@ static uint32_t *cell_of(ColumnId column, const Block *block, bool makes)
     return &span->columns[row * column_count + column];
 }
 
-uint32_t *column_cell_slowly(ColumnId column, const Block *block)
-{
-    return cell_of(column, block, true);
-}
-
-uint32_t column_get(ColumnId column, const Block *block)
-{
-    const uint32_t *cell = cell_of(column, block, false);
-
-    return cell ? *cell : 0;
-}
-
-void column_set(ColumnId column, const Block *block, uint32_t value)
-{
-    uint32_t *cell = cell_of(column, block, value != 0);
-
-    if (cell)
-        *cell = value;
-}
-
 void columns_fill(const Block *born)
 {
-    uint32_t *row = born->foreign_number ? NULL : cell_of(0, born, false);
+    uint32_t *row = born->foreign_number ? NULL : column_cell_anywhere(0, born, false);
 
     for (ColumnId column = 0; column < column_count; column++) {
         if (row)

@@ -2,6 +2,7 @@
 #include "record/blocks/pages.h"
 
 #include "core/base/arena.h"
+#include "core/base/table.h"
 #include "record/process/process.h"
 
 enum {
@@ -63,10 +64,24 @@ static unsigned bin_of(size_t bytes)
     return EXACT_BINS + __builtin_clzl(EXACT_BINS) - __builtin_clzl(count);
 }
 
+/* Side by side, since a look at any pointer reads one, and they then stay in the cache. */
+static struct {
+    Table all;
+    Span *unused;
+} spans;
+
+static void retire(Span *span)
+{
+    span->next = spans.unused;
+    spans.unused = span;
+}
+
 static Span *new_span(Addr start, size_t bytes, SpanKind kind)
 {
-    Span *span = NEW(Span);
+    unsigned number = spans.all.count;
+    Span *span = spans.unused ?: TABLE_REACH(Span, spans.all, number);
 
+    spans.unused = span->next;
     *span = (Span){.start = start, .bytes = bytes, .kind = kind};
     return span;
 }
@@ -85,7 +100,7 @@ static void absorb(Span *span, Span *neighbour)
     withdraw(neighbour);
     span->start = MIN(span->start, neighbour->start);
     span->bytes += neighbour->bytes;
-    platform_release(neighbour);
+    retire(neighbour);
 }
 
 /* Takes a free span whose pages are not in the map. */
@@ -126,7 +141,7 @@ static void unmap(Span *span)
         deposit(new_span(span->start, start - span->start, SPAN_CLEAN));
     if (end < span->start + span->bytes)
         deposit(new_span(end, span->start + span->bytes - end, SPAN_CLEAN));
-    platform_release(span);
+    retire(span);
 }
 
 static void make_clean(Span *span)
@@ -247,7 +262,7 @@ bool pages_extend(Span *span, size_t bytes)
         pages_zero(neighbour->start, more);
     map_pages(neighbour->start, more, span);
     span->bytes = bytes;
-    platform_release(neighbour);
+    retire(neighbour);
     return true;
 }
 

@@ -5,7 +5,7 @@
  * The caller holds the recorder's lock. */
 #pragma once
 
-#include "core/base/types.h"
+#include "core/base/table.h"
 
 /* The site that owns every block which an allocator other than a pool has carved up. */
 enum { SITE_CHUNKS = 1 };
@@ -13,10 +13,16 @@ enum { SITE_CHUNKS = 1 };
 /* While it is set, pools have no blocks, their chunks are blocks, and their mappings are roots. */
 extern bool pools_are_hidden;
 
+extern Table site_marks_of_pools; /* Of bool, by site. */
+
 void site_give_to_pools(unsigned site);
-bool site_is_pools(unsigned site);
+
+static inline bool site_is_pools(unsigned site)
+{
+    return UNLIKELY(site < site_marks_of_pools.count) && *TABLE_AT(bool, site_marks_of_pools, site);
+}
 
 static inline bool site_is_of_chunks(unsigned site)
 {
-    return site == SITE_CHUNKS || (!pools_are_hidden && site_is_pools(site));
+    return site == SITE_CHUNKS || (site_is_pools(site) && !pools_are_hidden);
 }

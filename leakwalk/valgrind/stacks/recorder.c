@@ -41,7 +41,9 @@ void recorder_start_running(ThreadId thread)
 
 GuestStack *recorder_running_stack(void)
 {
-    return stack_of(in_generated_code ?: VG_(get_running_tid)());
+    if (LIKELY(in_generated_code))
+        return stack_of_thread[in_generated_code];
+    return stack_of(VG_(get_running_tid)());
 }
 
 Frame *recorder_top(ThreadId thread)

@@ -99,6 +99,6 @@ ContextId shadow_find_context(Frame *top, const CallKey *innermost)
         frame->context |= context;
     }
     if (innermost)
-        context = context_child(context, *innermost);
+        context = child_of(context, *innermost);
     return LIKELY(context != CONTEXT_OVERFLOW) ? context : innermost_calls(top, innermost);
 }
