@@ -2,11 +2,6 @@
 
 #include "core/base/platform.h"
 
-static size_t whole_pages(size_t size)
-{
-    return ROUND_UP(size + 1, PAGE_BYTES);
-}
-
 static void fill_large(Span *span, Block *block)
 {
     span->kind = SPAN_LARGE;
@@ -39,19 +34,6 @@ bool allocator_allocate_slowly(Block *block, size_t alignment)
     while (class->slot_bytes & (alignment - 1))
         class ++;
     return slab_allocate(class, block);
-}
-
-bool allocator_find(Addr address, Block *block)
-{
-    const Span *span = span_at(address);
-
-    if (span && span->kind == SPAN_SLAB)
-        return slab_slot_at(span, address, block) != NULL;
-    if (!span || span->kind != SPAN_LARGE)
-        return false;
-    size_t size = span->large.size;
-    *block = (Block){span->start, size, whole_pages(size) - size, span->large.owner, 0};
-    return true;
 }
 
 bool allocator_free_slowly(Addr start, Block *freed)

@@ -21,8 +21,25 @@ static inline bool allocator_allocate(Block *block, size_t alignment)
     return allocator_allocate_slowly(block, alignment);
 }
 
+/* What a large block takes. */
+static inline size_t whole_pages(size_t size)
+{
+    return ROUND_UP(size + 1, PAGE_BYTES);
+}
+
 /* The live block whose slot or span holds an address, padding included. O(1). */
-bool allocator_find(Addr address, Block *block);
+static inline __attribute__((always_inline)) bool allocator_find(Addr address, Block *block)
+{
+    const Span *span = span_at(address);
+
+    if (LIKELY(span && span->kind == SPAN_SLAB))
+        return slab_slot_at(span, address, block) != NULL;
+    if (!span || span->kind != SPAN_LARGE)
+        return false;
+    size_t size = span->large.size;
+    *block = (Block){span->start, size, whole_pages(size) - size, span->large.owner, 0};
+    return true;
+}
 
 bool allocator_free_slowly(Addr start, Block *freed);
 

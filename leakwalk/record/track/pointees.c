@@ -14,11 +14,8 @@ void pointees_note_birth(const Block *block)
         pointees.has_nested |= !site_is_of_chunks(around.owner.site);
 }
 
-bool pointee_of_slowly(Addr value, Block *block)
+bool pointee_in_any_heap(Addr value, Block *block)
 {
-    if (!pointees.has_nested && allocator_find(value, block) &&
-        !site_is_of_chunks(block->owner.site))
-        return block_holds(block, value);
     /* An allocator points at a block's header, which can be in the end of the block before. */
     return any_block_holding(value, block) && !site_is_of_chunks(block->owner.site) &&
            (value == block->start || block->start + block->size - value > sizeof(Addr));

@@ -14,17 +14,14 @@ extern Pointees pointees;
 
 void pointees_note_birth(const Block *block);
 
-bool pointee_of_slowly(Addr value, Block *block);
+bool pointee_in_any_heap(Addr value, Block *block);
 
 static inline __attribute__((always_inline)) bool pointee_of(Addr value, Block *block)
 {
     if (value - pointees.low >= pointees.length)
         return false;
-    const Span *span = span_at(value);
-    if (UNLIKELY(!span || span->kind != SPAN_SLAB || pointees.has_nested))
-        return pointee_of_slowly(value, block);
-    if (!slab_slot_at(span, value, block))
-        return false;
-    return LIKELY(!site_is_of_chunks(block->owner.site)) ? block_holds(block, value)
-                                                         : pointee_of_slowly(value, block);
+    if (UNLIKELY(pointees.has_nested || !allocator_find(value, block) ||
+                 site_is_of_chunks(block->owner.site)))
+        return UNLIKELY(foreign_heaps) && pointee_in_any_heap(value, block);
+    return block_holds(block, value);
 }

@@ -224,7 +224,8 @@ static Bool slot_points_into(Addr word, const Block *block)
     return *store_entry(word) && block_holds(block, *(const Addr *)word);
 }
 
-void flight_from_memory(const Block *block, Fate fate, Frame *frame, Addr reach)
+__attribute__((flatten)) void flight_from_memory(const Block *block, Fate fate, Frame *frame,
+                                                 Addr reach)
 {
     Flight *earlier = flight_of(block);
     Addr slot = earlier && earlier->slot >= earlier->sp ? earlier->slot : 0;
@@ -246,11 +247,12 @@ void flight_from_memory(const Block *block, Fate fate, Frame *frame, Addr reach)
     start_in(frame, id);
 }
 
-/* Whether a frame below an address has settled flights early with this fate. */
-static Bool has_settled(FlightId id, Fate fate, Addr below)
+/* Whether a frame below an address has settled flights early with this fate, or with any if it is
+ * NULL. */
+static inline Bool has_settled(FlightId id, const Fate *fate, Addr below)
 {
     for (UInt seen = 0; id && seen < MOST_IN_A_FRAME && flight_at(id)->sp <= below; seen++) {
-        if (flight_at(id)->has_siblings && origin_of(flight_at(id)) == fate)
+        if (flight_at(id)->has_siblings && (!fate || origin_of(flight_at(id)) == *fate))
             return True;
         id = flight_at(id)->next;
     }
@@ -267,7 +269,7 @@ void flight_note_slot(const Block *block, Addr word)
     latest_slot.call = call_in_progress(running_state->tool.top);
     if (flight && word - flight->sp < recorder_running_stack()->high - flight->sp) {
         flight->slot = slot_points_into(flight->slot, block) ? MAX(flight->slot, word) : word;
-    } else if (!flight && has_settled(recorder_running_stack()->flights, fate, word)) {
+    } else if (!flight && has_settled(recorder_running_stack()->flights, &fate, word)) {
         flight_from_memory(block, fate, running_state->tool.top, 0);
     }
 }
@@ -349,7 +351,7 @@ static void revive_result(const Return *from)
         if (!pointee_of(registers[__builtin_ctz(left)], &block))
             continue;
         Fate fate = *block_fate(&block);
-        if (has_settled(from->stack->flights, fate, from->sp)) {
+        if (has_settled(from->stack->flights, &fate, from->sp)) {
             FlightId id = take_off(&block);
 
             flight_at(id)->fate = fate;
@@ -358,7 +360,7 @@ static void revive_result(const Return *from)
     }
 }
 
-static void on_return(Addr sp)
+__attribute__((flatten)) static void on_return(Addr sp)
 {
     Frame *caller = running_state->tool.top;
     const Frame *frame = caller + 1;
@@ -369,7 +371,7 @@ static void on_return(Addr sp)
                                    : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)),
                                          recorder_running_stack()->high)};
 
-    if (to.stack->flights && flight_at(to.stack->flights)->sp <= sp)
+    if (has_settled(to.stack->flights, NULL, sp))
         revive_result(&to);
     while (to.stack->flights && flight_at(to.stack->flights)->sp <= sp)
         carry_out(&to);

@@ -108,7 +108,7 @@ void pointer_bytes_store(TraceSite *site, Addr address, UWord size)
     }
 }
 
-void pointer_word_store(TraceSite *site, Addr address, Addr value)
+__attribute__((flatten)) void pointer_word_store(TraceSite *site, Addr address, Addr value)
 {
     if (LIKELY(IS_WORD_ALIGNED(address))) {
         change_word(site, address, word_if_traced(address), value);
