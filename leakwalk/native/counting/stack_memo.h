@@ -5,7 +5,7 @@
  * are unchanged. Where one has changed, its new value may name a turn to another trail. So a known
  * stack costs one comparison for each frame.
  *
- * A full memo starts again, and larger while the memos of all threads are within 16 MB. */
+ * A full memo starts again, with more room while the threads have taken under 16 MB for that. */
 #pragma once
 
 #include "native/unwind/unwind.h"

@@ -55,12 +55,13 @@ static void after_fork_in_child(void)
 {
     ThreadStack *stack = range_from(&thread_stacks, (Addr)&this_thread);
 
+    if (has_halted_for_fork)
+        threads_keep_only_self();
     if (!has_halted_for_fork || options.attached_process) {
         saving_is_recording = false;
         after_fork();
         return;
     }
-    threads_keep_only_self();
     if (stack && stack->range.first <= (Addr)&this_thread)
         stack->kernel_id = getpid();
     else
