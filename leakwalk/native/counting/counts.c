@@ -137,7 +137,7 @@ static inline __attribute__((always_inline)) void count(Thread *thread, const Bl
                                                         const Block *born)
 {
     bool was_temporary = dead && dead->start == thread->latest_block;
-    bool is_later = time_has_passed(thread, born ? born->size : dead->size);
+    bool is_later = time_has_passed(thread, born ? born->size : dead ? dead->size : 0);
 
     if (born)
         thread->latest_block = born->start;

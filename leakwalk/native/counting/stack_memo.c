@@ -15,7 +15,7 @@ static size_t bytes_for(unsigned bits)
 
 void memo_clear(StackMemo *memo)
 {
-    if (memo->turn_count)
+    if (memo->turns)
         memset(memo->turns, 0, sizeof(MemoTurn) << memo->turn_bits);
     memo->turn_count = memo->word_count = 0;
 }
