@@ -34,7 +34,7 @@ OPAQUE static unsigned way_in_turn(unsigned turn)
 }
 
 static const char *floor_of_stack;
-static const char *reached;
+static long reached; /* From the floor, plus one. */
 
 OPAQUE static void allocate_at_floor(size_t size)
 {
@@ -42,8 +42,8 @@ OPAQUE static void allocate_at_floor(size_t size)
     const char *last = alloca(first - floor_of_stack);
 
     USE(last);
-    REQUIRE(!reached || reached == last);
-    reached = last;
+    REQUIRE(!reached || reached == last - floor_of_stack + 1);
+    reached = last - floor_of_stack + 1;
     ALLOCATE(size);
 }
 
