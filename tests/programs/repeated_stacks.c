@@ -34,16 +34,22 @@ OPAQUE static unsigned way_in_turn(unsigned turn)
 }
 
 static const char *floor_of_stack;
-static long reached; /* From the floor, plus one. */
+
+OPAQUE static void require_same_each_time(long distance)
+{
+    static long first;
+
+    first = first ?: distance + 1;
+    REQUIRE(first == distance + 1);
+}
 
 OPAQUE static void allocate_at_floor(size_t size)
 {
     const char *first = alloca(1 + size % 2);
     const char *last = alloca(first - floor_of_stack);
 
+    require_same_each_time(last - floor_of_stack);
     USE(last);
-    REQUIRE(!reached || reached == last - floor_of_stack + 1);
-    reached = last - floor_of_stack + 1;
     ALLOCATE(size);
 }
 
