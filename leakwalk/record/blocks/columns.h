@@ -18,32 +18,30 @@ void column_set_newborn(ColumnId column, uint32_t value);
 /* Gives a new block each column's value for that. */
 void columns_fill(const Block *born);
 
-/* A live block's value if it is in a slab that has rows, as most are, and otherwise NULL. */
-static inline uint32_t *column_cell_in_slab(ColumnId column, const Block *block)
+/* NULL for a span with no rows unless `makes`, and for pages that are counted as blocks. */
+uint32_t *column_cell_anywhere(ColumnId column, const Block *block, bool makes);
+
+/* The same, with no call for a block in a slab that has rows, as most are. */
+static inline uint32_t *column_find_cell(ColumnId column, const Block *block, bool makes)
 {
     const Span *span = span_at(block->start);
 
     if (UNLIKELY(block->foreign_number || !span || span->kind != SPAN_SLAB || !span->columns))
-        return NULL;
+        return column_cell_anywhere(column, block, makes);
     return &span->columns[slab_index_at(span, block->start) * column_count + column];
 }
-
-/* NULL for a span with no rows unless `makes`, and for pages that are counted as blocks. */
-uint32_t *column_cell_anywhere(ColumnId column, const Block *block, bool makes);
 
 /* These take a live block, and are O(1). */
 static inline uint32_t column_get(ColumnId column, const Block *block)
 {
-    const uint32_t *cell =
-        column_cell_in_slab(column, block) ?: column_cell_anywhere(column, block, false);
+    const uint32_t *cell = column_find_cell(column, block, false);
 
     return cell ? *cell : 0;
 }
 
 static inline void column_set(ColumnId column, const Block *block, uint32_t value)
 {
-    uint32_t *cell =
-        column_cell_in_slab(column, block) ?: column_cell_anywhere(column, block, value != 0);
+    uint32_t *cell = column_find_cell(column, block, value != 0);
 
     if (cell)
         *cell = value;
@@ -52,5 +50,5 @@ static inline void column_set(ColumnId column, const Block *block, uint32_t valu
 /* To read or to change. It is good until a block is freed, or a column is made. */
 static inline uint32_t *column_cell(ColumnId column, const Block *block)
 {
-    return column_cell_in_slab(column, block) ?: column_cell_anywhere(column, block, true);
+    return column_find_cell(column, block, true);
 }
