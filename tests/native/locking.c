@@ -1,5 +1,6 @@
 /* Drives native/counting/ from several threads, as the wrappers do, for ThreadSanitizer. Blocks
- * pass between the threads, which start and end, while another halts them and checks the ledger. */
+ * pass between the threads, which start and end, while another halts them and checks the ledger.
+ * With an argument, the first thread is stuck in the recorder when a second comes. */
 #include "native/counting/cells.h"
 #include "native/counting/counts.h"
 #include "native/options/options.h"
@@ -88,12 +89,11 @@ static void check_ledger(void)
     threads_resume();
 }
 
-int main(void)
+static void pass_blocks_around(void)
 {
     pthread_t workers[WORKERS];
     ULong total = 0;
 
-    counts_start(0);
     for (Addr wave = 0; wave < WAVES; wave++) {
         __atomic_store_n(&working, WORKERS, __ATOMIC_RELAXED);
         for (Addr i = 0; i < WORKERS; i++)
@@ -107,5 +107,38 @@ int main(void)
     for (SiteId id = 1; id < heap_ledger.sites.records.count; id++)
         total += site_by_id(id)->total_bytes;
     printf("%s\n", total == born_bytes ? "balanced" : "unbalanced");
+}
+
+static void *ask_for_record(void *unused)
+{
+    (void)unused;
+    return thread_self();
+}
+
+static void keep_first_lock(void)
+{
+    Thread *first = thread_self();
+    pthread_t second;
+    void *record;
+
+    thread_lock(first);
+    pthread_create(&second, NULL, ask_for_record, NULL);
+    pthread_join(second, &record);
+    thread_unlock(first);
+    if (threads_halt()) {
+        printf("%s, %s\n", record ? "counted" : "left out",
+               threads_are_all_counted() ? "unknown" : "known");
+        threads_resume();
+    }
+}
+
+int main(int count, char **arguments)
+{
+    (void)arguments;
+    counts_start(0);
+    if (count > 1)
+        keep_first_lock();
+    else
+        pass_blocks_around();
     return 0;
 }

@@ -84,5 +84,7 @@ def test_a_program_with_its_own_malloc_is_told():
 def test_our_locks_satisfy_threadsanitizer():
     target.run("make", "-s", "-C", target.BUILD, "native-locking")
     # With gcc 12 it cannot cope with the most random of kernels' layouts.
-    result = target.run("setarch", "-R", target.BUILD / "native-locking")
-    assert (result.stdout, result.stderr) == ("balanced\n", "")
+    driver = ["setarch", "-R", target.BUILD / "native-locking"]
+    for case, outcome in [([], "balanced\n"), (["stuck"], "left out, known\n")]:
+        result = target.run(*driver, *case)
+        assert (result.stdout, result.stderr) == (outcome, "")

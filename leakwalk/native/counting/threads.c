@@ -16,6 +16,7 @@ bool threads_are_halting;
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static Thread *all_threads;
+static bool has_left_one_out;
 
 void thread_wait_for_halt(Thread *thread)
 {
@@ -61,20 +62,30 @@ static Thread *ended_thread(void)
     return NULL;
 }
 
+/* The first thread changes the ledger without the recorder's lock, until it is told of a second. */
+static bool end_solitude(Thread *first)
+{
+    set_halting(true);
+    if (wait_until_unlocked(first))
+        first->is_alone = false;
+    set_halting(false);
+    return !first->is_alone;
+}
+
 static Thread *new_thread(void)
 {
-    Thread *thread = own_map(sizeof *thread);
-
-    if (!thread)
+    if (has_left_one_out || (all_threads && all_threads->is_alone && !end_solitude(all_threads))) {
+        has_left_one_out = true;
         return NULL;
+    }
+
+    Thread *thread = own_map(sizeof *thread);
+    if (!thread) {
+        host_note_shortage();
+        return NULL;
+    }
     thread->is_alone = !all_threads;
     thread->next = all_threads;
-    if (all_threads && !all_threads->next) {
-        set_halting(true);
-        wait_until_unlocked(all_threads);
-        all_threads->is_alone = false;
-        set_halting(false);
-    }
     return all_threads = thread;
 }
 
@@ -87,8 +98,6 @@ Thread *thread_add(void)
     Thread *thread = this_thread.thread = ended_thread() ?: new_thread();
     if (thread)
         thread->kernel_id = (int)syscall(SYS_gettid);
-    else
-        host_note_shortage();
     pthread_mutex_unlock(&list_lock);
     this_thread.has_lock = false;
     errno = error;
@@ -123,6 +132,11 @@ void threads_resume(void)
 {
     pthread_mutex_unlock(&recorder_lock);
     end_halt();
+}
+
+bool threads_are_all_counted(void)
+{
+    return !has_left_one_out;
 }
 
 void threads_forget_stacks(void)

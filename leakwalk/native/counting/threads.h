@@ -44,7 +44,8 @@ extern bool threads_are_halting;
 Thread *thread_add(void);
 void thread_wait_for_halt(Thread *thread);
 
-/* NULL if there is no memory for it. */
+/* NULL if there is no memory for it, or if the first thread kept its lock for seconds when a second
+ * came. */
 static inline Thread *thread_self(void)
 {
     return LIKELY(this_thread.thread) ? this_thread.thread : thread_add();
@@ -75,6 +76,7 @@ static inline void thread_unlock(Thread *thread)
 bool threads_halt(void);
 void threads_resume(void);
 
-/* These two are for a halt. The second is for the child of a fork. */
+/* These are for a halt. The last is for the child of a fork. */
+bool threads_are_all_counted(void);
 void threads_forget_stacks(void);
 void threads_keep_only_self(void);

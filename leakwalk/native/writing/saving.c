@@ -134,13 +134,16 @@ static bool finish_copy(bool waits)
 
 static bool halt(void)
 {
-    if (!threads_halt()) {
-        print(platform_log(), "Error: no profile is written, since a thread never left malloc.\n");
-        saving.outcome = OUTCOME_NOT_WRITTEN;
-        return false;
+    if (threads_halt()) {
+        if (threads_are_all_counted()) {
+            counts_tick();
+            return true;
+        }
+        threads_resume();
     }
-    counts_tick();
-    return true;
+    print(platform_log(), "Error: no profile is written, since a thread was stuck in malloc.\n");
+    saving.outcome = OUTCOME_NOT_WRITTEN;
+    return false;
 }
 
 /* Resumes the threads. */
