@@ -43,7 +43,12 @@ UWord PRELOAD_FAIL(void)
     return call.result;
 }
 
-/* Direct entry takes the place of these two bodies, so they only give their frames a name. */
+/* Direct entry takes the place of these three bodies, so they only give their frames a name. */
+void REPLACE(aligned_alloc)(void) /* Valgrind 3.17 has none. */
+{
+    __builtin_trap();
+}
+
 void REPLACE(reallocarray)(void)
 {
     __builtin_trap();
