@@ -33,7 +33,7 @@ class Service:
 
     @property
     def log(self) -> str:
-        return self.log_path.read_text(errors="replace")
+        return target.UNKNOWN_CALL.sub("", self.log_path.read_text(errors="replace"))
 
     def answer(self) -> str:
         assert self.process.stdout

@@ -21,7 +21,7 @@ WORD = 8 if NAME in ("amd64", "arm64") else 4
 TIMEOUT = 120
 
 # A Valgrind that is older than the C library says this under every tool.
-UNKNOWN_CALL = re.compile(r"--\d+-- WARNING: unhandled \S+ syscall: (334|435)\n(--.*\n){4}")
+UNKNOWN_CALL = re.compile(r"--\d+-- WARNING: unhandled \S+ syscall: (334|435|436)\n(--.*\n){4}")
 
 INSTRUCTION_SETS = {"thumb": ["-mthumb"], "arm": ["-marm"]} if NAME == "arm" else {NAME: []}
 

@@ -100,7 +100,11 @@ static void make_descriptors(void)
     make_sockets();
     for (int number = 200; number < 210; number++)
         KEEP(dup2(file, number));
-    closefrom(200);
+    if (close_range(210, 210, 0) == 0) /* Without it, closefrom never returns under Valgrind. */
+        closefrom(200);
+    else
+        for (int number = 200; number < 210; number++)
+            close(number);
 }
 
 static void make_mappings(const char *own_path)

@@ -35,7 +35,7 @@ def test_a_failed_write_keeps_the_previous_file_and_is_tried_again():
     with live.start("--write-every=0.05", build("service.c"), "poll") as service:
         service.do("leak 1")
         live.wait_until(lambda: leaked("out.ms") == 1000)
-        log_room = len(service.log) + 300
+        log_room = service.log_path.stat().st_size + 300
         assert Path("out.ms").stat().st_size > log_room
         limits = resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (log_room, limits[1]))
