@@ -104,13 +104,21 @@ static void read_unit(void *data)
                         with->shared_strings, with->line_strings);
 }
 
+/* The tool's own lines serve only the report of a crash, and take a tenth of the start-up. */
+static Bool is_wanted(const DebugInfo *info)
+{
+    Addr offset = (Addr)is_wanted - VG_(DebugInfo_get_text_avma)(info);
+
+    return offset >= VG_(DebugInfo_get_text_size)(info) || VG_(clo_verbosity) > 1;
+}
+
 /* One unit at a time, so that a bad one costs no other its lines. */
 void read_lines(DebugInfo *info, DiSlice units, DiSlice types, DiSlice abbreviations, DiSlice lines,
                 DiSlice strings, DiSlice shared_strings, DiSlice line_strings)
 {
     LineSections others = {types, abbreviations, lines, strings, shared_strings, line_strings};
 
-    readable_size = units.size;
+    readable_size = units.size = is_wanted(info) ? units.size : 0;
     for (DiSlice rest = units; rest.size > 4;) {
         Unit unit = {info, rest, others, 0, LACKS_NOTHING};
 
