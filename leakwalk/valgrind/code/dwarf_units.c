@@ -1,4 +1,5 @@
 /* Gives Valgrind's readers of DWARF only the units that they understand, and guards them. */
+#include "valgrind/code/loaded.h"
 #include "valgrind/code/reader_guard.h"
 
 /* What the reader of lines takes after .debug_info. */
@@ -107,9 +108,9 @@ static void read_unit(void *data)
 /* The tool's own lines serve only the report of a crash, and take a tenth of the start-up. */
 static Bool is_wanted(const DebugInfo *info)
 {
-    Addr offset = (Addr)is_wanted - VG_(DebugInfo_get_text_avma)(info);
+    Bool is_the_tool = text_section_holds(info, (Addr)is_wanted);
 
-    return offset >= VG_(DebugInfo_get_text_size)(info) || VG_(clo_verbosity) > 1;
+    return !is_the_tool || VG_(clo_verbosity) > 1;
 }
 
 /* One unit at a time, so that a bad one costs no other its lines. */

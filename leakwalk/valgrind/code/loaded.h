@@ -20,6 +20,11 @@ static inline const LoadedCode *code_of(const CodeObject *object)
     return object->host;
 }
 
+static inline Bool text_section_holds(const DebugInfo *info, Addr address)
+{
+    return address - VG_(DebugInfo_get_text_avma)(info) < VG_(DebugInfo_get_text_size)(info);
+}
+
 /* The object now at an address, or NULL for generated code. O(log objects). */
 const CodeObject *object_at(Addr address);
 

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/names.h"
 #include "core/blame/rules.h"
+#include "valgrind/code/loaded.h"
 #include "valgrind/watch/landmarks.h"
 #include "valgrind/watch/relays.h"
 
@@ -104,7 +105,7 @@ static void match_object(Matching *matching, const DebugInfo *object)
 
         if (wish->description.offset &&
             object_matches(wish->description.pattern, path, VG_(DebugInfo_get_soname)(object)) &&
-            entry - VG_(DebugInfo_get_text_avma)(object) < VG_(DebugInfo_get_text_size)(object))
+            text_section_holds(object, entry))
             matching->on_match(matching, wish, (Function){.entry = entry});
     }
 }
