@@ -32,18 +32,19 @@ OPAQUE static void wait_for_work(void)
         poll(NULL, 0, sleep_ms);
 }
 
-static void block_signal(void)
+static void block_signal(int signal)
 {
     sigset_t set;
 
     sigemptyset(&set);
-    sigaddset(&set, SIGUSR2);
+    sigaddset(&set, signal);
     pthread_sigmask(SIG_BLOCK, &set, NULL);
 }
 
 static void *worker(void *name)
 {
-    block_signal();
+    block_signal(SIGUSR2);
+    block_signal(SIGHUP); /* It is for sigwait, and would kill the process if it came here. */
     pthread_setname_np(pthread_self(), name);
     ALLOCATE(strcmp(name, "reader") == 0 ? 7000 : 9000);
     if (strcmp(name, "brief") != 0)
@@ -114,7 +115,7 @@ OPAQUE static long obey(const char *command, long number)
     if (strcmp(command, "handle") == 0)
         sigaction(SIGUSR2, &(struct sigaction){.sa_handler = count_signal}, NULL);
     if (strcmp(command, "block") == 0)
-        block_signal();
+        block_signal(SIGUSR2);
     if (strcmp(command, "cache") == 0)
         cache(number);
     if (strcmp(command, "map") == 0)
