@@ -17,23 +17,28 @@ CAUSES = {
     "descriptors": "200 descriptors open, from",
     "threads": "40 threads ended and were never joined, from",
     "wrapped": f"{WRAPPED:,} B in 4,000 blocks piled up, from",
-    "pinned": "Pinned: 23 MB by 128,000 B from",
+    "pinned": "Pinned: {printed} MB by 128,000 B from",
     "lost": "9,900 B in 99 blocks lost, from",
 }
 
 
-def log_of(case, *arguments, options=()):
+def run_case(case, *arguments, options=()):
     heaps = ["--heaps=libc"] if case == "pinned" else []
-    return target.valgrind(*heaps, *options, build("first_run.c"), case, *arguments).stderr
+    return target.valgrind(*heaps, *options, build("first_run.c"), case, *arguments)
+
+
+def log_of(case, *arguments, options=()):
+    return run_case(case, *arguments, options=options).stderr
 
 
 @pytest.mark.parametrize("case", CAUSES)
 def test_the_cause_comes_first_in_the_log_and_in_the_report(case):
-    log = log_of(case, options=["--profile-file=profile.lw"])
+    run = run_case(case, options=["--profile-file=profile.lw"])
+    log, cause = run.stderr, CAUSES[case].format(printed=run.stdout)
     (finding,) = verdict.findings(log)
     sentence = finding.splitlines()[0]
 
-    assert sentence.startswith(CAUSES[case]) and f"({place('first_run.c', case)})" in sentence
+    assert sentence.startswith(cause) and f"({place('first_run.c', case)})" in sentence
     assert ("Held by users (global)" in finding) == (case == "wrapped")
     assert verdict.opening(report.run("summary", "profile.lw").stdout) == verdict.opening(log)
     (row,) = json.loads(report.run("summary", "--json", "profile.lw").stdout)["findings"]

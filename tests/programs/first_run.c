@@ -5,6 +5,8 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -102,17 +104,27 @@ static void remember_users(void)
     }
 }
 
+/* Prints the megabytes of documents below the highest summary, since none above it is pinned. */
 static void summarise_documents(void)
 {
+    enum { DOCUMENT_BYTES = 6000 };
+    uintptr_t highest = 0;
+    double pinned = 0;
+
     for (int i = 0; i < USERS; i++) {
-        documents[i] = memset(malloc(6000), 1, 6000);
+        documents[i] = memset(malloc(DOCUMENT_BYTES), 1, DOCUMENT_BYTES);
         summaries[i] = malloc(32); /* @pinned */
+        if ((uintptr_t)summaries[i] > highest)
+            highest = (uintptr_t)summaries[i];
     }
     for (int i = 0; i < USERS; i++) {
+        if ((uintptr_t)documents[i] < highest)
+            pinned += DOCUMENT_BYTES;
         free(documents[i]);
         if (is_healthy)
             free(summaries[i]);
     }
+    dprintf(STDOUT_FILENO, "%.0f", pinned / KIB / KIB);
 }
 
 /* Each block is lost, or in the healthy one only the first. */
