@@ -32,14 +32,16 @@ ASKING = """
 #include <valgrind/valgrind.h>
 int main(int count, char **commands)
 {
-    char line[99];
+    static char lines[20][99];
     build();
+    /* All at once, since formatting an address can leave it in a register. */
+    for (int i = 1; i < count; i++)
+        snprintf(lines[i], sizeof lines[i], commands[i], root0[0]);
     wipe_stack();
     for (int i = 1; i < count; i++) {
         VALGRIND_PRINTF("----\\n");
-        snprintf(line, sizeof line, commands[i], root0[0]);
-        VALGRIND_PRINTF("%s\\n", line);
-        VALGRIND_MONITOR_COMMAND(line);
+        VALGRIND_PRINTF("%s\\n", lines[i]);
+        VALGRIND_MONITOR_COMMAND(lines[i]);
     }
     VALGRIND_PRINTF("----\\n");
 }
