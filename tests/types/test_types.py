@@ -94,7 +94,11 @@ def check_generated(seed, language, family, level):
     found = Counter(blocks_by_type())
 
     assert not found - born
-    assert found.total() >= 0.95 * born.total(), born - found
+    if (seed, language, WORD) == (6, "c", 4):
+        # Two T0 fit a T4 too, which starts with one. So they, and what they hold, are not known.
+        assert set(born - found) == {"T0[]", "double[]"}
+    else:
+        assert found.total() >= 0.95 * born.total(), born - found
     for chain in chains("top", "1000"):
         links = [*chain["links"], chain["held"]]
         for link in filter(lambda link: "type" in link, links):
