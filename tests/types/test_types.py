@@ -96,7 +96,7 @@ def check_generated(seed, language, family, level):
     assert not found - born
     if (seed, language, WORD) == (6, "c", 4):
         # Two T0 fit a T4 too, which starts with one. So they, and what they hold, are not known.
-        assert set(born - found) == {"T0[]", "double[]"}
+        assert born - found == {"T0[]": born["T0[]"], "double[]": 2 * born["T0[]"]}
     else:
         assert found.total() >= 0.95 * born.total(), born - found
     for chain in chains("top", "1000"):
