@@ -42,7 +42,7 @@ def applies(item):
         return False
     if item.get_closest_marker("foreign_valgrind" if is_systems else "once"):
         return False
-    return not (item.get_closest_marker("native") and target.EMULATOR)
+    return not (item.get_closest_marker("unemulated") and target.EMULATOR)
 
 
 def pytest_collection_modifyitems(items):

@@ -15,7 +15,7 @@
 #include "valgrind/hooks/timing.h"
 #include "valgrind/hooks/version_check.h"
 #include "valgrind/options/options.h"
-#include "valgrind/platform/room.h"
+#include "valgrind/platform/memory_reserve.h"
 #include "valgrind/saving/saving.h"
 #include "valgrind/stacks/call_tracer.h"
 #include "valgrind/stacks/capture.h"
@@ -23,9 +23,9 @@
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/stacks/threads.h"
 #include "valgrind/stacks/verifier.h"
-#include "valgrind/track/pointers.h"
-#include "valgrind/track/refs.h"
-#include "valgrind/track/use_tracker.h"
+#include "valgrind/track/pointers/pointers.h"
+#include "valgrind/track/refs/refs.h"
+#include "valgrind/track/use/use_tracker.h"
 #include "valgrind/walks/closing_summary.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/profile_walks.h"
@@ -71,7 +71,7 @@ static void start(void)
 {
     options_finish();
     version_check();
-    room_reserve();
+    memory_reserve_take();
     VG_(clo_keep_debuginfo) = True; /* Or dlclose would take its library's names with it. */
 
     /* Chasing makes translation a third slower, hides calls, and would run past the entry of a

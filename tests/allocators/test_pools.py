@@ -116,7 +116,7 @@ def test_an_allocator_behind_tables_and_inlined(isa):
 
     own = [held for stack, held in result.last.stacks if stack[0].file == "table_pool.c"]
     assert sorted(own) == [101, 102, 103]
-    assert result.stdout == target.native(program).stdout
+    assert result.stdout == target.alone(program).stdout
 
 
 @pytest.mark.once

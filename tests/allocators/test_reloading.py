@@ -29,7 +29,7 @@ def test_a_round_adds_no_object_and_each_library_keeps_its_names(isa, capture):
     assert Path("out").read_bytes().count(b"in_first.so") == rounds + 1
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 @pytest.mark.portable
 def test_rounds_take_no_memory():
     program, plugin = build("plugins.c"), library("again")

@@ -22,7 +22,7 @@ def test_odd_calls_have_their_native_results():
     result = target.valgrind("-q", program)
 
     assert "calloc(4, size): null, errno 12" in result.stdout and result.stderr == ""
-    assert result.stdout == target.native(program).stdout
+    assert result.stdout == target.alone(program).stdout
 
 
 @pytest.mark.targets("amd64")
@@ -32,7 +32,7 @@ def test_shared_musl_is_profiled_and_keeps_its_own_ways():
 
     result = profile("-q", "./musl")
 
-    assert result.stdout == target.native("./musl").stdout and result.log == ""
+    assert result.stdout == target.alone("./musl").stdout and result.log == ""
     assert sum(held for s, held in result.last.stacks if s[0].name == "main") == sum(range(100))
 
 
@@ -50,7 +50,7 @@ def test_a_failed_new_calls_the_handler_and_throws(option):
     result = profile(option, program)
 
     assert "operator new[](too_much, wide): bad_alloc after 3 calls" in result.stdout
-    assert result.stdout == target.native(program).stdout
+    assert result.stdout == target.alone(program).stdout
     (stack,) = [stack for stack, held in result.last.stacks if held == 4321]
     assert [(f.name, f.line) for f in stack] == [("main", line_of("failed_new.cpp", "afterwards"))]
 
@@ -77,7 +77,7 @@ def test_a_programs_own_operators_run_and_are_profiled(variant, flags):
 
     result = profile(*EVERYTHING, program)
 
-    assert result.stdout == target.native(program).stdout == "8 new, 5 delete\n"
+    assert result.stdout == target.alone(program).stdout == "8 new, 5 delete\n"
     sizes = 1001, 1002, 1003
     lines = lines_by_size(result, "own_operators.cpp")
     assert {held: line for held, line in lines.items() if held < 1024} == {
@@ -106,7 +106,7 @@ def test_memory_whose_pages_were_altered_is_fit_to_use_again():
 
 def test_mallinfo_and_its_relatives_count_the_programs_blocks():
     program = build("heap_figures.c", "-fno-builtin")
-    target.native(program)
+    target.alone(program)
 
     result = target.valgrind("-q", program)
 

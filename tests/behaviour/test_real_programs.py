@@ -101,7 +101,7 @@ def test_real_programs_behave_natively_and_agree_with_massif(name):
 
     ours, theirs = (profile(*options, tool=t, env=environment) for t in ("leakwalk", "massif"))
 
-    assert ours.stdout == target.native(*JOBS[name], env=environment).stdout != ""
+    assert ours.stdout == target.alone(*JOBS[name], env=environment).stdout != ""
     assert ours.peak.heap == pytest.approx(theirs.peak.heap, rel=0.02)
     # The preload objects differ in size, so a library's address differs by whole pages.
     found, expected = (top_callers(result.peak).most_common(3) for result in (ours, theirs))

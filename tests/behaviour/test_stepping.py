@@ -7,7 +7,7 @@ import pytest
 from harness import live
 from harness.target import build, line_of
 
-pytestmark = pytest.mark.native
+pytestmark = pytest.mark.unemulated
 
 
 @pytest.mark.quick

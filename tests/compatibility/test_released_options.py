@@ -241,7 +241,7 @@ def test_every_name_of_a_signal_and_every_unit_of_size_is_taken():
     assert {path.name for path in Path().glob("*.ms.*")} == {"leakwalk.ms.1", "leakwalk.ms.2"}
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_traced_children():
     program = build("endings.c")
 

@@ -85,7 +85,7 @@ def build(
     return result
 
 
-def native(*command: Any, **options: Any) -> subprocess.CompletedProcess[str]:
+def alone(*command: Any, **options: Any) -> subprocess.CompletedProcess[str]:
     prefix = [EMULATOR, "-L", SYSROOT] if EMULATOR else []
     return run(*prefix, *command, **options)
 

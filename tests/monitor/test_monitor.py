@@ -147,12 +147,12 @@ def test_the_programs_own_requests(service):
 
 
 def test_requests_do_nothing_outside_valgrind():
-    result = target.native(build("service.c", "-Wall", "-Wextra", "-Werror"), input="request\n")
+    result = target.alone(build("service.c", "-Wall", "-Wextra", "-Werror"), input="request\n")
 
     assert result.stdout.split() == ["ready", "0"] and not Path("asked.ms").exists()
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_gdb_at_a_breakpoint():
     with live.start(build("service.c")) as service:
         service.do("leak 5")

@@ -13,7 +13,7 @@ from harness.attaching import ask_redis, attached, detach, redis, redis_tool, ru
 from harness.target import build
 
 pytestmark = pytest.mark.once
-NATIVE = pytest.mark.native
+NATIVE = pytest.mark.unemulated
 WAYS = ["read", "epoll", "ppoll", "sleep", "churn", "join"]
 UNCHANGED = "libc.so.6 libc.so.6 libc.so.6"
 

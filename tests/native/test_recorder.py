@@ -40,7 +40,7 @@ def kinds(log, program):
 
 
 @pytest.mark.quick
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_leak_kinds_are_the_tools():
     program = target.build("leaks.cpp")
     exact = kinds(target.valgrind(*leaks.EVERYTHING, program).stderr, "leaks.cpp")
@@ -111,7 +111,7 @@ def test_a_real_program_has_as_many_blocks_as_under_the_tool():
 def test_why_names_the_holder_with_any_allocator(allocator):
     program = target.build("cache_service.cpp", "-Wl,--no-as-needed", *allocator)
     result = recorder.run("--why=3", program, lines=not allocator)
-    assert result.stdout == target.native(program).stdout
+    assert result.stdout == target.alone(program).stdout
     assert "g_sessions" in result.stderr
     retained = leaks.retained(report.run("retainers", "profile.lw").stdout)
     assert retained["g_registry (global)"] > 4000 * 512
@@ -137,7 +137,7 @@ def test_samples_estimate_the_totals():
     assert "estimates" in log and "LEAK SUMMARY" not in log
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_descriptors_mappings_and_threads_are_counted():
     recorder.run(target.build(SOURCE), "resources")
 

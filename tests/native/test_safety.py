@@ -14,7 +14,7 @@ pytestmark = pytest.mark.once
 SOURCE = "native_cases.c"
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 @pytest.mark.quick
 def test_a_walk_wakes_no_sleeper_and_leaves_no_trace():
     log = recorder.run(*leaks.EVERYTHING, target.build(SOURCE), "sleepers").stderr
@@ -24,14 +24,14 @@ def test_a_walk_wakes_no_sleeper_and_leaves_no_trace():
     assert massif.read("now.ms", whole_run=False).last.names_of(9003)[0].startswith("sleep_with")
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_forks_signals_plugins_and_cancellations_at_once():
     recorder.run("--write-every=0.01", target.build(SOURCE), "everything")
     assert report.sites("--measure=live")[report.site(SOURCE, "swap_blocks", "swap")][1] <= 100
     assert len(list(Path().glob("native.ms.*"))) == 4  # The children of fork, and none of vfork.
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_our_thread_does_not_outlast_the_programs():
     assert "Wrote" in recorder.run("--write-every=10", target.build(SOURCE), "main ends").stderr
 

@@ -154,7 +154,7 @@ def test_snapshots_are_bounded_and_spread_over_the_run(most, frequency):
     assert detailed == pytest.approx(len(times) / frequency, rel=0.7, abs=1)
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_stacks_are_counted_as_massif_counts_them():
     program = build("pages.c")
 

@@ -104,7 +104,7 @@ def test_a_running_service_writes_it_on_command_and_keeps_it_current():
     )
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_the_write_signal_walks_the_heap_of_a_sleeping_service():
     with live.start("--profile-file=out.lw", "--write-on=SIGUSR2", build("service.c")) as service:
         service.do("cache 20")

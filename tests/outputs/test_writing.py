@@ -105,7 +105,7 @@ def test_exec_leaves_a_profile():
     assert result.last.names_of(8001) == ["main"]
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_a_traced_exec_keeps_both_profiles_where_the_user_asked():
     program = build("endings.c")
     Path("rules").write_text("main\n")

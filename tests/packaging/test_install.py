@@ -74,7 +74,7 @@ def clone():
 
 
 @pytest.mark.quick
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_a_staged_install_goes_beside_valgrinds_tools_and_uninstalls():
     staged = Path("staged").absolute()
     target.run("make", "-C", target.BUILD, "install", f"DESTDIR={staged}")
@@ -178,7 +178,7 @@ def test_the_board_archive_runs_wherever_it_is_unpacked():
     gpl = 3 if target.VERSION >= (3, 26) else 2
     assert f"Version {gpl}, " in (board / f"licences/GPL-{gpl}").read_text()
     assert f"GPL-{gpl}.0-or-later" in (board / "licences/NOTICE").read_text()
-    assert "vgdb" in target.native(board / "bin/vgdb", "--help", status=None).stderr
+    assert "vgdb" in target.alone(board / "bin/vgdb", "--help", status=None).stderr
     if target.EMULATOR:  # The launcher needs a real kernel; see test_board.py.
         folders = {"VALGRIND_LIB": f"{board}/libexec", "VALGRIND_LAUNCHER": f"{board}/bin/valgrind"}
         tool = [board / f"libexec/leakwalk-{target.NAME}-linux", "--tool=leakwalk"]

@@ -19,7 +19,7 @@ OPAQUE static void *right(size_t size)
     return block;
 }
 
-OPAQUE static void *relay(size_t size)
+OPAQUE static void *trampoline(size_t size)
 {
     return right(size + 1);
 }
@@ -27,8 +27,8 @@ OPAQUE static void *relay(size_t size)
 OPAQUE static void *choose(size_t size)
 {
     if (size % 2)
-        return left(size); /* @left */
-    return relay(size);    /* @relay */
+        return left(size);   /* @left */
+    return trampoline(size); /* @trampoline */
 }
 
 /* No debug info can say which of these two jumps was taken. */

@@ -82,7 +82,7 @@ def test_stripped_gives_the_functions_files_and_lines_of_a_direct_run(isa, sourc
     check_same_as_direct(build_apart(source, level, *isa))
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 @pytest.mark.parametrize("family, seed", [("gcc", 11), ("clang", 12)])
 def test_so_does_a_random_program(family, seed):
     Path("random.cpp").write_text(stack_programs.generate(seed).source)
@@ -126,7 +126,7 @@ def test_a_tail_call_gets_a_line_only_if_no_other_jump_could_have_led_there(isa)
         return frame.function, frame.line, frame.tail
 
     assert caller(1001) == ("choose", line_of("tail_calls.c", "left"), True)
-    assert caller(2001) == ("choose", line_of("tail_calls.c", "relay"), True)
+    assert caller(2001) == ("choose", line_of("tail_calls.c", "trampoline"), True)
     assert caller(3000) == ("either", 0, True)
     assert caller(4000) == ("calls_and_leaves", line_of("tail_calls.c", "calls"), False)
     assert caller(4001) == ("calls_and_leaves", line_of("tail_calls.c", "leaves"), True)

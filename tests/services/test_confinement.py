@@ -159,7 +159,7 @@ def test_an_output_that_is_lost_is_reported_at_once():
 
 
 @needs_root
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_a_child_that_drops_root_to_run_a_command_leaves_no_empty_file():
     with start() as service:
         service.do("keep 7001")
@@ -193,7 +193,7 @@ def test_workers_that_outlive_their_master_do_not_take_its_name():
         assert massif.read("out" if size == 5000 else f"out.{process}").last.heap == size
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_a_traced_child_does_not_take_its_parents_name():
     with start("--trace-children=yes") as service:
         child = service.do("fork")
@@ -206,7 +206,7 @@ def test_a_traced_child_does_not_take_its_parents_name():
 
 
 @needs_root
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_a_program_that_is_traced_after_root_is_dropped_is_not_ended(open_folder):
     if not all(folder.stat().st_mode & stat.S_IXOTH for folder in target.BUILD.parents):
         pytest.skip("only root can reach this build")

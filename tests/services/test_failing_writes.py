@@ -45,7 +45,7 @@ def test_a_failed_call_is_reported_and_harms_neither_the_program_nor_a_file(kind
     program = build("confined.c", "-static")  # It starts in a fraction of the time.
     steps = f"quiet\nkeep 7001\n{steps}fail\n"
     usual = ["-q", "--vgdb=no", "--read-inline-info=no", "--massif-out-file=/dev/null"]
-    native = target.native(program, input=steps, status=3)
+    native = target.alone(program, input=steps, status=3)
     folder = Path("files")
 
     for call in itertools.count(1):

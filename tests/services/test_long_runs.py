@@ -61,7 +61,7 @@ def test_a_numbered_profile_for_each_step_of_growth():
     assert heaps == [pytest.approx(n << 20, abs=1000 * n) for n in (1, 2, 3)]
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 @pytest.mark.parametrize("first, waiting", [("leak 0", ""), ("handle", ""), ("handle", "sleep")])
 def test_the_write_signal_is_served_while_idle_and_never_seen(first, waiting):
     with live.start("--write-on=SIGUSR2", build("service.c")) as service:
@@ -128,5 +128,5 @@ def test_no_way_of_waiting_takes_the_write_signal(way):
 
     result = target.valgrind("--write-on=USR2", "--massif-out-file=out", program, way)
 
-    assert int(target.native(program, way).stdout) == signal.SIGUSR2
+    assert int(target.alone(program, way).stdout) == signal.SIGUSR2
     assert int(result.stdout) == signal.SIGWINCH and Path("out.1").exists()

@@ -131,7 +131,7 @@ def test_a_pointer_keeps_its_store_as_its_container_moves_it(family, level):
     assert thrown.line == place(STORED, "throw_past") and "exception" in thrown.how
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 @pytest.mark.once
 def test_a_live_process_answers_with_places():
     with live.start("--track=pointers", build(LOST), "wait") as service:

@@ -19,7 +19,7 @@ def limit_address_space():
     resource.setrlimit(resource.RLIMIT_AS, (500 * MEGABYTE,) * 2)
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 @pytest.mark.parametrize("small_blocks, is_walked", [(1000, True), (2500000, False)])
 def test_a_program_that_took_all_memory_keeps_its_status_and_its_files(small_blocks, is_walked):
     options = ["--profile-file=p.lw", "--massif-out-file=p.ms", "--why=1", "--leak-check=full"]

@@ -104,7 +104,7 @@ def test_a_lines_callers_are_shown_with_their_share():
     )
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_marks_with_no_change_between_them_take_no_memory():
     program = build("many_stacks.c")
 

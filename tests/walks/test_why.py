@@ -33,7 +33,7 @@ def test_the_cache_service_as_it_ends(level):
     check_cache_service(valgrind("-q", "--why=3", build("cache_service.cpp", level)).stderr)
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_the_cache_service_through_vgdb():
     with live.start(build("cache_service.cpp"), "1000", "live", greeting="round") as service:
         check_cache_service(service.monitor("why top 2") + service.monitor("retainers"))
@@ -157,7 +157,7 @@ def test_a_killed_process_is_explained_too():
         assert leaks.chain(service.log, "300,000 B in 1,000 blocks") == ["cached (global)"]
 
 
-@pytest.mark.native
+@pytest.mark.unemulated
 def test_at_a_breakpoint_in_a_threaded_program_with_unreadable_pages():
     program = build("leaks.cpp", "-fno-builtin")
     monitors = ["types", "why hold_on_stack", "leak_check summary any", "retainers 3"]

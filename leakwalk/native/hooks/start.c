@@ -99,8 +99,8 @@ static void describe_run(void)
                           .is_native = true,
                           .is_attached = options.attached_process,
                           .sample_bytes = options.sample_bytes};
-    recording.senses.read_resident = residence_read;
-    recording.senses.resources = (1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER);
+    recording.probes.read_resident = residence_read;
+    recording.probes.resources = (1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER);
 }
 
 static void read_options(void *all)

@@ -1,4 +1,4 @@
-/* What the process has in RAM, as recording.senses asks. */
+/* What the process has in RAM, as recording.probes asks. */
 #pragma once
 
 #include "core/model/snapshot.h"

@@ -4,7 +4,6 @@
 #include "core/answers/listing.h"
 #include "core/answers/loss_stacks.h"
 #include "core/answers/retainers.h"
-#include "core/answers/summary.h"
 #include "core/answers/suppressing.h"
 #include "core/answers/suppression_files.h"
 #include "core/answers/why.h"
@@ -14,6 +13,7 @@
 #include "core/formats/profile_writer.h"
 #include "core/graph/sums.h"
 #include "core/model/run_limits.h"
+#include "core/verdict/summary.h"
 #include "native/code/names.h"
 #include "native/counting/threads.h"
 #include "native/host/host.h"
@@ -79,7 +79,7 @@ static void enter_copy(const Occasion *occasion)
     if (options_want_walks() && memory_survey() && !recording.run.is_attached) {
         areas_claim_heaps();
         /* What the libraries have just freed would count as a gap, but it is little. */
-        recording.senses.find_pinned = residence_find_pinned;
+        recording.probes.find_pinned = residence_find_pinned;
     }
 }
 

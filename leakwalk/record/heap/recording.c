@@ -23,8 +23,8 @@ static ProcessReading reading_now(ULong *rest)
 {
     ProcessReading reading = {.moment = clock_moment(&recording.clock)};
 
-    if (recording.senses.read_resident)
-        reading.resident = recording.senses.read_resident(rest);
+    if (recording.probes.read_resident)
+        reading.resident = recording.probes.read_resident(rest);
     for (Resource resource = 0; resource < RESOURCES; resource++)
         reading.amounts[resource] = ledger_of(resource)->live.heap;
     return reading;
@@ -116,12 +116,12 @@ static void add_process(Profile *profile)
 
     for (Resource resource = 0; resource < RESOURCES; resource++) {
         profile->histories[resource] = recording_history(resource);
-        if (recording.senses.resources >> resource & 1)
+        if (recording.probes.resources >> resource & 1)
             profile->measures[measure_of(resource)] =
                 usage_measure(ledger_of(resource), MEASURE_LIVE);
     }
-    if (recording.senses.find_pinned)
-        profile->measures[MEASURE_PINNED] = recording.senses.find_pinned();
+    if (recording.probes.find_pinned)
+        profile->measures[MEASURE_PINNED] = recording.probes.find_pinned();
     profile->readings = NEW_ARRAY(ProcessReading);
     array_add_many(profile->readings, readings.stored, readings.count);
     array_add(profile->readings, &present);

@@ -15,13 +15,13 @@ typedef struct {
 
     /* As pinned_usage, or NULL where the program's own allocator does not run. */
     Array *(*find_pinned)(void);
-} Senses;
+} MemoryProbes;
 
 typedef struct {
     Run run;
     Clock clock;
     Timeline timeline;
-    Senses senses;
+    MemoryProbes probes;
 } Recording;
 
 extern Recording recording;

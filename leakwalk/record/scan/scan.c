@@ -5,9 +5,9 @@
 #include "record/heap/epochs.h"
 #include "record/heap/heap.h"
 #include "record/process/memory.h"
+#include "record/scan/block_numbers.h"
 #include "record/scan/interior.h"
 #include "record/scan/python.h"
-#include "record/scan/ranks.h"
 
 /* In a large heap each lookup misses the cache, so a block's start this many blocks early. */
 enum { LOOK_AHEAD = 16 };

@@ -1,5 +1,5 @@
 /* The verdict, as the run itself printed it. */
-#include "core/answers/summary.h"
+#include "core/verdict/summary.h"
 #include "report/commands/commands.h"
 #include "report/commands/json.h"
 #include "report/commands/verdict_json.h"

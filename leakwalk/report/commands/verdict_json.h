@@ -1,7 +1,7 @@
 /* The verdict on a file, for the summary and for the page. */
 #pragma once
 
-#include "core/answers/findings.h"
+#include "core/verdict/verdict.h"
 #include "report/commands/json.h"
 #include "report/profiles/input.h"
 

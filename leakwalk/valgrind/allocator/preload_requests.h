@@ -31,7 +31,8 @@ typedef struct {
 /* The function that ends a failed call, in place of the replacement's body. */
 #define PRELOAD_FAIL _leakwalk_fail
 
-/* A run of addresses, each of which can stand in for a function: see valgrind/watch/relays.h. */
-#define PRELOAD_RELAYS _leakwalk_relays
-#define PRELOAD_RELAY_COUNT 32
-#define PRELOAD_RELAY_BYTES 4
+/* A run of addresses, each of which can stand in for a function: see valgrind/watch/trampolines.h.
+ */
+#define PRELOAD_TRAMPOLINES _leakwalk_trampolines
+#define PRELOAD_TRAMPOLINE_COUNT 32
+#define PRELOAD_TRAMPOLINE_BYTES 4

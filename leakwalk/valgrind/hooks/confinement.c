@@ -2,7 +2,7 @@
 
 #include "valgrind/code/loaded.h"
 #include "valgrind/hooks/vgdb_pipes.h"
-#include "valgrind/platform/places.h"
+#include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/users.h"
 #include "valgrind/saving/saving.h"
 
@@ -73,7 +73,7 @@ void confinement_before_syscall(UInt number, const UWord *arguments)
     if (!is_confining)
         return;
     if (moves)
-        places_keep_root();
+        paths_keep_root();
     describe_loaded_objects();
     vgdb_pipes_hold();
     saving_before_confinement(next_user);

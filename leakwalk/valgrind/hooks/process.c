@@ -3,14 +3,14 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/resources/unjoined.h"
-#include "record/track/use_recorder.h"
+#include "record/track/use/use_recorder.h"
 #include "valgrind/hooks/address_space.h"
 #include "valgrind/hooks/confinement.h"
-#include "valgrind/hooks/core_files.h"
 #include "valgrind/hooks/descriptor_calls.h"
 #include "valgrind/hooks/joins.h"
 #include "valgrind/hooks/residence.h"
 #include "valgrind/hooks/timing.h"
+#include "valgrind/hooks/valgrind_file_calls.h"
 #include "valgrind/hooks/vgdb_pipes.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/descriptors.h"
@@ -203,8 +203,8 @@ void process_init(void)
 {
     is_finishing = NEW_ZEROED(Bool, VG_N_THREADS);
     joins_init();
-    recording.senses = (Senses){(1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER), residence_read,
-                                residence_find_pinned};
+    recording.probes = (MemoryProbes){(1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER),
+                                      residence_read, residence_find_pinned};
     descriptors_reserve();
     vgdb_pipes_init();
     if (capture_options.mode == CAPTURE_SHADOW) {

@@ -4,7 +4,7 @@
 
 #include "core/model/snapshot.h"
 
-/* These two are for the recording's Senses. */
+/* These two are for the recording's MemoryProbes. */
 Resident residence_read(ULong *rest);
 Array *residence_find_pinned(void);
 

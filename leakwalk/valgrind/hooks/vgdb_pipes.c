@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "valgrind/options/options.h"
-#include "valgrind/platform/places.h"
+#include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/process_api.h"
 #include "valgrind/platform/users.h"
 
@@ -57,7 +57,7 @@ Bool vgdb_pipes_have(const HChar *path)
 void vgdb_pipes_remove(Int process)
 {
     for (FileKind kind = COMMANDS; VG_(clo_vgdb) != VGDB_IS_OFF && kind < FILE_KINDS; kind++)
-        place_remove(path_for(kind, process, owner_now()));
+        path_remove(path_for(kind, process, owner_now()));
 }
 
 /* The pipes would be the effective user's, who could then act as the real or the saved one. */
@@ -77,14 +77,14 @@ static const HChar *obstacle_to_pipes(void)
     owner = owner_now();
     vgdb_pipes_remove(VG_(getpid)());
     const HChar *path = path_for(COUNTERS, VG_(getpid)(), owner);
-    SysRes made = place_open(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0600);
+    SysRes made = path_open(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0600);
 
     if (sr_isError(made))
         return text_format("cannot make %s: %s. Give --vgdb-prefix a folder that user %u owns, or "
                            "use --write-on",
                            text_escaped(path, ""), VG_(strerror)(sr_Err(made)), effective_user());
     VG_(close)((Int)sr_Res(made));
-    place_remove(path);
+    path_remove(path);
     return NULL;
 }
 
@@ -111,7 +111,7 @@ void vgdb_pipes_hold(void)
 
         if (held[kind] < 0)
             held[kind] = descriptor_hide(
-                place_open(path_for(kind, VG_(getpid)(), owner), flags | OPEN_NO_LINK, 0));
+                path_open(path_for(kind, VG_(getpid)(), owner), flags | OPEN_NO_LINK, 0));
     }
 }
 
@@ -130,7 +130,7 @@ SysRes vgdb_pipes_open(const HChar *path, Int flags, Int mode)
     FileKind kind = kind_of(path);
 
     if (kind > REPLIES || held[kind] < 0)
-        return place_open(path, flags, mode);
+        return path_open(path, flags, mode);
     if (kind == REPLIES)
         drop_old_replies();
     return VG_(dup)(held[kind]);

@@ -1,7 +1,7 @@
 /* The monitor command that says what is held and not used. */
 #include "core/answers/idle_text.h"
 #include "record/heap/recording.h"
-#include "record/track/use_recorder.h"
+#include "record/track/use/use_recorder.h"
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/walks/walk.h"

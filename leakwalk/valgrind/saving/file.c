@@ -1,7 +1,7 @@
 #include "valgrind/saving/file.h"
 
 #include "core/base/text.h"
-#include "valgrind/platform/places.h"
+#include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/users.h"
 #include "valgrind/saving/file_output.h"
 #include "valgrind/saving/held_files.h"
@@ -22,7 +22,7 @@ static const HChar *follow_links(const HChar *path)
     enum { MOST_LINKS = 40 };
     static HChar target[VKI_PATH_MAX];
 
-    for (Int i = 0; i < MOST_LINKS && place_read_link(path, target, sizeof target); i++)
+    for (Int i = 0; i < MOST_LINKS && path_read_link(path, target, sizeof target); i++)
         path = target[0] == '/' ? text_intern(target)
                                 : text_format("%s/%s", VG_(dirname)(path), target);
     return text_intern(path);
@@ -30,7 +30,7 @@ static const HChar *follow_links(const HChar *path)
 
 Bool file_exists(const HChar *path)
 {
-    return place_status(path, 0, &(struct vg_stat){0});
+    return path_status(path, 0, &(struct vg_stat){0});
 }
 
 /* Standard output is a stream even when it has been sent to a file. */
@@ -43,7 +43,7 @@ Bool file_is_stream(const HChar *path)
     if (held)
         return held->is_stream;
     return text_matches_any(path, descriptors) ||
-           (place_status(path, 0, &status) && !VKI_S_ISREG(status.mode) &&
+           (path_status(path, 0, &status) && !VKI_S_ISREG(status.mode) &&
             !VKI_S_ISDIR(status.mode));
 }
 
@@ -54,7 +54,7 @@ static Bool is_refusal(UWord error)
 
 static UWord try_to_open(const HChar *path, Int flags)
 {
-    SysRes opened = place_open(path, VKI_O_WRONLY | flags, 0600);
+    SysRes opened = path_open(path, VKI_O_WRONLY | flags, 0600);
 
     if (!sr_isError(opened))
         VG_(close)((Int)sr_Res(opened));
@@ -67,7 +67,7 @@ static UWord open_output(const HChar *path, Int flags, Int mode, FileOutput **fi
 
     if (error)
         return error;
-    SysRes opened = place_open(path, flags, mode);
+    SysRes opened = path_open(path, flags, mode);
     if (!sr_isError(opened))
         *file = file_output_new((Int)sr_Res(opened));
     return error_of(opened);
@@ -90,14 +90,14 @@ static const HChar *fresh_temporary(const HChar *path)
 {
     const HChar *temporary = text_format("%s/.leakwalk.%d.tmp", VG_(dirname)(path), VG_(getpid)());
 
-    place_remove(temporary);
+    path_remove(temporary);
     return temporary;
 }
 
 static UWord rename_file(const HChar *from_path, const HChar *to_path)
 {
-    Place from = place_of(from_path);
-    Place to = place_of(to_path);
+    PathInFolder from = path_in_folder(from_path);
+    PathInFolder to = path_in_folder(to_path);
 
     return error_of(VG_(do_syscall)(__NR_renameat, from.folder, (UWord)from.name, to.folder,
                                     (UWord)to.name, 0, 0, 0, 0));
@@ -133,7 +133,7 @@ static UWord replace(const HChar *path, Content content)
 {
     const HChar *temporary = fresh_temporary(path);
     struct vg_stat previous;
-    Bool exists = place_status(path, 0, &previous);
+    Bool exists = path_status(path, 0, &previous);
     FileOutput *file = NULL;
     UWord error = exists ? try_to_open(path, 0) : 0;
 
@@ -150,7 +150,7 @@ static UWord replace(const HChar *path, Content content)
         file_output_call(file, __NR_fsync, 0);
     error = file_output_close(file) ?: file_output_planned_error() ?: rename_file(temporary, path);
     if (error) {
-        place_remove(temporary);
+        path_remove(temporary);
         return error;
     }
     previous_is_gone = True;
@@ -234,7 +234,7 @@ Bool file_kept_previous(const HChar *path)
 {
     struct vg_stat status;
 
-    return !previous_is_gone && !file_is_stream(path) && place_status(path, 0, &status) &&
+    return !previous_is_gone && !file_is_stream(path) && path_status(path, 0, &status) &&
            status.size > 0;
 }
 
@@ -243,7 +243,7 @@ static UWord try_folder_of(const HChar *path)
     const HChar *temporary = fresh_temporary(path);
     UWord error = try_to_open(temporary, VKI_O_CREAT | VKI_O_EXCL);
 
-    place_remove(temporary);
+    path_remove(temporary);
     return error;
 }
 
@@ -253,7 +253,7 @@ static UWord try_file(const HChar *path)
     UWord error = try_to_open(path, VKI_O_CREAT | VKI_O_EXCL);
 
     if (!error)
-        place_remove(path);
+        path_remove(path);
     return error == VKI_EEXIST ? try_to_open(path, 0) : error;
 }
 
@@ -261,7 +261,7 @@ static UWord try_file(const HChar *path)
 static UWord try_stream(const HChar *path)
 {
     enum { MAY_WRITE = 2 };
-    Place place = place_of(path);
+    PathInFolder place = path_in_folder(path);
 
     return error_of(system_call(__NR_faccessat, place.folder, (UWord)place.name, MAY_WRITE));
 }
@@ -290,7 +290,7 @@ void file_prepare(const HChar *path, UInt user)
         held_file_add(path, True, user);
         return;
     }
-    places_keep_folder(text_intern(VG_(dirname)(path)));
+    paths_keep_folder(text_intern(VG_(dirname)(path)));
     if (user != NO_USER) {
         held_file_add(path, False, user);
         user_folder_make(path, user);
@@ -302,7 +302,7 @@ Bool file_settle(const HChar *path, UInt user)
     if (user != NO_USER && !file_is_stream(path) && !try_folder_of(path)) {
         user_folder_withdraw(path, user);
         if (file_is_blank(path))
-            place_remove(path);
+            path_remove(path);
     }
     return held_file_find(path) != NULL;
 }

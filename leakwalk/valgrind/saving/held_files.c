@@ -1,7 +1,7 @@
 #include "valgrind/saving/held_files.h"
 
 #include "core/base/text.h"
-#include "valgrind/platform/places.h"
+#include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/users.h"
 
 enum { MOST_HELD = 10 };
@@ -14,7 +14,7 @@ static Int open_stream(const HChar *path)
 {
     static const HChar *const system_links[] = {"/dev/std*", "/dev/fd/*", "/proc/*/fd/*", NULL};
     Int links = text_matches_any(path, system_links) ? 0 : OPEN_NO_LINK;
-    Int descriptor = descriptor_hide(place_open(path, VKI_O_WRONLY | VKI_O_NONBLOCK | links, 0));
+    Int descriptor = descriptor_hide(path_open(path, VKI_O_WRONLY | VKI_O_NONBLOCK | links, 0));
 
     if (descriptor >= 0)
         system_call(__NR_fcntl, descriptor, VKI_F_SETFL, VKI_O_APPEND);
@@ -30,16 +30,16 @@ void held_file_add(const HChar *path, Bool is_stream, UInt user)
     if (is_stream) {
         file.descriptor = open_stream(path);
     } else {
-        SysRes made = place_open(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0644);
+        SysRes made = path_open(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0644);
 
         file.is_blank = !sr_isError(made);
-        file.descriptor = descriptor_hide(
-            file.is_blank ? made : place_open(path, VKI_O_WRONLY | OPEN_NO_LINK, 0));
+        file.descriptor =
+            descriptor_hide(file.is_blank ? made : path_open(path, VKI_O_WRONLY | OPEN_NO_LINK, 0));
     }
     if (file.descriptor >= 0)
         held[held_count++] = file;
     if (file.is_blank && file.descriptor < 0)
-        place_remove(path);
+        path_remove(path);
     else if (file.is_blank)
         give_to(file.descriptor, user, NO_USER);
 }

@@ -1,7 +1,7 @@
 #include "valgrind/saving/lineage.h"
 
 #include "core/base/text.h"
-#include "valgrind/platform/places.h"
+#include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/process_api.h"
 #include "valgrind/saving/file_output.h"
 
@@ -18,7 +18,7 @@ Bool process_is_gone(Int process)
 
     if (error_of(system_call(__NR_kill, process, 0, 0)) == VKI_ESRCH)
         return True;
-    const HChar *name_end = place_read(text_brief("/proc/%d/stat", process), status, sizeof status)
+    const HChar *name_end = path_read(text_brief("/proc/%d/stat", process), status, sizeof status)
                                 ? VG_(strrchr)(status, ')')
                                 : NULL;
     return name_end && text_starts_with(name_end, ") Z");

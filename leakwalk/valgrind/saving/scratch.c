@@ -1,7 +1,7 @@
 #include "valgrind/saving/scratch.h"
 
 #include "core/base/text.h"
-#include "valgrind/platform/places.h"
+#include "valgrind/platform/chroot_paths.h"
 #include "valgrind/saving/file_output.h"
 #include "valgrind/saving/user_folder.h"
 
@@ -14,10 +14,10 @@ static Int open_in(const HChar *folder)
     if (!folder)
         return -1;
     const HChar *path = text_format("%s/.leakwalk.%d.scratch", folder, VG_(getpid)());
-    SysRes opened = place_open(path, VKI_O_RDWR | VKI_O_CREAT | VKI_O_EXCL, 0600);
+    SysRes opened = path_open(path, VKI_O_RDWR | VKI_O_CREAT | VKI_O_EXCL, 0600);
 
     if (!sr_isError(opened))
-        place_remove(path);
+        path_remove(path);
     return descriptor_hide(opened);
 }
 

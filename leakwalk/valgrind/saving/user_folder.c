@@ -1,7 +1,7 @@
 #include "valgrind/saving/user_folder.h"
 
 #include "core/base/text.h"
-#include "valgrind/platform/places.h"
+#include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/users.h"
 
 static const HChar *folder_for(const HChar *beside_path, UInt user)
@@ -23,7 +23,7 @@ static Bool belongs_to(const HChar *folder, UInt user)
 {
     struct vg_stat status;
 
-    if (!place_status(folder, OPEN_FOLDER | OPEN_NO_LINK, &status))
+    if (!path_status(folder, OPEN_FOLDER | OPEN_NO_LINK, &status))
         return False;
     return status.uid == user;
 }
@@ -31,12 +31,12 @@ static Bool belongs_to(const HChar *folder, UInt user)
 void user_folder_make(const HChar *beside_path, UInt user)
 {
     const HChar *folder = folder_for(beside_path, user);
-    Place place = place_of(folder);
+    PathInFolder place = path_in_folder(folder);
     struct vg_stat status;
 
     /* It may be there already, or a sibling may have made it and not yet given it away. */
     system_call(__NR_mkdirat, place.folder, (UWord)place.name, 0700);
-    SysRes opened = place_open(folder, VKI_O_RDONLY | OPEN_FOLDER | OPEN_NO_LINK, 0);
+    SysRes opened = path_open(folder, VKI_O_RDONLY | OPEN_FOLDER | OPEN_NO_LINK, 0);
     if (sr_isError(opened))
         return;
     Int descriptor = (Int)sr_Res(opened);
@@ -45,17 +45,17 @@ void user_folder_make(const HChar *beside_path, UInt user)
         give_to(descriptor, user, NO_USER);
     VG_(close)(descriptor);
     if (belongs_to(folder, user))
-        places_keep_folder(folder);
+        paths_keep_folder(folder);
 }
 
 void user_folder_withdraw(const HChar *beside_path, UInt user)
 {
     enum { REMOVE_FOLDER = 0x200 };
     const HChar *folder = folder_for(beside_path, user);
-    Place place = place_of(folder);
+    PathInFolder place = path_in_folder(folder);
 
     if (!sr_isError(system_call(__NR_unlinkat, place.folder, (UWord)place.name, REMOVE_FOLDER)))
-        places_forget_folder(folder);
+        paths_forget_folder(folder);
 }
 
 /* Root never writes there, since it would follow whatever links the user had left. */
@@ -64,5 +64,5 @@ const HChar *user_folder_find(const HChar *beside_path)
     UInt user = effective_user();
     const HChar *folder = folder_for(beside_path, user);
 
-    return user && (places_have_folder(folder) || belongs_to(folder, user)) ? folder : NULL;
+    return user && (paths_have_folder(folder) || belongs_to(folder, user)) ? folder : NULL;
 }

@@ -14,7 +14,7 @@ typedef struct {
     Bool named;
     Bool keeps_frame_pointer; /* Known only if `named`. */
     FrameLayout layout;
-} Place;
+} PathInFolder;
 
 static Bool layout_between(Addr entry, Addr return_address, FrameLayout *layout)
 {
@@ -25,18 +25,18 @@ static Bool layout_between(Addr entry, Addr return_address, FrameLayout *layout)
            arch_frame_layout(entry, end, layout);
 }
 
-static const Place *place_of(Addr return_address)
+static const PathInFolder *path_in_folder(Addr return_address)
 {
     static HashTable places;
     DiEpoch now = VG_(current_DiEpoch)();
 
-    Place *place = hash_find(&places, return_address);
+    PathInFolder *place = hash_find(&places, return_address);
 
     if (place && place->epoch.n == now.n)
         return place;
     if (!arch_follows_call(return_address) && !object_at(return_address))
         return NULL;
-    place = HASH_NODE(Place, places, return_address);
+    place = HASH_NODE(PathInFolder, places, return_address);
 
     Function function = function_at(arch_call_address(return_address));
     place->epoch = now;
@@ -64,7 +64,7 @@ static Bool read_frame(Cursor *cursor, FrameLayout layout)
     cursor->return_address = *(const Addr *)saved_return;
     cursor->low = saved_return + sizeof(Addr);
 
-    const Place *caller = place_of(cursor->return_address);
+    const PathInFolder *caller = path_in_folder(cursor->return_address);
     return caller && caller->follows_call;
 }
 
@@ -108,7 +108,7 @@ static Bool step_unnamed(Cursor *cursor)
 
 static Bool step(Cursor *cursor)
 {
-    const Place *place = place_of(cursor->return_address);
+    const PathInFolder *place = path_in_folder(cursor->return_address);
 
     if (!place)
         return False;

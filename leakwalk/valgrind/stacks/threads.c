@@ -1,7 +1,7 @@
 #include "valgrind/stacks/threads.h"
 
 #include "core/base/text.h"
-#include "valgrind/platform/places.h"
+#include "valgrind/platform/chroot_paths.h"
 
 static Int *record_of; /* By thread; -1 for none. */
 
@@ -30,7 +30,7 @@ const HChar *thread_name(ThreadRecord *record)
     HChar line[THREAD_NAME_BYTES + 1];
 
     if (record->thread &&
-        place_read(text_brief("/proc/self/task/%d/comm", record->kernel_id), line, sizeof line))
+        path_read(text_brief("/proc/self/task/%d/comm", record->kernel_id), line, sizeof line))
         VG_(strlcpy)(record->name, line, VG_(strlen)(line)); /* Without the newline. */
     return text_escaped(record->name, "");
 }

@@ -8,7 +8,7 @@
 #include "valgrind/stacks/transfers.h"
 
 #include "core/base/text.h"
-#include "record/track/use_recorder.h"
+#include "record/track/use/use_recorder.h"
 #include "valgrind/arch/convention.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/stacks/stubs.h"

@@ -1,11 +1,11 @@
 #include "valgrind/walks/closing_summary.h"
 
-#include "core/answers/summary.h"
 #include "core/graph/sums.h"
+#include "core/verdict/summary.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/stacks/context_tree.h"
-#include "record/track/use_recorder.h"
+#include "record/track/use/use_recorder.h"
 #include "valgrind/options/options.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/walks/idle_walks.h"

@@ -2,7 +2,7 @@
  * the rest, so that it mostly needs no walk of its own. Under -q there is none. */
 #pragma once
 
-#include "core/answers/findings.h"
+#include "core/verdict/verdict.h"
 
 /* With the suppressions applied. It gives the profile the leak kinds of the graph, unless that is
  * NULL. */

@@ -3,7 +3,7 @@
 #include "core/answers/idle_text.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
-#include "record/track/use_recorder.h"
+#include "record/track/use/use_recorder.h"
 #include "valgrind/options/options.h"
 #include "valgrind/walks/walk.h"
 

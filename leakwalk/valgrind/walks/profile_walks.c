@@ -6,7 +6,7 @@
 #include "record/heap/epochs.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
-#include "record/track/use_recorder.h"
+#include "record/track/use/use_recorder.h"
 #include "valgrind/options/options.h"
 #include "valgrind/saving/file.h"
 #include "valgrind/saving/saving.h"

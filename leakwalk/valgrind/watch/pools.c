@@ -5,7 +5,7 @@
 #include "record/scan/python.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/stacks/capture.h"
-#include "valgrind/watch/relays.h"
+#include "valgrind/watch/trampolines.h"
 
 typedef struct {
     const PoolDescription *description;
@@ -166,7 +166,7 @@ Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block)
     if (pool->state == POOL_ON_TRIAL && block->size && block->size <= SURELY_SMALL &&
         is_mallocs(block)) {
         pool->state = POOL_BYPASSED;
-        relays_set(pool->heap, False);
+        trampolines_set(pool->heap, False);
     }
     if (pool->state == POOL_BYPASSED || (pool->state == POOL_ON_TRIAL && is_mallocs(block)))
         return False;

@@ -5,7 +5,7 @@
 #include "core/blame/rules.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/watch/landmarks.h"
-#include "valgrind/watch/relays.h"
+#include "valgrind/watch/trampolines.h"
 
 typedef struct Matching {
     const Search *search;
@@ -47,7 +47,7 @@ void search_take(const Search *search, Wish *wish, Function function)
     if (role_is_landmark(wish->description.role)) {
         landmarks_add(function.entry, wish->description.role);
     } else if (wish->description.slot != NO_SLOT) {
-        relays_add(function, wanted);
+        trampolines_add(function, wanted);
     } else if (!search_found_at(function.entry)) {
         WatchedFunction *kept = NEW(WatchedFunction);
 
@@ -123,14 +123,14 @@ void search_object(Search *search, const DebugInfo *object)
 static void note_clash(Matching *matching, Wish *wish, Function function)
 {
     (void)wish;
-    matching->clashes |= search_found_at(function.entry) || relays_have_caller(function.entry);
+    matching->clashes |= search_found_at(function.entry) || trampolines_have_caller(function.entry);
 }
 
 Bool search_clashes(const Search *search, const DebugInfo *object)
 {
     Matching matching = {search, note_clash, False};
 
-    if (functions.count || relays_are_wanted())
+    if (functions.count || trampolines_are_wanted())
         match_object(&matching, object);
     return matching.clashes;
 }
@@ -143,7 +143,7 @@ void search_unmap(Addr start, SizeT length)
             hash_remove(&functions, functions.nodes[number]);
     }
     landmarks_unmap(start, length);
-    relays_unmap(start, length);
+    trampolines_unmap(start, length);
 }
 
 void search_report_unmatched(const Search *search)

@@ -27,6 +27,6 @@ typedef struct {
     HashNode node; /* Keyed by plain address. */
     Description description;
     ForeignHeap *heap;
-    FoundPool *pool; /* Or NULL. */
-    Addr relays_to;  /* 0 unless it is a relay. */
+    FoundPool *pool;     /* Or NULL. */
+    Addr trampolines_to; /* 0 unless it is a trampoline. */
 } WatchedFunction;

@@ -4,13 +4,13 @@
 #include "record/heap/foreign_ledger.h"
 #include "record/heap/heap.h"
 #include "record/process/memory.h"
-#include "record/track/references.h"
+#include "record/track/refs/references.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/watch/boehm.h"
 #include "valgrind/watch/landmarks.h"
 #include "valgrind/watch/pools.h"
-#include "valgrind/watch/relays.h"
+#include "valgrind/watch/trampolines.h"
 #include "valgrind/watch/watchlist.h"
 
 /* A thread's outermost call to one heap, of a function whose result matters. */
@@ -202,7 +202,7 @@ static void finish_call(ActiveCall *call)
         return;
 
     if (role == DOES_INSPECT)
-        relays_set(function->heap, !function->pool || function->pool->state != POOL_BYPASSED);
+        trampolines_set(function->heap, !function->pool || function->pool->state != POOL_BYPASSED);
     else if (role == DOES_TELL_USABLE)
         foreign_note_usable(function->heap, call->pointer, result);
     else if (role == DOES_ROUND)
@@ -319,8 +319,8 @@ static void enter_with_result(const WatchedFunction *function)
     call->block.site = SITE_CHUNKS;
     if (role <= DOES_CREATE && whereabouts(active) != IN_ALLOCATOR) {
         heap_pause();
-        call->block.site =
-            site_for(capture_caller(), function->relays_to ?: *register_at(running_state, ARCH_IP));
+        call->block.site = site_for(capture_caller(), function->trampolines_to
+                                                          ?: *register_at(running_state, ARCH_IP));
     }
     /* After a tail jump the top frame is the wrapper's, and its return is this function's too. */
     if (!(call->sp = recorder_watch(running_state->tool.top, on_return)))
@@ -331,7 +331,7 @@ static void enter_with_result(const WatchedFunction *function)
     if (role_replaces_a_block(role))
         take_resized_block(call);
     else if (role == DOES_INSPECT)
-        relays_set(function->heap, False);
+        trampolines_set(function->heap, False);
 }
 
 /* These count even inside the allocator, where a pool destroys its children. */
@@ -386,11 +386,11 @@ static void on_collection(void)
 
 IRSB *watcher_instrument(Addr code_address, IRSB *original)
 {
-    const WatchedFunction *function = relay_at(code_address) ?: watchlist_find(code_address);
+    const WatchedFunction *function = trampoline_at(code_address) ?: watchlist_find(code_address);
 
     original = boehm_instrument(code_address, original, on_collection);
-    original = relays_instrument(code_address, landmarks_instrument(code_address, original));
-    if (!function || (is_bypassed(function) && !function->relays_to))
+    original = trampolines_instrument(code_address, landmarks_instrument(code_address, original));
+    if (!function || (is_bypassed(function) && !function->trampolines_to))
         return original;
     HeapRole role = function->description.role;
     IRSB *out = ir_copy_start(original);
@@ -404,5 +404,5 @@ IRSB *watcher_instrument(Addr code_address, IRSB *original)
         IR_CALL(out, NULL, enter_freeing_list, ir_word((UWord)function));
     else
         IR_CALL(out, NULL, enter_for_pool, ir_word((UWord)function));
-    return function->relays_to ? relay_end(out, function) : ir_copy_rest(out, original);
+    return function->trampolines_to ? trampoline_end(out, function) : ir_copy_rest(out, original);
 }

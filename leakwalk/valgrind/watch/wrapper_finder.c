@@ -4,15 +4,15 @@
 #include "valgrind/arch/arch.h"
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/watch/arguments.h"
-#include "valgrind/watch/suspects.h"
+#include "valgrind/watch/wrapper_candidates.h"
 
-enum { MOST_SUSPECTS = 2 }; /* A call runs one, or two after a tail call. */
+enum { MOST_CANDIDATES = 2 }; /* A call runs one, or two after a tail call. */
 
 /* A call that is being watched. */
 typedef struct {
     HashNode node; /* Keyed by its frame's stack pointer. */
     ContextId context;
-    Suspect *suspects[MOST_SUSPECTS]; /* Innermost first. The second can be NULL. */
+    Candidate *candidates[MOST_CANDIDATES]; /* Innermost first. The second can be NULL. */
     Block block;
 } WatchedCall;
 
@@ -21,14 +21,14 @@ static HashTable watched_calls;
 static void on_return(Addr sp);
 
 /* Also has the block's site report the later blocks that would tell more. */
-static Interest interest_in(const Suspect *suspect, const Block *block)
+static Interest interest_in(const Candidate *candidate, const Block *block)
 {
-    Interest interest = suspect ? suspect_interest(suspect, block->size) : SUSPECT_SETTLED;
+    Interest interest = candidate ? candidate_interest(candidate, block->size) : CANDIDATE_SETTLED;
     Site *site = site_by_id(block->owner.site);
 
-    if (interest == SUSPECT_WANTED)
+    if (interest == CANDIDATE_WANTED)
         site->probe = PROBE_ANY_SIZE;
-    else if (interest == SUSPECT_WAITING && !site->probe)
+    else if (interest == CANDIDATE_WAITING && !site->probe)
         site->probe = probe_for_other_than(block->size);
     return interest;
 }
@@ -39,12 +39,12 @@ static void watch(Frame *frame, WatchedCall call)
     WatchedCall *stored = hash_find(&watched_calls, call.node.key);
 
     if (stored && frame_is_watched(frame, call.node.key) && stored->context == call.context &&
-        stored->suspects[0] == call.suspects[0]) {
-        suspect_clear(call.suspects[0]);
+        stored->candidates[0] == call.candidates[0]) {
+        candidate_clear(call.candidates[0]);
         return;
     }
-    for (UInt i = 0; i < MOST_SUSPECTS && call.suspects[i]; i++)
-        suspect_count_call(call.suspects[i]);
+    for (UInt i = 0; i < MOST_CANDIDATES && call.candidates[i]; i++)
+        candidate_count_call(call.candidates[i]);
     if (recorder_watch(frame, on_return))
         *HASH_NODE(WatchedCall, watched_calls, call.node.key) = call;
 }
@@ -55,32 +55,32 @@ static void follow_upwards(const Block *block, ContextId context, Frame *frame)
     enum { DEEPEST = 16 };
 
     for (UInt depth = 0; depth < DEEPEST; depth++, frame--) {
-        Suspect *caller = suspect_calling(context);
+        Candidate *caller = candidate_calling(context);
 
         context = context_by_id(context)->parent;
         if (!caller || frame_is_marker(frame) || frame_is_sentinel(frame) ||
             frame->return_address != context_call(context)->key.return_address)
             return;
-        Suspect *left = suspect_left_from(context, False);
+        Candidate *left = candidate_left_from(context, False);
         Interest inner = interest_in(caller, block);
-        if (inner == SUSPECT_CLEARED)
+        if (inner == CANDIDATE_CLEARED)
             return;
         Interest outer = interest_in(left, block);
-        if (inner == SUSPECT_WANTED || outer == SUSPECT_WANTED) {
+        if (inner == CANDIDATE_WANTED || outer == CANDIDATE_WANTED) {
             watch(frame, (WatchedCall){{frame_sp(frame)}, context, {caller, left}, *block});
             return;
         }
-        if (outer == SUSPECT_CLEARED)
+        if (outer == CANDIDATE_CLEARED)
             return;
     }
 }
 
-static Bool passes_on(Suspect *suspect, const Block *block, Return call)
+static Bool passes_on(Candidate *candidate, const Block *block, Return call)
 {
-    Interest interest = interest_in(suspect, block);
+    Interest interest = interest_in(candidate, block);
 
-    return interest == SUSPECT_WANTED ? suspect_judge(suspect, block, call)
-                                      : interest != SUSPECT_CLEARED;
+    return interest == CANDIDATE_WANTED ? candidate_judge(candidate, block, call)
+                                        : interest != CANDIDATE_CLEARED;
 }
 
 /* A call that was left by longjmp leaves its record, which another may then meet. */
@@ -94,8 +94,8 @@ static void on_return(Addr sp)
     Return returned = {call->context, sp, *register_at(running_state, ARCH_RESULT)};
     hash_remove(&watched_calls, call);
     if (top[1].return_address == context_call(call->context)->key.return_address &&
-        passes_on(call->suspects[0], &call->block, returned) &&
-        passes_on(call->suspects[1], &call->block, returned))
+        passes_on(call->candidates[0], &call->block, returned) &&
+        passes_on(call->candidates[1], &call->block, returned))
         follow_upwards(&call->block, call->context, top);
     platform_release(call);
 }
@@ -115,9 +115,9 @@ static void on_probe(const Block *block)
         frame--;
     if (frame_context(frame) != context_by_id(context)->parent)
         return;
-    Suspect *left = suspect_left_from(context, True);
-    if (interest_in(left, block) == SUSPECT_WANTED)
-        suspect_count_call(left);
+    Candidate *left = candidate_left_from(context, True);
+    if (interest_in(left, block) == CANDIDATE_WANTED)
+        candidate_count_call(left);
     if (passes_on(left, block, (Return){context, frame_sp(frame + 1), block->start}))
         follow_upwards(block, context, frame);
 }

@@ -1,8 +1,8 @@
 /* Rankings, trends, and their listings. */
 #include "core/answers/listing.h"
-#include "core/answers/summary.h"
 #include "core/answers/trend_listing.h"
 #include "core/blame/trends.h"
+#include "core/verdict/summary.h"
 #include "support/code.h"
 
 TEST(a_ranking_sums_each_line_and_puts_the_largest_first)

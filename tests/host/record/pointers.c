@@ -1,9 +1,9 @@
 /* The parts of --track=pointers that need no processor. */
-#include "record/track/fates.h"
-#include "record/track/moves.h"
 #include "record/track/pointees.h"
-#include "record/track/releasers.h"
-#include "record/track/store_shadow.h"
+#include "record/track/pointers/fates.h"
+#include "record/track/pointers/moves.h"
+#include "record/track/pointers/releasers.h"
+#include "record/track/pointers/store_shadow.h"
 #include "support/code.h"
 #include "support/heap.h"
 #include "support/host.h"

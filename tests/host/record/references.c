@@ -1,7 +1,7 @@
-#include "record/track/references.h"
+#include "record/track/refs/references.h"
 #include "record/blocks/allocator.h"
-#include "record/track/matching.h"
-#include "record/track/reference_notes.h"
+#include "record/track/refs/matching.h"
+#include "record/track/refs/reference_notes.h"
 #include "support/code.h"
 #include "support/heap.h"
 

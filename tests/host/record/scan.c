@@ -2,8 +2,8 @@
 #include "record/blocks/allocator.h"
 #include "record/heap/foreign_ledger.h"
 #include "record/process/memory.h"
+#include "record/scan/block_numbers.h"
 #include "record/scan/interior.h"
-#include "record/scan/ranks.h"
 #include "support/graphs.h"
 #include "support/heap.h"
 

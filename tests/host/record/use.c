@@ -2,7 +2,7 @@
 #include "record/heap/epochs.h"
 #include "record/heap/foreign_ledger.h"
 #include "record/scan/scan.h"
-#include "record/track/use_recorder.h"
+#include "record/track/use/use_recorder.h"
 #include "support/code.h"
 #include "support/heap.h"
 

@@ -10,7 +10,7 @@ typedef struct {
     RootKind kind;
 } PretendRoot;
 
-Process process = {.page_bytes = UNIT, .most_heap_bytes = SPACE_BYTES};
+PretendProcess process = {.page_bytes = UNIT, .most_heap_bytes = SPACE_BYTES};
 static uint8_t uses[UNITS];
 static Array *roots;
 

@@ -11,9 +11,9 @@ typedef struct {
     size_t most_heap_bytes;    /* Beyond which it gets none. */
     bool keeps_pages;          /* It refuses to unmap or discard, as for locked memory. */
     AddressRange stacks_ended; /* The latest that it was told to forget. */
-} Process;
+} PretendProcess;
 
-extern Process process;
+extern PretendProcess process;
 
 typedef enum { PAGE_UNMAPPED, PAGE_HEAP, PAGE_DATA, PAGE_OBJECT, PAGE_UNREADABLE } PageUse;
 

@@ -1,7 +1,0 @@
-/* The few lines printed at exit: the verdict, and then the heap's totals and its largest lines. */
-#pragma once
-
-#include "core/answers/findings.h"
-
-/* `cure` says how to get whole stacks, or is NULL if none can have been cut short. */
-void summary_print(Output *out, const Profile *profile, const Verdict *verdict, const char *cure);

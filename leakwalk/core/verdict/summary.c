@@ -1,0 +1,34 @@
+#include "core/verdict/summary.h"
+
+#include "core/answers/listing.h"
+#include "core/answers/trend_listing.h"
+
+enum { SITES_SHOWN = 5 };
+
+static void print_cut_share(Output *out, const Array *peak, const char *cure)
+{
+    Long cut = 0;
+
+    for (size_t i = 0; i < array_size(peak); i++) {
+        const Share *share = ARRAY_AT(Share, peak, i);
+
+        if (view_is_cut_short(share->context))
+            cut += share->bytes;
+    }
+    if (cut)
+        print(out, "Stacks are cut short for %.1f%% of the peak's bytes. %s\n",
+              100.0 * (double)cut / (double)usage_total(peak).bytes, cure);
+}
+
+void summary_print(Output *out, const Profile *profile, const Verdict *verdict, const char *cure)
+{
+    const Array *peak = profile->measures[MEASURE_PEAK];
+
+    verdict_print(out, verdict);
+    print(out, "\nAt the end:  %s\n", text_share(usage_total(profile->measures[MEASURE_LIVE])));
+    print(out, "At the peak: %s\n", text_share(usage_total(peak)));
+    list_sites(out, peak, (ListStyle){.most = SITES_SHOWN});
+    list_found_trends(out, verdict->trends, RESOURCE_HEAP, SITES_SHOWN);
+    if (cure)
+        print_cut_share(out, peak, cure);
+}

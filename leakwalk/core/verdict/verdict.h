@@ -1,0 +1,41 @@
+/* The verdict on a run: the few findings that matter, largest first, in plain words. It is a
+ * function of a profile and, if there is one, a graph, so every host gives the same.
+ *
+ * A healthy program has a large heap too, so size alone is no finding. docs/resources.md gives the
+ * tests that a line must pass. All text is escaped, and a sentence has no line end. */
+#pragma once
+
+#include "core/graph/graph.h"
+#include "core/model/profile.h"
+#include "core/verdict/finding.h"
+
+/* For JSON, such as "piled-up". */
+extern const char *const finding_kind_names[FINDING_KINDS];
+
+typedef struct {
+    Array *findings; /* Of Finding. */
+    Array *remarks;  /* Of char *: what is not known, and what to run next. With no finding, the
+                        first says so. */
+    Array *trends;   /* Of Trend: the heap's, however small. */
+} Verdict;
+
+/* The profile needs its live and peak measures, and what else it has is used. Lost blocks are found
+ * only if it has the leak kinds. The graph can be NULL, or of an earlier moment. With one, this is
+ * part of a walk, and costs O(blocks). The verdict is in lasting memory. */
+Verdict verdict_find(const Profile *profile, const Graph *graph);
+
+/* What only a live process knows. Either can be NULL. */
+typedef struct {
+    /* From a graph that could not be kept until the profile was whole. What it says of a line's
+     * holders stands in, if the later graph says nothing. */
+    const Verdict *earlier;
+    bool (*is_suppressed)(ContextId lost);
+} VerdictAids;
+
+Verdict verdict_find_with(const Profile *profile, const Graph *graph, VerdictAids aids);
+
+/* Whether a graph would add to it. */
+bool verdict_wants_graph(const Verdict *verdict);
+
+void verdict_print(Output *out, const Verdict *verdict);
+void verdict_destroy(Verdict *verdict);

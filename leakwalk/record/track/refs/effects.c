@@ -1,0 +1,82 @@
+#include "record/track/refs/effects.h"
+
+#include "core/blame/symbols.h"
+
+typedef struct {
+    Addr address;
+    Effect effect;
+} Entry;
+
+static Array *entries;
+static size_t sorted_count;
+
+static int lowest_first(const void *first, const void *second)
+{
+    return THREE_WAY(((const Entry *)first)->address, ((const Entry *)second)->address);
+}
+
+/* Code is translated again and again, so repeats must go. */
+static void tidy(void)
+{
+    if (sorted_count == array_size(entries))
+        return;
+    array_sort(entries, lowest_first);
+    sorted_count = 0;
+    for (size_t i = 0; i < array_size(entries); i++) {
+        Entry entry = *ARRAY_AT(Entry, entries, i);
+
+        if (sorted_count && ARRAY_AT(Entry, entries, sorted_count - 1)->address == entry.address)
+            sorted_count--;
+        *ARRAY_AT(Entry, entries, sorted_count++) = entry;
+    }
+    array_truncate(entries, sorted_count);
+}
+
+void effects_add(Addr instruction, Effect effect)
+{
+    enum { FEWEST_TIDIED = 1 << 18 };
+
+    entries = entries ?: NEW_ARRAY(Entry);
+    if (array_add(entries, &(Entry){instruction, effect}) > FEWEST_TIDIED + 2 * sorted_count)
+        tidy();
+}
+
+/* A line that steps a count can have other copies, and other stores for other cases. */
+static bool is_on_another_line(const SourceFrame *frame, Addr address)
+{
+    const Array *frames = symbols_of_place(frame->object, address, false);
+
+    for (size_t i = 0; i < array_size(frames); i++) {
+        const SourceFrame *other = ARRAY_AT(SourceFrame, frames, i);
+
+        if (other->function == frame->function)
+            return !frame->file || other->line != frame->line;
+    }
+    return false;
+}
+
+/* An inlined function's instructions are mixed with its caller's, so a stranger ends no search. */
+static unsigned search(const SourceFrame *frame, size_t index, int direction)
+{
+    enum { MOST_ENTRIES = 12, FURTHEST = 512 };
+    unsigned found = 0;
+
+    for (unsigned n = 0; n < MOST_ENTRIES && index < sorted_count; n++, index += direction) {
+        const Entry *entry = ARRAY_AT(Entry, entries, index);
+
+        if (entry->address - frame->address + FURTHEST > 2 * FURTHEST ||
+            (!frame->function && entry->effect == EFFECT_RETURN))
+            break;
+        if (is_on_another_line(frame, entry->address))
+            found |= entry->effect;
+    }
+    return found;
+}
+
+unsigned effects_around(const SourceFrame *frame)
+{
+    tidy();
+    /* A frame's address is inside its instruction, which is a store or a call if it is no jump. */
+    size_t above = ARRAY_COUNT_UP_TO(Entry, entries, address, frame->address);
+    return search(frame, above, 1) | search(frame, above - 2 + frame->left_by_tail_call, -1);
+}

@@ -1,0 +1,40 @@
+/* The steps that a block's words have taken, as one number.
+ *
+ * Most blocks of a site take the same few steps, so a short history is a node in a tree that they
+ * all share, and costs a block nothing more. A long one is the block's own, and keeps only a sum
+ * for each context. Memory is bounded: when it runs out, a history is forgotten.
+ *
+ * The caller holds the recorder's lock. */
+#pragma once
+
+#include "record/track/refs/counters.h"
+
+typedef uint32_t History;
+
+enum { HISTORY_EMPTY = 0, HISTORY_FORGOTTEN = ~0U };
+
+/* Ends `history`, and gives the one that goes on from it. Expected O(1). */
+History history_add(History history, CounterId counter, ContextId context, int change);
+void history_end(History history);
+
+/* Another history, of all its words but one. */
+History history_without(History history, CounterId counter);
+
+WordPast history_of_word(History history, CounterId counter);
+
+/* All that one context has added to a word, or all that it has taken away. */
+typedef struct {
+    ContextId context;
+    int sum;
+    unsigned order; /* Of the first rise, or the last fall. A fall after a rise has a higher one. */
+} Tally;
+
+/* An Array of Tally, which the caller deletes. A rise and a fall that have followed each other
+ * before may both be left out. */
+Array *history_tallies(History history, CounterId counter);
+
+/* Whether it has more tallies than a shared one can. */
+bool history_is_long(History history);
+
+/* True the first time that it is asked about a history and a counter, and maybe later. */
+bool history_is_new_to(History history, CounterId counter);

@@ -1,0 +1,34 @@
+/* Who takes or releases a reference. That is seldom the function that steps the count, such as
+ * g_object_ref, which only does as it is told. Such a *helper* is known by its behaviour: it steps
+ * one way only, and either does nothing else or serves callers whose references come back.
+ *
+ * The caller holds the recorder's lock. */
+#pragma once
+
+#include "record/track/refs/counters.h"
+#include "record/track/refs/spots.h"
+
+void takers_note_step(ContextId context, CounterId counter, bool is_rise);
+
+/* The context has stored a pointer to a block that has a count. */
+void takers_note_store(ContextId context);
+
+/* A block that the context took a reference to has ended. False if that was known. */
+bool takers_note_release(ContextId context);
+
+typedef struct {
+    Spots spots;
+    HashTable functions, answers, released_lines, storing_calls;
+} Takers;
+
+/* Surveys the contexts of all counts so far. The result lasts as long as the arena. */
+Takers *takers_survey(Arena *arena);
+
+/* The innermost spot of a step that is in no helper, and in no standard library. */
+const Spot *taker_of(Takers *takers, ContextId context, bool is_rise);
+
+/* Whether a taker's function, or one that it calls, stores such a pointer when it is called so. */
+bool taker_stores(const Takers *takers, const Spot *taker);
+
+/* Whether any block that a taker's line has taken a reference to has ended, whoever called it. */
+bool taker_is_ever_released(const Takers *takers, const Spot *taker);

@@ -1,0 +1,274 @@
+#include "record/track/use/use_recorder.h"
+
+#include "record/blocks/allocator.h"
+#include "record/heap/heap.h"
+#include "record/track/use/use_clock.h"
+#include "record/track/use/use_tally.h"
+
+/* What is known of a block, beside its stamps. It fills one column. */
+typedef struct {
+    Tick tick;    /* Of the latest access, or of the birth. */
+    UseKind kind; /* Never USE_IDLE. */
+} Record;
+
+/* A realloc that has begun. */
+typedef struct {
+    Block old; /* Its start is 0 if there is none. */
+    Record record;
+    ULong birth;
+    Tick tick;
+} Resize;
+
+bool use_is_recorded;
+Addr use_read_stamp;
+
+static Tick first_tick; /* Since the latest sweep. Its stamps have the number 1. */
+static ColumnId record_column, birth_columns[2];
+static UseTally freed;
+static Table resizes; /* By thread record. */
+
+static Record stored_record(const Block *block)
+{
+    uint32_t packed = column_get(record_column, block);
+
+    return (Record){packed / USE_KINDS, packed % USE_KINDS};
+}
+
+static void store_record(const Block *block, Record record)
+{
+    column_set(record_column, block, record.tick * USE_KINDS + record.kind);
+}
+
+static ULong birth_of(const Block *block)
+{
+    return (ULong)column_get(birth_columns[1], block) << 32 | column_get(birth_columns[0], block);
+}
+
+/* The program may use the padding too. */
+static size_t extent(const Block *block)
+{
+    return block->size + block->padding;
+}
+
+/* It makes no claim, so it serves for a block of which nothing is known. */
+static Record just_read(void)
+{
+    return (Record){present_tick, USE_BUSY};
+}
+
+static Record with_stamps(Record record, Addr start, size_t length)
+{
+    if (UNLIKELY(!stamps_reach(start, length)))
+        return just_read();
+    Stamp stamp = stamps_fold(start, length, use_read_stamp);
+
+    if (stamp && !use_clock_has_stopped())
+        record.tick = MAX(record.tick, first_tick + (stamp & STAMP_NUMBER) - 1);
+    if (stamp)
+        record.kind = MAX(record.kind, stamp & STAMP_READ ? USE_BUSY : USE_NEVER_READ);
+    return record;
+}
+
+static Record record_of(const Block *block)
+{
+    return with_stamps(stored_record(block), block->start, extent(block));
+}
+
+static void each_block(BlockVisitor visit, void *data)
+{
+    allocator_each_block(visit, data);
+    for (const ForeignHeap *heap = foreign_heaps; heap; heap = heap->next)
+        block_index_each(heap->blocks, visit, data);
+}
+
+static void sweep_block(const Block *block, void *data)
+{
+    (void)data;
+    if (!site_is_of_chunks(block->owner.site))
+        store_record(block, record_of(block));
+}
+
+static void sweep(void)
+{
+    each_block(sweep_block, NULL);
+    stamps_clear_all();
+    first_tick = present_tick + 1;
+}
+
+static void begin_tick(Epoch epoch)
+{
+    use_clock_resume();
+    if ((use_read_stamp & STAMP_NUMBER) == STAMP_NUMBER)
+        sweep();
+    use_clock_tick(epoch);
+    use_read_stamp = STAMP_READ | (present_tick - first_tick + 1);
+}
+
+void use_recorder_tick(void)
+{
+    if (use_clock_is_due())
+        begin_tick(use_clock_epoch(present_tick));
+}
+
+void use_recorder_stop_clock(void)
+{
+    sweep();
+    begin_tick(use_clock_epoch(present_tick));
+    use_clock_stop();
+}
+
+void use_recorder_note(Addr start, size_t length, bool writes)
+{
+    stamps_note(start, length, writes ? use_read_stamp & STAMP_NUMBER : use_read_stamp);
+}
+
+static bool other_block_starts_in(Addr start, Addr end)
+{
+    for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next) {
+        const Block *block = foreign_at_or_below(heap, end - 1);
+
+        if (block && block->start >= start)
+            return true;
+    }
+    return false;
+}
+
+/* Blocks of a foreign heap can share a granule, and then each has the other's accesses. */
+static void forget_stamps(Addr start, Addr end)
+{
+    Addr first = ROUND_UP(start, STAMP_GRANULE_BYTES);
+    Addr granule_end = ROUND_UP(end, STAMP_GRANULE_BYTES);
+
+    if (UNLIKELY(end != granule_end) && other_block_starts_in(end, granule_end))
+        end = ROUND_DOWN(end, STAMP_GRANULE_BYTES);
+    if (first < end)
+        stamps_clear(first, end - first);
+}
+
+static Resize *own_resize(void)
+{
+    return TABLE_REACH(Resize, resizes, running_thread_record);
+}
+
+/* Takes the stamps that a realloc leaves behind, and gives how many bytes keep theirs. A block that
+ * grows in many small steps must not cost its whole size at each. */
+static size_t take_stamps_left(Resize *resize, const Block *block)
+{
+    Block old = resize->old;
+    size_t kept = block->start == old.start ? MIN(extent(&old), extent(block)) : 0;
+
+    resize->record = with_stamps(resize->record, old.start + kept, extent(&old) - kept);
+    resize->old.start = 0;
+    return kept;
+}
+
+static void on_birth(const Block *block)
+{
+    Resize *resize = own_resize();
+    size_t kept = UNLIKELY(resize->old.start) ? take_stamps_left(resize, block) : 0;
+    ULong now = use_clock_now();
+
+    if (LIKELY(stamps_reach(block->start, extent(block)))) {
+        stamps_provide(block->start, extent(block));
+        forget_stamps(block->start + kept, block->start + extent(block));
+    }
+    store_record(block, (Record){present_tick, USE_NEVER_TOUCHED});
+    column_set(birth_columns[0], block, (uint32_t)now);
+    if (now >> 32)
+        column_set(birth_columns[1], block, now >> 32);
+}
+
+static void count(UseTally *tally, const Block *block, Record record, ULong birth)
+{
+    const Site *site = site_by_id(block->owner.site);
+    ULong run_length = use_clock_run_length();
+
+    if (site->ignored)
+        return;
+    use_tally_add(tally,
+                  &(TalliedBlock){site->context, block->size, use_clock_now() - birth,
+                                  .is_live = tally != &freed, record.kind,
+                                  record.kind == USE_BUSY ? use_clock_since(record.tick)
+                                                          : run_length - MIN(birth, run_length)},
+                  run_length);
+}
+
+static void on_death(const Block *block)
+{
+    if (UNLIKELY(own_resize()->old.start == block->start)) /* That realloc has failed. */
+        own_resize()->old.start = 0;
+    count(&freed, block, record_of(block), birth_of(block));
+}
+
+static void on_resizing(const Block *old, size_t size)
+{
+    (void)size;
+    *own_resize() = (Resize){*old, stored_record(old), birth_of(old), present_tick};
+}
+
+/* Whether the old block was ever read is a question for the new one. */
+static void on_resized(const Block *old, const Block *block)
+{
+    const Resize *resize = own_resize();
+    bool was_swept = resize->tick < first_tick;
+
+    store_record(block, was_swept ? just_read() : (Record){present_tick, resize->record.kind});
+    count(&freed, old, just_read(), resize->birth);
+}
+
+static void on_moved(const Block *block)
+{
+    if (stamps_reach(block->start, extent(block)))
+        stamps_provide(block->start, extent(block));
+    store_record(block, just_read());
+}
+
+static void on_scanned(const Block *block, GraphSink *sink)
+{
+    Record record = record_of(block);
+    bool is_idle = record.kind == USE_BUSY &&
+                   is_most_of_run(use_clock_since(record.tick), use_clock_run_length());
+    BlockUse use = {is_idle ? USE_IDLE : record.kind, use_clock_epoch(record.tick)};
+
+    sink->note(sink, &(Note){NOTE_USE, .amount = block_use_pack(use)});
+}
+
+void use_recorder_start(const Clock *clock)
+{
+    static Observer observer = {.born = on_birth,
+                                .dying = on_death,
+                                .resizing = on_resizing,
+                                .resized = on_resized,
+                                .moved = on_moved,
+                                .epoch_begun = begin_tick,
+                                .scanned = on_scanned};
+
+    stamps_init();
+    use_clock_init(clock);
+    record_column = column_create();
+    birth_columns[0] = column_create();
+    birth_columns[1] = column_create();
+    observers_add(&observer);
+    use_read_stamp = STAMP_READ | 1;
+    use_is_recorded = true;
+}
+
+static void count_live(const Block *block, void *tally)
+{
+    if (!site_is_of_chunks(block->owner.site))
+        count(tally, block, record_of(block), birth_of(block));
+}
+
+UseProfile use_recorder_profile(void)
+{
+    if (!use_is_recorded)
+        return (UseProfile){0};
+    UseProfile use = {NEW_ARRAY(UseGroup), use_clock_run_length()};
+    UseTally live = {0};
+
+    each_block(count_live, &live);
+    use_tally_give(&live, use.time, use.groups);
+    use_tally_give(&freed, use.time, use.groups);
+    use_tally_destroy(&live);
+    return use;
+}

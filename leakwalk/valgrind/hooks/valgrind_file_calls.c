@@ -1,0 +1,87 @@
+#include "valgrind/hooks/valgrind_file_calls.h"
+
+#include "core/base/text.h"
+#include "valgrind/hooks/vgdb_pipes.h"
+#include "valgrind/options/options.h"
+#include "valgrind/platform/chroot_paths.h"
+#include "valgrind/saving/file.h"
+#include "valgrind/saving/file_output.h"
+
+#define WRAP(type, name, symbol, ...)                                                              \
+    type real_##name(__VA_ARGS__) __asm__("__real_" symbol);                                       \
+    type wrapped_##name(__VA_ARGS__) __asm__("__wrap_" symbol)
+
+WRAP(SysRes, open, "vgPlain_open", const HChar *path, Int flags, Int mode);
+WRAP(Int, fd_open, "vgPlain_fd_open", const HChar *path, Int flags, Int mode);
+WRAP(SysRes, mknod, "vgPlain_mknod", const HChar *path, Int mode, UWord device);
+WRAP(Int, unlink, "vgPlain_unlink", const HChar *path);
+WRAP(Int, kill, "vgPlain_kill", Int process, Int signal);
+WRAP(Bool, name_file, "vgModuleLocal_am_resolve_filename", Int descriptor, HChar *name, Int size);
+
+Bool core_is_forking;
+
+/* The parent's log is closed by now, so the last resort is standard error. */
+static SysRes open_childs_log(const HChar *path, Int flags, Int mode)
+{
+    SysRes opened = path_open(file_usable_path(path), flags, mode);
+
+    if (sr_isError(opened))
+        opened = VG_(dup)(2);
+    return sr_isError(opened) ? path_open("/dev/null", VKI_O_WRONLY, 0) : opened;
+}
+
+SysRes wrapped_open(const HChar *path, Int flags, Int mode)
+{
+    if (vgdb_pipes_have(path))
+        return vgdb_pipes_open(path, flags, mode);
+    if ((core_is_forking || options.started_in) &&
+        flags == (VKI_O_CREAT | VKI_O_WRONLY | VKI_O_TRUNC))
+        return open_childs_log(path, flags, mode);
+    return real_open(path, flags, mode);
+}
+
+/* For /proc, and for the files of objects that were loaded before a change of root. */
+Int wrapped_fd_open(const HChar *path, Int flags, Int mode)
+{
+    Int descriptor = real_fd_open(path, flags, mode);
+
+    if (descriptor >= 0)
+        return descriptor;
+    SysRes opened = path_open(path, flags, mode);
+    return sr_isError(opened) ? -1 : (Int)sr_Res(opened);
+}
+
+/* The core makes nothing with it but the pipes. */
+SysRes wrapped_mknod(const HChar *path, Int mode, UWord device)
+{
+    PathInFolder place = path_in_folder(path);
+
+    return VG_(do_syscall)(__NR_mknodat, place.folder, (UWord)place.name, mode, device, 0, 0, 0, 0);
+}
+
+/* A pipe that must stay is no matter for a warning: vgdb passes over those that nobody reads. */
+Int wrapped_unlink(const HChar *path)
+{
+    if (!vgdb_pipes_have(path))
+        return real_unlink(path);
+    path_remove(path);
+    return 0;
+}
+
+/* The core asks so whether vgdb is alive, and would take one of another user for dead. */
+Int wrapped_kill(Int process, Int signal)
+{
+    if (signal)
+        return real_kill(process, signal);
+    return error_of(system_call(__NR_kill, process, 0, 0)) == VKI_ESRCH ? -1 : 0;
+}
+
+/* A library that is loaded where there is no /proc would have no path, and so no symbols. */
+Bool wrapped_name_file(Int descriptor, HChar *name, Int size)
+{
+    HChar link[32];
+
+    VG_(sprintf)(link, "/proc/self/fd/%d", descriptor);
+    return real_name_file(descriptor, name, size) ||
+           (path_read_link(link, name, size) && *name == '/');
+}

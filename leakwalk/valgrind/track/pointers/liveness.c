@@ -1,0 +1,241 @@
+#include "valgrind/track/pointers/liveness.h"
+
+#include "core/base/containers.h"
+
+enum { MOST_SUCCESSORS = 2, MOST_VISITED = 48 };
+
+/* What a superblock does. Its homes are as they are at its start. */
+typedef struct {
+    HashNode node; /* Keyed by code address. */
+    Homes reads, writes;
+    Addr successors[MOST_SUCCESSORS]; /* After a call, the second is the callee. */
+    Short sp_words;                   /* How far it raises the stack pointer. */
+    Bool calls, jumps_indirectly;
+} Summary;
+
+static HashTable summaries;
+
+/* A temporary that is a register's first value plus a constant. */
+typedef struct {
+    Int base; /* Or 0. */
+    Word offset;
+} Sum;
+
+typedef struct {
+    const IRSB *block;
+    Sum *sums; /* By temporary. */
+    Summary *summary;
+    Word sp_offset;
+} Reading;
+
+static Sum sum_of(const Reading *reading, const IRExpr *value)
+{
+    if (value->tag == Iex_RdTmp)
+        return reading->sums[value->Iex.RdTmp.tmp];
+    if (value->tag == Iex_Get)
+        return (Sum){value->Iex.Get.offset, 0};
+    if (value->tag != Iex_Binop || value->Iex.Binop.arg2->tag != Iex_Const ||
+        (value->Iex.Binop.op != WORD_OP(Add) && value->Iex.Binop.op != WORD_OP(Sub)))
+        return (Sum){0};
+    Sum sum = sum_of(reading, value->Iex.Binop.arg1); /* That is an atom. */
+    Word constant = (Word)ir_constant_value(value->Iex.Binop.arg2->Iex.Const.con);
+    sum.offset += value->Iex.Binop.op == WORD_OP(Add) ? constant : -constant;
+    return sum;
+}
+
+static UInt register_home(Int offset)
+{
+    UWord number = (UWord)(offset - ARCH_FIRST_GENERAL) / sizeof(Addr);
+
+    return number < ARCH_GENERAL_COUNT ? 1U << number : 0;
+}
+
+static Homes slot_homes(Sum address)
+{
+    static const Int bases[HOME_KINDS] = {ARCH_NO_REGISTER, ARCH_SP, ARCH_FP, ARCH_ALT_FP};
+    Homes homes = {0};
+
+    for (HomeKind kind = ABOVE_SP; kind < HOME_KINDS; kind++)
+        homes.bits[kind] = address.base == bases[kind] ? home_at(kind, address.offset) : 0;
+    return homes;
+}
+
+static void note_use(Summary *summary, Homes homes, Bool writes)
+{
+    for (HomeKind kind = 0; kind < HOME_KINDS; kind++) {
+        if (writes)
+            summary->writes.bits[kind] |= homes.bits[kind];
+        else
+            summary->reads.bits[kind] |= homes.bits[kind] & ~summary->writes.bits[kind];
+    }
+}
+
+/* An epilogue loads its caller's values, or whatever was pushed to align the stack. */
+static Bool is_restored(const IRSB *block, Int load)
+{
+    IRTemp loaded = block->stmts[load]->Ist.WrTmp.tmp;
+    Bool raises_sp = False;
+    Bool goes_to_register = False;
+
+    for (Int i = load + 1; i < block->stmts_used; i++) {
+        const IRStmt *put = block->stmts[i];
+
+        if (put->tag != Ist_Put)
+            continue;
+        raises_sp |= put->Ist.Put.offset == ARCH_SP;
+        goes_to_register |= register_home(put->Ist.Put.offset) &&
+                            put->Ist.Put.data->tag == Iex_RdTmp &&
+                            put->Ist.Put.data->Iex.RdTmp.tmp == loaded;
+    }
+    return goes_to_register && raises_sp && block->jumpkind != Ijk_Call;
+}
+
+static void read_statement(Reading *reading, Int number)
+{
+    const IRStmt *statement = reading->block->stmts[number];
+    Summary *summary = reading->summary;
+
+    if (statement->tag == Ist_WrTmp) {
+        const IRExpr *value = statement->Ist.WrTmp.data;
+
+        reading->sums[statement->Ist.WrTmp.tmp] = sum_of(reading, value);
+        if (value->tag == Iex_Get && value->Iex.Get.ty == IR_WORD) {
+            note_use(summary, (Homes){{register_home(value->Iex.Get.offset)}}, False);
+        } else if (value->tag == Iex_Load &&
+                   sizeofIRType(value->Iex.Load.ty) >= (Int)sizeof(Addr)) {
+            Homes slot = slot_homes(sum_of(reading, value->Iex.Load.addr));
+
+            if (homes_meet(slot, slot) && !is_restored(reading->block, number))
+                note_use(summary, slot, False);
+        }
+    } else if (statement->tag == Ist_Put) {
+        Sum sum = sum_of(reading, statement->Ist.Put.data);
+
+        note_use(summary, (Homes){{register_home(statement->Ist.Put.offset)}}, True);
+        if (statement->Ist.Put.offset == ARCH_SP && sum.base == ARCH_SP)
+            reading->sp_offset = sum.offset;
+    } else if (statement->tag == Ist_Store) {
+        note_use(summary, slot_homes(sum_of(reading, statement->Ist.Store.addr)), True);
+    } else if (statement->tag == Ist_Exit && statement->Ist.Exit.jk == Ijk_Boring) {
+        summary->successors[1] = ir_constant_value(statement->Ist.Exit.dst);
+    }
+}
+
+void liveness_note_block(const IRSB *block, Instruction last)
+{
+    Int temps = block->tyenv->types_used;
+    Summary summary = {0};
+    Reading reading = {block, LibVEX_Alloc((temps + 1) * sizeof(Sum)), &summary, 0};
+    Addr next = block->next->tag == Iex_Const ? ir_constant_value(block->next->Iex.Const.con) : 0;
+
+    VG_(memset)(reading.sums, 0, temps * sizeof(Sum));
+    for (Int i = 0; i < block->stmts_used; i++) {
+        const IRStmt *statement = block->stmts[i];
+
+        if (statement->tag == Ist_IMark && !summary.node.key)
+            summary.node.key = statement->Ist.IMark.addr + statement->Ist.IMark.delta;
+        read_statement(&reading, i);
+    }
+    summary.calls =
+        last.length && ir_is_plain_jump(block->jumpkind) && arch_is_call(last, block->jumpkind);
+    summary.jumps_indirectly = !next && block->jumpkind != Ijk_Ret;
+    summary.successors[0] = summary.calls ? last.address + last.length : next;
+    summary.successors[1] = summary.calls ? next : summary.successors[1];
+    summary.sp_words = (Short)((reading.sp_offset + (summary.calls ? (Word)ARCH_CALL_BYTES : 0)) /
+                               (Word)sizeof(Addr));
+    *HASH_NODE(Summary, summaries, summary.node.key) = summary;
+}
+
+/* Where the result is also the first argument, a call can take it without any instruction's reading
+ * it. What cannot be followed is taken to. */
+static Bool callee_reads_result(Addr callee)
+{
+    static const Int arguments[] = {ARCH_ARGUMENTS};
+    const Summary *summary = hash_find(&summaries, callee);
+
+    return arguments[0] == ARCH_RESULT &&
+           (!summary || summary->reads.bits[IN_REGISTER] & RESULT_HOME ||
+            (!(summary->writes.bits[IN_REGISTER] & RESULT_HOME) &&
+             (summary->successors[0] || summary->jumps_indirectly)));
+}
+
+/* A superblock to visit. Its homes are as they were where the search began. */
+typedef struct {
+    Addr address;
+    Homes unwritten;
+    Int sp_words;
+} Step;
+
+static Homes from_start(Homes homes, Int sp_words)
+{
+    UInt slots = homes.bits[ABOVE_SP];
+
+    homes.bits[ABOVE_SP] = sp_words >= HOMES_OF_A_KIND || sp_words <= -HOMES_OF_A_KIND ? 0
+                           : sp_words >= 0 ? slots << sp_words
+                                           : slots >> -sp_words;
+    return homes;
+}
+
+static void pass_through(const Summary *summary, Step *step, Homes *live)
+{
+    Homes reads = from_start(summary->reads, step->sp_words);
+    Homes writes = from_start(summary->writes, step->sp_words);
+
+    for (HomeKind kind = 0; kind < HOME_KINDS; kind++) {
+        live->bits[kind] |= reads.bits[kind] & step->unwritten.bits[kind];
+        step->unwritten.bits[kind] &= ~writes.bits[kind];
+    }
+    step->sp_words += summary->sp_words;
+    if (summary->calls && callee_reads_result(summary->successors[1]))
+        live->bits[IN_REGISTER] |= step->unwritten.bits[IN_REGISTER] & RESULT_HOME;
+    if (summary->calls)
+        step->unwritten.bits[IN_REGISTER] &= ARCH_PRESERVED_MASK;
+}
+
+/* Breadth first, so each superblock is met on a short path, which has written least. */
+static Homes search_from(Addr address)
+{
+    Step steps[MOST_VISITED] = {{address, {{~0U, ~0U, ~0U, ~0U}}, 0}};
+    Homes live = {0};
+
+    for (UInt done = 0, count = 1; done < count; done++) {
+        const Summary *summary = hash_find(&summaries, steps[done].address);
+        Step step = steps[done];
+
+        if (!summary)
+            continue;
+        pass_through(summary, &step, &live);
+        for (UInt i = 0; i < (summary->calls ? 1 : MOST_SUCCESSORS); i++) {
+            UInt seen = 0;
+
+            step.address = summary->successors[i];
+            while (seen < count && steps[seen].address != step.address)
+                seen++;
+            if (step.address && seen == count && count < MOST_VISITED)
+                steps[count++] = step;
+        }
+    }
+    return live;
+}
+
+typedef struct {
+    HashNode node;
+    Homes live;
+    UInt asked, summaries_then;
+} Known;
+
+/* More code can only add paths, and it is ever less likely to. */
+Homes liveness_at(Addr address)
+{
+    enum { ALWAYS_SEARCHED = 4 };
+    static CachedTable all;
+    Known *known = CACHED_NODE(Known, all, address);
+
+    known->asked++;
+    if (known->summaries_then != summaries.count &&
+        (known->asked <= ALWAYS_SEARCHED || !(known->asked & (known->asked - 1)))) {
+        known->summaries_then = summaries.count;
+        known->live = search_from(address);
+    }
+    return known->live;
+}

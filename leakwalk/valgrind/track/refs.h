@@ -1,7 +1,0 @@
-/* --track=refs: finds the stores that change a word by a little, and hands them to
- * record/track/references.h. */
-#pragma once
-
-#include "valgrind/track/tracker.h"
-
-extern const Tracker refs_tracker;

@@ -1,0 +1,141 @@
+#include "valgrind/track/use/use_tracker.h"
+
+#include "record/blocks/all_blocks.h"
+#include "record/heap/recording.h"
+#include "record/track/use/use_recorder.h"
+
+/* One stamp speaks for its whole block, and addresses a small constant apart are in one object. So
+ * a superblock stamps each such base once, and once more if it reads after a write. */
+enum { LARGEST_OFFSET = 4095, MOST_BASES = 16 };
+
+typedef struct {
+    const IRExpr *definition;
+    Bool was_read;
+} Base;
+
+static struct {
+    Base bases[MOST_BASES];
+    UInt base_count;
+    IRExpr *read_stamp; /* NULL until it is loaded. */
+} superblock;
+
+static Bool is_small_step(const IRExpr *value)
+{
+    if (value->tag != Iex_Binop || value->Iex.Binop.arg2->tag != Iex_Const ||
+        (value->Iex.Binop.op != WORD_OP(Add) && value->Iex.Binop.op != WORD_OP(Sub)))
+        return False;
+    return ir_constant_value(value->Iex.Binop.arg2->Iex.Const.con) + LARGEST_OFFSET <=
+           2 * LARGEST_OFFSET;
+}
+
+static const IRExpr *base_of(const Access *access)
+{
+    const IRExpr *value = ir_definition(access->original, access->statement, access->address);
+
+    while (is_small_step(value))
+        value = ir_definition(access->original, access->statement, value->Iex.Binop.arg1);
+    return value;
+}
+
+/* Gives False if an earlier stamp says as much. */
+static Bool remember(const IRExpr *definition, Bool reads)
+{
+    Base *base = superblock.bases;
+
+    while (base < superblock.bases + superblock.base_count && base->definition != definition)
+        base++;
+    if (base < superblock.bases + superblock.base_count) {
+        if (base->was_read || !reads)
+            return False;
+    } else if (superblock.base_count < MOST_BASES) {
+        superblock.base_count++;
+    } else {
+        return True;
+    }
+    *base = (Base){definition, reads};
+    return True;
+}
+
+static IRExpr *shift(IRSB *out, IROp op, IRExpr *value, UChar bits)
+{
+    return ir_binary(out, op, value, IRExpr_Const(IRConst_U8(bits)));
+}
+
+static IRExpr *place_of_stamp(IRSB *out, IRExpr *address)
+{
+    enum { UNUSED_BITS = 8 * sizeof(Addr) - STAMP_ADDRESS_BITS };
+    IRExpr *granule = shift(out, WORD_OP(Shr), shift(out, WORD_OP(Shl), address, UNUSED_BITS),
+                            UNUSED_BITS + STAMP_GRANULE_BITS);
+    IRExpr *region = shift(out, WORD_OP(Shr), granule, STAMP_REGION_BITS - STAMP_GRANULE_BITS);
+    IRExpr *entry = ir_binary(out, WORD_OP(Add), ir_word((UWord)stamp_offsets),
+                              shift(out, WORD_OP(Shl), region, __builtin_ctz(sizeof(Addr))));
+
+    return ir_binary(out, WORD_OP(Add), granule, ir_load(out, entry, 0));
+}
+
+static void add_stamp(IRSB *out, IRExpr *address, Bool reads)
+{
+    IRExpr *place = place_of_stamp(out, address);
+    IRExpr *stamp = superblock.read_stamp ?: ir_load(out, ir_word((UWord)&use_read_stamp), 0);
+
+    superblock.read_stamp = stamp;
+    if (!reads) {
+        IRTemp old = newIRTemp(out->tyenv, Ity_I8);
+
+        addStmtToIRSB(out, IRStmt_WrTmp(old, IRExpr_Load(Iend_LE, Ity_I8, place)));
+        IRExpr *wide = ir_unary(out, WORD_OP(8Uto), IRExpr_RdTmp(old));
+        stamp = ir_binary(out, WORD_OP(And),
+                          ir_binary(out, WORD_OP(Or), wide, ir_word(STAMP_NUMBER)), stamp);
+    }
+    ir_store(out, place, 0, ir_unary(out, sizeof(Addr) == 8 ? Iop_64to8 : Iop_32to8, stamp));
+}
+
+/* strlen and its like round an address down, so their load can start in the block before. */
+static Bool is_rounded_vector(const Access *access, const IRExpr *base)
+{
+    return access->size > STAMP_GRANULE_BYTES && base->tag == Iex_Binop &&
+           (base->Iex.Binop.op == WORD_OP(And) || base->Iex.Binop.op == WORD_OP(Or));
+}
+
+static void before_access(IRSB *out, const Access *access)
+{
+    /* Its load-linked has been stamped, and a store now could make it fail. */
+    if (access->is_on_stack ||
+        (access->writes && access->original->stmts[access->statement]->tag == Ist_LLSC))
+        return;
+    const IRExpr *base = base_of(access);
+    Bool reads = !access->writes || access->is_atomic;
+
+    /* A constant is a global, unless generated code has a block's address in it. */
+    if (base->tag == Iex_Const &&
+        !any_block_holding(ir_constant_value(base->Iex.Const.con), &(Block){0}))
+        return;
+    if (access->guard) {
+        add_stamp(out, ir_choose(out, access->guard, access->address, ir_word(0)), reads);
+    } else if (reads && is_rounded_vector(access, base)) {
+        for (Int offset = 0; offset < access->size; offset += STAMP_GRANULE_BYTES)
+            add_stamp(out, ir_add(out, access->address, offset), reads);
+    } else if (remember(base, reads)) {
+        add_stamp(out, access->address, reads);
+    }
+}
+
+static void at_end(IRSB *out, const IRSB *original, Instruction last)
+{
+    (void)out, (void)original, (void)last;
+    superblock.base_count = 0;
+    superblock.read_stamp = NULL;
+}
+
+static void on_system_access(Addr start, SizeT length, Bool writes)
+{
+    use_recorder_note(start, length, writes);
+}
+
+static void start(void)
+{
+    use_recorder_start(&recording.clock);
+}
+
+const Tracker use_tracker = {start, before_access, .at_end = at_end,
+                             .system_access = on_system_access};
