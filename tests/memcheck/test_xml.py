@@ -59,14 +59,4 @@ def test_a_reader_of_memchecks_xml_reads_ours():
         assert read("leakwalk") == read("memcheck")
         assert numbers(ours) == numbers(theirs)
         assert [child.tag for child in ours] == [child.tag for child in theirs]
-
-
-def test_leakwalks_own_format():
-    root = xml_of("--xml-format=leakwalk")
-
-    assert root.findtext("protocoltool") == root.findtext("tool") == "leakwalk"
-    assert [error.findtext("stack/frame/fn") for error in root.iter("error")][:2] == [
-        "main",
-        "second",
-    ]
     assert numbers(root) == []

@@ -34,7 +34,6 @@ REFUSED = {
     "--leak-check=all": "no, summary, full",
     "--show-leak-kinds=lost": "reachable,possible,indirect,definite",
     "--memcheck:leak-resolution=all": "low, med or high",
-    "--xml-format=helgrind": "memcheck or leakwalk",
     "--why-at=soon": "512K",
     "--why=1 --pages-as-heap=yes": "Only blocks can be walked",
     "--retention-file=missing/out": "No such file or directory",

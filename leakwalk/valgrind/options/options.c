@@ -165,9 +165,6 @@ static Bool leak_option(const HChar *arg)
     if (VG_STR_CLO(arg, "--leak-resolution", value))
         options.leak_resolution =
             parse_choice(arg, value, (const HChar *[]){"low", "med", "high", NULL});
-    else if (VG_STR_CLO(arg, "--xml-format", value))
-        options.xml_format =
-            parse_choice(arg, value, (const HChar *[]){"memcheck", "leakwalk", NULL});
     else
         return changeable_leak_option(arg) ||
                VG_BOOL_CLO(arg, "--xtree-leak", options.xtree_leak) ||
@@ -230,7 +227,7 @@ static const HChar *const end_marker = "--end-of-options";
 static void at_end_marker(void)
 {
     VG_(dropTailXA)(VG_(args_for_valgrind), 1);
-    if (VG_(clo_xml) &&options.xml_format == XML_OF_MEMCHECK)
+    if (VG_(clo_xml))
         VG_(clo_toolname) = "memcheck";
 }
 

@@ -7,7 +7,6 @@
 #include "valgrind/platform/valgrind_api.h"
 
 typedef enum { LEAK_CHECK_NO, LEAK_CHECK_SUMMARY, LEAK_CHECK_FULL } LeakCheckMode;
-typedef enum { XML_OF_MEMCHECK, XML_OF_LEAKWALK } XmlFormat;
 
 typedef struct {
     Bool heap, stacks, pages_as_heap;
@@ -21,7 +20,6 @@ typedef struct {
     LeakCheckMode leak_check;
     UInt shown_leak_kinds, error_leak_kinds, heuristics;
     LeakResolution leak_resolution;
-    XmlFormat xml_format;
     Bool xtree_leak;
     const HChar *xtree_leak_file, *retention_file;
     Int why_sites;

@@ -44,8 +44,6 @@ void usage_print(void)
               "                              pointers that carry a tag [all]\n"
               "    --xtree-leak=no|yes       write the loss records as an execution tree [no]\n"
               "    --xtree-leak-file=<file>  where that goes [xtleak.kcg.%p]\n"
-              "    --xml-format=memcheck|leakwalk  the tool that --xml=yes names; leakwalk has\n"
-              "                              no frame for the allocator [memcheck]\n"
               "    --why=<number>            say what holds so many top lines' blocks [0]\n"
               "    --why-at=<size>|peak      do that at this size of heap, not at the end\n"
               "    --retention-file=<file>   write what each root and block retains\n"

@@ -72,8 +72,7 @@ void leak_xml_print_record(const LossReport *report)
     VG_(printf_xml)("</text>\n    <leakedbytes>%lld</leakedbytes>\n"
                     "    <leakedblocks>%lld</leakedblocks>\n  </xwhat>\n  <stack>\n",
                     record->now.bytes + record->now.indirect_bytes, record->now.blocks);
-    if (options.xml_format == XML_OF_MEMCHECK)
-        print_allocator(record->context);
+    print_allocator(record->context);
     print_frames(loss_stack_view(record->context, VG_(clo_backtrace_size)));
     for (size_t i = 0; i < clues_shown(record->clues); i++)
         print_clue(ARRAY_AT(Clue, record->clues, i));
@@ -108,8 +107,7 @@ static void print_heap_summary(void)
 
 static Bool has_summaries(void)
 {
-    return XML_HAS_SUMMARIES && VG_(clo_xml) &&options.xml_format == XML_OF_MEMCHECK &&
-           VG_(clo_verbosity) > 0;
+    return XML_HAS_SUMMARIES && VG_(clo_xml) &&VG_(clo_verbosity) > 0;
 }
 
 void leak_xml_start_check(const LossBook *book)

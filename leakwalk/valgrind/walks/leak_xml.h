@@ -1,4 +1,4 @@
-/* Our part of Valgrind's XML, in the form that --xml-format asks for. */
+/* Our part of Valgrind's XML, in memcheck's form. */
 #pragma once
 
 #include "core/answers/losses.h"
