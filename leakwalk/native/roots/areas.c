@@ -7,6 +7,7 @@
 #include "native/roots/stacks.h"
 #include "record/blocks/all_blocks.h"
 #include "record/heap/mappings.h"
+#include "record/scan/own_process.h"
 
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -64,16 +65,14 @@ static void visit_part(const Search *search, Addr start, Addr end, Root root)
 
         next = MIN(MIN(next - 1, other - 1), end - 1) + 1;
         if (!is_own)
-            search->visit(&(NamedArea){{start, next, false}, root}.area, search->data);
+            search->visit(&(NamedArea){{start, next, NULL}, root}.area, search->data);
     }
 }
 
 static void visit_copy(const Search *search, const void *words, size_t bytes, unsigned serial)
 {
-    search->visit(
-        &(NamedArea){{(Addr)words, (Addr)words + bytes, true}, {ROOT_REGISTERS, .thread = serial}}
-             .area,
-        search->data);
+    search->visit(&(NamedArea){{0, bytes, words}, {ROOT_REGISTERS, .thread = serial}}.area,
+                  search->data);
 }
 
 /* A thread that is on some other stack, or whose registers are not known, may need all of it. */
@@ -194,8 +193,10 @@ static bool is_link_to_free_chunk(const Addr *word)
            *word == block.start + block.size + block.padding - sizeof(Addr);
 }
 
-bool process_describe_word(RootArea *area, const Addr *word, Root *root, const char **variable)
+bool process_describe_word(RootArea *area, Addr address, Addr value __attribute__((unused)),
+                           Root *root, const char **variable)
 {
+    const Addr *word = (const Addr *)address;
     const CodeObject *object = object_around((Addr)word);
 
     (void)variable;

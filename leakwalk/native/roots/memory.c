@@ -4,6 +4,7 @@
 #include "native/counting/cells.h"
 #include "record/blocks/all_blocks.h"
 #include "record/process/process.h"
+#include "record/scan/own_process.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -53,9 +54,9 @@ static void open_pagemap(void)
         pagemap = -1;
 }
 
-static void keep_if_large(const Block *block, const ForeignHeap *heap, void *data)
+static void keep_if_large(const Block *block, BlockTraits traits, void *data)
 {
-    (void)heap, (void)data;
+    (void)traits, (void)data;
     if (block->size + block->padding >= CELL_LARGE_BYTES)
         array_add(large_blocks, block);
 }
@@ -88,7 +89,7 @@ static void pass_on(const Block *block, void *data)
 
     if (block->start >= passing->end) {
         passing->end = block->start + MAX(block->size, 1);
-        passing->visit(block, NULL, passing->data);
+        passing->visit(block, (BlockTraits){0}, passing->data);
     }
 }
 

@@ -12,7 +12,7 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/scan/interior.h"
-#include "record/scan/scan.h"
+#include "record/scan/own_process.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -53,10 +53,10 @@ static void scan_to(GraphSink *sink)
     if (!surveyed_regions)
         platform_abandon_walk("/proc is out of the process's reach");
     memory_index_blocks(&arena);
-    scan_heap(&arena,
-              (ScanOptions){options.heuristics, options.pointer_mask, .finds_classes = true,
-                            .finds_pointers = true},
-              sink);
+    own_process_scan(&arena,
+                     (ScanOptions){options.heuristics, options.pointer_mask, .finds_classes = true,
+                                   .finds_pointers = true},
+                     sink);
 }
 
 static WalkNote note_of(const char *moment, const char *failure)

@@ -41,12 +41,18 @@ static bool comes_before(const Block *one, const Block *other)
            (one->start == other->start && one->size > other->size);
 }
 
+static inline void visit_held_back(const Merge *merge)
+{
+    merge->visit(&merge->held_back, foreign_traits(merge->its_heap, merge->held_back.start),
+                 merge->data);
+}
+
 static void pass_on(Merge *merge, const Block *block, const ForeignHeap *heap)
 {
     if (site_is_of_chunks(block->owner.site))
         return;
     if (merge->is_holding_back && !block_holds(&merge->held_back, block->start))
-        merge->visit(&merge->held_back, merge->its_heap, merge->data);
+        visit_held_back(merge);
     merge->is_holding_back = true;
     merge->held_back = *block;
     if (heap)
@@ -89,6 +95,6 @@ void each_inner_block(Arena *arena, InnerBlockVisitor visit, void *data)
     allocator_each_block(take_own, &merge);
     pass_on_foreign_before(&merge, NULL);
     if (merge.is_holding_back)
-        visit(&merge.held_back, merge.its_heap, data);
+        visit_held_back(&merge);
     arena_free(arena, merge.sources);
 }

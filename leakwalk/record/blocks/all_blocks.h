@@ -7,6 +7,6 @@
 bool any_block_holding(Addr address, Block *block);
 
 /* In order of address. Chunks are left out, and so is a block that holds others, so no two overlap.
- * `heap` is NULL for one of ours. */
-typedef void (*InnerBlockVisitor)(const Block *block, const ForeignHeap *heap, void *data);
+ */
+typedef void (*InnerBlockVisitor)(const Block *block, BlockTraits traits, void *data);
 void each_inner_block(Arena *arena, InnerBlockVisitor visit, void *data);

@@ -21,12 +21,12 @@ static size_t pinned_in(const AllocatorMemory *memory, Addr start, Addr end)
     return memory->resident_in(start, first_page) + memory->resident_in(last_page, end);
 }
 
-static void charge_gap(const Block *block, const ForeignHeap *heap, void *data)
+static void charge_gap(const Block *block, BlockTraits traits, void *data)
 {
     Gaps *gaps = data;
     Addr start = gaps->end_before;
 
-    (void)heap;
+    (void)traits;
     gaps->end_before = block->start + block->size + block->padding;
     /* An allocator with classes of size rounds a block up by as much as a quarter. */
     if (!start || block->start < start + LEAST_GAP + block->size / 4)

@@ -4,54 +4,56 @@
 #pragma once
 
 #include "core/graph/graph.h"
-#include "record/blocks/all_blocks.h"
+#include "record/scan/process.h"
 
-enum { RANK_PAGE_BITS = 12, RANK_LEAF_BITS = 12, RANK_MOST_SIZE = (1 << 19) - 1 };
+enum { NUMBERS_PAGE_BITS = 12, NUMBERS_LEAF_BITS = 12, NUMBERS_MOST_SIZE = (1 << 19) - 1 };
 
 typedef struct {
-    unsigned offset : RANK_PAGE_BITS; /* Of its start, in its page. */
-    unsigned size : 19;               /* At most RANK_MOST_SIZE. */
+    unsigned offset : NUMBERS_PAGE_BITS; /* Of its start, in its page. */
+    unsigned size : 19;                  /* At most NUMBERS_MOST_SIZE. */
     unsigned is_collectable : 1;
-} RankedBlock;
+} NumberedBlock;
 
 typedef struct {
+    Process *process;
     Arena *arena;
-    RankedBlock *blocks;
+    NumberedBlock *blocks;
     unsigned count;
     Addr low, high;
     unsigned **leaves; /* By leaf and then page, from `low`: how many blocks start below it. */
-} Ranks;
+} BlockNumbers;
 
-Ranks ranks_collect(Arena *arena);
-void ranks_destroy(Ranks *ranks);
+BlockNumbers numbers_collect(Process *process, Arena *arena);
+void numbers_destroy(BlockNumbers *numbers);
 
 /* NULL, or the counts for an address's page and for the next. */
-static inline const unsigned *ranks_of_page(const Ranks *ranks, Addr address)
+static inline const unsigned *numbers_of_page(const BlockNumbers *numbers, Addr address)
 {
-    Addr page = (address - ranks->low) >> RANK_PAGE_BITS;
-    const unsigned *leaf = ranks->leaves[page >> RANK_LEAF_BITS];
+    Addr page = (address - numbers->low) >> NUMBERS_PAGE_BITS;
+    const unsigned *leaf = numbers->leaves[page >> NUMBERS_LEAF_BITS];
 
-    return leaf ? &leaf[page & ((1 << RANK_LEAF_BITS) - 1)] : NULL;
+    return leaf ? &leaf[page & ((1 << NUMBERS_LEAF_BITS) - 1)] : NULL;
 }
 
-static inline bool ranks_may_hold(const Ranks *ranks, Addr address)
+static inline bool numbers_may_hold(const BlockNumbers *numbers, Addr address)
 {
-    return address - ranks->low < ranks->high - ranks->low;
+    return address - numbers->low < numbers->high - numbers->low;
 }
 
 /* Blocks are mostly spread evenly over their page, so this is mostly right, or one off. */
-static inline NodeId ranks_guess(const unsigned *page, Addr address)
+static inline NodeId numbers_guess(const unsigned *page, Addr address)
 {
-    return page[0] +
-           ((page[1] - page[0]) * (unsigned)(address % (1 << RANK_PAGE_BITS)) >> RANK_PAGE_BITS);
+    return page[0] + ((page[1] - page[0]) * (unsigned)(address % (1 << NUMBERS_PAGE_BITS)) >>
+                      NUMBERS_PAGE_BITS);
 }
 
 /* The block that holds an address, or NO_NODE, and how far into it that is. The address must be one
- * that the ranks may hold. At worst O(blocks in the page). */
-NodeId ranks_find(const Ranks *ranks, Addr address, size_t *inside);
+ * that the numbers may hold. At worst O(blocks in the page). */
+NodeId numbers_find(const BlockNumbers *numbers, Addr address, size_t *inside);
 
-size_t ranks_size(const Ranks *ranks, NodeId block, Addr start);
+size_t numbers_size(const BlockNumbers *numbers, NodeId block, Addr start);
 
 /* The start of the first block that ends above an address, and its end. False if there is none
  * below `limit`. O(pages up to that). */
-bool ranks_next_block(const Ranks *ranks, Addr address, Addr limit, Addr *start, Addr *end);
+bool numbers_next_block(const BlockNumbers *numbers, Addr address, Addr limit, Addr *start,
+                        Addr *end);

@@ -4,11 +4,10 @@
 #include "record/scan/classes.h"
 
 #include "core/base/text.h"
-#include "record/process/memory.h"
 
-static bool is_in_file(Addr address)
+static bool is_in_file(Process *process, Addr address)
 {
-    return process_is_in_object(address, &(AddressRange){0});
+    return process->is_in_object(process, address, &(AddressRange){0});
 }
 
 /* A star marks a type that is local to its file. */
@@ -23,32 +22,35 @@ static const char *demangled_type(const char *mangled)
     return host_demangles ? NULL : mangled;
 }
 
-static const char *name_of_table(Addr table)
+static const char *name_of_table(Process *process, Addr table)
 {
     enum { LONGEST_NAME = 1 << 16 };
-    Addr type_info = memory_word(table - sizeof(Addr));
+    Addr type_info = process_word(process, table - process->word_bytes);
 
-    if (!is_in_file(type_info) || !is_in_file(memory_word(type_info)))
+    if (!is_in_file(process, type_info) || !is_in_file(process, process_word(process, type_info)))
         return NULL;
-    Addr mangled = memory_word(type_info + sizeof(Addr));
-    const char *name = is_in_file(mangled) ? memory_string(mangled, LONGEST_NAME) : NULL;
+    Addr mangled = process_word(process, type_info + process->word_bytes);
+    const char *name =
+        is_in_file(process, mangled) ? process_string(process, mangled, LONGEST_NAME) : NULL;
     return name && *name && (is_digit(*name) || strchr("*NSZ", *name)) ? demangled_type(name)
                                                                        : NULL;
 }
 
 VirtualTable classes_look_up(Classes *classes, Addr word)
 {
-    VirtualTable *table = &classes->recent[word / sizeof(Addr) % COUNT_OF(classes->recent)];
+    VirtualTable *table = &classes->recent[word / 8 % COUNT_OF(classes->recent)];
+    Process *process = classes->process;
     AddressRange same;
 
-    if (!IS_WORD_ALIGNED(word) || (classes->outside.first <= word && word <= classes->outside.last))
+    if ((word & (process->word_bytes - 1)) ||
+        (classes->outside.first <= word && word <= classes->outside.last))
         return (VirtualTable){0};
     if (table->address == word)
         return *table;
-    if (!process_is_in_object(word, &same)) {
+    if (!process->is_in_object(process, word, &same)) {
         classes->outside = same;
         return (VirtualTable){0};
     }
-    return *table = (VirtualTable){word, name_of_table(word),
-                                   (long)-memory_word(word - 2 * sizeof(Addr))};
+    return *table = (VirtualTable){word, name_of_table(process, word),
+                                   -(int32_t)process_word(process, word - 2 * process->word_bytes)};
 }

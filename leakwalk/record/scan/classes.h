@@ -1,7 +1,7 @@
 /* C++ objects, known by their run-time type information. */
 #pragma once
 
-#include "record/process/process.h"
+#include "record/scan/process.h"
 
 typedef struct {
     Addr address;
@@ -9,8 +9,9 @@ typedef struct {
     long offset;       /* How far into the whole object its pointer lies. */
 } VirtualTable;
 
-/* What one scan has learnt. A zeroed one is ready. */
+/* What one scan has learnt. It starts with only its process. */
 typedef struct {
+    Process *process;
     VirtualTable recent[4096];
     AddressRange outside; /* The latest range that was found to be in no object. */
 } Classes;

@@ -2,13 +2,11 @@
  * fields that have had the same places in all of Python 3. Free-threaded builds have others. */
 #pragma once
 
-#include "record/blocks/block.h"
+#include "record/scan/process.h"
 
-/* Whether the process has such objects. */
-extern bool python_is_present;
-
-/* What one scan has learnt. A zeroed one is ready. */
+/* What one scan has learnt. It starts with only its process. */
 typedef struct {
+    Process *process;
     struct PythonType {
         Addr address;
         const char *class; /* NULL if this is no type. */
@@ -22,4 +20,4 @@ const char *python_class_of(PythonTypes *types, const Block *block);
 
 /* Whether a word is a link in one of the lists by which the cycle collector finds every container.
  * Such a link keeps nothing alive. */
-bool python_is_collectors_link(const Addr *word);
+bool python_is_collectors_link(Process *process, Addr address, Addr word);

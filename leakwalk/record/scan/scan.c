@@ -2,9 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/graph/builder.h"
-#include "record/heap/epochs.h"
 #include "record/heap/heap.h"
-#include "record/process/memory.h"
 #include "record/scan/block_numbers.h"
 #include "record/scan/interior.h"
 #include "record/scan/python.h"
@@ -18,105 +16,130 @@ enum { LARGEST_PLAIN = 16383 };
 typedef struct {
     Block block;
     BlockTraits traits;
-    bool is_plain; /* It is small, and can be read with no check. */
+    const uint8_t *bytes; /* If it is small and lies in the window. Otherwise NULL. */
 } Waiting;
 
 typedef struct {
+    Process *process;
     ScanOptions options;
     GraphSink *sink;
-    Ranks ranks;
+    BlockNumbers numbers;
     Classes *classes;
     PythonTypes *python; /* Or NULL. */
 
     Waiting waiting[LOOK_AHEAD];
     unsigned met, scanned;
-    Addr plain_end; /* Nearly all blocks lie in a few large mappings, and need no check each. */
+    Window window;    /* Nearly all blocks lie in a few large mappings, and need no check each. */
+    ULong bytes_read; /* Of large blocks and of roots. */
 
-    ULong words_read; /* Of large blocks and of roots. */
     RootArea *area;
     Root root; /* The latest that the sink has been given. */
     bool has_root;
 } Scan;
 
-/* False if the word is no pointer. */
-static inline bool read_pointer(Scan *scan, const Addr *word, Pointer *pointer)
+/* Gives the sink the root of a word, if that is a new one. False if the word is a constant. */
+static bool take_root(Scan *scan, Addr value, Pointer *pointer)
 {
-    Addr value = *word & scan->options.pointer_mask;
+    Root root;
 
-    if (LIKELY(!ranks_may_hold(&scan->ranks, value)))
+    if (!scan->process->describe_word(scan->area, pointer->address, value, &root,
+                                      &pointer->variable))
         return false;
-    *pointer = (Pointer){.address = (Addr)word};
-    if ((pointer->target = ranks_find(&scan->ranks, value, &pointer->inside)) == NO_NODE)
-        return false;
-    if (UNLIKELY(heap_observers))
-        pointer->stored_in = observers_stored_in((Addr)word);
-    if (scan->python && scan->ranks.blocks[pointer->target].is_collectable &&
-        python_is_collectors_link(word))
-        return false;
-    Addr start = value - pointer->inside;
-    pointer->is_firm =
-        !pointer->inside || scan->ranks.blocks[pointer->target].is_collectable ||
-        interior_pointer_holds(value, start, ranks_size(&scan->ranks, pointer->target, start),
-                               scan->options.heuristics, scan->classes);
+    if (!scan->has_root || !roots_are_one(&root, &scan->root))
+        scan->sink->root(scan->sink, &root);
+    scan->root = root;
+    scan->has_root = true;
+    if (scan->area->registers)
+        pointer->address = 0;
     return true;
 }
 
-static void scan_block_words(const Addr *words, size_t count, void *data)
+/* Takes a word whose value lies among the blocks. */
+static inline __attribute__((always_inline)) void take_word(Scan *scan, Addr address, Addr word)
 {
+    Addr value = word & scan->options.pointer_mask;
+    Process *process = scan->process;
+    Pointer pointer = {.address = address};
+
+    if ((pointer.target = numbers_find(&scan->numbers, value, &pointer.inside)) == NO_NODE)
+        return;
+
+    bool is_collectable = scan->numbers.blocks[pointer.target].is_collectable;
+    Addr start = value - pointer.inside;
+
+    if (UNLIKELY(process->stored_in))
+        pointer.stored_in = process->stored_in(address);
+    if (scan->python && is_collectable && python_is_collectors_link(process, address, word))
+        return;
+    pointer.is_firm =
+        !pointer.inside || is_collectable ||
+        interior_pointer_holds(value, start, numbers_size(&scan->numbers, pointer.target, start),
+                               scan->options.heuristics, scan->classes);
+    if (!scan->area || take_root(scan, word, &pointer))
+        scan->sink->pointer(scan->sink, &pointer);
+}
+
+static inline __attribute__((always_inline)) void
+scan_words_of(unsigned word_bytes, Scan *scan, Addr start, const uint8_t *bytes, size_t count)
+{
+    for (size_t at = -start % word_bytes; at + word_bytes <= count; at += word_bytes) {
+        Addr word = word_from(bytes + at, word_bytes);
+
+        if (UNLIKELY(numbers_may_hold(&scan->numbers, word & scan->options.pointer_mask)))
+            take_word(scan, start + at, word);
+    }
+}
+
+/* Each size of word gets a loop of its own. */
+static void scan_words(Scan *scan, Addr start, const uint8_t *bytes, size_t count)
+{
+    if (sizeof(Addr) == 8 && scan->process->word_bytes == 8)
+        scan_words_of(8, scan, start, bytes, count);
+    else
+        scan_words_of(4, scan, start, bytes, count);
+}
+
+static void scan_run(Addr start, const uint8_t *bytes, size_t count, void *data)
+{
+    enum { BYTES_BETWEEN_REPORTS = 8 << 20 };
     Scan *scan = data;
-    Pointer pointer;
 
-    for (size_t i = 0; i < count; i++) {
-        if (read_pointer(scan, &words[i], &pointer))
-            scan->sink->pointer(scan->sink, &pointer);
-    }
-}
-
-typedef struct {
-    Scan *scan;
-    WordsVisitor visit;
-    void *data;
-} Reading;
-
-static void read_run(Addr start, Addr end, void *data)
-{
-    enum { WORDS_BETWEEN_REPORTS = 1 << 20 };
-    const Reading *reading = data;
-    Scan *scan = reading->scan;
-
-    memory_each_word(start, end, reading->visit, reading->data);
-    if ((scan->words_read += (end - start) / sizeof(Addr)) >= WORDS_BETWEEN_REPORTS) {
-        scan->words_read = 0;
+    scan_words(scan, start, bytes, count);
+    if ((scan->bytes_read += count) >= BYTES_BETWEEN_REPORTS) {
+        scan->bytes_read = 0;
         progress_report(scan->area ? "scanning roots" : "scanning blocks", scan->scanned,
-                        scan->ranks.count);
+                        scan->numbers.count);
     }
 }
 
-static void each_written_word(Scan *scan, Addr start, Addr end, WordsVisitor visit, void *data)
+static void each_written_run(Scan *scan, Addr start, Addr end, BytesVisitor visit, void *data)
 {
     if (start < end)
-        process_each_written_run(scan->ranks.arena, start, end, read_run,
-                                 &(Reading){scan, visit, data});
+        scan->process->each_written_run(scan->process, scan->numbers.arena, start, end, visit,
+                                        data);
 }
 
-static void take_word(const Addr *words, size_t count, void *word)
+static void copy_word(Addr start, const uint8_t *bytes, size_t count, void *word)
 {
-    (void)count;
-    *(Addr *)word = *words;
+    (void)start;
+    memcpy(word, bytes, count);
 }
 
 static const char *class_of(Scan *scan, const Waiting *next)
 {
+    unsigned word_bytes = scan->process->word_bytes;
     Addr start = next->block.start;
     Addr word = 0;
 
-    if (!scan->options.finds_classes || next->block.size < sizeof(Addr))
+    if (!scan->options.finds_classes || next->block.size < word_bytes || (start & (word_bytes - 1)))
         return NULL;
-    if (next->is_plain)
-        word = *(const Addr *)start;
+    if (next->bytes)
+        word = word_from(next->bytes, word_bytes);
     else
-        each_written_word(scan, start, start + sizeof word, take_word, &word);
+        each_written_run(scan, start, start + word_bytes, copy_word, &word);
+
     VirtualTable table = classes_look_up(scan->classes, word);
+
     if (!table.class && scan->python)
         return python_class_of(scan->python, &next->block);
     return table.offset == 0 ? table.class : NULL;
@@ -128,80 +151,90 @@ static size_t usable_size(const Block *block)
     return block->size + block->padding;
 }
 
+static Origin origin_of(Scan *scan, const Waiting *next)
+{
+    SiteId id = next->block.owner.site;
+    Origin origin = {CONTEXT_CUT, class_of(scan, next),
+                     .is_collectable = next->traits.is_collectable};
+
+    if (LIKELY(id)) {
+        origin.context = site_by_id(id)->context;
+        origin.is_ignored =
+            site_by_id(id)->ignored && !scan->options.ignores_nothing && !site_is_pools(id);
+    }
+    return origin;
+}
+
 static void scan_next_block(Scan *scan)
 {
     const Waiting *next = &scan->waiting[scan->scanned % LOOK_AHEAD];
     const Block *block = &next->block;
-    const Site *site = site_by_id(block->owner.site);
-    Origin origin = {site->context, class_of(scan, next), next->traits.is_collectable,
-                     .is_ignored = site->ignored && !scan->options.ignores_nothing &&
-                                   !site_is_pools(block->owner.site)};
+    const Process *process = scan->process;
 
-    progress("scanning blocks", scan->scanned++, scan->ranks.count);
-    scan->sink->block(scan->sink,
-                      &(BlockFacts){block->start, block->size, origin, epoch_of(block)});
+    progress("scanning blocks", scan->scanned++, scan->numbers.count);
+    scan->sink->block(scan->sink, &(BlockFacts){block->start, block->size, origin_of(scan, next),
+                                                process->epoch_of(block)});
     if (next->traits.pool_site)
         scan->sink->note(
             scan->sink,
             &(Note){NOTE_IN_POOL, site_by_id(next->traits.pool_site)->context, .amount = 1});
-    TELL_OBSERVERS(scanned, block, scan->sink);
+    if (UNLIKELY(process->add_notes))
+        process->add_notes(block, scan->sink);
     if (!scan->options.finds_pointers || next->traits.holds_no_pointers)
         return;
-    if (next->is_plain)
-        scan_block_words((const Addr *)block->start, usable_size(block) / sizeof(Addr), scan);
+    if (next->bytes)
+        scan_words(scan, block->start, next->bytes, usable_size(block));
     else
-        each_written_word(scan, block->start, block->start + usable_size(block), scan_block_words,
-                          scan);
+        each_written_run(scan, block->start, block->start + usable_size(block), scan_run, scan);
 }
 
-static void start_lookups(const Scan *scan, const Block *block)
+static void scan_waiting_blocks(Scan *scan)
+{
+    while (scan->scanned < scan->met)
+        scan_next_block(scan);
+}
+
+static void start_lookups(const Scan *scan, const uint8_t *bytes, size_t size)
 {
     enum { WORDS = 4 };
-    const Ranks *ranks = &scan->ranks;
+    const BlockNumbers *numbers = &scan->numbers;
+    size_t word_bytes = scan->process->word_bytes;
 
-    for (unsigned i = 0; i < MIN(WORDS, block->size / sizeof(Addr)); i++) {
-        Addr value = ((const Addr *)block->start)[i] & scan->options.pointer_mask;
-        const unsigned *page = ranks_may_hold(ranks, value) ? ranks_of_page(ranks, value) : NULL;
+    for (size_t at = 0; at + word_bytes <= MIN(WORDS * word_bytes, size); at += word_bytes) {
+        Addr value = word_from(bytes + at, word_bytes) & scan->options.pointer_mask;
+        const unsigned *page =
+            numbers_may_hold(numbers, value) ? numbers_of_page(numbers, value) : NULL;
 
         if (page)
-            __builtin_prefetch(&ranks->blocks[ranks_guess(page, value)]);
+            __builtin_prefetch(&numbers->blocks[numbers_guess(page, value)]);
     }
 }
 
-static void meet_block(const Block *block, const ForeignHeap *heap, void *data)
+/* NULL unless the block is small, and in plain memory. */
+static const uint8_t *bytes_of(Scan *scan, const Block *block)
+{
+    Addr end = block->start + usable_size(block);
+
+    if (block->size > LARGEST_PLAIN)
+        return NULL;
+    if (UNLIKELY(end > scan->window.end)) {
+        scan_waiting_blocks(scan);
+        scan->window = scan->process->window_at(scan->process, block->start);
+    }
+    return end <= scan->window.end ? scan->window.bytes + (block->start - scan->window.start)
+                                   : NULL;
+}
+
+static void meet_block(const Block *block, BlockTraits traits, void *data)
 {
     Scan *scan = data;
+    const uint8_t *bytes = bytes_of(scan, block);
 
     if (scan->met - scan->scanned == LOOK_AHEAD)
         scan_next_block(scan);
-    if (block->start >= scan->plain_end)
-        scan->plain_end = process_plain_memory_end(block->start);
-    bool is_plain = block->size <= LARGEST_PLAIN &&
-                    block->start + usable_size(block) <= scan->plain_end &&
-                    IS_WORD_ALIGNED(block->start);
-    scan->waiting[scan->met++ % LOOK_AHEAD] =
-        (Waiting){*block, foreign_traits(heap, block->start), is_plain};
-    if (is_plain)
-        start_lookups(scan, block);
-}
-
-static void scan_root_words(const Addr *words, size_t count, void *data)
-{
-    Scan *scan = data;
-    Pointer pointer;
-    Root root;
-
-    for (size_t i = 0; i < count; i++) {
-        if (!read_pointer(scan, &words[i], &pointer) ||
-            !process_describe_word(scan->area, &words[i], &root, &pointer.variable))
-            continue;
-        if (!scan->has_root || !roots_are_one(&root, &scan->root))
-            scan->sink->root(scan->sink, &root);
-        scan->root = root;
-        scan->has_root = true;
-        pointer.address = scan->area->is_copy ? 0 : pointer.address;
-        scan->sink->pointer(scan->sink, &pointer);
-    }
+    scan->waiting[scan->met++ % LOOK_AHEAD] = (Waiting){*block, traits, bytes};
+    if (bytes)
+        start_lookups(scan, bytes, block->size);
 }
 
 /* Blocks of a foreign heap can lie in root memory, and are no roots themselves. */
@@ -211,38 +244,40 @@ static void scan_area(RootArea *area, void *data)
     Addr from = area->start;
 
     scan->area = area;
-    if (area->is_copy) {
-        scan_root_words((const Addr *)from, (area->end - from) / sizeof(Addr), scan);
+    if (area->registers) {
+        scan_words(scan, 0, area->registers, area->end);
         return;
     }
-    for (Addr start, end; ranks_next_block(&scan->ranks, from, area->end, &start, &end); from = end)
-        each_written_word(scan, from, start, scan_root_words, scan);
-    each_written_word(scan, from, area->end, scan_root_words, scan);
+    for (Addr start, end; numbers_next_block(&scan->numbers, from, area->end, &start, &end);
+         from = end)
+        each_written_run(scan, from, start, scan_run, scan);
+    each_written_run(scan, from, area->end, scan_run, scan);
 }
 
-void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink)
+void scan_process(Process *process, Arena *arena, ScanOptions options, GraphSink *sink)
 {
-    pools_are_hidden = options.hides_pools;
-    Scan scan = {options, sink, ranks_collect(arena), .classes = NEW_IN(arena, Classes, 1)};
+    Scan scan = {process, options, sink, numbers_collect(process, arena),
+                 .classes = NEW_IN(arena, Classes, 1)};
 
-    TELL_OBSERVERS(before_scan);
-    scan.python = python_is_present ? NEW_IN(arena, PythonTypes, 1) : NULL;
-    sink->start(sink, scan.ranks.count, sizeof(Addr));
-    each_inner_block(arena, meet_block, &scan);
-    while (scan.scanned < scan.met)
-        scan_next_block(&scan);
-    if (scan.ranks.count && options.finds_pointers)
-        process_each_root_area(arena, scan_area, &scan);
+    scan.classes->process = process;
+    if (process->has_python) {
+        scan.python = NEW_IN(arena, PythonTypes, 1);
+        scan.python->process = process;
+    }
+    sink->start(sink, scan.numbers.count, process->word_bytes);
+    process->each_block(process, arena, meet_block, &scan);
+    scan_waiting_blocks(&scan);
+    if (scan.numbers.count && options.finds_pointers)
+        process->each_root_area(process, arena, scan_area, &scan);
     arena_free(arena, scan.classes);
-    ranks_destroy(&scan.ranks);
-    pools_are_hidden = false;
+    numbers_destroy(&scan.numbers);
 }
 
-Graph *scan_into_graph(Arena *arena, ScanOptions options)
+Graph *scan_into_graph(Scanner scanner, Arena *arena, ScanOptions options)
 {
     GraphBuilder builder = graph_builder(arena);
 
-    scan_heap(arena, options, &builder.sink);
+    scanner(arena, options, &builder.sink);
     builder.graph->trusts_offsets = options.heuristics & HEURISTIC_OFFSETS;
     return graph_finish(&builder);
 }

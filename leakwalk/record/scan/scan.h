@@ -1,9 +1,9 @@
-/* The scan: reads the blocks and the roots of the live process, and gives their graph to a sink.
- * Every thread must be stopped. It is conservative: any aligned word that looks like a pointer is
- * one. O(words of roots and blocks), in four bytes of memory a block. */
+/* The scan: reads the blocks and the roots of a process, and gives their graph to a sink. It is
+ * conservative: any aligned word that looks like a pointer is one. O(words of roots and blocks), in
+ * four bytes of memory a block. */
 #pragma once
 
-#include "core/graph/sink.h"
+#include "record/scan/process.h"
 
 typedef struct {
     unsigned heuristics;
@@ -11,10 +11,12 @@ typedef struct {
     bool finds_classes;
     bool finds_pointers;  /* Without, the graph has only its blocks. */
     bool ignores_nothing; /* For --heap=no, under which no site is counted. */
-    bool hides_pools;     /* For a leak check: see pool_chunks.h. */
+    bool hides_pools;     /* For whoever gives the process its blocks: see pool_chunks.h. */
 } ScanOptions;
 
-void scan_heap(Arena *arena, ScanOptions options, GraphSink *sink);
+void scan_process(Process *process, Arena *arena, ScanOptions options, GraphSink *sink);
 
-/* The same, into memory. */
-Graph *scan_into_graph(Arena *arena, ScanOptions options);
+/* A recorder's way to scan its process. */
+typedef void (*Scanner)(Arena *arena, ScanOptions options, GraphSink *sink);
+
+Graph *scan_into_graph(Scanner scanner, Arena *arena, ScanOptions options);

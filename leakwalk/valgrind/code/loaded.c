@@ -1,7 +1,7 @@
 #include "valgrind/code/loaded.h"
 
 #include "core/base/text.h"
-#include "record/process/process.h"
+#include "record/scan/own_process.h"
 #include "record/stacks/call_index.h"
 #include "valgrind/code/elf_file.h"
 #include "valgrind/platform/sets.h"

@@ -1,10 +1,10 @@
 #include "valgrind/hooks/confinement.h"
 
+#include "record/saving/saving.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/hooks/vgdb_pipes.h"
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/users.h"
-#include "valgrind/saving/saving.h"
 
 /* The call in progress. None of them lets another thread run. */
 static Bool is_confining;

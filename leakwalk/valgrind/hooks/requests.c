@@ -4,14 +4,14 @@
 #include "leakwalk.h"
 #include "record/heap/heap.h"
 #include "record/heap/marks.h"
-#include "record/process/memory.h"
+#include "record/saving/saving.h"
+#include "record/saving/writers.h"
+#include "record/scan/own_process.h"
 #include "valgrind/allocator/heap_requests.h"
 #include "valgrind/allocator/replacement.h"
 #include "valgrind/hooks/leak_requests.h"
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/options/options.h"
-#include "valgrind/saving/saving.h"
-#include "valgrind/saving/writers.h"
 
 static Bool write_snapshot(Addr name)
 {
@@ -19,7 +19,7 @@ static Bool write_snapshot(Addr name)
         saving_write_numbered();
         return True;
     }
-    const HChar *path = memory_string(name, VKI_PATH_MAX);
+    const HChar *path = process_string(&own_process, name, VKI_PATH_MAX);
     const HChar *error = path ? write_present(options_absolute_path(path), True)
                               : "the name is not a readable string";
     if (error)
@@ -30,7 +30,7 @@ static Bool write_snapshot(Addr name)
 
 static Bool set_mark(Addr name)
 {
-    const HChar *text = name ? memory_string(name, VKI_PATH_MAX) : "default";
+    const HChar *text = name ? process_string(&own_process, name, VKI_PATH_MAX) : "default";
 
     return text && mark_set(text);
 }

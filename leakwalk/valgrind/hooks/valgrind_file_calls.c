@@ -1,10 +1,10 @@
 #include "valgrind/hooks/valgrind_file_calls.h"
 
 #include "core/base/text.h"
+#include "core/saving/file.h"
 #include "valgrind/hooks/vgdb_pipes.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/chroot_paths.h"
-#include "valgrind/saving/file.h"
 #include "valgrind/saving/file_output.h"
 
 #define WRAP(type, name, symbol, ...)                                                              \

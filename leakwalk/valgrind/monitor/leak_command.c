@@ -1,8 +1,8 @@
 /* The leak_check monitor command, which takes memcheck's words and has its defaults. */
+#include "record/saving/file_names.h"
 #include "record/scan/interior.h"
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/monitor.h"
-#include "valgrind/saving/file_names.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/walk.h"
 

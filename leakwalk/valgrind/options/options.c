@@ -338,6 +338,9 @@ void options_finish(void)
     if (recording.run.tracked && options.pages_as_heap)
         platform_refuse_option("--track", "Only blocks are tracked, so leave out --pages-as-heap.");
     options.pages_as_heap &= options.heap;
+    options.is_quiet = VG_(clo_verbosity) == 0;
+    options.traces_children = VG_(clo_trace_children);
+    options.leak_frames = VG_(clo_backtrace_size);
     settle_walks();
     capture_options.depth = view_options.depth + view_options.skip + ROOM_FOR_WRAPPERS;
     labels_name_start_up = VG_(clo_show_below_main);

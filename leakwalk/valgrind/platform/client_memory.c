@@ -1,5 +1,5 @@
-/* What record/process/process.h asks of the program's address space. */
-#include "record/process/process.h"
+/* What record/scan/own_process.h asks of the program's address space. */
+#include "record/scan/own_process.h"
 #include "valgrind/platform/valgrind_api.h"
 
 size_t process_page_bytes(void)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "record/process/process.h"
+#include "record/scan/own_process.h"
 #include "valgrind/stacks/shadow_stack.h"
 
 /* Root memory that is all of one kind. */

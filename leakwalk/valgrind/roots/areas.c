@@ -31,9 +31,8 @@ static void add_stretch(const Search *search, Stretch stretch)
 
 static void add_thread(const Search *search, const ThreadRoots *roots)
 {
-    NamedArea registers = {
-        {(Addr)roots->registers, (Addr)(roots->registers + ARCH_GENERAL_COUNT), .is_copy = true},
-        .root = {ROOT_REGISTERS, .thread = roots->serial}};
+    NamedArea registers = {{0, sizeof roots->registers, roots->registers},
+                           .root = {ROOT_REGISTERS, .thread = roots->serial}};
     NamedArea stack = {.root = {ROOT_STACK, roots->serial, .address = roots->high},
                        .thread = capture_options.mode == CAPTURE_SHADOW ? roots->thread : 0};
     NamedArea local = {.root = {ROOT_TLS, roots->serial, .address = roots->thread_pointer}};
@@ -64,7 +63,7 @@ static void visit_but_allocators(const Search *search, const NamedArea *area, Ad
         NamedArea part = *area;
 
         last = MIN(last, end - 1);
-        part.area = (RootArea){start, last + 1, false};
+        part.area = (RootArea){start, last + 1, NULL};
         if (!is_own)
             search->visit(&part.area, search->data);
     }

@@ -92,21 +92,21 @@ static Root memory_root(NamedArea *area, Addr word)
                   .context = mapping ? mapping->context : CONTEXT_START_UP};
 }
 
-bool process_describe_word(RootArea *plain_area, const Addr *word, Root *root,
+bool process_describe_word(RootArea *plain_area, Addr word, Addr value, Root *root,
                            const char **variable)
 {
     enum { MOST_NAMED = 256 }; /* Of each root, since Valgrind searches all variables for each. */
     NamedArea *area = (NamedArea *)plain_area;
 
-    if (area->root.kind == ROOT_GLOBAL && object_file_has_word(word))
+    if (area->root.kind == ROOT_GLOBAL && object_file_has_word(word, value))
         return false;
-    *root = area->root.kind == ROOT_GLOBAL ? memory_root(area, (Addr)word)
-            : area->thread                 ? frame_root(area, (Addr)word)
+    *root = area->root.kind == ROOT_GLOBAL ? memory_root(area, word)
+            : area->thread                 ? frame_root(area, word)
                                            : area->root;
     area->words_named = root->address == area->named_root ? area->words_named + 1 : 1;
     area->named_root = root->address;
     if (VG_(clo_read_var_info) &&area->words_named <= MOST_NAMED &&
         (root->kind == ROOT_GLOBAL || root->kind == ROOT_STACK))
-        *variable = variable_at((Addr)word);
+        *variable = variable_at(word);
     return true;
 }

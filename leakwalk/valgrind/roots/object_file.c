@@ -29,13 +29,13 @@ static void open_file_at(Addr address)
     file.descriptor = path ? VG_(fd_open)(path, VKI_O_RDONLY, 0) : -1;
 }
 
-Bool object_file_has_word(const Addr *word)
+Bool object_file_has_word(Addr word, Addr value)
 {
     Addr stored;
 
-    if ((Addr)word < file.start || (Addr)word >= file.end)
-        open_file_at((Addr)word);
+    if (word < file.start || word >= file.end)
+        open_file_at(word);
     return file.descriptor >= 0 &&
-           VG_(lseek)(file.descriptor, (Off64T)((Addr)word - file.origin), VKI_SEEK_SET) >= 0 &&
-           VG_(read)(file.descriptor, &stored, sizeof stored) == sizeof stored && stored == *word;
+           VG_(lseek)(file.descriptor, (Off64T)(word - file.origin), VKI_SEEK_SET) >= 0 &&
+           VG_(read)(file.descriptor, &stored, sizeof stored) == sizeof stored && stored == value;
 }

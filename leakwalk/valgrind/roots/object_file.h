@@ -5,7 +5,7 @@
 #include "valgrind/platform/valgrind_api.h"
 
 /* The file stays open, since the next word is mostly in it too. */
-Bool object_file_has_word(const Addr *word);
+Bool object_file_has_word(Addr word, Addr value);
 
 /* After each scan, however that ends. */
 void object_file_close(void);

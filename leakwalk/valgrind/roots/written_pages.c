@@ -4,7 +4,7 @@
 #include "valgrind/roots/written_pages.h"
 
 #include "core/base/text.h"
-#include "record/process/process.h"
+#include "record/scan/own_process.h"
 #include "valgrind/platform/descriptors.h"
 #include "valgrind/platform/kernel_text.h"
 

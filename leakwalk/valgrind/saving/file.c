@@ -1,4 +1,4 @@
-#include "valgrind/saving/file.h"
+#include "core/saving/file.h"
 
 #include "core/base/text.h"
 #include "valgrind/platform/chroot_paths.h"
@@ -13,7 +13,7 @@ typedef struct {
     const void *data;
 } Content;
 
-Bool file_must_be_durable;
+bool file_must_be_durable;
 static Bool previous_is_gone;
 
 /* Renaming onto a symbolic link would replace the link and not its file. */
@@ -28,13 +28,13 @@ static const HChar *follow_links(const HChar *path)
     return text_intern(path);
 }
 
-Bool file_exists(const HChar *path)
+bool file_exists(const HChar *path)
 {
     return path_status(path, 0, &(struct vg_stat){0});
 }
 
 /* Standard output is a stream even when it has been sent to a file. */
-Bool file_is_stream(const HChar *path)
+bool file_is_stream(const HChar *path)
 {
     static const HChar *const descriptors[] = {"/dev/std*", "/dev/fd/*", "/proc/*/fd/*", NULL};
     const HeldFile *held = held_file_find(text_intern(path));
@@ -230,7 +230,7 @@ const HChar *file_write(const HChar *path, FileWriter writer, const void *data)
     return file_error_text(error);
 }
 
-Bool file_kept_previous(const HChar *path)
+bool file_kept_previous(const HChar *path)
 {
     struct vg_stat status;
 
@@ -297,7 +297,7 @@ void file_prepare(const HChar *path, UInt user)
     }
 }
 
-Bool file_settle(const HChar *path, UInt user)
+bool file_settle(const HChar *path, UInt user)
 {
     if (user != NO_USER && !file_is_stream(path) && !try_folder_of(path)) {
         user_folder_withdraw(path, user);
@@ -307,7 +307,7 @@ Bool file_settle(const HChar *path, UInt user)
     return held_file_find(path) != NULL;
 }
 
-Bool file_is_blank(const HChar *path)
+bool file_is_blank(const HChar *path)
 {
     const HeldFile *held = held_file_find(path);
 

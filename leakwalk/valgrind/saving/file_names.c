@@ -1,8 +1,9 @@
-#include "valgrind/saving/file_names.h"
+#include "record/saving/file_names.h"
 
 #include "core/base/run_values.h"
 #include "core/base/text.h"
 #include "valgrind/options/options.h"
+#include "valgrind/platform/valgrind_api.h"
 
 static const HChar *variable_named(const HChar *name)
 {

@@ -1,16 +1,16 @@
-#include "valgrind/saving/saving.h"
+#include "record/saving/saving.h"
 
 #include "core/base/text.h"
 #include "core/formats/xtree_file.h"
+#include "core/saving/file.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
+#include "record/saving/file_names.h"
+#include "record/saving/writers.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/users.h"
-#include "valgrind/saving/file.h"
-#include "valgrind/saving/file_names.h"
 #include "valgrind/saving/lineage.h"
 #include "valgrind/saving/user_folder.h"
-#include "valgrind/saving/writers.h"
 
 #define MASSIF_READERS "ms_print or massif-visualizer"
 

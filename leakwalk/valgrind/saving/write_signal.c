@@ -3,11 +3,11 @@
 #include "valgrind/saving/write_signal.h"
 
 #include "record/heap/recording.h"
+#include "record/saving/saving.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/process_api.h"
 #include "valgrind/platform/system_calls.h"
-#include "valgrind/saving/saving.h"
 
 /* The call that has just failed with EINTR, if no thread has run since. */
 static struct {

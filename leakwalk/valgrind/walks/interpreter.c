@@ -4,7 +4,7 @@
 #include "core/blame/interpreters.h"
 #include "record/heap/heap.h"
 #include "record/ledger/usage.h"
-#include "record/scan/python.h"
+#include "record/scan/own_process.h"
 #include "valgrind/options/options.h"
 #include "valgrind/walks/walk.h"
 
@@ -28,7 +28,7 @@ void interpreter_describe_heap(Output *out, const HChar *moment)
     print(out,
           "\nThe lines that allocate are %s's own, and not those of the script that it runs.\n",
           name);
-    if (python_is_present && options.leak_check != LEAK_CHECK_NO) {
+    if (own_process.has_python && options.leak_check != LEAK_CHECK_NO) {
         print(out, "Its objects %s, by type:\n", moment);
         walk_heap(walk_log(), walk_options_for_blocks(), list_types, out);
     }

@@ -3,8 +3,8 @@
 #include "core/answers/clues.h"
 #include "core/answers/listing.h"
 #include "record/heap/heap.h"
+#include "record/saving/writers.h"
 #include "valgrind/options/options.h"
-#include "valgrind/saving/writers.h"
 #include "valgrind/walks/leak_xml.h"
 #include "valgrind/walks/memcheck_stacks.h"
 

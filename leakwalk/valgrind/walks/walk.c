@@ -4,6 +4,7 @@
 #include "core/formats/graph_writer.h"
 #include "record/blocks/pool_chunks.h"
 #include "record/heap/recording.h"
+#include "record/scan/own_process.h"
 #include "valgrind/options/options.h"
 #include "valgrind/roots/object_file.h"
 #include "valgrind/roots/written_pages.h"
@@ -45,7 +46,7 @@ static const HChar *run_walk(Output *out, void (*run)(const void *job), const vo
     interruption_start_walk();
     progress_start(out);
     attempt(run, job);
-    pools_are_hidden = false;
+    own_process_end_scan();
     object_file_close();
     written_pages_forget();
     arena_clear(&walk.arena);
@@ -67,7 +68,7 @@ static void work_in_memory(const void *job)
 {
     const InMemory *wanted = job;
 
-    wanted->work(scan_into_graph(&walk.arena, wanted->scan), wanted->data);
+    wanted->work(scan_into_graph(own_process_scan, &walk.arena, wanted->scan), wanted->data);
 }
 
 Bool walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
@@ -88,7 +89,7 @@ static void write_graph(const void *job)
     if (wanted->graph)
         graph_send(wanted->graph, &writer.sink);
     else
-        scan_heap(&walk.arena, walk_options(), &writer.sink);
+        own_process_scan(&walk.arena, walk_options(), &writer.sink);
     graph_writer_finish(&writer);
 }
 

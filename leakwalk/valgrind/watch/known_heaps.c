@@ -4,7 +4,7 @@
  * allocates is written to. So a name is given in full, but for the letters that encode a type. */
 #include "valgrind/watch/known_heaps.h"
 
-#include "record/scan/interior.h"
+#include "record/scan/own_process.h"
 #include "valgrind/watch/boehm.h"
 
 #define LIST(...) ((const HChar *const[]){__VA_ARGS__, NULL})
@@ -53,7 +53,7 @@ static void start_pascal(ForeignHeap *heap, const DebugInfo *object)
 {
     (void)object;
     heap->gives_raw_memory = True;
-    interior_expects_pascal = True;
+    own_process.has_pascal = True;
 }
 
 const KnownHeap known_heaps[KNOWN_HEAP_COUNT] = {

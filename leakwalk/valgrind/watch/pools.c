@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/pools.h"
-#include "record/scan/python.h"
+#include "record/scan/own_process.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/watch/trampolines.h"
@@ -97,7 +97,7 @@ static void search_for(Candidate *candidate, const CodeObject *object)
     const DebugInfo *symbols = code_of(object)->debug_info;
     Search *search = &candidate->search;
 
-    python_is_present |= description->has_python_objects;
+    own_process.has_python |= description->has_python_objects;
     if (sign_of(candidate, 0) && description->interpreter)
         object_by_id(object->id)->interpreter = description->interpreter;
     if (capture_options.mode != CAPTURE_SHADOW)

@@ -57,36 +57,31 @@ TEST(an_allocators_own_memory_agrees_with_marking_each_byte)
     }
 }
 
-typedef struct {
-    Block block;
-    const ForeignHeap *heap;
-} Leaf;
-
 /* Fills a block with those of the next heap, and so on, and lists the innermost in order. */
-static void nest(Array *leaves, Leaf outer, ForeignHeap *heap)
+static void nest(Array *leaves, Block outer, ForeignHeap *heap)
 {
-    Addr end = outer.block.start + outer.block.size;
+    Addr end = outer.start + outer.size;
     bool is_leaf = true;
 
-    for (Addr at = outer.block.start + random_bits(4); heap && at + 1 < end && !one_in(4);) {
+    for (Addr at = outer.start + random_bits(4); heap && at + 1 < end && !one_in(4);) {
         Block inner = {at, random_below(end - at - 1),
                        .owner.site = one_in(8) ? SITE_CHUNKS : SITE};
         size_t before = array_size(leaves);
 
-        nest(leaves, (Leaf){*foreign_add(heap, &inner, 0), heap}, heap->next);
+        nest(leaves, *foreign_add(heap, &inner, 0), heap->next);
         is_leaf &= array_size(leaves) == before;
         at += MAX(inner.size, 1) + random_bits(4);
     }
-    if (is_leaf && outer.block.owner.site != SITE_CHUNKS)
+    if (is_leaf && outer.owner.site != SITE_CHUNKS)
         array_add(leaves, &outer);
 }
 
-static void expect_last_leaf(const Block *block, const ForeignHeap *heap, void *leaves)
+static void expect_last_leaf(const Block *block, BlockTraits traits, void *leaves)
 {
-    const Leaf *leaf = array_last(leaves);
+    const Block *leaf = array_last(leaves);
     Block found;
 
-    EXPECT(leaf && leaf->heap == heap && leaf->block.start == block->start);
+    EXPECT(!traits.is_collectable && leaf && leaf->start == block->start);
     EXPECT(any_block_holding(block->start + block->size / 2, &found));
     EXPECT(found.size == block->size || found.owner.site == SITE_CHUNKS);
     array_truncate(leaves, array_size(leaves) - 1);
@@ -94,7 +89,7 @@ static void expect_last_leaf(const Block *block, const ForeignHeap *heap, void *
 
 TEST(only_the_innermost_of_nested_blocks_are_listed)
 {
-    g_autoptr(Array) leaves = NEW_ARRAY(Leaf);
+    g_autoptr(Array) leaves = NEW_ARRAY(Block);
     g_auto(Arena) arena = {0};
     Block block;
 
@@ -104,7 +99,7 @@ TEST(only_the_innermost_of_nested_blocks_are_listed)
     for (unsigned i = 0; i < 200; i++) {
         block = (Block){.size = 1000, .owner.site = one_in(4) ? SITE_CHUNKS : SITE};
         EXPECT(allocator_allocate(&block, 0));
-        nest(leaves, (Leaf){block, NULL}, foreign_heaps);
+        nest(leaves, block, foreign_heaps);
     }
     EXPECT(!any_block_holding(block.start + block.size, &block));
     array_reverse(leaves);

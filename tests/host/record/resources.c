@@ -134,7 +134,8 @@ TEST(a_file_keeps_the_marks_the_histories_and_evenly_spread_readings)
     ProfileFile file;
 
     heap_start();
-    recording.probes = (Senses){1 << RESOURCE_DESCRIPTORS, .read_resident = resident_by_the_clock};
+    recording.probes =
+        (MemoryProbes){1 << RESOURCE_DESCRIPTORS, .read_resident = resident_by_the_clock};
     for (int number = 0; number < OPENED; number++) {
         recording.clock.milliseconds += MS_APART;
         descriptor_note_open(number, call_for(1));

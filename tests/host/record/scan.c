@@ -1,4 +1,4 @@
-/* The ranks and the scan, against looking every word up in a list of blocks. */
+/* The numbers and the scan, against looking every word up in a list of blocks. */
 #include "record/blocks/allocator.h"
 #include "record/heap/foreign_ledger.h"
 #include "record/process/memory.h"
@@ -51,7 +51,7 @@ static Addr make_blocks(void)
     declare_blocks(heap, root, ROOT_BYTES);
     process_map(40 << 20, PAGE_UNREADABLE);
     for (unsigned i = 0; i < 200; i++) {
-        size_t size = i % 100 == 7 ? RANK_MOST_SIZE - 1 + random_below(3) : random_bits(15);
+        size_t size = i % 100 == 7 ? NUMBERS_MOST_SIZE - 1 + random_below(3) : random_bits(15);
         Addr start = heap_malloc(size, one_in(10) ? STACK("ignored") : random_stack());
         size_t before = array_size(blocks);
         Block block;
@@ -77,13 +77,13 @@ static Addr address_near_a_block(void)
     return block->start + offsets[random_below(COUNT_OF(offsets))];
 }
 
-TEST(ranks_find_the_block_at_or_after_any_address)
+TEST(numbers_find_the_block_at_or_after_any_address)
 {
     g_auto(Arena) arena = {0};
     Addr root = make_blocks();
-    Ranks ranks = ranks_collect(&arena);
+    BlockNumbers numbers = numbers_collect(&own_process, &arena);
 
-    EXPECT_EQUAL(ranks.count, array_size(blocks));
+    EXPECT_EQUAL(numbers.count, array_size(blocks));
     for (unsigned round = 0; round < 10000; round++) {
         Addr address = one_in(9) ? root + random_bits(26) : address_near_a_block();
         Addr limit = address + 1 + random_bits(27);
@@ -92,19 +92,20 @@ TEST(ranks_find_the_block_at_or_after_any_address)
         Addr start;
         Addr end;
 
-        NodeId found =
-            ranks_may_hold(&ranks, address) ? ranks_find(&ranks, address, &inside) : NO_NODE;
+        NodeId found = numbers_may_hold(&numbers, address)
+                           ? numbers_find(&numbers, address, &inside)
+                           : NO_NODE;
         EXPECT_EQUAL(found, block_holding(address));
         EXPECT(found == NO_NODE || inside == address - block_number(found)->start);
 
-        while (next < ranks.count && next != found && block_number(next)->start < address)
+        while (next < numbers.count && next != found && block_number(next)->start < address)
             next++;
-        bool has_next = next < ranks.count && block_number(next)->start < limit;
-        EXPECT_EQUAL(ranks_next_block(&ranks, address, limit, &start, &end), has_next);
+        bool has_next = next < numbers.count && block_number(next)->start < limit;
+        EXPECT_EQUAL(numbers_next_block(&numbers, address, limit, &start, &end), has_next);
         EXPECT(!has_next || (start == block_number(next)->start &&
                              end == start + MAX(block_number(next)->size, 1)));
     }
-    ranks_destroy(&ranks);
+    numbers_destroy(&numbers);
 }
 
 /* The first word and the last are always among them. */
@@ -208,6 +209,7 @@ static bool holds(unsigned heuristics, size_t offset, size_t size, Addr first, A
     g_autofree Classes *classes = NEW(Classes);
     Addr *words = (Addr *)process_map(size, PAGE_DATA);
 
+    classes->process = &own_process;
     words[0] = first;
     words[1] = second;
     return interior_pointer_holds((Addr)words + offset, (Addr)words, size, heuristics, classes);
@@ -231,7 +233,7 @@ TEST(each_heuristic_vouches_only_for_its_own_layout)
         EXPECT(!holds(HEURISTICS_ALL, one->offset, one->size + 1, one->first, one->second));
     }
     EXPECT(!holds(0, 2 * WORD, 100, 1, 50));
-    interior_expects_pascal = true;
+    own_process.has_pascal = true;
     EXPECT(holds(0, 2 * WORD, 100, 1, 50) && !holds(0, 2 * WORD, 100, 0, 50));
 }
 

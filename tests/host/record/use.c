@@ -70,7 +70,7 @@ static void expect_note(const Graph *graph, const Model *model)
 static void expect_models(void)
 {
     g_auto(Arena) arena = {0};
-    const Graph *graph = scan_into_graph(&arena, (ScanOptions){0});
+    const Graph *graph = scan_into_graph(own_process_scan, &arena, (ScanOptions){0});
     UseProfile use = use_recorder_profile();
 
     for (unsigned number = 0; number < HELD; number++) {

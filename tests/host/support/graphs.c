@@ -259,7 +259,7 @@ ScanOptions usual_scan(void)
 const char *transcript_of_scan(ScanOptions options)
 {
     g_auto(Arena) arena = {0};
-    const Graph *graph = scan_into_graph(&arena, options);
+    const Graph *graph = scan_into_graph(own_process_scan, &arena, options);
 
     EXPECT(graph_is_valid(graph));
     return transcript_of_graph(graph);

@@ -4,7 +4,7 @@
 
 #include "core/formats/profile_file.h"
 #include "core/graph/sink.h"
-#include "record/scan/scan.h"
+#include "record/scan/own_process.h"
 #include "support/code.h"
 
 /* So that a set of nodes fits in a number. */

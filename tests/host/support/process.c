@@ -147,7 +147,10 @@ void process_forget_stacks(Addr start, size_t size)
 void process_add_root(Addr start, Addr end, RootKind kind)
 {
     roots = roots ?: NEW_ARRAY(PretendRoot);
-    array_add(roots, &(PretendRoot){{start, end, kind == ROOT_REGISTERS}, kind});
+    array_add(roots,
+              &(PretendRoot){kind == ROOT_REGISTERS ? (RootArea){0, end - start, (void *)start}
+                                                    : (RootArea){start, end, NULL},
+                             kind});
 }
 
 void process_each_root_area(Arena *arena, AreaVisitor visit, void *data)
@@ -157,9 +160,9 @@ void process_each_root_area(Arena *arena, AreaVisitor visit, void *data)
         visit(&ARRAY_AT(PretendRoot, roots, i)->area, data);
 }
 
-bool process_describe_word(RootArea *area, const Addr *word, Root *root, const char **variable)
+bool process_describe_word(RootArea *area, Addr word, Addr value, Root *root, const char **variable)
 {
-    EXPECT((Addr)word >= area->start && (Addr)word < area->end);
+    EXPECT(word >= area->start && word < area->end && value);
     *root = (Root){((PretendRoot *)area)->kind, .address = area->start};
     *variable = NULL;
     return true;

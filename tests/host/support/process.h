@@ -2,7 +2,7 @@
  * calls unreadable is a fault. */
 #pragma once
 
-#include "record/process/process.h"
+#include "record/scan/own_process.h"
 #include "support/cases.h"
 
 typedef struct {

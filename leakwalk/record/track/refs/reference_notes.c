@@ -63,12 +63,12 @@ static bool groups_differ(const void *first, const void *second)
     return ((const Group *)first)->counter != ((const Group *)second)->counter;
 }
 
-static void join_group(const Block *block, const ForeignHeap *heap, void *data)
+static void join_group(const Block *block, BlockTraits traits, void *data)
 {
     HashTable *by_counter = data;
     Group wanted = group_for(block);
 
-    (void)heap;
+    (void)traits;
     if (!wanted.counter || HASH_NODE_LIKE(Group, groups, wanted, groups_differ)->blocks++)
         return;
     LiveHistories *live = HASH_NODE(LiveHistories, *by_counter, wanted.counter);

@@ -1,9 +1,9 @@
-#include "valgrind/saving/writers.h"
+#include "record/saving/writers.h"
 
 #include "core/formats/massif.h"
 #include "core/formats/xtree_file.h"
+#include "core/saving/file.h"
 #include "record/heap/recording.h"
-#include "valgrind/saving/file.h"
 
 static void write_as_massif(Output *out, const void *profile)
 {
@@ -11,27 +11,27 @@ static void write_as_massif(Output *out, const void *profile)
 }
 
 /* Destroys the profile. */
-static const HChar *write_snapshots(const HChar *path, Profile profile)
+static const char *write_snapshots(const char *path, Profile profile)
 {
-    const HChar *error = file_write(path, write_as_massif, &profile);
+    const char *error = file_write(path, write_as_massif, &profile);
 
     profile_destroy(&profile);
     return error;
 }
 
-const HChar *write_timeline(const HChar *path)
+const char *write_timeline(const char *path)
 {
     return write_snapshots(path, recording_profile(PART_SNAPSHOTS));
 }
 
-const HChar *write_present(const HChar *path, Bool is_detailed)
+const char *write_present(const char *path, bool is_detailed)
 {
     return write_snapshots(path, (Profile){recording.run, .snapshots = timeline_present(
                                                               &recording.timeline, is_detailed)});
 }
 
 typedef struct {
-    const HChar *path;
+    const char *path;
     const Xtree *xtree;
 } TreeFile;
 
@@ -42,16 +42,16 @@ static void write_tree_file(Output *out, const void *data)
     xtree_write(out, file->path, &recording.run, file->xtree);
 }
 
-const HChar *write_tree(const HChar *path, const Xtree *xtree)
+const char *write_tree(const char *path, const Xtree *xtree)
 {
     return file_write(path, write_tree_file, &(TreeFile){path, xtree});
 }
 
-const HChar *write_memory_tree(const HChar *path)
+const char *write_memory_tree(const char *path)
 {
     Profile profile = recording_profile(PART_MEASURES);
     Xtree xtree = xtree_of_memory(&profile);
-    const HChar *error = write_tree(path, &xtree);
+    const char *error = write_tree(path, &xtree);
 
     profile_destroy(&profile);
     return error;

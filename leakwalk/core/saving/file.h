@@ -5,31 +5,30 @@
 #pragma once
 
 #include "core/base/output.h"
-#include "valgrind/platform/valgrind_api.h"
 
 typedef void (*FileWriter)(Output *out, const void *data);
 
 /* Whether a file must be on the disk before it replaces the last, to outlast a power cut. */
-extern Bool file_must_be_durable;
+extern bool file_must_be_durable;
 
 /* Both give NULL, or what went wrong. */
-const HChar *file_write(const HChar *path, FileWriter writer, const void *data);
-const HChar *file_check_writable(const HChar *path);
+const char *file_write(const char *path, FileWriter writer, const void *data);
+const char *file_check_writable(const char *path);
 
 /* After a write has failed: whether an earlier file is still there. */
-Bool file_kept_previous(const HChar *path);
+bool file_kept_previous(const char *path);
 
 /* The path itself if it can be written, or else its name in the user's folder, if there is one. */
-const HChar *file_usable_path(const HChar *path);
+const char *file_usable_path(const char *path);
 
 /* Call the first before the program changes its root or becomes `user`, which is NO_USER if it
  * stays who it is. The second gives up what has proved needless, and says if the file is held.
  * These three take interned paths. */
-void file_prepare(const HChar *path, UInt user);
-Bool file_settle(const HChar *path, UInt user);
+void file_prepare(const char *path, unsigned user);
+bool file_settle(const char *path, unsigned user);
 
 /* Whether file_prepare has left an empty file there. */
-Bool file_is_blank(const HChar *path);
+bool file_is_blank(const char *path);
 
-Bool file_exists(const HChar *path);
-Bool file_is_stream(const HChar *path);
+bool file_exists(const char *path);
+bool file_is_stream(const char *path);
