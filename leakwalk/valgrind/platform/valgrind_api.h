@@ -32,7 +32,7 @@
 #include "pub_tool_xarray.h"
 
 #include "core/base/types.h"
-#include "valgrind/platform/valgrind_versions.h"
+#include "valgrind/private/valgrind_versions.h"
 
 extern Int VG_(cl_exec_fd); /* The program's own file. */
 extern Bool VG_(clo_read_inline_info);

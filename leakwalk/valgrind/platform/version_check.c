@@ -1,7 +1,7 @@
-#include "valgrind/hooks/version_check.h"
+#include "valgrind/platform/version_check.h"
 
 #include "core/base/text.h"
-#include "valgrind/arch/arch.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* The answer to --version, which is a string in every tool. NULL if the file is not there. */
 static const HChar *version_in(const HChar *tool)
@@ -39,11 +39,11 @@ void version_check(void)
 {
     struct vg_stat preload;
 
-    if (sr_isError(VG_(stat)(text_format("%s/vgpreload_core-%s-linux.so", VG_(libdir), ARCH_NAME),
+    if (sr_isError(VG_(stat)(text_format("%s/vgpreload_core-" VG_PLATFORM ".so", VG_(libdir)),
                              &preload)) ||
         preload.size == VALGRIND_CORE_PRELOAD_BYTES)
         return;
-    const HChar *found = version_in(text_format("%s/none-%s-linux", VG_(libdir), ARCH_NAME));
+    const HChar *found = version_in(text_format("%s/none-" VG_PLATFORM, VG_(libdir)));
     if (found && release_of(found) != release_of(VALGRIND_VERSION))
         VG_(umsg)(
             "Warning: this leakwalk was built for Valgrind %s, but the files in %s\n"

@@ -1,6 +1,6 @@
 /* Gives Valgrind's readers of DWARF only the units that they understand, and guards them. */
 #include "valgrind/code/loaded.h"
-#include "valgrind/code/reader_guard.h"
+#include "valgrind/patches/reader_guard.h"
 
 /* What the reader of lines takes after .debug_info. */
 typedef struct {

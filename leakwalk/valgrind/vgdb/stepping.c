@@ -1,4 +1,4 @@
-#include "valgrind/hooks/stepping.h"
+#include "valgrind/vgdb/stepping.h"
 
 #include "valgrind/platform/ir.h"
 

@@ -1,7 +1,7 @@
 /* Corrects what goes into and comes out of Valgrind's reader, where it would lose or mistake names.
  */
 #include "core/base/dwarf_quirks.h"
-#include "valgrind/code/reader_guard.h"
+#include "valgrind/patches/reader_guard.h"
 
 #include <link.h>
 

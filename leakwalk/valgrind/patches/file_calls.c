@@ -1,11 +1,11 @@
-#include "valgrind/hooks/valgrind_file_calls.h"
-
+/* Valgrind assumes that the process keeps its user and its root folder, and exits if it then cannot
+ * open a file of its own. These wrappers keep its log, vgdb and /proc within reach. */
 #include "core/base/text.h"
 #include "core/saving/file.h"
-#include "valgrind/hooks/vgdb_pipes.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/saving/file_output.h"
+#include "valgrind/vgdb/vgdb_pipes.h"
 
 #define WRAP(type, name, symbol, ...)                                                              \
     type real_##name(__VA_ARGS__) __asm__("__real_" symbol);                                       \
@@ -17,8 +17,6 @@ WRAP(SysRes, mknod, "vgPlain_mknod", const HChar *path, Int mode, UWord device);
 WRAP(Int, unlink, "vgPlain_unlink", const HChar *path);
 WRAP(Int, kill, "vgPlain_kill", Int process, Int signal);
 WRAP(Bool, name_file, "vgModuleLocal_am_resolve_filename", Int descriptor, HChar *name, Int size);
-
-Bool core_is_forking;
 
 /* The parent's log is closed by now, so the last resort is standard error. */
 static SysRes open_childs_log(const HChar *path, Int flags, Int mode)

@@ -1,4 +1,4 @@
-#include "valgrind/hooks/timing.h"
+#include "valgrind/platform/clock.h"
 
 #include "record/heap/recording.h"
 #include "valgrind/platform/ir.h"

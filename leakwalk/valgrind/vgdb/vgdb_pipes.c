@@ -1,4 +1,4 @@
-#include "valgrind/hooks/vgdb_pipes.h"
+#include "valgrind/vgdb/vgdb_pipes.h"
 
 #include "core/base/text.h"
 #include "valgrind/options/options.h"
@@ -7,6 +7,8 @@
 #include "valgrind/platform/users.h"
 
 typedef enum { COMMANDS, REPLIES, COUNTERS, FILE_KINDS } FileKind;
+
+Bool core_is_forking;
 
 static Int held[] = {[COMMANDS] = -1, [REPLIES] = -1};
 static const HChar *owner; /* As it was when they were made: daemons overwrite their environment. */

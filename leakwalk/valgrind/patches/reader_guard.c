@@ -1,4 +1,4 @@
-#include "valgrind/code/reader_guard.h"
+#include "valgrind/patches/reader_guard.h"
 
 #include "core/base/text.h"
 #include "valgrind/platform/core_log.h"

@@ -1,0 +1,17 @@
+/* Moves the profile's clock. */
+#pragma once
+
+#include "core/model/run.h"
+#include "valgrind/platform/valgrind_api.h"
+
+void clock_init(TimeUnit unit);
+
+/* Around each stay in generated code. */
+void clock_start_running(ULong blocks_run);
+void clock_stop_running(void);
+
+/* After anything that may have taken long. */
+void clock_note_wait(void);
+
+/* Adds the code that counts instructions, if they are the unit. */
+IRSB *clock_instrument(IRSB *original);
