@@ -50,8 +50,7 @@ AC_SUBST([VG_PREFIX], [`valgrind_value prefix`])
 AC_SUBST([VG_INCLUDE], [$SYSROOT`valgrind_value includedir`])
 AC_SUBST([VG_ARCHIVES], [$SYSROOT`valgrind_value libdir`/valgrind])
 AC_SUBST([VG_LOAD_ADDRESS], [`valgrind_value valt_load_address`])
-AS_VERSION_COMPARE([$VG_VERSION], [3.17],
-  [AC_MSG_ERROR([Valgrind $VG_VERSION is too old: leakwalk needs 3.17 or later])])
+LEAKWALK_CHECK_VERSION
 test -f "$VG_INCLUDE/pub_tool_basics.h" ||
   AC_MSG_ERROR([Valgrind's headers for tools are not in $VG_INCLUDE (Debian package: valgrind;
 Fedora: valgrind-tools-devel)])
@@ -74,6 +73,27 @@ AC_DEFINE_UNQUOTED([VALGRIND_CORE_PRELOAD_BYTES], [`wc -c <"$core_preload"`],
 AC_MSG_NOTICE([building for Valgrind $VG_VERSION on $VG_ARCH, in $SYSROOT$VG_PREFIX])
 ])
 
+dnl A release is tested once leakwalk/valgrind/private/interface.h has been checked against its
+dnl source, and the suite passes on it.
+AC_DEFUN([LEAKWALK_CHECK_VERSION], [
+oldest_tested=3.17 newest_tested=3.27
+AC_ARG_ENABLE([untested-valgrind],
+  [AS_HELP_STRING([--enable-untested-valgrind], [build for a Valgrind that is newer than any that
+    leakwalk has been tested with])])
+valgrind_release=`AS_ECHO(["$VG_VERSION"]) | cut -d. -f1,2`
+AS_VERSION_COMPARE([$valgrind_release], [$oldest_tested],
+  [AC_MSG_ERROR([Valgrind $VG_VERSION is too old: leakwalk needs $oldest_tested or later])])
+AS_VERSION_COMPARE([$newest_tested], [$valgrind_release], [
+  test "$enable_untested_valgrind" = yes ||
+    AC_MSG_ERROR([leakwalk has been tested with Valgrind $oldest_tested to $newest_tested, and this is $VG_VERSION.
+It calls private functions of Valgrind's, so with another release it may crash or give wrong answers.
+Name a tested one with --with-valgrind=PREFIX, or go on with --enable-untested-valgrind.])
+  AC_MSG_WARN([Valgrind $VG_VERSION is untested: leaving out the patches that speed it up, and that keep
+it running on debug info that it cannot read, and after setuid or chroot])
+  AC_DEFINE([UNTESTED_VALGRIND], [1], [Leave out the wraps that are only for speed or repair.])
+  AC_SUBST([VG_UNTESTED], [yes])])
+])
+
 dnl LEAKWALK_HEADER_HAS(HEADER, WORD, MACRO)
 AC_DEFUN([LEAKWALK_HEADER_HAS], [
 AC_MSG_CHECKING([for $2 in $1])
@@ -89,7 +109,7 @@ AS_IF([grep '$1' "$VG_ARCHIVES/libcoregrind-$VG_ARCH-linux.a" >/dev/null],
   [AC_DEFINE([$2], [1], [Valgrind's core has the text "$1".])])
 ])
 
-dnl Only leakwalk/valgrind/platform/valgrind_versions.h uses the macros.
+dnl Only leakwalk/valgrind/private/valgrind_versions.h uses the macros.
 AC_DEFUN([LEAKWALK_VALGRIND_FEATURES], [
 LEAKWALK_HEADER_HAS([pub_tool_replacemalloc.h], [clo_realloc_zero_bytes_frees], [HAVE_REALLOC_ZERO_OPTION])
 LEAKWALK_CORE_HAS([DW_AT_str_offsets_base not set], [HAVE_INDEXED_FORMS])

@@ -134,20 +134,63 @@ def test_configure_names_what_is_missing(options, status, message):
     assert message in shell(f"{target.SOURCE}/configure {options}", status=status).stderr
 
 
-@from_source
-def test_configure_refuses_a_compiler_that_cannot_link_valgrind():
+def other_valgrind(version="{}.{}.0".format(*target.VERSION)):
+    """A prefix, ./other, of links to this Valgrind's files, which claims to be of a version."""
     (pc,) = PREFIX.glob("lib/*/pkgconfig/valgrind.pc")
     Path("other/lib/pkgconfig").mkdir(parents=True)
     text = re.sub(r"(?m)^libdir=.*", "libdir=${prefix}/lib", pc.read_text())
+    text = re.sub(r"(?m)^Version:.*", f"Version: {version}", text)
     Path("other/lib/pkgconfig/valgrind.pc").write_text(text)
-    for name in ("include", "libexec"):
+    for name in ("bin", "include", "libexec"):
         Path("other", name).symlink_to(PREFIX / name)
     shutil.copytree(pc.parents[1] / "valgrind", "other/lib/valgrind", copy_function=os.symlink)
+    others = "--disable-report --disable-native --disable-x86"
+    return f"{target.SOURCE}/configure --with-valgrind=$PWD/other {others}"
+
+
+@from_source
+@pytest.mark.parametrize(
+    "version, option, message",
+    [
+        ("3.16.1", "--enable-untested-valgrind", "3.16.1 is too old"),
+        ("3.28.0.GIT", "", "go on with --enable-untested-valgrind"),
+        ("4.0.0", "", "tested with Valgrind 3.17 to 3.27, and this is 4.0.0"),
+    ],
+)
+def test_configure_stops_at_an_untested_valgrind(version, option, message):
+    assert message in shell(f"{other_valgrind(version)} {option}", status=1).stderr
+
+
+@from_source
+@pytest.mark.parametrize("version, is_tested", [("3.27.9", True), ("3.28.0", False)])
+def test_an_untested_valgrind_gets_only_the_wraps_that_the_tool_needs(version, is_tested):
+    needed = ["redir_do_lookup", "gdbserver_report_signal", "am_mmap_anon_float_valgrind"]
+    every = (target.BUILD / "tool.wraps").read_text().split()
+
+    result = shell(f"{other_valgrind(version)} --enable-untested-valgrind && make tool.wraps")
+
+    assert ("leaving out the patches" in result.stderr) != is_tested
+    wraps = Path("tool.wraps").read_text().split()
+    assert wraps == (every if is_tested else [f"--wrap=vgPlain_{name}" for name in needed])
+
+
+@from_source
+@pytest.mark.long
+def test_the_tool_works_without_its_patches():
+    shell(f"{other_valgrind('3.28.0')} --enable-untested-valgrind CFLAGS=-Werror && make {JOBS}")
+
+    assert target.run("nm", "tool").stdout.count("__wrap_") == 3
+    check_profiles("./run-in-place", "--tool=leakwalk")
+
+
+@from_source
+def test_configure_refuses_a_compiler_that_cannot_link_valgrind():
+    configure = other_valgrind()
     Path("start.c").write_text("void _start(void) {}")
     core = "other/lib/valgrind/libcoregrind-amd64-linux.a"
     shell(f"clang -flto -c start.c && rm {core} && ar rc {core} start.o")
 
-    error = shell(f"{target.SOURCE}/configure --with-valgrind=$PWD/other CC=gcc", status=1).stderr
+    error = shell(f"{configure} CC=gcc", status=1).stderr
 
     assert "gcc cannot link the libraries of Valgrind" in error and "libcoregrind" in error
 

@@ -42,14 +42,13 @@ Addr heap_reallocate(SiteId site, Addr start, SizeT size)
 
 void heap_warn_of_bad_pointer(const HChar *action, Addr address, ContextId context)
 {
-    static OSet *warned;
+    static HashTable warned;
+    bool is_new;
     Block around;
 
-    if (!warned)
-        warned = VG_(OSetWord_Create)(VG_(malloc), "bad frees", VG_(free));
-    if (VG_(OSetWord_Contains)(warned, context))
+    hash_number(&warned, context, &is_new);
+    if (!is_new)
         return;
-    VG_(OSetWord_Insert)(warned, context);
 
     if (allocator_find(address, &around))
         VG_(umsg)("Warning: ignored a %s of 0x%lX, which is %lu bytes inside a block\n", action,

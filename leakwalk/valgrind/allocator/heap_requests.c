@@ -8,7 +8,7 @@
 
 /* Two heaps, because malloc-like blocks may be cut from a pool's. */
 static ForeignHeap *malloc_like, *pooled;
-static OSet *pools;
+static HashTable pools; /* The names of those that exist. */
 
 static void declare(ThreadId thread, ForeignHeap *heap, ForeignBlock block)
 {
@@ -63,9 +63,14 @@ static void rebuild_pool(ThreadId thread, Addr pool, Addr new_pool, Addr start, 
 
 static void rename_pool(Addr old_name, Addr new_name)
 {
-    VG_(OSetWord_Remove)(pools, old_name);
-    if (new_name && !VG_(OSetWord_Contains)(pools, new_name))
-        VG_(OSetWord_Insert)(pools, new_name);
+    HashNode *old = hash_find(&pools, old_name);
+
+    if (old) {
+        hash_remove(&pools, old);
+        platform_release(old);
+    }
+    if (new_name)
+        HASH_NODE(HashNode, pools, new_name);
 }
 
 static Bool handle_pool_request(ThreadId thread, const UWord *arguments, UWord *result)
@@ -100,7 +105,7 @@ static Bool handle_pool_request(ThreadId thread, const UWord *arguments, UWord *
                   (ForeignBlock){arguments[3], arguments[4], .pool = pool});
         return True;
     case VG_USERREQ__MEMPOOL_EXISTS:
-        *result = VG_(OSetWord_Contains)(pools, pool);
+        *result = hash_find(&pools, pool) != NULL;
         return True;
     default:
         return False;
@@ -111,10 +116,9 @@ Bool heap_requests_handle(ThreadId thread, const UWord *arguments, UWord *result
 {
     if (options.pages_as_heap) /* Their blocks are in pages that count already. */
         return False;
-    if (!pools) {
+    if (!pooled) {
         malloc_like = foreign_heap_create();
         pooled = foreign_heap_create();
-        pools = VG_(OSetWord_Create)(VG_(malloc), "pools", VG_(free));
     }
     switch (arguments[0]) {
     case VG_USERREQ__MALLOCLIKE_BLOCK:

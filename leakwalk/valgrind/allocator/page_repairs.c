@@ -3,7 +3,7 @@
 #include "record/blocks/pages.h"
 #include "record/heap/mappings.h"
 #include "record/process/process.h"
-#include "valgrind/platform/segments.h"
+#include "valgrind/platform/valgrind_api.h"
 
 /* A page may hold another block's code, so it stays executable. */
 static void unprotect(Addr start, size_t bytes)

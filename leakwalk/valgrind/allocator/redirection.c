@@ -9,9 +9,6 @@
 #include "valgrind/options/options.h"
 #include "valgrind/watch/watchlist.h"
 
-Addr real_lookup(Addr original, Bool *is_wrapper) __asm__("__real_vgPlain_redir_do_lookup");
-Addr wrapped_lookup(Addr original, Bool *is_wrapper) __asm__("__wrap_vgPlain_redir_do_lookup");
-
 /* A replacement's symbol is _vgr<tag>ZU_<soname>_<function>, with no underscore in the soname. */
 const HChar *redirection_name_of(Addr replacement)
 {
@@ -49,7 +46,7 @@ Addr redirection_find_in_preload(const HChar *pattern)
 /* The name of the function that the core would replace at an address, or NULL. */
 static const HChar *name_to_core(Addr original)
 {
-    Addr redirected = original ? real_lookup(original, NULL) : 0;
+    Addr redirected = original ? real_redir_do_lookup(original, NULL) : 0;
 
     return redirected == original ? NULL : redirection_name_of(redirected);
 }
@@ -107,9 +104,9 @@ static Bool is_operator(const HChar *name)
     return name && (is_operator_new(name) || is_operator_delete(name));
 }
 
-Addr wrapped_lookup(Addr original, Bool *is_wrapper)
+Addr wrapped_redir_do_lookup(Addr original, Bool *is_wrapper)
 {
-    Addr redirected = real_lookup(original, is_wrapper);
+    Addr redirected = real_redir_do_lookup(original, is_wrapper);
     const HChar *name = redirected == original ? NULL : redirection_name_of(redirected);
 
     if (redirected != original && !name) /* The core's own, or a wrapper of the program's. */
@@ -141,7 +138,7 @@ void redirection_note_unreplaced(Addr code_address)
 
 static Bool is_not_replaced(Function symbol, Bool is_code, void *any_replaced)
 {
-    Addr redirected = is_code ? wrapped_lookup(symbol.entry, NULL) : symbol.entry;
+    Addr redirected = is_code ? wrapped_redir_do_lookup(symbol.entry, NULL) : symbol.entry;
 
     if (redirected != symbol.entry && redirection_name_of(redirected))
         *(Bool *)any_replaced = True;

@@ -1,13 +1,13 @@
 #include "valgrind/code/loaded.h"
 
 #include "core/base/text.h"
+#include "core/base/tree.h"
 #include "record/scan/own_process.h"
 #include "record/stacks/call_index.h"
 #include "valgrind/code/elf_file.h"
-#include "valgrind/platform/sets.h"
 
 typedef struct {
-    Addr last_byte;
+    TreeNode node; /* The key is the object's last byte. */
     CodeObject *object;
 } LoadedObject;
 
@@ -23,7 +23,7 @@ typedef struct {
     CodeObject *object;
 } KnownObject;
 
-static OSet *loaded;
+static Tree loaded;
 static HashTable known_objects;
 
 /* The list also holds what was kept from unloaded code, which a lookup by epoch passes over. */
@@ -114,9 +114,8 @@ static CodeObject *describe(const NSegment *mapping, const HChar *path)
 
 const CodeObject *object_at(Addr address)
 {
-    if (!loaded)
-        loaded = NEW_SET(LoadedObject, last_byte);
-    LoadedObject *entry = set_first_from(loaded, address);
+    LoadedObject *entry = tree_at_or_above(&loaded, address);
+
     if (entry && entry->object->start <= address)
         return entry->object;
 
@@ -129,9 +128,9 @@ const CodeObject *object_at(Addr address)
     /* mprotect can join mappings that were described apart. */
     if (entry)
         mapping.end = MIN(mapping.end, entry->object->start - 1);
-    entry = set_new_node(loaded, sizeof *entry);
-    *entry = (LoadedObject){mapping.end, describe(&mapping, path)};
-    VG_(OSetGen_Insert)(loaded, entry);
+    entry = NEW(LoadedObject);
+    *entry = (LoadedObject){{.key = mapping.end}, describe(&mapping, path)};
+    tree_add(&loaded, &entry->node);
     return entry->object;
 }
 
@@ -160,12 +159,12 @@ Bool objects_unmap(Addr start, SizeT length)
     Bool any_first_load = False;
     LoadedObject *entry;
 
-    while (loaded && (entry = set_first_from(loaded, start)) &&
-           entry->object->start < start + length) {
+    while ((entry = tree_at_or_above(&loaded, start)) && entry->object->start < start + length) {
         entry->object->unloaded = true;
         any = True;
         any_first_load |= !load_of(entry->object)->is_reloaded;
-        set_delete(loaded, entry->last_byte);
+        tree_remove(&loaded, &entry->node);
+        platform_release(entry);
     }
     VG_(clo_keep_debuginfo) = !any || any_first_load; /* The core reads it next. */
     return any;

@@ -7,14 +7,6 @@ typedef struct {
     DiSlice types, abbreviations, lines, strings, shared_strings, line_strings;
 } LineSections;
 
-WRAPS("vgModuleLocal_read_debuginfo_dwarf3", void, read_lines, DebugInfo *info, DiSlice units,
-      DiSlice types, DiSlice abbreviations, DiSlice lines, DiSlice strings, DiSlice shared_strings,
-      DiSlice line_strings);
-WRAPS("vgModuleLocal_new_dwarf3_reader", void, read_entries, DebugInfo *info, DiSlice units,
-      ENTRY_SECTIONS(DiSlice));
-WRAPS("vgModuleLocal_read_callframe_info_dwarf3", void, read_unwind_table, DebugInfo *info,
-      DiSlice table, Addr address, Bool is_eh_frame);
-
 enum { UNIT_COMPILE = 1, UNIT_SKELETON = 4, AT_GNU_DWO_NAME = 0x2130, FORM_IMPLICIT_CONST = 0x21 };
 
 typedef struct {
@@ -100,9 +92,10 @@ static void read_unit(void *data)
                  : READS_INDEXED_FORMS ? LACKS_SPLIT_PART
                                        : LACKS_NEWER_UNITS;
     if (unit->lack != LACKS_NEWER_UNITS)
-        real_read_lines(unit->info, (DiSlice){header.image, unit->rest.start, unit->size},
-                        with->types, with->abbreviations, with->lines, with->strings,
-                        with->shared_strings, with->line_strings);
+        real_read_debuginfo_dwarf3(unit->info,
+                                   (DiSlice){header.image, unit->rest.start, unit->size},
+                                   with->types, with->abbreviations, with->lines, with->strings,
+                                   with->shared_strings, with->line_strings);
 }
 
 /* The tool's own lines serve only the report of a crash, and take a tenth of the start-up. */
@@ -114,8 +107,9 @@ static Bool is_wanted(const DebugInfo *info)
 }
 
 /* One unit at a time, so that a bad one costs no other its lines. */
-void read_lines(DebugInfo *info, DiSlice units, DiSlice types, DiSlice abbreviations, DiSlice lines,
-                DiSlice strings, DiSlice shared_strings, DiSlice line_strings)
+void wrapped_read_debuginfo_dwarf3(DebugInfo *info, DiSlice units, DiSlice types,
+                                   DiSlice abbreviations, DiSlice lines, DiSlice strings,
+                                   DiSlice shared_strings, DiSlice line_strings)
 {
     LineSections others = {types, abbreviations, lines, strings, shared_strings, line_strings};
 
@@ -144,13 +138,13 @@ static void read_all_entries(void *data)
 {
     const Entries *entries = data;
 
-    real_read_entries(entries->info, entries->units, ENTRY_SECTIONS(entries->));
+    real_new_dwarf3_reader(entries->info, entries->units, ENTRY_SECTIONS(entries->));
 }
 
 /* Entries hold the inlined calls and the variables. They refer to each other by their place in the
  * section, so no unit can be left out but the last ones. This reader cannot be entered again once
  * it has been abandoned. */
-void read_entries(DebugInfo *info, DiSlice units, ENTRY_SECTIONS(DiSlice))
+void wrapped_new_dwarf3_reader(DebugInfo *info, DiSlice units, ENTRY_SECTIONS(DiSlice))
 {
     static Reading last;
 
@@ -175,10 +169,12 @@ static void read_table(void *data)
 {
     const UnwindTable *unwind = data;
 
-    real_read_unwind_table(unwind->info, unwind->table, unwind->address, unwind->is_eh_frame);
+    real_read_callframe_info_dwarf3(unwind->info, unwind->table, unwind->address,
+                                    unwind->is_eh_frame);
 }
 
-void read_unwind_table(DebugInfo *info, DiSlice table, Addr address, Bool is_eh_frame)
+void wrapped_read_callframe_info_dwarf3(DebugInfo *info, DiSlice table, Addr address,
+                                        Bool is_eh_frame)
 {
     if (reader_guard(read_table, &(UnwindTable){info, table, address, is_eh_frame}, 0) !=
         READING_DONE)

@@ -7,17 +7,6 @@
 #include "valgrind/saving/file_output.h"
 #include "valgrind/vgdb/vgdb_pipes.h"
 
-#define WRAP(type, name, symbol, ...)                                                              \
-    type real_##name(__VA_ARGS__) __asm__("__real_" symbol);                                       \
-    type wrapped_##name(__VA_ARGS__) __asm__("__wrap_" symbol)
-
-WRAP(SysRes, open, "vgPlain_open", const HChar *path, Int flags, Int mode);
-WRAP(Int, fd_open, "vgPlain_fd_open", const HChar *path, Int flags, Int mode);
-WRAP(SysRes, mknod, "vgPlain_mknod", const HChar *path, Int mode, UWord device);
-WRAP(Int, unlink, "vgPlain_unlink", const HChar *path);
-WRAP(Int, kill, "vgPlain_kill", Int process, Int signal);
-WRAP(Bool, name_file, "vgModuleLocal_am_resolve_filename", Int descriptor, HChar *name, Int size);
-
 /* The parent's log is closed by now, so the last resort is standard error. */
 static SysRes open_childs_log(const HChar *path, Int flags, Int mode)
 {
@@ -49,7 +38,7 @@ Int wrapped_fd_open(const HChar *path, Int flags, Int mode)
     return sr_isError(opened) ? -1 : (Int)sr_Res(opened);
 }
 
-/* The core makes nothing with it but the pipes. */
+/* Valgrind calls it only to make vgdb's pipes. */
 SysRes wrapped_mknod(const HChar *path, Int mode, UWord device)
 {
     PathInFolder place = path_in_folder(path);
@@ -57,7 +46,7 @@ SysRes wrapped_mknod(const HChar *path, Int mode, UWord device)
     return VG_(do_syscall)(__NR_mknodat, place.folder, (UWord)place.name, mode, device, 0, 0, 0, 0);
 }
 
-/* A pipe that must stay is no matter for a warning: vgdb passes over those that nobody reads. */
+/* A pipe that cannot be removed needs no warning: vgdb skips those that nobody reads. */
 Int wrapped_unlink(const HChar *path)
 {
     if (!vgdb_pipes_have(path))
@@ -66,7 +55,7 @@ Int wrapped_unlink(const HChar *path)
     return 0;
 }
 
-/* The core asks so whether vgdb is alive, and would take one of another user for dead. */
+/* Valgrind sends signal 0 to see whether vgdb is alive, and would take EPERM for no. */
 Int wrapped_kill(Int process, Int signal)
 {
     if (signal)
@@ -75,11 +64,11 @@ Int wrapped_kill(Int process, Int signal)
 }
 
 /* A library that is loaded where there is no /proc would have no path, and so no symbols. */
-Bool wrapped_name_file(Int descriptor, HChar *name, Int size)
+Bool wrapped_am_resolve_filename(Int descriptor, HChar *name, Int size)
 {
     HChar link[32];
 
     VG_(sprintf)(link, "/proc/self/fd/%d", descriptor);
-    return real_name_file(descriptor, name, size) ||
+    return real_am_resolve_filename(descriptor, name, size) ||
            (path_read_link(link, name, size) && *name == '/');
 }

@@ -3,16 +3,6 @@
 #include "core/base/text.h"
 #include "valgrind/platform/core_log.h"
 
-#define NO_RETURN __attribute__((noreturn)) void
-
-WRAPS("vgPlain_exit", NO_RETURN, core_exit, Int status);
-WRAPS("vgPlain_core_panic", NO_RETURN, core_panic, const HChar *message);
-WRAPS("vgPlain_assert_fail", NO_RETURN, assert_fail, Bool is_core, const HChar *condition,
-      const HChar *file, Int line, const HChar *function, const HChar *format, ...);
-WRAPS("vgModuleLocal_symerr", void, complain, const DebugInfo *info, Bool is_serious,
-      const HChar *message);
-WRAPS("vgModuleLocal_canonicaliseTables", void, finish_object, DebugInfo *info);
-
 static struct {
     Bool is_on, abandons_at_complaint;
     Reading result;
@@ -30,20 +20,20 @@ __attribute__((noinline)) static void abandon_any_reading(void)
     VG_MINIMAL_LONGJMP(guard.way_out);
 }
 
-void core_exit(Int status)
+void wrapped_exit(Int status)
 {
     abandon_any_reading();
-    real_core_exit(status);
+    real_exit(status);
 }
 
-void core_panic(const HChar *message)
+void wrapped_core_panic(const HChar *message)
 {
     abandon_any_reading();
     real_core_panic(message);
 }
 
-void assert_fail(Bool is_core, const HChar *condition, const HChar *file, Int line,
-                 const HChar *function, const HChar *format, ...)
+void wrapped_assert_fail(Bool is_core, const HChar *condition, const HChar *file, Int line,
+                         const HChar *function, const HChar *format, ...)
 {
     HChar message[2048];
     va_list arguments;
@@ -55,9 +45,9 @@ void assert_fail(Bool is_core, const HChar *condition, const HChar *file, Int li
     real_assert_fail(is_core, condition, file, line, function, "%s", message);
 }
 
-void complain(const DebugInfo *info, Bool is_serious, const HChar *message)
+void wrapped_symerr(const DebugInfo *info, Bool is_serious, const HChar *message)
 {
-    real_complain(info, is_serious, message);
+    real_symerr(info, is_serious, message);
     if (!guard.is_on || !is_serious)
         return;
     guard.result = READING_COMPLAINED;
@@ -109,12 +99,12 @@ static const struct {
                                    NO_LINES USE_REPORT "; or compress with zlib.\n"},
 };
 
-void finish_object(DebugInfo *info)
+void wrapped_canonicaliseTables(DebugInfo *info)
 {
     static Bool was_noted[COUNT_OF(notes)];
     Lack lack = greatest_lack;
 
-    real_finish_object(info);
+    real_canonicaliseTables(info);
     greatest_lack = LACKS_NOTHING;
     if (lack == LACKS_NOTHING || (was_noted[lack] && VG_(clo_verbosity) <= 1))
         return;

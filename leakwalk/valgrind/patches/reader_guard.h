@@ -2,7 +2,7 @@
  * into a failure of the reading alone, and tells the user what the run lacks because of it. */
 #pragma once
 
-#include "valgrind/platform/debug_reader.h"
+#include "valgrind/platform/valgrind_api.h"
 
 typedef enum {
     READING_DONE,

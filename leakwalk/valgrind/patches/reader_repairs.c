@@ -5,20 +5,14 @@
 
 #include <link.h>
 
-WRAPS("vgModuleLocal_img_get", void, image_bytes, void *into, DiImage *image, ULong offset,
-      SizeT size);
-WRAPS("vgModuleLocal_img_get_UShort", UShort, image_short, DiImage *image, ULong offset);
-WRAPS("vgModuleLocal_addLineInfo", void, add_line, DebugInfo *info, UInt file, Addr start, Addr end,
-      Int line, Int entry);
-
 /* At a section that is compressed with zstd, the core gives up the whole object, symbols and all.
  * So the section loses its name, by which the core would find it. */
-void image_bytes(void *into, DiImage *image, ULong offset, SizeT size)
+void wrapped_img_get(void *into, DiImage *image, ULong offset, SizeT size)
 {
     enum { COMPRESSED_WITH_ZSTD = 2 };
     ElfW(Shdr) section;
 
-    real_image_bytes(into, image, offset, size);
+    real_img_get(into, image, offset, size);
     if (READS_ZSTD || size != sizeof section)
         return;
     VG_(memcpy)(&section, into, size);
@@ -32,21 +26,21 @@ void image_bytes(void *into, DiImage *image, ULong offset, SizeT size)
 }
 
 /* A table of lines has its version read through this. */
-UShort image_short(DiImage *image, ULong offset)
+UShort wrapped_img_get_UShort(DiImage *image, ULong offset)
 {
-    UShort number = real_image_short(image, offset);
+    UShort number = real_img_get_UShort(image, offset);
     UChar header[LINE_HEADER_BYTES];
 
     if (number != 4 || !ML_(img_valid)(image, offset, sizeof header))
         return number;
-    real_image_bytes(header, image, offset, sizeof header);
+    real_img_get(header, image, offset, sizeof header);
     return line_table_is_really_version_3(header) ? 3 : number;
 }
 
 /* The core joins a range of code to the one that it was given last if they touch and their lines
  * have one number, even in different files. Given back to front, the range touches nothing. One of
  * a single byte, which no call is, goes without a line. */
-void add_line(DebugInfo *info, UInt file, Addr start, Addr end, Int line, Int entry)
+void wrapped_addLineInfo(DebugInfo *info, UInt file, Addr start, Addr end, Int line, Int entry)
 {
     static struct {
         UInt file;
@@ -59,10 +53,10 @@ void add_line(DebugInfo *info, UInt file, Addr start, Addr end, Int line, Int en
     if (start == last.end && line == last.line && file != last.file) {
         if (end == start + 1)
             return;
-        real_add_line(info, file, start + 1, end, line, entry);
+        real_addLineInfo(info, file, start + 1, end, line, entry);
         end = start + 1;
     }
-    real_add_line(info, file, start, end, line, entry);
+    real_addLineInfo(info, file, start, end, line, entry);
     last.file = file;
     last.end = end;
     last.line = line;

@@ -3,14 +3,6 @@
 
 #include "valgrind/platform/valgrind_api.h"
 
-/* The start of the core's OutputSink. */
-typedef struct {
-    Int descriptor; /* Nothing is written to -1, unless it is a socket. */
-    enum { CORE_LOG_DESCRIPTOR, CORE_LOG_FILE, CORE_LOG_SOCKET } kind;
-} CoreLog;
-
-extern CoreLog VG_(log_output_sink);
-
 /* Gives what core_log_restore needs. */
 static inline CoreLog core_log_mute(void)
 {

@@ -11,13 +11,9 @@ static struct {
     SizeT bytes;
 } reserve;
 
-/* The link wraps the function from which Valgrind's own allocator gets its memory. */
-SysRes real_map(SizeT length) __asm__("__real_vgPlain_am_mmap_anon_float_valgrind");
-SysRes wrapped_map(SizeT length) __asm__("__wrap_vgPlain_am_mmap_anon_float_valgrind");
-
 void memory_reserve_take(void)
 {
-    SysRes mapped = real_map(RESERVE_BYTES);
+    SysRes mapped = real_am_mmap_anon_float_valgrind(RESERVE_BYTES);
 
     reserve.start = sr_Res(mapped);
     reserve.bytes = sr_isError(mapped) ? 0 : RESERVE_BYTES;
@@ -25,19 +21,20 @@ void memory_reserve_take(void)
 
 static SysRes map_with_reserve(SizeT length, SizeT kept)
 {
-    SysRes mapped = real_map(length);
+    SysRes mapped = real_am_mmap_anon_float_valgrind(length);
 
     while (sr_isError(mapped) && reserve.bytes > kept) {
         SizeT given_up = MIN(VG_PGROUNDUP(length), reserve.bytes - kept);
 
         reserve.bytes -= given_up;
         VG_(am_munmap_valgrind)(reserve.start + reserve.bytes, given_up);
-        mapped = real_map(length);
+        mapped = real_am_mmap_anon_float_valgrind(length);
     }
     return mapped;
 }
 
-SysRes wrapped_map(SizeT length)
+/* Valgrind's own allocator gets its memory here. */
+SysRes wrapped_am_mmap_anon_float_valgrind(SizeT length)
 {
     return map_with_reserve(length, 0);
 }
@@ -89,7 +86,7 @@ static void lower_to_groups(const HChar *line, void *data)
 }
 
 /* Linux grants memory that it does not have, and kills the process that then uses it. */
-static ULong memory_that_is_really_there(void)
+static ULong available_memory(void)
 {
     ULong available;
     ULong swap;
@@ -110,7 +107,7 @@ void *platform_map(size_t bytes)
 
     if ((unchecked_bytes += bytes) >= LARGE_BYTES) {
         unchecked_bytes = 0;
-        if (memory_that_is_really_there() < (ULong)bytes + SPARE_BYTES)
+        if (available_memory() < (ULong)bytes + SPARE_BYTES)
             return NULL;
     }
     SysRes mapped = map_with_reserve(bytes, RESERVE_BYTES - WALKS_SHARE_BYTES);

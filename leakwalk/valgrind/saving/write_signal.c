@@ -6,7 +6,6 @@
 #include "record/saving/saving.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/options/options.h"
-#include "valgrind/platform/process_api.h"
 #include "valgrind/platform/system_calls.h"
 
 /* The call that has just failed with EINTR, if no thread has run since. */
@@ -15,16 +14,11 @@ static struct {
     UWord number, first_argument;
 } interrupted;
 
-Bool real_report_signal(vki_siginfo_t *info,
-                        ThreadId thread) __asm__("__real_vgPlain_gdbserver_report_signal");
-Bool wrapped_report_signal(vki_siginfo_t *info,
-                           ThreadId thread) __asm__("__wrap_vgPlain_gdbserver_report_signal");
-
-Bool wrapped_report_signal(vki_siginfo_t *info, ThreadId thread)
+Bool wrapped_gdbserver_report_signal(vki_siginfo_t *info, ThreadId thread)
 {
     if (info->si_signo != options.write_on_signal) {
         interrupted.thread = VG_INVALID_THREADID;
-        return real_report_signal(info, thread);
+        return real_gdbserver_report_signal(info, thread);
     }
     if (interrupted.thread == thread)
         arch_repeat_syscall(thread, interrupted.number, interrupted.first_argument);

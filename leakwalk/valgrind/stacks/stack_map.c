@@ -1,14 +1,15 @@
 #include "valgrind/stacks/stack_map.h"
 
 #include "record/process/process.h"
-#include "valgrind/platform/sets.h"
 
-static OSet *stacks;
+static Tree stacks;
 void (*stack_map_on_frames_gone)(GuestStack *stack, Bool is_whole_stack);
 
 GuestStack *stack_map_get(Addr high)
 {
-    return stacks ? VG_(OSetGen_Lookup)(stacks, &high) : NULL;
+    GuestStack *stack = tree_at_or_above(&stacks, high);
+
+    return stack && stack->high == high ? stack : NULL;
 }
 
 static void set_host(GuestStack *stack, GuestStack *host)
@@ -23,20 +24,21 @@ static void set_host(GuestStack *stack, GuestStack *host)
     }
 }
 
-/* Its guests were on whatever it was on. */
+/* The stacks that it hosted pass to its own host. */
 void stack_map_remove(GuestStack *stack)
 {
     GuestStack *host = stack_map_get(stack->host);
-    GuestStack *guest = stack->lowest_guest ? set_first_from(stacks, stack->lowest_guest) : stack;
+    GuestStack *guest = tree_at_or_above(&stacks, stack->lowest_guest ?: stack->high);
 
-    for (; guest != stack; guest = VG_(OSetGen_Next)(stacks)) {
+    for (; guest != stack; guest = tree_at_or_above(&stacks, guest->high + 1)) {
         if (guest->host == stack->high)
             set_host(guest, host);
     }
     if (stack->flights)
         stack_map_on_frames_gone(stack, True);
     shadow_destroy(&stack->shadow);
-    set_delete(stacks, stack->high);
+    tree_remove(&stacks, &stack->node);
+    platform_release(stack);
 }
 
 /* The host, unless it is gone or the call that owned the array has returned. */
@@ -47,7 +49,7 @@ static GuestStack *live_host(const GuestStack *stack)
     if (!host || (SizeT)(host->shadow.top - host->shadow.frames) < stack->owner_depth)
         return NULL;
     const Frame *owner = &host->shadow.frames[stack->owner_depth];
-    /* Either may be watched. */
+    /* The comparison ignores the mark that a watched frame has in its sp. */
     return (owner->sp + 1) / 2 == (stack->owner.sp + 1) / 2 && owner->target == stack->owner.target
                ? host
                : NULL;
@@ -60,7 +62,7 @@ static Addr live_low(const GuestStack *stack)
 
 GuestStack *stack_map_find(Addr sp)
 {
-    GuestStack *stack = stacks ? set_first_from(stacks, sp) : NULL;
+    GuestStack *stack = tree_at_or_above(&stacks, sp);
 
     /* A host has a higher key than its guests, which ends this search. */
     while (stack && live_low(stack) > sp)
@@ -72,8 +74,6 @@ GuestStack *stack_map_add(Addr high, ContextId base)
 {
     GuestStack *stack;
 
-    if (!stacks)
-        stacks = NEW_SET(GuestStack, high);
     /* A key that another thread is using can only be one that it has moved away from. */
     while ((stack = stack_map_get(high)) && stack->in_use)
         high++;
@@ -81,12 +81,12 @@ GuestStack *stack_map_add(Addr high, ContextId base)
         stack_map_remove(stack);
 
     GuestStack *host = stack_map_find(high);
-    stack = set_new_node(stacks, sizeof *stack);
+    stack = NEW(GuestStack);
     stack->high = stack->low = high;
     stack->in_use = True;
     shadow_init(&stack->shadow, base);
     set_host(stack, host);
-    VG_(OSetGen_Insert)(stacks, stack);
+    tree_add(&stacks, &stack->node);
     return stack;
 }
 
@@ -102,7 +102,7 @@ static void drop_between(Addr low, Addr high, const GuestStack *host)
 {
     GuestStack *stack;
 
-    while (stacks && (stack = set_first_from(stacks, low)) && stack->high <= high) {
+    while ((stack = tree_at_or_above(&stacks, low)) && stack->high <= high) {
         low = stack->high + 1;
         if (!stack->in_use && !lives_on(stack, host))
             stack_map_remove(stack);

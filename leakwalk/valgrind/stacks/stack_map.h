@@ -4,15 +4,18 @@
  * memory is released or when another stack is seen to use it. */
 #pragma once
 
+#include "core/base/tree.h"
 #include "valgrind/stacks/shadow_stack.h"
 
 typedef struct {
-    Addr high; /* The stack pointer at the first instruction run here. The map's key. */
-    Addr low;  /* The stack pointer when it was last left. */
+    union {
+        TreeNode node;
+        Addr high; /* The node's key: the stack pointer at the first instruction run here. */
+    };
+    Addr low; /* The stack pointer when it was last left. */
     ShadowStack shadow;
     Bool in_use; /* A thread is on it. */
-    Addr
-        outer; /* The key of the stack that called into this one, or that its signal interrupted. */
+    Addr outer;  /* The key of the stack that called into this one, or that a signal interrupted. */
 
     /* A stack can be a local array on another, its host. It is then good only for as long as the
      * call that owns the array. */

@@ -1,10 +1,11 @@
 #include "valgrind/stacks/verifier.h"
 
+#include "core/base/hash_table.h"
 #include "valgrind/arch/arch.h"
 
 static struct {
     ULong stacks, frames, whole, different;
-    OSet *reported;
+    HashTable reported;
 } totals;
 
 static void print_frame(const HChar *label, Addr return_address)
@@ -20,14 +21,12 @@ static void report(const Walk *walk, UInt agreed, Addr recorded)
 {
     enum { FRAMES_SHOWN = 4 };
     Addr unwound = walk->calls[agreed].return_address;
-    UWord pair = recorded + 1021 * unwound;
+    bool is_new;
 
     totals.different++;
-    if (!totals.reported)
-        totals.reported = VG_(OSetWord_Create)(VG_(malloc), "reported stacks", VG_(free));
-    if (VG_(OSetWord_Contains)(totals.reported, pair))
+    hash_number(&totals.reported, recorded + 1021 * unwound, &is_new);
+    if (!is_new)
         return;
-    VG_(OSetWord_Insert)(totals.reported, pair);
 
     VG_(umsg)("Stacks differ at frame %u:\n", agreed);
     for (UInt i = agreed - MIN(agreed, FRAMES_SHOWN); i < agreed; i++)

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/chroot_paths.h"
-#include "valgrind/platform/process_api.h"
 #include "valgrind/platform/users.h"
 
 typedef enum { COMMANDS, REPLIES, COUNTERS, FILE_KINDS } FileKind;
