@@ -23,6 +23,8 @@ COMPLETED = {
     "leakwalk --profile-f\tx": "leakwalk --profile-file=x",
     "leakwalk --leak-check=f\t": "leakwalk --leak-check=full",
     "leakwalk --nat\t--samp\t1M": "leakwalk --native --sample=1M",
+    "leakwalk --ask\t1 top": "leakwalk --ask=1 top",
+    "leakwalk --top\t1": "leakwalk --top=1",
     "leakwalk --suppressions=kno\t": "leakwalk --suppressions=known.supp",
     "leakwalk-report retai\t--blame=u\tap\t": "leakwalk-report retainers --blame=user app.lw",
 }

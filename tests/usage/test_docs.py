@@ -5,23 +5,33 @@ import re
 
 import pytest
 
-from harness import live, report, target
+from harness import live, recorder, report, target
 
 pytestmark = pytest.mark.targets("amd64")
 DOCS = target.SOURCE / "docs"
 REFERENCE = (DOCS / "reference.md").read_text()
 
 
+def defaults_in_help(text):
+    entries = re.findall(r"^ +(?:-\w, )?(--[\w-]+)=((?:.|\n(?! {2,4}\S))*)", text.strip(), re.M)
+    return {name: "".join(re.findall(r"\[(.*)\]$", rest)) for name, rest in entries}
+
+
+def defaults_in_page(text):
+    return dict(re.findall(r"^\| `(--[\w-]+)=[^`]*` \| ?`?(.*?)`? \|.*\|$", text, re.M))
+
+
 @pytest.mark.quick
 def test_the_options_and_their_defaults_are_those_of_help():
-    text = target.valgrind("--help").stdout.split("user options for Leakwalk")[1].split("\n\n")[0]
-    entries = re.findall(r"^ +(--[\w-]+)=((?:.|\n(?! {2,4}\S))*)", text, re.M)
+    text = target.valgrind("--help").stdout
+    valgrinds, ours = text.split("user options for Leakwalk")
+    tool = defaults_in_help(ours.split("\n\n")[0])
+    native = defaults_in_help(target.run(*recorder.command("--help")).stdout.split("\n\n")[-1])
 
-    documented = re.findall(r"^\| `(--[\w-]+)=[^`]*` \| ?`?(.*?)`? \|.*\|$", REFERENCE, re.M)
-
-    assert dict(documented) == {
-        name: "".join(re.findall(r"\[(.*)\]$", rest)) for name, rest in entries
-    }
+    only_native = {name: usual for name, usual in native.items() if f" {name}=" not in valgrinds}
+    assert defaults_in_page(REFERENCE) == only_native | tool
+    assert {name for name in tool if tool[name] != native.get(name, tool[name])} == {"--time-unit"}
+    assert "--native" in ours
 
 
 @pytest.mark.quick
@@ -43,9 +53,9 @@ def test_the_reports_commands_and_options_are_those_of_its_help():
     assert re.findall(r"^\| `([\w-]+)`", commands, re.M) == re.findall(
         r"^  (\w[\w-]*)   *\w", text, re.M
     )
-    assert set(re.findall(r"^\| `(--[\w-]+)=", page, re.M)) == set(
-        re.findall(r"  (?:-o, )?(--[\w-]+)=", text)
-    )
+    documented, listed = defaults_in_page(page), defaults_in_help(text)
+    assert set(documented) == set(listed)
+    assert {name: usual for name, usual in listed.items() if usual}.items() <= documented.items()
 
 
 @pytest.mark.quick
@@ -59,6 +69,7 @@ def test_a_man_page_shows_every_option_of_its_reference(source, page):
     )
 
     assert shown.stderr == "" and "`" not in shown.stdout and "](" not in shown.stdout
+    assert "DESCRIPTION" in shown.stdout
     for option in re.findall(r"^\| `(--[^`]*)`", (DOCS / f"{source}.md").read_text(), re.M):
         assert f"  {option}".replace("\\|", "|") in shown.stdout
 

@@ -23,6 +23,16 @@ unsigned parse_set(const char *argument, const char *value, const char *names)
     return set;
 }
 
+int parse_count(const char *argument, const char *value, ULong least, ULong most)
+{
+    ULong count;
+
+    if (!text_to_number(value + (*value == '+'), most, &count) || count < least)
+        platform_refuse_option(argument,
+                               text_format("Give a number from %llu to %llu.", least, most));
+    return (int)count;
+}
+
 ULong parse_size(const char *argument, const char *value)
 {
     ULong bytes;
@@ -31,6 +41,79 @@ ULong parse_size(const char *argument, const char *value)
         platform_refuse_option(
             argument, "Give a whole number of bytes above 0, such as 4096, 512K, 10M or 1G.");
     return bytes;
+}
+
+/* Digits with an optional point. Negative if the text is anything else. */
+static double decimal_of(const char *text)
+{
+    enum { MOST_DIGITS = 100 }; /* So that nothing overflows. */
+    const char *point = strchr(text, '.');
+    double digits = 0;
+    double divisor = 1;
+
+    if (!strpbrk(text, "0123456789") || strlen(text) > MOST_DIGITS)
+        return -1;
+    for (const char *at = text + (*text == '+'); *at; at++) {
+        if (at == point)
+            continue;
+        if (!is_digit(*at))
+            return -1;
+        digits = digits * 10 + (*at - '0');
+        divisor *= point && at > point ? 10 : 1;
+    }
+    return digits / divisor;
+}
+
+double parse_percentage(const char *argument, const char *value)
+{
+    double percent = decimal_of(value);
+
+    if (percent < 0 || percent > 100)
+        platform_refuse_option(argument, "Give a percentage, from 0.0 to 100.0.");
+    return percent;
+}
+
+unsigned parse_milliseconds(const char *argument, const char *seconds)
+{
+    double milliseconds = decimal_of(seconds) * 1000 + 0.5; /* The cast then rounds it. */
+
+    if (milliseconds < 10 || milliseconds >= 1e9 + 1)
+        platform_refuse_option(argument, "Give a number of seconds, from 0.01 to 1000000.");
+    return (unsigned)milliseconds;
+}
+
+Addr parse_mask(const char *argument, const char *value)
+{
+    ULong mask;
+
+    if (!text_to_integer(value, ~0ULL, &mask) || !(Addr)mask)
+        platform_refuse_option(argument, "Give the bits of a word that are the address, such as "
+                                         "0x0000ffffffffffff.");
+    return (Addr)mask;
+}
+
+/* Valgrind catches these even when the program has no handler, and has no use for them itself.
+ * Their numbers are the same on every target. */
+int parse_signal(const char *argument, const char *value)
+{
+    enum { FIRST_REAL_TIME = 34, LAST_REAL_TIME = 63 };
+    static const struct {
+        const char *name;
+        int number;
+    } signals[] = {{"USR1", 10}, {"USR2", 12}, {"HUP", 1}, {"INT", 2}, {"QUIT", 3}, {"TERM", 15}};
+    const char *name = strncasecmp(value, "SIG", 3) == 0 ? value + 3 : value;
+    ULong number;
+    bool is_number = text_to_number(value, LAST_REAL_TIME, &number);
+
+    if (is_number && number >= FIRST_REAL_TIME)
+        return (int)number;
+    for (unsigned i = 0; i < COUNT_OF(signals); i++) {
+        if (is_number ? (int)number == signals[i].number : !strcasecmp(name, signals[i].name))
+            return signals[i].number;
+    }
+    platform_refuse_option(argument,
+                           "Use SIGUSR1, SIGUSR2, SIGHUP, SIGINT, SIGQUIT, SIGTERM, or the number "
+                           "of a real-time signal from 34 to 63.");
 }
 
 static char *read_text(const char *argument, const char *path)

@@ -1,5 +1,4 @@
-/* The kinds of value that the options of both the tool and leakwalk-report take. Each refuses a bad
- * one, and says what is valid. */
+/* The kinds of value that options take. Each parser refuses a bad one, and says what is valid. */
 #pragma once
 
 #include "core/base/types.h"
@@ -10,7 +9,12 @@ unsigned parse_choice(const char *argument, const char *value, const char *const
 /* As text_to_set. */
 unsigned parse_set(const char *argument, const char *value, const char *names);
 
+int parse_count(const char *argument, const char *value, ULong least, ULong most);
 ULong parse_size(const char *argument, const char *value);
+double parse_percentage(const char *argument, const char *value);
+unsigned parse_milliseconds(const char *argument, const char *seconds);
+Addr parse_mask(const char *argument, const char *value);
+int parse_signal(const char *argument, const char *value);
 
 /* Takes a line that is not empty, trimmed and without its comment. Gives NULL, or what is wrong. */
 typedef const char *(*LineTaker)(char *line);

@@ -1,4 +1,5 @@
-/* What the user has asked for. Options that belong to one module are stored in that module. */
+/* What the user has asked for, as command_line.h has read it. Options that belong to one module of
+ * core/ are stored in that module. */
 #pragma once
 
 #include "core/answers/loss_stacks.h"
@@ -11,7 +12,7 @@ typedef struct {
     int heap_admin;
     TimeUnit time_unit;
     int detailed_frequency, most_snapshots, most_contexts;
-    const char *massif_file, *profile_file;
+    const char *massif_file, *profile_file; /* Every file's name is the pattern as it was typed. */
     unsigned write_every_ms;
     ULong write_at_bytes;
     int write_on_signal;
@@ -30,6 +31,21 @@ typedef struct {
     bool is_quiet, traces_children;
     unsigned leak_frames;
 
+    const char *as_typed; /* For the files' headings. NULL if the tool was given none. */
+
+    /* Only the native recorder has these. A process is 0 if its option was not given. */
+    ULong sample_bytes;
+    int attached_process, asked_process, watched_process;
+    const char *log_file, *report_program;
+    bool reads_lines;
+    int error_status;
+
+    /* Only the tool has these. It sets the last three itself, before the options are settled. */
+    unsigned tracked; /* A bit for each of TRACK_NAMES. */
+    unsigned capture; /* 0 for the shadow stack. */
+    bool verifies_stacks;
+    bool writes_xml, watches_functions, watches_references;
+
     const char *dropped_callers;
     int failing_allocation, failing_write; /* Counted from 1, or 0 for none. */
     const char *started_in; /* The first process's folder, if this is a traced child. */
@@ -37,5 +53,25 @@ typedef struct {
 
 extern Options options;
 
+/* The programs that take options. */
+enum { FOR_TOOL = 1, FOR_NATIVE = 2, FOR_REPORT = 4 };
+
+/* The one whose options are being read. */
+typedef struct {
+    unsigned program;
+    const char *target; /* One of target_names. NULL for the report, which takes each file's. */
+    Addr address_mask;  /* The bits of a pointer that the processor does not ignore. */
+    const char *folder; /* Where it was started. With NULL, relative paths stay so. */
+    /* Takes the options whose rows name no place for the value. The native recorder has none. */
+    void (*take_own)(const char *name, const char *argument, const char *value);
+} OptionHost;
+
+extern OptionHost option_host;
+
 /* Relative paths count from where the user started leakwalk. Interned. */
 const char *options_absolute_path(const char *path);
+
+static inline bool options_want_walks(void)
+{
+    return options.leak_check != LEAK_CHECK_NO || options.why_sites;
+}

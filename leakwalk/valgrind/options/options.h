@@ -8,3 +8,7 @@ void options_register(void);
 
 /* After the last option: refuses those that conflict, and hands our folder on to children. */
 void options_finish(void);
+
+/* Copies the options that are Valgrind's. It does not tell a tool when a client request or vgdb
+ * changes them, so call this when the program resumes, before a monitor command, and at the end. */
+void options_follow_valgrind(void);
