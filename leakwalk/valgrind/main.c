@@ -4,6 +4,7 @@
 #include "record/heap/heap.h"
 #include "record/heap/mappings.h"
 #include "record/heap/recording.h"
+#include "record/run/ending.h"
 #include "record/saving/saving.h"
 #include "valgrind/allocator/direct_entry.h"
 #include "valgrind/allocator/replacement.h"
@@ -26,9 +27,7 @@
 #include "valgrind/track/pointers/pointers.h"
 #include "valgrind/track/refs/refs.h"
 #include "valgrind/track/use/use_tracker.h"
-#include "valgrind/walks/closing_summary.h"
 #include "valgrind/walks/leak_errors.h"
-#include "valgrind/walks/profile_walks.h"
 #include "valgrind/walks/walks.h"
 #include "valgrind/watch/watcher.h"
 #include "valgrind/watch/watchlist.h"
@@ -47,15 +46,6 @@ static SiteVerdict judge_site(ContextId context, Addr *allocator)
     return SITE_IS_COUNTED;
 }
 
-static void on_growth(void)
-{
-    if (heap_ledger.live.heap >= saving_next_size())
-        saving_note_growth();
-    if (heap_ledger.live.heap >= walks_next_size())
-        walks_note_growth();
-    heap_state.alarm_bytes = MIN(saving_next_size(), walks_next_size());
-}
-
 static void start_tracking(UInt tracked)
 {
     if (tracked & TRACK_POINTERS)
@@ -64,7 +54,15 @@ static void start_tracking(UInt tracked)
         trackers_add(&refs_tracker);
     if (tracked & TRACK_USE)
         trackers_add(&use_tracker);
-    loss_book.suggests_tracking = !tracked;
+}
+
+static void add_to_summary(Output *out)
+{
+    (void)out; /* It is the log. */
+    blind_spots_report();
+    watchlist_report_unmatched();
+    if (capture_options.verify)
+        verifier_print_totals();
 }
 
 static void start(void)
@@ -101,9 +99,7 @@ static void start(void)
         wrapper_finder_start();
     process_init();
     saving_init();
-    walks_init();
-    heap_state.on_alarm = on_growth;
-    on_growth();
+    walks_init(add_to_summary);
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
@@ -127,29 +123,11 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     return block;
 }
 
-/* Before the C and C++ libraries free their own blocks, which is no part of the program's run. */
-static void end_profile(void)
-{
-    saving_write_final();
-    recording_stop();
-    closing_take_profile();
-    profile_walks_take_last();
-}
-
-static void print_summary(const Graph *graph)
-{
-    closing_print(graph);
-    blind_spots_report();
-    watchlist_report_unmatched();
-    view_report_unmatched_rules();
-    if (capture_options.verify)
-        verifier_print_totals();
-}
-
 static void finish(Int exit_status)
 {
     (void)exit_status;
-    walks_check_leaks(print_summary);
+    if (ending_finish() == ENDING_NOT_CHECKED)
+        leak_errors_count_missed_check();
 }
 
 static void register_tool(void)
@@ -165,7 +143,7 @@ static void register_tool(void)
     options_register();
     replacement_register();
     address_space_register();
-    process_register(end_profile);
+    process_register(ending_stop_recording);
     leak_errors_register();
 
     VG_(clo_read_inline_info) = True; /* The core turns it on only for tools that it knows. */

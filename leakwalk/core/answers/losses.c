@@ -2,6 +2,8 @@
 
 #include "core/answers/chain_text.h"
 #include "core/answers/clues.h"
+#include "core/answers/listing.h"
+#include "core/answers/loss_stacks.h"
 #include "core/graph/clue_tally.h"
 #include "core/graph/cycles.h"
 #include "core/graph/kinds.h"
@@ -141,7 +143,7 @@ static Array *sorted_records(const LossBook *book, LeakCheck options)
     return records;
 }
 
-static void report_records(LossBook *book, LeakCheck options)
+static void report_records(Output *out, LossBook *book, LeakCheck options)
 {
     Array *records = sorted_records(book, options);
 
@@ -149,7 +151,7 @@ static void report_records(LossBook *book, LeakCheck options)
     book->suppressed = (Loss){0};
     for (size_t i = 0; i < array_size(records); i++) {
         LossRecord *record = *ARRAY_AT(LossRecord *, records, i);
-        LossReport report = {record, i + 1, array_size(records), options.changes != LEAKS_ANY};
+        LossReport report = {record, i + 1, array_size(records), options.changes != LEAKS_ANY, out};
 
         record->is_suppressed = book->report(&report, record->is_shown && options.prints_records,
                                              is_selected(record, options, options.error_kinds));
@@ -208,6 +210,14 @@ void loss_print_headline(Output *out, const LossReport *report)
           text_number(report->number), text_number(report->total));
 }
 
+void loss_print_record(Output *out, const LossReport *report, unsigned frames)
+{
+    loss_print_headline(out, report);
+    print(out, "\n");
+    list_stack(out, loss_stack_view(report->record->context, frames));
+    clues_print(out, report->record->clues, " ", frames);
+}
+
 static void print_total(Output *out, const char *words, Loss now, Loss before, bool changes)
 {
     print(out, "%18s: %s bytes in %s blocks\n", words,
@@ -249,7 +259,7 @@ void leak_check(Output *out, LossBook *book, const Graph *graph, LeakCheck optio
         find_clues(book, graph);
     if (book->before_reports)
         book->before_reports(book);
-    report_records(book, options);
+    report_records(out, book, options);
     book->is_stale = false;
     if (book->after_reports)
         book->after_reports(book);

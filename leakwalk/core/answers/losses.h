@@ -24,6 +24,7 @@ typedef struct {
     const LossRecord *record;
     unsigned number, total;
     bool with_changes;
+    Output *out; /* The check's. */
 } LossReport;
 
 /* Records outlast a check, so that the next can say what has changed. The host knows the
@@ -65,6 +66,9 @@ Array *loss_cycles(LossBook *book, const Graph *graph);
 /* The first line of a record, with no line end. It is in memcheck's words, which scripts and
  * editors look for. */
 void loss_print_headline(Output *out, const LossReport *report);
+
+/* That line, its stack and its clues. `frames` is as for loss_stack_view. */
+void loss_print_record(Output *out, const LossReport *report, unsigned frames);
 
 /* The records of the latest check, in an arena. */
 Xtree loss_tree(const LossBook *book, Arena *arena);

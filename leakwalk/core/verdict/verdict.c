@@ -261,6 +261,7 @@ bool verdict_wants_graph(const Verdict *verdict)
 static void add_remarks(Verdict *verdict, const Profile *profile)
 {
     const Finding *top = array_size(verdict->findings) ? array_at(verdict->findings, 0) : NULL;
+    bool walk_has_failed = profile->walk.failure && !profile->measures[MEASURE_LEAKED];
 
     if (!top)
         say_that_none_is_found(verdict->remarks, profile);
@@ -268,6 +269,9 @@ static void add_remarks(Verdict *verdict, const Profile *profile)
         SAY(verdict->remarks,
             "The heap fell far below its peak, but leakwalk's allocator ran, so its slack is not "
             "the program's. To see what pins free memory, run it with --heaps=libc.");
+    if (walk_has_failed)
+        SAY(verdict->remarks, "The heap was not walked for leaks, because %s.",
+            profile->walk.failure);
     if (!top)
         return;
     if (top->kind == FINDING_PILED_UP && top->resource != RESOURCE_THREADS &&

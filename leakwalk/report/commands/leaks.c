@@ -1,7 +1,5 @@
 /* A leak check of a file, or of several together. */
 #include "core/answers/chain_text.h"
-#include "core/answers/clues.h"
-#include "core/answers/listing.h"
 #include "core/answers/loss_stacks.h"
 #include "core/answers/suppressing.h"
 #include "core/answers/suppression_files.h"
@@ -12,7 +10,6 @@
 
 /* The book's functions have no other way to it. */
 static struct {
-    Output *out;
     json_object *records; /* With --json. */
     unsigned errors;
 } answer;
@@ -60,11 +57,8 @@ static bool report_loss(const LossReport *report, bool prints, bool is_error)
     if (prints && answer.records) {
         add_record_to_json(report->record, view, is_error);
     } else if (prints) {
-        loss_print_headline(answer.out, report);
-        print(answer.out, "\n");
-        list_stack(answer.out, view);
-        clues_print(answer.out, report->record->clues, " ", report_options.leak_frames);
-        print(answer.out, "\n");
+        loss_print_record(report->out, report, report_options.leak_frames);
+        print(report->out, "\n");
     }
     return false;
 }
@@ -108,7 +102,6 @@ int command_leaks(Output *out, const Request *request)
               "was called. The first frame of a suppression is taken to fit.\n",
               text_escaped(input->name, ""));
     const Graph *graph = graph_if_needed(input);
-    answer.out = out;
     answer.records = object ? json_add_array(object, "records") : NULL;
     leak_check(out, &book, graph,
                (LeakCheck){.is_full = true,

@@ -1,9 +1,9 @@
 #include "valgrind/hooks/leak_requests.h"
 
 #include "core/base/text.h"
+#include "record/run/leak_checks.h"
+#include "record/run/state.h"
 #include "valgrind/options/options.h"
-#include "valgrind/walks/leak_errors.h"
-#include "valgrind/walks/walk.h"
 
 #include <memcheck.h>
 
@@ -11,7 +11,7 @@ static void check_graph(const Graph *graph, void *data)
 {
     const LeakCheck *check = data;
 
-    leak_check(platform_log(), &loss_book, graph, *check);
+    leak_checks_run(platform_log(), graph, *check);
     if (check->prints_summary)
         VG_(umsg)("\n");
 }
@@ -19,23 +19,16 @@ static void check_graph(const Graph *graph, void *data)
 static void check_leaks(UWord is_quick, UWord delta)
 {
     static const LeakChanges by_delta[] = {LEAKS_ANY, LEAKS_INCREASED, LEAKS_CHANGED, LEAKS_NEW};
-    LeakCheck check = {.is_full = is_quick != 1,
-                       .shown_kinds = options.shown_leak_kinds,
-                       .error_kinds = options.error_leak_kinds,
-                       .changes = delta < COUNT_OF(by_delta) ? by_delta[delta] : LEAKS_ANY,
-                       .most_records = ~0U,
-                       .prints_records = True,
-                       .prints_cycles = !VG_(clo_xml),
-                       .prints_summary = VG_(clo_verbosity) > 0 && !VG_(clo_xml)};
-    ScanOptions scan = walk_options_for_leaks();
+    LeakCheck check = leak_checks_usual(is_quick != 1);
 
-    scan.finds_classes = check.is_full; /* Only cycles name them. */
-    loss_book.is_stale = True;
-    if (options.pages_as_heap)
-        VG_(umsg)("Warning: the program asked for a leak check, but only blocks can be walked. "
-                  "Leave out --pages-as-heap=yes.\n");
-    else
-        walk_heap(walk_log(), scan, check_graph, &check);
+    check.changes = delta < COUNT_OF(by_delta) ? by_delta[delta] : LEAKS_ANY;
+    if (!options.pages_as_heap) {
+        leak_checks_walk(walk_log(), check, options.heuristics, check_graph, &check);
+        return;
+    }
+    leak_checks_note_missed(check);
+    VG_(umsg)("Warning: the program asked for a leak check, but only blocks can be walked. "
+              "Leave out --pages-as-heap=yes.\n");
 }
 
 static void store(Addr variable, Long value)
@@ -55,18 +48,19 @@ static void count_leaks(const UWord *variables, Bool in_blocks)
 {
     /* It fails a test for no leaks, even if that adds two counts up in an int. */
     enum { NOT_KNOWN = 999999999 };
-    const Loss *totals = loss_book.totals;
+    const LossBook *book = &run_state.leaks.book;
+    const Loss *totals = book->totals;
     Long counts[] = {
         amount(totals[LEAK_DEFINITE], in_blocks) + amount(totals[LEAK_INDIRECT], in_blocks),
         amount(totals[LEAK_POSSIBLE], in_blocks), amount(totals[LEAK_REACHABLE], in_blocks),
-        amount(loss_book.suppressed, in_blocks)};
+        amount(book->suppressed, in_blocks)};
 
-    if (loss_book.is_stale)
+    if (book->is_stale)
         VG_(umsg)("Warning: the latest leak check gave no answer, so the program is told %s for "
                   "each count of leaks.\n",
                   text_number(NOT_KNOWN));
     for (UInt i = 0; i < COUNT_OF(counts); i++)
-        store(variables[i], loss_book.is_stale ? NOT_KNOWN : counts[i]);
+        store(variables[i], book->is_stale ? NOT_KNOWN : counts[i]);
 }
 
 Bool leak_requests_handle(const UWord *arguments)

@@ -1,11 +1,11 @@
 /* The monitor commands that write files. */
 #include "core/saving/file.h"
+#include "record/run/profile_walks.h"
 #include "record/saving/file_names.h"
 #include "record/saving/writers.h"
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/options/options.h"
-#include "valgrind/walks/profile_walks.h"
 
 static const HChar *snapshot_path(const HChar *argument)
 {

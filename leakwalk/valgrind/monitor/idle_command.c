@@ -1,10 +1,10 @@
 /* The monitor command that says what is held and not used. */
 #include "core/answers/idle_text.h"
 #include "record/heap/recording.h"
+#include "record/run/walk.h"
 #include "record/track/use/use_recorder.h"
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/monitor.h"
-#include "valgrind/walks/walk.h"
 
 enum { LINES_SHOWN = 5, CHAINS_OF_A_LINE = 2 };
 

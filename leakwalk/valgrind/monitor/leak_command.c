@@ -1,10 +1,10 @@
 /* The leak_check monitor command, which takes memcheck's words and has its defaults. */
+#include "record/run/leak_checks.h"
+#include "record/run/walk.h"
 #include "record/saving/file_names.h"
 #include "record/scan/interior.h"
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/monitor.h"
-#include "valgrind/walks/leak_errors.h"
-#include "valgrind/walks/walk.h"
 
 #define WORDS                                                                                      \
     "full summary xtleak kinds reachable possibleleak definiteleak heuristics increased changed "  \
@@ -95,10 +95,10 @@ static void check_graph(const Graph *graph, void *data)
 {
     const Request *request = data;
 
-    leak_check(platform_log(), &loss_book, graph, request->check);
+    leak_checks_run(platform_log(), graph, request->check);
     if (request->tree_path)
         monitor_report_file(request->tree_path,
-                            leak_errors_write_tree(request->tree_path, graph->arena));
+                            leak_checks_write_tree(request->tree_path, graph->arena));
 }
 
 void command_leak_check(HChar *arguments)
@@ -108,7 +108,7 @@ void command_leak_check(HChar *arguments)
                                  .changes = LEAKS_INCREASED,
                                  .most_records = ~0U,
                                  .prints_summary = True},
-                       .scan = walk_options_for_leaks()};
+                       .scan = walk_options()};
 
     for (const HChar *word; (word = monitor_word(&arguments));) {
         if (!read_word(word, &arguments, &request))
@@ -116,6 +116,6 @@ void command_leak_check(HChar *arguments)
     }
     request.check.prints_records = !request.tree_path;
     request.check.prints_cycles = !request.tree_path && !VG_(clo_xml);
-    loss_book.is_stale = True;
-    walk_heap(&debugger_output, request.scan, check_graph, &request);
+    leak_checks_walk(&debugger_output, request.check, request.scan.heuristics, check_graph,
+                     &request);
 }

@@ -4,13 +4,13 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/ledger/usage.h"
+#include "record/run/closing_summary.h"
+#include "record/run/walk.h"
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/memory_map.h"
 #include "valgrind/monitor/monitor.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/stacks/threads.h"
-#include "valgrind/walks/closing_summary.h"
-#include "valgrind/walks/walk.h"
 
 enum { SITES_SHOWN = 10 };
 
@@ -45,7 +45,7 @@ void command_summary(HChar *arguments)
     if (!monitor_no_more(arguments))
         return;
     Profile profile = recording_profile(PART_SUMMARY);
-    if (!walk_heap(&debugger_output, walk_options(), print_verdict, &profile))
+    if (walk_heap(&debugger_output, walk_options(), print_verdict, &profile))
         print_verdict(NULL, &profile);
     profile_destroy(&profile);
 }

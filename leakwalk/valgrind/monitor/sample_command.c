@@ -3,9 +3,9 @@
 #include "core/answers/why.h"
 #include "core/blame/ranking.h"
 #include "record/process/memory.h"
+#include "record/run/walk.h"
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/monitor.h"
-#include "valgrind/walks/walk.h"
 
 static void print_contents(Output *out, Addr start, size_t size)
 {

@@ -2,9 +2,9 @@
 #include "core/answers/inspection.h"
 #include "core/answers/retainers.h"
 #include "core/answers/why.h"
+#include "record/run/walk.h"
 #include "valgrind/monitor/commands.h"
 #include "valgrind/monitor/monitor.h"
-#include "valgrind/walks/walk.h"
 
 enum { LINES_EXPLAINED = 5, ROWS_SHOWN = 10, PICKS = 20 };
 

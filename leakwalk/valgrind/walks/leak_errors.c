@@ -1,26 +1,16 @@
 #include "valgrind/walks/leak_errors.h"
 
-#include "core/answers/clues.h"
-#include "core/answers/listing.h"
-#include "record/heap/heap.h"
-#include "record/saving/writers.h"
-#include "valgrind/options/options.h"
+#include "core/base/text.h"
+#include "core/model/leak_kinds.h"
 #include "valgrind/walks/leak_xml.h"
 #include "valgrind/walks/memcheck_stacks.h"
 
+enum { ERROR_LEAK, ERROR_MISSED_CHECK };
 enum { SUPPRESSES_LEAKS, SUPPRESSES_OTHER };
 
 void leak_errors_pose_as_memcheck(Bool posing)
 {
     VG_(details_name)(posing ? "Memcheck" : "Leakwalk");
-}
-
-const HChar *leak_errors_write_tree(const HChar *path, Arena *arena)
-{
-    Xtree xtree = loss_tree(&loss_book, arena);
-
-    xtree.depth = MAX(VG_(clo_backtrace_size) - 1, 1); /* The allocator is one. */
-    return write_tree(path, &xtree);
 }
 
 static Bool raise_error(LossReport report, ExeContext *stack, Bool prints, Bool is_error)
@@ -29,13 +19,13 @@ static Bool raise_error(LossReport report, ExeContext *stack, Bool prints, Bool 
 
     leak_errors_pose_as_memcheck(True); /* So that a generated suppression can be loaded again. */
     Bool is_suppressed =
-        VG_(unique_error)(thread, 0, 0, NULL, &report, stack, prints, False, is_error);
+        VG_(unique_error)(thread, ERROR_LEAK, 0, NULL, &report, stack, prints, False, is_error);
     leak_errors_pose_as_memcheck(False);
     return is_suppressed;
 }
 
 /* A suppression for any spelling of the allocator's frames applies. */
-static bool report_loss(const LossReport *report, bool prints, bool is_error)
+bool leak_errors_report(const LossReport *report, bool prints, bool is_error)
 {
     MemcheckStack stack = memcheck_stack_of(report->record->context);
 
@@ -50,33 +40,20 @@ static bool report_loss(const LossReport *report, bool prints, bool is_error)
                        is_error);
 }
 
-static uintptr_t number_of_stack(ContextId site)
+void leak_errors_count_missed_check(void)
 {
-    static HashTable known;
-
-    return loss_stack_number(
-        &known, site, heap_allocator_of(site),
-        loss_stack_compared_frames(options.leak_resolution, VG_(clo_backtrace_size)));
+    VG_(unique_error)(1, ERROR_MISSED_CHECK, 0, NULL, NULL, VG_(null_ExeContext)(), False, False,
+                      True);
 }
-
-LossBook loss_book = {.number_of_stack = number_of_stack,
-                      .report = report_loss,
-                      .before_reports = leak_xml_start_check,
-                      .after_reports = leak_xml_end_check};
 
 static void print_error(const Error *error)
 {
     const LossReport *report = VG_(get_error_extra)(error);
 
-    if (VG_(clo_xml)) {
+    if (VG_(clo_xml))
         leak_xml_print_record(report);
-    } else {
-        loss_print_headline(platform_log(), report);
-        VG_(umsg)("\n");
-        list_stack(platform_log(),
-                   loss_stack_view(report->record->context, VG_(clo_backtrace_size)));
-        clues_print(platform_log(), report->record->clues, " ", VG_(clo_backtrace_size));
-    }
+    else
+        loss_print_record(platform_log(), report, VG_(clo_backtrace_size));
 }
 
 static LeakKind kind_of(const Error *error)
@@ -113,7 +90,8 @@ static Bool read_suppression(Int file, HChar **line, SizeT *capacity, Int *numbe
 
 static Bool matches_suppression(const Error *error, const Supp *suppression)
 {
-    return VG_(get_supp_kind)(suppression) == SUPPRESSES_LEAKS &&
+    return VG_(get_error_kind)(error) == ERROR_LEAK &&
+           VG_(get_supp_kind)(suppression) == SUPPRESSES_LEAKS &&
            ((UWord)VG_(get_supp_extra)(suppression) >> kind_of(error) & 1);
 }
 

@@ -4,13 +4,14 @@
 #include "core/answers/losses.h"
 #include "valgrind/platform/valgrind_api.h"
 
-extern LossBook loss_book;
-
 void leak_errors_register(void);
 
 /* Valgrind loads only the suppressions that bear the tool's name, between the two calls. Any
  * earlier and it would also demand ld.so's symbols, as it does for memcheck. */
 void leak_errors_pose_as_memcheck(Bool posing);
 
-/* Writes the latest check's records as an execution tree. Gives NULL, or what went wrong. */
-const HChar *leak_errors_write_tree(const HChar *path, Arena *arena);
+/* A Recorder's `report_loss`. */
+bool leak_errors_report(const LossReport *report, bool prints, bool is_error);
+
+/* Counts an error that nothing can suppress, so that --error-exitcode fails. */
+void leak_errors_count_missed_check(void);

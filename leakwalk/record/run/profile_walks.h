@@ -7,25 +7,23 @@
 
 #include "core/graph/graph.h"
 #include "core/model/profile.h"
-#include "valgrind/platform/valgrind_api.h"
 
 void profile_walks_init(void);
 
 /* Walks, and writes the file. Gives NULL, or what went wrong. */
-const HChar *profile_walks_write(const HChar *path);
+const char *profile_walks_write(const char *path);
 
-/* Both keep a graph for the last file, unless one is kept already. The first is for use in a walk.
- */
+/* Both keep a graph for the last file, unless one is kept already. The first is part of a walk. */
 void profile_walks_keep(const Graph *graph, WalkNote walk);
-void profile_walks_keep_by_scanning(const HChar *moment);
+void profile_walks_keep_by_scanning(const char *moment);
 void profile_walks_forget(void);
 
 /* The last file has the counts from before the C and C++ libraries free their own blocks, and the
- * leak kinds of the leak check that follows. So it is written in three steps, of which the second
- * is left out if there is no walk. */
+ * leak kinds of the leak check that follows. So it is made in three steps. The second is left out
+ * if there is no last walk, and the third is told why that failed, or NULL. */
 void profile_walks_take_last(void);
 void profile_walks_add_last_graph(const Graph *graph);
-void profile_walks_write_last(void);
+void profile_walks_write_last(const char *failure);
 
-/* Whether the heap has changed since the graph was kept, so that its leak kinds would be stale. */
-Bool profile_walks_want_last_graph(void);
+/* Whether the file needs a last walk, since the kept graph would give stale leak kinds. */
+bool profile_walks_want_last_graph(void);

@@ -8,12 +8,16 @@
  * NULL. */
 Verdict live_verdict(Profile *profile, const Graph *graph);
 
-/* The program is about to take its data apart. If there is a finding, a walk keeps its holders.
+/* The program is about to free its data. If there is a finding, a walk records what holds it.
  * `is_bounded` leaves out a walk that would add more than a fiftieth to the run's time. */
-void closing_look_before_teardown(bool is_bounded);
+void closing_find_holders(bool is_bounded);
+
+/* As the program begins to end: makes the walks for an interpreter's types and for idle blocks. */
+void closing_prepare_sections(const char *moment);
 
 /* Before the C and C++ libraries free their own blocks, which is no part of the program's run. */
 void closing_take_profile(void);
 
-/* The graph can be NULL. */
-void closing_print(const Graph *graph);
+/* The graph can be NULL. `failure` is then why its walk was abandoned, or NULL if none was tried.
+ */
+void closing_print(const Graph *graph, const char *failure);

@@ -1,0 +1,106 @@
+#include "record/run/leak_checks.h"
+
+#include "core/answers/suppressing.h"
+#include "core/answers/suppression_files.h"
+#include "core/options/options.h"
+#include "record/heap/heap.h"
+#include "record/heap/recording.h"
+#include "record/run/call_names.h"
+#include "record/run/state.h"
+#include "record/saving/writers.h"
+
+static uintptr_t number_of_stack(ContextId site)
+{
+    return loss_stack_number(
+        &run_state.leaks.stack_numbers, site, heap_allocator_of(site),
+        loss_stack_compared_frames(options.leak_resolution, options.leak_frames));
+}
+
+static bool report_and_count(const LossReport *report, bool prints, bool is_error)
+{
+    bool is_suppressed = run_state.recorder->report_loss(report, prints, is_error);
+
+    run_state.leaks.errors += is_error && !is_suppressed;
+    return is_suppressed;
+}
+
+void leak_checks_init(void)
+{
+    run_state.leaks.book =
+        (LossBook){.number_of_stack = number_of_stack,
+                   .report = report_and_count,
+                   .before_reports = run_state.recorder->before_losses,
+                   .after_reports = run_state.recorder->after_losses,
+                   .suggests_tracking = !recording.run.tracked && !recording.run.is_native};
+}
+
+LeakCheck leak_checks_usual(bool is_full)
+{
+    bool is_text = !run_state.recorder->reports_in_xml;
+
+    return (LeakCheck){.is_full = is_full,
+                       .shown_kinds = options.shown_leak_kinds,
+                       .error_kinds = options.error_leak_kinds,
+                       .most_records = ~0U,
+                       .prints_records = true,
+                       .prints_cycles = is_text,
+                       .prints_summary = is_text && !options.is_quiet};
+}
+
+void leak_checks_note_missed(LeakCheck check)
+{
+    run_state.leaks.book.is_stale = true;
+    run_state.leaks.missed_errors |= check.is_full && check.error_kinds;
+}
+
+const char *leak_checks_walk(Output *out, LeakCheck check, unsigned heuristics, WalkWork work,
+                             void *data)
+{
+    ScanOptions scan = walk_options();
+
+    scan.heuristics = heuristics;
+    scan.hides_pools = true;
+    scan.finds_classes = check.is_full; /* Only cycles name them. */
+    run_state.leaks.book.is_stale = true;
+
+    const char *failure = walk_heap(out, scan, work, data);
+    if (run_state.leaks.book.is_stale)
+        leak_checks_note_missed(check);
+    return failure;
+}
+
+void leak_checks_run(Output *out, const Graph *graph, LeakCheck check)
+{
+    leak_check(run_state.recorder->leak_output ?: out, &run_state.leaks.book, graph, check);
+}
+
+const char *leak_checks_write_tree(const char *path, Arena *arena)
+{
+    Xtree xtree = loss_tree(&run_state.leaks.book, arena);
+
+    xtree.depth = MAX(options.leak_frames, 2) - 1; /* The allocator is one of the frames. */
+    return write_tree(path, &xtree);
+}
+
+bool leak_checks_is_suppressed(ContextId site)
+{
+    LossRecord record = {.kind = LEAK_DEFINITE, .context = site};
+
+    return run_state.recorder->report_loss(&(LossReport){.record = &record}, false, false);
+}
+
+bool leak_checks_report(const LossReport *report, bool prints, bool is_error)
+{
+    (void)is_error;
+    if (all_suppressions) {
+        call_names_fill_allocator(report->record->context);
+        if (record_is_suppressed(report->record, options.leak_frames,
+                                 run_state.recorder->symbol_of))
+            return true;
+    }
+    if (prints) {
+        loss_print_record(report->out, report, options.leak_frames);
+        print(report->out, "\n");
+    }
+    return false;
+}

@@ -1,0 +1,161 @@
+#include "record/run/profile_walks.h"
+
+#include "core/base/text.h"
+#include "core/formats/profile_writer.h"
+#include "core/graph/sums.h"
+#include "core/model/pools.h"
+#include "core/options/options.h"
+#include "core/saving/file.h"
+#include "record/heap/epochs.h"
+#include "record/heap/heap.h"
+#include "record/heap/recording.h"
+#include "record/run/call_names.h"
+#include "record/run/state.h"
+#include "record/run/walk.h"
+#include "record/track/use/use_recorder.h"
+
+void profile_walks_init(void)
+{
+    if (options.profile_file)
+        run_state.file.saved =
+            saving_add((SavedFile){"--profile-file", options.profile_file, profile_walks_write,
+                                   "leakwalk-report", .ends_itself = true});
+}
+
+static Profile whole_profile(void)
+{
+    Profile profile = run_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY);
+
+    profile.use = use_recorder_profile();
+    return profile;
+}
+
+static void write_rest(Output *out, Profile profile, WalkNote walk)
+{
+    profile.walk = walk;
+    recording_update_rows(&profile);
+    if (walks_are_wanted())
+        call_names_fill(&profile);
+    profile_write_rest(out, &profile);
+}
+
+static void write_present(Output *out, const void *data)
+{
+    (void)data;
+    profile_write_heading(out, &recording.run);
+
+    WalkNote walk =
+        walks_are_wanted() ? walk_write_scan(out, "as the file is written") : (WalkNote){0};
+    Profile profile = whole_profile();
+    profile.next_epoch = walks_are_wanted() ? epoch_begin() : 0;
+    write_rest(out, profile, walk);
+    profile_destroy(&profile);
+}
+
+const char *profile_walks_write(const char *path)
+{
+    return file_write(path, write_present, NULL);
+}
+
+void profile_walks_forget(void)
+{
+    scratch_close(run_state.file.kept_graph);
+    run_state.file.kept_graph = NULL;
+    run_state.file.kept_walk = (WalkNote){0};
+}
+
+static void give_up_keeping(const char *error)
+{
+    const char *failure = text_format("its temporary file could not be written: %s", error);
+
+    profile_walks_forget();
+    run_state.file.kept_walk.failure = failure;
+    print(platform_log(), "Error: the profile file will have no graph, because %s.\n", failure);
+}
+
+/* Where to write the graph. NULL if none is wanted, or none can be kept. */
+static Output *start_keeping(void)
+{
+    WalkNote kept = run_state.file.kept_walk;
+
+    if (!run_state.file.saved || !walks_are_wanted() || kept.moment || kept.failure)
+        return NULL;
+    profile_walks_forget();
+    run_state.file.changes_when_kept = heap_ledger.changes;
+    run_state.file.kept_graph = scratch_open(saving_path(run_state.file.saved));
+    if (run_state.file.kept_graph)
+        return scratch_output(run_state.file.kept_graph);
+    give_up_keeping("no folder would take it");
+    return NULL;
+}
+
+static void finish_keeping(WalkNote walk)
+{
+    const char *error = scratch_error(run_state.file.kept_graph);
+
+    run_state.file.kept_walk = walk;
+    if (error)
+        give_up_keeping(error);
+}
+
+void profile_walks_keep(const Graph *graph, WalkNote walk)
+{
+    Output *scratch = start_keeping();
+
+    if (scratch) {
+        walk_write_graph(scratch, graph);
+        finish_keeping(walk);
+    }
+}
+
+void profile_walks_keep_by_scanning(const char *moment)
+{
+    Output *scratch = start_keeping();
+
+    if (scratch)
+        finish_keeping(walk_write_scan(scratch, moment));
+}
+
+void profile_walks_take_last(void)
+{
+    if (run_state.file.saved) {
+        run_state.file.last = whole_profile();
+        run_state.file.last.next_epoch = ~(Epoch)0; /* Nothing comes after it. */
+    }
+    run_state.file.has_changed_since_kept =
+        !run_state.file.kept_walk.moment ||
+        run_state.file.changes_when_kept != heap_ledger.changes || pools_are_in_use;
+}
+
+bool profile_walks_want_last_graph(void)
+{
+    return run_state.file.saved && walks_are_wanted() && run_state.file.has_changed_since_kept;
+}
+
+void profile_walks_add_last_graph(const Graph *graph)
+{
+    if (run_state.file.saved)
+        graph_add_leak_kinds(graph, &run_state.file.last);
+}
+
+static void write_last(Output *out, const void *last_failure)
+{
+    WalkNote walk = run_state.file.kept_walk;
+
+    profile_write_heading(out, &recording.run);
+    const char *error = walk.moment ? scratch_copy(run_state.file.kept_graph, out) : NULL;
+    if (error)
+        walk =
+            (WalkNote){.failure = text_format("its temporary file could not be read: %s", error)};
+    if (!walk.failure && !run_state.file.last.lost_through)
+        walk.failure = last_failure;
+    write_rest(out, run_state.file.last, walk);
+}
+
+void profile_walks_write_last(const char *failure)
+{
+    const SavedFile *file = run_state.file.saved;
+
+    if (file)
+        saving_report(file, file_write(saving_path(file), write_last, failure), platform_log());
+}

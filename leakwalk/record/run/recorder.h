@@ -1,0 +1,37 @@
+/* All that differs between recorders when the heap is walked and when a run ends. */
+#pragma once
+
+#include "core/answers/losses.h"
+#include "record/scan/scan.h"
+
+typedef struct {
+    /* It may abandon the walk, as when the process has died. */
+    Scanner scan;
+    /* Called after each walk, however that ended, while its arena is still there. Can be NULL. */
+    void (*end_walk)(void);
+    /* Runs the work. Gives NULL, or the reason that it gave to platform_abandon_walk. */
+    const char *(*attempt)(void (*work)(void *data), void *data);
+    /* The one that is scanned. Its blocks and its memory are read only during a walk, or by
+     * `block_holding`. */
+    Process *process;
+
+    /* As a LossBook's. leak_checks_report will do for the first, and the others can be NULL. */
+    bool (*report_loss)(const LossReport *report, bool prints, bool is_error);
+    void (*before_losses)(const LossBook *book);
+    void (*after_losses)(const LossBook *book);
+    Output *leak_output; /* Where every leak check prints. With NULL, it answers whoever asked. */
+    bool reports_in_xml; /* Cycles, totals and types are then not printed. */
+
+    /* The linker's names, interned, of the function that made a call and of the one that a site
+     * called. NULL for one that is not known. */
+    const char *(*symbol_of)(const Call *call);
+    const char *(*allocator_of)(ContextId site);
+
+    /* Its ledger counts the blocks of --ignore-fn too, so profiles and graphs are filtered. */
+    bool ignores_afterwards;
+
+    /* A sentence that says how to get whole stacks. NULL if it always gets them. */
+    const char *cure_for_cut_stacks;
+    /* Prints its own lines after the summary. It is called even under -q, and can be NULL. */
+    void (*add_to_summary)(Output *out);
+} Recorder;

@@ -1,0 +1,59 @@
+/* The state of this folder's modules. There is one, as there is one ledger. Others may read the
+ * recorder and the loss book. */
+#pragma once
+
+#include "core/answers/idle.h"
+#include "core/saving/scratch.h"
+#include "core/verdict/verdict.h"
+#include "record/run/recorder.h"
+#include "record/saving/saving.h"
+
+typedef struct {
+    const Recorder *recorder;
+
+    struct {
+        Arena arena;
+        const char *why_impossible; /* Or NULL. */
+    } walk;
+
+    struct {
+        LossBook book;
+        HashTable stack_numbers;
+        unsigned errors;
+        bool missed_errors; /* A check that could have found some was abandoned. */
+    } leaks;
+
+    struct {
+        const SavedFile *saved; /* NULL without --profile-file. */
+        unsigned named_calls;
+        ScratchFile *kept_graph;
+        WalkNote kept_walk;
+        ULong changes_when_kept; /* The ledger's. */
+        Profile last;
+        bool has_changed_since_kept;
+    } file;
+
+    struct {
+        Profile last; /* Zeroed unless the summary is still to be printed. */
+        Verdict before_teardown;
+        IdleAnswer idle_at_exit;
+        Buffer interpreter_report;
+    } summary;
+
+    struct {
+        ULong next_size;     /* At which --why-at is next due. */
+        ULong walked_size;   /* At the latest walk for --why-at. */
+        ULong teardown_size; /* The heap's, if an interpreter's shutdown began the ending. */
+        Buffer why_report;   /* It waits for the summary, which is printed first. */
+        bool has_begun, has_summarised;
+        const SavedFile *retention_file, *leak_file;
+    } ending;
+} RunState;
+
+extern RunState run_state;
+
+/* Applies --ignore-fn to a profile's usages, if the recorder has not. */
+void run_apply_ignoring(Profile *profile);
+
+/* As recording_profile, with --ignore-fn applied. */
+Profile run_profile(unsigned parts);
