@@ -1,8 +1,8 @@
 /* The parts of --track=pointers that need no processor. */
-#include "record/track/pointees.h"
-#include "record/track/pointers/fates.h"
+#include "record/track/pointers/free_wrappers.h"
+#include "record/track/pointers/last_events.h"
 #include "record/track/pointers/moves.h"
-#include "record/track/pointers/releasers.h"
+#include "record/track/pointers/pointees.h"
 #include "record/track/pointers/store_shadow.h"
 #include "support/code.h"
 #include "support/heap.h"

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "record/blocks/block.h"
-#include "record/track/traces.h"
+#include "record/track/pointers/traces.h"
 
 /* One half. */
 typedef struct {

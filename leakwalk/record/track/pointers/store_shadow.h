@@ -7,7 +7,7 @@
  * from one that is all zeros, so that a lookup needs no test. */
 #pragma once
 
-#include "record/track/traces.h"
+#include "record/track/pointers/traces.h"
 
 enum {
     STORE_LEAF_BITS = 20,

@@ -3,8 +3,8 @@
  * program the two are. */
 #pragma once
 
-#include "record/track/refs/histories.h"
-#include "record/track/refs/takers.h"
+#include "record/track/refs/ref_logs.h"
+#include "record/track/refs/requesters.h"
 
 typedef struct {
     ContextId context; /* Of the rise. */

@@ -2,7 +2,7 @@
 
 #include "record/heap/heap.h"
 #include "record/process/memory.h"
-#include "record/track/refs/takers.h"
+#include "record/track/refs/requesters.h"
 
 #define NOTHING_WATCHED ((Addr)0xDEAD1)
 

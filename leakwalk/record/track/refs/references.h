@@ -5,7 +5,7 @@
 #pragma once
 
 #include "record/blocks/block.h"
-#include "record/track/refs/histories.h"
+#include "record/track/refs/ref_logs.h"
 
 /* The running thread's stack with an instruction on top, or with 0 as it is. */
 typedef ContextId (*ContextFinder)(Addr instruction);

@@ -7,7 +7,7 @@
 
 #include "core/model/use.h"
 #include "record/ledger/clock.h"
-#include "record/track/use/stamps.h"
+#include "record/track/use/use_shadow.h"
 
 extern bool use_is_recorded;
 

@@ -2,14 +2,14 @@
 
 #include "record/heap/heap.h"
 #include "record/heap/mappings.h"
-#include "record/track/pointees.h"
+#include "record/track/pointers/free_wrappers.h"
 #include "record/track/pointers/moves.h"
-#include "record/track/pointers/releasers.h"
+#include "record/track/pointers/pointees.h"
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/platform/registers.h"
 #include "valgrind/stacks/recorder.h"
-#include "valgrind/track/pointers/flights.h"
+#include "valgrind/track/pointers/held_pointers.h"
 
 /* In place of a trace, for a word of a stack. Such a word is soon stale, and its store tells
  * nothing. */

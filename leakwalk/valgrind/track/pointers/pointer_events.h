@@ -2,7 +2,7 @@
  * memory. */
 #pragma once
 
-#include "valgrind/track/trace_sites.h"
+#include "valgrind/track/pointers/trace_sites.h"
 
 void pointer_events_init(void);
 

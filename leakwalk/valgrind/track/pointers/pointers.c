@@ -3,9 +3,9 @@
  * device's. */
 #include "valgrind/track/pointers/pointers.h"
 
-#include "record/track/pointees.h"
+#include "record/track/pointers/pointees.h"
 #include "record/track/pointers/store_shadow.h"
-#include "valgrind/track/pointers/flights.h"
+#include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/pointer_events.h"
 

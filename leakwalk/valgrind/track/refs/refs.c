@@ -1,11 +1,11 @@
 #include "valgrind/track/refs/refs.h"
 
 #include "record/heap/observers.h"
-#include "record/track/refs/effects.h"
 #include "record/track/refs/reference_notes.h"
 #include "record/track/refs/references.h"
-#include "valgrind/track/refs/refs_reading.h"
-#include "valgrind/track/trace_sites.h"
+#include "record/track/refs/side_effects.h"
+#include "valgrind/track/pointers/trace_sites.h"
+#include "valgrind/track/refs/store_analysis.h"
 
 /* An instruction that may step a count. The records stay, since translations point at them. */
 typedef struct {

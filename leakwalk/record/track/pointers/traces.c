@@ -1,4 +1,4 @@
-#include "record/track/traces.h"
+#include "record/track/pointers/traces.h"
 
 #include "core/base/containers.h"
 

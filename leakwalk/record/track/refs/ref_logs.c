@@ -1,4 +1,4 @@
-#include "record/track/refs/histories.h"
+#include "record/track/refs/ref_logs.h"
 
 enum { DEEPEST = 48, MOST_NODES = 1 << 19, MOST_OWN_SUMS = 1 << 19, IS_OWN = 1U << 31 };
 

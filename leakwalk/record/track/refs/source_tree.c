@@ -1,4 +1,4 @@
-#include "record/track/refs/spots.h"
+#include "record/track/refs/source_tree.h"
 
 #include "core/base/text.h"
 #include "core/blame/symbols.h"

@@ -2,7 +2,7 @@
  * its callers. The more ways it has, the fewer callers tell them apart, which bounds the traces. */
 #pragma once
 
-#include "record/track/traces.h"
+#include "record/track/pointers/traces.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/stacks/recorder.h"
 

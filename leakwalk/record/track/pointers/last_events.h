@@ -5,7 +5,7 @@
 
 #include "core/model/notes.h"
 #include "record/blocks/columns.h"
-#include "record/track/traces.h"
+#include "record/track/pointers/traces.h"
 
 /* A NoteKind and a trace. Or else the block is in flight: a function has its pointer, and what will
  * become of that is not settled. The number is then the flight's. */

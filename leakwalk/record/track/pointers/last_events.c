@@ -1,4 +1,4 @@
-#include "record/track/pointers/fates.h"
+#include "record/track/pointers/last_events.h"
 
 FateColumns fates;
 

@@ -1,9 +1,9 @@
-#include "record/track/pointers/releasers.h"
+#include "record/track/pointers/free_wrappers.h"
 
 #include "core/blame/ranking.h"
 #include "record/heap/heap.h"
 #include "record/stacks/call_index.h"
-#include "record/track/traces.h"
+#include "record/track/pointers/traces.h"
 
 /* An array that grows has many sizes, and is made on two lines. */
 enum { LEAST_KINDS = 3, MOST_SAMPLES = 12 };

@@ -1,4 +1,4 @@
-#include "record/track/use/stamps.h"
+#include "record/track/use/use_shadow.h"
 
 #include "core/base/arena.h"
 

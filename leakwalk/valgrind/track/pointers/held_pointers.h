@@ -7,7 +7,7 @@
  * this one. A frame has only a few flights, and a loop's earlier rounds are settled early. */
 #pragma once
 
-#include "record/track/pointers/fates.h"
+#include "record/track/pointers/last_events.h"
 #include "valgrind/stacks/stack_map.h"
 
 /* Generated code keeps this at the latest instruction that may have been a return. */

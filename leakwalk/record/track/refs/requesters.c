@@ -1,8 +1,8 @@
-#include "record/track/refs/takers.h"
+#include "record/track/refs/requesters.h"
 
 #include "core/blame/rules.h"
 #include "core/model/symbol_names.h"
-#include "record/track/refs/effects.h"
+#include "record/track/refs/side_effects.h"
 
 enum { DEEPEST_HELPER = 4, ENOUGH_CALLERS = 4 };
 

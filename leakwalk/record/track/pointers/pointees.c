@@ -1,4 +1,4 @@
-#include "record/track/pointees.h"
+#include "record/track/pointers/pointees.h"
 
 Pointees pointees;
 

@@ -1,4 +1,4 @@
-#include "record/track/refs/effects.h"
+#include "record/track/refs/side_effects.h"
 
 #include "core/blame/symbols.h"
 

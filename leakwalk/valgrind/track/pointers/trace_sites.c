@@ -1,4 +1,4 @@
-#include "valgrind/track/trace_sites.h"
+#include "valgrind/track/pointers/trace_sites.h"
 
 #include "core/blame/rules.h"
 #include "core/blame/symbols.h"

@@ -1,4 +1,4 @@
-#include "valgrind/track/refs/refs_reading.h"
+#include "valgrind/track/refs/store_analysis.h"
 
 #include "record/track/refs/counters.h"
 #include "valgrind/platform/registers.h"

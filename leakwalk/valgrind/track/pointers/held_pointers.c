@@ -1,11 +1,11 @@
-#include "valgrind/track/pointers/flights.h"
+#include "valgrind/track/pointers/held_pointers.h"
 
-#include "record/track/pointees.h"
+#include "record/track/pointers/pointees.h"
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/platform/registers.h"
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/track/pointers/liveness.h"
-#include "valgrind/track/trace_sites.h"
+#include "valgrind/track/pointers/trace_sites.h"
 
 enum { MOST_IN_A_FRAME = 8 };
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "record/track/refs/counters.h"
-#include "record/track/refs/spots.h"
+#include "record/track/refs/source_tree.h"
 
 void takers_note_step(ContextId context, CounterId counter, bool is_rise);
 
