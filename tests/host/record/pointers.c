@@ -81,7 +81,7 @@ static Block born(size_t size, ContextId context)
 
 static void store(const Block *block, Addr word, Addr call, TraceId trace)
 {
-    store_shadow_set(word, moves_note_store(&(Change){block, word, block->start, call}, NULL,
+    store_shadow_set(word, moves_note_store(&(PointerWord){block, word, block->start, call}, NULL,
                                             tagged_for(block, trace)));
     *(Addr *)word = block->start;
 }
@@ -93,7 +93,7 @@ static TraceId pass_between(const Block *old, const Block *new, Addr removing_ca
 
     store(&item, old->start, 1, 10);
     store(&item, new->start + WORD, 2, 20);
-    moves_note_removal(&(Change){&item, old->start, item.start, removing_call},
+    moves_note_removal(&(PointerWord){&item, old->start, item.start, removing_call},
                        *store_entry(old->start));
     return untagged_for(&item, *store_entry(new->start + WORD));
 }
@@ -102,23 +102,23 @@ TEST(growth_and_shifts_are_moves_and_a_change_of_container_is_not)
 {
     heap_start();
     start_shadow();
-    fates_init();
+    last_events_init();
     moves_init();
     Block old = born(4 * WORD, STACK("grow@vector.h:5", "one"));
     Block new = born(8 * WORD, STACK("grow@vector.h:5", "two"));
 
     EXPECT_EQUAL(pass_between(&old, &new, 3), 20); /* The call that made it has ended. */
-    *block_fate(&new) = FATE_IN_FLIGHT;
+    *block_event(&new) = EVENT_IS_PENDING;
     EXPECT_EQUAL(pass_between(&old, &new, 3), 10);
     EXPECT_EQUAL(pass_between(&old, &old, 2), 10);
     EXPECT_EQUAL(pass_between(&old, &old, 3), 20);
 
     Block entry = born(8 * WORD, STACK("cache@a.c:9"));
-    *block_fate(&entry) = FATE_IN_FLIGHT;
+    *block_event(&entry) = EVENT_IS_PENDING;
     EXPECT_EQUAL(pass_between(&old, &entry, 2), 20);
 }
 
-TEST(a_releaser_frees_many_sizes_from_many_lines)
+TEST(a_wrapper_of_free_frees_many_sizes_from_many_lines)
 {
     heap_start();
     ContextId wrapped = STACK("xfree@a.c:1", "destroy@a.c:2", "main@a.c:3");
@@ -129,10 +129,10 @@ TEST(a_releaser_frees_many_sizes_from_many_lines)
         Block array = {.size = i,
                        .owner.site = site_for(STACK_UNDER(numbered_stack(i), "grow@a.c:5"), 0)};
 
-        releasers_note(releasers_place_of(context_call(wrapped)->key), &any);
-        releasers_note(releasers_place_of(context_call(plain)->key), &array);
-        EXPECT_TEXT(view_text(view_whole(releasers_pass(wrapped), 0)),
+        free_wrappers_note(free_wrappers_key(context_call(wrapped)->key), &any);
+        free_wrappers_note(free_wrappers_key(context_call(plain)->key), &array);
+        EXPECT_TEXT(view_text(view_whole(free_wrappers_skip(wrapped), 0)),
                     i < 3 ? "xfree < destroy < main" : "destroy < main");
-        EXPECT_EQUAL(releasers_pass(plain), plain);
+        EXPECT_EQUAL(free_wrappers_skip(plain), plain);
     }
 }

@@ -5,24 +5,24 @@
 #include "support/code.h"
 #include "support/heap.h"
 
-enum { MOST_RISES = 5, COUNT_STEP = STEP_ADDS | STEP_IS_TESTED };
+enum { MOST_ACQUIRES = 5, TESTED_CHANGE = CHANGE_ADDS | CHANGE_IS_TESTED };
 
 /* The most weight with which the falls from `fall` on can be paired. */
 static int best_weight(const Matching *matching, unsigned *left, const unsigned *wanted,
-                       unsigned fall, unsigned done)
+                       unsigned release, unsigned done)
 {
     int best = -1000000;
 
-    if (fall == matching->falls)
+    if (release == matching->releases)
         return 0;
-    if (done == wanted[fall])
-        return best_weight(matching, left, wanted, fall + 1, 0);
-    for (unsigned rise = 0; rise < matching->rises; rise++) {
-        if (left[rise]) {
-            left[rise]--;
-            int rest = best_weight(matching, left, wanted, fall, done + 1);
-            best = MAX(best, rest + matching_link(matching, rise, fall)->weight);
-            left[rise]++;
+    if (done == wanted[release])
+        return best_weight(matching, left, wanted, release + 1, 0);
+    for (unsigned acquire = 0; acquire < matching->acquires; acquire++) {
+        if (left[acquire]) {
+            left[acquire]--;
+            int rest = best_weight(matching, left, wanted, release, done + 1);
+            best = MAX(best, rest + matching_link(matching, acquire, release)->weight);
+            left[acquire]++;
         }
     }
     return best;
@@ -30,12 +30,12 @@ static int best_weight(const Matching *matching, unsigned *left, const unsigned 
 
 static void expect_costs_of_swaps(const Matching *matching, const unsigned *wanted, int weight)
 {
-    unsigned used[MOST_RISES] = {0};
+    unsigned used[MOST_ACQUIRES] = {0};
 
-    for (unsigned link = 0; link < matching->rises * matching->falls; link++)
-        used[link / matching->falls] += matching->links[link].paired;
-    for (unsigned freed = 0; freed < matching->rises; freed++) {
-        for (unsigned other = 0; used[freed] && other < matching->rises; other++) {
+    for (unsigned link = 0; link < matching->acquires * matching->releases; link++)
+        used[link / matching->releases] += matching->links[link].paired;
+    for (unsigned freed = 0; freed < matching->acquires; freed++) {
+        for (unsigned other = 0; used[freed] && other < matching->acquires; other++) {
             used[freed]--, used[other]++;
             EXPECT_EQUAL(matching_cost_of_swap(matching, freed, other),
                          weight - best_weight(matching, used, wanted, 0, 0));
@@ -47,21 +47,21 @@ static void expect_costs_of_swaps(const Matching *matching, const unsigned *want
 TEST(a_matching_is_as_heavy_as_any)
 {
     for (unsigned round = 0; round < 300; round++) {
-        unsigned rises = 1 + random_below(MOST_RISES);
-        Matching matching = matching_start(NULL, rises, 1 + random_below(MIN(rises, 3)));
-        unsigned left[MOST_RISES] = {0};
-        unsigned wanted[MOST_RISES] = {0};
+        unsigned acquires = 1 + random_below(MOST_ACQUIRES);
+        Matching matching = matching_start(NULL, acquires, 1 + random_below(MIN(acquires, 3)));
+        unsigned left[MOST_ACQUIRES] = {0};
+        unsigned wanted[MOST_ACQUIRES] = {0};
         int weight = 0;
 
-        for (unsigned i = 0; i < rises; i++) {
+        for (unsigned i = 0; i < acquires; i++) {
             matching.left[i] = left[i] = 1 + random_below(2);
-            if (i < matching.falls)
+            if (i < matching.releases)
                 matching.wanted[i] = wanted[i] = 1 + random_below(left[i]);
         }
-        for (unsigned link = 0; link < rises * matching.falls; link++)
+        for (unsigned link = 0; link < acquires * matching.releases; link++)
             matching.links[link].weight = (int)random_below(40) - 20;
         matching_solve(&matching);
-        for (unsigned link = 0; link < rises * matching.falls; link++)
+        for (unsigned link = 0; link < acquires * matching.releases; link++)
             weight += matching.links[link].weight * (int)matching.links[link].paired;
         EXPECT_EQUAL(weight, best_weight(&matching, left, wanted, 0, 0));
         expect_costs_of_swaps(&matching, wanted, weight);
@@ -69,49 +69,49 @@ TEST(a_matching_is_as_heavy_as_any)
     }
 }
 
-static void expect_sum(History history, CounterId counter, int wanted)
+static void expect_sum(RefLog log, CounterId counter, int wanted)
 {
-    g_autoptr(Array) tallies = history_tallies(history, counter);
+    g_autoptr(Array) totals = ref_log_sums(log, counter);
     int sum = 0;
 
-    for (size_t i = 0; i < array_size(tallies); i++)
-        sum += ARRAY_AT(Tally, tallies, i)->sum;
+    for (size_t i = 0; i < array_size(totals); i++)
+        sum += ARRAY_AT(ContextSum, totals, i)->sum;
     EXPECT_EQUAL(sum, wanted);
-    EXPECT_EQUAL(history_of_word(history, counter).value, wanted);
+    EXPECT_EQUAL(ref_log_state(log, counter).value, wanted);
 }
 
-TEST(a_history_of_any_length_adds_up_to_each_word)
+TEST(a_log_of_any_length_adds_up_to_each_word)
 {
     table_reach(&all_counters, 2, sizeof(Counter));
     for (unsigned round = 0; round < 200; round++) {
-        History history = HISTORY_EMPTY;
+        RefLog log = LOG_EMPTY;
         int values[3] = {0};
 
-        for (unsigned steps = random_bits(8); steps > 0; steps--) {
+        for (unsigned changes = random_bits(8); changes > 0; changes--) {
             CounterId counter = 1 + one_in(4);
-            int change = one_in(100) ? 1000 : one_in(2) ? 1 : -1;
+            int amount = one_in(100) ? 1000 : one_in(2) ? 1 : -1;
 
-            history = history_add(history, counter, CONTEXT_FIRST_CALL + random_below(3), change);
-            values[counter] += change;
+            log = ref_log_add(log, counter, CONTEXT_FIRST_CALL + random_below(3), amount);
+            values[counter] += amount;
         }
-        History rest = history_without(history, 2);
-        expect_sum(history, 2, values[2]);
-        history_end(history);
+        RefLog rest = ref_log_without(log, 2);
+        expect_sum(log, 2, values[2]);
+        ref_log_free(log);
         expect_sum(rest, 1, values[1]);
         expect_sum(rest, 2, 0);
-        history_end(rest);
+        ref_log_free(rest);
     }
 }
 
-TEST(a_loop_of_pairs_keeps_one_history)
+TEST(a_loop_of_pairs_keeps_one_log)
 {
-    History history = history_add(HISTORY_EMPTY, 1, CONTEXT_ROOT, 1);
-    History after_first = HISTORY_EMPTY;
+    RefLog log = ref_log_add(LOG_EMPTY, 1, CONTEXT_ROOT, 1);
+    RefLog after_first = LOG_EMPTY;
 
     for (unsigned turn = 0; turn < 1000; turn++) {
-        history = history_add(history_add(history, 1, 10, 1), 1, 11, -1);
-        after_first = after_first ?: history;
-        EXPECT_EQUAL(history, after_first);
+        log = ref_log_add(ref_log_add(log, 1, 10, 1), 1, 11, -1);
+        after_first = after_first ?: log;
+        EXPECT_EQUAL(log, after_first);
     }
 }
 
@@ -131,13 +131,13 @@ static Addr new_block(int value)
     return block;
 }
 
-static void step(Addr block, int change, unsigned traits, ContextId context)
+static void change(Addr block, int amount, unsigned traits, ContextId context)
 {
-    Step made = {context_call(context)->address, traits, *(int *)block, change};
+    CountChange made = {context_call(context)->address, traits, *(int *)block, amount};
 
     running = context;
-    *(int *)block += change;
-    references_note_step(block, &made);
+    *(int *)block += amount;
+    references_note_change(block, &made);
 }
 
 static void end_block(Addr block)
@@ -146,12 +146,12 @@ static void end_block(Addr block)
     heap_free(block, CONTEXT_UNKNOWN);
 }
 
-#define RETAIN(block, ...) step(block, 1, STEP_ADDS, STACK("retain@a.c:5", __VA_ARGS__))
+#define RETAIN(block, ...) change(block, 1, CHANGE_ADDS, STACK("retain@a.c:5", __VA_ARGS__))
 #define RELEASE(block, ...) release(block, STACK("release@a.c:8", __VA_ARGS__))
 
 static void release(Addr block, ContextId context)
 {
-    step(block, -1, COUNT_STEP, context);
+    change(block, -1, TESTED_CHANGE, context);
     if (!*(int *)block)
         end_block(block);
 }
@@ -207,7 +207,7 @@ TEST(blocks_that_have_ended_outweigh_a_call_that_balances)
     EXPECT_TEXT(notes_on(new_block(1)), "[kept 1 new:1][released 1 work:31]");
 }
 
-TEST(of_two_like_takers_neither_is_named)
+TEST(of_two_like_acquirers_neither_is_named)
 {
     start();
     Addr block = new_block(1);
@@ -248,15 +248,15 @@ static const char *notes_on_word(int first, unsigned traits, unsigned freed_at_t
 {
     static unsigned sites;
     ContextId site = numbered_stack(sites++);
-    ContextId rise = STACK(text_format("push@c.c:%u", sites), "main@c.c:100");
+    ContextId acquire = STACK(text_format("push@c.c:%u", sites), "main@c.c:100");
 
     for (unsigned n = 0;; n++) {
         Addr block = heap_malloc(16, site);
 
         *(int *)block = first;
-        step(block, 1, STEP_ADDS, rise);
-        step(block, 1, STEP_ADDS, rise);
-        step(block, -1, traits, STACK("main@c.c:101"));
+        change(block, 1, CHANGE_ADDS, acquire);
+        change(block, 1, CHANGE_ADDS, acquire);
+        change(block, -1, traits, STACK("main@c.c:101"));
         if (n == freed_at_two)
             return notes_on(block);
         end_block(block);
@@ -266,12 +266,12 @@ static const char *notes_on_word(int first, unsigned traits, unsigned freed_at_t
 TEST(sizes_and_lengths_are_no_counts)
 {
     start();
-    EXPECT(*notes_on_word(1, COUNT_STEP, 0));
-    EXPECT(*notes_on_word(0, COUNT_STEP, 0));
-    EXPECT_TEXT(notes_on_word(1, COUNT_STEP, 1), "");
-    EXPECT_TEXT(notes_on_word(10, COUNT_STEP, 0), "");
-    EXPECT_TEXT(notes_on_word(1, STEP_ADDS, 0), "");
-    EXPECT_TEXT(notes_on_word(0, STEP_ADDS, 0), "");
-    EXPECT_TEXT(notes_on_word(1, COUNT_STEP | STEP_INDEXES, 0), "");
-    EXPECT_TEXT(notes_on_word(1, COUNT_STEP | STEP_HAS_COMPANY, 0), "");
+    EXPECT(*notes_on_word(1, TESTED_CHANGE, 0));
+    EXPECT(*notes_on_word(0, TESTED_CHANGE, 0));
+    EXPECT_TEXT(notes_on_word(1, TESTED_CHANGE, 1), "");
+    EXPECT_TEXT(notes_on_word(10, TESTED_CHANGE, 0), "");
+    EXPECT_TEXT(notes_on_word(1, CHANGE_ADDS, 0), "");
+    EXPECT_TEXT(notes_on_word(0, CHANGE_ADDS, 0), "");
+    EXPECT_TEXT(notes_on_word(1, TESTED_CHANGE | CHANGE_INDEXES, 0), "");
+    EXPECT_TEXT(notes_on_word(1, TESTED_CHANGE | CHANGE_IS_ONE_OF_MANY, 0), "");
 }

@@ -121,7 +121,7 @@ static UseKind kind_of_line(ContextId context)
     return kind;
 }
 
-TEST(a_birth_keeps_the_stamp_of_a_block_in_the_same_granule)
+TEST(a_birth_keeps_the_accesses_of_a_block_in_the_same_granule)
 {
     ForeignHeap *heap = foreign_heap_create();
     Addr area = process_map(4096, PAGE_DATA);

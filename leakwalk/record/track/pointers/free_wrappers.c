@@ -6,7 +6,7 @@
 #include "record/track/pointers/traces.h"
 
 /* An array that grows has many sizes, and is made on two lines. */
-enum { LEAST_KINDS = 3, MOST_SAMPLES = 12 };
+enum { LEAST_LINES = 3, MOST_SAMPLES = 12 };
 
 /* No two of its samples have the same size, or the same stack. */
 typedef struct {
@@ -14,53 +14,54 @@ typedef struct {
     unsigned count;
     unsigned sizes[MOST_SAMPLES];
     SiteId sites[MOST_SAMPLES];
-    bool is_releaser;
-    unsigned judged; /* With so many samples. */
-} Place;
+    bool is_wrapper;
+    unsigned judged_count; /* With so many samples. */
+} FreeCall;
 
-static CachedTable places;
+static CachedTable free_calls;
 
-bool releasers_note(Addr address, const Block *freed)
+bool free_wrappers_note(Addr key, const Block *freed)
 {
-    Place *place = CACHED_NODE(Place, places, address);
+    FreeCall *free_call = CACHED_NODE(FreeCall, free_calls, key);
     unsigned at = 0;
 
-    if (place->count == MOST_SAMPLES)
+    if (free_call->count == MOST_SAMPLES)
         return true;
-    while (at < place->count && place->sizes[at] != (unsigned)freed->size &&
-           place->sites[at] != freed->owner.site)
+    while (at < free_call->count && free_call->sizes[at] != (unsigned)freed->size &&
+           free_call->sites[at] != freed->owner.site)
         at++;
-    if (at == place->count) {
-        place->sizes[at] = (unsigned)freed->size;
-        place->sites[place->count++] = freed->owner.site;
+    if (at == free_call->count) {
+        free_call->sizes[at] = (unsigned)freed->size;
+        free_call->sites[free_call->count++] = freed->owner.site;
     }
-    return place->count > 1;
+    return free_call->count > 1;
 }
 
-static bool is_releaser(Addr address)
+static bool is_wrapper(Addr key)
 {
-    Place *place = hash_find(&places.all, address);
+    FreeCall *free_call = hash_find(&free_calls.all, key);
     HashTable lines = {0};
 
-    if (!place || place->judged == place->count)
-        return place && place->is_releaser;
-    for (unsigned i = 0; i < place->count; i++)
-        hash_number(&lines, (uintptr_t)ranking_label(site_by_id(place->sites[i])->context), NULL);
-    place->judged = place->count;
-    place->is_releaser = lines.count >= LEAST_KINDS;
+    if (!free_call || free_call->judged_count == free_call->count)
+        return free_call && free_call->is_wrapper;
+    for (unsigned i = 0; i < free_call->count; i++)
+        hash_number(&lines, (uintptr_t)ranking_label(site_by_id(free_call->sites[i])->context),
+                    NULL);
+    free_call->judged_count = free_call->count;
+    free_call->is_wrapper = lines.count >= LEAST_LINES;
     hash_destroy(&lines);
-    return place->is_releaser;
+    return free_call->is_wrapper;
 }
 
-ContextId releasers_pass(ContextId context)
+ContextId free_wrappers_skip(ContextId context)
 {
     for (ContextId at = context; !context_is_root(at); at = context_by_id(at)->parent) {
         const Call *call = context_call(at);
         ContextId parent = context_by_id(at)->parent;
 
-        if (call->retired || (call->key.flags & CALL_LEFT && !is_releaser(call->key.target)))
+        if (call->retired || (call->key.flags & CALL_LEFT && !is_wrapper(call->key.target)))
             return at;
-        if (is_releaser(releasers_place_of(call->key)) && !context_is_root(parent))
+        if (is_wrapper(free_wrappers_key(call->key)) && !context_is_root(parent))
             continue;
         if (at == context && !call->key.flags)
             return context;

@@ -7,14 +7,14 @@
 #include "record/blocks/block.h"
 
 /* A container that calls each element's own destructor is no wrapper, so the callee counts too. */
-static inline Addr releasers_place_of(CallKey call)
+static inline Addr free_wrappers_key(CallKey call)
 {
     return call.return_address + 1021 * call.target;
 }
 
 /* A place is as above, or the target of a call that has left. Gives whether it may
  * be a releaser's, so that the next place out matters too. Expected O(1). */
-bool releasers_note(Addr place, const Block *freed);
+bool free_wrappers_note(Addr free_call, const Block *freed);
 
 /* The stack of a free, without the releasers on its top. */
-ContextId releasers_pass(ContextId context);
+ContextId free_wrappers_skip(ContextId context);

@@ -1,10 +1,10 @@
 #include "record/track/pointers/last_events.h"
 
-FateColumns fates;
+LastEvents last_events;
 
-void fates_init(void)
+void last_events_init(void)
 {
-    fates.fate = column_create();
-    fates.time = column_create();
-    fates.tag = column_create();
+    last_events.event = column_create();
+    last_events.time = column_create();
+    last_events.tag = column_create();
 }

@@ -9,71 +9,72 @@
 
 /* A NoteKind and a trace. Or else the block is in flight: a function has its pointer, and what will
  * become of that is not settled. The number is then the flight's. */
-typedef uint32_t Fate;
-enum { FATE_KIND_BITS = 4, FATE_IN_FLIGHT = (1 << FATE_KIND_BITS) - 1 };
+typedef uint32_t PointerEvent;
+enum { EVENT_KIND_BITS = 4, EVENT_IS_PENDING = (1 << EVENT_KIND_BITS) - 1 };
 
 typedef struct {
-    ColumnId fate, time, tag;
+    ColumnId event, time, tag;
     uint32_t now; /* Counts fates, and wraps. */
     uint32_t births;
-} FateColumns;
+} LastEvents;
 
-extern FateColumns fates;
+extern LastEvents last_events;
 
-void fates_init(void);
+void last_events_init(void);
 
 /* A pointer that was left dangling comes to point at whatever block is next at that address, but is
  * no pointer of that block's. So a store is marked with a tag, which few other blocks have. */
 static inline void block_give_tag(const Block *block)
 {
-    *column_cell(fates.tag, block) = ++fates.births * 0x9e3779b1U >> TRACE_BITS << TRACE_BITS;
+    *column_cell(last_events.tag, block) = ++last_events.births * 0x9e3779b1U >> TRACE_BITS
+                                                                                     << TRACE_BITS;
 }
 
 static inline uint32_t tagged_for(const Block *block, TraceId trace)
 {
-    return trace ? trace | *column_cell(fates.tag, block) : 0;
+    return trace ? trace | *column_cell(last_events.tag, block) : 0;
 }
 
 /* 0 if the tag is another block's. */
 static inline TraceId untagged_for(const Block *block, uint32_t tagged)
 {
-    tagged ^= *column_cell(fates.tag, block);
+    tagged ^= *column_cell(last_events.tag, block);
     return tagged >> TRACE_BITS ? 0 : tagged;
 }
 
-static inline Fate fate_of(unsigned kind, unsigned number)
+static inline PointerEvent event_of(unsigned kind, unsigned number)
 {
-    return number << FATE_KIND_BITS | kind;
+    return number << EVENT_KIND_BITS | kind;
 }
 
-static inline unsigned fate_kind(Fate fate)
+static inline unsigned event_kind(PointerEvent event)
 {
-    return fate % (1 << FATE_KIND_BITS);
+    return event % (1 << EVENT_KIND_BITS);
 }
 
-static inline unsigned fate_number(Fate fate)
+static inline unsigned event_number(PointerEvent event)
 {
-    return fate >> FATE_KIND_BITS;
+    return event >> EVENT_KIND_BITS;
 }
 
-static inline Fate *block_fate(const Block *block)
+static inline PointerEvent *block_event(const Block *block)
 {
-    return column_cell(fates.fate, block);
+    return column_cell(last_events.event, block);
 }
 
-static inline void block_settle(const Block *block, Fate fate)
+static inline void block_record_event(const Block *block, PointerEvent event)
 {
-    *block_fate(block) = fate;
-    *column_cell(fates.time, block) = ++fates.now;
+    *block_event(block) = event;
+    *column_cell(last_events.time, block) = ++last_events.now;
 }
 
 /* How many fates have been settled since the block's. */
-static inline uint32_t block_fate_age(const Block *block)
+static inline uint32_t block_event_age(const Block *block)
 {
-    return fates.now - *column_cell(fates.time, block);
+    return last_events.now - *column_cell(last_events.time, block);
 }
 
-static inline bool block_is_in_flight(const Block *block)
+static inline bool block_is_held_by_frame(const Block *block)
 {
-    return fate_kind(*block_fate(block)) == FATE_IN_FLIGHT;
+    return event_kind(*block_event(block)) == EVENT_IS_PENDING;
 }

@@ -38,7 +38,7 @@ void moves_note_birth(const Block *block)
     newest[births++ % NEWEST_KEPT] = *block;
 }
 
-static Recent *recent_for(const Change *change)
+static Recent *recent_for(const PointerWord *change)
 {
     Recent *found = &recent[(uint32_t)(change->value >> 2) * 0x9e3779b1U >> (32 - RECENT_BITS)];
 
@@ -56,19 +56,19 @@ static bool holds(Addr word, Addr value)
 }
 
 /* The line that allocated it, inside any container but outside any wrapper. */
-static SourceFrame *maker_of(const Block *block)
+static SourceFrame *allocating_line(const Block *block)
 {
     View view = view_blamed(site_by_id(block->owner.site)->context, BLAME_CALLER);
 
     return view_frame(view);
 }
 
-static bool have_one_maker(const Block *one, const Block *other)
+static bool share_allocating_line(const Block *one, const Block *other)
 {
     if (one->owner.site == other->owner.site)
         return true;
-    const SourceFrame *first = maker_of(one);
-    const SourceFrame *second = maker_of(other);
+    const SourceFrame *first = allocating_line(one);
+    const SourceFrame *second = allocating_line(other);
     return first == second ||
            (first->file && first->file == second->file && first->line == second->line);
 }
@@ -84,7 +84,7 @@ static bool is_relinking(const Block *block, Addr from, Addr to)
         return false;
     return new.size == block->size ||
            (pointee_of(from, &old) &&
-            (old.start == new.start || (old.size == block->size && block_is_in_flight(&new))));
+            (old.start == new.start || (old.size == block->size && block_is_held_by_frame(&new))));
 }
 
 /* The new array is still in the hands of the call that made it. Two lists' nodes can have one maker
@@ -94,21 +94,22 @@ static bool is_growth(Addr from, Addr to)
     Block old;
     Block grown;
 
-    if (!pointee_of(to, &grown) || !block_is_in_flight(&grown) || !pointee_of(from, &old) ||
+    if (!pointee_of(to, &grown) || !block_is_held_by_frame(&grown) || !pointee_of(from, &old) ||
         old.size == grown.size)
         return false;
     bool is_larger = grown.size > old.size;
     bool keeps_its_place = from - old.start == to - grown.start;
 
     /* Every vector has one maker, so that alone does not tell a move from one to another. */
-    if (have_one_maker(&old, &grown))
-        return is_larger || keeps_its_place || !frame_has_role(maker_of(&grown), ROLE_LIBRARY);
+    if (share_allocating_line(&old, &grown))
+        return is_larger || keeps_its_place ||
+               !frame_has_role(allocating_line(&grown), ROLE_LIBRARY);
     /* Or it is a copy, word for word, of more than a small record has. */
     return is_larger && keeps_its_place && old.size >= LEAST_COPIED;
 }
 
 /* A list's head, or a node's link, now skips the node that it led to. */
-static TraceId trace_past(const Block *skipped, const Change *store)
+static TraceId trace_in_unlinked(const Block *skipped, const PointerWord *store)
 {
     enum { LARGEST_NODE = 256 };
     Addr end = skipped->start + MIN(skipped->size, LARGEST_NODE);
@@ -124,7 +125,7 @@ static TraceId trace_past(const Block *skipped, const Change *store)
     return 0;
 }
 
-TraceId moves_note_store(const Change *store, const Block *before, TraceId trace)
+TraceId moves_note_store(const PointerWord *store, const Block *before, TraceId trace)
 {
     Recent *latest = recent_for(store);
     Addr from = latest->removed_from;
@@ -143,11 +144,11 @@ TraceId moves_note_store(const Change *store, const Block *before, TraceId trace
         ((latest->removed_by == store->call && is_relinking(store->block, from, store->word)) ||
          (is_in_new_block && is_growth(from, store->word))))
         return latest->trace;
-    return (before ? trace_past(before, store) : 0) ?: trace;
+    return (before ? trace_in_unlinked(before, store) : 0) ?: trace;
 }
 
 /* A smart pointer can have two words that point into one block. */
-static Addr copy_of(const Change *removal)
+static Addr copy_of(const PointerWord *removal)
 {
     uint32_t *noted = column_cell(copy_column, removal->block);
     Addr word = (Addr)*noted * sizeof(Addr);
@@ -155,7 +156,7 @@ static Addr copy_of(const Change *removal)
 
     if (!word || word == removal->word)
         return 0;
-    if (!pointee_of(word, &holder) || !block_is_in_flight(&holder))
+    if (!pointee_of(word, &holder) || !block_is_held_by_frame(&holder))
         return *noted = 0; /* It has been filled, so later removals need not look there. */
     if (holds(word, removal->value))
         return word;
@@ -164,7 +165,7 @@ static Addr copy_of(const Change *removal)
     return holds(word + sizeof(Addr), removal->value) ? word + sizeof(Addr) : 0;
 }
 
-bool moves_note_removal(const Change *removal, TraceId trace)
+bool moves_note_removal(const PointerWord *removal, TraceId trace)
 {
     Recent *latest = recent_for(removal);
     Addr from = removal->word;

@@ -14,7 +14,7 @@ typedef struct {
     const Block *block; /* That is pointed at. */
     Addr word, value;
     Addr call; /* Differs between the calls that are in progress at about the same time. */
-} Change;
+} PointerWord;
 
 void moves_init(void);
 void moves_note_birth(const Block *block);
@@ -23,7 +23,7 @@ void moves_note_birth(const Block *block);
  *
  * Gives the trace that the word is to have: `trace`, or that of the word that the pointer has come
  * from. `before` is the block that the word pointed at until now, or NULL. */
-TraceId moves_note_store(const Change *store, const Block *before, TraceId trace);
+TraceId moves_note_store(const PointerWord *store, const Block *before, TraceId trace);
 
 /* `trace` is what the word had. True if the pointer has moved, and its new word has that now. */
-bool moves_note_removal(const Change *removal, TraceId trace);
+bool moves_note_removal(const PointerWord *removal, TraceId trace);

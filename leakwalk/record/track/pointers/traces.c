@@ -70,7 +70,7 @@ TraceId trace_add(ULong hash, ContextId outer, const unsigned *calls, unsigned c
     return trace;
 }
 
-TraceId trace_add_beside(ULong hash, TraceId trace, const Call *innermost)
+TraceId trace_add_sibling(ULong hash, TraceId trace, const Call *innermost)
 {
     unsigned calls[TRACE_MOST_CALLS] = {innermost->id};
     unsigned count = *word_of(trace, WORD_COUNT);

@@ -17,7 +17,7 @@ TraceId trace_find(ULong hash);
 TraceId trace_add(ULong hash, ContextId outer, const unsigned *calls, unsigned count);
 
 /* The same as a trace, but for its innermost call. */
-TraceId trace_add_beside(ULong hash, TraceId trace, const Call *innermost);
+TraceId trace_add_sibling(ULong hash, TraceId trace, const Call *innermost);
 
 const Call *trace_call(TraceId trace);
 

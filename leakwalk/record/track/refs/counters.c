@@ -39,18 +39,18 @@ static bool has_room(SiteCounters *site, bool starts_at_zero)
     return alike < MOST_ALIKE;
 }
 
-static Counter *add_counter(SiteId site, unsigned offset, const Step *step)
+static Counter *add_counter(SiteId site, unsigned offset, const CountChange *change)
 {
     SiteCounters *counters = TABLE_AT(SiteCounters, of_site, site);
     CounterId id = MAX(all_counters.count, 1);
     Counter *counter = TABLE_REACH(Counter, all_counters, id);
 
-    *counter = (Counter){id, counters->first, site, offset, .starts_at_zero = step->old == 0};
+    *counter = (Counter){id, counters->first, site, offset, .starts_at_zero = change->old == 0};
     counters->first = id;
     return counter;
 }
 
-Counter *counter_for_step(SiteId site, unsigned offset, const Step *step, bool *is_final)
+Counter *counter_for_change(SiteId site, unsigned offset, const CountChange *change, bool *is_final)
 {
     SiteCounters *counters = TABLE_REACH(SiteCounters, of_site, site);
 
@@ -64,107 +64,108 @@ Counter *counter_for_step(SiteId site, unsigned offset, const Step *step, bool *
             return counter->is_rejected ? NULL : counter;
     }
     if (offset == OFFSET_DESCRIBED)
-        return add_counter(site, offset, step);
-    if (step->old > HIGHEST_START || (step->traits & STEP_INDEXES))
+        return add_counter(site, offset, change);
+    if (change->old > HIGHEST_START || (change->traits & CHANGE_INDEXES))
         return NULL;
-    if (step->old == 0 && step->change != 1) {
+    if (change->old == 0 && change->amount != 1) {
         *is_final = false;
         return NULL;
     }
-    return has_room(counters, step->old == 0) ? add_counter(site, offset, step) : NULL;
+    return has_room(counters, change->old == 0) ? add_counter(site, offset, change) : NULL;
 }
 
-static bool has_objections(const Counter *counter)
+static bool has_many_anomalies(const Counter *counter)
 {
-    enum { BLOCKS_FOR_ONE = 8 };
+    enum { BLOCKS_PER_ANOMALY = 8 };
 
     return counter->offset != OFFSET_DESCRIBED &&
-           counter->objections * BLOCKS_FOR_ONE > counter->blocks;
+           counter->anomalies * BLOCKS_PER_ANOMALY > counter->blocks;
 }
 
-static void object(Counter *counter)
+static void note_anomaly(Counter *counter)
 {
     enum { ENOUGH = 8 };
 
-    if (++counter->objections >= ENOUGH && has_objections(counter))
+    if (++counter->anomalies >= ENOUGH && has_many_anomalies(counter))
         counter->is_rejected = true;
 }
 
-static bool rises_as_a_count_does(const Counter *counter)
+static bool shares_proven_incrementer(const Counter *counter)
 {
-    return hash_find(&proven_instructions, counter->rising_instruction) != NULL;
+    return hash_find(&proven_instructions, counter->incrementer) != NULL;
 }
 
 /* A tally only ever rises, and nothing else would stop us following a hot one. */
-static void note_rise(Counter *counter, const WordPast *past, const Step *step)
+static void note_increment(Counter *counter, const WordState *state, const CountChange *change)
 {
     enum { HIGHEST_FROM_ZERO = 1000, HIGHEST = 100000 };
     /* A count can rise again after its constructor has let go, but it does so atomically. */
-    bool is_plain_sum = (step->traits & (STEP_ADDS | STEP_IS_ATOMIC)) == STEP_ADDS;
+    bool is_plain_sum = (change->traits & (CHANGE_ADDS | CHANGE_IS_ATOMIC)) == CHANGE_ADDS;
 
-    if (step->traits & STEP_ADDS)
-        counter->rising_instruction = step->instruction;
-    counter->has_been_shared |= step->old > 0;
-    if (step->old == 0 && (past->has_risen || (past->is_known && is_plain_sum)))
-        object(counter);
-    if (step->old > (counter->starts_at_zero ? HIGHEST_FROM_ZERO : HIGHEST) &&
-        !counter->latest_fall && !rises_as_a_count_does(counter))
+    if (change->traits & CHANGE_ADDS)
+        counter->incrementer = change->instruction;
+    counter->has_been_shared |= change->old > 0;
+    if (change->old == 0 && (state->was_incremented || (state->is_known && is_plain_sum)))
+        note_anomaly(counter);
+    if (change->old > (counter->starts_at_zero ? HIGHEST_FROM_ZERO : HIGHEST) &&
+        !counter->latest_decrement && !shares_proven_incrementer(counter))
         counter->is_rejected = counter->offset != OFFSET_DESCRIBED;
 }
 
-static void note_fall(Counter *counter, const Step *step, ContextId context)
+static void note_decrement(Counter *counter, const CountChange *change, ContextId context)
 {
-    counter->latest_fall = context;
-    counter->is_atomic |= (step->traits & STEP_IS_ATOMIC) != 0;
-    counter->has_fallen_alone |=
-        (step->traits & STEP_IS_ATOMIC) || !(step->traits & STEP_HAS_COMPANY);
-    counter->has_decided |= (step->traits & (STEP_IS_TESTED | STEP_IS_ATOMIC)) != 0;
+    counter->latest_decrement = context;
+    counter->is_atomic |= (change->traits & CHANGE_IS_ATOMIC) != 0;
+    counter->has_lone_decrement |=
+        (change->traits & CHANGE_IS_ATOMIC) || !(change->traits & CHANGE_IS_ONE_OF_MANY);
+    counter->is_tested |= (change->traits & (CHANGE_IS_TESTED | CHANGE_IS_ATOMIC)) != 0;
 }
 
-void counter_note_step(Counter *counter, const WordPast *past, const Step *step, ContextId context)
+void counter_note_change(Counter *counter, const WordState *state, const CountChange *change,
+                         ContextId context)
 {
-    counter->steps++;
-    if (!past->is_known) {
+    counter->changes++;
+    if (!state->is_known) {
         counter->blocks++;
-        if (step->old > HIGHEST_START)
-            object(counter);
+        if (change->old > HIGHEST_START)
+            note_anomaly(counter);
     }
-    if (step->traits & STEP_INDEXES)
+    if (change->traits & CHANGE_INDEXES)
         counter->is_rejected = true;
-    else if (step->change > 0)
-        note_rise(counter, past, step);
+    else if (change->amount > 0)
+        note_increment(counter, state, change);
     else
-        note_fall(counter, step, context);
+        note_decrement(counter, change, context);
 }
 
-void counter_note_jump(Counter *counter)
+void counter_note_anomaly(Counter *counter)
 {
-    object(counter);
+    note_anomaly(counter);
 }
 
-bool counter_note_end(Counter *counter, const WordPast *past)
+bool counter_note_death(Counter *counter, const WordState *state)
 {
     bool is_new;
 
-    if (past->value > 1) {
-        object(counter);
+    if (state->value > 1) {
+        note_anomaly(counter);
         return false;
     }
-    counter->endings++;
-    counter->endings_at_zero += past->value == 0;
-    counter->drains += past->is_draining;
+    counter->deaths++;
+    counter->deaths_at_zero += state->value == 0;
+    counter->countdowns += state->is_counting_down;
 
-    if (counter->endings < 16 && counter->rising_instruction && counter_is_proven(counter))
-        hash_number(&proven_instructions, counter->rising_instruction, &is_new);
+    if (counter->deaths < 16 && counter->incrementer && counter_is_proven(counter))
+        hash_number(&proven_instructions, counter->incrementer, &is_new);
     return true;
 }
 
 /* Built for debugging, shared_ptr and Rc step in one function and test in another. */
-static bool falls_in_a_library(const Counter *counter)
+static bool is_decremented_in_library(const Counter *counter)
 {
-    SourceFrame *frame = context_is_root(counter->latest_fall)
+    SourceFrame *frame = context_is_root(counter->latest_decrement)
                              ? NULL
-                             : *symbols_of_call(context_call(counter->latest_fall));
+                             : *symbols_of_call(context_call(counter->latest_decrement));
 
     return frame && frame_has_role(frame, ROLE_LIBRARY);
 }
@@ -172,24 +173,24 @@ static bool falls_in_a_library(const Counter *counter)
 bool counter_is_count(const Counter *counter)
 {
     /* A loop can bring a length, or its own variable, to zero before the block is freed. */
-    bool is_drained = counter->drains * 2 > counter->endings && !counter->is_atomic;
+    bool is_counted_down = counter->countdowns * 2 > counter->deaths && !counter->is_atomic;
 
     if (counter->offset == OFFSET_DESCRIBED)
         return true;
-    if (counter->is_rejected || has_objections(counter))
+    if (counter->is_rejected || has_many_anomalies(counter))
         return false;
-    if (!counter->latest_fall)
-        return rises_as_a_count_does(counter);
-    if (!counter->has_fallen_alone || (counter->drains && !counter->has_been_shared))
+    if (!counter->latest_decrement)
+        return shares_proven_incrementer(counter);
+    if (!counter->has_lone_decrement || (counter->countdowns && !counter->has_been_shared))
         return false;
     if (counter->starts_at_zero)
-        return counter->has_been_shared && counter->has_decided && !is_drained;
-    return counter->has_decided ||
-           (counter->endings_at_zero * 2 > counter->endings && !is_drained) ||
-           rises_as_a_count_does(counter) || falls_in_a_library(counter);
+        return counter->has_been_shared && counter->is_tested && !is_counted_down;
+    return counter->is_tested ||
+           (counter->deaths_at_zero * 2 > counter->deaths && !is_counted_down) ||
+           shares_proven_incrementer(counter) || is_decremented_in_library(counter);
 }
 
 bool counter_is_proven(const Counter *counter)
 {
-    return counter->endings && !counter->starts_at_zero && counter_is_count(counter);
+    return counter->deaths && !counter->starts_at_zero && counter_is_count(counter);
 }

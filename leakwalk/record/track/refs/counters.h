@@ -7,22 +7,22 @@
 
 #include "record/ledger/sites.h"
 
-enum { LARGEST_STEP = 4 };
+enum { LARGEST_CHANGE = 4 };
 
 /* What the code around a step shows. */
 enum {
-    STEP_ADDS = 1, /* Otherwise it stores a value that was worked out elsewhere. */
-    STEP_IS_ATOMIC = 2,
-    STEP_IS_TESTED = 4,   /* The word is compared with something. */
-    STEP_INDEXES = 8,     /* The word is part of an address. */
-    STEP_HAS_COMPANY = 16 /* Another word of the block is written too. */
+    CHANGE_ADDS = 1, /* Otherwise it stores a value that was worked out elsewhere. */
+    CHANGE_IS_ATOMIC = 2,
+    CHANGE_IS_TESTED = 4,      /* The word is compared with something. */
+    CHANGE_INDEXES = 8,        /* The word is part of an address. */
+    CHANGE_IS_ONE_OF_MANY = 16 /* Another word of the block is written too. */
 };
 
 typedef struct {
     Addr instruction;
     unsigned traits;
-    int old, change;
-} Step;
+    int old, amount;
+} CountChange;
 
 /* The offset of a count that is known only by the calls that the user has described. */
 enum { OFFSET_DESCRIBED = ~0U };
@@ -35,10 +35,10 @@ typedef struct {
     unsigned offset;
     bool starts_at_zero; /* In the first block. */
     bool is_rejected;    /* For good. */
-    bool has_been_shared, has_fallen_alone, has_decided, is_atomic;
-    ULong steps, blocks, objections, endings, endings_at_zero, drains;
-    Addr rising_instruction; /* The latest that adds. */
-    ContextId latest_fall;   /* Or CONTEXT_UNKNOWN. */
+    bool has_been_shared, has_lone_decrement, is_tested, is_atomic;
+    ULong changes, blocks, anomalies, deaths, deaths_at_zero, countdowns;
+    Addr incrementer;           /* The latest that adds. */
+    ContextId latest_decrement; /* Or CONTEXT_UNKNOWN. */
 } Counter;
 
 extern Table all_counters;
@@ -52,24 +52,26 @@ static inline Counter *counter_by_id(CounterId id)
 CounterId counters_of_site(SiteId site);
 
 /* NULL if the word is not followed. It may be from a later step on, unless `is_final` is set. */
-Counter *counter_for_step(SiteId site, unsigned offset, const Step *step, bool *is_final);
+Counter *counter_for_change(SiteId site, unsigned offset, const CountChange *change,
+                            bool *is_final);
 
 /* How a block's word has gone so far. */
 typedef struct {
     bool is_known;
-    bool has_risen;
-    bool is_draining; /* Its last two steps were falls in one context. */
+    bool was_incremented;
+    bool is_counting_down; /* Its last two steps were falls in one context. */
     int value;
     ContextId last;
-} WordPast;
+} WordState;
 
-void counter_note_step(Counter *counter, const WordPast *past, const Step *step, ContextId context);
+void counter_note_change(Counter *counter, const WordState *state, const CountChange *change,
+                         ContextId context);
 
 /* The word has been set to a value that no step led to. */
-void counter_note_jump(Counter *counter);
+void counter_note_anomaly(Counter *counter);
 
 /* A block has ended. False if a count could not have had that value then. */
-bool counter_note_end(Counter *counter, const WordPast *past);
+bool counter_note_death(Counter *counter, const WordState *state);
 
 bool counter_is_count(const Counter *counter);
 

@@ -2,41 +2,43 @@
  * before. */
 #include "record/track/refs/matching.h"
 
-enum { NEVER = __INT_MAX__, NO_RISE = ~0U };
+enum { NEVER = __INT_MAX__, NO_ACQUIRE = ~0U };
 
 /* The best path so far that ends with a rise taking a fall. */
 typedef struct {
     int gain;
-    unsigned fall, from;
+    unsigned release, from;
 } Path;
 
-Matching matching_start(Arena *arena, unsigned rises, unsigned falls)
+Matching matching_start(Arena *arena, unsigned acquires, unsigned releases)
 {
     return (Matching){arena,
-                      rises,
-                      falls,
-                      NEW_IN(arena, unsigned, rises),
-                      NEW_IN(arena, unsigned, falls),
-                      NEW_IN(arena, struct Link, rises * falls),
-                      NEW_IN(arena, int, rises *rises)};
+                      acquires,
+                      releases,
+                      NEW_IN(arena, unsigned, acquires),
+                      NEW_IN(arena, unsigned, releases),
+                      NEW_IN(arena, struct Link, acquires * releases),
+                      NEW_IN(arena, int, acquires *acquires)};
 }
 
-static int cost_of_handing_over(const Matching *matching, unsigned fall, unsigned from, unsigned to)
+static int cost_of_handing_over(const Matching *matching, unsigned release, unsigned from,
+                                unsigned to)
 {
-    return matching_link(matching, from, fall)->weight - matching_link(matching, to, fall)->weight;
+    return matching_link(matching, from, release)->weight -
+           matching_link(matching, to, release)->weight;
 }
 
 static bool extend_paths(const Matching *matching, Path *paths, unsigned from)
 {
     bool has_grown = false;
 
-    for (unsigned fall = 0; fall < matching->falls; fall++) {
-        for (unsigned to = 0; matching_link(matching, from, fall)->paired && to < matching->rises;
-             to++) {
-            int gain = paths[from].gain - cost_of_handing_over(matching, fall, from, to);
+    for (unsigned release = 0; release < matching->releases; release++) {
+        for (unsigned to = 0;
+             matching_link(matching, from, release)->paired && to < matching->acquires; to++) {
+            int gain = paths[from].gain - cost_of_handing_over(matching, release, from, to);
 
             if (gain > paths[to].gain) {
-                paths[to] = (Path){gain, fall, from};
+                paths[to] = (Path){gain, release, from};
                 has_grown = true;
             }
         }
@@ -45,52 +47,55 @@ static bool extend_paths(const Matching *matching, Path *paths, unsigned from)
 }
 
 /* Gives the end of the best path that starts with `fall`. */
-static unsigned find_path(const Matching *matching, Path *paths, unsigned fall)
+static unsigned find_path(const Matching *matching, Path *paths, unsigned release)
 {
-    unsigned best = NO_RISE;
+    unsigned best = NO_ACQUIRE;
 
-    for (unsigned rise = 0; rise < matching->rises; rise++)
-        paths[rise] = (Path){matching_link(matching, rise, fall)->weight, fall, NO_RISE};
+    for (unsigned acquire = 0; acquire < matching->acquires; acquire++)
+        paths[acquire] =
+            (Path){matching_link(matching, acquire, release)->weight, release, NO_ACQUIRE};
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
-        for (unsigned from = 0; from < matching->rises; from++)
+        for (unsigned from = 0; from < matching->acquires; from++)
             has_grown |= extend_paths(matching, paths, from);
     }
-    for (unsigned rise = 0; rise < matching->rises; rise++) {
-        if (matching->left[rise] && (best == NO_RISE || paths[rise].gain > paths[best].gain))
-            best = rise;
+    for (unsigned acquire = 0; acquire < matching->acquires; acquire++) {
+        if (matching->left[acquire] &&
+            (best == NO_ACQUIRE || paths[acquire].gain > paths[best].gain))
+            best = acquire;
     }
-    CHECK(best != NO_RISE);
+    CHECK(best != NO_ACQUIRE);
     return best;
 }
 
-static void follow_path(Matching *matching, const Path *paths, unsigned end, unsigned fall)
+static void follow_path(Matching *matching, const Path *paths, unsigned end, unsigned release)
 {
-    unsigned amount = MIN(matching->left[end], matching->wanted[fall]);
+    unsigned amount = MIN(matching->left[end], matching->wanted[release]);
 
-    for (unsigned rise = end; paths[rise].from != NO_RISE; rise = paths[rise].from)
-        amount = MIN(amount, matching_link(matching, paths[rise].from, paths[rise].fall)->paired);
+    for (unsigned acquire = end; paths[acquire].from != NO_ACQUIRE; acquire = paths[acquire].from)
+        amount = MIN(amount,
+                     matching_link(matching, paths[acquire].from, paths[acquire].release)->paired);
     matching->left[end] -= amount;
-    matching->wanted[fall] -= amount;
-    for (unsigned rise = end; rise != NO_RISE; rise = paths[rise].from) {
-        matching_link(matching, rise, paths[rise].fall)->paired += amount;
-        if (paths[rise].from != NO_RISE)
-            matching_link(matching, paths[rise].from, paths[rise].fall)->paired -= amount;
+    matching->wanted[release] -= amount;
+    for (unsigned acquire = end; acquire != NO_ACQUIRE; acquire = paths[acquire].from) {
+        matching_link(matching, acquire, paths[acquire].release)->paired += amount;
+        if (paths[acquire].from != NO_ACQUIRE)
+            matching_link(matching, paths[acquire].from, paths[acquire].release)->paired -= amount;
     }
 }
 
 static int *swap_of(const Matching *matching, unsigned freed, unsigned used)
 {
-    return &matching->swaps[freed * matching->rises + used];
+    return &matching->swaps[freed * matching->acquires + used];
 }
 
 static int cost_of_direct_swap(const Matching *matching, unsigned freed, unsigned used)
 {
     int least = freed == used ? 0 : NEVER;
 
-    for (unsigned fall = 0; fall < matching->falls; fall++) {
-        if (matching_link(matching, freed, fall)->paired)
-            least = MIN(least, cost_of_handing_over(matching, fall, freed, used));
+    for (unsigned release = 0; release < matching->releases; release++) {
+        if (matching_link(matching, freed, release)->paired)
+            least = MIN(least, cost_of_handing_over(matching, release, freed, used));
     }
     return least;
 }
@@ -98,15 +103,15 @@ static int cost_of_direct_swap(const Matching *matching, unsigned freed, unsigne
 /* Floyd and Warshall's method. */
 static void find_swaps(Matching *matching)
 {
-    for (unsigned freed = 0; freed < matching->rises; freed++) {
-        for (unsigned used = 0; used < matching->rises; used++)
+    for (unsigned freed = 0; freed < matching->acquires; freed++) {
+        for (unsigned used = 0; used < matching->acquires; used++)
             *swap_of(matching, freed, used) = cost_of_direct_swap(matching, freed, used);
     }
-    for (unsigned via = 0; via < matching->rises; via++) {
-        for (unsigned freed = 0; freed < matching->rises; freed++) {
+    for (unsigned via = 0; via < matching->acquires; via++) {
+        for (unsigned freed = 0; freed < matching->acquires; freed++) {
             int first = *swap_of(matching, freed, via);
 
-            for (unsigned used = 0; first != NEVER && used < matching->rises; used++) {
+            for (unsigned used = 0; first != NEVER && used < matching->acquires; used++) {
                 int second = *swap_of(matching, via, used);
 
                 if (second != NEVER && first + second < *swap_of(matching, freed, used))
@@ -118,11 +123,11 @@ static void find_swaps(Matching *matching)
 
 void matching_solve(Matching *matching)
 {
-    Path *paths = NEW_IN(matching->arena, Path, matching->rises);
+    Path *paths = NEW_IN(matching->arena, Path, matching->acquires);
 
-    for (unsigned fall = 0; fall < matching->falls; fall++) {
-        while (matching->wanted[fall])
-            follow_path(matching, paths, find_path(matching, paths, fall), fall);
+    for (unsigned release = 0; release < matching->releases; release++) {
+        while (matching->wanted[release])
+            follow_path(matching, paths, find_path(matching, paths, release), release);
     }
     arena_free(matching->arena, paths);
     find_swaps(matching);
@@ -141,15 +146,15 @@ int matching_cost_of_swap(const Matching *matching, unsigned freed, unsigned use
     return *swap_of(matching, freed, used);
 }
 
-int matching_cost_of_pair(const Matching *matching, unsigned rise, unsigned fall)
+int matching_cost_of_pair(const Matching *matching, unsigned acquire, unsigned release)
 {
     int least = NEVER;
 
-    for (unsigned other = 0; other < matching->rises; other++) {
-        if (matching_link(matching, other, fall)->paired &&
-            *swap_of(matching, rise, other) != NEVER)
-            least = MIN(least, cost_of_handing_over(matching, fall, other, rise) +
-                                   *swap_of(matching, rise, other));
+    for (unsigned other = 0; other < matching->acquires; other++) {
+        if (matching_link(matching, other, release)->paired &&
+            *swap_of(matching, acquire, other) != NEVER)
+            least = MIN(least, cost_of_handing_over(matching, release, other, acquire) +
+                                   *swap_of(matching, acquire, other));
     }
     return least;
 }

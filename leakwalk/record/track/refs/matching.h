@@ -8,7 +8,7 @@
 /* A rise or a fall stands for an amount of like ones. */
 typedef struct {
     Arena *arena;
-    unsigned rises, falls;
+    unsigned acquires, releases;
     unsigned *left;   /* Of each rise. */
     unsigned *wanted; /* By each fall. */
     struct Link {
@@ -20,12 +20,13 @@ typedef struct {
 
 /* The caller fills in `left`, `wanted` and the weights, which are far below INT_MAX. The rises must
  * add up to no less than the falls. */
-Matching matching_start(Arena *arena, unsigned rises, unsigned falls);
+Matching matching_start(Arena *arena, unsigned acquires, unsigned releases);
 void matching_destroy(Matching *matching);
 
-static inline struct Link *matching_link(const Matching *matching, unsigned rise, unsigned fall)
+static inline struct Link *matching_link(const Matching *matching, unsigned acquire,
+                                         unsigned release)
 {
-    return &matching->links[rise * matching->falls + fall];
+    return &matching->links[acquire * matching->releases + release];
 }
 
 /* About O(rises^2 * (rises + falls)^2) at worst. */
@@ -36,4 +37,4 @@ void matching_solve(Matching *matching);
 int matching_cost_of_swap(const Matching *matching, unsigned freed, unsigned used);
 
 /* The least that is lost if these two are a pair, and the same rises are left over. */
-int matching_cost_of_pair(const Matching *matching, unsigned rise, unsigned fall);
+int matching_cost_of_pair(const Matching *matching, unsigned acquire, unsigned release);

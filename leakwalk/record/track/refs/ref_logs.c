@@ -4,88 +4,89 @@ enum { DEEPEST = 48, MOST_NODES = 1 << 19, MOST_OWN_SUMS = 1 << 19, IS_OWN = 1U 
 
 /* The last step of a shared history, whose number is the node's. */
 typedef struct {
-    History parent;
+    RefLog parent;
     ContextId context;
     CounterId counter;
-    History same_as; /* Itself, or a shorter one that says as much. */
-    CounterId told;  /* See history_is_new_to. */
-    int16_t change, value;
+    RefLog same_as;    /* Itself, or a shorter one that says as much. */
+    CounterId studied; /* See history_is_new_to. */
+    int16_t amount, value;
     uint8_t depth;
-    bool has_risen, is_draining;
+    bool was_incremented, is_counting_down;
 } Node;
 
 typedef struct {
     HashNode node;
     CounterId counter;
-    Tally tally;
+    ContextSum total;
 } OwnSum;
 
 typedef struct {
     CounterId counter;
-    WordPast past;
+    WordState state;
 } OwnWord;
 
 typedef struct {
     HashTable sums;
     OwnWord *words;
     unsigned word_count;
-    History next_unused;
-} OwnHistory;
+    RefLog next_unused;
+} OwnLog;
 
 /* Open addressing, at most half full. A node of a HashTable would be twice the size. */
 static struct {
     Table nodes;
-    History *slots;
+    RefLog *slots;
     unsigned bits;
 } shared;
 
 static struct {
     Table records;
-    History first_unused;
+    RefLog first_unused;
     unsigned sums;
 } own;
 
-static Node *node_of(History history)
+static Node *node_of(RefLog log)
 {
-    return TABLE_AT(Node, shared.nodes, history);
+    return TABLE_AT(Node, shared.nodes, log);
 }
 
-static OwnHistory *own_of(History history)
+static OwnLog *own_of(RefLog log)
 {
-    return TABLE_AT(OwnHistory, own.records, history - IS_OWN);
+    return TABLE_AT(OwnLog, own.records, log - IS_OWN);
 }
 
-static WordPast after_step(WordPast past, ContextId context, int change)
+static WordState after_change(WordState state, ContextId context, int amount)
 {
-    return (WordPast){true, past.has_risen || (change > 0 && past.is_known),
-                      change < 0 && past.last == context, past.value + change, context};
+    return (WordState){true, state.was_incremented || (amount > 0 && state.is_known),
+                       amount < 0 && state.last == context, state.value + amount, context};
 }
 
-static OwnWord *find_word(const OwnHistory *history, CounterId counter)
+static OwnWord *find_word(const OwnLog *log, CounterId counter)
 {
-    for (unsigned i = 0; i < history->word_count; i++) {
-        if (history->words[i].counter == counter)
-            return &history->words[i];
+    for (unsigned i = 0; i < log->word_count; i++) {
+        if (log->words[i].counter == counter)
+            return &log->words[i];
     }
     return NULL;
 }
 
-WordPast history_of_word(History history, CounterId counter)
+WordState ref_log_state(RefLog log, CounterId counter)
 {
-    if (history == HISTORY_FORGOTTEN)
-        return (WordPast){0};
-    if (history & IS_OWN) {
-        const OwnWord *word = find_word(own_of(history), counter);
+    if (log == LOG_FORGOTTEN)
+        return (WordState){0};
+    if (log & IS_OWN) {
+        const OwnWord *word = find_word(own_of(log), counter);
 
-        return word ? word->past : (WordPast){0};
+        return word ? word->state : (WordState){0};
     }
-    for (; history; history = node_of(history)->parent) {
-        const Node *node = node_of(history);
+    for (; log; log = node_of(log)->parent) {
+        const Node *node = node_of(log);
 
         if (node->counter == counter)
-            return (WordPast){true, node->has_risen, node->is_draining, node->value, node->context};
+            return (WordState){true, node->was_incremented, node->is_counting_down, node->value,
+                               node->context};
     }
-    return (WordPast){0};
+    return (WordState){0};
 }
 
 static bool sums_differ(const void *first, const void *second)
@@ -96,124 +97,126 @@ static bool sums_differ(const void *first, const void *second)
     return one->counter != other->counter;
 }
 
-static void add_to_own(OwnHistory *history, CounterId counter, ContextId context, int change)
+static void add_to_own(OwnLog *log, CounterId counter, ContextId context, int amount)
 {
-    OwnSum wanted = {{2 * context + (change < 0)}, counter, {context, 0, change < 0 ? DEEPEST : 0}};
-    OwnWord *word = find_word(history, counter);
+    OwnSum wanted = {{2 * context + (amount < 0)}, counter, {context, 0, amount < 0 ? DEEPEST : 0}};
+    OwnWord *word = find_word(log, counter);
 
     if (!word) {
-        history->words = arena_resize(NULL, history->words, history->word_count + 1, sizeof *word);
-        word = &history->words[history->word_count++];
+        log->words = arena_resize(NULL, log->words, log->word_count + 1, sizeof *word);
+        word = &log->words[log->word_count++];
         *word = (OwnWord){.counter = counter};
     }
-    word->past = after_step(word->past, context, change);
+    word->state = after_change(word->state, context, amount);
 
-    Tally *tally = &HASH_NODE_LIKE(OwnSum, history->sums, wanted, sums_differ)->tally;
-    own.sums += !tally->sum;
+    ContextSum *total = &HASH_NODE_LIKE(OwnSum, log->sums, wanted, sums_differ)->total;
+    own.sums += !total->sum;
     /* After a billion steps, only a difference of sums could tell, and that is lost. */
-    if (__builtin_add_overflow(tally->sum, change, &tally->sum)) {
-        tally->sum = change;
-        tally->context = CONTEXT_UNKNOWN;
+    if (__builtin_add_overflow(total->sum, amount, &total->sum)) {
+        total->sum = amount;
+        total->context = CONTEXT_UNKNOWN;
     }
 }
 
 /* Gives how many there are, oldest first. */
-static unsigned list_nodes(History history, const Node *nodes[DEEPEST])
+static unsigned list_nodes(RefLog log, const Node *nodes[DEEPEST])
 {
-    unsigned count = history ? node_of(history)->depth : 0;
+    unsigned count = log ? node_of(log)->depth : 0;
 
-    for (unsigned i = count; i > 0; history = node_of(history)->parent)
-        nodes[--i] = node_of(history);
+    for (unsigned i = count; i > 0; log = node_of(log)->parent)
+        nodes[--i] = node_of(log);
     return count;
 }
 
-static History make_own(History history)
+static RefLog make_own(RefLog log)
 {
     const Node *nodes[DEEPEST];
-    History made = own.first_unused ?: IS_OWN | table_append(&own.records, sizeof(OwnHistory));
+    RefLog made = own.first_unused ?: IS_OWN | table_append(&own.records, sizeof(OwnLog));
 
     own.first_unused = own_of(made)->next_unused;
-    for (unsigned i = 0, count = list_nodes(history, nodes); i < count; i++) {
+    for (unsigned i = 0, count = list_nodes(log, nodes); i < count; i++) {
         if (!counter_by_id(nodes[i]->counter)->is_rejected)
-            add_to_own(own_of(made), nodes[i]->counter, nodes[i]->context, nodes[i]->change);
+            add_to_own(own_of(made), nodes[i]->counter, nodes[i]->context, nodes[i]->amount);
     }
     return made;
 }
 
-void history_end(History history)
+void ref_log_free(RefLog log)
 {
-    if (!(history & IS_OWN) || history == HISTORY_FORGOTTEN)
+    if (!(log & IS_OWN) || log == LOG_FORGOTTEN)
         return;
-    OwnHistory *ended = own_of(history);
-    own.sums -= ended->sums.count;
-    hash_destroy(&ended->sums);
-    platform_release(ended->words);
-    *ended = (OwnHistory){.next_unused = own.first_unused};
-    own.first_unused = history;
+    OwnLog *dead = own_of(log);
+    own.sums -= dead->sums.count;
+    hash_destroy(&dead->sums);
+    platform_release(dead->words);
+    *dead = (OwnLog){.next_unused = own.first_unused};
+    own.first_unused = log;
 }
 
 /* The slot that holds a node like this one, or an empty one. */
-static History *slot_for(const Node *wanted)
+static RefLog *slot_for(const Node *wanted)
 {
     unsigned mixed = wanted->parent * 0xc2b2ae35U + wanted->context * 0x85ebca6bU + wanted->counter;
 
     for (unsigned at = (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - shared.bits);; at++) {
-        History *slot = &shared.slots[at & ((1U << shared.bits) - 1)];
+        RefLog *slot = &shared.slots[at & ((1U << shared.bits) - 1)];
         const Node *node = node_of(*slot);
 
         if (!*slot || (node->parent == wanted->parent && node->context == wanted->context &&
-                       node->counter == wanted->counter && node->change == wanted->change))
+                       node->counter == wanted->counter && node->amount == wanted->amount))
             return slot;
     }
 }
 
 static void grow_slots(void)
 {
-    table_reach(&shared.nodes, HISTORY_EMPTY, sizeof(Node));
+    table_reach(&shared.nodes, LOG_EMPTY, sizeof(Node));
     platform_release(shared.slots);
     shared.bits = MAX(shared.bits + 1, 8);
-    shared.slots = NEW_ZEROED(History, 1U << shared.bits);
-    for (History history = 1; history < shared.nodes.count; history++)
-        *slot_for(node_of(history)) = history;
+    shared.slots = NEW_ZEROED(RefLog, 1U << shared.bits);
+    for (RefLog log = 1; log < shared.nodes.count; log++)
+        *slot_for(node_of(log)) = log;
 }
 
-static bool is_same_step(const Node *one, const Node *other)
+static bool is_same_change(const Node *one, const Node *other)
 {
     return one->counter == other->counter && one->context == other->context &&
-           one->change == other->change;
+           one->amount == other->amount;
 }
 
 /* A loop that takes a reference and gives it back must not lengthen a history for ever. */
-static bool repeats_a_pair(const Node *fall)
+static bool repeats_a_pair(const Node *decrement)
 {
-    const Node *rise = node_of(fall->parent);
+    const Node *increment = node_of(decrement->parent);
 
-    if (fall->change > 0 || rise->counter != fall->counter || rise->change != -fall->change)
+    if (decrement->amount > 0 || increment->counter != decrement->counter ||
+        increment->amount != -decrement->amount)
         return false;
-    for (const Node *node = node_of(rise->parent); node->parent; node = node_of(node->parent)) {
-        if (is_same_step(node, fall) && is_same_step(node_of(node->parent), rise))
+    for (const Node *node = node_of(increment->parent); node->parent;
+         node = node_of(node->parent)) {
+        if (is_same_change(node, decrement) && is_same_change(node_of(node->parent), increment))
             return true;
     }
     return false;
 }
 
 /* HISTORY_EMPTY if the tree has no room. */
-static History add_shared(Node node)
+static RefLog add_shared(Node node)
 {
     if (UNLIKELY(shared.nodes.count * 2 + 2 > 1U << shared.bits) &&
         shared.nodes.count < MOST_NODES - 1)
         grow_slots();
-    History *slot = slot_for(&node);
+    RefLog *slot = slot_for(&node);
     if (LIKELY(*slot))
         return node_of(*slot)->same_as;
     if (node_of(node.parent)->depth == DEEPEST || shared.nodes.count == MOST_NODES - 1)
-        return HISTORY_EMPTY;
+        return LOG_EMPTY;
 
-    WordPast past =
-        after_step(history_of_word(node.parent, node.counter), node.context, node.change);
-    node.value = (int16_t)past.value;
-    node.has_risen = past.has_risen;
-    node.is_draining = past.is_draining;
+    WordState state =
+        after_change(ref_log_state(node.parent, node.counter), node.context, node.amount);
+    node.value = (int16_t)state.value;
+    node.was_incremented = state.was_incremented;
+    node.is_counting_down = state.is_counting_down;
     node.depth = node_of(node.parent)->depth + 1;
     *slot = shared.nodes.count;
     node.same_as = repeats_a_pair(&node) ? node_of(node.parent)->parent : *slot;
@@ -221,105 +224,104 @@ static History add_shared(Node node)
     return node.same_as;
 }
 
-History history_add(History history, CounterId counter, ContextId context, int change)
+RefLog ref_log_add(RefLog log, CounterId counter, ContextId context, int amount)
 {
     enum { LARGEST_SHARED = INT16_MAX / DEEPEST };
 
-    if (history == HISTORY_FORGOTTEN)
-        return history;
-    if (!(history & IS_OWN) && change <= LARGEST_SHARED && change >= -LARGEST_SHARED) {
-        History longer = add_shared((Node){history, context, counter, .change = (int16_t)change});
+    if (log == LOG_FORGOTTEN)
+        return log;
+    if (!(log & IS_OWN) && amount <= LARGEST_SHARED && amount >= -LARGEST_SHARED) {
+        RefLog longer = add_shared((Node){log, context, counter, .amount = (int16_t)amount});
 
         if (LIKELY(longer))
             return longer;
     }
-    if (!(history & IS_OWN))
-        history = make_own(history);
-    add_to_own(own_of(history), counter, context, change);
+    if (!(log & IS_OWN))
+        log = make_own(log);
+    add_to_own(own_of(log), counter, context, amount);
     if (LIKELY(own.sums <= MOST_OWN_SUMS))
-        return history;
-    history_end(history);
-    return HISTORY_FORGOTTEN;
+        return log;
+    ref_log_free(log);
+    return LOG_FORGOTTEN;
 }
 
-static History own_without(const OwnHistory *history, CounterId counter)
+static RefLog own_without(const OwnLog *log, CounterId counter)
 {
-    History rest = HISTORY_EMPTY;
+    RefLog rest = LOG_EMPTY;
 
-    for (unsigned i = 0; i < history->sums.count; i++) {
-        const OwnSum *sum = HASH_AT(OwnSum, history->sums, i);
+    for (unsigned i = 0; i < log->sums.count; i++) {
+        const OwnSum *sum = HASH_AT(OwnSum, log->sums, i);
 
         if (sum->counter != counter) {
-            rest = rest ?: make_own(HISTORY_EMPTY);
-            add_to_own(own_of(rest), sum->counter, sum->tally.context, sum->tally.sum);
+            rest = rest ?: make_own(LOG_EMPTY);
+            add_to_own(own_of(rest), sum->counter, sum->total.context, sum->total.sum);
         }
     }
     return rest;
 }
 
-History history_without(History history, CounterId counter)
+RefLog ref_log_without(RefLog log, CounterId counter)
 {
     const Node *nodes[DEEPEST];
-    History rest = HISTORY_EMPTY;
+    RefLog rest = LOG_EMPTY;
 
-    if (history & IS_OWN)
-        return history == HISTORY_FORGOTTEN ? history : own_without(own_of(history), counter);
-    for (unsigned i = 0, count = list_nodes(history, nodes); i < count; i++) {
+    if (log & IS_OWN)
+        return log == LOG_FORGOTTEN ? log : own_without(own_of(log), counter);
+    for (unsigned i = 0, count = list_nodes(log, nodes); i < count; i++) {
         if (nodes[i]->counter != counter && !counter_by_id(nodes[i]->counter)->is_rejected)
-            rest = history_add(rest, nodes[i]->counter, nodes[i]->context, nodes[i]->change);
+            rest = ref_log_add(rest, nodes[i]->counter, nodes[i]->context, nodes[i]->amount);
     }
     return rest;
 }
 
-static void add_to_tallies(Array *tallies, const Node *node)
+static void add_to_sums(Array *totals, const Node *node)
 {
-    for (size_t i = 0; i < array_size(tallies); i++) {
-        Tally *tally = ARRAY_AT(Tally, tallies, i);
+    for (size_t i = 0; i < array_size(totals); i++) {
+        ContextSum *total = ARRAY_AT(ContextSum, totals, i);
 
-        if (tally->context == node->context && (tally->sum < 0) == (node->change < 0)) {
-            tally->sum += node->change;
-            tally->order = node->change < 0 ? node->depth : tally->order;
+        if (total->context == node->context && (total->sum < 0) == (node->amount < 0)) {
+            total->sum += node->amount;
+            total->order = node->amount < 0 ? node->depth : total->order;
             return;
         }
     }
-    array_add(tallies, &(Tally){node->context, node->change, node->depth});
+    array_add(totals, &(ContextSum){node->context, node->amount, node->depth});
 }
 
-Array *history_tallies(History history, CounterId counter)
+Array *ref_log_sums(RefLog log, CounterId counter)
 {
-    Array *tallies = NEW_ARRAY(Tally);
+    Array *totals = NEW_ARRAY(ContextSum);
     const Node *nodes[DEEPEST];
 
-    if (!(history & IS_OWN)) {
-        for (unsigned i = 0, count = list_nodes(history, nodes); i < count; i++) {
+    if (!(log & IS_OWN)) {
+        for (unsigned i = 0, count = list_nodes(log, nodes); i < count; i++) {
             if (nodes[i]->counter == counter)
-                add_to_tallies(tallies, nodes[i]);
+                add_to_sums(totals, nodes[i]);
         }
-    } else if (history != HISTORY_FORGOTTEN) {
-        for (unsigned i = 0; i < own_of(history)->sums.count; i++) {
-            const OwnSum *sum = HASH_AT(OwnSum, own_of(history)->sums, i);
+    } else if (log != LOG_FORGOTTEN) {
+        for (unsigned i = 0; i < own_of(log)->sums.count; i++) {
+            const OwnSum *sum = HASH_AT(OwnSum, own_of(log)->sums, i);
 
             if (sum->counter == counter)
-                array_add(tallies, &sum->tally);
+                array_add(totals, &sum->total);
         }
     }
-    return tallies;
+    return totals;
 }
 
-bool history_is_long(History history)
+bool ref_log_is_long(RefLog log)
 {
-    return history == HISTORY_FORGOTTEN ||
-           ((history & IS_OWN) && own_of(history)->sums.count > DEEPEST);
+    return log == LOG_FORGOTTEN || ((log & IS_OWN) && own_of(log)->sums.count > DEEPEST);
 }
 
-bool history_is_new_to(History history, CounterId counter)
+bool ref_log_mark_studied(RefLog log, CounterId counter)
 {
-    if (history & IS_OWN)
+    if (log & IS_OWN)
         return true;
     /* Its words end in the order of their counters, the highest first. */
-    CounterId *told = &node_of(history)->told;
-    if (*told && *told <= counter)
+    CounterId *studied = &node_of(log)->studied;
+    if (*studied && *studied <= counter)
         return false;
-    *told = counter;
+    *studied = counter;
     return true;
 }

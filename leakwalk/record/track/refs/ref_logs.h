@@ -9,32 +9,32 @@
 
 #include "record/track/refs/counters.h"
 
-typedef uint32_t History;
+typedef uint32_t RefLog;
 
-enum { HISTORY_EMPTY = 0, HISTORY_FORGOTTEN = ~0U };
+enum { LOG_EMPTY = 0, LOG_FORGOTTEN = ~0U };
 
 /* Ends `history`, and gives the one that goes on from it. Expected O(1). */
-History history_add(History history, CounterId counter, ContextId context, int change);
-void history_end(History history);
+RefLog ref_log_add(RefLog log, CounterId counter, ContextId context, int amount);
+void ref_log_free(RefLog log);
 
 /* Another history, of all its words but one. */
-History history_without(History history, CounterId counter);
+RefLog ref_log_without(RefLog log, CounterId counter);
 
-WordPast history_of_word(History history, CounterId counter);
+WordState ref_log_state(RefLog log, CounterId counter);
 
 /* All that one context has added to a word, or all that it has taken away. */
 typedef struct {
     ContextId context;
     int sum;
     unsigned order; /* Of the first rise, or the last fall. A fall after a rise has a higher one. */
-} Tally;
+} ContextSum;
 
 /* An Array of Tally, which the caller deletes. A rise and a fall that have followed each other
  * before may both be left out. */
-Array *history_tallies(History history, CounterId counter);
+Array *ref_log_sums(RefLog log, CounterId counter);
 
 /* Whether it has more tallies than a shared one can. */
-bool history_is_long(History history);
+bool ref_log_is_long(RefLog log);
 
 /* True the first time that it is asked about a history and a counter, and maybe later. */
-bool history_is_new_to(History history, CounterId counter);
+bool ref_log_mark_studied(RefLog log, CounterId counter);

@@ -9,14 +9,14 @@ typedef struct {
     HashNode node; /* Keyed by the history. */
     CounterId counter;
     ULong blocks;
-    Array *leftovers; /* Only while the notes are prepared. */
+    Array *all_unreleased; /* Only while the notes are prepared. */
     Array *notes;
 } Group;
 
 typedef struct {
     HashNode node; /* Keyed by the counter. */
-    Array *histories;
-} LiveHistories;
+    Array *logs;
+} LiveLogs;
 
 typedef struct {
     HashNode node; /* Keyed by a rise's context. */
@@ -34,28 +34,28 @@ static bool is_better(const Counter *one, const Counter *other)
     if (!other || one->offset == OFFSET_DESCRIBED || other->offset == OFFSET_DESCRIBED)
         return !other || one->offset == OFFSET_DESCRIBED;
     return (THREE_WAY(one->has_been_shared, other->has_been_shared)
-                ?: THREE_WAY(one->steps, other->steps)) > 0;
+                ?: THREE_WAY(one->changes, other->changes)) > 0;
 }
 
 /* Its `counter` is 0 if the block has no count above zero. One that has taken no step still has the
  * reference that came with it. */
 static Group group_for(const Block *block)
 {
-    History history = references_history(block);
+    RefLog log = references_log(block);
     const Counter *best = NULL;
 
     for (CounterId id = counters_of_site(block->owner.site); id; id = counter_by_id(id)->next) {
         const Counter *counter = counter_by_id(id);
-        int value = history ? history_of_word(history, id).value : 1;
+        int value = log ? ref_log_state(log, id).value : 1;
 
         if (value > 0 && is_better(counter, best) &&
-            (history ? counter_is_count(counter) : counter_is_proven(counter)) &&
+            (log ? counter_is_count(counter) : counter_is_proven(counter)) &&
             (counter->offset == OFFSET_DESCRIBED || references_word_is(block, counter, value)))
             best = counter;
     }
-    if (best && !history)
-        history = history_add(history, best->id, site_by_id(best->site)->context, 1);
-    return (Group){{history}, .counter = best ? best->id : 0};
+    if (best && !log)
+        log = ref_log_add(log, best->id, site_by_id(best->site)->context, 1);
+    return (Group){{log}, .counter = best ? best->id : 0};
 }
 
 static bool groups_differ(const void *first, const void *second)
@@ -71,91 +71,92 @@ static void join_group(const Block *block, BlockTraits traits, void *data)
     (void)traits;
     if (!wanted.counter || HASH_NODE_LIKE(Group, groups, wanted, groups_differ)->blocks++)
         return;
-    LiveHistories *live = HASH_NODE(LiveHistories, *by_counter, wanted.counter);
-    live->histories = live->histories ?: NEW_ARRAY_IN(by_counter->arena, History);
-    array_add(live->histories, &(History){wanted.node.key});
+    LiveLogs *live = HASH_NODE(LiveLogs, *by_counter, wanted.counter);
+    live->logs = live->logs ?: NEW_ARRAY_IN(by_counter->arena, RefLog);
+    array_add(live->logs, &(RefLog){wanted.node.key});
 }
 
-static Pairing *learn_from_all(Takers *takers)
+static Pairing *learn_from_all(Requesters *requesters)
 {
-    Pairing *general = pairing_start(&for_survey, takers, NULL, 0);
+    Pairing *general = pairing_start(&for_survey, requesters, NULL, 0);
 
     for (CounterId id = 1; id < all_counters.count; id++) {
-        if (references_ended(id) && counter_is_count(counter_by_id(id))) {
-            pairing_learn(pairing_start(&for_counter, takers, general, id), references_ended(id),
-                          general);
+        if (references_dead_logs(id) && counter_is_count(counter_by_id(id))) {
+            pairing_learn(pairing_start(&for_counter, requesters, general, id),
+                          references_dead_logs(id), general);
             arena_clear(&for_counter);
         }
     }
     return general;
 }
 
-static void pair_counter(Takers *takers, Pairing *general, const LiveHistories *live)
+static void pair_counter(Requesters *requesters, Pairing *general, const LiveLogs *live)
 {
     CounterId counter = live->node.key;
-    Pairing *pairing = pairing_start(&for_counter, takers, general, counter);
+    Pairing *pairing = pairing_start(&for_counter, requesters, general, counter);
 
-    if (references_ended(counter))
-        pairing_learn(pairing, references_ended(counter), pairing);
+    if (references_dead_logs(counter))
+        pairing_learn(pairing, references_dead_logs(counter), pairing);
     else
-        pairing_learn_from_live(pairing, live->histories);
-    for (size_t i = 0; i < array_size(live->histories); i++) {
-        History history = *ARRAY_AT(History, live->histories, i);
-        Group *group =
-            hash_find_like(&groups, &(Group){{history}, .counter = counter}, groups_differ);
+        pairing_learn_from_live(pairing, live->logs);
+    for (size_t i = 0; i < array_size(live->logs); i++) {
+        RefLog log = *ARRAY_AT(RefLog, live->logs, i);
+        Group *group = hash_find_like(&groups, &(Group){{log}, .counter = counter}, groups_differ);
 
-        group->leftovers = NEW_ARRAY_IN(takers->spots.arena, Leftover);
-        pairing_find_leftovers(pairing, history, group->leftovers);
+        group->all_unreleased = NEW_ARRAY_IN(requesters->tree.arena, Unreleased);
+        pairing_find_unreleased(pairing, log, group->all_unreleased);
     }
     arena_clear(&for_counter);
 }
 
 /* Whether there is anything unusual in a block still having such a reference. */
-static bool is_suspect(const Leftover *leftover)
+static bool is_suspect(const Unreleased *unreleased)
 {
-    return leftover->is_sure && !leftover->came_with_block &&
-           (leftover->is_usually_brief || !leftover->is_ever_released);
+    return unreleased->is_sure && !unreleased->came_with_block &&
+           (unreleased->is_usually_local || !unreleased->is_ever_released);
 }
 
 /* A block that is still held may well be held by this very reference, and rightly. It is news if
  * that alone keeps many blocks from ending as their siblings do. A few may belong to calls that are
  * in progress. */
-static LeakKind mildest_kind(const Leftover *leftover, const Counter *counter, unsigned others,
+static LeakKind mildest_kind(const Unreleased *unreleased, const Counter *counter, unsigned others,
                              ULong blocks)
 {
-    enum { MANY = 10, BLOCKS_FOR_AN_ENDING = 4 };
+    enum { MANY = 10, BLOCKS_PER_DEATH = 4 };
 
-    if (!is_suspect(leftover))
+    if (!is_suspect(unreleased))
         return LEAK_DEFINITE;
-    if (blocks >= MANY && !others && (leftover->is_usually_prompt || !leftover->is_ever_released) &&
-        counter->endings * BLOCKS_FOR_AN_ENDING >= counter->blocks)
+    if (blocks >= MANY && !others &&
+        (unreleased->is_usually_immediate || !unreleased->is_ever_released) &&
+        counter->deaths * BLOCKS_PER_DEATH >= counter->blocks)
         return LEAK_REACHABLE;
-    return leftover->is_ever_released ? LEAK_DEFINITE : LEAK_INDIRECT;
+    return unreleased->is_ever_released ? LEAK_DEFINITE : LEAK_INDIRECT;
 }
 
-static void add_notes(Group *group, const Leftover *leftover, ULong blocks)
+static void add_notes(Group *group, const Unreleased *unreleased, ULong blocks)
 {
-    unsigned others = history_of_word(group->node.key, group->counter).value - leftover->amount;
+    unsigned others = ref_log_state(group->node.key, group->counter).value - unreleased->amount;
     const Counter *counter = counter_by_id(group->counter);
     /* A library may count the users of a thing that it never frees, such as a type. */
-    bool needs_pointers = is_suspect(leftover) && (counter->endings || leftover->is_usually_brief ||
-                                                   !spot_is_in_shared_library(leftover->taker));
-    Note note = {NOTE_NEVER_RELEASED, .amount = leftover->amount,
-                 .mildest = mildest_kind(leftover, counter, others, blocks),
+    bool needs_pointers =
+        is_suspect(unreleased) && (counter->deaths || unreleased->is_usually_local ||
+                                   !in_shared_library(unreleased->acquirer));
+    Note note = {NOTE_NEVER_RELEASED, .amount = unreleased->amount,
+                 .mildest = mildest_kind(unreleased, counter, others, blocks),
                  .others = needs_pointers ? MIN(others, UINT16_MAX) : 0};
 
-    if (leftover->is_sure && !leftover->came_with_block) {
-        note.context = leftover->taker->context;
-        note.passed = MIN(leftover->taker->passed, UINT8_MAX);
-    } else if (leftover->is_sure && !context_is_root(leftover->context)) {
+    if (unreleased->is_sure && !unreleased->came_with_block) {
+        note.context = unreleased->acquirer->context;
+        note.passed = MIN(unreleased->acquirer->passed, UINT8_MAX);
+    } else if (unreleased->is_sure && !context_is_root(unreleased->context)) {
         note.kind = NOTE_CREATOR_KEPT;
-        note.context = leftover->context;
+        note.context = unreleased->context;
     }
     array_add(group->notes, &note);
-    if (leftover->releaser) {
+    if (unreleased->releaser) {
         note.kind = NOTE_OTHERS_RELEASED;
-        note.context = leftover->releaser->context;
-        note.passed = MIN(leftover->releaser->passed, UINT8_MAX);
+        note.context = unreleased->releaser->context;
+        note.passed = MIN(unreleased->releaser->passed, UINT8_MAX);
         array_add(group->notes, &note);
     }
 }
@@ -168,21 +169,21 @@ static void write_notes(Arena *arena)
     for (unsigned number = 0; number < groups.count; number++) {
         const Group *group = HASH_AT(Group, groups, number);
 
-        for (size_t i = 0; i < array_size(group->leftovers); i++) {
-            const Leftover *leftover = ARRAY_AT(Leftover, group->leftovers, i);
+        for (size_t i = 0; i < array_size(group->all_unreleased); i++) {
+            const Unreleased *unreleased = ARRAY_AT(Unreleased, group->all_unreleased, i);
 
-            HASH_NODE(Total, totals, leftover->context)->blocks += group->blocks;
+            HASH_NODE(Total, totals, unreleased->context)->blocks += group->blocks;
         }
     }
     for (unsigned number = 0; number < groups.count; number++) {
         Group *group = HASH_AT(Group, groups, number);
 
         group->notes = NEW_ARRAY_IN(&lasting, Note);
-        for (size_t i = 0; i < array_size(group->leftovers); i++) {
-            const Leftover *leftover = ARRAY_AT(Leftover, group->leftovers, i);
+        for (size_t i = 0; i < array_size(group->all_unreleased); i++) {
+            const Unreleased *unreleased = ARRAY_AT(Unreleased, group->all_unreleased, i);
 
-            if (!leftover->came_with_block || array_size(group->leftovers) == 1)
-                add_notes(group, leftover, HASH_NODE(Total, totals, leftover->context)->blocks);
+            if (!unreleased->came_with_block || array_size(group->all_unreleased) == 1)
+                add_notes(group, unreleased, HASH_NODE(Total, totals, unreleased->context)->blocks);
         }
     }
 }
@@ -197,11 +198,11 @@ void reference_notes_prepare(void)
     groups = (HashTable){.arena = &lasting};
     each_inner_block(&for_survey, join_group, &by_counter);
     if (groups.count) {
-        Takers *takers = takers_survey(&for_survey);
-        Pairing *general = learn_from_all(takers);
+        Requesters *requesters = requesters_survey(&for_survey);
+        Pairing *general = learn_from_all(requesters);
 
         for (unsigned i = 0; i < by_counter.count; i++)
-            pair_counter(takers, general, HASH_AT(LiveHistories, by_counter, i));
+            pair_counter(requesters, general, HASH_AT(LiveLogs, by_counter, i));
         write_notes(&for_survey);
     }
     arena_clear(&for_survey);

@@ -10,36 +10,36 @@ Addr references_watched = NOTHING_WATCHED;
 
 static ColumnId column;
 static ContextFinder context_at;
-static Table ended_by_counter; /* Of Array *. */
+static Table dead_logs; /* Of Array *. */
 
-History references_history(const Block *block)
+RefLog references_log(const Block *block)
 {
     return column_get(column, block);
 }
 
-const Array *references_ended(CounterId counter)
+const Array *references_dead_logs(CounterId counter)
 {
-    return *TABLE_REACH(Array *, ended_by_counter, counter);
+    return *TABLE_REACH(Array *, dead_logs, counter);
 }
 
 /* Keeps the first few histories, and later ones that have a new context. True if it has kept this
  * one, which must then never end. */
-static bool learn_from(History history, CounterId counter)
+static bool keep_as_example(RefLog log, CounterId counter)
 {
     enum { ALWAYS_KEPT = 24, MOST_KEPT = 200 };
     bool is_new = false;
 
-    if (!history_is_new_to(history, counter))
+    if (!ref_log_mark_studied(log, counter))
         return false;
-    Array **ended = TABLE_REACH(Array *, ended_by_counter, counter);
-    Array *tallies = history_tallies(history, counter);
-    for (size_t i = 0; i < array_size(tallies); i++)
-        is_new |= takers_note_release(ARRAY_AT(Tally, tallies, i)->context);
-    array_delete(tallies);
-    if (history_is_long(history) || array_size(*ended) >= (is_new ? MOST_KEPT : ALWAYS_KEPT))
+    Array **dead = TABLE_REACH(Array *, dead_logs, counter);
+    Array *totals = ref_log_sums(log, counter);
+    for (size_t i = 0; i < array_size(totals); i++)
+        is_new |= requesters_note_release(ARRAY_AT(ContextSum, totals, i)->context);
+    array_delete(totals);
+    if (ref_log_is_long(log) || array_size(*dead) >= (is_new ? MOST_KEPT : ALWAYS_KEPT))
         return false;
-    *ended = *ended ?: NEW_ARRAY(History);
-    array_add(*ended, &history);
+    *dead = *dead ?: NEW_ARRAY(RefLog);
+    array_add(*dead, &log);
     return true;
 }
 
@@ -53,62 +53,62 @@ bool references_word_is(const Block *block, const Counter *counter, int value)
 }
 
 /* The last release can store a constant, which is no step, or nothing at all. */
-static History finish_count(const Block *block, History history, Counter *counter, bool *has_ended)
+static RefLog close_count(const Block *block, RefLog log, Counter *counter, bool *has_died)
 {
-    WordPast past = history_of_word(history, counter->id);
+    WordState state = ref_log_state(log, counter->id);
 
-    *has_ended = false;
-    if (!past.is_known || counter->is_rejected)
-        return history;
-    bool lacks_a_fall = past.value == 1;
-    if (lacks_a_fall && !counter->has_decided && references_word_is(block, counter, 0))
-        past = (WordPast){.is_known = true};
-    *has_ended =
-        counter_note_end(counter, &past) && (counter->latest_fall || !counter->starts_at_zero);
-    if (!*has_ended || !lacks_a_fall)
-        return history;
+    *has_died = false;
+    if (!state.is_known || counter->is_rejected)
+        return log;
+    bool lacks_decrement = state.value == 1;
+    if (lacks_decrement && !counter->is_tested && references_word_is(block, counter, 0))
+        state = (WordState){.is_known = true};
+    *has_died = counter_note_death(counter, &state) &&
+                (counter->latest_decrement || !counter->starts_at_zero);
+    if (!*has_died || !lacks_decrement)
+        return log;
     ContextId freer = context_at(0);
-    takers_note_step(freer, counter->id, false);
-    return history_add(history, counter->id, freer, -1);
+    requesters_note_change(freer, counter->id, false);
+    return ref_log_add(log, counter->id, freer, -1);
 }
 
-static void end_history(const Block *block, History history)
+static void close_log(const Block *block, RefLog log)
 {
     bool is_kept = false;
-    bool has_ended;
+    bool has_died;
 
     for (CounterId id = counters_of_site(block->owner.site); id; id = counter_by_id(id)->next) {
-        history = finish_count(block, history, counter_by_id(id), &has_ended);
-        is_kept |= has_ended && learn_from(history, id);
+        log = close_count(block, log, counter_by_id(id), &has_died);
+        is_kept |= has_died && keep_as_example(log, id);
     }
     if (!is_kept)
-        history_end(history);
+        ref_log_free(log);
 }
 
 static void on_death(const Block *block)
 {
-    History history = references_history(block);
+    RefLog log = references_log(block);
 
     if (references_watched == block->start)
         references_watched = NOTHING_WATCHED;
-    if (history)
-        end_history(block, history);
+    if (log)
+        close_log(block, log);
 }
 
 /* Its counters are those of its site, which is about to change. */
 static void on_resize(const Block *old, size_t size)
 {
     (void)size;
-    history_end(references_history(old));
-    column_set(column, old, HISTORY_EMPTY);
+    ref_log_free(references_log(old));
+    column_set(column, old, LOG_EMPTY);
 }
 
 /* A few blocks are enough to see which lines store pointers. */
 static void watch_if_early(const Block *block, const Counter *counter)
 {
-    enum { BLOCKS_WATCHED = 16, STEPS_WATCHED = 1000 };
+    enum { BLOCKS_WATCHED = 16, CHANGES_WATCHED = 1000 };
 
-    if (counter->blocks <= BLOCKS_WATCHED && counter->steps <= STEPS_WATCHED &&
+    if (counter->blocks <= BLOCKS_WATCHED && counter->changes <= CHANGES_WATCHED &&
         !counter->is_rejected)
         references_watched = block->start;
 }
@@ -125,7 +125,7 @@ void references_note_store(Addr instruction)
     static Addr latest;
     static unsigned in_a_row;
 
-    takers_note_store(context_at(instruction));
+    requesters_note_store(context_at(instruction));
     in_a_row = references_watched == latest ? in_a_row + 1 : 0;
     latest = references_watched;
     if (in_a_row >= MOST_IN_A_ROW)
@@ -143,39 +143,39 @@ void references_start(ContextFinder find_context)
 
 /* Gives a history that ends at the value from which the step starts. An interpreter keeps dead
  * objects on a list, and starts their counts again, at a place that we do not see. */
-static History catch_up(History history, Counter *counter, WordPast *past, int value)
+static RefLog fill_gap(RefLog log, Counter *counter, WordState *state, int value)
 {
     ContextId context = site_by_id(counter->site)->context;
 
-    if (past->is_known && (past->value || value != 1)) {
-        counter_note_jump(counter);
-        return history_add(history, counter->id, CONTEXT_UNKNOWN, value - past->value);
+    if (state->is_known && (state->value || value != 1)) {
+        counter_note_anomaly(counter);
+        return ref_log_add(log, counter->id, CONTEXT_UNKNOWN, value - state->value);
     }
-    if (past->is_known) {
-        History ended = history;
+    if (state->is_known) {
+        RefLog dead = log;
 
-        history = history_without(ended, counter->id);
-        counter_note_end(counter, past);
-        if (!learn_from(ended, counter->id))
-            history_end(ended);
-        *past = (WordPast){0};
+        log = ref_log_without(dead, counter->id);
+        counter_note_death(counter, state);
+        if (!keep_as_example(dead, counter->id))
+            ref_log_free(dead);
+        *state = (WordState){0};
         context = CONTEXT_ROOT;
     }
-    return history_add(history, counter->id, context, value);
+    return ref_log_add(log, counter->id, context, value);
 }
 
-static void take_step(const Block *block, Counter *counter, const Step *step)
+static void record_change(const Block *block, Counter *counter, const CountChange *change)
 {
-    History history = references_history(block);
-    WordPast past = history_of_word(history, counter->id);
-    ContextId context = context_at(step->instruction);
+    RefLog log = references_log(block);
+    WordState state = ref_log_state(log, counter->id);
+    ContextId context = context_at(change->instruction);
 
-    if (UNLIKELY(past.value != step->old))
-        history = catch_up(history, counter, &past, step->old);
-    counter_note_step(counter, &past, step, context);
-    takers_note_step(context, counter->id, step->change > 0);
+    if (UNLIKELY(state.value != change->old))
+        log = fill_gap(log, counter, &state, change->old);
+    counter_note_change(counter, &state, change, context);
+    requesters_note_change(context, counter->id, change->amount > 0);
     watch_if_early(block, counter);
-    column_set(column, block, history_add(history, counter->id, context, step->change));
+    column_set(column, block, ref_log_add(log, counter->id, context, change->amount));
 }
 
 static bool find_block(Addr address, Block *block)
@@ -183,38 +183,38 @@ static bool find_block(Addr address, Block *block)
     return any_block_holding(address, block) && !site_is_of_chunks(block->owner.site);
 }
 
-WordFate references_note_step(Addr word, const Step *step)
+WordStatus references_note_change(Addr word, const CountChange *change)
 {
     enum { NEAR_AN_END = 256, LARGEST_OBJECT = 2048 };
     bool is_final;
     Block block;
 
-    if (!step->old && !(step->traits & STEP_ADDS))
+    if (!change->old && !(change->traits & CHANGE_ADDS))
         return WORD_MAY_BE_FOLLOWED; /* It is being given its first value. */
     if (!find_block(word, &block))
         return WORD_IS_IN_NO_BLOCK;
     size_t offset = word - block.start;
     if ((block.size > LARGEST_OBJECT && MIN(offset, block.size - offset) > NEAR_AN_END) ||
-        references_history(&block) == HISTORY_FORGOTTEN)
+        references_log(&block) == LOG_FORGOTTEN)
         return WORD_IS_NO_COUNT;
-    Counter *counter = counter_for_step(block.owner.site, offset, step, &is_final);
+    Counter *counter = counter_for_change(block.owner.site, offset, change, &is_final);
     if (!counter)
         return is_final ? WORD_IS_NO_COUNT : WORD_MAY_BE_FOLLOWED;
-    take_step(&block, counter, step);
+    record_change(&block, counter, change);
     return WORD_IS_FOLLOWED;
 }
 
-void references_note_call(Addr address, int change)
+void references_note_call(Addr address, int amount)
 {
-    Step step = {.old = 1, .change = change};
+    CountChange change = {.old = 1, .amount = amount};
     bool is_final;
     Block block;
 
     /* A pool's description can have these roles, though nothing is tracked. */
     if (!context_at || !find_block(address, &block))
         return;
-    Counter *counter = counter_for_step(block.owner.site, OFFSET_DESCRIBED, &step, &is_final);
-    WordPast past = history_of_word(references_history(&block), counter->id);
-    step.old = past.is_known && past.value > 0 ? past.value : 1;
-    take_step(&block, counter, &step);
+    Counter *counter = counter_for_change(block.owner.site, OFFSET_DESCRIBED, &change, &is_final);
+    WordState state = ref_log_state(references_log(&block), counter->id);
+    change.old = state.is_known && state.value > 0 ? state.value : 1;
+    record_change(&block, counter, &change);
 }

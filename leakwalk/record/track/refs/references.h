@@ -18,23 +18,23 @@ typedef enum {
     WORD_MAY_BE_FOLLOWED,
     WORD_IS_NO_COUNT, /* For as long as its block lives. */
     WORD_IS_IN_NO_BLOCK,
-} WordFate;
+} WordStatus;
 
 /* Just after a step. Neither of its values is negative. */
-WordFate references_note_step(Addr word, const Step *step);
+WordStatus references_note_change(Addr word, const CountChange *change);
 
 /* At the entry to a function that takes or releases a reference to the block at an address. */
-void references_note_call(Addr address, int change);
+void references_note_call(Addr address, int amount);
 
 /* A reference that is stored is seldom released by the caller of the function that took it. So the
  * recorder tells of stores of this one pointer, to anywhere but a stack. */
 extern Addr references_watched;
 void references_note_store(Addr instruction);
 
-History references_history(const Block *block);
+RefLog references_log(const Block *block);
 
 /* Whether a live block's word has this value now. */
 bool references_word_is(const Block *block, const Counter *counter, int value);
 
 /* An Array of History, or NULL. */
-const Array *references_ended(CounterId counter);
+const Array *references_dead_logs(CounterId counter);

@@ -8,20 +8,20 @@ enum { DEEPEST_HELPER = 4, ENOUGH_CALLERS = 4 };
 
 typedef struct {
     CounterId counter; /* The latest that it has stepped. */
-    bool steps[2];     /* By is_rise, as the other pairs here are. */
+    bool changes[2];   /* By is_rise, as the other pairs here are. */
     bool is_ever_released, stores;
-} SteppingContext;
+} ContextRecord;
 
 /* A level counts the frames, outside standard libraries, from the step outwards. */
 typedef struct {
     HashNode node;
     unsigned nearness[2]; /* Above 0 if steps are made within it, and most if it makes them. */
-    const Spot *callers[2][ENOUGH_CALLERS]; /* Different lines that use it rightly. */
-} SteppingFunction;
+    const SourceNode *callers[2][ENOUGH_CALLERS]; /* Different lines that use it rightly. */
+} FunctionRecord;
 
 typedef struct {
     HashNode node;
-    const Spot *taker;
+    const SourceNode *requester;
 } Answer;
 
 typedef struct {
@@ -34,54 +34,55 @@ typedef struct {
     uintptr_t function;
 } StoringCall;
 
-static Table stepping_contexts;
+static Table context_records;
 
-static SteppingContext *stepping(ContextId context)
+static ContextRecord *record_of(ContextId context)
 {
-    return TABLE_REACH(SteppingContext, stepping_contexts, context);
+    return TABLE_REACH(ContextRecord, context_records, context);
 }
 
-void takers_note_step(ContextId context, CounterId counter, bool is_rise)
+void requesters_note_change(ContextId context, CounterId counter, bool is_up)
 {
-    SteppingContext *record = stepping(context);
+    ContextRecord *record = record_of(context);
 
     record->counter = counter;
-    record->steps[is_rise] = true;
+    record->changes[is_up] = true;
 }
 
-void takers_note_store(ContextId context)
+void requesters_note_store(ContextId context)
 {
-    stepping(context)->stores = true;
+    record_of(context)->stores = true;
 }
 
-bool takers_note_release(ContextId context)
+bool requesters_note_release(ContextId context)
 {
-    bool is_new = !stepping(context)->is_ever_released;
+    bool is_new = !record_of(context)->is_ever_released;
 
-    stepping(context)->is_ever_released = true;
+    record_of(context)->is_ever_released = true;
     return is_new;
 }
 
 /* NULL if there is none. A handler's caller is not to blame for it. */
-static const Spot *past_libraries(const Spot *spot)
+static const SourceNode *past_libraries(const SourceNode *source)
 {
-    for (; spot->frame && spot->frame->kind != SOURCE_NOTE; spot = spot->caller) {
-        if (!frame_has_role(spot->frame,
+    for (; source->frame && source->frame->kind != SOURCE_NOTE; source = source->caller) {
+        if (!frame_has_role(source->frame,
                             ROLE_LIBRARY | ROLE_ALLOCATOR | ROLE_WRAPPER | ROLE_BELOW_MAIN))
-            return spot;
+            return source;
     }
     return NULL;
 }
 
-static SteppingFunction *function_at_spot(Takers *takers, const Spot *spot)
+static FunctionRecord *function_record(Requesters *requesters, const SourceNode *source)
 {
-    return HASH_NODE(SteppingFunction, takers->functions, spot->function);
+    return HASH_NODE(FunctionRecord, requesters->functions, source->function);
 }
 
 /* Whether the opposite step is made about as directly as the one at this level. */
-static bool steps_both_ways(Takers *takers, const Spot *spot, unsigned level, bool is_rise)
+static bool changes_both_ways(Requesters *requesters, const SourceNode *source, unsigned level,
+                              bool is_up)
 {
-    unsigned nearness = function_at_spot(takers, spot)->nearness[!is_rise];
+    unsigned nearness = function_record(requesters, source)->nearness[!is_up];
 
     return nearness && DEEPEST_HELPER + 1 - nearness <= level + 1;
 }
@@ -91,66 +92,67 @@ static bool lines_differ(const void *first, const void *second)
     return ((const Line *)first)->line != ((const Line *)second)->line;
 }
 
-bool taker_is_ever_released(const Takers *takers, const Spot *taker)
+bool requester_is_ever_released(const Requesters *requesters, const SourceNode *requester)
 {
-    return hash_find_like(&takers->released_lines, &(Line){{taker->function}, taker->line},
-                          lines_differ);
+    return hash_find_like(&requesters->released_lines,
+                          &(Line){{requester->function}, requester->line}, lines_differ);
 }
 
 static bool is_described(ContextId context)
 {
-    return counter_by_id(stepping(context)->counter)->offset == OFFSET_DESCRIBED;
+    return counter_by_id(record_of(context)->counter)->offset == OFFSET_DESCRIBED;
 }
 
-static void note_nearness(Takers *takers, ContextId context, bool is_rise)
+static void note_nearness(Requesters *requesters, ContextId context, bool is_up)
 {
-    const Spot *spot = past_libraries(spot_of(&takers->spots, context));
+    const SourceNode *source = past_libraries(source_node_of(&requesters->tree, context));
 
     if (!context_is_root(context) && !context_call(context)->key.target)
-        effects_add(context_call(context)->address, EFFECT_STEP);
-    for (unsigned near = DEEPEST_HELPER + 1; spot && near > 0; near--) {
-        unsigned *nearness = &function_at_spot(takers, spot)->nearness[is_rise];
+        effects_add(context_call(context)->address, EFFECT_COUNT_CHANGE);
+    for (unsigned near = DEEPEST_HELPER + 1; source && near > 0; near--) {
+        unsigned *nearness = &function_record(requesters, source)->nearness[is_up];
 
         *nearness = MAX(*nearness, near);
-        spot = past_libraries(spot->caller);
+        source = past_libraries(source->caller);
     }
 }
 
-static void add_caller(const Spot **callers, const Spot *caller)
+static void add_caller(const SourceNode **callers, const SourceNode *caller)
 {
     for (unsigned i = 0; i < ENOUGH_CALLERS; i++) {
         callers[i] = callers[i] ?: caller;
-        if (spots_are_one_line(callers[i], caller))
+        if (on_same_line(callers[i], caller))
             return;
     }
 }
 
-static void note_callers(Takers *takers, ContextId context, bool is_rise)
+static void note_callers(Requesters *requesters, ContextId context, bool is_up)
 {
-    const Spot *spot = past_libraries(spot_of(&takers->spots, context));
+    const SourceNode *source = past_libraries(source_node_of(&requesters->tree, context));
 
-    for (unsigned level = 0; spot && level <= DEEPEST_HELPER; level++) {
-        const Spot *caller = past_libraries(spot->caller);
-        bool is_released = stepping(context)->is_ever_released;
-        Line line = {{spot->function}, spot->line};
+    for (unsigned level = 0; source && level <= DEEPEST_HELPER; level++) {
+        const SourceNode *caller = past_libraries(source->caller);
+        bool is_released = record_of(context)->is_ever_released;
+        Line line = {{source->function}, source->line};
 
-        if (is_rise && is_released)
-            HASH_NODE_LIKE(Line, takers->released_lines, line, lines_differ);
+        if (is_up && is_released)
+            HASH_NODE_LIKE(Line, requesters->released_lines, line, lines_differ);
         if (caller &&
-            (!is_rise || is_released || steps_both_ways(takers, caller, level + 1, is_rise)))
-            add_caller(function_at_spot(takers, spot)->callers[is_rise], caller);
-        spot = caller;
+            (!is_up || is_released || changes_both_ways(requesters, caller, level + 1, is_up)))
+            add_caller(function_record(requesters, source)->callers[is_up], caller);
+        source = caller;
     }
 }
 
-static void each_step_of_a_count(Takers *takers, void (*visit)(Takers *, ContextId, bool))
+static void each_change_of_a_count(Requesters *requesters,
+                                   void (*visit)(Requesters *, ContextId, bool))
 {
-    for (ContextId context = 0; context < stepping_contexts.count; context++) {
-        const SteppingContext *record = stepping(context);
+    for (ContextId context = 0; context < context_records.count; context++) {
+        const ContextRecord *record = record_of(context);
 
-        for (unsigned is_rise = 0; is_rise < 2; is_rise++) {
-            if (record->steps[is_rise] && counter_is_count(counter_by_id(record->counter)))
-                visit(takers, context, is_rise);
+        for (unsigned is_up = 0; is_up < 2; is_up++) {
+            if (record->changes[is_up] && counter_is_count(counter_by_id(record->counter)))
+                visit(requesters, context, is_up);
         }
     }
 }
@@ -160,96 +162,96 @@ static bool calls_differ(const void *first, const void *second)
     return ((const StoringCall *)first)->function != ((const StoringCall *)second)->function;
 }
 
-static StoringCall call_of(const Spot *spot)
+static StoringCall call_of(const SourceNode *source)
 {
-    return (StoringCall){{(uintptr_t)spot->caller}, spot->function};
+    return (StoringCall){{(uintptr_t)source->caller}, source->function};
 }
 
-bool taker_stores(const Takers *takers, const Spot *taker)
+bool requester_stores(const Requesters *requesters, const SourceNode *requester)
 {
-    StoringCall call = call_of(taker);
+    StoringCall call = call_of(requester);
 
-    return hash_find_like(&takers->storing_calls, &call, calls_differ);
+    return hash_find_like(&requesters->storing_calls, &call, calls_differ);
 }
 
-static void find_storing_calls(Takers *takers)
+static void find_storing_calls(Requesters *requesters)
 {
-    for (ContextId context = 0; context < stepping_contexts.count; context++) {
-        if (!stepping(context)->stores)
+    for (ContextId context = 0; context < context_records.count; context++) {
+        if (!record_of(context)->stores)
             continue;
-        for (const Spot *spot = spot_of(&takers->spots, context);
-             spot->caller && !taker_stores(takers, spot); spot = spot->caller) {
-            StoringCall call = call_of(spot);
+        for (const SourceNode *source = source_node_of(&requesters->tree, context);
+             source->caller && !requester_stores(requesters, source); source = source->caller) {
+            StoringCall call = call_of(source);
 
-            HASH_NODE_LIKE(StoringCall, takers->storing_calls, call, calls_differ);
+            HASH_NODE_LIKE(StoringCall, requesters->storing_calls, call, calls_differ);
         }
     }
 }
 
-Takers *takers_survey(Arena *arena)
+Requesters *requesters_survey(Arena *arena)
 {
-    Takers *takers = NEW_IN(arena, Takers, 1);
+    Requesters *requesters = NEW_IN(arena, Requesters, 1);
 
-    takers->spots.arena = takers->functions.arena = takers->answers.arena = arena;
-    takers->released_lines.arena = takers->storing_calls.arena = arena;
-    find_storing_calls(takers);
-    each_step_of_a_count(takers, note_nearness);
-    each_step_of_a_count(takers, note_callers);
-    return takers;
+    requesters->tree.arena = requesters->functions.arena = requesters->answers.arena = arena;
+    requesters->released_lines.arena = requesters->storing_calls.arena = arena;
+    find_storing_calls(requesters);
+    each_change_of_a_count(requesters, note_nearness);
+    each_change_of_a_count(requesters, note_callers);
+    return requesters;
 }
 
 /* Its users cannot mend a library that they have no source of. */
-static bool is_entry_to_library(const Spot *spot, const Spot *caller)
+static bool is_entry_to_library(const SourceNode *source, const SourceNode *caller)
 {
-    const SourceFrame *frame = spot->frame;
+    const SourceFrame *frame = source->frame;
 
     return frame->function && !frame->file && frame->object != caller->frame->object &&
-           spot_is_in_shared_library(spot);
+           in_shared_library(source);
 }
 
-static bool is_helper(Takers *takers, const Spot *spot, const Spot *caller, bool makes_the_step,
-                      bool is_rise)
+static bool is_helper(Requesters *requesters, const SourceNode *source, const SourceNode *caller,
+                      bool makes_change, bool is_up)
 {
-    const Spot **callers = function_at_spot(takers, spot)->callers[is_rise];
+    const SourceNode **callers = function_record(requesters, source)->callers[is_up];
     unsigned others = 0;
 
     for (unsigned i = 0; i < ENOUGH_CALLERS && callers[i]; i++)
-        others += !spots_are_one_line(callers[i], caller);
-    if (others >= ENOUGH_CALLERS - 1 || is_entry_to_library(spot, caller))
+        others += !on_same_line(callers[i], caller);
+    if (others >= ENOUGH_CALLERS - 1 || is_entry_to_library(source, caller))
         return true;
-    if ((!others && !makes_the_step) || taker_stores(takers, spot))
+    if ((!others && !makes_change) || requester_stores(requesters, source))
         return false;
-    unsigned effects = effects_around(spot->frame);
+    unsigned effects = effects_around(source->frame);
     /* The last release goes on to free the block, so calls tell nothing there. */
-    if (!others && is_rise && (effects & EFFECT_CALL))
+    if (!others && is_up && (effects & EFFECT_CALL))
         return false;
     return !(effects & EFFECT_STORE);
 }
 
-static const Spot *find_taker(Takers *takers, ContextId context, bool is_rise)
+static const SourceNode *find_requester(Requesters *requesters, ContextId context, bool is_up)
 {
-    const Spot *step = spot_of(&takers->spots, context);
-    const Spot *spot = past_libraries(step);
-    const char *name = step->frame ? step->frame->function : NULL;
-    const Spot *maker = name && is_atomic_helper_name(name) ? step->caller : step;
+    const SourceNode *change = source_node_of(&requesters->tree, context);
+    const SourceNode *source = past_libraries(change);
+    const char *name = change->frame ? change->frame->function : NULL;
+    const SourceNode *maker = name && is_atomic_helper_name(name) ? change->caller : change;
 
-    for (unsigned level = 0; spot && level < DEEPEST_HELPER; level++) {
-        const Spot *caller = past_libraries(spot->caller);
+    for (unsigned level = 0; source && level < DEEPEST_HELPER; level++) {
+        const SourceNode *caller = past_libraries(source->caller);
         /* A described function is entered, and so has no frame. */
-        bool makes_the_step = spot == maker && !is_described(context);
+        bool makes_change = source == maker && !is_described(context);
 
-        if (!caller || frame_has_role(spot->frame, ROLE_MAIN) ||
-            steps_both_ways(takers, spot, level, is_rise) ||
-            !is_helper(takers, spot, caller, makes_the_step, is_rise))
+        if (!caller || frame_has_role(source->frame, ROLE_MAIN) ||
+            changes_both_ways(requesters, source, level, is_up) ||
+            !is_helper(requesters, source, caller, makes_change, is_up))
             break;
-        spot = caller;
+        source = caller;
     }
-    return spot ?: step;
+    return source ?: change;
 }
 
-const Spot *taker_of(Takers *takers, ContextId context, bool is_rise)
+const SourceNode *requester_of(Requesters *requesters, ContextId context, bool is_up)
 {
-    Answer *answer = HASH_NODE(Answer, takers->answers, 2 * context + is_rise);
+    Answer *answer = HASH_NODE(Answer, requesters->answers, 2 * context + is_up);
 
-    return answer->taker ?: (answer->taker = find_taker(takers, context, is_rise));
+    return answer->requester ?: (answer->requester = find_requester(requesters, context, is_up));
 }

@@ -8,27 +8,27 @@
 #include "record/track/refs/counters.h"
 #include "record/track/refs/source_tree.h"
 
-void takers_note_step(ContextId context, CounterId counter, bool is_rise);
+void requesters_note_change(ContextId context, CounterId counter, bool is_up);
 
 /* The context has stored a pointer to a block that has a count. */
-void takers_note_store(ContextId context);
+void requesters_note_store(ContextId context);
 
 /* A block that the context took a reference to has ended. False if that was known. */
-bool takers_note_release(ContextId context);
+bool requesters_note_release(ContextId context);
 
 typedef struct {
-    Spots spots;
+    SourceTree tree;
     HashTable functions, answers, released_lines, storing_calls;
-} Takers;
+} Requesters;
 
 /* Surveys the contexts of all counts so far. The result lasts as long as the arena. */
-Takers *takers_survey(Arena *arena);
+Requesters *requesters_survey(Arena *arena);
 
 /* The innermost spot of a step that is in no helper, and in no standard library. */
-const Spot *taker_of(Takers *takers, ContextId context, bool is_rise);
+const SourceNode *requester_of(Requesters *requesters, ContextId context, bool is_up);
 
 /* Whether a taker's function, or one that it calls, stores such a pointer when it is called so. */
-bool taker_stores(const Takers *takers, const Spot *taker);
+bool requester_stores(const Requesters *requesters, const SourceNode *requester);
 
 /* Whether any block that a taker's line has taken a reference to has ended, whoever called it. */
-bool taker_is_ever_released(const Takers *takers, const Spot *taker);
+bool requester_is_ever_released(const Requesters *requesters, const SourceNode *requester);

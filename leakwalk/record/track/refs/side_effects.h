@@ -8,7 +8,7 @@ typedef enum {
     EFFECT_STORE = 1, /* To anything but the stack. */
     EFFECT_CALL = 2,
     EFFECT_RETURN = 4,
-    EFFECT_STEP = 8, /* A store to a count. */
+    EFFECT_COUNT_CHANGE = 8, /* A store to a count. */
 } Effect;
 
 /* Takes the address that a frame at the instruction would have. The latest effect of each stands.

@@ -3,10 +3,10 @@
 #include "core/base/text.h"
 #include "core/blame/symbols.h"
 
-static bool spots_differ(const void *first, const void *second)
+static bool nodes_differ(const void *first, const void *second)
 {
-    return !spots_are_neighbours(first, second) ||
-           ((const Spot *)first)->line != ((const Spot *)second)->line;
+    return !in_same_call(first, second) ||
+           ((const SourceNode *)first)->line != ((const SourceNode *)second)->line;
 }
 
 /* With no symbol, a function is known by where its caller went. */
@@ -24,7 +24,7 @@ static uintptr_t function_of(const SourceFrame *frame, ContextId context)
     return entry ? entry + (frame->address + 1 < entry) * 2 : frame->address;
 }
 
-static const Spot *add_call(Spots *spots, const Spot *caller, ContextId context)
+static const SourceNode *add_call(SourceTree *tree, const SourceNode *caller, ContextId context)
 {
     SourceFrame *const *frames = symbols_of_call(context_call(context));
     unsigned count = 0;
@@ -34,54 +34,54 @@ static const Spot *add_call(Spots *spots, const Spot *caller, ContextId context)
     while (count-- > 0) {
         SourceFrame *frame = frames[count];
         uintptr_t line = frame->file ? frame->line : frame->address;
-        Spot wanted = {{(uintptr_t)caller * 31 + line},
-                       caller,
-                       caller->depth + 1,
-                       function_of(frame, context),
-                       line,
-                       frame,
-                       context,
-                       count};
+        SourceNode wanted = {{(uintptr_t)caller * 31 + line},
+                             caller,
+                             caller->depth + 1,
+                             function_of(frame, context),
+                             line,
+                             frame,
+                             context,
+                             count};
 
-        caller = HASH_NODE_LIKE(Spot, spots->spots, wanted, spots_differ);
+        caller = HASH_NODE_LIKE(SourceNode, tree->tree, wanted, nodes_differ);
     }
     return caller;
 }
 
-static const Spot **known_spot(Spots *spots, ContextId context)
+static const SourceNode **known_node(SourceTree *tree, ContextId context)
 {
-    return TABLE_REACH(const Spot *, spots->of_context, context);
+    return TABLE_REACH(const SourceNode *, tree->of_context, context);
 }
 
-const Spot *spot_of(Spots *spots, ContextId context)
+const SourceNode *source_node_of(SourceTree *tree, ContextId context)
 {
     Array *unknown = NULL;
 
-    spots->spots.arena = spots->of_context.arena = spots->arena;
-    for (; !context_is_root(context) && !*known_spot(spots, context);
+    tree->tree.arena = tree->of_context.arena = tree->arena;
+    for (; !context_is_root(context) && !*known_node(tree, context);
          context = context_by_id(context)->parent) {
         unknown = unknown ?: NEW_ARRAY(ContextId);
         array_add(unknown, &context);
     }
-    const Spot *spot = context_is_root(context) ? &spots->root : *known_spot(spots, context);
+    const SourceNode *source = context_is_root(context) ? &tree->root : *known_node(tree, context);
     for (size_t i = array_size(unknown); i-- > 0;) {
         context = *ARRAY_AT(ContextId, unknown, i);
-        spot = add_call(spots, spot, context);
-        *known_spot(spots, context) = spot;
+        source = add_call(tree, source, context);
+        *known_node(tree, context) = source;
     }
     array_delete(unknown);
-    return spot;
+    return source;
 }
 
-bool spot_is_in_shared_library(const Spot *spot)
+bool in_shared_library(const SourceNode *source)
 {
-    return spot->frame && spot->frame->object &&
-           text_starts_with(text_file_name(spot->frame->object->path), "lib");
+    return source->frame && source->frame->object &&
+           text_starts_with(text_file_name(source->frame->object->path), "lib");
 }
 
-void spots_meet(const Spot **one, const Spot **other)
+void climb_to_same_call(const SourceNode **one, const SourceNode **other)
 {
-    while (!spots_are_neighbours(*one, *other)) {
+    while (!in_same_call(*one, *other)) {
         if ((*one)->depth >= (*other)->depth)
             *one = (*one)->caller;
         else

@@ -6,39 +6,39 @@
 #include "core/blame/source_frame.h"
 #include "core/model/contexts.h"
 
-typedef struct Spot {
+typedef struct SourceNode {
     HashNode node;
-    const struct Spot *caller; /* NULL for the root, which is in no function. */
+    const struct SourceNode *caller; /* NULL for the root, which is in no function. */
     unsigned depth;
     uintptr_t function, line; /* Equal for the same ones, with or without symbols. */
     SourceFrame *frame;
     ContextId context; /* One of those whose call has the frame, */
     unsigned passed;   /* after this many others. */
-} Spot;
+} SourceNode;
 
 /* Only `arena` need be set. */
 typedef struct {
     Arena *arena;
-    HashTable spots;
+    HashTable tree;
     Table of_context;
-    Spot root;
-} Spots;
+    SourceNode root;
+} SourceTree;
 
 /* The innermost. It costs the calls that no earlier stack has had. */
-const Spot *spot_of(Spots *spots, ContextId context);
+const SourceNode *source_node_of(SourceTree *tree, ContextId context);
 
 /* Whether they are in the same function, called from the same spot. */
-static inline bool spots_are_neighbours(const Spot *one, const Spot *other)
+static inline bool in_same_call(const SourceNode *one, const SourceNode *other)
 {
     return one->caller == other->caller && one->function == other->function;
 }
 
-static inline bool spots_are_one_line(const Spot *one, const Spot *other)
+static inline bool on_same_line(const SourceNode *one, const SourceNode *other)
 {
     return one->function == other->function && one->line == other->line;
 }
 
-bool spot_is_in_shared_library(const Spot *spot);
+bool in_shared_library(const SourceNode *source);
 
 /* Moves both outwards, until they are neighbours. */
-void spots_meet(const Spot **one, const Spot **other);
+void climb_to_same_call(const SourceNode **one, const SourceNode **other);

@@ -20,7 +20,7 @@ typedef struct {
 } Resize;
 
 bool use_is_recorded;
-Addr use_read_stamp;
+Addr use_byte_of_read;
 
 static Tick first_tick; /* Since the latest sweep. Its stamps have the number 1. */
 static ColumnId record_column, birth_columns[2];
@@ -56,22 +56,22 @@ static Record just_read(void)
     return (Record){present_tick, USE_BUSY};
 }
 
-static Record with_stamps(Record record, Addr start, size_t length)
+static Record with_accesses(Record record, Addr start, size_t length)
 {
-    if (UNLIKELY(!stamps_reach(start, length)))
+    if (UNLIKELY(!use_shadow_reaches(start, length)))
         return just_read();
-    Stamp stamp = stamps_fold(start, length, use_read_stamp);
+    UseByte use_byte = use_shadow_combine(start, length, use_byte_of_read);
 
-    if (stamp && !use_clock_has_stopped())
-        record.tick = MAX(record.tick, first_tick + (stamp & STAMP_NUMBER) - 1);
-    if (stamp)
-        record.kind = MAX(record.kind, stamp & STAMP_READ ? USE_BUSY : USE_NEVER_READ);
+    if (use_byte && !use_clock_has_stopped())
+        record.tick = MAX(record.tick, first_tick + (use_byte & USE_TICK_MASK) - 1);
+    if (use_byte)
+        record.kind = MAX(record.kind, use_byte & USE_READ_BIT ? USE_BUSY : USE_NEVER_READ);
     return record;
 }
 
 static Record record_of(const Block *block)
 {
-    return with_stamps(stored_record(block), block->start, extent(block));
+    return with_accesses(stored_record(block), block->start, extent(block));
 }
 
 static void each_block(BlockVisitor visit, void *data)
@@ -91,17 +91,17 @@ static void sweep_block(const Block *block, void *data)
 static void sweep(void)
 {
     each_block(sweep_block, NULL);
-    stamps_clear_all();
+    use_shadow_clear_all();
     first_tick = present_tick + 1;
 }
 
 static void begin_tick(Epoch epoch)
 {
     use_clock_resume();
-    if ((use_read_stamp & STAMP_NUMBER) == STAMP_NUMBER)
+    if ((use_byte_of_read & USE_TICK_MASK) == USE_TICK_MASK)
         sweep();
     use_clock_tick(epoch);
-    use_read_stamp = STAMP_READ | (present_tick - first_tick + 1);
+    use_byte_of_read = USE_READ_BIT | (present_tick - first_tick + 1);
 }
 
 void use_recorder_tick(void)
@@ -119,7 +119,7 @@ void use_recorder_stop_clock(void)
 
 void use_recorder_note(Addr start, size_t length, bool writes)
 {
-    stamps_note(start, length, writes ? use_read_stamp & STAMP_NUMBER : use_read_stamp);
+    use_shadow_note(start, length, writes ? use_byte_of_read & USE_TICK_MASK : use_byte_of_read);
 }
 
 static bool other_block_starts_in(Addr start, Addr end)
@@ -134,15 +134,15 @@ static bool other_block_starts_in(Addr start, Addr end)
 }
 
 /* Blocks of a foreign heap can share a granule, and then each has the other's accesses. */
-static void forget_stamps(Addr start, Addr end)
+static void clear_shadow(Addr start, Addr end)
 {
-    Addr first = ROUND_UP(start, STAMP_GRANULE_BYTES);
-    Addr granule_end = ROUND_UP(end, STAMP_GRANULE_BYTES);
+    Addr first = ROUND_UP(start, GRANULE_BYTES);
+    Addr granule_end = ROUND_UP(end, GRANULE_BYTES);
 
     if (UNLIKELY(end != granule_end) && other_block_starts_in(end, granule_end))
-        end = ROUND_DOWN(end, STAMP_GRANULE_BYTES);
+        end = ROUND_DOWN(end, GRANULE_BYTES);
     if (first < end)
-        stamps_clear(first, end - first);
+        use_shadow_clear(first, end - first);
 }
 
 static Resize *own_resize(void)
@@ -152,12 +152,12 @@ static Resize *own_resize(void)
 
 /* Takes the stamps that a realloc leaves behind, and gives how many bytes keep theirs. A block that
  * grows in many small steps must not cost its whole size at each. */
-static size_t take_stamps_left(Resize *resize, const Block *block)
+static size_t collect_vacated(Resize *resize, const Block *block)
 {
     Block old = resize->old;
     size_t kept = block->start == old.start ? MIN(extent(&old), extent(block)) : 0;
 
-    resize->record = with_stamps(resize->record, old.start + kept, extent(&old) - kept);
+    resize->record = with_accesses(resize->record, old.start + kept, extent(&old) - kept);
     resize->old.start = 0;
     return kept;
 }
@@ -165,12 +165,12 @@ static size_t take_stamps_left(Resize *resize, const Block *block)
 static void on_birth(const Block *block)
 {
     Resize *resize = own_resize();
-    size_t kept = UNLIKELY(resize->old.start) ? take_stamps_left(resize, block) : 0;
+    size_t kept = UNLIKELY(resize->old.start) ? collect_vacated(resize, block) : 0;
     ULong now = use_clock_now();
 
-    if (LIKELY(stamps_reach(block->start, extent(block)))) {
-        stamps_provide(block->start, extent(block));
-        forget_stamps(block->start + kept, block->start + extent(block));
+    if (LIKELY(use_shadow_reaches(block->start, extent(block)))) {
+        use_shadow_provide(block->start, extent(block));
+        clear_shadow(block->start + kept, block->start + extent(block));
     }
     store_record(block, (Record){present_tick, USE_NEVER_TOUCHED});
     column_set(birth_columns[0], block, (uint32_t)now);
@@ -178,7 +178,7 @@ static void on_birth(const Block *block)
         column_set(birth_columns[1], block, now >> 32);
 }
 
-static void count(UseTally *tally, const Block *block, Record record, ULong birth)
+static void tally_block(UseTally *tally, const Block *block, Record record, ULong birth)
 {
     const Site *site = site_by_id(block->owner.site);
     ULong run_length = use_clock_run_length();
@@ -197,7 +197,7 @@ static void on_death(const Block *block)
 {
     if (UNLIKELY(own_resize()->old.start == block->start)) /* That realloc has failed. */
         own_resize()->old.start = 0;
-    count(&freed, block, record_of(block), birth_of(block));
+    tally_block(&freed, block, record_of(block), birth_of(block));
 }
 
 static void on_resizing(const Block *old, size_t size)
@@ -213,13 +213,13 @@ static void on_resized(const Block *old, const Block *block)
     bool was_swept = resize->tick < first_tick;
 
     store_record(block, was_swept ? just_read() : (Record){present_tick, resize->record.kind});
-    count(&freed, old, just_read(), resize->birth);
+    tally_block(&freed, old, just_read(), resize->birth);
 }
 
 static void on_moved(const Block *block)
 {
-    if (stamps_reach(block->start, extent(block)))
-        stamps_provide(block->start, extent(block));
+    if (use_shadow_reaches(block->start, extent(block)))
+        use_shadow_provide(block->start, extent(block));
     store_record(block, just_read());
 }
 
@@ -243,20 +243,20 @@ void use_recorder_start(const Clock *clock)
                                 .epoch_begun = begin_tick,
                                 .scanned = on_scanned};
 
-    stamps_init();
+    use_shadow_init();
     use_clock_init(clock);
     record_column = column_create();
     birth_columns[0] = column_create();
     birth_columns[1] = column_create();
     observers_add(&observer);
-    use_read_stamp = STAMP_READ | 1;
+    use_byte_of_read = USE_READ_BIT | 1;
     use_is_recorded = true;
 }
 
 static void count_live(const Block *block, void *tally)
 {
     if (!site_is_of_chunks(block->owner.site))
-        count(tally, block, record_of(block), birth_of(block));
+        tally_block(tally, block, record_of(block), birth_of(block));
 }
 
 UseProfile use_recorder_profile(void)

@@ -12,7 +12,7 @@
 extern bool use_is_recorded;
 
 /* The Stamp that a read leaves now. A write leaves its number, and keeps the bit that is there. */
-extern Addr use_read_stamp;
+extern Addr use_byte_of_read;
 
 /* Before the first block is born. */
 void use_recorder_start(const Clock *clock);

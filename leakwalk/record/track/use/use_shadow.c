@@ -2,62 +2,62 @@
 
 #include "core/base/arena.h"
 
-enum { REGION_GRANULES = 1 << (STAMP_REGION_BITS - STAMP_GRANULE_BITS) };
+enum { REGION_GRANULES = 1 << (USE_REGION_BITS - GRANULE_BITS) };
 
-typedef Addr StampWord __attribute__((may_alias));
+typedef Addr ShadowWord __attribute__((may_alias));
 
-Addr stamp_offsets[STAMP_REGIONS];
-static Stamp *unread_stamps;
+Addr use_shadow_offsets[USE_REGIONS];
+static UseByte *dummy_shadow;
 
 /* Only the pages that are written become resident. */
-static Stamp *new_stamps(void)
+static UseByte *new_shadow(void)
 {
-    return platform_map(REGION_GRANULES) ?: NEW_ZEROED(Stamp, REGION_GRANULES);
+    return platform_map(REGION_GRANULES) ?: NEW_ZEROED(UseByte, REGION_GRANULES);
 }
 
-static Stamp *stamps_of(unsigned region)
+static UseByte *shadow_of(unsigned region)
 {
-    return (Stamp *)(stamp_offsets[region] + (Addr)region * REGION_GRANULES);
+    return (UseByte *)(use_shadow_offsets[region] + (Addr)region * REGION_GRANULES);
 }
 
-static void give_stamps(unsigned region, const Stamp *stamps)
+static void set_shadow(unsigned region, const UseByte *shadow)
 {
-    stamp_offsets[region] = (Addr)stamps - (Addr)region * REGION_GRANULES;
+    use_shadow_offsets[region] = (Addr)shadow - (Addr)region * REGION_GRANULES;
 }
 
-void stamps_init(void)
+void use_shadow_init(void)
 {
-    unread_stamps = new_stamps();
-    for (unsigned region = 0; region < STAMP_REGIONS; region++)
-        give_stamps(region, unread_stamps);
+    dummy_shadow = new_shadow();
+    for (unsigned region = 0; region < USE_REGIONS; region++)
+        set_shadow(region, dummy_shadow);
 }
 
-bool stamps_cover(Addr address)
+bool has_own_shadow(Addr address)
 {
-    return stamps_reach(address, 0) && stamps_of(address >> STAMP_REGION_BITS) != unread_stamps;
+    return use_shadow_reaches(address, 0) && shadow_of(address >> USE_REGION_BITS) != dummy_shadow;
 }
 
-void stamps_provide(Addr start, size_t length)
+void use_shadow_provide(Addr start, size_t length)
 {
-    for (unsigned region = start >> STAMP_REGION_BITS;
-         region <= (start + length) >> STAMP_REGION_BITS; region++) {
-        if (UNLIKELY(stamps_of(region) == unread_stamps))
-            give_stamps(region, new_stamps());
+    for (unsigned region = start >> USE_REGION_BITS; region <= (start + length) >> USE_REGION_BITS;
+         region++) {
+        if (UNLIKELY(shadow_of(region) == dummy_shadow))
+            set_shadow(region, new_shadow());
     }
 }
 
 /* Granules by number, and the stamps of those that are next and lie in one region. */
 typedef struct {
     Addr granule, end_granule;
-    Stamp *next, *end;
+    UseByte *next, *end;
 } Runs;
 
 static inline Runs runs_of(Addr start, size_t length)
 {
-    Addr first = start >> STAMP_GRANULE_BITS;
+    Addr first = start >> GRANULE_BITS;
 
     return (Runs){first,
-                  .end_granule = length ? ((start + length - 1) >> STAMP_GRANULE_BITS) + 1 : first};
+                  .end_granule = length ? ((start + length - 1) >> GRANULE_BITS) + 1 : first};
 }
 
 static inline bool next_run(Runs *runs)
@@ -67,69 +67,70 @@ static inline bool next_run(Runs *runs)
     Addr region = runs->granule / REGION_GRANULES;
     Addr end = MIN(runs->end_granule, (region + 1) * REGION_GRANULES);
 
-    runs->next = (Stamp *)(stamp_offsets[region] + runs->granule);
+    runs->next = (UseByte *)(use_shadow_offsets[region] + runs->granule);
     runs->end = runs->next + (end - runs->granule);
     runs->granule = end;
     return true;
 }
 
-void stamps_note(Addr start, size_t length, Stamp stamp)
+void use_shadow_note(Addr start, size_t length, UseByte use_byte)
 {
-    if (!stamps_reach(start, length))
+    if (!use_shadow_reaches(start, length))
         return;
     for (Runs runs = runs_of(start, length); next_run(&runs);) {
-        if (!stamps_cover((runs.granule - 1) << STAMP_GRANULE_BITS))
+        if (!has_own_shadow((runs.granule - 1) << GRANULE_BITS))
             continue;
-        for (Stamp *at = runs.next; at < runs.end; at++)
-            *at = (*at & STAMP_READ) | stamp;
+        for (UseByte *at = runs.next; at < runs.end; at++)
+            *at = (*at & USE_READ_BIT) | use_byte;
     }
 }
 
-static inline bool starts_word(const Stamp *at, const Stamp *end)
+static inline bool starts_word(const UseByte *at, const UseByte *end)
 {
-    return IS_WORD_ALIGNED(at) && at + sizeof(StampWord) <= end;
+    return IS_WORD_ALIGNED(at) && at + sizeof(ShadowWord) <= end;
 }
 
 /* Writing zeros over zeros would make the stamps of an untouched block resident. */
-static inline void clear_run(Stamp *at, const Stamp *end)
+static inline void clear_run(UseByte *at, const UseByte *end)
 {
     while (at < end) {
         if (starts_word(at, end)) {
-            if (*(StampWord *)at)
-                *(StampWord *)at = 0;
-            at += sizeof(StampWord);
+            if (*(ShadowWord *)at)
+                *(ShadowWord *)at = 0;
+            at += sizeof(ShadowWord);
         } else {
             *at++ = 0;
         }
     }
 }
 
-void stamps_clear(Addr start, size_t length)
+void use_shadow_clear(Addr start, size_t length)
 {
     for (Runs runs = runs_of(start, length); next_run(&runs);)
         clear_run(runs.next, runs.end);
 }
 
-void stamps_clear_all(void)
+void use_shadow_clear_all(void)
 {
-    for (unsigned region = 0; region < STAMP_REGIONS; region++) {
-        if (stamps_of(region) != unread_stamps)
-            clear_run(stamps_of(region), stamps_of(region) + REGION_GRANULES);
+    for (unsigned region = 0; region < USE_REGIONS; region++) {
+        if (shadow_of(region) != dummy_shadow)
+            clear_run(shadow_of(region), shadow_of(region) + REGION_GRANULES);
     }
 }
 
-Stamp stamps_fold(Addr start, size_t length, Stamp highest)
+UseByte use_shadow_combine(Addr start, size_t length, UseByte highest)
 {
-    unsigned folded = 0;
+    unsigned combined = 0;
 
     for (Runs runs = runs_of(start, length); next_run(&runs);) {
-        for (const Stamp *at = runs.next; at < runs.end; at++) {
-            while (starts_word(at, runs.end - 1) && !*(const StampWord *)at)
-                at += sizeof(StampWord);
-            folded = ((folded | *at) & STAMP_READ) | MAX(folded & STAMP_NUMBER, *at & STAMP_NUMBER);
-            if (folded == highest)
+        for (const UseByte *at = runs.next; at < runs.end; at++) {
+            while (starts_word(at, runs.end - 1) && !*(const ShadowWord *)at)
+                at += sizeof(ShadowWord);
+            combined = ((combined | *at) & USE_READ_BIT) |
+                       MAX(combined & USE_TICK_MASK, *at & USE_TICK_MASK);
+            if (combined == highest)
                 return highest;
         }
     }
-    return folded;
+    return combined;
 }

@@ -8,41 +8,41 @@
 
 #include "core/base/types.h"
 
-typedef uint8_t Stamp;
-enum { STAMP_READ = 0x80, STAMP_NUMBER = 0x7f };
+typedef uint8_t UseByte;
+enum { USE_READ_BIT = 0x80, USE_TICK_MASK = 0x7f };
 
 enum {
-    STAMP_GRANULE_BITS = 3,
-    STAMP_GRANULE_BYTES = 1 << STAMP_GRANULE_BITS,
-    STAMP_REGION_BITS = 24,
+    GRANULE_BITS = 3,
+    GRANULE_BYTES = 1 << GRANULE_BITS,
+    USE_REGION_BITS = 24,
     /* An access above these stamps the address that its lower bits give. */
-    STAMP_ADDRESS_BITS = sizeof(Addr) == 8 ? 40 : 32,
-    STAMP_REGIONS = 1 << (STAMP_ADDRESS_BITS - STAMP_REGION_BITS),
+    USE_ADDRESS_BITS = sizeof(Addr) == 8 ? 40 : 32,
+    USE_REGIONS = 1 << (USE_ADDRESS_BITS - USE_REGION_BITS),
 };
 
 /* By region: what to add to a granule's number, for the address of its stamp. */
-extern Addr stamp_offsets[STAMP_REGIONS];
+extern Addr use_shadow_offsets[USE_REGIONS];
 
-void stamps_init(void);
+void use_shadow_init(void);
 
 /* Whether all of a range can have stamps of its own. */
-static inline bool stamps_reach(Addr start, size_t length)
+static inline bool use_shadow_reaches(Addr start, size_t length)
 {
-    return ((ULong)start + length) >> STAMP_ADDRESS_BITS == 0;
+    return ((ULong)start + length) >> USE_ADDRESS_BITS == 0;
 }
 
 /* Whether an address is in a region that has held a block. */
-bool stamps_cover(Addr address);
+bool has_own_shadow(Addr address);
 
 /* These take the granules that a range has any byte of, and cost O(those). The range of the last
  * two must be within reach. */
-void stamps_note(Addr start, size_t length, Stamp stamp);
-void stamps_clear(Addr start, size_t length);
+void use_shadow_note(Addr start, size_t length, UseByte use_byte);
+void use_shadow_clear(Addr start, size_t length);
 
 /* The highest number, and whether any was read. No stamp can be above `highest`. */
-Stamp stamps_fold(Addr start, size_t length, Stamp highest);
+UseByte use_shadow_combine(Addr start, size_t length, UseByte highest);
 
 /* Gives a range that is within reach stamps of its own. Those that it has stay as they are. */
-void stamps_provide(Addr start, size_t length);
+void use_shadow_provide(Addr start, size_t length);
 
-void stamps_clear_all(void);
+void use_shadow_clear_all(void);

@@ -9,139 +9,139 @@
 
 enum { MOST_IN_A_FRAME = 8 };
 
-typedef unsigned FlightId;
+typedef unsigned HeldId;
 
 /* Those of a stack are in a list, innermost frame first. */
 typedef struct {
     Block block; /* Its start is 0 once the flight is cancelled. */
-    FlightId next;
-    Addr sp;    /* Of its frame. */
-    Addr reach; /* It goes on, copy or no copy, to the frame that has this address. */
-    Addr slot;  /* A word of an outer frame that was given the pointer, or 0. */
-    Fate fate;  /* Unless this frame turns out to have had the pointer. */
+    HeldId next;
+    Addr sp;            /* Of its frame. */
+    Addr reach;         /* It goes on, copy or no copy, to the frame that has this address. */
+    Addr slot;          /* A word of an outer frame that was given the pointer, or 0. */
+    PointerEvent event; /* Unless this frame turns out to have had the pointer. */
 
     /* The call that has left this frame with a copy, or 0. Unless that is sure, the copy counts
      * only if the code after the call reads one of its homes. */
     TraceId call;
-    Bool is_sure;
-    Bool has_siblings; /* Others with the same fate were settled early. */
+    Bool surely_has_copy;
+    Bool has_evicted; /* Others with the same fate were settled early. */
     Addr return_address, callee;
-    Homes homes;
-} Flight;
+    Locations copies;
+} HeldPointer;
 
-Addr flights_latest_exit;
+Addr latest_return;
 
-static Table flights;
-static FlightId unused;
+static Table all_held;
+static HeldId first_unused;
 
 /* Functions whose result some caller has read, and so is no stale copy. */
-static HashTable givers;
+static HashTable pointer_returners;
 
-static inline Flight *flight_at(FlightId id)
+static inline HeldPointer *held_at(HeldId id)
 {
-    return TABLE_AT(Flight, flights, id);
+    return TABLE_AT(HeldPointer, all_held, id);
 }
 
-static inline Flight *flight_of(const Block *block)
+static inline HeldPointer *held_of(const Block *block)
 {
-    Fate fate = *block_fate(block);
+    PointerEvent event = *block_event(block);
 
-    return fate_kind(fate) == FATE_IN_FLIGHT ? flight_at(fate_number(fate)) : NULL;
+    return event_kind(event) == EVENT_IS_PENDING ? held_at(event_number(event)) : NULL;
 }
 
-static Bool frame_had_it(const Flight *flight)
+static Bool frame_had_pointer(const HeldPointer *held)
 {
-    if (flight->is_sure || !flight->call || !homes_meet(flight->homes, flight->homes))
-        return flight->is_sure && flight->call;
-    Homes live = liveness_at(flight->return_address);
-    if (flight->homes.bits[IN_REGISTER] & RESULT_HOME) {
-        if (live.bits[IN_REGISTER] & RESULT_HOME)
-            hash_number(&givers, flight->callee, NULL);
-        else if (hash_find(&givers, flight->callee))
+    if (held->surely_has_copy || !held->call || !locations_overlap(held->copies, held->copies))
+        return held->surely_has_copy && held->call;
+    Locations live = liveness_at(held->return_address);
+    if (held->copies.bits[IN_REGISTER] & RESULT_BIT) {
+        if (live.bits[IN_REGISTER] & RESULT_BIT)
+            hash_number(&pointer_returners, held->callee, NULL);
+        else if (hash_find(&pointer_returners, held->callee))
             return True;
     }
-    return homes_meet(live, flight->homes);
+    return locations_overlap(live, held->copies);
 }
 
-static Fate fate_if_ended(const Flight *flight, NoteKind how)
+static PointerEvent event_if_ended(const HeldPointer *held, NoteKind how)
 {
-    return frame_had_it(flight) ? fate_of(how, flight->call) : flight->fate;
+    return frame_had_pointer(held) ? event_of(how, held->call) : held->event;
 }
 
 /* A block that has become a chunk, or has lain in one, can go with no word to observers. */
-static inline Bool is_still_its_own(FlightId id)
+static inline Bool is_current(HeldId id)
 {
-    const Block *block = &flight_at(id)->block;
+    const Block *block = &held_at(id)->block;
     const Span *span = span_at(block->start);
 
     return (block->foreign_number || (span && span->columns)) &&
-           *block_fate(block) == fate_of(FATE_IN_FLIGHT, id);
+           *block_event(block) == event_of(EVENT_IS_PENDING, id);
 }
 
 /* Takes a flight off its list. A block that it still has gets this fate. */
-static inline void finish(FlightId *link, Fate fate)
+static inline void end_with(HeldId *link, PointerEvent event)
 {
-    FlightId id = *link;
-    Flight *flight = flight_at(id);
+    HeldId id = *link;
+    HeldPointer *held = held_at(id);
 
-    if (flight->block.start && is_still_its_own(id))
-        block_settle(&flight->block, fate);
-    *link = flight->next;
-    flight->next = unused;
-    unused = id;
+    if (held->block.start && is_current(id))
+        block_record_event(&held->block, event);
+    *link = held->next;
+    held->next = first_unused;
+    first_unused = id;
 }
 
-static inline void end(FlightId *link, NoteKind how)
+static inline void end_in_frame(HeldId *link, NoteKind how)
 {
-    const Flight *flight = flight_at(*link);
+    const HeldPointer *held = held_at(*link);
 
-    finish(link, flight->block.start ? fate_if_ended(flight, how) : 0);
+    end_with(link, held->block.start ? event_if_ended(held, how) : 0);
 }
 
-void flight_cancel(const Block *block, Fate fate)
+void held_cancel(const Block *block, PointerEvent event)
 {
-    Flight *flight = flight_of(block);
+    HeldPointer *held = held_of(block);
 
-    if (flight)
-        flight->block.start = 0;
-    if (fate)
-        block_settle(block, fate);
+    if (held)
+        held->block.start = 0;
+    if (event)
+        block_record_event(block, event);
     else
-        *block_fate(block) = 0;
+        *block_event(block) = 0;
 }
 
-Fate flight_fate_so_far(const Block *block)
+PointerEvent held_event_so_far(const Block *block)
 {
-    const Flight *flight = flight_of(block);
+    const HeldPointer *held = held_of(block);
 
-    return flight ? fate_if_ended(flight, NOTE_DROPPED) : *block_fate(block);
+    return held ? event_if_ended(held, NOTE_DROPPED) : *block_event(block);
 }
 
-static inline Fate origin_of(const Flight *flight)
+static inline PointerEvent origin_of(const HeldPointer *held)
 {
-    return flight->call ? fate_of(NOTE_DROPPED, flight->call) : flight->fate;
+    return held->call ? event_of(NOTE_DROPPED, held->call) : held->event;
 }
 
 /* Settles the frame's flight of the same origin, or its oldest if it is full. Gives whether there
  * was the first. What an outer frame has been given is not this one's to drop. */
-static Bool make_room(GuestStack *stack, Addr sp, Fate origin)
+static Bool evict(GuestStack *stack, Addr sp, PointerEvent origin)
 {
-    FlightId *link = &stack->flights;
-    Bool has_siblings = False;
+    HeldId *link = &stack->flights;
+    Bool has_evicted = False;
 
     for (UInt seen = 1; *link && seen <= MOST_IN_A_FRAME; seen++) {
-        Flight *flight = flight_at(*link);
-        Bool is_sibling = origin_of(flight) == origin;
+        HeldPointer *held = held_at(*link);
+        Bool is_same_origin = origin_of(held) == origin;
 
-        if (flight->sp != sp)
+        if (held->sp != sp)
             break;
-        has_siblings |= is_sibling && (flight->block.start || flight->has_siblings);
-        if (!flight->block.start || (flight->slot < sp && (is_sibling || seen == MOST_IN_A_FRAME)))
-            end(link, NOTE_DROPPED);
+        has_evicted |= is_same_origin && (held->block.start || held->has_evicted);
+        if (!held->block.start || (held->slot < sp && (is_same_origin || seen == MOST_IN_A_FRAME)))
+            end_in_frame(link, NOTE_DROPPED);
         else
-            link = &flight->next;
+            link = &held->next;
     }
-    return has_siblings;
+    return has_evicted;
 }
 
 static void on_return(Addr sp);
@@ -154,42 +154,42 @@ static inline Addr watch(Frame *frame)
 }
 
 /* A frame is known to end, so a flight in one that cannot be watched is settled at once. */
-static inline void enter(GuestStack *stack, FlightId id, Addr sp)
+static inline void add_to_frame(GuestStack *stack, HeldId id, Addr sp)
 {
-    FlightId *link = &stack->flights;
+    HeldId *link = &stack->flights;
 
-    while (*link && flight_at(*link)->sp < sp)
-        link = &flight_at(*link)->next;
-    flight_at(id)->sp = sp;
-    flight_at(id)->next = *link;
+    while (*link && held_at(*link)->sp < sp)
+        link = &held_at(*link)->next;
+    held_at(id)->sp = sp;
+    held_at(id)->next = *link;
     *link = id;
     if (!sp)
-        end(link, NOTE_DROPPED);
+        end_in_frame(link, NOTE_DROPPED);
 }
 
-static FlightId take_off(const Block *block)
+static HeldId new_held(const Block *block)
 {
-    FlightId id = unused ?: table_append(&flights, sizeof(Flight));
-    Flight *flight = flight_at(id);
+    HeldId id = first_unused ?: table_append(&all_held, sizeof(HeldPointer));
+    HeldPointer *held = held_at(id);
 
-    unused = flight->next;
-    flight->block = *block;
-    flight->reach = flight->slot = flight->call = flight->fate = 0;
-    flight->is_sure = flight->has_siblings = False;
-    *block_fate(block) = fate_of(FATE_IN_FLIGHT, id);
+    first_unused = held->next;
+    held->block = *block;
+    held->reach = held->slot = held->call = held->event = 0;
+    held->surely_has_copy = held->has_evicted = False;
+    *block_event(block) = event_of(EVENT_IS_PENDING, id);
     return id;
 }
 
-static void start_in(Frame *frame, FlightId id)
+static void start_in(Frame *frame, HeldId id)
 {
     GuestStack *stack = recorder_running_stack();
     Addr sp = watch(frame);
 
-    flight_at(id)->has_siblings = make_room(stack, sp, origin_of(flight_at(id)));
-    enter(stack, id, sp);
+    held_at(id)->has_evicted = evict(stack, sp, origin_of(held_at(id)));
+    add_to_frame(stack, id, sp);
 }
 
-static TraceId trace_of_birth(ContextId context)
+static TraceId trace_of_allocation(ContextId context)
 {
     static Table by_context;
     TraceId *trace = TABLE_REACH(TraceId, by_context, context);
@@ -204,13 +204,13 @@ static TraceId trace_of_birth(ContextId context)
 }
 
 /* Our own allocator tells of a block before it returns, and a watched one after. */
-void flight_from_birth(const Block *block, ContextId context)
+void held_from_allocation(const Block *block, ContextId context)
 {
     Frame *top = recorder_top(VG_(get_running_tid)());
-    FlightId id = take_off(block);
+    HeldId id = new_held(block);
 
-    flight_at(id)->call = trace_of_birth(context);
-    flight_at(id)->is_sure = True;
+    held_at(id)->call = trace_of_allocation(context);
+    held_at(id)->surely_has_copy = True;
     start_in(block->foreign_number || frame_is_sentinel(top) ? top : top - 1, id);
 }
 
@@ -224,10 +224,10 @@ static Bool slot_points_into(Addr word, const Block *block)
     return *store_entry(word) && block_holds(block, *(const Addr *)word);
 }
 
-__attribute__((flatten)) void flight_from_memory(const Block *block, Fate fate, Frame *frame,
-                                                 Addr reach)
+__attribute__((flatten)) void held_from_memory(const Block *block, PointerEvent event, Frame *frame,
+                                               Addr reach)
 {
-    Flight *earlier = flight_of(block);
+    HeldPointer *earlier = held_of(block);
     Addr slot = earlier && earlier->slot >= earlier->sp ? earlier->slot : 0;
     Addr stack_high = recorder_running_stack()->high;
 
@@ -235,78 +235,78 @@ __attribute__((flatten)) void flight_from_memory(const Block *block, Fate fate, 
         reach = MAX(reach, MAX(earlier->reach, earlier->sp - 1));
         earlier->block.start = 0;
     }
-    FlightId id = take_off(block);
-    Flight *flight = flight_at(id);
-    flight->fate = fate;
+    HeldId id = new_held(block);
+    HeldPointer *held = held_at(id);
+    held->event = event;
     if (reach - frame->sp < stack_high - frame->sp) /* Or it was on another stack. */
-        flight->reach = reach;
+        held->reach = reach;
     if (latest_slot.block == block->start && latest_slot.call == call_in_progress(frame))
         slot = MAX(slot, latest_slot.word);
     if (slot - frame->sp < stack_high - frame->sp)
-        flight->slot = slot;
+        held->slot = slot;
     start_in(frame, id);
 }
 
 /* Whether a frame below an address has settled flights early with this fate, or with any if it is
  * NULL. */
-static inline Bool has_settled(FlightId id, const Fate *fate, Addr below)
+static inline Bool any_has_evicted(HeldId id, const PointerEvent *event, Addr below)
 {
-    for (UInt seen = 0; id && seen < MOST_IN_A_FRAME && flight_at(id)->sp <= below; seen++) {
-        if (flight_at(id)->has_siblings && (!fate || origin_of(flight_at(id)) == *fate))
+    for (UInt seen = 0; id && seen < MOST_IN_A_FRAME && held_at(id)->sp <= below; seen++) {
+        if (held_at(id)->has_evicted && (!event || origin_of(held_at(id)) == *event))
             return True;
-        id = flight_at(id)->next;
+        id = held_at(id)->next;
     }
     return False;
 }
 
-void flight_note_slot(const Block *block, Addr word)
+void held_note_slot(const Block *block, Addr word)
 {
-    Flight *flight = flight_of(block);
-    Fate fate = *block_fate(block);
+    HeldPointer *held = held_of(block);
+    PointerEvent event = *block_event(block);
 
     latest_slot.block = block->start;
     latest_slot.word = word;
     latest_slot.call = call_in_progress(running_state->tool.top);
-    if (flight && word - flight->sp < recorder_running_stack()->high - flight->sp) {
-        flight->slot = slot_points_into(flight->slot, block) ? MAX(flight->slot, word) : word;
-    } else if (!flight && has_settled(recorder_running_stack()->flights, &fate, word)) {
-        flight_from_memory(block, fate, running_state->tool.top, 0);
+    if (held && word - held->sp < recorder_running_stack()->high - held->sp) {
+        held->slot = slot_points_into(held->slot, block) ? MAX(held->slot, word) : word;
+    } else if (!held && any_has_evicted(recorder_running_stack()->flights, &event, word)) {
+        held_from_memory(block, event, running_state->tool.top, 0);
     }
 }
 
-Bool flight_has_slot(const Block *block, Addr word)
+Bool held_has_slot(const Block *block, Addr word)
 {
-    const Flight *flight = flight_of(block);
+    const HeldPointer *held = held_of(block);
 
-    return flight && flight->slot == word;
+    return held && held->slot == word;
 }
 
 /* Where the caller that has just been returned to has copies. */
-static Homes homes_of(const Block *block, Addr sp, Addr frame_end)
+static Locations find_copies(const Block *block, Addr sp, Addr frame_end)
 {
     const UWord *registers = register_at(running_state, ARCH_FIRST_GENERAL);
-    const Addr bases[HOME_KINDS] = {0, sp, *register_at(running_state, ARCH_FP),
-                                    *register_at(running_state, ARCH_ALT_FP)};
+    const Addr bases[LOCATION_KINDS] = {0, sp, *register_at(running_state, ARCH_FP),
+                                        *register_at(running_state, ARCH_ALT_FP)};
     Addr start = block->start;
     SizeT size = MAX(block->size, 1);
-    Homes homes = {0};
+    Locations copies = {0};
 
     for (UInt left = ARCH_PRESERVED_MASK | ARCH_RESULT_MASK; left; left &= left - 1) {
         if (registers[__builtin_ctz(left)] - start < size)
-            homes.bits[IN_REGISTER] |= left & -left;
+            copies.bits[IN_REGISTER] |= left & -left;
     }
-    for (HomeKind kind = ABOVE_SP; kind < HOME_KINDS; kind++) {
-        Addr first = bases[kind] - (kind == BELOW_FP ? HOMES_OF_A_KIND * sizeof(Addr) : 0);
-        Addr end = MIN(first + HOMES_OF_A_KIND * sizeof(Addr), frame_end);
+    for (LocationKind kind = ABOVE_SP; kind < LOCATION_KINDS; kind++) {
+        Addr first = bases[kind] - (kind == BELOW_FP ? SLOTS_OF_A_KIND * sizeof(Addr) : 0);
+        Addr end_in_frame = MIN(first + SLOTS_OF_A_KIND * sizeof(Addr), frame_end);
 
         if (bases[kind] - sp > frame_end - sp || !IS_WORD_ALIGNED(first))
             continue;
-        for (Addr word = MAX(first, sp); word < end; word += sizeof(Addr)) {
+        for (Addr word = MAX(first, sp); word < end_in_frame; word += sizeof(Addr)) {
             if (*(const Addr *)word - start < size)
-                homes.bits[kind] |= 1U << (word - first) / sizeof(Addr);
+                copies.bits[kind] |= 1U << (word - first) / sizeof(Addr);
         }
     }
-    return homes;
+    return copies;
 }
 
 /* A call that has just returned. */
@@ -315,34 +315,34 @@ typedef struct {
     const Frame *frame;
     Addr sp, exit;
     Addr caller_end; /* Of the caller's own words. */
-    FlightId going_on;
+    HeldId passed_on;
 } Return;
 
 /* Takes the first flight off the stack's list, and keeps it if the caller may have the pointer. */
-static void carry_out(Return *to)
+static void pass_to_caller(Return *to)
 {
-    FlightId id = to->stack->flights;
-    Flight *flight = flight_at(id);
+    HeldId id = to->stack->flights;
+    HeldPointer *held = held_at(id);
 
-    if (flight->block.start && frame_had_it(flight))
-        flight->fate = fate_of(NOTE_RETURNED, trace_at_exit(flight->call, to->exit));
-    if (flight->block.start) {
-        flight->homes = homes_of(&flight->block, to->sp, to->caller_end);
-        flight->slot = flight->slot >= to->sp ? flight->slot : 0;
-        flight->is_sure = slot_points_into(flight->slot, &flight->block);
+    if (held->block.start && frame_had_pointer(held))
+        held->event = event_of(NOTE_RETURNED, trace_at_exit(held->call, to->exit));
+    if (held->block.start) {
+        held->copies = find_copies(&held->block, to->sp, to->caller_end);
+        held->slot = held->slot >= to->sp ? held->slot : 0;
+        held->surely_has_copy = slot_points_into(held->slot, &held->block);
     }
-    if (!flight->block.start ||
-        !(flight->is_sure || flight->reach >= to->sp || homes_meet(flight->homes, flight->homes))) {
-        finish(&to->stack->flights, flight->fate);
+    if (!held->block.start || !(held->surely_has_copy || held->reach >= to->sp ||
+                                locations_overlap(held->copies, held->copies))) {
+        end_with(&to->stack->flights, held->event);
         return;
     }
-    to->stack->flights = flight->next;
-    flight->next = to->going_on;
-    to->going_on = id;
+    to->stack->flights = held->next;
+    held->next = to->passed_on;
+    to->passed_on = id;
 }
 
 /* A function can return what it got in an earlier round of its loop, as a list's head. */
-static void revive_result(const Return *from)
+static void restore_evicted_result(const Return *from)
 {
     const UWord *registers = register_at(running_state, ARCH_FIRST_GENERAL);
     Block block;
@@ -350,12 +350,12 @@ static void revive_result(const Return *from)
     for (UInt left = ARCH_RESULT_MASK; left; left &= left - 1) {
         if (!pointee_of(registers[__builtin_ctz(left)], &block))
             continue;
-        Fate fate = *block_fate(&block);
-        if (has_settled(from->stack->flights, &fate, from->sp)) {
-            FlightId id = take_off(&block);
+        PointerEvent event = *block_event(&block);
+        if (any_has_evicted(from->stack->flights, &event, from->sp)) {
+            HeldId id = new_held(&block);
 
-            flight_at(id)->fate = fate;
-            enter(from->stack, id, from->sp);
+            held_at(id)->event = event;
+            add_to_frame(from->stack, id, from->sp);
         }
     }
 }
@@ -365,30 +365,30 @@ __attribute__((flatten)) static void on_return(Addr sp)
     Frame *caller = running_state->tool.top;
     const Frame *frame = caller + 1;
     Return to = {recorder_running_stack(), frame, sp,
-                 .exit = frame->context & FRAME_LEFT ? frame->target : flights_latest_exit,
+                 .exit = frame->context & FRAME_LEFT ? frame->target : latest_return,
                  .caller_end = frame_is_sentinel(caller) || frame_is_marker(caller)
                                    ? sp
                                    : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)),
                                          recorder_running_stack()->high)};
 
-    if (has_settled(to.stack->flights, NULL, sp))
-        revive_result(&to);
-    while (to.stack->flights && flight_at(to.stack->flights)->sp <= sp)
-        carry_out(&to);
-    if (!to.going_on)
+    if (any_has_evicted(to.stack->flights, NULL, sp))
+        restore_evicted_result(&to);
+    while (to.stack->flights && held_at(to.stack->flights)->sp <= sp)
+        pass_to_caller(&to);
+    if (!to.passed_on)
         return;
     TraceId call = trace_of_caller(frame);
     Addr caller_sp = watch(caller);
-    Bool has_siblings = make_room(to.stack, caller_sp, fate_of(NOTE_DROPPED, call));
-    for (FlightId id; (id = to.going_on);) {
-        Flight *flight = flight_at(id);
+    Bool has_evicted = evict(to.stack, caller_sp, event_of(NOTE_DROPPED, call));
+    for (HeldId id; (id = to.passed_on);) {
+        HeldPointer *held = held_at(id);
 
-        to.going_on = flight->next;
-        flight->call = call;
-        flight->return_address = frame->return_address;
-        flight->callee = frame->target;
-        flight->has_siblings = has_siblings;
-        enter(to.stack, id, caller_sp);
+        to.passed_on = held->next;
+        held->call = call;
+        held->return_address = frame->return_address;
+        held->callee = frame->target;
+        held->has_evicted = has_evicted;
+        add_to_frame(to.stack, id, caller_sp);
     }
 }
 
@@ -400,13 +400,13 @@ static void on_frames_gone(GuestStack *stack, Bool is_whole_stack)
                    : stack->shadow.top - stack->shadow.frames > 1 ? NOTE_UNWOUND
                                                                   : NOTE_THREAD_ENDED;
 
-    while (stack->flights && flight_at(stack->flights)->sp < live)
-        end(&stack->flights, how);
+    while (stack->flights && held_at(stack->flights)->sp < live)
+        end_in_frame(&stack->flights, how);
 }
 
-void flights_init(void)
+void held_pointers_init(void)
 {
-    fates_init();
-    table_append(&flights, sizeof(Flight));
+    last_events_init();
+    table_append(&all_held, sizeof(HeldPointer));
     stack_map_on_frames_gone = on_frames_gone;
 }

@@ -11,26 +11,26 @@
 #include "valgrind/stacks/stack_map.h"
 
 /* Generated code keeps this at the latest instruction that may have been a return. */
-extern Addr flights_latest_exit;
+extern Addr latest_return;
 
-void flights_init(void);
+void held_pointers_init(void);
 
 /* The block has just been allocated in a context. */
-void flight_from_birth(const Block *block, ContextId context);
+void held_from_allocation(const Block *block, ContextId context);
 
 /* A pointer to the block has been taken out of memory, with this fate, in a frame of the running
  * thread. An earlier flight ends, but the new one goes at least as far out as that had, and into
  * the frame that has the address `reach`. */
-void flight_from_memory(const Block *block, Fate fate, Frame *frame, Addr reach);
+void held_from_memory(const Block *block, PointerEvent event, Frame *frame, Addr reach);
 
 /* A pointer to the block is being stored in a word of an outer frame. */
-void flight_note_slot(const Block *block, Addr word);
+void held_note_slot(const Block *block, Addr word);
 
 /* Whether that word is known to be the block's, and not left over from an earlier call. */
-Bool flight_has_slot(const Block *block, Addr word);
+Bool held_has_slot(const Block *block, Addr word);
 
 /* Ends any flight of the block, and gives it a fate. */
-void flight_cancel(const Block *block, Fate fate);
+void held_cancel(const Block *block, PointerEvent event);
 
 /* The block's fate, as it would be if its flight ended now. */
-Fate flight_fate_so_far(const Block *block);
+PointerEvent held_event_so_far(const Block *block);

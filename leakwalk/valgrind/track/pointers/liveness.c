@@ -7,7 +7,7 @@ enum { MOST_SUCCESSORS = 2, MOST_VISITED = 48 };
 /* What a superblock does. Its homes are as they are at its start. */
 typedef struct {
     HashNode node; /* Keyed by code address. */
-    Homes reads, writes;
+    Locations reads, writes;
     Addr successors[MOST_SUCCESSORS]; /* After a call, the second is the callee. */
     Short sp_words;                   /* How far it raises the stack pointer. */
     Bool calls, jumps_indirectly;
@@ -43,30 +43,30 @@ static Sum sum_of(const Reading *reading, const IRExpr *value)
     return sum;
 }
 
-static UInt register_home(Int offset)
+static UInt register_bit(Int offset)
 {
     UWord number = (UWord)(offset - ARCH_FIRST_GENERAL) / sizeof(Addr);
 
     return number < ARCH_GENERAL_COUNT ? 1U << number : 0;
 }
 
-static Homes slot_homes(Sum address)
+static Locations slot_location(Sum address)
 {
-    static const Int bases[HOME_KINDS] = {ARCH_NO_REGISTER, ARCH_SP, ARCH_FP, ARCH_ALT_FP};
-    Homes homes = {0};
+    static const Int bases[LOCATION_KINDS] = {ARCH_NO_REGISTER, ARCH_SP, ARCH_FP, ARCH_ALT_FP};
+    Locations locations = {0};
 
-    for (HomeKind kind = ABOVE_SP; kind < HOME_KINDS; kind++)
-        homes.bits[kind] = address.base == bases[kind] ? home_at(kind, address.offset) : 0;
-    return homes;
+    for (LocationKind kind = ABOVE_SP; kind < LOCATION_KINDS; kind++)
+        locations.bits[kind] = address.base == bases[kind] ? slot_bit(kind, address.offset) : 0;
+    return locations;
 }
 
-static void note_use(Summary *summary, Homes homes, Bool writes)
+static void note_use(Summary *summary, Locations locations, Bool writes)
 {
-    for (HomeKind kind = 0; kind < HOME_KINDS; kind++) {
+    for (LocationKind kind = 0; kind < LOCATION_KINDS; kind++) {
         if (writes)
-            summary->writes.bits[kind] |= homes.bits[kind];
+            summary->writes.bits[kind] |= locations.bits[kind];
         else
-            summary->reads.bits[kind] |= homes.bits[kind] & ~summary->writes.bits[kind];
+            summary->reads.bits[kind] |= locations.bits[kind] & ~summary->writes.bits[kind];
     }
 }
 
@@ -83,7 +83,7 @@ static Bool is_restored(const IRSB *block, Int load)
         if (put->tag != Ist_Put)
             continue;
         raises_sp |= put->Ist.Put.offset == ARCH_SP;
-        goes_to_register |= register_home(put->Ist.Put.offset) &&
+        goes_to_register |= register_bit(put->Ist.Put.offset) &&
                             put->Ist.Put.data->tag == Iex_RdTmp &&
                             put->Ist.Put.data->Iex.RdTmp.tmp == loaded;
     }
@@ -100,22 +100,22 @@ static void read_statement(Reading *reading, Int number)
 
         reading->sums[statement->Ist.WrTmp.tmp] = sum_of(reading, value);
         if (value->tag == Iex_Get && value->Iex.Get.ty == IR_WORD) {
-            note_use(summary, (Homes){{register_home(value->Iex.Get.offset)}}, False);
+            note_use(summary, (Locations){{register_bit(value->Iex.Get.offset)}}, False);
         } else if (value->tag == Iex_Load &&
                    sizeofIRType(value->Iex.Load.ty) >= (Int)sizeof(Addr)) {
-            Homes slot = slot_homes(sum_of(reading, value->Iex.Load.addr));
+            Locations slot = slot_location(sum_of(reading, value->Iex.Load.addr));
 
-            if (homes_meet(slot, slot) && !is_restored(reading->block, number))
+            if (locations_overlap(slot, slot) && !is_restored(reading->block, number))
                 note_use(summary, slot, False);
         }
     } else if (statement->tag == Ist_Put) {
         Sum sum = sum_of(reading, statement->Ist.Put.data);
 
-        note_use(summary, (Homes){{register_home(statement->Ist.Put.offset)}}, True);
+        note_use(summary, (Locations){{register_bit(statement->Ist.Put.offset)}}, True);
         if (statement->Ist.Put.offset == ARCH_SP && sum.base == ARCH_SP)
             reading->sp_offset = sum.offset;
     } else if (statement->tag == Ist_Store) {
-        note_use(summary, slot_homes(sum_of(reading, statement->Ist.Store.addr)), True);
+        note_use(summary, slot_location(sum_of(reading, statement->Ist.Store.addr)), True);
     } else if (statement->tag == Ist_Exit && statement->Ist.Exit.jk == Ijk_Boring) {
         summary->successors[1] = ir_constant_value(statement->Ist.Exit.dst);
     }
@@ -154,65 +154,65 @@ static Bool callee_reads_result(Addr callee)
     const Summary *summary = hash_find(&summaries, callee);
 
     return arguments[0] == ARCH_RESULT &&
-           (!summary || summary->reads.bits[IN_REGISTER] & RESULT_HOME ||
-            (!(summary->writes.bits[IN_REGISTER] & RESULT_HOME) &&
+           (!summary || summary->reads.bits[IN_REGISTER] & RESULT_BIT ||
+            (!(summary->writes.bits[IN_REGISTER] & RESULT_BIT) &&
              (summary->successors[0] || summary->jumps_indirectly)));
 }
 
 /* A superblock to visit. Its homes are as they were where the search began. */
 typedef struct {
     Addr address;
-    Homes unwritten;
+    Locations unwritten;
     Int sp_words;
-} Step;
+} Visit;
 
-static Homes from_start(Homes homes, Int sp_words)
+static Locations from_start(Locations locations, Int sp_words)
 {
-    UInt slots = homes.bits[ABOVE_SP];
+    UInt slots = locations.bits[ABOVE_SP];
 
-    homes.bits[ABOVE_SP] = sp_words >= HOMES_OF_A_KIND || sp_words <= -HOMES_OF_A_KIND ? 0
-                           : sp_words >= 0 ? slots << sp_words
-                                           : slots >> -sp_words;
-    return homes;
+    locations.bits[ABOVE_SP] = sp_words >= SLOTS_OF_A_KIND || sp_words <= -SLOTS_OF_A_KIND ? 0
+                               : sp_words >= 0 ? slots << sp_words
+                                               : slots >> -sp_words;
+    return locations;
 }
 
-static void pass_through(const Summary *summary, Step *step, Homes *live)
+static void pass_through(const Summary *summary, Visit *visit, Locations *live)
 {
-    Homes reads = from_start(summary->reads, step->sp_words);
-    Homes writes = from_start(summary->writes, step->sp_words);
+    Locations reads = from_start(summary->reads, visit->sp_words);
+    Locations writes = from_start(summary->writes, visit->sp_words);
 
-    for (HomeKind kind = 0; kind < HOME_KINDS; kind++) {
-        live->bits[kind] |= reads.bits[kind] & step->unwritten.bits[kind];
-        step->unwritten.bits[kind] &= ~writes.bits[kind];
+    for (LocationKind kind = 0; kind < LOCATION_KINDS; kind++) {
+        live->bits[kind] |= reads.bits[kind] & visit->unwritten.bits[kind];
+        visit->unwritten.bits[kind] &= ~writes.bits[kind];
     }
-    step->sp_words += summary->sp_words;
+    visit->sp_words += summary->sp_words;
     if (summary->calls && callee_reads_result(summary->successors[1]))
-        live->bits[IN_REGISTER] |= step->unwritten.bits[IN_REGISTER] & RESULT_HOME;
+        live->bits[IN_REGISTER] |= visit->unwritten.bits[IN_REGISTER] & RESULT_BIT;
     if (summary->calls)
-        step->unwritten.bits[IN_REGISTER] &= ARCH_PRESERVED_MASK;
+        visit->unwritten.bits[IN_REGISTER] &= ARCH_PRESERVED_MASK;
 }
 
 /* Breadth first, so each superblock is met on a short path, which has written least. */
-static Homes search_from(Addr address)
+static Locations search_from(Addr address)
 {
-    Step steps[MOST_VISITED] = {{address, {{~0U, ~0U, ~0U, ~0U}}, 0}};
-    Homes live = {0};
+    Visit queue[MOST_VISITED] = {{address, {{~0U, ~0U, ~0U, ~0U}}, 0}};
+    Locations live = {0};
 
     for (UInt done = 0, count = 1; done < count; done++) {
-        const Summary *summary = hash_find(&summaries, steps[done].address);
-        Step step = steps[done];
+        const Summary *summary = hash_find(&summaries, queue[done].address);
+        Visit visit = queue[done];
 
         if (!summary)
             continue;
-        pass_through(summary, &step, &live);
+        pass_through(summary, &visit, &live);
         for (UInt i = 0; i < (summary->calls ? 1 : MOST_SUCCESSORS); i++) {
             UInt seen = 0;
 
-            step.address = summary->successors[i];
-            while (seen < count && steps[seen].address != step.address)
+            visit.address = summary->successors[i];
+            while (seen < count && queue[seen].address != visit.address)
                 seen++;
-            if (step.address && seen == count && count < MOST_VISITED)
-                steps[count++] = step;
+            if (visit.address && seen == count && count < MOST_VISITED)
+                queue[count++] = visit;
         }
     }
     return live;
@@ -220,22 +220,22 @@ static Homes search_from(Addr address)
 
 typedef struct {
     HashNode node;
-    Homes live;
+    Locations live;
     UInt asked, summaries_then;
-} Known;
+} CachedResult;
 
 /* More code can only add paths, and it is ever less likely to. */
-Homes liveness_at(Addr address)
+Locations liveness_at(Addr address)
 {
     enum { ALWAYS_SEARCHED = 4 };
     static CachedTable all;
-    Known *known = CACHED_NODE(Known, all, address);
+    CachedResult *cached = CACHED_NODE(CachedResult, all, address);
 
-    known->asked++;
-    if (known->summaries_then != summaries.count &&
-        (known->asked <= ALWAYS_SEARCHED || !(known->asked & (known->asked - 1)))) {
-        known->summaries_then = summaries.count;
-        known->live = search_from(address);
+    cached->asked++;
+    if (cached->summaries_then != summaries.count &&
+        (cached->asked <= ALWAYS_SEARCHED || !(cached->asked & (cached->asked - 1)))) {
+        cached->summaries_then = summaries.count;
+        cached->live = search_from(address);
     }
-    return known->live;
+    return cached->live;
 }

@@ -9,33 +9,33 @@
 
 /* A bit for each general register, and for each of some words near the stack pointer and the frame
  * pointers. */
-typedef enum { IN_REGISTER, ABOVE_SP, BELOW_FP, ABOVE_ALT_FP, HOME_KINDS } HomeKind;
-enum { HOMES_OF_A_KIND = 32 };
+typedef enum { IN_REGISTER, ABOVE_SP, BELOW_FP, ABOVE_ALT_FP, LOCATION_KINDS } LocationKind;
+enum { SLOTS_OF_A_KIND = 32 };
 typedef struct {
-    UInt bits[HOME_KINDS];
-} Homes;
+    UInt bits[LOCATION_KINDS];
+} Locations;
 
-#define RESULT_HOME (1U << (ARCH_RESULT - ARCH_FIRST_GENERAL) / sizeof(Addr))
+#define RESULT_BIT (1U << (ARCH_RESULT - ARCH_FIRST_GENERAL) / sizeof(Addr))
 
-static inline Bool homes_meet(Homes one, Homes other)
+static inline Bool locations_overlap(Locations one, Locations other)
 {
     UInt common = 0;
 
-    for (HomeKind kind = 0; kind < HOME_KINDS; kind++)
+    for (LocationKind kind = 0; kind < LOCATION_KINDS; kind++)
         common |= one.bits[kind] & other.bits[kind];
     return common != 0;
 }
 
 /* The bit for a word that lies so many bytes from its kind's register, or 0. */
-static inline UInt home_at(HomeKind kind, Word offset)
+static inline UInt slot_bit(LocationKind kind, Word offset)
 {
-    UWord number = offset / (Word)sizeof(Addr) + (kind == BELOW_FP ? HOMES_OF_A_KIND : 0);
+    UWord number = offset / (Word)sizeof(Addr) + (kind == BELOW_FP ? SLOTS_OF_A_KIND : 0);
 
-    return number < HOMES_OF_A_KIND && IS_WORD_ALIGNED(offset) ? 1U << number : 0;
+    return number < SLOTS_OF_A_KIND && IS_WORD_ALIGNED(offset) ? 1U << number : 0;
 }
 
 void liveness_note_block(const IRSB *block, Instruction last);
 
 /* The homes that are read before they are written, on some path from a code address to the end of
  * its function. Amortised O(1). */
-Homes liveness_at(Addr address);
+Locations liveness_at(Addr address);

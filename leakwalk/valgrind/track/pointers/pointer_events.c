@@ -27,14 +27,14 @@ static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
     Block block;
 
     if (*store_entry(word) && old != value && word >= top->sp && pointee_of(old, &block) &&
-        !block_holds(&block, value) && flight_has_slot(&block, word))
-        flight_from_memory(&block, fate_of(NOTE_OVERWRITTEN, trace_at(site, top)), top, 0);
+        !block_holds(&block, value) && held_has_slot(&block, word))
+        held_from_memory(&block, event_of(NOTE_OVERWRITTEN, trace_at(site, top)), top, 0);
     if (word < top->sp || !pointee_of(value, &block)) {
         store_shadow_set(word, 0);
         return;
     }
     store_shadow_set(word, ON_STACK);
-    flight_note_slot(&block, word);
+    held_note_slot(&block, word);
 }
 
 /* Takes a word's entry in the shadow, and its value. 0 unless it was stored as a pointer to the
@@ -66,11 +66,11 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
     Addr call = call_in_progress(top);
 
     store_shadow_set(word, !is_stored ? 0
-                                      : moves_note_store(&(Change){&block, word, value, call},
+                                      : moves_note_store(&(PointerWord){&block, word, value, call},
                                                          is_removed ? &before : NULL,
                                                          tagged_for(&block, trace)));
-    if (is_removed && !moves_note_removal(&(Change){&before, word, old, call}, had))
-        flight_from_memory(&before, fate_of(NOTE_OVERWRITTEN, trace), top, 0);
+    if (is_removed && !moves_note_removal(&(PointerWord){&before, word, old, call}, had))
+        held_from_memory(&before, event_of(NOTE_OVERWRITTEN, trace), top, 0);
 }
 
 /* The program's store may be about to fault, but a word that has a trace can be read. */
@@ -125,15 +125,16 @@ void pointer_word_changed(TraceSite *site, Addr address, Addr old)
 }
 
 /* Some memory is about to go, by the call on top of the running thread's stack. */
-static void take_out_range(Addr start, SizeT length, NoteKind how, const Block *holder, Addr reach)
+static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Block *holder,
+                               Addr reach)
 {
     Frame *top = recorder_top(VG_(get_running_tid)());
-    Fate fate = 0;
+    PointerEvent event = 0;
     Block block;
 
     for (Addr word = start; (word = store_shadow_next(word, start + length));
          word += sizeof(Addr)) {
-        Change removal = {&block, word, *(const Addr *)word, call_in_progress(top)};
+        PointerWord removal = {&block, word, *(const Addr *)word, call_in_progress(top)};
         TraceId had = *store_entry(word);
 
         if (how == NOTE_HOLDER_FREED)
@@ -141,11 +142,11 @@ static void take_out_range(Addr start, SizeT length, NoteKind how, const Block *
         if (!stored_trace(had, removal.value, &block) || (holder && block.start == holder->start) ||
             moves_note_removal(&removal, had))
             continue;
-        fate = fate ?: fate_of(how, trace_of_call(top));
+        event = event ?: event_of(how, trace_of_call(top));
         /* The callee is the library's, unless it has left by a tail call. */
-        flight_from_memory(&block, fate,
-                           top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1,
-                           reach);
+        held_from_memory(&block, event,
+                         top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1,
+                         reach);
     }
 }
 
@@ -154,21 +155,21 @@ static void on_birth(const Block *block)
     pointees_note_birth(block);
     block_give_tag(block);
     moves_note_birth(block);
-    flight_from_birth(block, site_by_id(block->owner.site)->context);
+    held_from_allocation(block, site_by_id(block->owner.site)->context);
 }
 
 /* Tells of the places that this free has come through, for as long as each may be a wrapper's.
  * Gives an address in the frame of the first that is none. */
-static Addr note_release(const Block *block)
+static Addr note_free_callers(const Block *block)
 {
     const Frame *frame = recorder_top(VG_(get_running_tid)());
 
     for (; !frame_is_sentinel(frame); frame--) {
         Addr jump = later_tail_call(frame);
 
-        if ((jump && !releasers_note(instruction_key(jump).return_address, block)) ||
-            (frame->context & FRAME_LEFT && !releasers_note(frame->target, block)) ||
-            !releasers_note(releasers_place_of(frame_key(frame)), block))
+        if ((jump && !free_wrappers_note(instruction_key(jump).return_address, block)) ||
+            (frame->context & FRAME_LEFT && !free_wrappers_note(frame->target, block)) ||
+            !free_wrappers_note(free_wrappers_key(frame_key(frame)), block))
             break;
     }
     return frame->sp;
@@ -176,10 +177,10 @@ static Addr note_release(const Block *block)
 
 static void on_death(const Block *block)
 {
-    Addr reach = note_release(block);
+    Addr reach = note_free_callers(block);
 
-    flight_cancel(block, 0);
-    take_out_range(block->start, block->size + block->padding, NOTE_HOLDER_FREED, block, reach);
+    held_cancel(block, 0);
+    remove_pointers_in(block->start, block->size + block->padding, NOTE_HOLDER_FREED, block, reach);
 }
 
 /* Pointers to a block that is resized where it is stay good. */
@@ -189,10 +190,10 @@ static void before_resize(const Block *old, size_t size)
 {
     Addr kept = ROUND_DOWN(size, sizeof(Addr));
 
-    flight_cancel(old, 0);
-    resized_tag = *column_cell(fates.tag, old);
+    held_cancel(old, 0);
+    resized_tag = *column_cell(last_events.tag, old);
     if (kept < old->size)
-        take_out_range(old->start + kept, old->size - kept, NOTE_HOLDER_SHRUNK, old, 0);
+        remove_pointers_in(old->start + kept, old->size - kept, NOTE_HOLDER_SHRUNK, old, 0);
 }
 
 static void after_resize(const Block *old, const Block *block)
@@ -204,18 +205,18 @@ static void after_resize(const Block *old, const Block *block)
     if (block->start != old->start)
         store_shadow_move(old->start, block->start, kept);
     else
-        *column_cell(fates.tag, block) = resized_tag;
+        *column_cell(last_events.tag, block) = resized_tag;
 }
 
 static void give_note(const Block *block, GraphSink *sink)
 {
-    Fate fate = flight_fate_so_far(block);
-    ContextId context = trace_context(fate_number(fate));
-    uint32_t age = block_is_in_flight(block) ? 0 : block_fate_age(block);
+    PointerEvent event = held_event_so_far(block);
+    ContextId context = trace_context(event_number(event));
+    uint32_t age = block_is_held_by_frame(block) ? 0 : block_event_age(block);
 
-    if (fate_kind(fate) == NOTE_HOLDER_FREED)
-        context = releasers_pass(context);
-    sink->note(sink, &(Note){context ? fate_kind(fate) : NOTE_NOT_KNOWN, context, .amount = age});
+    if (event_kind(event) == NOTE_HOLDER_FREED)
+        context = free_wrappers_skip(context);
+    sink->note(sink, &(Note){context ? event_kind(event) : NOTE_NOT_KNOWN, context, .amount = age});
 }
 
 static ContextId stored_in(Addr word)
@@ -239,7 +240,7 @@ void pointer_events_init(void)
     if (!store_shadow_init())
         platform_refuse_option("--track=pointers", "There is not enough memory for it.");
     moves_init();
-    flights_init();
+    held_pointers_init();
     observers_add(&observer);
 }
 
@@ -249,7 +250,7 @@ void pointer_events_before_system_write(Addr start, SizeT length)
     Addr lowest = VG_(get_SP)(VG_(get_running_tid)()) - RED_ZONE;
 
     if (start - lowest >= recorder_running_stack()->high - lowest)
-        take_out_range(start, length, NOTE_OVERWRITTEN, NULL, 0);
+        remove_pointers_in(start, length, NOTE_OVERWRITTEN, NULL, 0);
 }
 
 /* Its thread-local variables lie above its stack. Whoever stored a pointer there is to blame. */
@@ -267,7 +268,7 @@ static void end_thread(ThreadId thread)
         TraceId trace = stored_trace(*store_entry(word), *(const Addr *)word, &block);
 
         if (trace)
-            flight_cancel(&block, fate_of(NOTE_THREAD_ENDED, trace));
+            held_cancel(&block, event_of(NOTE_THREAD_ENDED, trace));
         *store_entry(word) = 0;
     }
 }
@@ -281,5 +282,5 @@ void pointer_events_before_syscall(UInt number, const UWord *arguments)
         end_thread(VG_(get_running_tid)());
     if ((number == __NR_munmap || number == __NR_mremap) && kept < length &&
         program_can_read(arguments[0], length))
-        take_out_range(arguments[0] + kept, length - kept, NOTE_UNMAPPED, NULL, 0);
+        remove_pointers_in(arguments[0] + kept, length - kept, NOTE_UNMAPPED, NULL, 0);
 }

@@ -130,5 +130,5 @@ TraceId trace_at_exit(TraceId call, Addr exit)
     const HChar *name = function_at(given->address).name;
     Bool is_same = name && symbols_are_one_function(name, function_at(exit).name) &&
                    is_own_line(given) && is_own_line(last);
-    return trace_add_beside(hash, call, is_same ? last : given);
+    return trace_add_sibling(hash, call, is_same ? last : given);
 }

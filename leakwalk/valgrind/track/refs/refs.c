@@ -13,9 +13,9 @@ typedef struct {
     Addr ignored;  /* A word for which generated code calls no helper. */
     UInt traits;
     Int credit; /* Above zero while it steps counts at all often. */
-} Stepper;
+} AddingStore;
 
-static HashTable steppers;
+static HashTable adding_stores;
 static UWord linked_value; /* What the latest load-linked was about to read. */
 
 /* Between `before` and `after` a store. */
@@ -34,9 +34,9 @@ static ContextId find_context(Addr instruction)
     if (LIKELY(!jump))
         return instruction ? tracker_context_at(instruction) : shadow_context(top);
     /* The function between two tail calls can be the very one that takes the reference. */
-    CallKey step = {.return_address = arch_return_address_for(instruction)};
+    CallKey change = {.return_address = arch_return_address_for(instruction)};
     ContextId context = tracker_context_at(jump);
-    return instruction ? context_of_calls(context, &step, 1) : context;
+    return instruction ? context_of_calls(context, &change, 1) : context;
 }
 
 static void start(void)
@@ -50,31 +50,31 @@ static void start(void)
 
 /* A hot loop mostly steps one word. That word's block can be freed, and a count take its place, so
  * it is ignored only by an instruction that has little to do with counts. */
-static void on_step(Stepper *stepper, Addr word, UWord old, UWord value)
+static void on_change(AddingStore *store, Addr word, UWord old, UWord value)
 {
     enum { HIGHEST_COUNT = 1 << 29, CREDIT_FOR_A_COUNT = 64, MOST_CREDIT = 4096 };
-    WordFate fate = WORD_IS_NO_COUNT;
+    WordStatus status = WORD_IS_NO_COUNT;
 
     if (old == value)
         return;
     if ((old | value) < HIGHEST_COUNT)
-        fate = references_note_step(
-            word, &(Step){stepper->node.key, stepper->traits, (Int)old, (Int)(value - old)});
-    if (fate == WORD_IS_FOLLOWED)
-        stepper->credit = MIN(stepper->credit + CREDIT_FOR_A_COUNT, MOST_CREDIT);
-    else if (fate == WORD_IS_NO_COUNT && stepper->credit > 0)
-        stepper->credit--;
-    else if (fate != WORD_MAY_BE_FOLLOWED)
-        stepper->ignored = word;
+        status = references_note_change(
+            word, &(CountChange){store->node.key, store->traits, (Int)old, (Int)(value - old)});
+    if (status == WORD_IS_FOLLOWED)
+        store->credit = MIN(store->credit + CREDIT_FOR_A_COUNT, MOST_CREDIT);
+    else if (status == WORD_IS_NO_COUNT && store->credit > 0)
+        store->credit--;
+    else if (status != WORD_MAY_BE_FOLLOWED)
+        store->ignored = word;
 }
 
-static void on_plain_step(Addr instruction, Addr word, UWord old, UWord value)
+static void on_other_store(Addr instruction, Addr word, UWord old, UWord value)
 {
     enum { NEAR_STACK_POINTER = 1 << 16 };
-    Stepper stepper = {{instruction}, .traits = 0};
+    AddingStore store = {{instruction}, .traits = 0};
 
     if (value != references_watched)
-        on_step(&stepper, word, old, value);
+        on_change(&store, word, old, value);
     else if (word - *register_at(running_state, ARCH_SP) + VG_STACK_REDZONE_SZB >
              NEAR_STACK_POINTER)
         references_note_store(instruction);
@@ -122,8 +122,8 @@ static void note_effect(Instruction instruction, Effect effect)
 
 static void before(IRSB *out, const Access *access)
 {
-    pending.kind = STORE_IS_NO_STEP;
-    if (access->writes && !refs_seems_to_be_of_a_local(access))
+    pending.kind = STORE_IS_NO_CHANGE;
+    if (access->writes && !store_seems_to_local(access))
         note_effect(access->instruction, EFFECT_STORE);
     if (!can_be_a_count(access))
         return;
@@ -131,9 +131,9 @@ static void before(IRSB *out, const Access *access)
         ir_store(out, ir_word((UWord)&linked_value), 0, load_old(out, access));
     } else if (access->is_atomic) {
         pending.kind = STORE_ADDS;
-    } else if (access->writes && !refs_is_of_a_local(access)) {
-        pending.kind = refs_kind_of_store(access);
-        pending.old = pending.kind == STORE_IS_NO_STEP ? NULL : load_old(out, access);
+    } else if (access->writes && !store_is_to_local(access)) {
+        pending.kind = store_kind(access);
+        pending.old = pending.kind == STORE_IS_NO_CHANGE ? NULL : load_old(out, access);
     }
 }
 
@@ -144,17 +144,16 @@ static IRExpr *both(IRSB *out, IRExpr *guard, IRExpr *condition)
 
 static void check_sum(IRSB *out, const Access *access, IRExpr *old, IRExpr *value)
 {
-    Stepper *stepper = HASH_NODE(Stepper, steppers, access->instruction.address);
-    IRExpr *change = ir_binary(out, WORD_OP(Sub), value, old);
-    IRExpr *is_small =
-        ir_binary(out, IR_AT_MOST, ir_add(out, change, LARGEST_STEP), ir_word(2 * LARGEST_STEP));
-    IRExpr *ignored = ir_load(out, ir_word((UWord)&stepper->ignored), 0);
+    AddingStore *store = HASH_NODE(AddingStore, adding_stores, access->instruction.address);
+    IRExpr *amount = ir_binary(out, WORD_OP(Sub), value, old);
+    IRExpr *is_small = ir_binary(out, IR_AT_MOST, ir_add(out, amount, LARGEST_CHANGE),
+                                 ir_word(2 * LARGEST_CHANGE));
+    IRExpr *ignored = ir_load(out, ir_word((UWord)&store->ignored), 0);
     IRExpr *is_wanted =
         both(out, is_small, ir_binary(out, WORD_OP(CmpNE), ignored, access->address));
 
-    stepper->traits =
-        STEP_ADDS | (access->is_atomic ? STEP_IS_ATOMIC : refs_traits_of_store(access));
-    IR_CALL(out, both(out, access->guard, is_wanted), on_step, ir_word((UWord)stepper),
+    store->traits = CHANGE_ADDS | (access->is_atomic ? CHANGE_IS_ATOMIC : store_traits(access));
+    IR_CALL(out, both(out, access->guard, is_wanted), on_change, ir_word((UWord)store),
             access->address, old, value);
 }
 
@@ -162,22 +161,23 @@ static void check_sum(IRSB *out, const Access *access, IRExpr *old, IRExpr *valu
 static void check_other_store(IRSB *out, const Access *access, IRExpr *old, IRExpr *value)
 {
     IRExpr *one_more = ir_add(out, ir_binary(out, WORD_OP(Sub), value, old), 1);
-    IRExpr *is_step =
+    IRExpr *is_change =
         ir_binary(out, WORD_OP(CmpEQ), ir_binary(out, WORD_OP(And), one_more, ir_word(~(UWord)2)),
                   ir_word(0));
 
     if (access->size == sizeof(Addr)) {
         IRExpr *watched = ir_load(out, ir_word((UWord)&references_watched), 0);
 
-        is_step = ir_binary(out, Iop_Or1, is_step, ir_binary(out, WORD_OP(CmpEQ), value, watched));
+        is_change =
+            ir_binary(out, Iop_Or1, is_change, ir_binary(out, WORD_OP(CmpEQ), value, watched));
     }
-    IR_CALL(out, both(out, access->guard, is_step), on_plain_step,
+    IR_CALL(out, both(out, access->guard, is_change), on_other_store,
             ir_word(access->instruction.address), access->address, old, value);
 }
 
 static void after(IRSB *out, const Access *access)
 {
-    if (pending.kind == STORE_IS_NO_STEP)
+    if (pending.kind == STORE_IS_NO_CHANGE)
         return;
     IRExpr *value = as_word(out, access->value);
     IRExpr *old = !access->is_atomic ? pending.old
@@ -193,7 +193,7 @@ static void after(IRSB *out, const Access *access)
 static void at_end(IRSB *out, const IRSB *original, Instruction last)
 {
     (void)out;
-    refs_finish_superblock(original);
+    store_analysis_finish(original);
     if (original->jumpkind == Ijk_Ret)
         note_effect(last, EFFECT_RETURN);
     else if (last.length && ir_is_plain_jump(original->jumpkind) &&

@@ -132,7 +132,7 @@ static Bool is_in_frame(const IRExpr *address)
     return offset == ARCH_SP || offset == ARCH_FP || offset == ARCH_ALT_FP;
 }
 
-Bool refs_is_of_a_local(const Access *access)
+Bool store_is_to_local(const Access *access)
 {
     read_superblock(access->original);
     const IRExpr *address = meaning(access->address);
@@ -143,11 +143,11 @@ Bool refs_is_of_a_local(const Access *access)
             (address->Iex.Binop.op == WORD_OP(Sub) || offset_of(address) < 0));
 }
 
-Bool refs_seems_to_be_of_a_local(const Access *access)
+Bool store_seems_to_local(const Access *access)
 {
     enum { LARGEST_FRAME = 4096 };
 
-    if (refs_is_of_a_local(access))
+    if (store_is_to_local(access))
         return True;
     if (!is_in_frame(access->address))
         return False;
@@ -186,18 +186,19 @@ static const IRExpr *value_if_stored(const Access *store)
     return value;
 }
 
-StoreKind refs_kind_of_store(const Access *store)
+StoreKind store_kind(const Access *store)
 {
     read_superblock(store->original);
     const IRExpr *value = value_if_stored(store);
 
     if (base_of(store->address)->tag == Iex_Const)
-        return STORE_IS_NO_STEP;
+        return STORE_IS_NO_CHANGE;
     if (adds_a_constant(value)) {
         Long added = signed_value(value->Iex.Binop.arg2->Iex.Const.con);
 
         added = store->size == sizeof(Short) ? (Short)added : added;
-        return added >= -LARGEST_STEP && added <= LARGEST_STEP ? STORE_ADDS : STORE_IS_NO_STEP;
+        return added >= -LARGEST_CHANGE && added <= LARGEST_CHANGE ? STORE_ADDS
+                                                                   : STORE_IS_NO_CHANGE;
     }
     if (is_sum(value) || (value->tag == Iex_Get && follows_a_test(store)))
         return STORE_ADDS;
@@ -206,7 +207,7 @@ StoreKind refs_kind_of_store(const Access *store)
                           (value->tag == Iex_Load && is_in_frame(value->Iex.Load.addr));
     /* A count in a bit field is put together with its neighbours. */
     Bool is_joined = value->tag == Iex_Binop && value->Iex.Binop.op == Iop_Or32;
-    return is_from_before || is_joined ? STORE_MAY_STEP : STORE_IS_NO_STEP;
+    return is_from_before || is_joined ? STORE_MAY_ADD : STORE_IS_NO_CHANGE;
 }
 
 /* Code that is not optimised loads a pointer anew for each use. */
@@ -266,27 +267,27 @@ static UInt traits_of_value(const Access *store, Bool *marks, IRTemp temp)
     const IRExpr *value = definitions[temp];
 
     if (value->tag == Iex_Load && is_marked(marks, value->Iex.Load.addr))
-        return STEP_INDEXES;
+        return CHANGE_INDEXES;
     marks[temp] |= comes_from_word(store, marks, value);
     Bool compares = value->tag == Iex_CCall || typeOfIRTemp(store->original->tyenv, temp) == Ity_I1;
-    return marks[temp] && compares ? STEP_IS_TESTED : 0;
+    return marks[temp] && compares ? CHANGE_IS_TESTED : 0;
 }
 
 static UInt traits_of_other_store(const Access *store, const Bool *marks, const IRExpr *address)
 {
     if (is_marked(marks, address))
-        return STEP_INDEXES;
+        return CHANGE_INDEXES;
     return are_alike(base_of(address), base_of(store->address)) &&
                    !are_alike(address, store->address)
-               ? STEP_HAS_COMPANY
+               ? CHANGE_IS_ONE_OF_MANY
                : 0;
 }
 
-UInt refs_traits_of_store(const Access *store)
+UInt store_traits(const Access *store)
 {
     const IRSB *block = store->original;
     Bool *marks = zeroed_for_temps(block, sizeof(Bool));
-    UInt traits = follows_a_test(store) ? STEP_IS_TESTED : 0;
+    UInt traits = follows_a_test(store) ? CHANGE_IS_TESTED : 0;
 
     if (store->value->tag == Iex_RdTmp)
         marks[store->value->Iex.RdTmp.tmp] = True;
@@ -358,7 +359,7 @@ static void note_successor(const IRConst *address, Long offset)
     HASH_NODE(AfterTest, after_tests, ir_constant_value(address))->offset = offset;
 }
 
-void refs_finish_superblock(const IRSB *block)
+void store_analysis_finish(const IRSB *block)
 {
     const IRExpr *word = NULL;
     const AfterTest *test = test_before(block);

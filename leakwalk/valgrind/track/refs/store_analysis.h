@@ -4,23 +4,23 @@
 #include "valgrind/track/tracker.h"
 
 typedef enum {
-    STORE_IS_NO_STEP, /* A constant, a copy within the heap, or a sum that is too large. */
+    STORE_IS_NO_CHANGE, /* A constant, a copy within the heap, or a sum that is too large. */
     STORE_ADDS,
-    STORE_MAY_STEP, /* Its value was worked out before the superblock. */
+    STORE_MAY_ADD, /* Its value was worked out before the superblock. */
 } StoreKind;
 
-StoreKind refs_kind_of_store(const Access *store);
+StoreKind store_kind(const Access *store);
 
 /* Whether the address is made from the stack pointer, or from what may be a frame pointer in the
  * way that a local's is. */
-Bool refs_is_of_a_local(const Access *access);
+Bool store_is_to_local(const Access *access);
 
 /* The same, or made from a frame pointer that now points into the stack, as Thumb's locals are.
  * That may not hold the next time that the code runs. */
-Bool refs_seems_to_be_of_a_local(const Access *access);
+Bool store_seems_to_local(const Access *access);
 
 /* STEP_IS_TESTED, STEP_INDEXES and STEP_HAS_COMPANY, for a store that adds. */
-UInt refs_traits_of_store(const Access *store);
+UInt store_traits(const Access *store);
 
 /* After the last call about a superblock. */
-void refs_finish_superblock(const IRSB *block);
+void store_analysis_finish(const IRSB *block);

@@ -16,10 +16,10 @@ typedef struct {
 static struct {
     Base bases[MOST_BASES];
     UInt base_count;
-    IRExpr *read_stamp; /* NULL until it is loaded. */
+    IRExpr *byte_of_read; /* NULL until it is loaded. */
 } superblock;
 
-static Bool is_small_step(const IRExpr *value)
+static Bool adds_small_offset(const IRExpr *value)
 {
     if (value->tag != Iex_Binop || value->Iex.Binop.arg2->tag != Iex_Const ||
         (value->Iex.Binop.op != WORD_OP(Add) && value->Iex.Binop.op != WORD_OP(Sub)))
@@ -32,13 +32,13 @@ static const IRExpr *base_of(const Access *access)
 {
     const IRExpr *value = ir_definition(access->original, access->statement, access->address);
 
-    while (is_small_step(value))
+    while (adds_small_offset(value))
         value = ir_definition(access->original, access->statement, value->Iex.Binop.arg1);
     return value;
 }
 
 /* Gives False if an earlier stamp says as much. */
-static Bool remember(const IRExpr *definition, Bool reads)
+static Bool is_news(const IRExpr *definition, Bool reads)
 {
     Base *base = superblock.bases;
 
@@ -61,39 +61,40 @@ static IRExpr *shift(IRSB *out, IROp op, IRExpr *value, UChar bits)
     return ir_binary(out, op, value, IRExpr_Const(IRConst_U8(bits)));
 }
 
-static IRExpr *place_of_stamp(IRSB *out, IRExpr *address)
+static IRExpr *shadow_address(IRSB *out, IRExpr *address)
 {
-    enum { UNUSED_BITS = 8 * sizeof(Addr) - STAMP_ADDRESS_BITS };
+    enum { UNUSED_BITS = 8 * sizeof(Addr) - USE_ADDRESS_BITS };
     IRExpr *granule = shift(out, WORD_OP(Shr), shift(out, WORD_OP(Shl), address, UNUSED_BITS),
-                            UNUSED_BITS + STAMP_GRANULE_BITS);
-    IRExpr *region = shift(out, WORD_OP(Shr), granule, STAMP_REGION_BITS - STAMP_GRANULE_BITS);
-    IRExpr *entry = ir_binary(out, WORD_OP(Add), ir_word((UWord)stamp_offsets),
+                            UNUSED_BITS + GRANULE_BITS);
+    IRExpr *region = shift(out, WORD_OP(Shr), granule, USE_REGION_BITS - GRANULE_BITS);
+    IRExpr *entry = ir_binary(out, WORD_OP(Add), ir_word((UWord)use_shadow_offsets),
                               shift(out, WORD_OP(Shl), region, __builtin_ctz(sizeof(Addr))));
 
     return ir_binary(out, WORD_OP(Add), granule, ir_load(out, entry, 0));
 }
 
-static void add_stamp(IRSB *out, IRExpr *address, Bool reads)
+static void record_access(IRSB *out, IRExpr *address, Bool reads)
 {
-    IRExpr *place = place_of_stamp(out, address);
-    IRExpr *stamp = superblock.read_stamp ?: ir_load(out, ir_word((UWord)&use_read_stamp), 0);
+    IRExpr *place = shadow_address(out, address);
+    IRExpr *use_byte =
+        superblock.byte_of_read ?: ir_load(out, ir_word((UWord)&use_byte_of_read), 0);
 
-    superblock.read_stamp = stamp;
+    superblock.byte_of_read = use_byte;
     if (!reads) {
         IRTemp old = newIRTemp(out->tyenv, Ity_I8);
 
         addStmtToIRSB(out, IRStmt_WrTmp(old, IRExpr_Load(Iend_LE, Ity_I8, place)));
         IRExpr *wide = ir_unary(out, WORD_OP(8Uto), IRExpr_RdTmp(old));
-        stamp = ir_binary(out, WORD_OP(And),
-                          ir_binary(out, WORD_OP(Or), wide, ir_word(STAMP_NUMBER)), stamp);
+        use_byte = ir_binary(out, WORD_OP(And),
+                             ir_binary(out, WORD_OP(Or), wide, ir_word(USE_TICK_MASK)), use_byte);
     }
-    ir_store(out, place, 0, ir_unary(out, sizeof(Addr) == 8 ? Iop_64to8 : Iop_32to8, stamp));
+    ir_store(out, place, 0, ir_unary(out, sizeof(Addr) == 8 ? Iop_64to8 : Iop_32to8, use_byte));
 }
 
 /* strlen and its like round an address down, so their load can start in the block before. */
 static Bool is_rounded_vector(const Access *access, const IRExpr *base)
 {
-    return access->size > STAMP_GRANULE_BYTES && base->tag == Iex_Binop &&
+    return access->size > GRANULE_BYTES && base->tag == Iex_Binop &&
            (base->Iex.Binop.op == WORD_OP(And) || base->Iex.Binop.op == WORD_OP(Or));
 }
 
@@ -111,12 +112,12 @@ static void before_access(IRSB *out, const Access *access)
         !any_block_holding(ir_constant_value(base->Iex.Const.con), &(Block){0}))
         return;
     if (access->guard) {
-        add_stamp(out, ir_choose(out, access->guard, access->address, ir_word(0)), reads);
+        record_access(out, ir_choose(out, access->guard, access->address, ir_word(0)), reads);
     } else if (reads && is_rounded_vector(access, base)) {
-        for (Int offset = 0; offset < access->size; offset += STAMP_GRANULE_BYTES)
-            add_stamp(out, ir_add(out, access->address, offset), reads);
-    } else if (remember(base, reads)) {
-        add_stamp(out, access->address, reads);
+        for (Int offset = 0; offset < access->size; offset += GRANULE_BYTES)
+            record_access(out, ir_add(out, access->address, offset), reads);
+    } else if (is_news(base, reads)) {
+        record_access(out, access->address, reads);
     }
 }
 
@@ -124,7 +125,7 @@ static void at_end(IRSB *out, const IRSB *original, Instruction last)
 {
     (void)out, (void)original, (void)last;
     superblock.base_count = 0;
-    superblock.read_stamp = NULL;
+    superblock.byte_of_read = NULL;
 }
 
 static void on_system_access(Addr start, SizeT length, Bool writes)
