@@ -1,10 +1,7 @@
 #include "valgrind/track/tracker.h"
 
-#include "valgrind/platform/registers.h"
-#include "valgrind/stacks/shadow_stack.h"
-
-const Tracker *trackers[3];
-UInt tracker_count;
+enum { MOST_TRACKERS = 3 };
+const Tracker *trackers[MOST_TRACKERS + 1];
 
 static void on_system_read(CorePart part, ThreadId thread, const HChar *what, Addr start,
                            SizeT length)
@@ -36,7 +33,10 @@ static void on_system_write(CorePart part, ThreadId thread, Addr start, SizeT le
 
 void trackers_add(const Tracker *tracker)
 {
-    trackers[tracker_count++] = tracker;
+    static UInt count;
+
+    CHECK(count < MOST_TRACKERS);
+    trackers[count++] = tracker;
     VG_(track_pre_mem_read)(on_system_read);
     VG_(track_pre_mem_read_asciiz)(on_system_read_of_text);
     VG_(track_pre_mem_write)(before_system_write);
@@ -44,21 +44,14 @@ void trackers_add(const Tracker *tracker)
     tracker->start();
 }
 
-static Bool is_marked(const Bool *temps, const IRExpr *atom)
-{
-    return atom->tag == Iex_RdTmp && temps[atom->Iex.RdTmp.tmp];
-}
-
 /* A frame pointer does not count: optimised code keeps anything in that register. */
 static Bool is_made_from_sp(const Bool *on_stack, const IRExpr *value)
 {
     if (value->tag == Iex_Get)
         return value->Iex.Get.offset == ARCH_SP;
-    if (value->tag != Iex_Binop)
-        return is_marked(on_stack, value);
-    IROp op = value->Iex.Binop.op;
-    return (op == WORD_OP(Add) || op == WORD_OP(Sub) || op == WORD_OP(And)) &&
-           value->Iex.Binop.arg2->tag == Iex_Const && is_marked(on_stack, value->Iex.Binop.arg1);
+    if (ir_is_offset(value) || ir_has_constant(value, WORD_OP(And)))
+        value = value->Iex.Binop.arg1;
+    return ir_is_marked(on_stack, value);
 }
 
 static void set_value(Access *access, IRExpr *address, IRExpr *value, Bool writes)
@@ -139,11 +132,10 @@ static void note_outcome(IRSB *out, Access *access, const IRStmt *statement)
 
 IRSB *trackers_instrument(IRSB *original)
 {
-    if (!tracker_count)
+    if (!trackers[0])
         return original;
     IRSB *out = deepCopyIRSBExceptStmts(original);
-    Int temps = original->tyenv->types_used;
-    Bool *on_stack = VG_(memset)(LibVEX_Alloc(temps + 1), 0, temps);
+    Bool *on_stack = ir_array_by_temp(original, sizeof(Bool));
     Instruction instruction = {0};
 
     for (Int i = 0; i < original->stmts_used; i++) {
@@ -162,7 +154,7 @@ IRSB *trackers_instrument(IRSB *original)
             addStmtToIRSB(out, statement);
             continue;
         }
-        access.is_on_stack = is_marked(on_stack, access.address);
+        access.is_on_stack = ir_is_marked(on_stack, access.address);
         TELL_TRACKERS(before, out, &access);
         addStmtToIRSB(out, statement);
         note_outcome(out, &access, statement);
@@ -170,10 +162,4 @@ IRSB *trackers_instrument(IRSB *original)
     }
     TELL_TRACKERS(at_end, out, original, instruction);
     return out;
-}
-
-ContextId tracker_context_at(Addr instruction)
-{
-    return shadow_find_context(running_state->tool.top,
-                               &(CallKey){.return_address = arch_return_address_for(instruction)});
 }

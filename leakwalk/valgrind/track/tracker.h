@@ -6,7 +6,8 @@
 
 #include "core/model/notes.h"
 #include "valgrind/arch/arch.h"
-#include "valgrind/platform/ir.h"
+#include "valgrind/stacks/recorder.h"
+#include "valgrind/track/ir_helpers.h"
 
 /* Each IRExpr is an atom. */
 typedef struct {
@@ -37,7 +38,7 @@ typedef struct {
     void (*at_end)(IRSB *out, const IRSB *original, Instruction last);
 
     /* A system call is about to read a range, or has written it. */
-    void (*system_access)(Addr start, SizeT length, Bool writes);
+    void (*system_access)(Addr start, size_t length, bool writes);
     /* It may write all of a range. */
     void (*before_system_write)(Addr start, SizeT length);
     void (*before_syscall)(UInt number, const UWord *arguments);
@@ -47,13 +48,13 @@ typedef struct {
     void (*memory_gone)(Addr start, size_t length);
 } Tracker;
 
+/* Those that are on, and then NULL. */
 extern const Tracker *trackers[];
-extern UInt tracker_count;
 
 #define TELL_TRACKERS(event, ...)                                                                  \
-    for (UInt each = 0; each < tracker_count; each++)                                              \
-        if (trackers[each]->event)                                                                 \
-    trackers[each]->event(__VA_ARGS__)
+    for (const Tracker **each = trackers; *each; each++)                                           \
+        if ((*each)->event)                                                                        \
+    (*each)->event(__VA_ARGS__)
 
 /* Starts it too. */
 void trackers_add(const Tracker *tracker);
@@ -61,6 +62,18 @@ void trackers_add(const Tracker *tracker);
 /* Before anything else adds loads or stores. */
 IRSB *trackers_instrument(IRSB *original);
 
-/* In a helper: the whole stack, with the instruction at a code address on top. Each new one takes
- * room in the context tree, so this is not for every access. */
-ContextId tracker_context_at(Addr instruction);
+/* An instruction as the innermost call of a stack. */
+static inline CallKey instruction_key(Addr code_address)
+{
+    return (CallKey){.return_address = arch_return_address_for(code_address)};
+}
+
+/* A frame records only its first tail call. This gives the jump of a later one, or 0. */
+static inline Addr later_tail_call(const Frame *frame)
+{
+    TailCall latest = recorder_latest_tail_call;
+
+    return frame->context & FRAME_LEFT && latest.frame == frame && latest.jump != frame->target
+               ? latest.jump
+               : 0;
+}

@@ -2,7 +2,6 @@
 #include "record/track/pointers/free_wrappers.h"
 #include "record/track/pointers/last_events.h"
 #include "record/track/pointers/moves.h"
-#include "record/track/pointers/pointees.h"
 #include "record/track/pointers/store_shadow.h"
 #include "support/code.h"
 #include "support/heap.h"

@@ -6,5 +6,4 @@ void last_events_init(void)
 {
     last_events.event = column_create();
     last_events.time = column_create();
-    last_events.tag = column_create();
 }

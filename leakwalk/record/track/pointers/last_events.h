@@ -13,34 +13,13 @@ typedef uint32_t PointerEvent;
 enum { EVENT_KIND_BITS = 4, EVENT_IS_PENDING = (1 << EVENT_KIND_BITS) - 1 };
 
 typedef struct {
-    ColumnId event, time, tag;
+    ColumnId event, time;
     uint32_t now; /* Counts fates, and wraps. */
-    uint32_t births;
 } LastEvents;
 
 extern LastEvents last_events;
 
 void last_events_init(void);
-
-/* A pointer that was left dangling comes to point at whatever block is next at that address, but is
- * no pointer of that block's. So a store is marked with a tag, which few other blocks have. */
-static inline void block_give_tag(const Block *block)
-{
-    *column_cell(last_events.tag, block) = ++last_events.births * 0x9e3779b1U >> TRACE_BITS
-                                                                                     << TRACE_BITS;
-}
-
-static inline uint32_t tagged_for(const Block *block, TraceId trace)
-{
-    return trace ? trace | *column_cell(last_events.tag, block) : 0;
-}
-
-/* 0 if the tag is another block's. */
-static inline TraceId untagged_for(const Block *block, uint32_t tagged)
-{
-    tagged ^= *column_cell(last_events.tag, block);
-    return tagged >> TRACE_BITS ? 0 : tagged;
-}
 
 static inline PointerEvent event_of(unsigned kind, unsigned number)
 {

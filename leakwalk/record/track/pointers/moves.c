@@ -4,7 +4,6 @@
 #include "core/blame/view.h"
 #include "record/heap/heap.h"
 #include "record/track/pointers/last_events.h"
-#include "record/track/pointers/pointees.h"
 #include "record/track/pointers/store_shadow.h"
 
 enum { NEWEST_KEPT = 4, RECENT_BITS = 10, LEAST_COPIED = 8 * sizeof(Addr) };

@@ -9,8 +9,8 @@ StoreShadow store_shadow;
 
 bool store_shadow_init(void)
 {
-    store_shadow =
-        (StoreShadow){platform_map(STORE_LEAVES * sizeof(Addr)), (Addr)platform_map(LEAF_BYTES)};
+    store_shadow = (StoreShadow){platform_map(STORE_LEAVES * sizeof(Addr)),
+                                 (Addr)platform_map(LEAF_BYTES), .tag_column = column_create()};
     return store_shadow.distances && store_shadow.zero_leaf;
 }
 

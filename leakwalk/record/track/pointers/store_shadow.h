@@ -7,6 +7,8 @@
  * from one that is all zeros, so that a lookup needs no test. */
 #pragma once
 
+#include "record/blocks/columns.h"
+#include "record/track/pointers/pointees.h"
 #include "record/track/pointers/traces.h"
 
 enum {
@@ -17,6 +19,8 @@ enum {
 typedef struct {
     Addr *distances; /* By leaf. */
     Addr zero_leaf;
+    ColumnId tag_column;
+    uint32_t tags_given;
 } StoreShadow;
 
 extern StoreShadow store_shadow;
@@ -53,3 +57,37 @@ void store_shadow_clear(Addr start, size_t length);
 
 /* The ranges do not overlap. The first is left empty. */
 void store_shadow_move(Addr from, Addr to, size_t length);
+
+/* The entry of a word of a stack. It has no trace, since such a word is soon stale. */
+#define ON_STACK (~(TraceId)0)
+
+static inline uint32_t *block_tag(const Block *block)
+{
+    return column_cell(store_shadow.tag_column, block);
+}
+
+static inline void block_give_tag(const Block *block)
+{
+    *block_tag(block) = ++store_shadow.tags_given * 0x9e3779b1U >> TRACE_BITS << TRACE_BITS;
+}
+
+/* The entry for a pointer to the block. */
+static inline uint32_t tagged_for(const Block *block, TraceId trace)
+{
+    return trace ? trace | *block_tag(block) : 0;
+}
+
+/* An entry's trace, or 0 if its tag is another block's. */
+static inline TraceId untagged_for(const Block *block, uint32_t tagged)
+{
+    tagged ^= *block_tag(block);
+    return tagged >> TRACE_BITS ? 0 : tagged;
+}
+
+/* Takes a word's entry and its value, and finds the block. Gives 0 unless the word was stored as a
+ * pointer to that very block. */
+static inline __attribute__((always_inline)) TraceId stored_trace(TraceId entry, Addr value,
+                                                                  Block *block)
+{
+    return entry != ON_STACK && pointee_of(value, block) ? untagged_for(block, entry) : 0;
+}

@@ -1,6 +1,7 @@
 #include "record/track/pointers/traces.h"
 
 #include "core/base/containers.h"
+#include "record/track/hash_keys.h"
 
 /* A trace is a run of words, and its id is the number of the first. Its calls come last. */
 enum { WORD_OUTER, WORD_COUNT, WORD_CALLS };
@@ -58,6 +59,7 @@ TraceId trace_add(ULong hash, ContextId outer, const unsigned *calls, unsigned c
 {
     TraceId trace = MAX(words.count, 1);
 
+    CHECK(count <= TRACE_MOST_CALLS);
     if ((trace + 1) >> TRACE_BITS)
         return 0;
     table_reach(&words, trace + WORD_CALLS + count - 1, sizeof(unsigned));
@@ -86,23 +88,15 @@ const Call *trace_call(TraceId trace)
 }
 
 typedef struct {
-    HashNode node;
-    ContextId parent, id;
-    unsigned call;
+    DoubleKey key; /* The parent and the call. */
+    ContextId id;
 } Child;
-
-static bool children_differ(const void *first, const void *second)
-{
-    return ((const Child *)first)->parent != ((const Child *)second)->parent ||
-           ((const Child *)first)->call != ((const Child *)second)->call;
-}
 
 /* The context tree finds only the calls of code that is still loaded. */
 ContextId trace_child(ContextId parent, unsigned call)
 {
     static HashTable children;
-    Child wanted = {{trace_hash(parent, (Addr)call << 12)}, parent, .call = call};
-    Child *child = HASH_NODE_LIKE(Child, children, wanted, children_differ);
+    Child *child = DOUBLE_KEY_NODE(Child, children, parent, call);
 
     return child->id = child->id ?: context_add(parent, call);
 }

@@ -20,13 +20,6 @@ CounterId counters_of_site(SiteId site)
     return site < of_site.count ? TABLE_AT(SiteCounters, of_site, site)->first : 0;
 }
 
-static void reject_site(SiteCounters *site)
-{
-    site->is_pool = true;
-    for (CounterId id = site->first; id; id = counter_by_id(id)->next)
-        counter_by_id(id)->is_rejected = counter_by_id(id)->offset != OFFSET_DESCRIBED;
-}
-
 static bool has_room(SiteCounters *site, bool starts_at_zero)
 {
     enum { MOST_ALIKE = 5 };
@@ -34,8 +27,11 @@ static bool has_room(SiteCounters *site, bool starts_at_zero)
 
     for (CounterId id = site->first; id; id = counter_by_id(id)->next)
         alike += counter_by_id(id)->starts_at_zero == starts_at_zero;
-    if (alike >= MOST_ALIKE && !starts_at_zero)
-        reject_site(site);
+    if (alike >= MOST_ALIKE && !starts_at_zero) {
+        site->is_pool = true;
+        for (CounterId id = site->first; id; id = counter_by_id(id)->next)
+            counter_by_id(id)->is_rejected = counter_by_id(id)->offset != OFFSET_DESCRIBED;
+    }
     return alike < MOST_ALIKE;
 }
 
@@ -82,7 +78,7 @@ static bool has_many_anomalies(const Counter *counter)
            counter->anomalies * BLOCKS_PER_ANOMALY > counter->blocks;
 }
 
-static void note_anomaly(Counter *counter)
+void counter_note_anomaly(Counter *counter)
 {
     enum { ENOUGH = 8 };
 
@@ -106,7 +102,7 @@ static void note_increment(Counter *counter, const WordState *state, const Count
         counter->incrementer = change->instruction;
     counter->has_been_shared |= change->old > 0;
     if (change->old == 0 && (state->was_incremented || (state->is_known && is_plain_sum)))
-        note_anomaly(counter);
+        counter_note_anomaly(counter);
     if (change->old > (counter->starts_at_zero ? HIGHEST_FROM_ZERO : HIGHEST) &&
         !counter->latest_decrement && !shares_proven_incrementer(counter))
         counter->is_rejected = counter->offset != OFFSET_DESCRIBED;
@@ -128,7 +124,7 @@ void counter_note_change(Counter *counter, const WordState *state, const CountCh
     if (!state->is_known) {
         counter->blocks++;
         if (change->old > HIGHEST_START)
-            note_anomaly(counter);
+            counter_note_anomaly(counter);
     }
     if (change->traits & CHANGE_INDEXES)
         counter->is_rejected = true;
@@ -138,25 +134,19 @@ void counter_note_change(Counter *counter, const WordState *state, const CountCh
         note_decrement(counter, change, context);
 }
 
-void counter_note_anomaly(Counter *counter)
-{
-    note_anomaly(counter);
-}
-
 bool counter_note_death(Counter *counter, const WordState *state)
 {
-    bool is_new;
+    enum { DEATHS_CHECKED = 16 };
 
     if (state->value > 1) {
-        note_anomaly(counter);
+        counter_note_anomaly(counter);
         return false;
     }
     counter->deaths++;
     counter->deaths_at_zero += state->value == 0;
     counter->countdowns += state->is_counting_down;
-
-    if (counter->deaths < 16 && counter->incrementer && counter_is_proven(counter))
-        hash_number(&proven_instructions, counter->incrementer, &is_new);
+    if (counter->deaths < DEATHS_CHECKED && counter->incrementer && counter_is_proven(counter))
+        hash_number(&proven_instructions, counter->incrementer, NULL);
     return true;
 }
 

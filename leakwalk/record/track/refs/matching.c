@@ -84,11 +84,6 @@ static void follow_path(Matching *matching, const Path *paths, unsigned end, uns
     }
 }
 
-static int *swap_of(const Matching *matching, unsigned freed, unsigned used)
-{
-    return &matching->swaps[freed * matching->acquires + used];
-}
-
 static int cost_of_direct_swap(const Matching *matching, unsigned freed, unsigned used)
 {
     int least = freed == used ? 0 : NEVER;
@@ -103,19 +98,20 @@ static int cost_of_direct_swap(const Matching *matching, unsigned freed, unsigne
 /* Floyd and Warshall's method. */
 static void find_swaps(Matching *matching)
 {
-    for (unsigned freed = 0; freed < matching->acquires; freed++) {
-        for (unsigned used = 0; used < matching->acquires; used++)
-            *swap_of(matching, freed, used) = cost_of_direct_swap(matching, freed, used);
-    }
-    for (unsigned via = 0; via < matching->acquires; via++) {
-        for (unsigned freed = 0; freed < matching->acquires; freed++) {
-            int first = *swap_of(matching, freed, via);
+    unsigned count = matching->acquires;
 
-            for (unsigned used = 0; first != NEVER && used < matching->acquires; used++) {
-                int second = *swap_of(matching, via, used);
+    for (unsigned at = 0; at < count * count; at++)
+        matching->swaps[at] = cost_of_direct_swap(matching, at / count, at % count);
+    for (unsigned via = 0; via < count; via++) {
+        for (unsigned freed = 0; freed < count; freed++) {
+            int first = matching_cost_of_swap(matching, freed, via);
 
-                if (second != NEVER && first + second < *swap_of(matching, freed, used))
-                    *swap_of(matching, freed, used) = first + second;
+            for (unsigned used = 0; first != NEVER && used < count; used++) {
+                int second = matching_cost_of_swap(matching, via, used);
+
+                if (second != NEVER &&
+                    first + second < matching_cost_of_swap(matching, freed, used))
+                    matching->swaps[freed * count + used] = first + second;
             }
         }
     }
@@ -141,20 +137,15 @@ void matching_destroy(Matching *matching)
     arena_free(matching->arena, matching->swaps);
 }
 
-int matching_cost_of_swap(const Matching *matching, unsigned freed, unsigned used)
-{
-    return *swap_of(matching, freed, used);
-}
-
 int matching_cost_of_pair(const Matching *matching, unsigned acquire, unsigned release)
 {
     int least = NEVER;
 
     for (unsigned other = 0; other < matching->acquires; other++) {
-        if (matching_link(matching, other, release)->paired &&
-            *swap_of(matching, acquire, other) != NEVER)
-            least = MIN(least, cost_of_handing_over(matching, release, other, acquire) +
-                                   *swap_of(matching, acquire, other));
+        int swap = matching_cost_of_swap(matching, acquire, other);
+
+        if (matching_link(matching, other, release)->paired && swap != NEVER)
+            least = MIN(least, cost_of_handing_over(matching, release, other, acquire) + swap);
     }
     return least;
 }

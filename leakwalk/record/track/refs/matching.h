@@ -34,7 +34,10 @@ void matching_solve(Matching *matching);
 
 /* The least weight that is lost if one more of `freed` is left over, and one less of `used`.
  * INT_MAX if that cannot be. */
-int matching_cost_of_swap(const Matching *matching, unsigned freed, unsigned used);
+static inline int matching_cost_of_swap(const Matching *matching, unsigned freed, unsigned used)
+{
+    return matching->swaps[freed * matching->acquires + used];
+}
 
 /* The least that is lost if these two are a pair, and the same rises are left over. */
 int matching_cost_of_pair(const Matching *matching, unsigned acquire, unsigned release);

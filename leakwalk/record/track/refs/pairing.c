@@ -1,6 +1,7 @@
 #include "record/track/refs/pairing.h"
 
-#include "record/heap/heap.h"
+#include "record/track/hash_keys.h"
+#include "record/track/refs/log_lines.h"
 #include "record/track/refs/matching.h"
 
 /* What speaks for a rise and a fall being a pair. An answer must beat all others by the margin. */
@@ -19,21 +20,8 @@ enum {
     AGAINST_RELEASE_FIRST = -1000,
 };
 
-enum { MOST_PAIRED = 64 };
-
 typedef struct {
-    ContextSum total;
-    const SourceNode *source; /* The taker or releaser. */
-} LineSum;
-
-/* One history. */
-typedef struct {
-    Array *acquires, *releases; /* Of Move. */
-    Matching matching;
-} LogLines;
-
-typedef struct {
-    HashNode node; /* Keyed by key_of. */
+    HashNode node; /* Keyed by line_key. */
     unsigned logs;
     bool is_local;     /* Its function has released it, */
     bool is_immediate; /* with no step between. */
@@ -41,8 +29,7 @@ typedef struct {
 } LineStats;
 
 typedef struct {
-    HashNode node; /* Keyed by the rise's spot. */
-    const SourceNode *release;
+    DoubleKey key;     /* The acquirer and the releaser. */
     unsigned together; /* In how many histories, the one as often as the other. */
     unsigned paired;
 } PairStats;
@@ -51,159 +38,36 @@ struct Pairing {
     Arena *arena;
     Requesters *requesters;
     CounterId counter;
-    ContextId birth;
     int for_cooccurrence;
     bool has_learnt;
     HashTable line_stats, pair_stats;
     Pairing *general; /* What all counters have shown, for a rise that this one's have not had. */
 };
 
-static bool came_with_block(const Pairing *pairing, ContextId context)
-{
-    return context == pairing->birth || context == CONTEXT_ROOT;
-}
-
-static uintptr_t key_of(const LineSum *line)
-{
-    return (uintptr_t)line->source + (line->total.sum > 0);
-}
-
 static LineStats *line_stats(Pairing *pairing, const LineSum *line)
 {
-    return HASH_NODE(LineStats, pairing->line_stats, key_of(line));
-}
-
-static bool pairs_differ(const void *first, const void *second)
-{
-    return ((const PairStats *)first)->release != ((const PairStats *)second)->release;
+    return HASH_NODE(LineStats, pairing->line_stats, line_key(line));
 }
 
 static PairStats *pair_stats(Pairing *pairing, const LineSum *acquire, const LineSum *release)
 {
-    PairStats wanted = {{(uintptr_t)acquire->source}, .release = release->source};
-
-    return HASH_NODE_LIKE(PairStats, pairing->pair_stats, wanted, pairs_differ);
-}
-
-static const LineSum *sum_at(const Array *sums, unsigned index)
-{
-    return ARRAY_AT(LineSum, sums, index);
-}
-
-typedef struct {
-    HashNode node; /* Keyed by a spot's address. */
-    Long sum;
-} Subtree;
-
-/* A call that has released as many references as it has taken is innocent. */
-static void drop_balanced_calls(Arena *arena, Array *sums)
-{
-    HashTable subtrees = {.arena = arena};
-    size_t kept = 0;
-
-    for (unsigned i = 0; i < array_size(sums); i++) {
-        for (const SourceNode *source = sum_at(sums, i)->source; source->caller;
-             source = source->caller)
-            HASH_NODE(Subtree, subtrees, (uintptr_t)source)->sum += sum_at(sums, i)->total.sum;
-    }
-    for (unsigned i = 0; i < array_size(sums); i++) {
-        const SourceNode *source = sum_at(sums, i)->source;
-
-        while (source->caller && HASH_NODE(Subtree, subtrees, (uintptr_t)source)->sum)
-            source = source->caller;
-        if (!source->caller)
-            *ARRAY_AT(LineSum, sums, kept++) = *sum_at(sums, i);
-    }
-    array_truncate(sums, kept);
-    hash_destroy(&subtrees);
-}
-
-/* A line can step a count by several instructions, and by none if it frees the block. */
-static void add_sum(Array *sums, HashTable *numbers, LineSum line)
-{
-    bool is_new;
-    unsigned number = hash_number(numbers, key_of(&line), &is_new);
-
-    if (is_new) {
-        array_add(sums, &line);
-        return;
-    }
-    ContextSum *total = &ARRAY_AT(LineSum, sums, number)->total;
-    total->sum += line.total.sum;
-    total->order =
-        total->sum > 0 ? MIN(total->order, line.total.order) : MAX(total->order, line.total.order);
-}
-
-/* False if it cannot be solved. */
-static bool sum_by_line(Pairing *pairing, RefLog log, LogLines *lines)
-{
-    Array *totals = ref_log_sums(log, pairing->counter);
-    Array *sums = NEW_ARRAY_IN(pairing->arena, LineSum);
-    HashTable numbers = {.arena = pairing->arena};
-    bool is_whole = true;
-    Long sum = 0;
-
-    for (size_t i = 0; i < array_size(totals); i++) {
-        ContextSum total = *ARRAY_AT(ContextSum, totals, i);
-        const SourceNode *source =
-            came_with_block(pairing, total.context)
-                ? source_node_of(&pairing->requesters->tree, total.context)
-                : requester_of(pairing->requesters, total.context, total.sum > 0);
-
-        is_whole &= total.context != CONTEXT_UNKNOWN;
-        sum += total.sum;
-        add_sum(sums, &numbers, (LineSum){total, source});
-    }
-    hash_destroy(&numbers);
-    array_delete(totals);
-    if (ref_log_is_long(log))
-        drop_balanced_calls(pairing->arena, sums);
-    *lines = (LogLines){NEW_ARRAY_IN(pairing->arena, LineSum),
-                        .releases = NEW_ARRAY_IN(pairing->arena, LineSum)};
-    for (unsigned i = 0; i < array_size(sums); i++)
-        array_add(sum_at(sums, i)->total.sum > 0 ? lines->acquires : lines->releases,
-                  sum_at(sums, i));
-    array_delete(sums);
-    return is_whole && sum >= 0 &&
-           MAX(array_size(lines->acquires), array_size(lines->releases)) <= MOST_PAIRED;
+    return DOUBLE_KEY_NODE(PairStats, pairing->pair_stats, acquire->source, release->source);
 }
 
 static void note_cooccurrence(Pairing *pairing, const LogLines *lines)
 {
     for (unsigned r = 0; r < array_size(lines->releases); r++)
-        line_stats(pairing, sum_at(lines->releases, r))->logs++;
+        line_stats(pairing, release_at(lines, r))->logs++;
     for (unsigned a = 0; a < array_size(lines->acquires); a++) {
-        const LineSum *acquire = sum_at(lines->acquires, a);
+        const LineSum *acquire = acquire_at(lines, a);
 
         line_stats(pairing, acquire)->logs++;
         for (unsigned r = 0; r < array_size(lines->releases); r++) {
-            const LineSum *release = sum_at(lines->releases, r);
+            const LineSum *release = release_at(lines, r);
 
-            pair_stats(pairing, acquire, release)->together +=
-                acquire->total.sum == -release->total.sum;
+            pair_stats(pairing, acquire, release)->together += acquire->sum == -release->sum;
         }
     }
-}
-
-/* The depth of the innermost call that holds both, and whether the fall is in that very function.
- */
-static unsigned nearness(const LineSum *acquire, const LineSum *release, bool *is_direct)
-{
-    const SourceNode *one = acquire->source;
-    const SourceNode *other = release->source;
-
-    climb_to_same_call(&one, &other);
-    *is_direct = other == release->source;
-    return other->depth;
-}
-
-static bool has_been_a_pair(const Pairing *pairing, const LineSum *acquire, const LineSum *release)
-{
-    const PairStats *pair = hash_find_like(
-        &pairing->pair_stats,
-        &(PairStats){{(uintptr_t)acquire->source}, .release = release->source}, pairs_differ);
-
-    return pair && pair->paired;
 }
 
 static Pairing *best_informed(Pairing *pairing, const LineSum *acquire)
@@ -221,7 +85,8 @@ static int weigh_by_statistics(Pairing *pairing, const LineSum *acquire, const L
     if (!pairing->has_learnt)
         return weight;
     Pairing *informed = best_informed(pairing, acquire);
-    if (has_been_a_pair(informed, acquire, release))
+    pair = DOUBLE_KEY_FIND(informed->pair_stats, acquire->source, release->source);
+    if (pair && pair->paired)
         return weight + FOR_KNOWN_PAIR;
     if (line_stats(informed, acquire)->is_local && !in_same_call(acquire->source, release->source))
         return weight + AGAINST_LEAVING_ITS_CALL;
@@ -230,17 +95,16 @@ static int weigh_by_statistics(Pairing *pairing, const LineSum *acquire, const L
 
 static bool is_creators(const Pairing *pairing, const LogLines *lines, unsigned a)
 {
-    return came_with_block(pairing, sum_at(lines->acquires, a)->total.context) ||
+    return acquire_at(lines, a)->came_with_block ||
            (a == 0 && counter_by_id(pairing->counter)->starts_at_zero);
 }
 
 static bool is_next_release(const LogLines *lines, const LineSum *acquire, const LineSum *release)
 {
     for (unsigned r = 0; r < array_size(lines->releases); r++) {
-        const LineSum *other = sum_at(lines->releases, r);
+        const LineSum *other = release_at(lines, r);
 
-        if (other->total.order > acquire->total.order &&
-            other->total.order < release->total.order &&
+        if (other->order > acquire->order && other->order < release->order &&
             in_same_call(other->source, release->source))
             return false;
     }
@@ -248,24 +112,26 @@ static bool is_next_release(const LogLines *lines, const LineSum *acquire, const
 }
 
 /* A function that has made the block may be releasing that reference, and not one that it took. */
-static void weigh_release(Pairing *pairing, LogLines *lines, unsigned r)
+static void weigh_release(Pairing *pairing, const LogLines *lines, Matching *matching, unsigned r)
 {
-    const LineSum *release = sum_at(lines->releases, r);
+    const LineSum *release = release_at(lines, r);
     unsigned depths[MOST_PAIRED];
     bool is_direct[MOST_PAIRED];
     bool is_in_creator = false;
     unsigned deepest = 0;
 
-    for (unsigned a = 0; a < lines->matching.acquires; a++) {
-        const LineSum *acquire = sum_at(lines->acquires, a);
+    for (unsigned a = 0; a < matching->acquires; a++) {
+        const LineSum *acquire = acquire_at(lines, a);
+        const SourceNode *common = source_beside(release->source, acquire->source);
 
-        depths[a] = nearness(acquire, release, &is_direct[a]);
-        if (acquire->total.order < release->total.order)
+        depths[a] = common->depth;
+        is_direct[a] = common == release->source;
+        if (acquire->order < release->order)
             deepest = MAX(deepest, depths[a]);
         is_in_creator |= is_direct[a] && is_creators(pairing, lines, a);
     }
-    for (unsigned a = 0; a < lines->matching.acquires; a++) {
-        const LineSum *acquire = sum_at(lines->acquires, a);
+    for (unsigned a = 0; a < matching->acquires; a++) {
+        const LineSum *acquire = acquire_at(lines, a);
         int weight = weigh_by_statistics(pairing, acquire, release);
 
         if (is_direct[a] && is_creators(pairing, lines, a))
@@ -275,28 +141,27 @@ static void weigh_release(Pairing *pairing, LogLines *lines, unsigned r)
                 FOR_SAME_CALL + (is_next_release(lines, acquire, release) ? FOR_NEXT_RELEASE : 0);
         else if (is_direct[a])
             weight += FOR_RELEASE_IN_CALLER;
-        if (!came_with_block(pairing, acquire->total.context) &&
-            requester_stores(pairing->requesters, acquire->source))
+        if (!acquire->came_with_block && requester_stores(pairing->requesters, acquire->source))
             weight += is_direct[a] ? -FOR_BEING_STORED : FOR_BEING_STORED;
         weight += depths[a] == deepest ? FOR_BEING_NEAREST : 0;
-        weight += acquire->total.order >= release->total.order ? AGAINST_RELEASE_FIRST : 0;
-        matching_link(&lines->matching, a, r)->weight = weight;
+        weight += acquire->order >= release->order ? AGAINST_RELEASE_FIRST : 0;
+        matching_link(matching, a, r)->weight = weight;
     }
 }
 
-static void solve(Pairing *pairing, LogLines *lines)
+static Matching solve(Pairing *pairing, const LogLines *lines)
 {
-    Matching *matching = &lines->matching;
-
-    *matching =
+    Matching matching =
         matching_start(pairing->arena, array_size(lines->acquires), array_size(lines->releases));
-    for (unsigned a = 0; a < matching->acquires; a++)
-        matching->left[a] = sum_at(lines->acquires, a)->total.sum;
-    for (unsigned r = 0; r < matching->releases; r++) {
-        matching->wanted[r] = -sum_at(lines->releases, r)->total.sum;
-        weigh_release(pairing, lines, r);
+
+    for (unsigned a = 0; a < matching.acquires; a++)
+        matching.left[a] = acquire_at(lines, a)->sum;
+    for (unsigned r = 0; r < matching.releases; r++) {
+        matching.wanted[r] = -release_at(lines, r)->sum;
+        weigh_release(pairing, lines, &matching, r);
     }
-    matching_solve(matching);
+    matching_solve(&matching);
+    return matching;
 }
 
 static void note_pair(Pairing *pairing, const LineSum *acquire, const LineSum *release)
@@ -309,16 +174,16 @@ static void note_pair(Pairing *pairing, const LineSum *acquire, const LineSum *r
         array_add(stats->pairs, &pair);
     if (in_same_call(acquire->source, release->source)) {
         stats->is_local = true;
-        stats->is_immediate |= release->total.order == acquire->total.order + 1;
+        stats->is_immediate |= release->order == acquire->order + 1;
     }
 }
 
-static void note_pairs(Pairing *learner, const LogLines *lines)
+static void note_pairs(Pairing *learner, const LogLines *lines, const Matching *matching)
 {
-    for (unsigned a = 0; a < lines->matching.acquires; a++) {
-        for (unsigned r = 0; r < lines->matching.releases; r++) {
-            if (matching_cost_of_pair(&lines->matching, a, r) < MARGIN)
-                note_pair(learner, sum_at(lines->acquires, a), sum_at(lines->releases, r));
+    for (unsigned a = 0; a < matching->acquires; a++) {
+        for (unsigned r = 0; r < matching->releases; r++) {
+            if (matching_cost_of_pair(matching, a, r) < MARGIN)
+                note_pair(learner, acquire_at(lines, a), release_at(lines, r));
         }
     }
 }
@@ -327,13 +192,8 @@ Pairing *pairing_start(Arena *arena, Requesters *requesters, Pairing *general, C
 {
     Pairing *pairing = NEW_IN(arena, Pairing, 1);
 
-    *pairing = (Pairing){arena,
-                         requesters,
-                         counter,
-                         .line_stats.arena = arena,
-                         .pair_stats.arena = arena,
-                         .general = general};
-    pairing->birth = counter ? site_by_id(counter_by_id(counter)->site)->context : CONTEXT_ROOT;
+    *pairing = (Pairing){arena, requesters, counter, .general = general};
+    pairing->line_stats.arena = pairing->pair_stats.arena = arena;
     return pairing;
 }
 
@@ -344,7 +204,8 @@ static Array *study_cooccurrence(Pairing *pairing, const Array *logs, size_t mos
     LogLines lines;
 
     for (size_t i = 0; i < MIN(array_size(logs), most); i++) {
-        if (sum_by_line(pairing, *ARRAY_AT(RefLog, logs, i), &lines)) {
+        if (log_lines_of(pairing->arena, pairing->requesters, pairing->counter,
+                         *ARRAY_AT(RefLog, logs, i), &lines)) {
             note_cooccurrence(pairing, &lines);
             array_add(all_lines, &lines);
         }
@@ -356,10 +217,12 @@ void pairing_learn(Pairing *pairing, const Array *dead, Pairing *learner)
 {
     Array *all_lines = study_cooccurrence(pairing, dead, SIZE_MAX);
 
+    CHECK(!pairing->has_learnt);
     pairing->for_cooccurrence = FOR_COOCCURRENCE;
     for (size_t i = 0; i < array_size(all_lines); i++) {
-        solve(pairing, array_at(all_lines, i));
-        note_pairs(learner, array_at(all_lines, i));
+        Matching matching = solve(pairing, array_at(all_lines, i));
+
+        note_pairs(learner, array_at(all_lines, i), &matching);
     }
     pairing->has_learnt = true;
 }
@@ -376,7 +239,7 @@ void pairing_learn_from_live(Pairing *pairing, const Array *live)
 static bool has_release(const LogLines *lines, const SourceNode *source)
 {
     for (unsigned r = 0; r < array_size(lines->releases); r++) {
-        if (sum_at(lines->releases, r)->source == source)
+        if (release_at(lines, r)->source == source)
             return true;
     }
     return false;
@@ -393,7 +256,7 @@ static const SourceNode *usual_releaser(const LineStats *stats, const LogLines *
 
     for (size_t i = 0; i < array_size(stats->pairs); i++) {
         const PairStats *pair = *ARRAY_AT(PairStats *, stats->pairs, i);
-        const SourceNode *source = pair->release;
+        const SourceNode *source = (const SourceNode *)pair->key.second;
         unsigned votes = pair->paired * (has_release(lines, source) ? 1 : IF_MISSING);
         bool agrees = leader && on_same_line(leader, source);
 
@@ -404,39 +267,39 @@ static const SourceNode *usual_releaser(const LineStats *stats, const LogLines *
     return lead * 2 > all ? leader : NULL;
 }
 
-static bool is_surely_left(const LogLines *lines, unsigned a)
+static bool is_surely_left(const LogLines *lines, const Matching *matching, unsigned a)
 {
-    const Matching *matching = &lines->matching;
     unsigned rivals = 0;
 
     for (unsigned other = 0; other < matching->acquires; other++) {
-        const LineSum *rival = sum_at(lines->acquires, other);
+        const LineSum *rival = acquire_at(lines, other);
 
         if (matching_cost_of_swap(matching, other, a) < MARGIN &&
-            !on_same_line(rival->source, sum_at(lines->acquires, a)->source))
-            rivals += rival->total.sum - matching->left[other];
+            !on_same_line(rival->source, acquire_at(lines, a)->source))
+            rivals += rival->sum - matching->left[other];
     }
     return rivals < matching->left[a];
 }
 
-static Unreleased describe_unreleased(Pairing *pairing, const LogLines *lines, unsigned a)
+static Unreleased describe_unreleased(Pairing *pairing, const LogLines *lines,
+                                      const Matching *matching, unsigned a)
 {
-    const LineSum *acquire = sum_at(lines->acquires, a);
+    const LineSum *acquire = acquire_at(lines, a);
     const LineStats *stats = line_stats(best_informed(pairing, acquire), acquire);
-    Unreleased unreleased = {acquire->total.context,
-                             lines->matching.left[a],
-                             came_with_block(pairing, acquire->total.context),
-                             is_surely_left(lines, a),
+    Unreleased unreleased = {acquire->context,
+                             matching->left[a],
+                             acquire->came_with_block,
+                             is_surely_left(lines, matching, a),
                              stats->is_local,
                              stats->is_immediate,
                              requester_is_ever_released(pairing->requesters, acquire->source),
                              acquire->source,
                              usual_releaser(stats, lines)};
 
-    for (unsigned r = 0; r < lines->matching.releases; r++) {
-        const SourceNode *source = sum_at(lines->releases, r)->source;
+    for (unsigned r = 0; r < matching->releases; r++) {
+        const SourceNode *source = release_at(lines, r)->source;
 
-        if (!matching_link(&lines->matching, a, r)->paired)
+        if (!matching_link(matching, a, r)->paired)
             continue;
         unreleased.is_usually_local |= in_same_call(acquire->source, source);
         /* Not if the line itself does, as when it makes a temporary copy. */
@@ -448,20 +311,22 @@ static Unreleased describe_unreleased(Pairing *pairing, const LogLines *lines, u
     return unreleased;
 }
 
-void pairing_find_unreleased(Pairing *pairing, RefLog log, Array *all_unreleased)
+void pairing_find_unreleased(Pairing *pairing, RefLog log, Array *found)
 {
     LogLines lines;
+    bool can_pair =
+        log_lines_of(pairing->arena, pairing->requesters, pairing->counter, log, &lines);
+    Matching matching = can_pair ? solve(pairing, &lines) : (Matching){0};
 
-    if (sum_by_line(pairing, log, &lines))
-        solve(pairing, &lines);
-    for (unsigned a = 0; a < lines.matching.acquires; a++) {
-        if (lines.matching.left[a]) {
-            Unreleased unreleased = describe_unreleased(pairing, &lines, a);
+    CHECK(pairing->has_learnt);
+    for (unsigned a = 0; a < matching.acquires; a++) {
+        if (matching.left[a]) {
+            Unreleased unreleased = describe_unreleased(pairing, &lines, &matching, a);
 
-            array_add(all_unreleased, &unreleased);
+            array_add(found, &unreleased);
         }
     }
-    matching_destroy(&lines.matching);
+    matching_destroy(&matching);
     array_delete(lines.acquires);
     array_delete(lines.releases);
 }

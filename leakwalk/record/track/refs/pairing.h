@@ -30,4 +30,4 @@ void pairing_learn(Pairing *pairing, const Array *dead, Pairing *learner);
 void pairing_learn_from_live(Pairing *pairing, const Array *live);
 
 /* Adds to an Array of Leftover. It adds none if steps were missed, or are too many to pair. */
-void pairing_find_unreleased(Pairing *pairing, RefLog log, Array *all_unreleased);
+void pairing_find_unreleased(Pairing *pairing, RefLog log, Array *found);

@@ -145,12 +145,19 @@ void ref_log_free(RefLog log)
 {
     if (!(log & IS_OWN) || log == LOG_FORGOTTEN)
         return;
-    OwnLog *dead = own_of(log);
-    own.sums -= dead->sums.count;
-    hash_destroy(&dead->sums);
-    platform_release(dead->words);
-    *dead = (OwnLog){.next_unused = own.first_unused};
+    OwnLog *freed = own_of(log);
+    CHECK(own.sums >= freed->sums.count);
+    own.sums -= freed->sums.count;
+    hash_destroy(&freed->sums);
+    platform_release(freed->words);
+    *freed = (OwnLog){.next_unused = own.first_unused};
     own.first_unused = log;
+}
+
+static bool is_same_change(const Node *one, const Node *other)
+{
+    return one->counter == other->counter && one->context == other->context &&
+           one->amount == other->amount;
 }
 
 /* The slot that holds a node like this one, or an empty one. */
@@ -162,8 +169,7 @@ static RefLog *slot_for(const Node *wanted)
         RefLog *slot = &shared.slots[at & ((1U << shared.bits) - 1)];
         const Node *node = node_of(*slot);
 
-        if (!*slot || (node->parent == wanted->parent && node->context == wanted->context &&
-                       node->counter == wanted->counter && node->amount == wanted->amount))
+        if (!*slot || (node->parent == wanted->parent && is_same_change(node, wanted)))
             return slot;
     }
 }
@@ -176,12 +182,6 @@ static void grow_slots(void)
     shared.slots = NEW_ZEROED(RefLog, 1U << shared.bits);
     for (RefLog log = 1; log < shared.nodes.count; log++)
         *slot_for(node_of(log)) = log;
-}
-
-static bool is_same_change(const Node *one, const Node *other)
-{
-    return one->counter == other->counter && one->context == other->context &&
-           one->amount == other->amount;
 }
 
 /* A loop that takes a reference and gives it back must not lengthen a history for ever. */

@@ -1,15 +1,16 @@
 #include "record/track/refs/reference_notes.h"
 
 #include "record/heap/heap.h"
+#include "record/track/hash_keys.h"
 #include "record/track/refs/pairing.h"
 #include "record/track/refs/references.h"
 
 /* The live blocks that have one history in one counter. */
 typedef struct {
-    HashNode node; /* Keyed by the history. */
-    CounterId counter;
+    DoubleKey key; /* The log and the counter. */
+    int value;     /* Of their count. */
     ULong blocks;
-    Array *all_unreleased; /* Only while the notes are prepared. */
+    Array *found; /* Only while the notes are prepared. */
     Array *notes;
 } Group;
 
@@ -17,11 +18,6 @@ typedef struct {
     HashNode node; /* Keyed by the counter. */
     Array *logs;
 } LiveLogs;
-
-typedef struct {
-    HashNode node; /* Keyed by a rise's context. */
-    ULong blocks;
-} Total;
 
 /* A walk that is abandoned leaves all three full, and the next clears them. */
 static Arena lasting, for_survey, for_counter;
@@ -39,7 +35,7 @@ static bool is_better(const Counter *one, const Counter *other)
 
 /* Its `counter` is 0 if the block has no count above zero. One that has taken no step still has the
  * reference that came with it. */
-static Group group_for(const Block *block)
+static CounterId count_of(const Block *block, RefLog *its_log)
 {
     RefLog log = references_log(block);
     const Counter *best = NULL;
@@ -55,25 +51,22 @@ static Group group_for(const Block *block)
     }
     if (best && !log)
         log = ref_log_add(log, best->id, site_by_id(best->site)->context, 1);
-    return (Group){{log}, .counter = best ? best->id : 0};
-}
-
-static bool groups_differ(const void *first, const void *second)
-{
-    return ((const Group *)first)->counter != ((const Group *)second)->counter;
+    *its_log = log;
+    return best ? best->id : 0;
 }
 
 static void join_group(const Block *block, BlockTraits traits, void *data)
 {
     HashTable *by_counter = data;
-    Group wanted = group_for(block);
+    RefLog log;
+    CounterId counter = count_of(block, &log);
 
     (void)traits;
-    if (!wanted.counter || HASH_NODE_LIKE(Group, groups, wanted, groups_differ)->blocks++)
+    if (!counter || DOUBLE_KEY_NODE(Group, groups, log, counter)->blocks++)
         return;
-    LiveLogs *live = HASH_NODE(LiveLogs, *by_counter, wanted.counter);
+    LiveLogs *live = HASH_NODE(LiveLogs, *by_counter, counter);
     live->logs = live->logs ?: NEW_ARRAY_IN(by_counter->arena, RefLog);
-    array_add(live->logs, &(RefLog){wanted.node.key});
+    array_add(live->logs, &log);
 }
 
 static Pairing *learn_from_all(Requesters *requesters)
@@ -90,7 +83,9 @@ static Pairing *learn_from_all(Requesters *requesters)
     return general;
 }
 
-static void pair_counter(Requesters *requesters, Pairing *general, const LiveLogs *live)
+/* Adds to `totals` how many blocks have an unreleased reference from each context. */
+static void pair_counter(Requesters *requesters, Pairing *general, const LiveLogs *live,
+                         HashTable *totals)
 {
     CounterId counter = live->node.key;
     Pairing *pairing = pairing_start(&for_counter, requesters, general, counter);
@@ -101,10 +96,16 @@ static void pair_counter(Requesters *requesters, Pairing *general, const LiveLog
         pairing_learn_from_live(pairing, live->logs);
     for (size_t i = 0; i < array_size(live->logs); i++) {
         RefLog log = *ARRAY_AT(RefLog, live->logs, i);
-        Group *group = hash_find_like(&groups, &(Group){{log}, .counter = counter}, groups_differ);
+        Group *group = DOUBLE_KEY_FIND(groups, log, counter);
 
-        group->all_unreleased = NEW_ARRAY_IN(requesters->tree.arena, Unreleased);
-        pairing_find_unreleased(pairing, log, group->all_unreleased);
+        group->value = ref_log_state(log, counter).value;
+        group->found = NEW_ARRAY_IN(requesters->tree.arena, Unreleased);
+        pairing_find_unreleased(pairing, log, group->found);
+        for (size_t k = 0; k < array_size(group->found); k++) {
+            ContextId context = ARRAY_AT(Unreleased, group->found, k)->context;
+
+            HASH_NODE(SumNode, *totals, context)->sum += (Long)group->blocks;
+        }
     }
     arena_clear(&for_counter);
 }
@@ -135,8 +136,8 @@ static LeakKind mildest_kind(const Unreleased *unreleased, const Counter *counte
 
 static void add_notes(Group *group, const Unreleased *unreleased, ULong blocks)
 {
-    unsigned others = ref_log_state(group->node.key, group->counter).value - unreleased->amount;
-    const Counter *counter = counter_by_id(group->counter);
+    unsigned others = group->value - unreleased->amount;
+    const Counter *counter = counter_by_id(group->key.second);
     /* A library may count the users of a thing that it never frees, such as a type. */
     bool needs_pointers =
         is_suspect(unreleased) && (counter->deaths || unreleased->is_usually_local ||
@@ -162,28 +163,17 @@ static void add_notes(Group *group, const Unreleased *unreleased, ULong blocks)
 }
 
 /* The creator is blamed only if all else balances: a compiler can leave out its last step. */
-static void write_notes(Arena *arena)
+static void write_notes(HashTable *totals)
 {
-    HashTable totals = {.arena = arena};
-
-    for (unsigned number = 0; number < groups.count; number++) {
-        const Group *group = HASH_AT(Group, groups, number);
-
-        for (size_t i = 0; i < array_size(group->all_unreleased); i++) {
-            const Unreleased *unreleased = ARRAY_AT(Unreleased, group->all_unreleased, i);
-
-            HASH_NODE(Total, totals, unreleased->context)->blocks += group->blocks;
-        }
-    }
     for (unsigned number = 0; number < groups.count; number++) {
         Group *group = HASH_AT(Group, groups, number);
 
         group->notes = NEW_ARRAY_IN(&lasting, Note);
-        for (size_t i = 0; i < array_size(group->all_unreleased); i++) {
-            const Unreleased *unreleased = ARRAY_AT(Unreleased, group->all_unreleased, i);
+        for (size_t i = 0; i < array_size(group->found); i++) {
+            const Unreleased *unreleased = ARRAY_AT(Unreleased, group->found, i);
 
-            if (!unreleased->came_with_block || array_size(group->all_unreleased) == 1)
-                add_notes(group, unreleased, HASH_NODE(Total, totals, unreleased->context)->blocks);
+            if (!unreleased->came_with_block || array_size(group->found) == 1)
+                add_notes(group, unreleased, HASH_NODE(SumNode, *totals, unreleased->context)->sum);
         }
     }
 }
@@ -191,6 +181,7 @@ static void write_notes(Arena *arena)
 void reference_notes_prepare(void)
 {
     HashTable by_counter = {.arena = &for_survey};
+    HashTable totals = {.arena = &for_survey};
 
     arena_clear(&for_survey);
     arena_clear(&for_counter);
@@ -202,16 +193,17 @@ void reference_notes_prepare(void)
         Pairing *general = learn_from_all(requesters);
 
         for (unsigned i = 0; i < by_counter.count; i++)
-            pair_counter(requesters, general, HASH_AT(LiveLogs, by_counter, i));
-        write_notes(&for_survey);
+            pair_counter(requesters, general, HASH_AT(LiveLogs, by_counter, i), &totals);
+        write_notes(&totals);
     }
     arena_clear(&for_survey);
 }
 
 void reference_notes_give(const Block *block, GraphSink *sink)
 {
-    Group wanted = group_for(block);
-    const Group *group = hash_find_like(&groups, &wanted, groups_differ);
+    RefLog log;
+    CounterId counter = count_of(block, &log);
+    const Group *group = DOUBLE_KEY_FIND(groups, log, counter);
 
     for (size_t i = 0; group && i < array_size(group->notes); i++)
         sink->note(sink, ARRAY_AT(Note, group->notes, i));

@@ -2,6 +2,7 @@
 
 #include "core/blame/rules.h"
 #include "core/model/symbol_names.h"
+#include "record/track/hash_keys.h"
 #include "record/track/refs/side_effects.h"
 
 enum { DEEPEST_HELPER = 4, ENOUGH_CALLERS = 4 };
@@ -25,14 +26,8 @@ typedef struct {
 } Answer;
 
 typedef struct {
-    HashNode node; /* Keyed by the function. */
-    uintptr_t line;
-} Line;
-
-typedef struct {
-    HashNode node; /* Keyed by the spot that made it. */
-    uintptr_t function;
-} StoringCall;
+    DoubleKey key;
+} Member;
 
 static Table context_records;
 
@@ -87,20 +82,9 @@ static bool changes_both_ways(Requesters *requesters, const SourceNode *source, 
     return nearness && DEEPEST_HELPER + 1 - nearness <= level + 1;
 }
 
-static bool lines_differ(const void *first, const void *second)
-{
-    return ((const Line *)first)->line != ((const Line *)second)->line;
-}
-
 bool requester_is_ever_released(const Requesters *requesters, const SourceNode *requester)
 {
-    return hash_find_like(&requesters->released_lines,
-                          &(Line){{requester->function}, requester->line}, lines_differ);
-}
-
-static bool is_described(ContextId context)
-{
-    return counter_by_id(record_of(context)->counter)->offset == OFFSET_DESCRIBED;
+    return DOUBLE_KEY_FIND(requesters->released_lines, requester->function, requester->line);
 }
 
 static void note_nearness(Requesters *requesters, ContextId context, bool is_up)
@@ -133,10 +117,9 @@ static void note_callers(Requesters *requesters, ContextId context, bool is_up)
     for (unsigned level = 0; source && level <= DEEPEST_HELPER; level++) {
         const SourceNode *caller = past_libraries(source->caller);
         bool is_released = record_of(context)->is_ever_released;
-        Line line = {{source->function}, source->line};
 
         if (is_up && is_released)
-            HASH_NODE_LIKE(Line, requesters->released_lines, line, lines_differ);
+            DOUBLE_KEY_NODE(Member, requesters->released_lines, source->function, source->line);
         if (caller &&
             (!is_up || is_released || changes_both_ways(requesters, caller, level + 1, is_up)))
             add_caller(function_record(requesters, source)->callers[is_up], caller);
@@ -157,21 +140,9 @@ static void each_change_of_a_count(Requesters *requesters,
     }
 }
 
-static bool calls_differ(const void *first, const void *second)
-{
-    return ((const StoringCall *)first)->function != ((const StoringCall *)second)->function;
-}
-
-static StoringCall call_of(const SourceNode *source)
-{
-    return (StoringCall){{(uintptr_t)source->caller}, source->function};
-}
-
 bool requester_stores(const Requesters *requesters, const SourceNode *requester)
 {
-    StoringCall call = call_of(requester);
-
-    return hash_find_like(&requesters->storing_calls, &call, calls_differ);
+    return DOUBLE_KEY_FIND(requesters->storing_calls, requester->caller, requester->function);
 }
 
 static void find_storing_calls(Requesters *requesters)
@@ -180,11 +151,8 @@ static void find_storing_calls(Requesters *requesters)
         if (!record_of(context)->stores)
             continue;
         for (const SourceNode *source = source_node_of(&requesters->tree, context);
-             source->caller && !requester_stores(requesters, source); source = source->caller) {
-            StoringCall call = call_of(source);
-
-            HASH_NODE_LIKE(StoringCall, requesters->storing_calls, call, calls_differ);
-        }
+             source->caller && !requester_stores(requesters, source); source = source->caller)
+            DOUBLE_KEY_NODE(Member, requesters->storing_calls, source->caller, source->function);
     }
 }
 
@@ -234,11 +202,12 @@ static const SourceNode *find_requester(Requesters *requesters, ContextId contex
     const SourceNode *source = past_libraries(change);
     const char *name = change->frame ? change->frame->function : NULL;
     const SourceNode *maker = name && is_atomic_helper_name(name) ? change->caller : change;
+    bool is_described = counter_by_id(record_of(context)->counter)->offset == OFFSET_DESCRIBED;
 
     for (unsigned level = 0; source && level < DEEPEST_HELPER; level++) {
         const SourceNode *caller = past_libraries(source->caller);
         /* A described function is entered, and so has no frame. */
-        bool makes_change = source == maker && !is_described(context);
+        bool makes_change = source == maker && !is_described;
 
         if (!caller || frame_has_role(source->frame, ROLE_MAIN) ||
             changes_both_ways(requesters, source, level, is_up) ||

@@ -18,7 +18,9 @@ bool requesters_note_release(ContextId context);
 
 typedef struct {
     SourceTree tree;
-    HashTable functions, answers, released_lines, storing_calls;
+    HashTable functions, answers;
+    HashTable released_lines; /* A set, keyed by function and line. */
+    HashTable storing_calls;  /* A set, keyed by the calling node and the function. */
 } Requesters;
 
 /* Surveys the contexts of all counts so far. The result lasts as long as the arena. */

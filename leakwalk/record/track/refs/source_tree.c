@@ -5,8 +5,7 @@
 
 static bool nodes_differ(const void *first, const void *second)
 {
-    return !in_same_call(first, second) ||
-           ((const SourceNode *)first)->line != ((const SourceNode *)second)->line;
+    return !in_same_call(first, second) || !on_same_line(first, second);
 }
 
 /* With no symbol, a function is known by where its caller went. */
@@ -37,7 +36,7 @@ static const SourceNode *add_call(SourceTree *tree, const SourceNode *caller, Co
         SourceNode wanted = {{(uintptr_t)caller * 31 + line},
                              caller,
                              caller->depth + 1,
-                             function_of(frame, context),
+                             .function = function_of(frame, context),
                              line,
                              frame,
                              context,
@@ -79,12 +78,13 @@ bool in_shared_library(const SourceNode *source)
            text_starts_with(text_file_name(source->frame->object->path), "lib");
 }
 
-void climb_to_same_call(const SourceNode **one, const SourceNode **other)
+const SourceNode *source_beside(const SourceNode *one, const SourceNode *other)
 {
-    while (!in_same_call(*one, *other)) {
-        if ((*one)->depth >= (*other)->depth)
-            *one = (*one)->caller;
+    while (!in_same_call(one, other)) {
+        if (other->depth >= one->depth)
+            other = other->caller;
         else
-            *other = (*other)->caller;
+            one = one->caller;
     }
+    return one;
 }

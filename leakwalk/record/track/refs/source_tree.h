@@ -40,5 +40,6 @@ static inline bool on_same_line(const SourceNode *one, const SourceNode *other)
 
 bool in_shared_library(const SourceNode *source);
 
-/* Moves both outwards, until they are neighbours. */
-void climb_to_same_call(const SourceNode **one, const SourceNode **other);
+/* Finds the innermost call that both are under, and gives the line of that call that leads to
+ * `one`. It is `one` itself if `other` is in the same call, or in one that it makes. */
+const SourceNode *source_beside(const SourceNode *one, const SourceNode *other);

@@ -9,8 +9,6 @@ typedef struct {
     Epoch epoch;
 } TickRecord;
 
-Tick present_tick;
-
 static const Clock *run_clock;
 static Table ticks;
 static ULong stop_time = ~0ULL;
@@ -33,16 +31,16 @@ ULong use_clock_now(void)
 
 bool use_clock_is_due(void)
 {
-    ULong start = record_of(present_tick)->start;
+    ULong start = record_of(ticks.count - 1)->start;
 
     return use_clock_now() >
            start + (use_clock_has_stopped() ? start : start / TICKS_IN_RUN_SO_FAR);
 }
 
-void use_clock_tick(Epoch epoch)
+Tick use_clock_tick(Epoch epoch)
 {
-    present_tick = ticks.count;
     TABLE_ADD(TickRecord, ticks, ((TickRecord){use_clock_run_length(), epoch}));
+    return ticks.count - 1;
 }
 
 void use_clock_stop(void)
@@ -67,7 +65,7 @@ ULong use_clock_run_length(void)
 
 ULong use_clock_since(Tick tick)
 {
-    return tick == present_tick ? 0 : use_clock_run_length() - record_of(tick + 1)->start;
+    return tick == ticks.count - 1 ? 0 : use_clock_run_length() - record_of(tick + 1)->start;
 }
 
 Epoch use_clock_epoch(Tick tick)

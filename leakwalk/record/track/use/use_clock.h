@@ -6,12 +6,12 @@
 
 typedef uint32_t Tick;
 
-extern Tick present_tick;
-
 void use_clock_init(const Clock *clock);
 
 bool use_clock_is_due(void);
-void use_clock_tick(Epoch epoch);
+
+/* Begins a tick, and gives its number. use_clock_init begins the first, which is 0. */
+Tick use_clock_tick(Epoch epoch);
 
 /* The run counts as ending now. The next tick is due only if it goes on for as long again. */
 void use_clock_stop(void);

@@ -22,6 +22,7 @@ typedef struct {
 bool use_is_recorded;
 Addr use_byte_of_read;
 
+static Tick present_tick;
 static Tick first_tick; /* Since the latest sweep. Its stamps have the number 1. */
 static ColumnId record_column, birth_columns[2];
 static UseTally freed;
@@ -100,7 +101,8 @@ static void begin_tick(Epoch epoch)
     use_clock_resume();
     if ((use_byte_of_read & USE_TICK_MASK) == USE_TICK_MASK)
         sweep();
-    use_clock_tick(epoch);
+    present_tick = use_clock_tick(epoch);
+    CHECK(present_tick - first_tick < USE_TICK_MASK);
     use_byte_of_read = USE_READ_BIT | (present_tick - first_tick + 1);
 }
 
@@ -269,6 +271,6 @@ UseProfile use_recorder_profile(void)
     each_block(count_live, &live);
     use_tally_give(&live, use.time, use.groups);
     use_tally_give(&freed, use.time, use.groups);
-    use_tally_destroy(&live);
+    hash_destroy(&live);
     return use;
 }

@@ -32,11 +32,6 @@ void use_shadow_init(void)
         set_shadow(region, dummy_shadow);
 }
 
-bool has_own_shadow(Addr address)
-{
-    return use_shadow_reaches(address, 0) && shadow_of(address >> USE_REGION_BITS) != dummy_shadow;
-}
-
 void use_shadow_provide(Addr start, size_t length)
 {
     for (unsigned region = start >> USE_REGION_BITS; region <= (start + length) >> USE_REGION_BITS;
@@ -78,7 +73,7 @@ void use_shadow_note(Addr start, size_t length, UseByte use_byte)
     if (!use_shadow_reaches(start, length))
         return;
     for (Runs runs = runs_of(start, length); next_run(&runs);) {
-        if (!has_own_shadow((runs.granule - 1) << GRANULE_BITS))
+        if (shadow_of((runs.granule - 1) / REGION_GRANULES) == dummy_shadow)
             continue;
         for (UseByte *at = runs.next; at < runs.end; at++)
             *at = (*at & USE_READ_BIT) | use_byte;

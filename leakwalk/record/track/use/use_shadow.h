@@ -31,9 +31,6 @@ static inline bool use_shadow_reaches(Addr start, size_t length)
     return ((ULong)start + length) >> USE_ADDRESS_BITS == 0;
 }
 
-/* Whether an address is in a region that has held a block. */
-bool has_own_shadow(Addr address);
-
 /* These take the granules that a range has any byte of, and cost O(those). The range of the last
  * two must be within reach. */
 void use_shadow_note(Addr start, size_t length, UseByte use_byte);

@@ -39,7 +39,7 @@ void use_tally_add(UseTally *tally, const TalliedBlock *block, ULong run_length)
     key = key * LIFETIME_CLASSES + wanted.group.lifetime_class;
     wanted.node.key = (key * USE_KINDS + block->kind) * 2 + block->is_live;
 
-    UseGroup *group = &HASH_NODE_LIKE(Cell, tally->cells, wanted, cells_differ)->group;
+    UseGroup *group = &HASH_NODE_LIKE(Cell, *tally, wanted, cells_differ)->group;
     group->share.bytes += (Long)block->size;
     group->share.blocks++;
     group->sizes = (SizeRange){MIN(group->sizes.smallest, block->size),
@@ -48,8 +48,8 @@ void use_tally_add(UseTally *tally, const TalliedBlock *block, ULong run_length)
 
 void use_tally_give(const UseTally *tally, ULong run_length, Array *groups)
 {
-    for (unsigned i = 0; i < tally->cells.count; i++) {
-        const Cell *cell = HASH_AT(Cell, tally->cells, i);
+    for (unsigned i = 0; i < tally->count; i++) {
+        const Cell *cell = HASH_AT(Cell, *tally, i);
         UseGroup group = cell->group;
 
         if (is_most_of_run(cell->unused_time, run_length)) {
@@ -58,9 +58,4 @@ void use_tally_give(const UseTally *tally, ULong run_length, Array *groups)
         }
         array_add(groups, &group);
     }
-}
-
-void use_tally_destroy(UseTally *tally)
-{
-    hash_destroy(&tally->cells);
 }

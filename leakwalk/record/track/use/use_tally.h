@@ -3,9 +3,7 @@
 
 #include "core/model/use.h"
 
-typedef struct {
-    HashTable cells;
-} UseTally;
+typedef HashTable UseTally;
 
 typedef struct {
     ContextId context;
@@ -23,8 +21,6 @@ void use_tally_add(UseTally *tally, const TalliedBlock *block, ULong run_length)
 
 /* Adds its groups to an Array of UseGroup. The run cannot be shorter than it was. */
 void use_tally_give(const UseTally *tally, ULong run_length, Array *groups);
-
-void use_tally_destroy(UseTally *tally);
 
 static inline bool is_most_of_run(ULong time, ULong run_length)
 {

@@ -1,9 +1,6 @@
 #include "valgrind/track/pointers/held_pointers.h"
 
-#include "record/track/pointers/pointees.h"
 #include "record/track/pointers/store_shadow.h"
-#include "valgrind/platform/registers.h"
-#include "valgrind/stacks/recorder.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
@@ -44,15 +41,15 @@ static inline HeldPointer *held_at(HeldId id)
 
 static inline HeldPointer *held_of(const Block *block)
 {
-    PointerEvent event = *block_event(block);
-
-    return event_kind(event) == EVENT_IS_PENDING ? held_at(event_number(event)) : NULL;
+    return block_is_held_by_frame(block) ? held_at(event_number(*block_event(block))) : NULL;
 }
 
 static Bool frame_had_pointer(const HeldPointer *held)
 {
-    if (held->surely_has_copy || !held->call || !locations_overlap(held->copies, held->copies))
-        return held->surely_has_copy && held->call;
+    if (!held->call)
+        return False;
+    if (held->surely_has_copy || locations_are_empty(held->copies))
+        return held->surely_has_copy;
     Locations live = liveness_at(held->return_address);
     if (held->copies.bits[IN_REGISTER] & RESULT_BIT) {
         if (live.bits[IN_REGISTER] & RESULT_BIT)
@@ -189,20 +186,6 @@ static void start_in(Frame *frame, HeldId id)
     add_to_frame(stack, id, sp);
 }
 
-static TraceId trace_of_allocation(ContextId context)
-{
-    static Table by_context;
-    TraceId *trace = TABLE_REACH(TraceId, by_context, context);
-
-    if (UNLIKELY(!*trace) && !context_is_root(context) && context_call(context)->address) {
-        CallKey key = {.return_address = context_call(context)->key.return_address};
-
-        *trace = trace_add(trace_hash(1, context), context_by_id(context)->parent,
-                           &trace_site(key)->call->id, 1);
-    }
-    return *trace;
-}
-
 /* Our own allocator tells of a block before it returns, and a watched one after. */
 void held_from_allocation(const Block *block, ContextId context)
 {
@@ -297,11 +280,11 @@ static Locations find_copies(const Block *block, Addr sp, Addr frame_end)
     }
     for (LocationKind kind = ABOVE_SP; kind < LOCATION_KINDS; kind++) {
         Addr first = bases[kind] - (kind == BELOW_FP ? SLOTS_OF_A_KIND * sizeof(Addr) : 0);
-        Addr end_in_frame = MIN(first + SLOTS_OF_A_KIND * sizeof(Addr), frame_end);
+        Addr end = MIN(first + SLOTS_OF_A_KIND * sizeof(Addr), frame_end);
 
         if (bases[kind] - sp > frame_end - sp || !IS_WORD_ALIGNED(first))
             continue;
-        for (Addr word = MAX(first, sp); word < end_in_frame; word += sizeof(Addr)) {
+        for (Addr word = MAX(first, sp); word < end; word += sizeof(Addr)) {
             if (*(const Addr *)word - start < size)
                 copies.bits[kind] |= 1U << (word - first) / sizeof(Addr);
         }
@@ -312,7 +295,6 @@ static Locations find_copies(const Block *block, Addr sp, Addr frame_end)
 /* A call that has just returned. */
 typedef struct {
     GuestStack *stack;
-    const Frame *frame;
     Addr sp, exit;
     Addr caller_end; /* Of the caller's own words. */
     HeldId passed_on;
@@ -331,8 +313,8 @@ static void pass_to_caller(Return *to)
         held->slot = held->slot >= to->sp ? held->slot : 0;
         held->surely_has_copy = slot_points_into(held->slot, &held->block);
     }
-    if (!held->block.start || !(held->surely_has_copy || held->reach >= to->sp ||
-                                locations_overlap(held->copies, held->copies))) {
+    if (!held->block.start ||
+        (!held->surely_has_copy && held->reach < to->sp && locations_are_empty(held->copies))) {
         end_with(&to->stack->flights, held->event);
         return;
     }
@@ -364,7 +346,7 @@ __attribute__((flatten)) static void on_return(Addr sp)
 {
     Frame *caller = running_state->tool.top;
     const Frame *frame = caller + 1;
-    Return to = {recorder_running_stack(), frame, sp,
+    Return to = {recorder_running_stack(), sp,
                  .exit = frame->context & FRAME_LEFT ? frame->target : latest_return,
                  .caller_end = frame_is_sentinel(caller) || frame_is_marker(caller)
                                    ? sp

@@ -34,8 +34,7 @@ static Sum sum_of(const Reading *reading, const IRExpr *value)
         return reading->sums[value->Iex.RdTmp.tmp];
     if (value->tag == Iex_Get)
         return (Sum){value->Iex.Get.offset, 0};
-    if (value->tag != Iex_Binop || value->Iex.Binop.arg2->tag != Iex_Const ||
-        (value->Iex.Binop.op != WORD_OP(Add) && value->Iex.Binop.op != WORD_OP(Sub)))
+    if (!ir_is_offset(value))
         return (Sum){0};
     Sum sum = sum_of(reading, value->Iex.Binop.arg1); /* That is an atom. */
     Word constant = (Word)ir_constant_value(value->Iex.Binop.arg2->Iex.Const.con);
@@ -105,7 +104,7 @@ static void read_statement(Reading *reading, Int number)
                    sizeofIRType(value->Iex.Load.ty) >= (Int)sizeof(Addr)) {
             Locations slot = slot_location(sum_of(reading, value->Iex.Load.addr));
 
-            if (locations_overlap(slot, slot) && !is_restored(reading->block, number))
+            if (!locations_are_empty(slot) && !is_restored(reading->block, number))
                 note_use(summary, slot, False);
         }
     } else if (statement->tag == Ist_Put) {
@@ -123,19 +122,12 @@ static void read_statement(Reading *reading, Int number)
 
 void liveness_note_block(const IRSB *block, Instruction last)
 {
-    Int temps = block->tyenv->types_used;
-    Summary summary = {0};
-    Reading reading = {block, LibVEX_Alloc((temps + 1) * sizeof(Sum)), &summary, 0};
+    Summary summary = {.node.key = ir_start_address(block)};
+    Reading reading = {block, ir_array_by_temp(block, sizeof(Sum)), &summary, 0};
     Addr next = block->next->tag == Iex_Const ? ir_constant_value(block->next->Iex.Const.con) : 0;
 
-    VG_(memset)(reading.sums, 0, temps * sizeof(Sum));
-    for (Int i = 0; i < block->stmts_used; i++) {
-        const IRStmt *statement = block->stmts[i];
-
-        if (statement->tag == Ist_IMark && !summary.node.key)
-            summary.node.key = statement->Ist.IMark.addr + statement->Ist.IMark.delta;
+    for (Int i = 0; i < block->stmts_used; i++)
         read_statement(&reading, i);
-    }
     summary.calls =
         last.length && ir_is_plain_jump(block->jumpkind) && arch_is_call(last, block->jumpkind);
     summary.jumps_indirectly = !next && block->jumpkind != Ijk_Ret;

@@ -4,8 +4,7 @@
  * It is known from the superblocks that have been translated, so ask after the code has run. */
 #pragma once
 
-#include "valgrind/arch/arch.h"
-#include "valgrind/platform/ir.h"
+#include "valgrind/track/tracker.h"
 
 /* A bit for each general register, and for each of some words near the stack pointer and the frame
  * pointers. */
@@ -24,6 +23,12 @@ static inline Bool locations_overlap(Locations one, Locations other)
     for (LocationKind kind = 0; kind < LOCATION_KINDS; kind++)
         common |= one.bits[kind] & other.bits[kind];
     return common != 0;
+}
+
+static inline Bool locations_are_empty(Locations set)
+{
+    return !(set.bits[IN_REGISTER] | set.bits[ABOVE_SP] | set.bits[BELOW_FP] |
+             set.bits[ABOVE_ALT_FP]);
 }
 
 /* The bit for a word that lies so many bytes from its kind's register, or 0. */

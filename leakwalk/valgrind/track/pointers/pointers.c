@@ -1,137 +1,172 @@
-/* A store needs a helper only if it writes what may be a pointer to a block, or if its word has
- * one. The second is asked of the shadow, so the program's own memory is never read: that may be a
- * device's. */
 #include "valgrind/track/pointers/pointers.h"
 
-#include "record/track/pointers/pointees.h"
+#include "record/heap/heap.h"
+#include "record/heap/mappings.h"
+#include "record/track/pointers/free_wrappers.h"
+#include "record/track/pointers/moves.h"
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/liveness.h"
-#include "valgrind/track/pointers/pointer_events.h"
+#include "valgrind/track/pointers/pointer_stores.h"
+#include "valgrind/track/pointers/trace_sites.h"
 
-static IRExpr *shift_right(IRSB *out, IRExpr *value, UChar bits)
+/* Some memory is about to go, by the call on top of the running thread's stack. */
+static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Block *holder,
+                               Addr reach)
 {
-    return ir_binary(out, WORD_OP(Shr), value, IRExpr_Const(IRConst_U8(bits)));
-}
+    Frame *top = recorder_top(VG_(get_running_tid)());
+    PointerEvent event = 0;
+    Block block;
 
-/* The field of an address that starts at `bit`, as an offset into an array of `count` elements. */
-static IRExpr *element_offset(IRSB *out, IRExpr *address, Int bit, SizeT count, SizeT size)
-{
-    Int shift = bit - __builtin_ctz(size);
+    for (Addr word = start; (word = store_shadow_next(word, start + length));
+         word += sizeof(Addr)) {
+        PointerWord removal = {&block, word, *(const Addr *)word, call_in_progress(top)};
+        TraceId had = *store_entry(word);
 
-    return ir_binary(out, WORD_OP(And), shift ? shift_right(out, address, shift) : address,
-                     ir_word((count - 1) * size));
-}
-
-static IRExpr *either(IRSB *out, IRExpr *first, IRExpr *second)
-{
-    return first ? ir_binary(out, WORD_OP(Or), first, second) : second;
-}
-
-/* A word that is not 0 if any of so many words has a trace. */
-static IRExpr *traces_at(IRSB *out, IRExpr *address, Int words)
-{
-    IRExpr *leaf = element_offset(out, address, STORE_LEAF_BITS, STORE_LEAVES, sizeof(Addr));
-    IRExpr *offset = element_offset(out, address, __builtin_ctz(sizeof(Addr)),
-                                    (1 << STORE_LEAF_BITS) / sizeof(Addr), sizeof(TraceId));
-    IRExpr *entry =
-        ir_binary(out, WORD_OP(Add), ir_load(out, leaf, (Word)store_shadow.distances), offset);
-    Word bytes = words * (Word)sizeof(TraceId);
-    IRExpr *traces = NULL;
-
-    for (Word at = 0; at < bytes; at += sizeof(Addr))
-        traces = either(out, traces, ir_load(out, entry, (Word)store_shadow.zero_leaf + at));
-    return bytes < (Word)sizeof(Addr) ? ir_binary(out, WORD_OP(And), traces, ir_word(~(TraceId)0))
-                                      : traces;
-}
-
-/* `traces`, or else 1 if a word is in the heap's range. */
-static IRExpr *or_may_point(IRSB *out, IRExpr *traces, IRExpr *value)
-{
-    if (value->tag == Iex_Const)
-        return traces;
-    IRExpr *offset =
-        ir_binary(out, WORD_OP(Sub), value, ir_load(out, ir_word((Addr)&pointees.low), 0));
-    IRExpr *is_inside =
-        ir_binary(out, IR_BELOW, offset, ir_load(out, ir_word((Addr)&pointees.length), 0));
-    return either(out, traces,
-                  ir_unary(out, sizeof(Addr) == 8 ? Iop_1Uto64 : Iop_1Uto32, is_inside));
-}
-
-static IRExpr *is_due(IRSB *out, const Access *access, IRExpr *reasons)
-{
-    if (access->guard)
-        reasons = ir_choose(out, access->guard, reasons, ir_word(0));
-    return ir_binary(out, WORD_OP(CmpNE), reasons, ir_word(0));
-}
-
-static IRExpr *site_of(const Access *access)
-{
-    return ir_word((Addr)trace_site(instruction_key(access->instruction.address)));
-}
-
-#define CALL_HELPER(out, condition, function, access, ...)                                         \
-    IR_CALL(out, condition, function, site_of(access), __VA_ARGS__)
-
-/* VEX runs "rep movsb" one byte at a time. */
-static Bool copies_a_byte(const Access *access)
-{
-    const UChar *code = (const UChar *)access->instruction.address;
-
-    return ARCH_CALL_PUSHES && access->instruction.length == 2 && code[0] == 0xf3 &&
-           code[1] == 0xa4;
-}
-
-static Bool is_atomic_word(const IRSB *out, const Access *access)
-{
-    return access->writes && access->is_atomic && !access->is_on_stack && access->value &&
-           typeOfIRExpr(out->tyenv, access->value) == IR_WORD;
-}
-
-/* What the store-conditional that is being translated replaces. */
-static IRExpr *before_conditional;
-
-static void before_access(IRSB *out, const Access *access)
-{
-    IRExpr *bytes = ir_word((Addr)pointer_events_bytes);
-    Int words = access->size / (Int)sizeof(Addr);
-
-    if (is_atomic_word(out, access) && access->original->stmts[access->statement]->tag == Ist_LLSC)
-        before_conditional = ir_load(out, access->address, 0);
-    if (!access->writes || access->is_on_stack || access->is_atomic || !access->value ||
-        access->size > WIDEST_STORE)
-        return;
-    IRExpr *reasons = traces_at(out, access->address, MAX(words, 1));
-    if (typeOfIRExpr(out->tyenv, access->value) == IR_WORD) {
-        CALL_HELPER(out, is_due(out, access, or_may_point(out, reasons, access->value)),
-                    pointer_word_store, access, access->address, access->value);
-        return;
+        if (how == NOTE_HOLDER_FREED)
+            *store_entry(word) = 0;
+        if (!stored_trace(had, removal.value, &block) || (holder && block.start == holder->start) ||
+            moves_note_removal(&removal, had))
+            continue;
+        event = event ?: event_of(how, trace_of_call(top));
+        /* The callee is the library's, unless it has left by a tail call. */
+        held_from_memory(&block, event,
+                         top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1,
+                         reach);
     }
-    ir_store(out, bytes, 0, access->value);
-    for (Int i = 0; i < words && access->value->tag != Iex_Const; i++)
-        reasons = or_may_point(out, reasons, ir_load(out, bytes, i * (Word)sizeof(Addr)));
-    CALL_HELPER(out, is_due(out, access, reasons), pointer_bytes_store, access, access->address,
-                ir_word(access->size));
 }
 
-static void after_byte_copy(IRSB *out, const Access *access)
+static void on_birth(const Block *block)
 {
-    IRExpr *word = ir_add(out, access->address, 1 - (Word)sizeof(Addr));
-    IRExpr *offset = ir_binary(out, WORD_OP(And), word, ir_word(sizeof(Addr) - 1));
-
-    CALL_HELPER(out, ir_binary(out, WORD_OP(CmpEQ), offset, ir_word(0)), pointer_word_changed,
-                access, word, ir_word(0));
+    pointees_note_birth(block);
+    block_give_tag(block);
+    moves_note_birth(block);
+    held_from_allocation(block, site_by_id(block->owner.site)->context);
 }
 
-static void after_access(IRSB *out, const Access *access)
+/* Tells of the places that this free has come through, for as long as each may be a wrapper's.
+ * Gives an address in the frame of the first that is none. */
+static Addr note_free_callers(const Block *block)
 {
-    if (access->writes && copies_a_byte(access))
-        after_byte_copy(out, access);
-    if (!is_atomic_word(out, access))
+    const Frame *frame = recorder_top(VG_(get_running_tid)());
+
+    for (; !frame_is_sentinel(frame); frame--) {
+        Addr jump = later_tail_call(frame);
+
+        if ((jump && !free_wrappers_note(instruction_key(jump).return_address, block)) ||
+            (frame->context & FRAME_LEFT && !free_wrappers_note(frame->target, block)) ||
+            !free_wrappers_note(free_wrappers_key(frame_key(frame)), block))
+            break;
+    }
+    return frame->sp;
+}
+
+static void on_death(const Block *block)
+{
+    Addr reach = note_free_callers(block);
+
+    held_cancel(block, 0);
+    remove_pointers_in(block->start, block->size + block->padding, NOTE_HOLDER_FREED, block, reach);
+}
+
+/* Pointers to a block that is resized where it is stay good. */
+static uint32_t resized_tag;
+
+static void before_resize(const Block *old, size_t size)
+{
+    Addr kept = ROUND_DOWN(size, sizeof(Addr));
+
+    held_cancel(old, 0);
+    resized_tag = *block_tag(old);
+    if (kept < old->size)
+        remove_pointers_in(old->start + kept, old->size - kept, NOTE_HOLDER_SHRUNK, old, 0);
+}
+
+static void after_resize(const Block *old, const Block *block)
+{
+    SizeT had = old->size + old->padding;
+    SizeT kept = MIN(had, ROUND_DOWN(block->size, sizeof(Addr)));
+
+    store_shadow_clear(old->start + kept, had - kept);
+    if (block->start != old->start)
+        store_shadow_move(old->start, block->start, kept);
+    else
+        *block_tag(block) = resized_tag;
+}
+
+static void give_note(const Block *block, GraphSink *sink)
+{
+    PointerEvent event = held_event_so_far(block);
+    ContextId context = trace_context(event_number(event));
+    uint32_t age = block_is_held_by_frame(block) ? 0 : block_event_age(block);
+
+    if (event_kind(event) == NOTE_HOLDER_FREED)
+        context = free_wrappers_skip(context);
+    sink->note(sink, &(Note){context ? event_kind(event) : NOTE_NOT_KNOWN, context, .amount = age});
+}
+
+static ContextId stored_in(Addr word)
+{
+    TraceId entry = *store_entry(word);
+    Block block;
+
+    return entry ? trace_context(stored_trace(entry, *(const Addr *)word, &block))
+                 : CONTEXT_UNKNOWN;
+}
+
+static void start_tracking(void)
+{
+    static Observer observer = {on_birth,
+                                on_death,
+                                before_resize,
+                                after_resize,
+                                .scanned = give_note,
+                                .stored_in = stored_in};
+
+    if (!store_shadow_init())
+        platform_refuse_option("--track=pointers", "There is not enough memory for it.");
+    moves_init();
+    held_pointers_init();
+    observers_add(&observer);
+}
+
+/* It may write less, and a later fate then replaces this one. */
+static void before_system_write(Addr start, SizeT length)
+{
+    if (!is_on_running_stack(start, VG_(get_SP)(VG_(get_running_tid)())))
+        remove_pointers_in(start, length, NOTE_OVERWRITTEN, NULL, 0);
+}
+
+/* Its thread-local variables lie above its stack. Whoever stored a pointer there is to blame. */
+static void end_thread(ThreadId thread)
+{
+    enum { MOST_BYTES = 1 << 20 };
+    Addr start = recorder_running_stack()->high;
+    const Mapping *mapping = mapping_at(start);
+    Addr end = mapping ? range_last(&mapping->range) + 1 : start;
+    Block block;
+
+    if (end - start > MOST_BYTES || arch_thread_pointer(thread) - start >= end - start)
         return;
-    IRExpr *reasons = or_may_point(out, traces_at(out, access->address, 1), access->value);
-    CALL_HELPER(out, is_due(out, access, reasons), pointer_word_changed, access, access->address,
-                access->old ?: before_conditional);
+    for (Addr word = start; (word = store_shadow_next(word, end));) {
+        TraceId trace = stored_trace(*store_entry(word), *(const Addr *)word, &block);
+
+        if (trace)
+            held_cancel(&block, event_of(NOTE_THREAD_ENDED, trace));
+        *store_entry(word) = 0;
+    }
+}
+
+static void before_syscall(UInt number, const UWord *arguments)
+{
+    SizeT kept = number == __NR_mremap ? VG_PGROUNDUP(arguments[2]) : 0;
+    SizeT length = VG_PGROUNDUP(arguments[1]);
+
+    if (number == __NR_exit)
+        end_thread(VG_(get_running_tid)());
+    if ((number == __NR_munmap || number == __NR_mremap) && kept < length &&
+        program_can_read(arguments[0], length))
+        remove_pointers_in(arguments[0] + kept, length - kept, NOTE_UNMAPPED, NULL, 0);
 }
 
 static void at_end(IRSB *out, const IRSB *original, Instruction last)
@@ -141,11 +176,11 @@ static void at_end(IRSB *out, const IRSB *original, Instruction last)
         ir_store(out, ir_word((Addr)&latest_return), 0, ir_word(last.address));
 }
 
-const Tracker pointers_tracker = {.start = pointer_events_init,
-                                  .before = before_access,
-                                  .after = after_access,
+const Tracker pointers_tracker = {.start = start_tracking,
+                                  .before = pointer_stores_before,
+                                  .after = pointer_stores_after,
                                   .at_end = at_end,
-                                  .before_system_write = pointer_events_before_system_write,
-                                  .before_syscall = pointer_events_before_syscall,
+                                  .before_system_write = before_system_write,
+                                  .before_syscall = before_syscall,
                                   .memory_moved = store_shadow_move,
                                   .memory_gone = store_shadow_clear};

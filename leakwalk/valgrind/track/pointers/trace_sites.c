@@ -25,9 +25,11 @@ TraceSite *trace_site(CallKey key)
     return *site;
 }
 
-static Bool is_library_call(const Call *call)
+/* Whether all of a call's source frames are a standard library's, but for the `spared` outermost.
+ */
+static Bool is_in_library(const Call *call, UInt spared)
 {
-    for (SourceFrame *const *frame = symbols_of_call(call); *frame; frame++) {
+    for (SourceFrame *const *frame = symbols_of_call(call); frame[0] && frame[spared]; frame++) {
         if (!frame_has_role(*frame, ROLE_LIBRARY))
             return False;
     }
@@ -39,7 +41,7 @@ static void keep_fewer_callers(TraceSite *site, const unsigned *calls, UInt coun
 {
     UInt hidden = 0;
 
-    while (hidden < count && is_library_call(call_by_id(calls[hidden])))
+    while (hidden < count && is_in_library(call_by_id(calls[hidden]), 0))
         hidden++;
     site->callers = MIN(site->callers, MAX(site->callers / 2U, hidden + FEWEST_CALLERS));
 }
@@ -108,14 +110,18 @@ TraceId trace_of_caller(const Frame *frame)
     return trace_of_key(frame, (CallKey){.return_address = frame->return_address});
 }
 
-/* Whether no function of the user's is inlined there. */
-static Bool is_own_line(const Call *call)
+TraceId trace_of_allocation(ContextId context)
 {
-    for (SourceFrame *const *frame = symbols_of_call(call); frame[0] && frame[1]; frame++) {
-        if (!frame_has_role(*frame, ROLE_LIBRARY))
-            return False;
+    static Table by_context;
+    TraceId *trace = TABLE_REACH(TraceId, by_context, context);
+
+    if (UNLIKELY(!*trace) && !context_is_root(context) && context_call(context)->address) {
+        CallKey key = {.return_address = context_call(context)->key.return_address};
+
+        *trace = trace_add(trace_hash(1, context), context_by_id(context)->parent,
+                           &trace_site(key)->call->id, 1);
     }
-    return True;
+    return *trace;
 }
 
 TraceId trace_at_exit(TraceId call, Addr exit)
@@ -128,7 +134,8 @@ TraceId trace_at_exit(TraceId call, Addr exit)
     const Call *given = trace_call(call);
     const Call *last = call_intern(instruction_key(exit));
     const HChar *name = function_at(given->address).name;
+    /* If a function of the user's is inlined at either, they may not be in one source function. */
     Bool is_same = name && symbols_are_one_function(name, function_at(exit).name) &&
-                   is_own_line(given) && is_own_line(last);
+                   is_in_library(given, 1) && is_in_library(last, 1);
     return trace_add_sibling(hash, call, is_same ? last : given);
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "record/track/pointers/traces.h"
-#include "valgrind/arch/arch.h"
-#include "valgrind/stacks/recorder.h"
+#include "valgrind/track/tracker.h"
 
 typedef struct {
     HashNode node;
@@ -13,11 +12,6 @@ typedef struct {
     TraceId latest;
     UShort callers, traces_made;
 } TraceSite;
-
-static inline CallKey instruction_key(Addr code_address)
-{
-    return (CallKey){.return_address = arch_return_address_for(code_address)};
-}
 
 /* Differs between the calls that are in progress at about the same time. */
 static inline Addr call_in_progress(const Frame *top)
@@ -31,20 +25,13 @@ TraceSite *trace_site(CallKey key);
 /* `top` is the call of the function that the site is in. O(callers that it keeps). */
 TraceId trace_at(TraceSite *site, const Frame *top);
 
-/* The jump of a later tail call than the one that a frame keeps, or 0. */
-static inline Addr later_tail_call(const Frame *frame)
-{
-    TailCall latest = recorder_latest_tail_call;
-
-    return frame->context & FRAME_LEFT && latest.frame == frame && latest.jump != frame->target
-               ? latest.jump
-               : 0;
-}
-
 /* The trace of the call that made a frame, or 0 if the frame is none. The second leaves out a
  * callee that has left by a tail call. */
 TraceId trace_of_call(const Frame *frame);
 TraceId trace_of_caller(const Frame *frame);
+
+/* The trace of the call that allocates in a context, or 0. */
+TraceId trace_of_allocation(ContextId context);
 
 /* The trace of a call in some function, with the instruction by which that function has ended in
  * its place. It stays as it is unless both are known to be the same function's own lines. */

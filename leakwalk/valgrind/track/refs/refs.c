@@ -4,7 +4,6 @@
 #include "record/track/refs/reference_notes.h"
 #include "record/track/refs/references.h"
 #include "record/track/refs/side_effects.h"
-#include "valgrind/track/pointers/trace_sites.h"
 #include "valgrind/track/refs/store_analysis.h"
 
 /* An instruction that may step a count. The records stay, since translations point at them. */
@@ -30,13 +29,14 @@ static ContextId find_context(Addr instruction)
         return CONTEXT_CUT;
     Frame *top = running_state->tool.top;
     Addr jump = later_tail_call(top);
+    CallKey key = instruction_key(instruction);
 
     if (LIKELY(!jump))
-        return instruction ? tracker_context_at(instruction) : shadow_context(top);
+        return instruction ? shadow_find_context(top, &key) : shadow_context(top);
     /* The function between two tail calls can be the very one that takes the reference. */
-    CallKey change = {.return_address = arch_return_address_for(instruction)};
-    ContextId context = tracker_context_at(jump);
-    return instruction ? context_of_calls(context, &change, 1) : context;
+    CallKey jump_key = instruction_key(jump);
+    ContextId context = shadow_find_context(top, &jump_key);
+    return instruction ? context_of_calls(context, &key, 1) : context;
 }
 
 static void start(void)
@@ -80,14 +80,6 @@ static void on_other_store(Addr instruction, Addr word, UWord old, UWord value)
         references_note_store(instruction);
 }
 
-static IRExpr *assign(IRSB *out, IRExpr *value)
-{
-    IRTemp temp = newIRTemp(out->tyenv, typeOfIRExpr(out->tyenv, value));
-
-    addStmtToIRSB(out, IRStmt_WrTmp(temp, value));
-    return IRExpr_RdTmp(temp);
-}
-
 static IRExpr *as_word(IRSB *out, IRExpr *value)
 {
     IRType type = typeOfIRExpr(out->tyenv, value);
@@ -112,7 +104,7 @@ static IRExpr *load_old(IRSB *out, const Access *access)
                                                 ir_word((UWord)&linked_value))
                                     : access->address;
 
-    return as_word(out, assign(out, IRExpr_Load(Iend_LE, type, address)));
+    return as_word(out, ir_load_as(out, type, address));
 }
 
 static void note_effect(Instruction instruction, Effect effect)

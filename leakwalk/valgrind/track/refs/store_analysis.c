@@ -1,7 +1,6 @@
 #include "valgrind/track/refs/store_analysis.h"
 
 #include "record/track/refs/counters.h"
-#include "valgrind/platform/registers.h"
 
 static const IRExpr **definitions; /* By temporary. NULL for one that a statement gives. */
 
@@ -12,13 +11,6 @@ typedef struct {
 } AfterTest;
 
 static HashTable after_tests;
-
-static void *zeroed_for_temps(const IRSB *block, SizeT size)
-{
-    SizeT bytes = (block->tyenv->types_used + 1) * size;
-
-    return VG_(memset)(LibVEX_Alloc(bytes), 0, bytes);
-}
 
 /* VEX reads a register back if it has been written in part. */
 static const IRExpr *without_register(const IRSB *block, Int index)
@@ -38,7 +30,7 @@ static void read_superblock(const IRSB *block)
 {
     if (definitions)
         return;
-    definitions = zeroed_for_temps(block, sizeof(const IRExpr *));
+    definitions = ir_array_by_temp(block, sizeof(const IRExpr *));
     for (Int i = 0; i < block->stmts_used; i++) {
         if (block->stmts[i]->tag == Ist_WrTmp)
             definitions[block->stmts[i]->Ist.WrTmp.tmp] = without_register(block, i);
@@ -75,8 +67,7 @@ static Long signed_value(const IRConst *constant)
 
 static Bool applies(const IRExpr *value, IROp op, Long constant)
 {
-    return value->tag == Iex_Binop && value->Iex.Binop.op == op &&
-           value->Iex.Binop.arg2->tag == Iex_Const &&
+    return ir_has_constant(value, op) &&
            signed_value(value->Iex.Binop.arg2->Iex.Const.con) == constant;
 }
 
@@ -156,22 +147,10 @@ Bool store_seems_to_local(const Access *access)
     return base - *register_at(state, ARCH_SP) < LARGEST_FRAME;
 }
 
-/* NULL if there is none. */
-static const AfterTest *test_before(const IRSB *block)
-{
-    for (Int i = 0; i < block->stmts_used; i++) {
-        const IRStmt *mark = block->stmts[i];
-
-        if (mark->tag == Ist_IMark)
-            return hash_find(&after_tests, mark->Ist.IMark.addr + mark->Ist.IMark.delta);
-    }
-    return NULL;
-}
-
 /* As in "if (count == 1) free(block); else count--;", which compilers make of other forms too. */
 static Bool follows_a_test(const Access *store)
 {
-    const AfterTest *test = test_before(store->original);
+    const AfterTest *test = hash_find(&after_tests, ir_start_address(store->original));
 
     return test && test->offset == offset_of(store->address);
 }
@@ -235,30 +214,25 @@ static Bool are_alike(const IRExpr *one, const IRExpr *other)
     return False;
 }
 
-static Bool is_marked(const Bool *marks, const IRExpr *atom)
-{
-    return atom->tag == Iex_RdTmp && marks[atom->Iex.RdTmp.tmp];
-}
-
 /* Whether a value depends on one that is marked, or is the word that the store writes. */
 static Bool comes_from_word(const Access *store, const Bool *marks, const IRExpr *value)
 {
     switch (value->tag) {
-
     case Iex_Load:
         return are_alike(value->Iex.Load.addr, store->address);
     case Iex_Unop:
-        return is_marked(marks, value->Iex.Unop.arg);
+        return ir_is_marked(marks, value->Iex.Unop.arg);
     case Iex_Binop:
-        return is_marked(marks, value->Iex.Binop.arg1) || is_marked(marks, value->Iex.Binop.arg2);
+        return ir_is_marked(marks, value->Iex.Binop.arg1) ||
+               ir_is_marked(marks, value->Iex.Binop.arg2);
     case Iex_CCall:
         for (IRExpr **argument = value->Iex.CCall.args; *argument; argument++) {
-            if (is_marked(marks, *argument))
+            if (ir_is_marked(marks, *argument))
                 return True;
         }
         return False;
     default:
-        return is_marked(marks, value);
+        return ir_is_marked(marks, value);
     }
 }
 
@@ -266,7 +240,7 @@ static UInt traits_of_value(const Access *store, Bool *marks, IRTemp temp)
 {
     const IRExpr *value = definitions[temp];
 
-    if (value->tag == Iex_Load && is_marked(marks, value->Iex.Load.addr))
+    if (value->tag == Iex_Load && ir_is_marked(marks, value->Iex.Load.addr))
         return CHANGE_INDEXES;
     marks[temp] |= comes_from_word(store, marks, value);
     Bool compares = value->tag == Iex_CCall || typeOfIRTemp(store->original->tyenv, temp) == Ity_I1;
@@ -275,7 +249,7 @@ static UInt traits_of_value(const Access *store, Bool *marks, IRTemp temp)
 
 static UInt traits_of_other_store(const Access *store, const Bool *marks, const IRExpr *address)
 {
-    if (is_marked(marks, address))
+    if (ir_is_marked(marks, address))
         return CHANGE_INDEXES;
     return are_alike(base_of(address), base_of(store->address)) &&
                    !are_alike(address, store->address)
@@ -286,7 +260,7 @@ static UInt traits_of_other_store(const Access *store, const Bool *marks, const 
 UInt store_traits(const Access *store)
 {
     const IRSB *block = store->original;
-    Bool *marks = zeroed_for_temps(block, sizeof(Bool));
+    Bool *marks = ir_array_by_temp(block, sizeof(Bool));
     UInt traits = follows_a_test(store) ? CHANGE_IS_TESTED : 0;
 
     if (store->value->tag == Iex_RdTmp)
@@ -296,26 +270,19 @@ UInt store_traits(const Access *store)
 
         if (statement->tag == Ist_WrTmp)
             traits |= traits_of_value(store, marks, statement->Ist.WrTmp.tmp);
-
         else if (statement->tag == Ist_Store)
             traits |= traits_of_other_store(store, marks, statement->Ist.Store.addr);
     }
     return traits;
 }
 
-static Bool is_shifted_by_a_constant(const IRExpr *value, IROp narrow, IROp wide)
-{
-    return value->tag == Iex_Binop &&
-           (value->Iex.Binop.op == narrow || value->Iex.Binop.op == wide) &&
-           value->Iex.Binop.arg2->tag == Iex_Const;
-}
-
 /* VEX compares narrow numbers at the top of wide ones. */
 static const IRExpr *operand_of_test(const IRExpr *value)
 {
     value = meaning(value);
-    return is_shifted_by_a_constant(value, Iop_Shl32, Iop_Shl64) ? meaning(value->Iex.Binop.arg1)
-                                                                 : value;
+    return ir_has_constant(value, Iop_Shl32) || ir_has_constant(value, Iop_Shl64)
+               ? meaning(value->Iex.Binop.arg1)
+               : value;
 }
 
 /* The address of a word that is compared with 1 or 2, or with 0 once it is made smaller. */
@@ -327,8 +294,8 @@ static const IRExpr *tested_word(const IRExpr *left, const IRExpr *right)
     if (limit->tag != Iex_Const)
         return NULL;
     ULong number = signed_value(limit->Iex.Const.con);
-    if (!number &&
-        (adds_a_constant(word) || is_shifted_by_a_constant(word, Iop_Shr32, Iop_Shr64))) {
+    if (!number && (adds_a_constant(word) || ir_has_constant(word, Iop_Shr32) ||
+                    ir_has_constant(word, Iop_Shr64))) {
         number = offset_of(word) < 0 ? -offset_of(word)
                                      : signed_value(word->Iex.Binop.arg2->Iex.Const.con);
         word = meaning(word->Iex.Binop.arg1);
@@ -362,7 +329,7 @@ static void note_successor(const IRConst *address, Long offset)
 void store_analysis_finish(const IRSB *block)
 {
     const IRExpr *word = NULL;
-    const AfterTest *test = test_before(block);
+    const AfterTest *test = hash_find(&after_tests, ir_start_address(block));
 
     /* Code that is not optimised can have a lone jump between the test and the step. */
     if (test && block->stmts_used == 1 && block->next->tag == Iex_Const)

@@ -21,11 +21,9 @@ static struct {
 
 static Bool adds_small_offset(const IRExpr *value)
 {
-    if (value->tag != Iex_Binop || value->Iex.Binop.arg2->tag != Iex_Const ||
-        (value->Iex.Binop.op != WORD_OP(Add) && value->Iex.Binop.op != WORD_OP(Sub)))
-        return False;
-    return ir_constant_value(value->Iex.Binop.arg2->Iex.Const.con) + LARGEST_OFFSET <=
-           2 * LARGEST_OFFSET;
+    return ir_is_offset(value) &&
+           ir_constant_value(value->Iex.Binop.arg2->Iex.Const.con) + LARGEST_OFFSET <=
+               2 * LARGEST_OFFSET;
 }
 
 static const IRExpr *base_of(const Access *access)
@@ -56,19 +54,14 @@ static Bool is_news(const IRExpr *definition, Bool reads)
     return True;
 }
 
-static IRExpr *shift(IRSB *out, IROp op, IRExpr *value, UChar bits)
-{
-    return ir_binary(out, op, value, IRExpr_Const(IRConst_U8(bits)));
-}
-
 static IRExpr *shadow_address(IRSB *out, IRExpr *address)
 {
     enum { UNUSED_BITS = 8 * sizeof(Addr) - USE_ADDRESS_BITS };
-    IRExpr *granule = shift(out, WORD_OP(Shr), shift(out, WORD_OP(Shl), address, UNUSED_BITS),
-                            UNUSED_BITS + GRANULE_BITS);
-    IRExpr *region = shift(out, WORD_OP(Shr), granule, USE_REGION_BITS - GRANULE_BITS);
+    IRExpr *granule = ir_shift(out, WORD_OP(Shr), ir_shift(out, WORD_OP(Shl), address, UNUSED_BITS),
+                               UNUSED_BITS + GRANULE_BITS);
+    IRExpr *region = ir_shift(out, WORD_OP(Shr), granule, USE_REGION_BITS - GRANULE_BITS);
     IRExpr *entry = ir_binary(out, WORD_OP(Add), ir_word((UWord)use_shadow_offsets),
-                              shift(out, WORD_OP(Shl), region, __builtin_ctz(sizeof(Addr))));
+                              ir_shift(out, WORD_OP(Shl), region, __builtin_ctz(sizeof(Addr))));
 
     return ir_binary(out, WORD_OP(Add), granule, ir_load(out, entry, 0));
 }
@@ -81,10 +74,7 @@ static void record_access(IRSB *out, IRExpr *address, Bool reads)
 
     superblock.byte_of_read = use_byte;
     if (!reads) {
-        IRTemp old = newIRTemp(out->tyenv, Ity_I8);
-
-        addStmtToIRSB(out, IRStmt_WrTmp(old, IRExpr_Load(Iend_LE, Ity_I8, place)));
-        IRExpr *wide = ir_unary(out, WORD_OP(8Uto), IRExpr_RdTmp(old));
+        IRExpr *wide = ir_unary(out, WORD_OP(8Uto), ir_load_as(out, Ity_I8, place));
         use_byte = ir_binary(out, WORD_OP(And),
                              ir_binary(out, WORD_OP(Or), wide, ir_word(USE_TICK_MASK)), use_byte);
     }
@@ -128,15 +118,10 @@ static void at_end(IRSB *out, const IRSB *original, Instruction last)
     superblock.byte_of_read = NULL;
 }
 
-static void on_system_access(Addr start, SizeT length, Bool writes)
-{
-    use_recorder_note(start, length, writes);
-}
-
 static void start(void)
 {
     use_recorder_start(&recording.clock);
 }
 
 const Tracker use_tracker = {start, before_access, .at_end = at_end,
-                             .system_access = on_system_access};
+                             .system_access = use_recorder_note};
