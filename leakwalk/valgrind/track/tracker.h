@@ -1,7 +1,6 @@
-/* --track: hands the program's loads and stores to the trackers that are on, as each superblock is
- * translated. It is one pass for all of them, so that none takes another's code for the program's.
- *
- * Of the registers, only the stack pointer is exact at an access. The shadow stack is too. */
+/* A *tracker* is the Valgrind side of one kind of --track. As each superblock is translated, its
+ * loads and stores are handed to the trackers in one pass, so that none sees the code that another
+ * has added. At an access, only the stack pointer and the shadow stack are up to date. */
 #pragma once
 
 #include "core/model/notes.h"
@@ -9,7 +8,7 @@
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/track/ir_helpers.h"
 
-/* Each IRExpr is an atom. */
+/* One load or store. Each IRExpr is an atom. */
 typedef struct {
     const IRSB *original;
     Int statement; /* Its number there. */
@@ -18,11 +17,11 @@ typedef struct {
     Int size;
     Bool writes;
     Bool is_atomic;   /* A compare-and-swap, which counts as a write, or half of a linked pair. */
-    Bool is_on_stack; /* The address is made from the stack pointer. Others can be there too. */
+    Bool is_on_stack; /* It is based on the stack pointer. Others may be on a stack too. */
     /* What is written, or for `after` also what was read. NULL if it is no single value, as for a
      * compare-and-swap of two words, or fxsave. */
     IRExpr *value;
-    /* NULL if it always happens. For `after`, a write that is atomic has happened if it holds. */
+    /* NULL if it always happens. For `after` an atomic write: whether it succeeded. */
     IRExpr *guard;
     IRExpr *old; /* For `after` a compare-and-swap of one value: what was there. Else NULL. */
 } Access;

@@ -7,7 +7,7 @@
 
 enum { MOST_ACQUIRES = 5, TESTED_CHANGE = CHANGE_ADDS | CHANGE_IS_TESTED };
 
-/* The most weight with which the falls from `fall` on can be paired. */
+/* The most weight with which the releases from `release` on can be paired. */
 static int best_weight(const Matching *matching, unsigned *left, const unsigned *wanted,
                        unsigned release, unsigned done)
 {
@@ -243,7 +243,7 @@ TEST(a_word_that_has_changed_unseen_gets_no_note)
     EXPECT_TEXT(notes_on(block), "");
 }
 
-/* Each site has a word that starts at `first`, rises twice and falls once. */
+/* Each site has a word that starts at `first`, goes up twice and down once. */
 static const char *notes_on_word(int first, unsigned traits, unsigned freed_at_two)
 {
     static unsigned sites;

@@ -5,17 +5,17 @@
 #include "record/stacks/call_index.h"
 #include "record/track/pointers/traces.h"
 
-/* An array that grows has many sizes, and is made on two lines. */
+/* Two lines are too few: one growing array has many sizes, and is often allocated on two. */
 enum { LEAST_LINES = 3, MOST_SAMPLES = 12 };
 
-/* No two of its samples have the same size, or the same stack. */
+/* Samples of the blocks that one call has freed. No two have the same size, or the same site. */
 typedef struct {
     HashNode node;
     unsigned count;
     unsigned sizes[MOST_SAMPLES];
     SiteId sites[MOST_SAMPLES];
     bool is_wrapper;
-    unsigned judged_count; /* With so many samples. */
+    unsigned judged_count; /* `count` when `is_wrapper` was worked out. */
 } FreeCall;
 
 static CachedTable free_calls;

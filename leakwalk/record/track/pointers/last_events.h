@@ -1,20 +1,21 @@
-/* A block's fate is the last thing that happened to a pointer to it. Nothing is counted: the walk
- * decides what is lost, and the fate then says where. Most fates are wrong guesses that a later
- * one replaces. The caller holds the recorder's lock. */
+/* Each block's last *pointer event*: the last time that a pointer to it went away, as when it was
+ * overwritten. Pointers are not counted, so most events lose nothing, and a later one replaces
+ * them. If the walk finds the block lost, the last one says where. The caller holds the recorder's
+ * lock. */
 #pragma once
 
 #include "core/model/notes.h"
 #include "record/blocks/columns.h"
 #include "record/track/pointers/traces.h"
 
-/* A NoteKind and a trace. Or else the block is in flight: a function has its pointer, and what will
- * become of that is not settled. The number is then the flight's. */
+/* A NoteKind and a TraceId. The kind is EVENT_IS_PENDING while a frame holds the pointer, and the
+ * number is then that of the record in held_pointers.c. */
 typedef uint32_t PointerEvent;
 enum { EVENT_KIND_BITS = 4, EVENT_IS_PENDING = (1 << EVENT_KIND_BITS) - 1 };
 
 typedef struct {
     ColumnId event, time;
-    uint32_t now; /* Counts fates, and wraps. */
+    uint32_t now; /* Counts the events recorded, and wraps. */
 } LastEvents;
 
 extern LastEvents last_events;
@@ -47,7 +48,7 @@ static inline void block_record_event(const Block *block, PointerEvent event)
     *column_cell(last_events.time, block) = ++last_events.now;
 }
 
-/* How many fates have been settled since the block's. */
+/* How many events have been recorded since the block's. */
 static inline uint32_t block_event_age(const Block *block)
 {
     return last_events.now - *column_cell(last_events.time, block);

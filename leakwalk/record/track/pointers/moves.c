@@ -13,12 +13,12 @@ typedef struct {
     Addr value;
     Addr stored_at, stored_by; /* A word or 0, and a call. */
     Addr removed_from, removed_by;
-    TraceId trace; /* That the word had which it was removed from. */
+    TraceId trace; /* The entry that `removed_from` had. */
 } Recent;
 
 static Recent *recent;
 
-/* A growing array is among these while it is filled. */
+/* The latest blocks to be allocated. A growing array's new block is among them as it is filled. */
 static Block newest[NEWEST_KEPT];
 static unsigned births;
 
@@ -48,7 +48,7 @@ static Recent *recent_for(const PointerWord *change)
     return found;
 }
 
-/* A word that has a trace can be read. */
+/* A word with an entry is known to be mapped, so it is safe to read. */
 static bool holds(Addr word, Addr value)
 {
     return *store_entry(word) && *(const Addr *)word == value;
@@ -72,8 +72,8 @@ static bool share_allocating_line(const Block *one, const Block *other)
            (first->file && first->file == second->file && first->line == second->line);
 }
 
-/* Within one call: an array that shifts, or the links of nodes. A node that is appended to a list
- * from elsewhere looks the same as one whose neighbours change, and counts as that. */
+/* Whether a pointer has only shifted within an array, or gone between the links of nodes of its
+ * block's size. Appending a node to another list looks the same, and counts as a move too. */
 static bool is_relinking(const Block *block, Addr from, Addr to)
 {
     Block old;
@@ -86,8 +86,8 @@ static bool is_relinking(const Block *block, Addr from, Addr to)
             (old.start == new.start || (old.size == block->size && block_is_held_by_frame(&new))));
 }
 
-/* The new array is still in the hands of the call that made it. Two lists' nodes can have one maker
- * too, but have one size. */
+/* Whether a pointer is being copied to the block that replaces an array: one of another size that a
+ * frame still holds. The sizes must differ, since the nodes of two lists can share a line too. */
 static bool is_growth(Addr from, Addr to)
 {
     Block old;
@@ -99,7 +99,7 @@ static bool is_growth(Addr from, Addr to)
     bool is_larger = grown.size > old.size;
     bool keeps_its_place = from - old.start == to - grown.start;
 
-    /* Every vector has one maker, so that alone does not tell a move from one to another. */
+    /* All std::vectors are allocated by one line, so in a library that is not enough. */
     if (share_allocating_line(&old, &grown))
         return is_larger || keeps_its_place ||
                !frame_has_role(allocating_line(&grown), ROLE_LIBRARY);
@@ -107,7 +107,8 @@ static bool is_growth(Addr from, Addr to)
     return is_larger && keeps_its_place && old.size >= LEAST_COPIED;
 }
 
-/* A list's head, or a node's link, now skips the node that it led to. */
+/* For `link = node->next`: the entry of the unlinked node's word that has the same pointer, or
+ * 0. */
 static TraceId trace_in_unlinked(const Block *skipped, const PointerWord *store)
 {
     enum { LARGEST_NODE = 256 };
@@ -146,7 +147,8 @@ TraceId moves_note_store(const PointerWord *store, const Block *before, TraceId 
     return (before ? trace_in_unlinked(before, store) : 0) ?: trace;
 }
 
-/* A smart pointer can have two words that point into one block. */
+/* The word of a new block that has a copy of the removed pointer, or 0. The words beside the noted
+ * one are tried too, since a smart pointer can have two that point into one block. */
 static Addr copy_of(const PointerWord *removal)
 {
     uint32_t *noted = column_cell(copy_column, removal->block);
@@ -156,7 +158,7 @@ static Addr copy_of(const PointerWord *removal)
     if (!word || word == removal->word)
         return 0;
     if (!pointee_of(word, &holder) || !block_is_held_by_frame(&holder))
-        return *noted = 0; /* It has been filled, so later removals need not look there. */
+        return *noted = 0; /* The array is complete, so later removals need not look. */
     if (holds(word, removal->value))
         return word;
     if (holds(word - sizeof(Addr), removal->value))
@@ -176,7 +178,7 @@ bool moves_note_removal(const PointerWord *removal, TraceId trace)
         latest->trace = trace;
     latest->removed_from = from;
     latest->removed_by = removal->call;
-    /* A wide store has not been made yet, so its words cannot be checked. */
+    /* A vector store is told of before it happens, so check the entry of `to` and not its value. */
     if (!to || to == from || latest->stored_by != removal->call ||
         !untagged_for(removal->block, *store_entry(to)) ||
         !is_relinking(removal->block, from, to)) {

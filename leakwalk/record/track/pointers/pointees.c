@@ -16,7 +16,7 @@ void pointees_note_birth(const Block *block)
 
 bool pointee_in_any_heap(Addr value, Block *block)
 {
-    /* An allocator points at a block's header, which can be in the end of the block before. */
+    /* A block's last word does not count: allocators point there, at the next block's header. */
     return any_block_holding(value, block) && !site_is_of_chunks(block->owner.site) &&
            (value == block->start || block->start + block->size - value > sizeof(Addr));
 }

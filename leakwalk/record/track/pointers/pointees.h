@@ -7,7 +7,7 @@
 
 typedef struct {
     Addr low, length; /* Every block so far has been in this range. Generated code reads both. */
-    bool has_nested;  /* A block of ours that counts has held another heap's. */
+    bool has_nested;  /* Another heap has put a block inside one of ours. */
 } Pointees;
 
 extern Pointees pointees;

@@ -1,10 +1,9 @@
-/* For each word of the program's that was given a pointer to a block, the trace of that store, with
- * the tag that fates.h gives the block. Any
- * other word has 0. It takes four bytes a word, in the pages that hold such words. The caller holds
- * the recorder's lock.
+/* The *store shadow* has a four-byte *entry* for each word of the program's: the trace of the store
+ * that put a pointer there, or 0. Its top bits are the block's *tag*, a small hash that tells a
+ * true pointer from a dangling one whose address a new block has taken.
  *
- * Generated code reads it inline. A leaf covers a stretch of memory, and is known by its distance
- * from one that is all zeros, so that a lookup needs no test. */
+ * A *leaf* has the entries of 1 MiB. It is found by its distance from a shared leaf of zeros, so
+ * generated code looks an entry up with no branch. The caller holds the recorder's lock. */
 #pragma once
 
 #include "record/blocks/columns.h"
@@ -33,7 +32,7 @@ static inline Addr *store_leaf_of(Addr address)
     return &store_shadow.distances[(address >> STORE_LEAF_BITS) % STORE_LEAVES];
 }
 
-/* Not to be written unless it has a trace already. */
+/* Write through it only if it is not 0, since it may be in the shared leaf. */
 static inline TraceId *store_entry(Addr word)
 {
     return (TraceId *)(store_shadow.zero_leaf + *store_leaf_of(word)) +

@@ -92,7 +92,6 @@ typedef struct {
     ContextId id;
 } Child;
 
-/* The context tree finds only the calls of code that is still loaded. */
 ContextId trace_child(ContextId parent, unsigned call)
 {
     static HashTable children;
@@ -101,7 +100,7 @@ ContextId trace_child(ContextId parent, unsigned call)
     return child->id = child->id ?: context_add(parent, call);
 }
 
-/* All its calls but the innermost go into its outer context, so that the next time is one step. */
+/* Moves all calls but the innermost into the outer context, so the next time costs one lookup. */
 ContextId trace_context(TraceId trace)
 {
     if (!trace)

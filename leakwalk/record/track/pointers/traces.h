@@ -1,6 +1,6 @@
-/* Traces: the stacks of tracked events. A program stores pointers on far more paths than it
- * allocates on, so these stay out of the context tree until a walk asks for one. The caller holds
- * the recorder's lock. */
+/* A *trace* is the call stack of a tracked event. A program stores pointers on far more paths than
+ * it allocates on, so traces stay out of the context tree until a walk asks for one. The caller
+ * holds the recorder's lock. */
 #pragma once
 
 #include "core/model/contexts.h"
@@ -16,7 +16,7 @@ TraceId trace_find(ULong hash);
  * Gives 0 once there are too many. */
 TraceId trace_add(ULong hash, ContextId outer, const unsigned *calls, unsigned count);
 
-/* The same as a trace, but for its innermost call. */
+/* Adds a copy of a trace with another innermost call. */
 TraceId trace_add_sibling(ULong hash, TraceId trace, const Call *innermost);
 
 const Call *trace_call(TraceId trace);
@@ -24,7 +24,7 @@ const Call *trace_call(TraceId trace);
 /* CONTEXT_UNKNOWN for no trace. O(1) after the first time. */
 ContextId trace_context(TraceId trace);
 
-/* A context among those of traces. */
+/* A context's child. Unlike the context tree, it finds a call whose code has been unloaded. */
 ContextId trace_child(ContextId parent, unsigned call);
 
 static inline ULong trace_hash(ULong hash, Addr word)

@@ -13,13 +13,14 @@ typedef struct {
 
 Table all_counters;
 static Table of_site;
-static HashTable proven_instructions; /* A set of those that have raised a proven count. */
+static HashTable proven_instructions; /* Those that have incremented a proven count. */
 
 CounterId counters_of_site(SiteId site)
 {
     return site < of_site.count ? TABLE_AT(SiteCounters, of_site, site)->first : 0;
 }
 
+/* A site with many words that look like counts is taken to be a pool, and has none. */
 static bool has_room(SiteCounters *site, bool starts_at_zero)
 {
     enum { MOST_ALIKE = 5 };
@@ -91,11 +92,11 @@ static bool shares_proven_incrementer(const Counter *counter)
     return hash_find(&proven_instructions, counter->incrementer) != NULL;
 }
 
-/* A tally only ever rises, and nothing else would stop us following a hot one. */
+/* A statistic only ever goes up. One that gets high is rejected, as following it is slow. */
 static void note_increment(Counter *counter, const WordState *state, const CountChange *change)
 {
     enum { HIGHEST_FROM_ZERO = 1000, HIGHEST = 100000 };
-    /* A count can rise again after its constructor has let go, but it does so atomically. */
+    /* A count seldom goes up again from zero. It can after a constructor, but then atomically. */
     bool is_plain_sum = (change->traits & (CHANGE_ADDS | CHANGE_IS_ATOMIC)) == CHANGE_ADDS;
 
     if (change->traits & CHANGE_ADDS)
@@ -150,7 +151,7 @@ bool counter_note_death(Counter *counter, const WordState *state)
     return true;
 }
 
-/* Built for debugging, shared_ptr and Rc step in one function and test in another. */
+/* Unoptimised, shared_ptr and Rc decrement in one function and test in another. */
 static bool is_decremented_in_library(const Counter *counter)
 {
     SourceFrame *frame = context_is_root(counter->latest_decrement)

@@ -1,15 +1,14 @@
-/* Which words are reference counts. A *step* is a store that changes a word of a block by a little,
- * and a *counter* is the word at one offset in all the blocks of one site. Sizes, lengths and loop
- * variables take steps too, so a counter is judged by how all its blocks behave.
- *
- * The caller holds the recorder's lock. */
+/* Decides which words are reference counts. A *change* is a store that moves a word of a block up
+ * or down by a little. A *counter* is the word at one offset in all the blocks of one site. Lengths
+ * and loop variables change too, so a counter is a *count* only if its blocks behave like one. An
+ * *anomaly* is something that a count should not do. The caller holds the recorder's lock. */
 #pragma once
 
 #include "record/ledger/sites.h"
 
 enum { LARGEST_CHANGE = 4 };
 
-/* What the code around a step shows. */
+/* The *traits* of a change: what the code around its store shows. */
 enum {
     CHANGE_ADDS = 1, /* Otherwise it stores a value that was worked out elsewhere. */
     CHANGE_IS_ATOMIC = 2,
@@ -24,7 +23,7 @@ typedef struct {
     int old, amount;
 } CountChange;
 
-/* The offset of a count that is known only by the calls that the user has described. */
+/* The offset of a count that is known only by the `ref` and `unref` functions of --heap-fn. */
 enum { OFFSET_DESCRIBED = ~0U };
 
 typedef unsigned CounterId;
@@ -33,11 +32,13 @@ typedef struct {
     CounterId id, next; /* The site's next one, or 0. */
     SiteId site;
     unsigned offset;
-    bool starts_at_zero; /* In the first block. */
-    bool is_rejected;    /* For good. */
-    bool has_been_shared, has_lone_decrement, is_tested, is_atomic;
-    ULong changes, blocks, anomalies, deaths, deaths_at_zero, countdowns;
-    Addr incrementer;           /* The latest that adds. */
+    bool starts_at_zero;                           /* In the first block. */
+    bool is_rejected;                              /* For good. */
+    bool has_been_shared;                          /* It was incremented from above zero. */
+    bool has_lone_decrement, is_tested, is_atomic; /* From the traits of its decrements. */
+    ULong changes, blocks, anomalies, deaths, deaths_at_zero;
+    ULong countdowns;           /* Deaths while `is_counting_down`. */
+    Addr incrementer;           /* The latest instruction that added to it. */
     ContextId latest_decrement; /* Or CONTEXT_UNKNOWN. */
 } Counter;
 
@@ -48,18 +49,19 @@ static inline Counter *counter_by_id(CounterId id)
     return TABLE_AT(Counter, all_counters, id);
 }
 
-/* 0 if it has none. */
+/* The first of a site's counters, or 0. */
 CounterId counters_of_site(SiteId site);
 
-/* NULL if the word is not followed. It may be from a later step on, unless `is_final` is set. */
+/* Finds or adds the counter. NULL if the word is not followed; `is_final` says if that is for
+ * good. */
 Counter *counter_for_change(SiteId site, unsigned offset, const CountChange *change,
                             bool *is_final);
 
-/* How a block's word has gone so far. */
+/* What the changes so far say of one block's word. */
 typedef struct {
     bool is_known;
     bool was_incremented;
-    bool is_counting_down; /* Its last two steps were falls in one context. */
+    bool is_counting_down; /* Its last two changes were in one context, and the last was down. */
     int value;
     ContextId last;
 } WordState;
@@ -67,10 +69,10 @@ typedef struct {
 void counter_note_change(Counter *counter, const WordState *state, const CountChange *change,
                          ContextId context);
 
-/* The word has been set to a value that no step led to. */
+/* For example, the word has jumped to a value that no change led to. */
 void counter_note_anomaly(Counter *counter);
 
-/* A block has ended. False if a count could not have had that value then. */
+/* A block has been freed. False if a count could not have had that value then. */
 bool counter_note_death(Counter *counter, const WordState *state);
 
 bool counter_is_count(const Counter *counter);

@@ -1,10 +1,10 @@
-/* Successive shortest paths. A path is a row of rises, each of which takes a fall over from the one
+/* Successive shortest paths. Along a path, each acquire takes a release over from the one
  * before. */
 #include "record/track/refs/matching.h"
 
 enum { NEVER = __INT_MAX__, NO_ACQUIRE = ~0U };
 
-/* The best path so far that ends with a rise taking a fall. */
+/* The best path so far that ends with an acquire taking a release. */
 typedef struct {
     int gain;
     unsigned release, from;
@@ -46,7 +46,7 @@ static bool extend_paths(const Matching *matching, Path *paths, unsigned from)
     return has_grown;
 }
 
-/* Gives the end of the best path that starts with `fall`. */
+/* Gives the end of the best path that starts with `release`. */
 static unsigned find_path(const Matching *matching, Path *paths, unsigned release)
 {
     unsigned best = NO_ACQUIRE;

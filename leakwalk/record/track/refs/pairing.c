@@ -4,33 +4,48 @@
 #include "record/track/refs/log_lines.h"
 #include "record/track/refs/matching.h"
 
-/* What speaks for a rise and a fall being a pair. An answer must beat all others by the margin. */
+/* The evidence that an acquire and a release are a pair. No weight is derived or fitted to
+ * data: all are tuned, and the tests of --track=refs are their only check. Each comment gives the
+ * reason for a weight and then, where there is one, the ordering that its size keeps. */
 enum {
+    /* Answers that differ by less are a tie. No fixed weight is smaller, so each can break one. */
     MARGIN = 10,
-    FOR_RELEASE_IN_CALLER = 10, /* Of the function that takes it, which may have returned it. */
+    /* A caller of the acquirer releases it, so it may have been returned. The least that counts. */
+    FOR_RELEASE_IN_CALLER = 10,
+    /* The function that made the block releases its first reference. A margin above the last. */
     FOR_RELEASE_IN_CREATOR = 20,
-    FOR_BEING_STORED = 30,  /* And as much against, if the fall is in that caller. */
-    FOR_BEING_NEAREST = 30, /* In the tree of calls. */
+    /* Most references are local to one call. By over a margin, it beats FOR_COOCCURRENCE. */
     FOR_SAME_CALL = 120,
-    FOR_NEXT_RELEASE = 15,         /* Of the falls in that function. */
-    FOR_COOCCURRENCE_IF_LIVE = 40, /* These two are if neither is ever without the other. */
+    /* Added to that, if no other release in the call comes between. Only tuned. */
+    FOR_NEXT_RELEASE = 15,
+    /* No earlier acquire shares a deeper call with the release. Only tuned. */
+    FOR_BEING_NEAREST = 30,
+    /* A stored reference outlives its call, so for a release there or in a caller it counts
+     * against. Only tuned. */
+    FOR_BEING_STORED = 30,
+    /* Times the share of logs with either line that have both, equally often. It sets the scale. */
     FOR_COOCCURRENCE = 100,
+    /* In its place if no block has been freed, since live logs need not balance. Only tuned. */
+    FOR_COOCCURRENCE_IF_LIVE = 40,
+    /* They were a pair in a freed block. It beats same call, next and nearest together. */
     FOR_KNOWN_PAIR = 200,
+    /* In freed blocks the acquiring call released it, and here not. It cancels FOR_COOCCURRENCE. */
     AGAINST_LEAVING_ITS_CALL = -100,
+    /* A release cannot come before its acquire. It outweighs all the others together. */
     AGAINST_RELEASE_FIRST = -1000,
 };
 
 typedef struct {
     HashNode node; /* Keyed by line_key. */
     unsigned logs;
-    bool is_local;     /* Its function has released it, */
-    bool is_immediate; /* with no step between. */
-    Array *pairs;      /* Of Couple *: those that have been paired. NULL if none has. */
+    bool is_local;     /* Its own call has released it, */
+    bool is_immediate; /* with no other change between. */
+    Array *pairs;      /* Of PairStats *: those that have been paired. NULL if none has. */
 } LineStats;
 
 typedef struct {
     DoubleKey key;     /* The acquirer and the releaser. */
-    unsigned together; /* In how many histories, the one as often as the other. */
+    unsigned together; /* In how many logs they had equal and opposite sums. */
     unsigned paired;
 } PairStats;
 
@@ -41,7 +56,7 @@ struct Pairing {
     int for_cooccurrence;
     bool has_learnt;
     HashTable line_stats, pair_stats;
-    Pairing *general; /* What all counters have shown, for a rise that this one's have not had. */
+    Pairing *general;
 };
 
 static LineStats *line_stats(Pairing *pairing, const LineSum *line)
@@ -111,7 +126,9 @@ static bool is_next_release(const LogLines *lines, const LineSum *acquire, const
     return true;
 }
 
-/* A function that has made the block may be releasing that reference, and not one that it took. */
+/* Weighs one release against each acquire. `is_direct` means that it is in the acquiring call or a
+ * caller of that. In the block's creator, FOR_SAME_CALL is off: the first reference is as
+ * likely. */
 static void weigh_release(Pairing *pairing, const LogLines *lines, Matching *matching, unsigned r)
 {
     const LineSum *release = release_at(lines, r);
@@ -197,7 +214,7 @@ Pairing *pairing_start(Arena *arena, Requesters *requesters, Pairing *general, C
     return pairing;
 }
 
-/* Gives an Array of Puzzle. */
+/* Gives an Array of LogLines. */
 static Array *study_cooccurrence(Pairing *pairing, const Array *logs, size_t most)
 {
     Array *all_lines = NEW_ARRAY_IN(pairing->arena, LogLines);
@@ -245,8 +262,8 @@ static bool has_release(const LogLines *lines, const SourceNode *source)
     return false;
 }
 
-/* Where a rise has been released before, if that is mostly one line. A fall that this block has had
- * is seldom the one that is missing. */
+/* The line that mostly releases an acquire's references, by majority vote, or NULL. A release that
+ * this block has had is seldom the missing one, so it gets fewer votes. */
 static const SourceNode *usual_releaser(const LineStats *stats, const LogLines *lines)
 {
     enum { IF_MISSING = 16 };
@@ -267,6 +284,7 @@ static const SourceNode *usual_releaser(const LineStats *stats, const LogLines *
     return lead * 2 > all ? leader : NULL;
 }
 
+/* Whether some of its references are left over even if every near tie goes the other way. */
 static bool is_surely_left(const LogLines *lines, const Matching *matching, unsigned a)
 {
     unsigned rivals = 0;
@@ -302,7 +320,7 @@ static Unreleased describe_unreleased(Pairing *pairing, const LogLines *lines,
         if (!matching_link(matching, a, r)->paired)
             continue;
         unreleased.is_usually_local |= in_same_call(acquire->source, source);
-        /* Not if the line itself does, as when it makes a temporary copy. */
+        /* A line that releases its own reference, as a temporary copy does, is no evidence. */
         if (source != acquire->source) {
             unreleased.is_ever_released = true;
             unreleased.releaser = unreleased.releaser ?: source;

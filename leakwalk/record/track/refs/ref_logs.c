@@ -2,13 +2,13 @@
 
 enum { DEEPEST = 48, MOST_NODES = 1 << 19, MOST_OWN_SUMS = 1 << 19, IS_OWN = 1U << 31 };
 
-/* The last step of a shared history, whose number is the node's. */
+/* The last change of a shared log, whose number is the node's. */
 typedef struct {
     RefLog parent;
     ContextId context;
     CounterId counter;
     RefLog same_as;    /* Itself, or a shorter one that says as much. */
-    CounterId studied; /* See history_is_new_to. */
+    CounterId studied; /* The lowest that it has been studied for, or 0. */
     int16_t amount, value;
     uint8_t depth;
     bool was_incremented, is_counting_down;
@@ -111,7 +111,7 @@ static void add_to_own(OwnLog *log, CounterId counter, ContextId context, int am
 
     ContextSum *total = &HASH_NODE_LIKE(OwnSum, log->sums, wanted, sums_differ)->total;
     own.sums += !total->sum;
-    /* After a billion steps, only a difference of sums could tell, and that is lost. */
+    /* If the sum overflows, the log can no longer be paired. An unknown context says so. */
     if (__builtin_add_overflow(total->sum, amount, &total->sum)) {
         total->sum = amount;
         total->context = CONTEXT_UNKNOWN;
@@ -184,7 +184,7 @@ static void grow_slots(void)
         *slot_for(node_of(log)) = log;
 }
 
-/* A loop that takes a reference and gives it back must not lengthen a history for ever. */
+/* A loop that takes a reference and gives it back must not lengthen a log for ever. */
 static bool repeats_a_pair(const Node *decrement)
 {
     const Node *increment = node_of(decrement->parent);
@@ -200,7 +200,7 @@ static bool repeats_a_pair(const Node *decrement)
     return false;
 }
 
-/* HISTORY_EMPTY if the tree has no room. */
+/* LOG_EMPTY if the tree has no room. */
 static RefLog add_shared(Node node)
 {
     if (UNLIKELY(shared.nodes.count * 2 + 2 > 1U << shared.bits) &&
@@ -318,7 +318,7 @@ bool ref_log_mark_studied(RefLog log, CounterId counter)
 {
     if (log & IS_OWN)
         return true;
-    /* Its words end in the order of their counters, the highest first. */
+    /* A dying block's counters are studied from the highest id down, so one number is enough. */
     CounterId *studied = &node_of(log)->studied;
     if (*studied && *studied <= counter)
         return false;

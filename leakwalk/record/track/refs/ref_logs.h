@@ -1,10 +1,9 @@
-/* The steps that a block's words have taken, as one number.
+/* A *reference log* lists the changes to one block's counters, each with its context.
  *
- * Most blocks of a site take the same few steps, so a short history is a node in a tree that they
- * all share, and costs a block nothing more. A long one is the block's own, and keeps only a sum
- * for each context. Memory is bounded: when it runs out, a history is forgotten.
- *
- * The caller holds the recorder's lock. */
+ * Most blocks of a site have the same few changes, so a short log is *shared*: it is a node in one
+ * tree, and a block keeps only its number. A long log is the block's *own*, and has only a sum for
+ * each context. When memory runs out, a log is *forgotten*. The caller holds the recorder's
+ * lock. */
 #pragma once
 
 #include "record/track/refs/counters.h"
@@ -13,11 +12,11 @@ typedef uint32_t RefLog;
 
 enum { LOG_EMPTY = 0, LOG_FORGOTTEN = ~0U };
 
-/* Ends `history`, and gives the one that goes on from it. Expected O(1). */
+/* Gives the log with one more change. The old number must not be used again. Expected O(1). */
 RefLog ref_log_add(RefLog log, CounterId counter, ContextId context, int amount);
 void ref_log_free(RefLog log);
 
-/* Another history, of all its words but one. */
+/* A new log, without one counter's changes. */
 RefLog ref_log_without(RefLog log, CounterId counter);
 
 WordState ref_log_state(RefLog log, CounterId counter);
@@ -26,15 +25,15 @@ WordState ref_log_state(RefLog log, CounterId counter);
 typedef struct {
     ContextId context;
     int sum;
-    unsigned order; /* Of the first rise, or the last fall. A fall after a rise has a higher one. */
+    unsigned order; /* In the log, of its first increment or its last decrement. */
 } ContextSum;
 
-/* An Array of Tally, which the caller deletes. A rise and a fall that have followed each other
- * before may both be left out. */
+/* An Array of ContextSum, which the caller deletes. An increment and the decrement straight after
+ * it are both left out if the log had that pair already. */
 Array *ref_log_sums(RefLog log, CounterId counter);
 
-/* Whether it has more tallies than a shared one can. */
+/* Whether it is forgotten, or has more sums than a shared log can. */
 bool ref_log_is_long(RefLog log);
 
-/* True the first time that it is asked about a history and a counter, and maybe later. */
+/* True if a log may not have been studied for this counter yet. It saves repeating that work. */
 bool ref_log_mark_studied(RefLog log, CounterId counter);

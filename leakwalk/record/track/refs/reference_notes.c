@@ -5,12 +5,12 @@
 #include "record/track/refs/pairing.h"
 #include "record/track/refs/references.h"
 
-/* The live blocks that have one history in one counter. */
+/* The live blocks that have the same log and counter, and so get the same notes. */
 typedef struct {
     DoubleKey key; /* The log and the counter. */
     int value;     /* Of their count. */
     ULong blocks;
-    Array *found; /* Only while the notes are prepared. */
+    Array *found; /* Of Unreleased, and only while the notes are prepared. */
     Array *notes;
 } Group;
 
@@ -33,8 +33,8 @@ static bool is_better(const Counter *one, const Counter *other)
                 ?: THREE_WAY(one->changes, other->changes)) > 0;
 }
 
-/* Its `counter` is 0 if the block has no count above zero. One that has taken no step still has the
- * reference that came with it. */
+/* The block's count, or 0 if it has none above zero. If that has never changed, the log is made to
+ * have the reference that came with the block. */
 static CounterId count_of(const Block *block, RefLog *its_log)
 {
     RefLog log = references_log(block);
@@ -117,9 +117,9 @@ static bool is_suspect(const Unreleased *unreleased)
            (unreleased->is_usually_local || !unreleased->is_ever_released);
 }
 
-/* A block that is still held may well be held by this very reference, and rightly. It is news if
- * that alone keeps many blocks from ending as their siblings do. A few may belong to calls that are
- * in progress. */
+/* How lost a block must be for the note to be shown. A reachable one is mostly held rightly, unless
+ * this reference alone keeps many alive while others of their site are freed. It takes many, since
+ * a few may belong to calls in progress. */
 static LeakKind mildest_kind(const Unreleased *unreleased, const Counter *counter, unsigned others,
                              ULong blocks)
 {
@@ -162,7 +162,7 @@ static void add_notes(Group *group, const Unreleased *unreleased, ULong blocks)
     }
 }
 
-/* The creator is blamed only if all else balances: a compiler can leave out its last step. */
+/* The creator is blamed only if all else balances: a compiler can leave out its last decrement. */
 static void write_notes(HashTable *totals)
 {
     for (unsigned number = 0; number < groups.count; number++) {

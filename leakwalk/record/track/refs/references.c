@@ -22,8 +22,8 @@ const Array *references_dead_logs(CounterId counter)
     return *TABLE_REACH(Array *, dead_logs, counter);
 }
 
-/* Keeps the first few histories, and later ones that have a new context. True if it has kept this
- * one, which must then never end. */
+/* Keeps the first few logs of freed blocks, and later ones that have a new context. True if it has
+ * kept this one, which must then never be freed. */
 static bool keep_as_example(RefLog log, CounterId counter)
 {
     enum { ALWAYS_KEPT = 24, MOST_KEPT = 200 };
@@ -52,7 +52,8 @@ bool references_word_is(const Block *block, const Counter *counter, int value)
            lowest == (uint16_t)value;
 }
 
-/* The last release can store a constant, which is no step, or nothing at all. */
+/* Completes a dying block's log. Its last release may have stored a constant 0 or nothing, and then
+ * the call of free stands for it. `has_died` is whether the word has ended as a count does. */
 static RefLog close_count(const Block *block, RefLog log, Counter *counter, bool *has_died)
 {
     WordState state = ref_log_state(log, counter->id);
@@ -141,8 +142,8 @@ void references_start(ContextFinder find_context)
     observers_add(&observer);
 }
 
-/* Gives a history that ends at the value from which the step starts. An interpreter keeps dead
- * objects on a list, and starts their counts again, at a place that we do not see. */
+/* The word does not have the value that its log ends at, so this adds the difference. That is its
+ * first value, or an anomaly, or a jump from 0 to 1: an interpreter has reused a dead object. */
 static RefLog fill_gap(RefLog log, Counter *counter, WordState *state, int value)
 {
     ContextId context = site_by_id(counter->site)->context;

@@ -1,7 +1,6 @@
-/* --track=refs while the program runs: follows the words that may be reference counts, and keeps
- * some histories of blocks that have ended. reference_notes.h draws the conclusions.
- *
- * The caller holds the recorder's lock. */
+/* --track=refs while the program runs: adds each change (see counters.h) to its block's log, and
+ * keeps some logs of freed blocks. reference_notes.h draws the conclusions. The caller holds the
+ * recorder's lock. */
 #pragma once
 
 #include "record/blocks/block.h"
@@ -20,14 +19,14 @@ typedef enum {
     WORD_IS_IN_NO_BLOCK,
 } WordStatus;
 
-/* Just after a step. Neither of its values is negative. */
+/* Just after a change. The word is not negative before it or after. */
 WordStatus references_note_change(Addr word, const CountChange *change);
 
 /* At the entry to a function that takes or releases a reference to the block at an address. */
 void references_note_call(Addr address, int amount);
 
-/* A reference that is stored is seldom released by the caller of the function that took it. So the
- * recorder tells of stores of this one pointer, to anywhere but a stack. */
+/* To learn which lines store their references, one block at a time is *watched*: generated code
+ * reports each store of this address, to anywhere but a stack. */
 extern Addr references_watched;
 void references_note_store(Addr instruction);
 
@@ -36,5 +35,5 @@ RefLog references_log(const Block *block);
 /* Whether a live block's word has this value now. */
 bool references_word_is(const Block *block, const Counter *counter, int value);
 
-/* An Array of History, or NULL. */
+/* Some logs of freed blocks: an Array of RefLog, or NULL. */
 const Array *references_dead_logs(CounterId counter);

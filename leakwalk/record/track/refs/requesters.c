@@ -8,16 +8,16 @@
 enum { DEEPEST_HELPER = 4, ENOUGH_CALLERS = 4 };
 
 typedef struct {
-    CounterId counter; /* The latest that it has stepped. */
-    bool changes[2];   /* By is_rise, as the other pairs here are. */
+    CounterId counter; /* The latest that it has changed. */
+    bool changes[2];   /* Indexed by is_up, as all arrays of two here are. */
     bool is_ever_released, stores;
 } ContextRecord;
 
-/* A level counts the frames, outside standard libraries, from the step outwards. */
+/* A frame's *level* is how many frames, outside standard libraries, are between it and a change. */
 typedef struct {
     HashNode node;
-    unsigned nearness[2]; /* Above 0 if steps are made within it, and most if it makes them. */
-    const SourceNode *callers[2][ENOUGH_CALLERS]; /* Different lines that use it rightly. */
+    unsigned nearness[2]; /* DEEPEST_HELPER + 1 minus its lowest level, or 0 if it has none. */
+    const SourceNode *callers[2][ENOUGH_CALLERS]; /* Lines whose references come back. */
 } FunctionRecord;
 
 typedef struct {
@@ -57,7 +57,8 @@ bool requesters_note_release(ContextId context)
     return is_new;
 }
 
-/* NULL if there is none. A handler's caller is not to blame for it. */
+/* The first node, outwards, in the program's own code. NULL if a signal handler's start comes
+ * first. */
 static const SourceNode *past_libraries(const SourceNode *source)
 {
     for (; source->frame && source->frame->kind != SOURCE_NOTE; source = source->caller) {
@@ -73,7 +74,7 @@ static FunctionRecord *function_record(Requesters *requesters, const SourceNode 
     return HASH_NODE(FunctionRecord, requesters->functions, source->function);
 }
 
-/* Whether the opposite step is made about as directly as the one at this level. */
+/* Whether the function also makes the opposite change, at no more than one level further out. */
 static bool changes_both_ways(Requesters *requesters, const SourceNode *source, unsigned level,
                               bool is_up)
 {
@@ -206,7 +207,8 @@ static const SourceNode *find_requester(Requesters *requesters, ContextId contex
 
     for (unsigned level = 0; source && level < DEEPEST_HELPER; level++) {
         const SourceNode *caller = past_libraries(source->caller);
-        /* A described function is entered, and so has no frame. */
+        /* A call of a --heap-fn function is noted at its entry, so the top frame is its
+         * caller's. */
         bool makes_change = source == maker && !is_described;
 
         if (!caller || frame_has_role(source->frame, ROLE_MAIN) ||

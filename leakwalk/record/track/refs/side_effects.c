@@ -41,7 +41,7 @@ void effects_add(Addr instruction, Effect effect)
         tidy();
 }
 
-/* A line that steps a count can have other copies, and other stores for other cases. */
+/* The frame's own line is left out: the compiler may have made several stores of it. */
 static bool is_on_another_line(const SourceFrame *frame, Addr address)
 {
     const Array *frames = symbols_of_place(frame->object, address, false);
@@ -55,7 +55,7 @@ static bool is_on_another_line(const SourceFrame *frame, Addr address)
     return false;
 }
 
-/* An inlined function's instructions are mixed with its caller's, so a stranger ends no search. */
+/* Inlined code is mixed with its caller's, so another function's entry does not end the search. */
 static unsigned search(const SourceFrame *frame, size_t index, int direction)
 {
     enum { MOST_ENTRIES = 12, FURTHEST = 512 };
@@ -76,7 +76,8 @@ static unsigned search(const SourceFrame *frame, size_t index, int direction)
 unsigned effects_around(const SourceFrame *frame)
 {
     tidy();
-    /* A frame's address is inside its instruction, which is a store or a call if it is no jump. */
+    /* The entry at or just below the address is the frame's own, unless that is a tail call's
+     * jump. */
     size_t above = ARRAY_COUNT_UP_TO(Entry, entries, address, frame->address);
     return search(frame, above, 1) | search(frame, above - 2 + frame->left_by_tail_call, -1);
 }

@@ -1,5 +1,5 @@
-/* What the code that has run does, so that a function whose only job is to step a count can be told
- * from one that does so in passing. The caller holds the recorder's lock. */
+/* The stores, calls and returns in the code that has run, by address. They tell a function that
+ * only changes a count from one that does other work too. The caller holds the recorder's lock. */
 #pragma once
 
 #include "core/blame/source_frame.h"
@@ -11,10 +11,9 @@ typedef enum {
     EFFECT_COUNT_CHANGE = 8, /* A store to a count. */
 } Effect;
 
-/* Takes the address that a frame at the instruction would have. The latest effect of each stands.
- */
+/* Takes the instruction's address as a SourceFrame has it. A later effect replaces an earlier. */
 void effects_add(Addr instruction, Effect effect);
 
-/* The set of Effect that a frame's function has, with what it has inlined, apart from the frame's
- * own instruction and line. With no symbol, a function is taken to lie between two returns. */
+/* The Effects of the other lines of a frame's function, near its address. With no symbol, the
+ * function is taken to lie between two returns. */
 unsigned effects_around(const SourceFrame *frame);

@@ -1,6 +1,6 @@
-/* Stacks as a programmer sees them, in a tree. A *spot* is a line of a function, and the spot that
- * called it. Unlike contexts, spots do not depend on what the compiler has inlined, copied or made
- * into a tail call. */
+/* A tree of stacks as a programmer sees them. A *source node* is a line of a function, and the node
+ * that called it. Unlike a context, it is the same whatever the compiler has inlined, copied or
+ * made into a tail call. */
 #pragma once
 
 #include "core/blame/source_frame.h"
@@ -12,8 +12,8 @@ typedef struct SourceNode {
     unsigned depth;
     uintptr_t function, line; /* Equal for the same ones, with or without symbols. */
     SourceFrame *frame;
-    ContextId context; /* One of those whose call has the frame, */
-    unsigned passed;   /* after this many others. */
+    ContextId context; /* A context whose innermost call has this frame, */
+    unsigned passed;   /* under this many inlined ones. */
 } SourceNode;
 
 /* Only `arena` need be set. */
@@ -24,10 +24,10 @@ typedef struct {
     SourceNode root;
 } SourceTree;
 
-/* The innermost. It costs the calls that no earlier stack has had. */
+/* The node of a context's innermost frame. It costs only the calls that are new to the tree. */
 const SourceNode *source_node_of(SourceTree *tree, ContextId context);
 
-/* Whether they are in the same function, called from the same spot. */
+/* Whether they are in the same function, called from the same node. */
 static inline bool in_same_call(const SourceNode *one, const SourceNode *other)
 {
     return one->caller == other->caller && one->function == other->function;

@@ -1,4 +1,4 @@
-/* Cuts the run into ticks, by which --track=use says when a block was last accessed. Each lasts a
+/* Cuts the run into *ticks*, by which --track=use says when a block was last accessed. Each lasts a
  * sixteenth of the run so far, or until an epoch begins. The caller holds the recorder's lock. */
 #pragma once
 
@@ -22,7 +22,7 @@ bool use_clock_has_stopped(void);
 ULong use_clock_now(void);
 ULong use_clock_run_length(void);
 
-/* The least time for which the run has gone on since any moment in a tick. */
+/* How long the run has gone on since a tick ended. */
 ULong use_clock_since(Tick tick);
 
 Epoch use_clock_epoch(Tick tick);

@@ -5,7 +5,7 @@
 #include "record/track/use/use_clock.h"
 #include "record/track/use/use_tally.h"
 
-/* What is known of a block, beside its stamps. It fills one column. */
+/* What earlier sweeps found of a block. It fills one column. */
 typedef struct {
     Tick tick;    /* Of the latest access, or of the birth. */
     UseKind kind; /* Never USE_IDLE. */
@@ -23,7 +23,7 @@ bool use_is_recorded;
 Addr use_byte_of_read;
 
 static Tick present_tick;
-static Tick first_tick; /* Since the latest sweep. Its stamps have the number 1. */
+static Tick first_tick; /* Since the latest sweep. The shadow has it as 1. */
 static ColumnId record_column, birth_columns[2];
 static UseTally freed;
 static Table resizes; /* By thread record. */
@@ -51,7 +51,8 @@ static size_t extent(const Block *block)
     return block->size + block->padding;
 }
 
-/* It makes no claim, so it serves for a block of which nothing is known. */
+/* A block that was just read is never reported, so this serves for one of which nothing is
+ * known. */
 static Record just_read(void)
 {
     return (Record){present_tick, USE_BUSY};
@@ -152,8 +153,8 @@ static Resize *own_resize(void)
     return TABLE_REACH(Resize, resizes, running_thread_record);
 }
 
-/* Takes the stamps that a realloc leaves behind, and gives how many bytes keep theirs. A block that
- * grows in many small steps must not cost its whole size at each. */
+/* Collects the accesses to the bytes that a realloc gives up, and returns how many stay in place. A
+ * block that grows in many small steps must not cost its whole size at each. */
 static size_t collect_vacated(Resize *resize, const Block *block)
 {
     Block old = resize->old;
@@ -208,7 +209,7 @@ static void on_resizing(const Block *old, size_t size)
     *own_resize() = (Resize){*old, stored_record(old), birth_of(old), present_tick};
 }
 
-/* Whether the old block was ever read is a question for the new one. */
+/* The new block inherits whether the old one was read, so the old one is not reported. */
 static void on_resized(const Block *old, const Block *block)
 {
     const Resize *resize = own_resize();

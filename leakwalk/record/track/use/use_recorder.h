@@ -1,8 +1,7 @@
-/* --track=use: follows every block's use, from the stamps that accesses leave.
- *
- * A stamp's number stands for a tick. When the numbers run out, a *sweep* folds all stamps into
- * their blocks' records and clears them. Otherwise a block's stamps are read only as it dies, or
- * when a question is asked. The caller holds the recorder's lock. */
+/* --track=use: works out each block's use from the use shadow, whose 7 bits of time number the
+ * ticks. When those run out, a *sweep* moves the whole shadow into the blocks' records, and clears
+ * it. Otherwise a block's shadow is read only as it is freed, or when a question is asked. The
+ * caller holds the recorder's lock. */
 #pragma once
 
 #include "core/model/use.h"
@@ -11,7 +10,7 @@
 
 extern bool use_is_recorded;
 
-/* The Stamp that a read leaves now. A write leaves its number, and keeps the bit that is there. */
+/* The UseByte that a read leaves now. A write leaves its time, and keeps the read bit as it is. */
 extern Addr use_byte_of_read;
 
 /* Before the first block is born. */
@@ -20,10 +19,10 @@ void use_recorder_start(const Clock *clock);
 /* Call often, but not inside a change to the heap. */
 void use_recorder_tick(void);
 
-/* For accesses that the running code does not stamp. */
+/* For accesses that generated code does not record, such as a system call's. */
 void use_recorder_note(Addr start, size_t length, bool writes);
 
-/* Accesses by way of the stack pointer leave no stamp, and a stack can be a block. */
+/* Accesses by way of the stack pointer are not recorded, but a stack can be a block. */
 static inline void use_recorder_note_stack(Addr sp)
 {
     if (UNLIKELY(use_is_recorded))
@@ -35,5 +34,5 @@ static inline void use_recorder_note_stack(Addr sp)
  * an epoch begins, or if ending takes as long as all that went before. */
 void use_recorder_stop_clock(void);
 
-/* O(stamps of live blocks). The caller destroys it. It is zeroed if use is not recorded. */
+/* O(granules of live blocks). The caller destroys it. It is zeroed if use is not recorded. */
 UseProfile use_recorder_profile(void);

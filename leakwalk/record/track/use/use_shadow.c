@@ -41,7 +41,7 @@ void use_shadow_provide(Addr start, size_t length)
     }
 }
 
-/* Granules by number, and the stamps of those that are next and lie in one region. */
+/* A range's granules that are still to do. A run, `next` to `end`, is their bytes in one region. */
 typedef struct {
     Addr granule, end_granule;
     UseByte *next, *end;
@@ -85,7 +85,7 @@ static inline bool starts_word(const UseByte *at, const UseByte *end)
     return IS_WORD_ALIGNED(at) && at + sizeof(ShadowWord) <= end;
 }
 
-/* Writing zeros over zeros would make the stamps of an untouched block resident. */
+/* Writing zeros over zeros would make the shadow of an untouched block resident. */
 static inline void clear_run(UseByte *at, const UseByte *end)
 {
     while (at < end) {

@@ -1,9 +1,8 @@
-/* Stamps: one byte for each 8-byte granule of the memory that blocks lie in. An access leaves a
- * number of the recorder's choice there, and a read sets the top bit too. 0 means no access.
+/* The *use shadow* has a byte for each 8-byte *granule* of the memory that blocks lie in. An access
+ * writes a number for the time there, and a read sets the top bit too. 0 means no access.
  *
- * The running code writes stamps itself, with no test: memory is cut into regions, and all those
- * that have never held a block share stamps that nobody reads. The caller holds the recorder's
- * lock. */
+ * Generated code writes it with no branch: memory is cut into *regions*, and all those that have
+ * never held a block share a dummy shadow. The caller holds the recorder's lock. */
 #pragma once
 
 #include "core/base/types.h"
@@ -15,17 +14,17 @@ enum {
     GRANULE_BITS = 3,
     GRANULE_BYTES = 1 << GRANULE_BITS,
     USE_REGION_BITS = 24,
-    /* An access above these stamps the address that its lower bits give. */
+    /* An access at a higher address is put down to its low bits. */
     USE_ADDRESS_BITS = sizeof(Addr) == 8 ? 40 : 32,
     USE_REGIONS = 1 << (USE_ADDRESS_BITS - USE_REGION_BITS),
 };
 
-/* By region: what to add to a granule's number, for the address of its stamp. */
+/* By region: what to add to a granule's number, for the address of its byte. */
 extern Addr use_shadow_offsets[USE_REGIONS];
 
 void use_shadow_init(void);
 
-/* Whether all of a range can have stamps of its own. */
+/* Whether a range is low enough to have a shadow of its own. */
 static inline bool use_shadow_reaches(Addr start, size_t length)
 {
     return ((ULong)start + length) >> USE_ADDRESS_BITS == 0;
@@ -36,10 +35,10 @@ static inline bool use_shadow_reaches(Addr start, size_t length)
 void use_shadow_note(Addr start, size_t length, UseByte use_byte);
 void use_shadow_clear(Addr start, size_t length);
 
-/* The highest number, and whether any was read. No stamp can be above `highest`. */
+/* The latest time, and whether any was read. It stops early at `highest`, which none can exceed. */
 UseByte use_shadow_combine(Addr start, size_t length, UseByte highest);
 
-/* Gives a range that is within reach stamps of its own. Those that it has stay as they are. */
+/* Gives the regions of a range that is within reach a shadow of their own, if they lack one. */
 void use_shadow_provide(Addr start, size_t length);
 
 void use_shadow_clear_all(void);

@@ -8,20 +8,20 @@ enum { MOST_IN_A_FRAME = 8 };
 
 typedef unsigned HeldId;
 
-/* Those of a stack are in a list, innermost frame first. */
+/* Those of one stack are in a list, innermost frame first. */
 typedef struct {
-    Block block; /* Its start is 0 once the flight is cancelled. */
+    Block block; /* Its start is 0 once this record is cancelled. */
     HeldId next;
     Addr sp;            /* Of its frame. */
-    Addr reach;         /* It goes on, copy or no copy, to the frame that has this address. */
+    Addr reach;         /* See held_from_memory. */
     Addr slot;          /* A word of an outer frame that was given the pointer, or 0. */
-    PointerEvent event; /* Unless this frame turns out to have had the pointer. */
+    PointerEvent event; /* The last event, if this frame turns out not to use its copy. */
 
-    /* The call that has left this frame with a copy, or 0. Unless that is sure, the copy counts
-     * only if the code after the call reads one of its homes. */
+    /* The call that left this frame with `copies`, or 0. Unless `surely_has_copy`, they count only
+     * if one is live at `return_address`. */
     TraceId call;
     Bool surely_has_copy;
-    Bool has_evicted; /* Others with the same fate were settled early. */
+    Bool has_evicted; /* It took the place of others with the same origin. */
     Addr return_address, callee;
     Locations copies;
 } HeldPointer;
@@ -31,7 +31,7 @@ Addr latest_return;
 static Table all_held;
 static HeldId first_unused;
 
-/* Functions whose result some caller has read, and so is no stale copy. */
+/* Functions whose result some caller has read. A caller that ignores it has dropped the pointer. */
 static HashTable pointer_returners;
 
 static inline HeldPointer *held_at(HeldId id)
@@ -65,7 +65,8 @@ static PointerEvent event_if_ended(const HeldPointer *held, NoteKind how)
     return frame_had_pointer(held) ? event_of(how, held->call) : held->event;
 }
 
-/* A block that has become a chunk, or has lain in one, can go with no word to observers. */
+/* Whether the block still exists, and is still this record's. Observers are not told when one that
+ * is a pool's chunk, or lies in one, is freed. */
 static inline Bool is_current(HeldId id)
 {
     const Block *block = &held_at(id)->block;
@@ -75,7 +76,7 @@ static inline Bool is_current(HeldId id)
            *block_event(block) == event_of(EVENT_IS_PENDING, id);
 }
 
-/* Takes a flight off its list. A block that it still has gets this fate. */
+/* Unlinks and frees a record. Unless it was cancelled, its block's last event is `event`. */
 static inline void end_with(HeldId *link, PointerEvent event)
 {
     HeldId id = *link;
@@ -119,8 +120,8 @@ static inline PointerEvent origin_of(const HeldPointer *held)
     return held->call ? event_of(NOTE_DROPPED, held->call) : held->event;
 }
 
-/* Settles the frame's flight of the same origin, or its oldest if it is full. Gives whether there
- * was the first. What an outer frame has been given is not this one's to drop. */
+/* Makes room in a frame: ends its pointers with the same origin, and the oldest if it is full, but
+ * none that has a slot. True if there was one with that origin. */
 static Bool evict(GuestStack *stack, Addr sp, PointerEvent origin)
 {
     HeldId *link = &stack->flights;
@@ -150,7 +151,7 @@ static inline Addr watch(Frame *frame)
                                                         : frame_sp(frame);
 }
 
-/* A frame is known to end, so a flight in one that cannot be watched is settled at once. */
+/* `sp` is 0 for a frame whose return cannot be watched. The pointer is then dropped at once. */
 static inline void add_to_frame(GuestStack *stack, HeldId id, Addr sp)
 {
     HeldId *link = &stack->flights;
@@ -186,7 +187,7 @@ static void start_in(Frame *frame, HeldId id)
     add_to_frame(stack, id, sp);
 }
 
-/* Our own allocator tells of a block before it returns, and a watched one after. */
+/* The holder is malloc's caller. Our own malloc still has its frame, and a watched one has not. */
 void held_from_allocation(const Block *block, ContextId context)
 {
     Frame *top = recorder_top(VG_(get_running_tid)());
@@ -197,7 +198,7 @@ void held_from_allocation(const Block *block, ContextId context)
     start_in(block->foreign_number || frame_is_sentinel(top) ? top : top - 1, id);
 }
 
-/* The latest pointer that was given to an outer frame, in case it is about to be taken out. */
+/* For `*result = node->item; node->item = NULL;`, where the slot comes before the removal. */
 static struct {
     Addr block, word, call;
 } latest_slot;
@@ -230,8 +231,7 @@ __attribute__((flatten)) void held_from_memory(const Block *block, PointerEvent 
     start_in(frame, id);
 }
 
-/* Whether a frame below an address has settled flights early with this fate, or with any if it is
- * NULL. */
+/* Whether a frame at or below an address has evicted pointers of this origin, or of any if NULL. */
 static inline Bool any_has_evicted(HeldId id, const PointerEvent *event, Addr below)
 {
     for (UInt seen = 0; id && seen < MOST_IN_A_FRAME && held_at(id)->sp <= below; seen++) {
@@ -250,11 +250,10 @@ void held_note_slot(const Block *block, Addr word)
     latest_slot.block = block->start;
     latest_slot.word = word;
     latest_slot.call = call_in_progress(running_state->tool.top);
-    if (held && word - held->sp < recorder_running_stack()->high - held->sp) {
+    if (held && word - held->sp < recorder_running_stack()->high - held->sp)
         held->slot = slot_points_into(held->slot, block) ? MAX(held->slot, word) : word;
-    } else if (!held && any_has_evicted(recorder_running_stack()->flights, &event, word)) {
+    else if (!held && any_has_evicted(recorder_running_stack()->flights, &event, word))
         held_from_memory(block, event, running_state->tool.top, 0);
-    }
 }
 
 Bool held_has_slot(const Block *block, Addr word)
@@ -300,15 +299,16 @@ typedef struct {
     HeldId passed_on;
 } Return;
 
-/* Takes the first flight off the stack's list, and keeps it if the caller may have the pointer. */
+/* Takes the stack's first record. Ends it, or adds it to `passed_on` if the caller may have a
+ * copy. */
 static void pass_to_caller(Return *to)
 {
     HeldId id = to->stack->flights;
     HeldPointer *held = held_at(id);
 
-    if (held->block.start && frame_had_pointer(held))
-        held->event = event_of(NOTE_RETURNED, trace_at_exit(held->call, to->exit));
     if (held->block.start) {
+        if (frame_had_pointer(held))
+            held->event = event_of(NOTE_RETURNED, trace_at_exit(held->call, to->exit));
         held->copies = find_copies(&held->block, to->sp, to->caller_end);
         held->slot = held->slot >= to->sp ? held->slot : 0;
         held->surely_has_copy = slot_points_into(held->slot, &held->block);
@@ -323,7 +323,8 @@ static void pass_to_caller(Return *to)
     to->passed_on = id;
 }
 
-/* A function can return what it got in an earlier round of its loop, as a list's head. */
+/* A function can return a pointer that was evicted, such as the head of a list that it has
+ * built. */
 static void restore_evicted_result(const Return *from)
 {
     const UWord *registers = register_at(running_state, ARCH_FIRST_GENERAL);
@@ -374,7 +375,7 @@ __attribute__((flatten)) static void on_return(Addr sp)
     }
 }
 
-/* Only a thread's end unwinds all the calls of the function that it started in. */
+/* Frames have ended with no return. If even the thread's first function has gone, it has exited. */
 static void on_frames_gone(GuestStack *stack, Bool is_whole_stack)
 {
     Addr live = is_whole_stack ? ~(Addr)0 : stack->shadow.top->sp;

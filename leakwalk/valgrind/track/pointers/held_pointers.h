@@ -1,10 +1,10 @@
-/* A block is in flight while a function has its pointer in hand: it was just allocated, or a
- * pointer to it was just taken out of memory. The function's return is watched. If the caller is
- * then left with a copy, the flight goes on there. The last function that had a use for its copy
- * is where the block was lost, if it was.
+/* A frame *holds* a block's pointer if the block was just allocated there, or a pointer to it was
+ * just removed from memory: it may now be only in a register or a local. When the frame returns,
+ * the pointer passes to the caller if that has a copy. The last frame whose copy was live is where
+ * the block was lost, if it was.
  *
- * A flight goes on even after its pointer is stored, since the holder may be a block that hangs on
- * this one. A frame has only a few flights, and a loop's earlier rounds are settled early. */
+ * Storing the pointer does not end this, since it may be stored in a block that is lost with it. A
+ * frame holds only a few pointers: those from earlier rounds of a loop are *evicted*. */
 #pragma once
 
 #include "record/track/pointers/last_events.h"
@@ -18,19 +18,19 @@ void held_pointers_init(void);
 /* The block has just been allocated in a context. */
 void held_from_allocation(const Block *block, ContextId context);
 
-/* A pointer to the block has been taken out of memory, with this fate, in a frame of the running
- * thread. An earlier flight ends, but the new one goes at least as far out as that had, and into
- * the frame that has the address `reach`. */
+/* A pointer to the block has been removed from memory by `event`, in a frame of the running thread.
+ * That frame now holds it. It passes outwards, copy or no copy, as far as any frame that held it
+ * before, and as far as the frame that contains the address `reach`. */
 void held_from_memory(const Block *block, PointerEvent event, Frame *frame, Addr reach);
 
-/* A pointer to the block is being stored in a word of an outer frame. */
+/* A pointer to the block is being stored in a *slot*: a word of an outer frame. */
 void held_note_slot(const Block *block, Addr word);
 
-/* Whether that word is known to be the block's, and not left over from an earlier call. */
+/* Whether a word is the block's slot, and not a stale one from an earlier call. */
 Bool held_has_slot(const Block *block, Addr word);
 
-/* Ends any flight of the block, and gives it a fate. */
+/* No frame holds the block from now on. Its last event is `event`, which can be 0. */
 void held_cancel(const Block *block, PointerEvent event);
 
-/* The block's fate, as it would be if its flight ended now. */
+/* The block's last event, as it would be if the frame that holds it dropped it now. */
 PointerEvent held_event_so_far(const Block *block);

@@ -4,7 +4,7 @@
 
 enum { MOST_SUCCESSORS = 2, MOST_VISITED = 48 };
 
-/* What a superblock does. Its homes are as they are at its start. */
+/* What a superblock does. Slots are numbered from the registers' values at its start. */
 typedef struct {
     HashNode node; /* Keyed by code address. */
     Locations reads, writes;
@@ -69,7 +69,7 @@ static void note_use(Summary *summary, Locations locations, Bool writes)
     }
 }
 
-/* An epilogue loads its caller's values, or whatever was pushed to align the stack. */
+/* Whether a load is an epilogue's pop. That restores a caller's register, and is no use of it. */
 static Bool is_restored(const IRSB *block, Int load)
 {
     IRTemp loaded = block->stmts[load]->Ist.WrTmp.tmp;
@@ -138,8 +138,8 @@ void liveness_note_block(const IRSB *block, Instruction last)
     *HASH_NODE(Summary, summaries, summary.node.key) = summary;
 }
 
-/* Where the result is also the first argument, a call can take it without any instruction's reading
- * it. What cannot be followed is taken to. */
+/* On ARM a result is also the first argument, so it can be passed on with no instruction. A callee
+ * that is not known to overwrite it is taken to read it. */
 static Bool callee_reads_result(Addr callee)
 {
     static const Int arguments[] = {ARCH_ARGUMENTS};
@@ -151,7 +151,7 @@ static Bool callee_reads_result(Addr callee)
              (summary->successors[0] || summary->jumps_indirectly)));
 }
 
-/* A superblock to visit. Its homes are as they were where the search began. */
+/* A superblock to visit. Slots are numbered as at the start of the search. */
 typedef struct {
     Addr address;
     Locations unwritten;
@@ -216,7 +216,8 @@ typedef struct {
     UInt asked, summaries_then;
 } CachedResult;
 
-/* More code can only add paths, and it is ever less likely to. */
+/* Code that is translated later can add paths, but seldom does. So the search is repeated the first
+ * few times, and then only when the number of questions has doubled. */
 Locations liveness_at(Addr address)
 {
     enum { ALWAYS_SEARCHED = 4 };

@@ -1,13 +1,13 @@
-/* Which registers and stack slots a function goes on to read after a call. Compilers leave stale
- * copies of pointers everywhere, and only a copy that is read again means that the function has it.
+/* A *location* is a register or a stack slot. It is *live* at an address if the code from there
+ * reads it before writing it. Compilers leave stale copies of pointers everywhere, so only a copy
+ * in a live location shows that a function has the pointer.
  *
- * It is known from the superblocks that have been translated, so ask after the code has run. */
+ * Only superblocks that have been translated are known, so ask after the code has run. */
 #pragma once
 
 #include "valgrind/track/tracker.h"
 
-/* A bit for each general register, and for each of some words near the stack pointer and the frame
- * pointers. */
+/* A set of locations: the general registers, and the words near the stack and frame pointers. */
 typedef enum { IN_REGISTER, ABOVE_SP, BELOW_FP, ABOVE_ALT_FP, LOCATION_KINDS } LocationKind;
 enum { SLOTS_OF_A_KIND = 32 };
 typedef struct {
@@ -41,6 +41,5 @@ static inline UInt slot_bit(LocationKind kind, Word offset)
 
 void liveness_note_block(const IRSB *block, Instruction last);
 
-/* The homes that are read before they are written, on some path from a code address to the end of
- * its function. Amortised O(1). */
+/* The live locations at a code address, on any path to the end of its function. Amortised O(1). */
 Locations liveness_at(Addr address);

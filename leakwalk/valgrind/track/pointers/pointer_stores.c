@@ -9,7 +9,8 @@
 enum { WIDEST_STORE = 32 };
 static UChar stored_bytes[WIDEST_STORE] __attribute__((aligned(WIDEST_STORE)));
 
-/* The function's own words are followed by its flights. An outer frame's are results. */
+/* Only a word of an outer frame matters, as in `*result = block`. A function's own locals are
+ * examined when its callees return. */
 static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
 {
     Frame *top = running_state->tool.top;
@@ -53,13 +54,14 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
         held_from_memory(&before, event_of(NOTE_OVERWRITTEN, trace), top, 0);
 }
 
-/* The program's store may be about to fault, but a word that has a trace can be read. */
+/* The program's store may be about to fault, but a word with an entry is known to be mapped. */
 static inline Addr word_if_traced(Addr word)
 {
     return *store_entry(word) ? *(const Addr *)word : 0;
 }
 
-/* Half of one pointer and half of another is no pointer, but one with a new tag is the same. */
+/* A store to part of a word removes its pointer, unless that still points into the same block, as
+ * when only flags in its low bits change. */
 static void change_part(TraceSite *site, Addr word, Addr address, UWord size)
 {
     Addr old = word_if_traced(word);
@@ -136,7 +138,7 @@ static IRExpr *traces_at(IRSB *out, IRExpr *address, Int words)
                                       : traces;
 }
 
-/* `traces`, or else 1 if a word is in the heap's range. */
+/* `traces`, made nonzero if a value is in the heap's range. */
 static IRExpr *or_may_point(IRSB *out, IRExpr *traces, IRExpr *value)
 {
     if (value->tag == Iex_Const)
@@ -149,7 +151,7 @@ static IRExpr *or_may_point(IRSB *out, IRExpr *traces, IRExpr *value)
                   ir_unary(out, sizeof(Addr) == 8 ? Iop_1Uto64 : Iop_1Uto32, is_inside));
 }
 
-static IRExpr *is_due(IRSB *out, const Access *access, IRExpr *reasons)
+static IRExpr *needs_helper(IRSB *out, const Access *access, IRExpr *reasons)
 {
     if (access->guard)
         reasons = ir_choose(out, access->guard, reasons, ir_word(0));
@@ -191,15 +193,15 @@ void pointer_stores_before(IRSB *out, const Access *access)
         return;
     IRExpr *reasons = traces_at(out, access->address, MAX(words, 1));
     if (typeOfIRExpr(out->tyenv, access->value) == IR_WORD) {
-        CALL_HELPER(out, is_due(out, access, or_may_point(out, reasons, access->value)),
+        CALL_HELPER(out, needs_helper(out, access, or_may_point(out, reasons, access->value)),
                     before_word_store, access, access->address, access->value);
         return;
     }
     ir_store(out, bytes, 0, access->value);
     for (Int i = 0; i < words && access->value->tag != Iex_Const; i++)
         reasons = or_may_point(out, reasons, ir_load(out, bytes, i * (Word)sizeof(Addr)));
-    CALL_HELPER(out, is_due(out, access, reasons), before_bytes_store, access, access->address,
-                ir_word(access->size));
+    CALL_HELPER(out, needs_helper(out, access, reasons), before_bytes_store, access,
+                access->address, ir_word(access->size));
 }
 
 static void after_byte_copy(IRSB *out, const Access *access)
@@ -218,6 +220,6 @@ void pointer_stores_after(IRSB *out, const Access *access)
     if (!is_atomic_word(out, access))
         return;
     IRExpr *reasons = or_may_point(out, traces_at(out, access->address, 1), access->value);
-    CALL_HELPER(out, is_due(out, access, reasons), after_word_store, access, access->address,
+    CALL_HELPER(out, needs_helper(out, access, reasons), after_word_store, access, access->address,
                 access->old ?: before_conditional);
 }

@@ -10,7 +10,8 @@
 #include "valgrind/track/pointers/pointer_stores.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
-/* Some memory is about to go, by the call on top of the running thread's stack. */
+/* The call on top of the stack is about to free, unmap or overwrite a range, and so remove the
+ * pointers in it. `holder` is the range's block, or NULL. `reach` is as for held_from_memory. */
 static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Block *holder,
                                Addr reach)
 {
@@ -29,7 +30,7 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
             moves_note_removal(&removal, had))
             continue;
         event = event ?: event_of(how, trace_of_call(top));
-        /* The callee is the library's, unless it has left by a tail call. */
+        /* The frame of free or munmap never had the pointer, so start in its caller's. */
         held_from_memory(&block, event,
                          top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1,
                          reach);
@@ -44,8 +45,8 @@ static void on_birth(const Block *block)
     held_from_allocation(block, site_by_id(block->owner.site)->context);
 }
 
-/* Tells of the places that this free has come through, for as long as each may be a wrapper's.
- * Gives an address in the frame of the first that is none. */
+/* Tells free_wrappers.h of the calls that led to this free, outwards, for as long as each may be in
+ * a wrapper. Gives an address in the frame of the first that is not. */
 static Addr note_free_callers(const Block *block)
 {
     const Frame *frame = recorder_top(VG_(get_running_tid)());
@@ -130,14 +131,14 @@ static void start_tracking(void)
     observers_add(&observer);
 }
 
-/* It may write less, and a later fate then replaces this one. */
+/* The kernel may write less. A pointer that survives gets a later event if it is ever lost. */
 static void before_system_write(Addr start, SizeT length)
 {
     if (!is_on_running_stack(start, VG_(get_SP)(VG_(get_running_tid)())))
         remove_pointers_in(start, length, NOTE_OVERWRITTEN, NULL, 0);
 }
 
-/* Its thread-local variables lie above its stack. Whoever stored a pointer there is to blame. */
+/* A thread's thread-local variables lie above its stack, and end with it. The store is blamed. */
 static void end_thread(ThreadId thread)
 {
     enum { MOST_BYTES = 1 << 20 };

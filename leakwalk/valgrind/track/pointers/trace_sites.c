@@ -25,8 +25,7 @@ TraceSite *trace_site(CallKey key)
     return *site;
 }
 
-/* Whether all of a call's source frames are a standard library's, but for the `spared` outermost.
- */
+/* Whether a call's source frames are all a standard library's, but for the `spared` last. */
 static Bool is_in_library(const Call *call, UInt spared)
 {
     for (SourceFrame *const *frame = symbols_of_call(call); frame[0] && frame[spared]; frame++) {
@@ -64,7 +63,7 @@ static TraceId add_trace(TraceSite *site, Bool is_jump, const Frame *frame, ULon
     return trace_add(hash, is_whole ? CONTEXT_ROOT : CONTEXT_CUT, calls, count);
 }
 
-/* The products do not wait for each other, as those of trace_hash would. */
+/* Not trace_hash, whose multiplications would each wait for the one before. */
 static inline TraceId find_trace(TraceSite *site, Bool is_jump, const Frame *top)
 {
     ULong hash = (Addr)site;

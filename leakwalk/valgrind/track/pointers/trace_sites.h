@@ -1,5 +1,5 @@
-/* The trace of an instruction, from the shadow stack. One that is reached in few ways keeps many of
- * its callers. The more ways it has, the fewer callers tell them apart, which bounds the traces. */
+/* Makes traces from the shadow stack. A *trace site* is an instruction that has traces. The more of
+ * them it has made, the fewer callers its next ones keep, which bounds their number. */
 #pragma once
 
 #include "record/track/pointers/traces.h"
@@ -13,7 +13,7 @@ typedef struct {
     UShort callers, traces_made;
 } TraceSite;
 
-/* Differs between the calls that are in progress at about the same time. */
+/* A cheap identity for the running call. It differs from those of its callers and callees. */
 static inline Addr call_in_progress(const Frame *top)
 {
     return (top->sp + 1) / 2 + top->return_address;
@@ -33,6 +33,7 @@ TraceId trace_of_caller(const Frame *frame);
 /* The trace of the call that allocates in a context, or 0. */
 TraceId trace_of_allocation(ContextId context);
 
-/* The trace of a call in some function, with the instruction by which that function has ended in
- * its place. It stays as it is unless both are known to be the same function's own lines. */
+/* Takes the trace of a call, and the instruction by which the calling function later returned.
+ * Gives the trace of that return, or of the call if the two may be in different source
+ * functions. */
 TraceId trace_at_exit(TraceId call, Addr exit);

@@ -6,12 +6,12 @@
 #include "record/track/refs/side_effects.h"
 #include "valgrind/track/refs/store_analysis.h"
 
-/* An instruction that may step a count. The records stay, since translations point at them. */
+/* An instruction that adds to a word. The records stay, since translations point at them. */
 typedef struct {
     HashNode node; /* Keyed by its code address. */
     Addr ignored;  /* A word for which generated code calls no helper. */
     UInt traits;
-    Int credit; /* Above zero while it steps counts at all often. */
+    Int credit; /* Above zero while a fair share of its changes are to counts. */
 } AddingStore;
 
 static HashTable adding_stores;
@@ -48,8 +48,8 @@ static void start(void)
     observers_add(&noter);
 }
 
-/* A hot loop mostly steps one word. That word's block can be freed, and a count take its place, so
- * it is ignored only by an instruction that has little to do with counts. */
+/* A hot loop mostly changes one word, so it pays to ignore a word that is no count. But a count may
+ * later take its address, so only an instruction with no credit does that. */
 static void on_change(AddingStore *store, Addr word, UWord old, UWord value)
 {
     enum { HIGHEST_COUNT = 1 << 29, CREDIT_FOR_A_COUNT = 64, MOST_CREDIT = 4096 };
@@ -149,7 +149,7 @@ static void check_sum(IRSB *out, const Access *access, IRExpr *old, IRExpr *valu
             access->address, old, value);
 }
 
-/* There are many of these, and few are steps. The change is 1 or -1 if one more is 2 or 0. */
+/* These are many, so only a change of 1 or -1 counts. Adding 1 to that gives 2 or 0. */
 static void check_other_store(IRSB *out, const Access *access, IRExpr *old, IRExpr *value)
 {
     IRExpr *one_more = ir_add(out, ir_binary(out, WORD_OP(Sub), value, old), 1);

@@ -2,7 +2,7 @@
 
 #include "record/track/refs/counters.h"
 
-static const IRExpr **definitions; /* By temporary. NULL for one that a statement gives. */
+static const IRExpr **definitions; /* By temporary. NULL unless a plain assignment sets it. */
 
 /* A superblock that follows a test of whether a word is 1. */
 typedef struct {
@@ -189,7 +189,7 @@ StoreKind store_kind(const Access *store)
     return is_from_before || is_joined ? STORE_MAY_ADD : STORE_IS_NO_CHANGE;
 }
 
-/* Code that is not optimised loads a pointer anew for each use. */
+/* Whether two values are computed alike. Unoptimised code loads a pointer anew for each use. */
 static Bool are_alike(const IRExpr *one, const IRExpr *other)
 {
     enum { DEEPEST = 8 };
@@ -331,7 +331,7 @@ void store_analysis_finish(const IRSB *block)
     const IRExpr *word = NULL;
     const AfterTest *test = hash_find(&after_tests, ir_start_address(block));
 
-    /* Code that is not optimised can have a lone jump between the test and the step. */
+    /* Code that is not optimised can have a lone jump between the test and the change. */
     if (test && block->stmts_used == 1 && block->next->tag == Iex_Const)
         note_successor(block->next->Iex.Const.con, test->offset);
     read_superblock(block);

@@ -1,4 +1,5 @@
-/* Reads a superblock, to say what a store in it may be. Each call costs at most its statements. */
+/* Reads a superblock, to say whether a store in it may change a reference count. Each call costs at
+ * most its statements. */
 #pragma once
 
 #include "valgrind/track/tracker.h"
@@ -19,8 +20,8 @@ Bool store_is_to_local(const Access *access);
  * That may not hold the next time that the code runs. */
 Bool store_seems_to_local(const Access *access);
 
-/* STEP_IS_TESTED, STEP_INDEXES and STEP_HAS_COMPANY, for a store that adds. */
+/* CHANGE_IS_TESTED, CHANGE_INDEXES and CHANGE_IS_ONE_OF_MANY, for a store that adds. */
 UInt store_traits(const Access *store);
 
-/* After the last call about a superblock. */
+/* After the last call about a superblock. Notes whether its successors follow a test of a word. */
 void store_analysis_finish(const IRSB *block);

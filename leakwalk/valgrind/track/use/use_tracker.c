@@ -4,8 +4,8 @@
 #include "record/heap/recording.h"
 #include "record/track/use/use_recorder.h"
 
-/* One stamp speaks for its whole block, and addresses a small constant apart are in one object. So
- * a superblock stamps each such base once, and once more if it reads after a write. */
+/* One access counts for its whole block, and addresses a small constant apart are in one object. So
+ * a superblock records each such *base* once, and once more if it reads after a write. */
 enum { LARGEST_OFFSET = 4095, MOST_BASES = 16 };
 
 typedef struct {
@@ -35,7 +35,7 @@ static const IRExpr *base_of(const Access *access)
     return value;
 }
 
-/* Gives False if an earlier stamp says as much. */
+/* False if an access that this superblock has recorded says as much. */
 static Bool is_news(const IRExpr *definition, Bool reads)
 {
     Base *base = superblock.bases;
@@ -90,7 +90,7 @@ static Bool is_rounded_vector(const Access *access, const IRExpr *base)
 
 static void before_access(IRSB *out, const Access *access)
 {
-    /* Its load-linked has been stamped, and a store now could make it fail. */
+    /* A store-conditional's load-linked has been recorded, and a store now could make it fail. */
     if (access->is_on_stack ||
         (access->writes && access->original->stmts[access->statement]->tag == Ist_LLSC))
         return;

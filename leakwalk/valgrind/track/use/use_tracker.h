@@ -1,4 +1,4 @@
-/* --track=use: has the program's loads, stores and system calls leave their stamps. */
+/* --track=use: has the program's loads, stores and system calls write to the use shadow. */
 #pragma once
 
 #include "valgrind/track/tracker.h"
