@@ -93,7 +93,7 @@ static void note_nearness(Requesters *requesters, ContextId context, bool is_up)
     const SourceNode *source = past_libraries(source_node_of(&requesters->tree, context));
 
     if (!context_is_root(context) && !context_call(context)->key.target)
-        effects_add(context_call(context)->address, EFFECT_COUNT_CHANGE);
+        side_effects_add(context_call(context)->address, EFFECT_COUNT_CHANGE);
     for (unsigned near = DEEPEST_HELPER + 1; source && near > 0; near--) {
         unsigned *nearness = &function_record(requesters, source)->nearness[is_up];
 
@@ -190,7 +190,7 @@ static bool is_helper(Requesters *requesters, const SourceNode *source, const So
         return true;
     if ((!others && !makes_change) || requester_stores(requesters, source))
         return false;
-    unsigned effects = effects_around(source->frame);
+    unsigned effects = side_effects_around(source->frame);
     /* The last release goes on to free the block, so calls tell nothing there. */
     if (!others && is_up && (effects & EFFECT_CALL))
         return false;

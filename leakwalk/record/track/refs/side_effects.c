@@ -32,7 +32,7 @@ static void tidy(void)
     array_truncate(entries, sorted_count);
 }
 
-void effects_add(Addr instruction, Effect effect)
+void side_effects_add(Addr instruction, Effect effect)
 {
     enum { FEWEST_TIDIED = 1 << 18 };
 
@@ -73,7 +73,7 @@ static unsigned search(const SourceFrame *frame, size_t index, int direction)
     return found;
 }
 
-unsigned effects_around(const SourceFrame *frame)
+unsigned side_effects_around(const SourceFrame *frame)
 {
     tidy();
     /* The entry at or just below the address is the frame's own, unless that is a tail call's

@@ -12,8 +12,8 @@ typedef enum {
 } Effect;
 
 /* Takes the instruction's address as a SourceFrame has it. A later effect replaces an earlier. */
-void effects_add(Addr instruction, Effect effect);
+void side_effects_add(Addr instruction, Effect effect);
 
 /* The Effects of the other lines of a frame's function, near its address. With no symbol, the
  * function is taken to lie between two returns. */
-unsigned effects_around(const SourceFrame *frame);
+unsigned side_effects_around(const SourceFrame *frame);

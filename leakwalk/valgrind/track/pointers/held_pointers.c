@@ -26,7 +26,7 @@ typedef struct {
     Locations copies;
 } HeldPointer;
 
-Addr latest_return;
+Addr held_latest_return;
 
 static Table all_held;
 static HeldId first_unused;
@@ -348,7 +348,7 @@ __attribute__((flatten)) static void on_return(Addr sp)
     Frame *caller = running_state->tool.top;
     const Frame *frame = caller + 1;
     Return to = {recorder_running_stack(), sp,
-                 .exit = frame->context & FRAME_LEFT ? frame->target : latest_return,
+                 .exit = frame->context & FRAME_LEFT ? frame->target : held_latest_return,
                  .caller_end = frame_is_sentinel(caller) || frame_is_marker(caller)
                                    ? sp
                                    : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)),

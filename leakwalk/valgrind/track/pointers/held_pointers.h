@@ -11,7 +11,7 @@
 #include "valgrind/stacks/stack_map.h"
 
 /* Generated code keeps this at the latest instruction that may have been a return. */
-extern Addr latest_return;
+extern Addr held_latest_return;
 
 void held_pointers_init(void);
 

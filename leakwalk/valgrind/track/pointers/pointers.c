@@ -174,7 +174,7 @@ static void at_end(IRSB *out, const IRSB *original, Instruction last)
 {
     liveness_note_block(original, last);
     if (original->jumpkind == Ijk_Ret || (!ARCH_CALL_PUSHES && original->next->tag != Iex_Const))
-        ir_store(out, ir_word((Addr)&latest_return), 0, ir_word(last.address));
+        ir_store(out, ir_word((Addr)&held_latest_return), 0, ir_word(last.address));
 }
 
 const Tracker pointers_tracker = {.start = start_tracking,

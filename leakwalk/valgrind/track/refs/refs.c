@@ -109,7 +109,7 @@ static IRExpr *load_old(IRSB *out, const Access *access)
 
 static void note_effect(Instruction instruction, Effect effect)
 {
-    effects_add(arch_call_address(arch_return_address_for(instruction.address)), effect);
+    side_effects_add(arch_call_address(arch_return_address_for(instruction.address)), effect);
 }
 
 static void before(IRSB *out, const Access *access)
