@@ -1,7 +1,6 @@
-/* Each block's last *pointer event*: the last time that a pointer to it went away, as when it was
- * overwritten. Pointers are not counted, so most events lose nothing, and a later one replaces
- * them. If the walk finds the block lost, the last one says where. The caller holds the recorder's
- * lock. */
+/* Each block's last *pointer event*: the last time that a pointer to it went away. Pointers are not
+ * counted, so most events lose nothing, and a later one replaces them. If the walk finds the block
+ * lost, the last one says where. The caller holds the recorder's lock. */
 #pragma once
 
 #include "core/model/notes.h"

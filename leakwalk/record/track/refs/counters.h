@@ -52,8 +52,7 @@ static inline Counter *counter_by_id(CounterId id)
 /* The first of a site's counters, or 0. */
 CounterId counters_of_site(SiteId site);
 
-/* Finds or adds the counter. NULL if the word is not followed; `is_final` says if that is for
- * good. */
+/* Finds or adds it. NULL if the word is not followed, and `is_final` if it never will be. */
 Counter *counter_for_change(SiteId site, unsigned offset, const CountChange *change,
                             bool *is_final);
 
