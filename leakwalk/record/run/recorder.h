@@ -11,9 +11,9 @@ typedef struct {
     void (*end_walk)(void);
     /* Runs the work. Gives NULL, or the reason that it gave to platform_abandon_walk. */
     const char *(*attempt)(void (*work)(void *data), void *data);
-    /* The one that is scanned. Its blocks and its memory are read only during a walk, or by
-     * `block_holding`. */
+    /* The one that is scanned. Its memory is read only during a walk, after the scan. */
     Process *process;
+    bool knows_blocks_between_walks; /* If not, the same goes for its `block_holding`. */
 
     /* As a LossBook's. leak_checks_report will do for the first, and the others can be NULL. */
     bool (*report_loss)(const LossReport *report, bool prints, bool is_error);

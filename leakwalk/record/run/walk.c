@@ -9,12 +9,20 @@
 #include "record/heap/recording.h"
 #include "record/run/state.h"
 
+static void say_impossible(Output *out, const char *reason)
+{
+    print(out, "Warning: the heap cannot be walked, because %s.\n", reason);
+}
+
 static const char *run_walk(Output *out, void (*work)(void *data), void *data)
 {
     const Recorder *recorder = run_state.recorder;
 
-    if (run_state.walk.why_impossible)
+    if (run_state.walk.why_impossible) {
+        if (out && out != platform_log())
+            say_impossible(out, run_state.walk.why_impossible);
         return run_state.walk.why_impossible;
+    }
     run_state.walk.arena.failing_allocation = options.failing_allocation;
     options.failing_allocation += options.failing_allocation > 0;
     progress_start(out);
@@ -100,7 +108,7 @@ WalkNote walk_note(const char *moment)
 void walks_give_up(const char *reason)
 {
     if (walks_are_wanted() && !run_state.walk.why_impossible)
-        print(platform_log(), "Warning: the heap cannot be walked, because %s.\n", reason);
+        say_impossible(platform_log(), reason);
     run_state.walk.why_impossible = reason;
 }
 

@@ -85,6 +85,7 @@ void walks_init(void (*add_to_summary)(Output *out))
                             .end_walk = end_walk,
                             .attempt = attempt,
                             .process = &own_process,
+                            .knows_blocks_between_walks = true,
                             .report_loss = leak_errors_report,
                             .before_losses = leak_xml_start_check,
                             .after_losses = leak_xml_end_check,
