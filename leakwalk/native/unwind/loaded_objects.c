@@ -1,16 +1,18 @@
 #include "native/unwind/loaded_objects.h"
 
 #include <string.h>
-#include <sys/auxv.h>
 
 #include "native/unwind/readable.h"
+
+/* For a function whose variables should be on the stack only while it runs. */
+#define OWN_FRAME __attribute__((noinline))
 
 /* glibc's struct dl_find_object, which its headers lack before 2.35. */
 typedef struct {
     ULong flags;
     Addr start, end;
     const struct link_map *map;
-    ULong rest[10];
+    ULong rest[8];
 } Mapping;
 
 /* NULL before glibc 2.35. */
@@ -47,75 +49,13 @@ static bool can_read(Addr start, size_t bytes)
            (last / READABLE_PAGE == start / READABLE_PAGE || readable_ask_kernel(last));
 }
 
-/* A loader that is run as a command rewrites these values to be the program's. */
-static LoadedObject the_program(void)
-{
-    return (LoadedObject){_r_debug.r_map->l_addr, (const ElfW(Phdr) *)getauxval(AT_PHDR),
-                          getauxval(AT_PHNUM), ""};
-}
-
-/* Which word of a link_map is l_map_end, or 0. It follows l_map_start, in the private part, whose
- * layout varies by version and target. The program's own entry shows it, since we know its end. */
-static unsigned word_of_map_end(const LoadedObject *program)
-{
-    enum { PUBLIC_WORDS = sizeof(struct link_map) / sizeof(Addr), MOST_WORDS = 256 };
-    const Addr *words = (const Addr *)_r_debug.r_map;
-    Addr end = 0;
-
-    for (unsigned i = 0; i < program->segment_count; i++) {
-        const ElfW(Phdr) *segment = &program->segments[i];
-
-        if (segment->p_type == PT_LOAD)
-            end = MAX(end, program->bias + segment->p_vaddr + segment->p_memsz);
-    }
-    for (unsigned word = PUBLIC_WORDS; word < MOST_WORDS; word++) {
-        if (words[word] == end)
-            return word;
-    }
-    return 0;
-}
-
-/* Another thread's dlclose may free an entry while we are at it. So no link is followed unchecked,
- * and the search starts again if the entry has left the list by the time that it has been read. The
- * objects themselves are not touched, since they are unmapped while still listed. */
-static bool search_loaders_list(const LoadedObject *program, Addr address, Mapping *mapping)
-{
-    enum { MOST_STEPS = 1 << 16 };
-    unsigned end_word = word_of_map_end(program);
-    const struct link_map *before = _r_debug.r_map;
-
-    for (unsigned step = 0; end_word && step < MOST_STEPS; step++) {
-        const struct link_map *map = __atomic_load_n(&before->l_next, __ATOMIC_ACQUIRE);
-        const Addr *words = (const Addr *)map;
-
-        if (!can_read((Addr)map, (end_word + 1) * sizeof(Addr))) {
-            before = _r_debug.r_map;
-            continue;
-        }
-        mapping->start = __atomic_load_n(&words[end_word - 1], __ATOMIC_ACQUIRE);
-        mapping->end = __atomic_load_n(&words[end_word], __ATOMIC_ACQUIRE);
-        mapping->map = map;
-
-        bool is_last = !__atomic_load_n(&map->l_next, __ATOMIC_ACQUIRE);
-
-        if (__atomic_load_n(&before->l_next, __ATOMIC_ACQUIRE) != map)
-            before = _r_debug.r_map;
-        else if (address >= mapping->start && address < mapping->end)
-            return true;
-        else if (is_last)
-            return false;
-        else
-            before = map;
-    }
-    return false;
-}
-
 /* False unless the ELF header of that very object is at `start`. */
 static bool read_header(const struct link_map *map, Addr start, LoadedObject *object)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)start;
 
-    if (!can_read(start, sizeof *header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+    if (!start || start % READABLE_PAGE || !readable_ask_kernel(start) ||
+        memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
         return false;
 
     size_t bytes = header->e_phnum * sizeof(ElfW(Phdr));
@@ -131,18 +71,94 @@ static bool read_header(const struct link_map *map, Addr start, LoadedObject *ob
     return dynamic && object->bias + dynamic->p_vaddr == (Addr)map->l_ld;
 }
 
-bool loaded_object_at(Addr address, LoadedObject *object)
+static Addr word_of(const struct link_map *map, unsigned word)
+{
+    return __atomic_load_n((const Addr *)map + word, __ATOMIC_ACQUIRE);
+}
+
+/* Which word of a link_map is l_map_start, or 0. The next is l_map_end. They are in the private
+ * part, whose layout varies, so this looks for the program's header in the program's entry.
+ *
+ * The auxiliary vector would not do: before glibc 2.36, a loader that is run as a command on ARM
+ * or arm64 moves it, and getauxval looks in the old place. */
+static unsigned start_word(LoadedObject *scratch)
+{
+    /* No link_map is shorter. */
+    enum { PUBLIC_WORDS = sizeof(struct link_map) / sizeof(Addr), MOST_WORDS = 136 };
+    static unsigned known;
+    unsigned found = __atomic_load_n(&known, __ATOMIC_RELAXED);
+
+    for (unsigned word = PUBLIC_WORDS; !found && word < MOST_WORDS; word++) {
+        if (read_header(_r_debug.r_map, word_of(_r_debug.r_map, word), scratch))
+            __atomic_store_n(&known, found = word, __ATOMIC_RELAXED);
+    }
+    return found;
+}
+
+/* Another thread's dlclose may free an entry while we are at it. So no link is followed unchecked,
+ * and the search starts again if the entry has left the list by the time that it has been read.
+ * Only an object that spans the address is touched, since one is unmapped while still listed. */
+static OWN_FRAME bool search_loaders_list(Addr address, LoadedObject *object)
+{
+    enum { MOST_STEPS = 1 << 16 };
+    unsigned word = start_word(object);
+    struct link_map *const *link = &_r_debug.r_map;
+
+    for (unsigned step = 0; word && step < MOST_STEPS; step++) {
+        const struct link_map *map = __atomic_load_n(link, __ATOMIC_ACQUIRE);
+
+        if (!can_read((Addr)map, (word + 2) * sizeof(Addr))) {
+            link = &_r_debug.r_map;
+            continue;
+        }
+
+        Addr start = word_of(map, word), end = word_of(map, word + 1);
+        bool is_last = !__atomic_load_n(&map->l_next, __ATOMIC_ACQUIRE);
+
+        if (__atomic_load_n(link, __ATOMIC_ACQUIRE) != map)
+            link = &_r_debug.r_map;
+        else if (address >= start && address < end && read_header(map, start, object) &&
+                 loaded_segment_at(object, address))
+            return true;
+        else if (is_last)
+            return false;
+        else
+            link = &map->l_next;
+    }
+    return false;
+}
+
+static OWN_FRAME const struct link_map *ask_glibc(Addr address, Addr *start)
 {
     Mapping mapping;
 
-    *object = the_program();
-    if (loaded_segment_at(object, address))
-        return true;
-    if (glibc_find_object ? glibc_find_object(address, &mapping) != 0
-                          : !search_loaders_list(object, address, &mapping))
-        return false;
-    /* If the loader has gaps between its own segments, glibc gives the start of just one. */
-    return (read_header(mapping.map, mapping.start, object) ||
-            read_header(mapping.map, mapping.map->l_addr, object)) &&
-           loaded_segment_at(object, address);
+    if (glibc_find_object(address, &mapping) != 0)
+        return NULL;
+    *start = mapping.start;
+    return mapping.map;
+}
+
+bool loaded_object_at(Addr address, LoadedObject *object)
+{
+    if (glibc_find_object) {
+        Addr start;
+        const struct link_map *map = ask_glibc(address, &start);
+
+        if (!map)
+            return false;
+        if (read_header(map, start, object) && loaded_segment_at(object, address))
+            return true;
+        /* The kernel can leave gaps in the program and the loader. glibc then gives the start of
+         * just one segment, or takes a library that lies in a gap for the loader. */
+    }
+    return search_loaders_list(address, object);
+}
+
+Addr loaded_program_entry(void)
+{
+    LoadedObject program;
+    unsigned word = start_word(&program);
+    const struct link_map *map = _r_debug.r_map;
+
+    return word ? map->l_addr + ((const ElfW(Ehdr) *)word_of(map, word))->e_entry : 0;
 }

@@ -21,6 +21,9 @@ typedef struct {
  * one more for each object that was loaded earlier. */
 bool loaded_object_at(Addr address, LoadedObject *object);
 
+/* Where the program starts to run, or 0. */
+Addr loaded_program_entry(void);
+
 /* The PT_LOAD segment that the address is in, or NULL. */
 const ElfW(Phdr) * loaded_segment_at(const LoadedObject *object, Addr address);
 

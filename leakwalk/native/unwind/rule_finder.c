@@ -2,17 +2,15 @@
 
 #include <errno.h>
 #include <link.h>
-#include <sys/auxv.h>
 
-#include "native/unwind/object_rules.h"
 #include "native/unwind/signal_returns.h"
 
 /* The code at an entry point makes its calls within so many bytes. It has no frame, and may have no
  * table. Reading ARM's code there could lead into another function, so that is not tried. */
 #ifdef __arm__
-enum { ENTRY_BYTES = 64, ASKS_AT_ENTRY = false };
+enum { ENTRY_BYTES = 72, ASKS_AT_ENTRY = false };
 #else
-enum { ENTRY_BYTES = 128, ASKS_AT_ENTRY = true };
+enum { ENTRY_BYTES = 160, ASKS_AT_ENTRY = true };
 #endif
 
 static Addr entries[2]; /* The program's and the loader's. */
@@ -25,7 +23,7 @@ void rule_finder_init(void)
     int programs_errno = errno;
     Addr loader = _r_debug.r_ldbase;
 
-    entries[0] = getauxval(AT_ENTRY);
+    entries[0] = loaded_program_entry();
     entries[1] = loader ? loader + ((const ElfW(Ehdr) *)loader)->e_entry : 0;
 
     context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
@@ -35,8 +33,18 @@ void rule_finder_init(void)
     errno = programs_errno;
 }
 
-Rule rule_at_return(Readable *known, Addr address)
+/* Generated code gets RULE_UNKNOWN. */
+static Rule code_rule(RuleFinder *finder, Addr pc, bool is_interrupted)
 {
+    /* A call may be the last instruction of its segment. None is shorter than two bytes. */
+    if (!loaded_object_at(is_interrupted ? pc : pc - 2, &finder->object))
+        return rule_of_kind(RULE_UNKNOWN);
+    return object_rule(&finder->scratch, &finder->object, pc, is_interrupted);
+}
+
+Rule rule_at_return(RuleFinder *finder, Addr address)
+{
+    Readable *known = &finder->readable;
     char code[SIGNAL_RETURN_BYTES];
 
     if (readable_copy(known, code, signal_return_start(address), sizeof code) &&
@@ -48,15 +56,16 @@ Rule rule_at_return(Readable *known, Addr address)
         return rule_of_kind(RULE_NO_CALL);
 
     bool is_at_entry = address - entries[0] < ENTRY_BYTES || address - entries[1] < ENTRY_BYTES;
-    Rule rule =
-        !is_at_entry || ASKS_AT_ENTRY ? object_rule(address, false) : rule_of_kind(RULE_UNKNOWN);
+    Rule rule = !is_at_entry || ASKS_AT_ENTRY ? code_rule(finder, address, false)
+                                              : rule_of_kind(RULE_UNKNOWN);
 
     if (rule.kind == RULE_FIRST || rule.return_at)
         return rule;
     return rule_of_kind(is_at_entry ? RULE_FIRST : RULE_UNKNOWN);
 }
 
-Rule rule_at_interruption(const Interrupted *place)
+Rule rule_at_interruption(RuleFinder *finder, const Interrupted *place)
 {
-    return place->is_readable ? object_rule(place->frame.pc, true) : rule_of_kind(RULE_UNKNOWN);
+    return place->is_readable ? code_rule(finder, place->frame.pc, true)
+                              : rule_of_kind(RULE_UNKNOWN);
 }

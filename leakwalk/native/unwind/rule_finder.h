@@ -2,11 +2,19 @@
 #pragma once
 
 #include "native/unwind/machine.h"
+#include "native/unwind/object_rules.h"
+
+/* For one thread at a time. A zeroed one is ready. */
+typedef struct {
+    Readable readable;
+    LoadedObject object;
+    RuleScratch scratch;
+} RuleFinder;
 
 void rule_finder_init(void);
 
 /* For any value that was found where a return address should be. */
-Rule rule_at_return(Readable *known, Addr address);
+Rule rule_at_return(RuleFinder *finder, Addr address);
 
 /* Here alone, `return_at` may be 0: the return address is then in the link register. */
-Rule rule_at_interruption(const Interrupted *place);
+Rule rule_at_interruption(RuleFinder *finder, const Interrupted *place);

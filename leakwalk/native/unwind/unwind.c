@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "native/unwind/rule_cache.h"
-#include "native/unwind/rule_finder.h"
 
 static RuleCache cache;
 static unsigned generation;
@@ -19,12 +18,12 @@ void unwind_forget_code(void)
     __atomic_add_fetch(&generation, 1, __ATOMIC_RELAXED);
 }
 
-static inline Rule rule_for(Readable *readable, Addr address)
+static inline Rule rule_for(RuleFinder *finder, Addr address)
 {
     Rule rule = rule_cache_find(&cache, address);
 
     if (UNLIKELY(rule.kind == RULE_NONE)) {
-        rule = rule_at_return(readable, address);
+        rule = rule_at_return(finder, address);
         rule_cache_add(&cache, address, rule);
     }
     return rule;
@@ -52,31 +51,31 @@ static inline void store(Unwinder *unwinder, unsigned kept, unsigned found, bool
     unwinder->unchanged = MIN(unwinder->unchanged, same);
 }
 
-/* The way that handles every frame. `count` are already found. */
-static __attribute__((noinline)) void finish(Unwinder *unwinder, Frame frame, unsigned count)
+/* The way that handles every frame. `count` are already found, and the next is in `unwinder`. */
+static __attribute__((noinline)) void finish(Unwinder *unwinder, unsigned count)
 {
-    Readable *readable = &unwinder->readable;
+    RuleFinder *finder = &unwinder->finder;
+    Frame *frame = &unwinder->frame;
+    Interrupted *place = &unwinder->interrupted;
     bool is_whole = false;
 
     while (count < UNWIND_MOST_CALLS) {
-        Rule rule = rule_for(readable, frame.pc);
+        Rule rule = rule_for(finder, frame->pc);
         Addr link_at = 0;
-        Interrupted place;
-        Step step;
 
         if (rule.kind >= RULE_SIGNAL &&
-            machine_interrupted(readable, rule.kind, frame.sp, &place)) {
-            rule = rule_at_interruption(&place);
-            frame = place.frame;
-            frame.pc = place.as_return;
-            link_at = place.link_at;
+            machine_interrupted(&finder->readable, rule.kind, frame->sp, place)) {
+            rule = rule_at_interruption(finder, place);
+            *frame = place->frame;
+            frame->pc = place->as_return;
+            link_at = place->link_at;
         }
         if (rule.kind < RULE_NO_CALL)
-            unwinder->found[count++] = (FoundFrame){.pc = frame.pc};
+            unwinder->found[count++] = (FoundFrame){.pc = frame->pc};
         is_whole = rule.kind == RULE_FIRST || rule.kind == RULE_COROUTINE;
-        if (is_whole || !step_make(&step, readable, &frame, rule, link_at))
+        if (is_whole || !step_make(&unwinder->step, &finder->readable, frame, rule, link_at))
             break;
-        step_take(&step, &frame);
+        step_take(&unwinder->step, frame);
     }
     store(unwinder, 0, count, is_whole);
     unwinder->plain = 0;
@@ -119,16 +118,16 @@ static inline void follow_steps(Unwinder *unwinder, Frame frame)
         if (UNLIKELY(!step_fits(step, &frame)))
             step = *next = steps_place(&unwinder->steps, &frame);
         if (UNLIKELY(!step_fits(step, &frame))) {
-            Rule rule = rule_for(&unwinder->readable, frame.pc);
-            Frame copy = frame; /* Lets `frame` stay in registers. */
+            Rule rule = rule_for(&unwinder->finder, frame.pc);
 
             if (rule.kind == RULE_FIRST) {
                 unwinder->found[count] = (FoundFrame){frame.pc, .sp = frame.sp};
                 store(unwinder, 0, count + 1, true);
                 return;
             }
-            if (!step_make(step, &unwinder->readable, &copy, rule, 0)) {
-                finish(unwinder, copy, count);
+            unwinder->frame = frame; /* The copy lets `frame` stay in registers. */
+            if (!step_make(step, &unwinder->finder.readable, &unwinder->frame, rule, 0)) {
+                finish(unwinder, count);
                 return;
             }
         }
@@ -140,7 +139,7 @@ static inline void follow_steps(Unwinder *unwinder, Frame frame)
         step_take(step, &frame);
         next = &step->next;
     }
-    finish(unwinder, frame, UNWIND_MOST_CALLS);
+    finish(unwinder, UNWIND_MOST_CALLS);
 }
 
 void unwind_callers(Unwinder *unwinder)

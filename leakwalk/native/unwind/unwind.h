@@ -4,10 +4,12 @@
  * here calls malloc, waits for a lock or changes errno, so any thread or signal handler may call
  * it, with an Unwinder that is not in use.
  *
- * Link with -static-libgcc, which keeps our copy of libgcc's unwinder apart from the program's.
- * That copy cannot run cleanups, so the library must have none. */
+ * Built with -O2 and linked with -z now, it takes under 600 bytes of the caller's stack. It makes
+ * system calls only for code or stack that is new to it: rt_sigprocmask and, on ARM, mmap2 and
+ * munmap. */
 #pragma once
 
+#include "native/unwind/rule_finder.h"
 #include "native/unwind/steps.h"
 
 /* A deeper stack keeps its innermost calls. */
@@ -51,8 +53,12 @@ typedef struct {
     unsigned generation;
     Addr sps[UNWIND_MOST_CALLS], return_places[UNWIND_MOST_CALLS];
     FoundFrame found[UNWIND_MOST_CALLS]; /* Innermost first. */
-    Readable readable;
     Steps steps __attribute__((aligned(64)));
+    /* These would be local variables, if the stack had room. */
+    Frame frame;
+    Interrupted interrupted;
+    Step step;
+    RuleFinder finder;
 } Unwinder;
 
 /* Comes before the others. */
