@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import leaks, target
+from harness import leaks, recorder, report, target
 from harness.leaks import EVERYTHING, TOOLS
 from harness.target import build, valgrind
 
@@ -43,6 +43,107 @@ def test_a_suppression_for_another_allocation_function_does_not_match():
     log = valgrind("--suppressions=a.supp", build("lost_family.cpp", *FLAGS)).stderr
 
     assert leaks.summary(log)["suppressed"] == 103 + 104 + 105 + 106
+
+
+def suppressed_natively_and_later(program, *options, lines=False):
+    """The bytes that a.supp covers with --native, and in the report of that run."""
+    options = ["--suppressions=a.supp", *options]
+    during = recorder.run(*options, program, lines=lines).stderr
+    later = report.run("leaks", *options, "profile.lw", status=None).stdout
+    return [leaks.summary(text)["suppressed"] for text in (during, later)]
+
+
+@pytest.mark.targets("amd64")
+@pytest.mark.parametrize("lines", [False, True], ids=["symbols", "debug-info"])
+@pytest.mark.parametrize("source", ["lost_family.cpp", "lost_in_thread.c"])
+def test_memchecks_suppressions_match_inferred_stacks(source, lines):
+    program = build(source, *(FLAGS if source.endswith("pp") else ["-pthread"]))
+    inlined = f"--read-inline-info={'yes' if lines else 'no'}"
+    log = target.run("/usr/bin/valgrind", *GENERATE, inlined, program).stderr
+    Path("a.supp").write_text("".join(leaks.suppressions(log)))
+
+    found = suppressed_natively_and_later(program, lines=lines)
+
+    assert found == [leaks.summary(log)["in use at exit"]] * 2
+
+
+@pytest.mark.parametrize(
+    "below, covered",
+    [
+        ("start_thread clone", 500),
+        ("start_thread clone3", 500),
+        ("start_thread thread_start", 500),
+        ("clone", 0),
+        ("start_thread main", 0),
+    ],
+)
+def test_the_frames_below_a_threads_start_have_any_targets_names(below, covered):
+    frames = "".join(f"fun:{name}\n" for name in ["malloc", "in_thread", *below.split()])
+    Path("a.supp").write_text(f"{{\na\nMemcheck:Leak\n{frames}}}\n")
+
+    assert suppressed_natively_and_later(build("lost_in_thread.c", "-pthread")) == [covered] * 2
+
+
+# It covers the 500 bytes that lost_in_thread.c loses in its thread.
+CLEAN = """{
+other
+Memcheck:Param
+write(buf)
+fun:*
+}
+{
+bug #12
+Memcheck:Leak
+match-leak-kinds: definite,possible
+fun:malloc
+fun:in_thread
+}
+"""
+TYPED = {
+    "byte-order-marks": "\ufeff" + CLEAN.replace("}\n{", "}\n\ufeff{"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "spaces": CLEAN.replace(":", " : ").replace(",", ", ").replace("\n", " \n\t"),
+    "comments": "# Ours\n\n" + re.sub(r"(?m)(?<!12)$", " # known", CLEAN),
+    "no-last-line-end": CLEAN.rstrip(),
+}
+
+
+def suppressed_everywhere(*options):
+    program = build("lost_in_thread.c", "-pthread")
+    return suppressed_natively_and_later(program, *options)
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("form", TYPED)
+def test_a_typed_file_means_what_a_clean_one_does(form):
+    Path("a.supp").write_bytes(TYPED[form].encode())
+
+    assert set(suppressed_everywhere()) == {500}
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("callers, covered", [(1, 500), (2, 500), (3, 0), (500, 0)])
+def test_an_entrys_lines_beyond_num_callers_are_ignored(callers, covered):
+    Path("a.supp").write_text(CLEAN.replace("fun:in_thread", "fun:in_thread\nfun:elsewhere"))
+
+    assert set(suppressed_everywhere(f"--num-callers={callers}")) == {covered}
+
+
+@pytest.mark.targets("amd64")
+@pytest.mark.parametrize(
+    "right, wrong, cause",
+    [
+        ("Memcheck:Leak", "Memcheck:leak", "a.supp, line 9: memcheck has no such kind"),
+        ("match-leak-kinds", "match-kinds", "a.supp, line 10: a frame is"),
+        ("Leak\n", "Leak\nfun:f\n", "a.supp, line 11: match-leak-kinds must come before"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_line(right, wrong, cause):
+    Path("a.supp").write_text(CLEAN.replace(right, wrong))
+
+    assert cause in recorder.run("--suppressions=a.supp", "true", status=1).stderr
+    assert cause in report.run("leaks", "--suppressions=a.supp", "any.lw", status=2).stderr
 
 
 @pytest.fixture

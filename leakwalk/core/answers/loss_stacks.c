@@ -63,7 +63,7 @@ static Place tail_call_of(const Call *call)
 }
 
 /* A watched allocator can be in a plugin too. */
-static Place allocator_of(const Stack *stack)
+static Place allocator_place(const Stack *stack)
 {
     const CodeObject *callee = stack->calls ? context_call(stack->site)->target_object : NULL;
     bool holds = callee && callee->start <= stack->allocator && stack->allocator < callee->end;
@@ -78,7 +78,7 @@ static bool stacks_differ(const void *first, const void *second)
     ContextId ours = one->site;
     ContextId theirs = other->site;
 
-    if (one->calls != other->calls || !places_agree(allocator_of(one), allocator_of(other)))
+    if (one->calls != other->calls || !places_agree(allocator_place(one), allocator_place(other)))
         return true;
     for (unsigned i = 0; i < one->calls; i++) {
         const Call *our_call = context_call(ours);

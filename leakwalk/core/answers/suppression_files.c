@@ -4,46 +4,62 @@
 #include "core/base/text.h"
 #include "core/model/leak_kinds.h"
 
+enum { MOST_MIB = 16 };
+
+static const char kinds_key[] = "match-leak-kinds:";
+
 Array *all_suppressions;
 
-/* What the next line must be. */
-static enum { OPENING, NAME, KIND, FRAME, REST_OF_OTHER } expected;
+typedef struct {
+    enum { OPENING, NAME, KIND, FRAME, REST_OF_OTHER } expected; /* What the next line must be. */
+    Array *entries;                                              /* Of Suppression. */
+} Reader;
 
-static bool is_for_leaks(const char *line)
+bool suppression_kind_is_known(const char *kind)
 {
-    return text_matches_any(line, (const char *[]){"Memcheck:Leak", "Memcheck,*:Leak",
-                                                   "*,Memcheck:Leak", "*,Memcheck,*:Leak", NULL});
+    static const char *const kinds[] = {
+        "Leak",     "Addr*",   "Value*",  "Cond",       "Param",       "User",
+        "CoreMem",  "Jump",    "Free",    "Overlap",    "Bad*",        "*Mismatch",
+        "SizeZero", "Unsafe*", "Mempool", "FishyValue", "ReallocZero", NULL};
+
+    return text_matches_any(kind, kinds);
 }
 
-static const char *take_kind(const char *line)
+static const char *take_kind(Reader *reader, const char *line)
 {
-    if (!strchr(line, ':'))
+    static const char *const memchecks[] = {"Memcheck:*", "Memcheck,*:*", "*,Memcheck:*",
+                                            "*,Memcheck,*:*", NULL};
+    const char *colon = strchr(line, ':');
+    bool is_memchecks = text_matches_any(line, memchecks);
+
+    if (!colon)
         return "a kind such as Memcheck:Leak must follow an entry's name";
-    expected = is_for_leaks(line) ? FRAME : REST_OF_OTHER;
-    if (expected == FRAME) {
-        all_suppressions = all_suppressions ?: NEW_ARRAY(Suppression);
-        array_add(all_suppressions, &(Suppression){~0U, NEW_ARRAY(FramePattern)});
-    }
+    if (is_memchecks && !suppression_kind_is_known(colon + 1))
+        return "memcheck has no such kind; the one for leaks is Memcheck:Leak";
+    reader->expected = is_memchecks && strcmp(colon + 1, "Leak") == 0 ? FRAME : REST_OF_OTHER;
+    if (reader->expected == FRAME)
+        array_add(reader->entries, &(Suppression){~0U, NEW_ARRAY(FramePattern)});
     return NULL;
 }
 
-static FramePattern source_pattern(char *text)
+static FramePattern source_pattern(const char *text)
 {
-    char *colon = strrchr(text, ':');
+    const char *colon = strrchr(text, ':');
     ULong line = 0;
 
     if (colon && text_to_number(colon + 1, UINT32_MAX, &line))
-        *colon = '\0';
-    return (FramePattern){FRAME_SOURCE, text_intern(text), line};
+        return (FramePattern){FRAME_SOURCE, text_intern_part(text, colon - text), line};
+    return (FramePattern){FRAME_SOURCE, text_intern(text), 0};
 }
 
-static const char *take_frame(Suppression *entry, char *line)
+static const char *take_frame(Suppression *entry, const char *line)
 {
-    static const char kinds[] = "match-leak-kinds:";
-    char *rest = text_trim(line + strcspn(line, ":") + (strchr(line, ':') != NULL));
+    const char *rest = line + strcspn(line, ":") + (strchr(line, ':') != NULL);
     FramePattern frame = {FRAME_ANY_NUMBER, NULL, 0};
 
-    if (text_starts_with(line, kinds))
+    if (text_starts_with(line, kinds_key) && array_size(entry->frames))
+        return "match-leak-kinds must come before the frames";
+    if (text_starts_with(line, kinds_key))
         return text_to_set(rest, leak_kind_list(), &entry->kinds)
                    ? NULL
                    : text_format("give all, none, or some of %s", leak_kind_list());
@@ -66,35 +82,86 @@ static bool names_a_frame(const Suppression *entry)
     return false;
 }
 
-static const char *take_closing(void)
+static const char *take_closing(Reader *reader)
 {
-    bool is_whole = expected == REST_OF_OTHER ||
-                    (expected == FRAME && names_a_frame(array_last(all_suppressions)));
+    bool is_whole = reader->expected == REST_OF_OTHER ||
+                    (reader->expected == FRAME && names_a_frame(array_last(reader->entries)));
 
-    expected = OPENING;
+    reader->expected = OPENING;
     return is_whole ? NULL : "an entry needs a name, a kind, and a frame that is not '...'";
 }
 
-static const char *take_line(char *line)
+static const char *take_line(Reader *reader, const char *line)
 {
-    if (expected == OPENING) {
-        expected = NAME;
+    if (reader->expected == OPENING) {
+        reader->expected = NAME;
         return strcmp(line, "{") == 0 ? NULL : "an entry starts with '{' on a line of its own";
     }
     if (strcmp(line, "}") == 0)
-        return take_closing();
-    if (expected == KIND)
-        return take_kind(line);
-    if (expected == FRAME)
-        return take_frame(array_last(all_suppressions), line);
-    if (expected == NAME)
-        expected = KIND;
+        return take_closing(reader);
+    if (reader->expected == KIND)
+        return take_kind(reader, line);
+    if (reader->expected == FRAME)
+        return take_frame(array_last(reader->entries), line);
+    if (reader->expected == NAME)
+        reader->expected = KIND;
     return NULL;
+}
+
+/* Takes out the comment, and the spaces around a frame's first colon or anywhere in a list. */
+static void tidy(char *line, bool is_list)
+{
+    const char *colon = strchr(without_comment(line), ':');
+    char *kept = line;
+
+    if (!colon)
+        return;
+    is_list |= text_matches(line, "match-leak-kinds*");
+    const char *value = colon + 1 + strspn(colon + 1, " \t");
+    for (const char *at = line; *at; at++) {
+        if (!is_space(*at) || (at >= value && !is_list))
+            *kept++ = *at;
+    }
+    *kept = '\0';
+}
+
+/* `copy` can be NULL. */
+static void read_entries(const char *argument, const char *path, Array *entries, Output *copy)
+{
+    TypedFile file = typed_file_open(argument, path, MOST_MIB);
+    Reader reader = {OPENING, entries};
+    unsigned lines_copied = 0;
+
+    for (char *line; (line = typed_file_next(&file));) {
+        if (reader.expected != NAME) /* A name is free text, such as "bug #12". */
+            tidy(line, reader.expected == KIND);
+        typed_file_check(&file, take_line(&reader, line));
+        while (copy && ++lines_copied < file.line_number)
+            print(copy, "\n");
+        if (copy)
+            print(copy, "%s\n", line);
+    }
+    if (reader.expected != OPENING)
+        platform_refuse_option(argument, "The last entry has no closing '}'.");
 }
 
 void suppression_file_read(const char *argument, const char *path)
 {
-    parse_lines_file(argument, path, take_line);
-    if (expected != OPENING)
-        platform_refuse_option(argument, "The last entry has no closing '}'.");
+    Array *entries = all_suppressions ?: NEW_ARRAY(Suppression);
+
+    read_entries(argument, path, entries, NULL);
+    if (array_size(entries))
+        all_suppressions = entries;
+    else
+        array_delete(entries);
+}
+
+void suppression_file_clean(const char *argument, const char *path, Output *copy)
+{
+    Array *entries = NEW_ARRAY(Suppression);
+
+    read_entries(argument, path, entries, copy);
+    for (size_t i = 0; i < array_size(entries); i++)
+        array_delete(ARRAY_AT(Suppression, entries, i)->frames);
+    array_delete(entries);
 }

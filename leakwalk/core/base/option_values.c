@@ -116,22 +116,8 @@ int parse_signal(const char *argument, const char *value)
                            "of a real-time signal from 34 to 63.");
 }
 
-static char *read_text(const char *argument, const char *path)
-{
-    enum { MOST_BYTES = 1 << 20 };
-    char *text = NEW_ZEROED(char, MOST_BYTES + 2);
-    size_t length = platform_read_option_file(argument, path, text, MOST_BYTES + 1);
-
-    if (length > MOST_BYTES)
-        platform_refuse_option(argument, "The file can be at most 1 MiB.");
-    if (strlen(text) != length)
-        platform_refuse_option(argument,
-                               "The file holds NUL bytes. Save it as UTF-8 text, not as UTF-16.");
-    return text;
-}
-
 /* A # inside a name, as in a lambda's, starts no comment. */
-static char *without_comment(char *line)
+char *without_comment(char *line)
 {
     for (char *at = line; *at; at++) {
         if (*at == '#' && (at == line || is_space(at[-1])))
@@ -150,22 +136,51 @@ char *without_quotes(char *text)
     return text + 1;
 }
 
-void parse_lines_file(const char *argument, const char *path, LineTaker take)
+TypedFile typed_file_open(const char *argument, const char *path, unsigned most_mib)
 {
-    char *text = read_text(argument, path);
-    char *next = text + (text_starts_with(text, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0);
+    size_t most_bytes = (size_t)most_mib << 20;
+    char *text = platform_resize(NULL, most_bytes + 1); /* Only what is read is ever touched. */
+    size_t length = platform_read_option_file(argument, path, text, most_bytes + 1);
 
-    for (unsigned number = 1; *next; number++) {
-        char *line = next;
+    if (length > most_bytes)
+        platform_refuse_option(argument, text_format("The file can be at most %u MiB.", most_mib));
+    text[length] = '\0';
+    if (strlen(text) != length)
+        platform_refuse_option(argument,
+                               "The file holds NUL bytes. Save it as UTF-8 text, not as UTF-16.");
+    return (TypedFile){argument, path, text, text, 0};
+}
+
+char *typed_file_next(TypedFile *file)
+{
+    while (*file->unread) {
+        char *line = file->unread;
         char *end = line + strcspn(line, "\r\n");
 
-        next = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
+        file->unread = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
+        file->line_number++;
         *end = '\0';
-        line = without_comment(line);
-        const char *problem = *line ? take(line) : NULL;
-        if (problem)
-            platform_refuse_option(argument,
-                                   text_format("%s, line %u: %s.", path, number, problem));
+        if (text_starts_with(line, BYTE_ORDER_MARK)) /* On any line, if files were joined. */
+            line += sizeof BYTE_ORDER_MARK - 1;
+        line = text_trim(line);
+        if (*line && *line != '#')
+            return line;
     }
-    platform_release(text);
+    platform_release(file->text);
+    return NULL;
+}
+
+void typed_file_check(const TypedFile *file, const char *problem)
+{
+    if (problem)
+        platform_refuse_option(file->argument, text_format("%s, line %u: %s.", file->path,
+                                                           file->line_number, problem));
+}
+
+void parse_lines_file(const char *argument, const char *path, LineTaker take)
+{
+    TypedFile file = typed_file_open(argument, path, 1);
+
+    for (char *line; (line = typed_file_next(&file));)
+        typed_file_check(&file, take(without_comment(line)));
 }

@@ -121,11 +121,24 @@ void options_follow_valgrind(void)
     options.leak_frames = VG_(clo_backtrace_size);
 }
 
+/* Newer Valgrinds refuse 1, which elsewhere means 2: a record always has the allocator's caller. */
+static void raise_one_caller(void)
+{
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
+        const HChar **argument = VG_(indexXA)(VG_(args_for_valgrind), i);
+
+        if (VG_STREQ(*argument, "--num-callers=1") ||
+            VG_STREQ(*argument, "--leakwalk:num-callers=1"))
+            *argument = "--num-callers=2";
+    }
+}
+
 void options_register(void)
 {
     options_start((OptionHost){FOR_TOOL, ARCH_NAME, ARCH_ADDRESS_MASK, VG_(get_startup_wd)(),
                                take_heap_option});
     memcheck_options_adopt();
+    raise_one_caller();
     VG_(addToXA)(VG_(args_for_valgrind), &end_marker);
     VG_(needs_command_line_options)(process_option, print_help, print_debug_help);
 }
