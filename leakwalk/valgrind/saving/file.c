@@ -1,12 +1,12 @@
 #include "core/saving/file.h"
 
 #include "core/base/text.h"
+#include "valgrind/confinement/held_files.h"
+#include "valgrind/confinement/user_folder.h"
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/users.h"
 #include "valgrind/saving/file_output.h"
-#include "valgrind/saving/held_files.h"
 #include "valgrind/saving/scratch.h"
-#include "valgrind/saving/user_folder.h"
 
 typedef struct {
     FileWriter writer;

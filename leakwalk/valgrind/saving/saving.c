@@ -7,10 +7,10 @@
 #include "record/heap/recording.h"
 #include "record/saving/file_names.h"
 #include "record/saving/writers.h"
+#include "valgrind/confinement/user_folder.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/users.h"
 #include "valgrind/saving/lineage.h"
-#include "valgrind/saving/user_folder.h"
 
 #define MASSIF_READERS "ms_print or massif-visualizer"
 

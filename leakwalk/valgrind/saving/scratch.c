@@ -1,9 +1,9 @@
 #include "valgrind/saving/scratch.h"
 
 #include "core/base/text.h"
+#include "valgrind/confinement/user_folder.h"
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/saving/file_output.h"
-#include "valgrind/saving/user_folder.h"
 
 struct ScratchFile {
     FileOutput *output;

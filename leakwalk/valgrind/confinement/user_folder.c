@@ -1,4 +1,4 @@
-#include "valgrind/saving/user_folder.h"
+#include "valgrind/confinement/user_folder.h"
 
 #include "core/base/text.h"
 #include "valgrind/platform/chroot_paths.h"

@@ -1,4 +1,4 @@
-#include "valgrind/hooks/confinement.h"
+#include "valgrind/confinement/confinement.h"
 
 #include "record/saving/saving.h"
 #include "valgrind/code/loaded.h"

@@ -1,4 +1,4 @@
-#include "valgrind/saving/held_files.h"
+#include "valgrind/confinement/held_files.h"
 
 #include "core/base/text.h"
 #include "valgrind/platform/chroot_paths.h"
