@@ -4,7 +4,7 @@
 
 #include "core/base/output.h"
 
-typedef struct ScratchFile ScratchFile;
+typedef struct FileOutput ScratchFile;
 
 /* In the folder of an output's path, which can be NULL, or else in the temporary folder.
  * NULL if neither takes one. */

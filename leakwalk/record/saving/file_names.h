@@ -1,6 +1,14 @@
 /* The names of output files. */
 #pragma once
 
-/* Expands %p, %n, %q{VAR} and %%, and makes the path absolute. Each use of %n counts one on.
- * Gives NULL, and the reason, where Valgrind's own expansion would end the process. */
+#include "core/base/types.h"
+
+/* Expands %p, %n, %q{VAR} and %%, and makes the path absolute. %p is recording.run.pid, and each
+ * use of %n counts one on, from 1 in each process. Gives NULL, and the reason, for a bad one. */
 const char *file_name_expand(const char *pattern, const char **problem);
+
+/* Whether it has %p. */
+bool file_name_has_process(const char *pattern);
+
+/* The pattern that expands to this very path. Interned. */
+const char *file_name_quote(const char *path);

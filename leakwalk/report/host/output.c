@@ -1,44 +1,35 @@
 #include "report/host/output.h"
 
+#include "core/saving/file.h"
+#include "core/saving/gzip.h"
+
 #include <errno.h>
 #include <stdio.h>
-#include <zlib.h>
 
-/* Renaming would replace a device or a link, so those are written straight. */
+static void write_bytes(Output *out, const void *data)
+{
+    const Array *bytes = data;
+
+    out->write(out, bytes->elements, bytes->count);
+}
+
 const char *output_save(const char *path, const Array *bytes)
 {
     const char *start = bytes->elements ?: "";
-    GError *error = NULL;
+    /* pprof's format is gzip's already. */
+    bool is_compressed = bytes->count >= 2 && memcmp(start, "\x1f\x8b", 2) == 0;
 
-    if (path && !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
-        (g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_test(path, G_FILE_TEST_EXISTS)))
-        return g_file_set_contents(path, start, (gssize)bytes->count, &error) ? NULL
-                                                                              : error->message;
-    FILE *stream = path ? fopen(path, "wb") : stdout;
-    if (!stream)
-        return g_strerror(errno);
-    bool written = fwrite(start, 1, bytes->count, stream) == bytes->count;
-    return fclose(stream) == 0 && written ? NULL : g_strerror(errno);
+    file_settings.new_mode = 0666;
+    if (path)
+        return (is_compressed ? file_write_as_is : file_write)(path, write_bytes, bytes);
+    bool written = fwrite(start, 1, bytes->count, stdout) == bytes->count;
+    return fclose(stdout) == 0 && written ? NULL : g_strerror(errno);
 }
 
 void output_gzip(Output *out, const char *bytes, size_t count)
 {
-    enum { WITH_GZIP_HEADER = 16, USUAL_MEMORY = 8, PIECE_BYTES = 1 << 16 };
-    z_stream stream = {.next_in = (Bytef *)bytes};
-    int status = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER,
-                              USUAL_MEMORY, Z_DEFAULT_STRATEGY);
+    Gzip *gzip = gzip_start(out);
 
-    while (status == Z_OK) {
-        char piece[PIECE_BYTES];
-        size_t left = bytes + count - (const char *)stream.next_in;
-
-        stream.avail_in = MIN(left, UINT_MAX);
-        stream.next_out = (Bytef *)piece;
-        stream.avail_out = sizeof piece;
-        status = deflate(&stream, stream.avail_in == left ? Z_FINISH : Z_NO_FLUSH);
-        out->write(out, piece, sizeof piece - stream.avail_out);
-    }
-    if (status != Z_STREAM_END)
-        fail("cannot compress the output: %s", zError(status));
-    deflateEnd(&stream);
+    gzip_add(gzip, bytes, count);
+    gzip_finish(gzip);
 }

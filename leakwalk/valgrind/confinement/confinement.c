@@ -1,8 +1,7 @@
 #include "valgrind/confinement/confinement.h"
 
-#include "record/saving/saving.h"
 #include "valgrind/code/loaded.h"
-#include "valgrind/hooks/vgdb_pipes.h"
+#include "valgrind/confinement/outputs.h"
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/users.h"
 
@@ -39,6 +38,13 @@ static Bool changes_root(UInt number, const UWord *arguments)
            (number == __NR_unshare && (arguments[0] & VKI_CLONE_NEWNS));
 }
 
+static Bool makes_pid_namespace(UInt number, const UWord *arguments)
+{
+    enum { NEW_PID_NAMESPACE = 0x20000000 };
+
+    return (number == __NR_clone || number == __NR_unshare) && (arguments[0] & NEW_PID_NAMESPACE);
+}
+
 static Bool drops_rights(UInt number)
 {
     enum { LANDLOCK_RESTRICT_SELF = 446 }; /* On every target. */
@@ -63,25 +69,28 @@ static void describe_loaded_objects(void)
     VG_(free)(starts);
 }
 
-void confinement_before_syscall(UInt number, const UWord *arguments)
+Bool confinement_before_syscall(UInt number, const UWord *arguments)
 {
     UInt user = user_asked_for(number, arguments);
     Bool moves = changes_root(number, arguments);
 
+    /* Its processes may mount a /proc of their own. */
+    if (makes_pid_namespace(number, arguments))
+        paths_keep_root();
     next_user = user == 0 || user == NO_USER || user == effective_user() ? NO_USER : user;
     is_confining = next_user != NO_USER || moves || drops_rights(number);
     if (!is_confining)
-        return;
+        return False;
     if (moves)
         paths_keep_root();
     describe_loaded_objects();
-    vgdb_pipes_hold();
-    saving_before_confinement(next_user);
+    outputs_hold(next_user);
+    return True;
 }
 
 void confinement_after_syscall(void)
 {
     if (is_confining)
-        saving_after_confinement(next_user);
+        outputs_settle(next_user);
     is_confining = False;
 }

@@ -5,5 +5,6 @@
 
 #include "valgrind/platform/valgrind_api.h"
 
-void confinement_before_syscall(UInt number, const UWord *arguments);
+/* Gives whether the call is one of those. */
+Bool confinement_before_syscall(UInt number, const UWord *arguments);
 void confinement_after_syscall(void);

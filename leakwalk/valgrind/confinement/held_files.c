@@ -1,6 +1,6 @@
 #include "valgrind/confinement/held_files.h"
 
-#include "core/base/text.h"
+#include "core/saving/file.h"
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/users.h"
 
@@ -12,8 +12,7 @@ static UInt held_count;
 /* Opening a pipe that has no reader yet must not stop the program. */
 static Int open_stream(const HChar *path)
 {
-    static const HChar *const system_links[] = {"/dev/std*", "/dev/fd/*", "/proc/*/fd/*", NULL};
-    Int links = text_matches_any(path, system_links) ? 0 : OPEN_NO_LINK;
+    Int links = file_names_descriptor(path) ? 0 : OPEN_NO_LINK;
     Int descriptor = descriptor_hide(path_open(path, VKI_O_WRONLY | VKI_O_NONBLOCK | links, 0));
 
     if (descriptor >= 0)
@@ -32,15 +31,15 @@ void held_file_add(const HChar *path, Bool is_stream, UInt user)
     } else {
         SysRes made = path_open(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0644);
 
-        file.is_blank = !sr_isError(made);
+        file.is_made = !sr_isError(made);
         file.descriptor =
-            descriptor_hide(file.is_blank ? made : path_open(path, VKI_O_WRONLY | OPEN_NO_LINK, 0));
+            descriptor_hide(file.is_made ? made : path_open(path, VKI_O_WRONLY | OPEN_NO_LINK, 0));
     }
     if (file.descriptor >= 0)
         held[held_count++] = file;
-    if (file.is_blank && file.descriptor < 0)
+    if (file.is_made && file.descriptor < 0)
         path_remove(path);
-    else if (file.is_blank)
+    else if (file.is_made)
         give_to(file.descriptor, user, NO_USER);
 }
 
@@ -49,7 +48,7 @@ HeldFile *held_file_find(const HChar *path)
     struct vg_stat status;
 
     for (HeldFile *file = held; file < held + held_count; file++) {
-        if (file->path != path)
+        if (VG_(strcmp)(file->path, path) != 0)
             continue;
         if (file->is_stream || (VG_(fstat)(file->descriptor, &status) == 0 && status.nlink))
             return file;

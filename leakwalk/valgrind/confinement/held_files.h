@@ -7,7 +7,7 @@ typedef struct {
     const HChar *path;
     Int descriptor;
     Bool is_stream;
-    Bool is_blank; /* It was made to be held, and nothing has been written to it. */
+    Bool is_made; /* It was not there before it was held. */
 } HeldFile;
 
 /* A file that is not there is made, and given to `user`. A link is not followed, but for the

@@ -4,8 +4,10 @@
 #include "record/heap/recording.h"
 #include "record/resources/unjoined.h"
 #include "record/saving/saving.h"
+#include "record/saving/writers.h"
 #include "record/track/use/use_recorder.h"
 #include "valgrind/confinement/confinement.h"
+#include "valgrind/confinement/outputs.h"
 #include "valgrind/hooks/address_space.h"
 #include "valgrind/hooks/descriptor_calls.h"
 #include "valgrind/hooks/joins.h"
@@ -17,7 +19,7 @@
 #include "valgrind/platform/descriptors.h"
 #include "valgrind/platform/system_calls.h"
 #include "valgrind/roots/thread_roots.h"
-#include "valgrind/saving/lineage.h"
+#include "valgrind/saving/family.h"
 #include "valgrind/saving/write_signal.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/stacks/recorder.h"
@@ -29,7 +31,6 @@
 static Bool registers_are_lax;
 static Bool *is_finishing; /* By thread: it has asked to end, and is not being stopped. */
 static void (*on_process_end)(void);
-static Int forker;
 
 static void on_start_running(ThreadId thread, ULong blocks_run)
 {
@@ -60,6 +61,7 @@ static void on_thread_start(ThreadId thread)
     leak_errors_pose_as_memcheck(False);
     is_finishing[thread] = False;
     thread_roots_note_start(thread);
+    outputs_check_start();
 }
 
 static void forget_thread(ThreadId thread)
@@ -86,8 +88,7 @@ static void before_fork(ThreadId thread)
 {
     (void)thread;
     core_is_forking = True;
-    forker = VG_(getpid)();
-    lineage_before_fork();
+    family_before_fork();
 }
 
 /* Valgrind does not tell a tool of the threads that a child of fork loses. */
@@ -99,8 +100,7 @@ static void on_fork_child(ThreadId survivor)
     }
     threads_forked(survivor);
     unjoined_forget(0, ~(Addr)0);
-    lineage_in_child();
-    saving_forked();
+    family_in_child();
     vgdb_pipes_leave_parent();
 }
 
@@ -108,11 +108,11 @@ static void on_fork_child(ThreadId survivor)
 static void after_fork(ThreadId thread, SysRes result)
 {
     core_is_forking = False;
-    if (VG_(getpid)() != forker) {
+    if (!sr_isError(result) && !sr_Res(result)) {
         vgdb_pipes_start_child(thread);
-        saving_check();
+        outputs_check_child();
     } else if (!sr_isError(result)) {
-        lineage_in_parent((Int)sr_Res(result));
+        family_in_parent((Int)sr_Res(result));
     }
 }
 
@@ -130,12 +130,13 @@ static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt 
     heap_pause();
     is_finishing[thread] = number == __NR_exit;
     if (may_exec(number, arguments))
-        saving_before_exec();
+        family_before_exec();
     if (number == __NR_clone)
         joins_before_clone(thread, arguments);
     address_space_before_syscall(number);
     descriptor_calls_before(number, arguments);
-    confinement_before_syscall(number, arguments);
+    if (confinement_before_syscall(number, arguments))
+        vgdb_pipes_hold();
     TELL_TRACKERS(before_syscall, number, arguments);
 }
 
@@ -155,6 +156,7 @@ static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt c
     (void)count;
     clock_note_wait();
     confinement_after_syscall();
+    family_after_exec();
     if (core_is_forking)
         after_fork(thread, result);
     if (number == __NR_wait4 && !sr_isError(result) && sr_Res(result) &&
@@ -207,6 +209,9 @@ void process_init(void)
                                       residence_read, residence_find_pinned};
     descriptors_reserve();
     vgdb_pipes_init();
+    if (VG_(clo_xtree_memory) != Vg_XTMemory_None)
+        saving_add((SavedFile){"--xtree-memory-file", VG_(clo_xtree_memory_file),
+                               .write = write_memory_tree});
     if (capture_options.mode == CAPTURE_SHADOW) {
         VG_(track_pre_deliver_signal)(recorder_signal_delivered);
         VG_(track_post_deliver_signal)(recorder_signal_returned);

@@ -18,3 +18,9 @@ void descriptors_reserve(void);
 /* Takes the result of an open, and moves its descriptor out of sight. -1 if the open failed, or
  * there is no room. */
 Int descriptor_hide(SysRes opened);
+
+/* The errno of a system call, or 0. */
+static inline Int error_of(SysRes result)
+{
+    return sr_isError(result) ? (Int)sr_Err(result) : 0;
+}
