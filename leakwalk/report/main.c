@@ -15,6 +15,7 @@ typedef enum {
     TAKES_FILE,
     TAKES_FILES,          /* They are summed. */
     TAKES_WORDS_AND_FILE, /* The command reads the words. */
+    TAKES_FILE_AND_WORDS,
     TAKES_TWO_SIDES,
     TAKES_FILE_OR_TWO, /* They are compared. */
 } Operands;
@@ -44,6 +45,8 @@ static const Command commands[] = {
      true},
     {"idle", "list what is held and not used, for most of the run or since MARK", command_idle,
      TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
+    {"ask", "answer a monitor command, given after FILE; try 'ask FILE help'", command_ask,
+     TAKES_FILE_AND_WORDS, WHOLE_DEPTH, false},
     {"diff", "list what grew from OLD to NEW, or from 'OLD... to NEW...'", command_diff,
      TAKES_TWO_SIDES, WHOLE_DEPTH, true},
     {"html", "write one page that works offline, of FILE or of OLD and NEW", command_html,
@@ -84,12 +87,18 @@ static const Command *take_command(char ***words)
     return commands;
 }
 
+/* The question's own words choose the kinds. */
+static bool is_for_ask(const Command *command)
+{
+    return command->run == command_ask && !strstr(report_options.leak_option, "kinds");
+}
+
 static void refuse_misplaced_options(const Command *command)
 {
     if ((report_options.most_growth != NOT_GIVEN || report_options.by_holder) &&
         command->run != command_diff)
         fail("%s is for diff", report_options.by_holder ? "--by" : "--fail-above");
-    if (report_options.leak_option && command->run != command_leaks)
+    if (report_options.leak_option && command->run != command_leaks && !is_for_ask(command))
         fail("%s is for leaks", report_options.leak_option);
     if (report_options.since && command->run != command_why && command->run != command_idle)
         fail("--since is for why and idle");
@@ -129,6 +138,8 @@ static Request load(const Command *command, char **words)
     if (!count || (count > 1 && command->operands == TAKES_FILE))
         fail("%s takes one profile file%s", command->name,
              command->operands == TAKES_FILES ? " or more" : "");
+    if (command->operands == TAKES_FILE_AND_WORDS)
+        return (Request){input_load(words[0]), .words = words + 1, .word_count = count - 1};
     if (command->operands == TAKES_FILES)
         return (Request){.input = input_load_sum(words, count, input_load)};
     Input *earlier = report_options.since ? input_load(report_options.since) : NULL;

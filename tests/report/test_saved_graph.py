@@ -57,7 +57,8 @@ def test_the_file_and_the_live_process_give_the_same_answers(seed):
     questions = ["why top 1000", "why build", "why %p", "why random 50 3", "retainers 1000"]
     program = build(Path("graph.c").absolute(), "-O1")
 
-    questions.append("who_points_at %p")
+    questions += ["who_points_at %p", "why", "ret", "types", "top", "summary", "block %p"]
+    questions.append("leak_check full reachable any")
 
     # Each is given by the same code, so that the registers are alike, once the first has run.
     log = target.valgrind(program, "top", *questions, "profile profile.lw").stderr
@@ -65,8 +66,38 @@ def test_the_file_and_the_live_process_give_the_same_answers(seed):
     answers = re.sub(r"^(==|\*\*)\d+\1 ?", "", log, flags=re.M).split("----\n")[2:-2]
     assert len(answers) == len(questions)
     for question, live_answer in (answer.split("\n", 1) for answer in answers):
-        later = ask("--types=no", *question.replace("_", "-").split())
-        assert without_heading(later) == live_answer.strip() != "", question
+        # A file does not say which thread allocated a block.
+        live_answer = live_answer.replace(" by thread 1\n", "\n").strip()
+        asked = report.run("--types=no", "ask", "profile.lw", question).stdout
+        assert asked.strip() == live_answer != "", question
+        if question.startswith(("why ", "retainers", "who")):
+            later = ask("--types=no", *question.replace("_", "-").split())
+            assert without_heading(later) == live_answer, question
+
+
+@on_one_target
+def test_ask_says_why_a_file_cannot_answer():
+    report.record(build("many_walks.c"), "0", "", status=7)
+    reasons = {
+        "mark": "'mark' is not available: it needs the running process",
+        "growth start": "compare two with diff",
+        "why growth start": "why --since",
+        "sample build": "does not have the contents",
+        "snapshot": "leakwalk-report massif",
+        "leak_check heuristics none": "--leak-check-heuristics",
+        "idle": "--track=use",
+        "top 0": "'0' is not a number from 1",
+        "t": "'t' is ambiguous",
+        "nonsense": "'nonsense' is not a command",
+    }
+
+    for question, reason in reasons.items():
+        result = report.run("ask", "profile.lw", *question.split(), status=2)
+        assert reason in result.stderr and not result.stdout, question
+    listed = re.findall(r"^  (\w+)", report.run("ask", "profile.lw").stdout, re.M)
+    assert set(listed) == set(
+        "help summary top block leak_check why who_points_at retainers types idle".split()
+    )
 
 
 @portable

@@ -7,7 +7,7 @@
 typedef struct {
     Input *input;
     Input *earlier;     /* What diff or html starts from, or the file of --since. Otherwise NULL. */
-    char *const *words; /* Those between the command and its file. */
+    char *const *words; /* Those that are neither the command nor its file. */
     unsigned word_count;
 } Request;
 
@@ -21,6 +21,7 @@ int command_retainers(Output *out, const Request *request);
 int command_who_points_at(Output *out, const Request *request);
 int command_types(Output *out, const Request *request);
 int command_idle(Output *out, const Request *request);
+int command_ask(Output *out, const Request *request);
 
 int command_massif(Output *out, const Request *request);
 int command_callgrind(Output *out, const Request *request);

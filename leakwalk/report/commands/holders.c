@@ -2,6 +2,7 @@
 #include "core/answers/inspection.h"
 #include "core/answers/retainers.h"
 #include "core/blame/ranking.h"
+#include "core/questions/answers.h"
 #include "report/commands/graph_json.h"
 #include "report/commands/words.h"
 
@@ -19,35 +20,30 @@ static void set_retainers(json_object *answer, const char *key, const Graph *gra
     }
 }
 
-int command_retainers(Output *out, const Request *request)
+static void answer_retainers_in_json(Inquiry *inquiry)
 {
-    unsigned most = words_count(request, 0);
-    const Graph *graph = input_graph(request->input);
+    unsigned most;
+
+    inquiry_rows(inquiry, 0, &most);
+    const Graph *graph = input_graph(words_input(inquiry));
     Retention retention = retention_compute(graph);
     Retainers retainers = retainers_find(graph, &retention, most);
 
-    if (!report_options.as_json) {
-        retainers_print(out, graph, &retainers);
-        return 0;
-    }
     g_autoptr(json_object) answer = json_object_new_object();
     set_retainers(answer, "roots", graph, retainers.roots);
     json_set_share(json_add_object(answer, "shared"), retainers.shared);
     json_set_share(json_add_object(answer, "doubtful"), retainers.doubtful);
     set_retainers(answer, "blocks", graph, retainers.blocks);
-    json_print(out, answer);
-    return 0;
+    json_print(inquiry->out, answer);
 }
 
-int command_who_points_at(Output *out, const Request *request)
+static void answer_who_points_at_in_json(Inquiry *inquiry)
 {
-    Addr address = words_address(request);
-    const Graph *graph = input_graph(request->input);
+    Addr address;
 
-    if (!report_options.as_json) {
-        referrers_print(out, graph, address);
-        return 0;
-    }
+    inquiry_address(inquiry, &address);
+    const Graph *graph = input_graph(words_input(inquiry));
+
     g_autoptr(json_object) answer = json_object_new_object();
     Referrers found = referrers_find(graph, address);
     if (found.block != NO_NODE)
@@ -62,19 +58,16 @@ int command_who_points_at(Output *out, const Request *request)
         json_set_number(row, "to_offset",
                         (Long)graph_pointer(graph, referrer->from, referrer->edge).inside);
     }
-    json_print(out, answer);
-    return 0;
+    json_print(inquiry->out, answer);
 }
 
-int command_types(Output *out, const Request *request)
+static void answer_types_in_json(Inquiry *inquiry)
 {
-    unsigned most = words_count(request, 0);
-    const Graph *graph = input_graph(request->input);
+    unsigned most;
 
-    if (!report_options.as_json) {
-        types_print(out, graph, most);
-        return 0;
-    }
+    inquiry_rows(inquiry, 0, &most);
+    const Graph *graph = input_graph(words_input(inquiry));
+
     g_autoptr(json_object) answer = json_object_new_object();
     Share unknown;
     g_autoptr(Array) ranks = types_find(graph, &unknown);
@@ -87,6 +80,29 @@ int command_types(Output *out, const Request *request)
         json_set_share(row, (Share){0, rank->bytes, rank->blocks});
     }
     json_set_share(json_add_object(answer, "unknown"), unknown);
-    json_print(out, answer);
+    json_print(inquiry->out, answer);
+}
+
+static int run(Output *out, const Request *request, void (*in_text)(Inquiry *),
+               void (*in_json)(Inquiry *))
+{
+    g_auto(FileInquiry) asked;
+
+    (report_options.as_json ? in_json : in_text)(words_start(&asked, request, out));
     return 0;
+}
+
+int command_retainers(Output *out, const Request *request)
+{
+    return run(out, request, answer_retainers, answer_retainers_in_json);
+}
+
+int command_who_points_at(Output *out, const Request *request)
+{
+    return run(out, request, answer_who_points_at, answer_who_points_at_in_json);
+}
+
+int command_types(Output *out, const Request *request)
+{
+    return run(out, request, answer_types, answer_types_in_json);
 }

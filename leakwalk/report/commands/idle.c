@@ -1,9 +1,8 @@
 /* What is held and not used. */
 #include "core/answers/idle_text.h"
+#include "core/questions/answers.h"
 #include "report/commands/graph_json.h"
 #include "report/commands/words.h"
-
-enum { CHAINS_OF_A_LINE = 2 };
 
 static void set_sizes(json_object *line, const UseSum *use)
 {
@@ -68,17 +67,6 @@ static void print_as_json(Output *out, const IdleAnswer *answer, TimeUnit unit)
     json_print(out, whole);
 }
 
-static const MarkNote *find_mark(const Input *input, const char *name)
-{
-    const Array *marks = input->file.profile.marks;
-
-    for (size_t i = 0; i < array_size(marks); i++) {
-        if (g_str_equal(ARRAY_AT(MarkNote, marks, i)->name, name))
-            return ARRAY_AT(MarkNote, marks, i);
-    }
-    return NULL;
-}
-
 static Epoch epoch_of_earlier_file(const Request *request)
 {
     const Profile *earlier = &request->earlier->file.profile;
@@ -90,21 +78,25 @@ static Epoch epoch_of_earlier_file(const Request *request)
     return earlier->next_epoch;
 }
 
-/* Reads "[MARK] [N]". */
+/* Reads "[MARK] [N]". Unlike the monitor's, with no MARK it is not about the latest. */
 static IdleQuestion read_question(const Request *request)
 {
     const char *name = request->word_count ? request->words[0] : NULL;
-    const MarkNote *mark = name ? find_mark(request->input, name) : NULL;
+    const MarkNote *mark = name ? profile_find_mark(&request->input->file.profile, name) : NULL;
+    g_auto(FileInquiry) asked;
+    Inquiry *inquiry = words_start(&asked, request, NULL);
+    unsigned lines;
 
     if (name && !mark && !is_digit(*name))
         fail("%s has no mark called %s", request->input->name, name);
     if (mark && request->earlier)
         fail("give a mark or --since, and not both");
-    IdleQuestion question = {words_count(request, mark ? 1 : 0), .most_chains = CHAINS_OF_A_LINE};
-    if (mark) {
-        question.since = mark->epoch;
-        question.moment = text_format("mark '%s'", text_escaped(name, ""));
-    } else if (request->earlier) {
+    if (mark)
+        inquiry_word(inquiry);
+    inquiry_rows(inquiry, 0, &lines);
+
+    IdleQuestion question = idle_question(lines, mark);
+    if (request->earlier) {
         question.since = epoch_of_earlier_file(request);
         question.moment = text_format("%s was written", text_escaped(request->earlier->name, ""));
     }

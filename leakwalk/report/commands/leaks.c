@@ -1,4 +1,5 @@
-/* A leak check of a file, or of several together. */
+#include "report/commands/leaks.h"
+
 #include "core/answers/chain_text.h"
 #include "core/answers/loss_stacks.h"
 #include "core/answers/suppressing.h"
@@ -85,9 +86,8 @@ static const Graph *graph_if_needed(Input *input)
                : NULL;
 }
 
-int command_leaks(Output *out, const Request *request)
+unsigned leaks_check(Output *out, Input *input, LeakCheck check)
 {
-    Input *input = request->input;
     LossBook book = {.number_of_stack = number_of_stack,
                      .report = report_loss,
                      .suggests_tracking = !input->file.profile.run.tracked};
@@ -103,19 +103,27 @@ int command_leaks(Output *out, const Request *request)
               text_escaped(input->name, ""));
     const Graph *graph = graph_if_needed(input);
     answer.records = object ? json_add_array(object, "records") : NULL;
-    leak_check(out, &book, graph,
-               (LeakCheck){.is_full = true,
-                           .shown_kinds = report_options.shown_leak_kinds,
-                           .error_kinds = report_options.error_leak_kinds,
-                           .most_records = report_options.most_lines,
-                           .prints_records = true,
-                           .prints_cycles = graph && !object,
-                           .prints_summary = !object,
-                           .saved = &input->file.profile});
+    check.prints_cycles &= graph && !object;
+    check.prints_summary &= !object;
+    check.saved = &input->file.profile;
+    leak_check(out, &book, graph, check);
     if (object) {
         json_set_cycles(object, graph ? loss_cycles(&book, graph) : NULL);
         set_totals(object, &book);
         json_print(out, object);
     }
-    return answer.errors ? EXIT_FOUND : 0;
+    return answer.errors;
+}
+
+int command_leaks(Output *out, const Request *request)
+{
+    LeakCheck check = {.is_full = true,
+                       .shown_kinds = report_options.shown_leak_kinds,
+                       .error_kinds = report_options.error_leak_kinds,
+                       .most_records = report_options.most_lines,
+                       .prints_records = true,
+                       .prints_cycles = true,
+                       .prints_summary = true};
+
+    return leaks_check(out, request->input, check) ? EXIT_FOUND : 0;
 }

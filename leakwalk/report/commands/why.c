@@ -1,39 +1,9 @@
 /* What holds the blocks of the largest lines, of a function, at an address or picked at random. */
-#include "core/answers/why.h"
-
 #include "core/answers/chain_text.h"
 #include "core/graph/sums.h"
+#include "core/questions/answers.h"
 #include "report/commands/graph_json.h"
 #include "report/commands/words.h"
-
-static Question read_picks(const Request *request)
-{
-    enum { USUAL_PICKS = 20 };
-    char *const *words = request->words;
-    ULong seed = 1;
-
-    words_end_at(request, 3);
-    if (request->word_count > 2 && !text_to_number(words[2], UINT32_MAX, &seed))
-        fail("a seed is a number from 0 to %u", UINT32_MAX);
-    return (Question){ABOUT_PICKS,
-                      request->word_count > 1 ? parse_count(words[1], words[1], 1, 1000000)
-                                              : USUAL_PICKS,
-                      .seed = seed};
-}
-
-static Question read_question(const Request *request)
-{
-    const char *first = request->word_count ? request->words[0] : "top";
-
-    if (g_str_equal(first, "top"))
-        return (Question){ABOUT_LINES, .count = words_count(request, 1)};
-    if (g_str_equal(first, "random"))
-        return read_picks(request);
-    if (is_digit(*first))
-        return (Question){ABOUT_ADDRESS, .address = words_address(request)};
-    words_end_at(request, 1);
-    return (Question){ABOUT_FUNCTION, .function = first};
-}
 
 /* Only the process itself knows which of its blocks are new. */
 static void keep_to_growth(Question *question, const Input *earlier, Input *later)
@@ -98,8 +68,14 @@ static void print_saved_chains(Output *out, const Input *input)
 int command_why(Output *out, const Request *request)
 {
     Input *input = request->input;
-    Question question = read_question(request);
+    g_auto(FileInquiry) asked;
+    Inquiry *inquiry = words_start(&asked, request, out);
+    Question question;
 
+    why_read(inquiry, &question);
+    if (question.subject == ABOUT_FUNCTION && request->word_count > 1)
+        fail("'%s' is one word too many; this command takes one profile file, at the end",
+             request->words[1]);
     if (input->file.chains && !request->word_count && !request->earlier) {
         print_saved_chains(out, input);
         return 0;

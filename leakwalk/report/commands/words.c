@@ -1,26 +1,34 @@
 #include "report/commands/words.h"
 
-void words_end_at(const Request *request, unsigned count)
+static const Profile *saved_profile(Inquiry *inquiry, bool with_use)
 {
-    if (request->word_count > count)
-        fail("'%s' is one word too many; this command takes one profile file, at the end",
-             request->words[count]);
+    (void)with_use;
+    return &words_input(inquiry)->file.profile;
 }
 
-unsigned words_count(const Request *request, unsigned index)
+static void walk_saved_graph(Inquiry *inquiry, bool needs_pointers, GraphAnswer answer, void *data)
 {
-    words_end_at(request, index + 1);
-    if (index >= request->word_count)
-        return options_most_lines();
-    return parse_count(request->words[index], request->words[index], 1, 1000000);
+    (void)needs_pointers;
+    answer(input_graph(words_input(inquiry)), data);
 }
 
-Addr words_address(const Request *request)
+static void take_error(const char *message)
 {
-    ULong address;
+    fail("%s", message);
+}
 
-    words_end_at(request, 1);
-    if (!request->word_count || !text_to_integer(request->words[0], ~(Addr)0, &address))
-        fail("give an address, such as 0x4a5b040, and then the profile file");
-    return address;
+Inquiry *words_start(FileInquiry *asked, const Request *request, Output *out)
+{
+    GString *line = g_string_new("");
+
+    for (unsigned i = 0; i < request->word_count; i++)
+        g_string_append_printf(line, "%s%s", i ? "\n" : "", request->words[i]);
+    asked->line = g_string_free(line, false);
+    asked->input = request->input;
+    asked->file = (Respondent){.profile = saved_profile,
+                               .walk = walk_saved_graph,
+                               .take_error = take_error,
+                               .rows = options_most_lines()};
+    asked->inquiry = (Inquiry){&asked->file, out, text_trim(asked->line), .separators = "\n"};
+    return &asked->inquiry;
 }

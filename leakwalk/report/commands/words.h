@@ -1,11 +1,29 @@
-/* The words that some commands take before their file, as the monitor's do. Each of these fails on
- * a bad one, and on any that follows the last that it reads. */
+/* The words that some commands take beside their file, as a question of the monitor's. */
 #pragma once
 
+#include "core/questions/inquiry.h"
 #include "report/commands/commands.h"
 
-/* A number of rows at `index`, or else that of --lines. */
-unsigned words_count(const Request *request, unsigned index);
-Addr words_address(const Request *request);
+/* It points into itself, so it must not be copied. Any error in it ends the program. */
+typedef struct {
+    Inquiry inquiry;
+    Respondent file;
+    Input *input;
+    char *line;
+} FileInquiry;
 
-void words_end_at(const Request *request, unsigned count);
+/* Each of the request's words is one of the inquiry's, even if it has spaces. A listing has the
+ * rows of --lines. */
+Inquiry *words_start(FileInquiry *asked, const Request *request, Output *out);
+
+static inline void words_finish(FileInquiry *asked)
+{
+    g_free(asked->line);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileInquiry, words_finish)
+
+static inline Input *words_input(Inquiry *inquiry)
+{
+    return ((FileInquiry *)inquiry)->input;
+}
