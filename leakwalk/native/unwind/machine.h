@@ -34,6 +34,24 @@ static inline Addr machine_plain_address(Addr return_address)
 #endif
 }
 
+/* Processors that have none pass over these instructions. */
+static inline bool machine_has_shadow_stack(void)
+{
+#if defined __x86_64__
+    Addr pointer = 0;
+
+    __asm__ volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(pointer)); /* rdsspq %rax */
+    return pointer != 0;
+#elif defined __aarch64__
+    register Addr missing __asm__("x16") = 1;
+
+    __asm__ volatile("hint 40" : "+r"(missing)); /* chkfeat */
+    return missing == 0;
+#else
+    return false;
+#endif
+}
+
 bool machine_follows_call(Readable *known, Addr address);
 
 /* `sp` is the top of the handler's frame. False if the saved registers cannot be read. */

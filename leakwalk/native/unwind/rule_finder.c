@@ -16,21 +16,28 @@ enum { ENTRY_BYTES = 160, ASKS_AT_ENTRY = true };
 static Addr entries[2]; /* The program's and the loader's. */
 static Addr coroutine_return;
 
-void rule_finder_init(void)
+static Addr find_coroutine_return(void)
 {
     static ucontext_t context;
     Addr stack[32];
     int programs_errno = errno;
+
+    context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&context, rule_finder_init, 0);
+    context.uc_stack.ss_sp = NULL;
+    errno = programs_errno;
+    return machine_coroutine_return(&context);
+}
+
+void rule_finder_init(void)
+{
     Addr loader = _r_debug.r_ldbase;
 
     entries[0] = loaded_program_entry();
     entries[1] = loader ? loader + ((const ElfW(Ehdr) *)loader)->e_entry : 0;
-
-    context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
-    makecontext(&context, rule_finder_init, 0);
-    coroutine_return = machine_coroutine_return(&context);
-    context.uc_stack.ss_sp = NULL;
-    errno = programs_errno;
+    /* With a shadow stack, makecontext calls map_shadow_stack, which a filter may kill for. */
+    if (!machine_has_shadow_stack())
+        coroutine_return = find_coroutine_return();
 }
 
 /* Generated code gets RULE_UNKNOWN. */
@@ -50,7 +57,7 @@ Rule rule_at_return(RuleFinder *finder, Addr address)
     if (readable_copy(known, code, signal_return_start(address), sizeof code) &&
         signal_return_kind(code) != RULE_NONE)
         return rule_of_kind(signal_return_kind(code));
-    if (address == coroutine_return)
+    if (coroutine_return && address == coroutine_return)
         return rule_of_kind(RULE_COROUTINE);
     if (!machine_follows_call(known, address))
         return rule_of_kind(RULE_NO_CALL);
