@@ -19,7 +19,8 @@ static unsigned number_of(RuleCache *cache, Rule rule)
 
 void rule_cache_add(RuleCache *cache, Addr address, Rule rule)
 {
-    CacheWord *set = rule_cache_set(cache, address);
+    /* Without volatile, clang 14 makes the last exchange a call of libatomic on x86. */
+    volatile CacheWord *set = rule_cache_set(cache, address);
     ULong entry = (ULong)address << CACHE_RULE_BITS | number_of(cache, rule);
 
     if (entry >> CACHE_RULE_BITS != address)
