@@ -10,9 +10,9 @@
 #include "pub_tool_basics.h"
 #include "pub_tool_vki.h"
 
-#include "libvex_ir.h"
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_seqmatch.h"
+#include "pub_tool_tooliface.h"
 
 #include "valgrind/private/valgrind_versions.h"
 #include "valgrind/private/wrap.h"
