@@ -8,9 +8,9 @@
 
 /* Static TLS and the thread's control block lie on either side of the thread pointer. This decides
  * only what a root is called. */
-enum { TLS_REACH = 16384 };
+enum { TLS_REACH = 16384, SMALL_TLS_REACH = 24 * sizeof(Addr) };
 
-/* A stretch that is not what its segment would suggest. */
+/* A part of a segment that is a thread's stack or TLS. The rest is globals or mappings. */
 typedef struct {
     Addr start, end;
     Bool is_dead;
@@ -29,26 +29,54 @@ static void add_stretch(const Search *search, Stretch stretch)
         array_add(search->stretches, &stretch);
 }
 
+/* The start of the global variable that holds an address, or 0. */
+static Addr global_holding(Addr address)
+{
+    const HChar *name;
+    PtrdiffT offset;
+
+    return VG_(get_datasym_and_offset)(VG_(current_DiEpoch)(), address, &name, &offset)
+               ? address - offset
+               : 0;
+}
+
+/* musl keeps the first thread's TLS in a small global variable, among ordinary ones. If that has no
+ * symbol, its size is estimated. */
+static Stretch tls_around(Addr pointer)
+{
+    const Mapping *mapping = mapping_at(pointer);
+    Addr global = global_holding(pointer);
+    Stretch tls = {0};
+
+    if (global) {
+        tls = (Stretch){.start = MAX(global, pointer - TLS_REACH), .end = pointer};
+        while (tls.end < pointer + TLS_REACH && global_holding(tls.end) == global)
+            tls.end += sizeof(Addr);
+    } else if (mapping) {
+        Bool is_in_object = VG_(DebugInfo_sect_kind)(NULL, pointer) != Vg_SectUnknown;
+        SizeT reach = is_in_object ? SMALL_TLS_REACH : TLS_REACH;
+
+        tls.start = MAX(mapping->range.first, pointer - reach);
+        tls.end = MIN(range_last(&mapping->range) + 1, pointer + reach);
+    }
+    return tls;
+}
+
 static void add_thread(const Search *search, const ThreadRoots *roots)
 {
     NamedArea registers = {{0, sizeof roots->registers, roots->registers},
                            .root = {ROOT_REGISTERS, .thread = roots->serial}};
     NamedArea stack = {.root = {ROOT_STACK, roots->serial, .address = roots->high},
                        .thread = capture_options.mode == CAPTURE_SHADOW ? roots->thread : 0};
-    NamedArea local = {.root = {ROOT_TLS, roots->serial, .address = roots->thread_pointer}};
-    const Mapping *mapping = mapping_at(roots->thread_pointer);
+    Stretch tls = tls_around(roots->thread_pointer);
 
     search->visit(&registers.area, search->data);
     add_stretch(search, (Stretch){roots->low, roots->sp, .is_dead = True});
     add_stretch(search, (Stretch){roots->sp, roots->high, False, stack});
-    if (mapping) {
-        Addr start = MAX(mapping->range.first, roots->thread_pointer - TLS_REACH);
-        Addr end = MIN(range_last(&mapping->range) + 1, roots->thread_pointer + TLS_REACH);
-
-        add_stretch(search,
-                    (Stretch){start < roots->high && roots->high <= end ? roots->high : start, end,
-                              False, local});
-    }
+    if (tls.start < roots->high && roots->high <= tls.end)
+        tls.start = roots->high;
+    tls.area.root = (Root){ROOT_TLS, roots->serial, .address = roots->thread_pointer};
+    add_stretch(search, tls);
 }
 
 static Int lowest_first(const void *first, const void *second)
