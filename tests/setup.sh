@@ -31,6 +31,7 @@ prepare_tests() {
     build_report
     build_target "$target"
     [[ $target != amd64 ]] || prepare_readers
+    [[ $target != amd64 ]] || prepare_later_releases
 }
 
 # GLib and Rust's library in build/languages-arm, and the compiler of that library in build/rustc.
@@ -46,6 +47,13 @@ prepare_readers() {
     need_conda_package "$build_root/geckodriver" geckodriver
 }
 
+# Of programs whose allocators have changed since Debian's.
+prepare_later_releases() {
+    need_conda_package "$build_root/mimalloc-3" mimalloc=3.4
+    need_conda_package "$build_root/python-3.14" 'python=3.14=*_cp314'
+    need_conda_package "$build_root/python-3.14t" 'python=3.14=*_cp314t'
+}
+
 # Installs those of a folder of tests/, such as snapshot_reader, in build/snapshot-reader.
 need_npm_packages() {
     local from=$source_dir/tests/$1 to=$build_root/${1//_/-}
@@ -54,9 +62,9 @@ need_npm_packages() {
     quietly "$to.log" env -C "$to" npm ci --ignore-scripts --no-audit --no-fund
 }
 
-# need_conda_package PREFIX PROGRAM[=VERSION]: installs it from conda-forge.
+# need_conda_package PREFIX PACKAGE[=VERSION[=BUILD]]: installs it from conda-forge.
 need_conda_package() {
-    [[ -x $1/bin/${2%=*} ]] && return
+    compgen -G "$1/conda-meta/${2%%=*}-*.json" >/dev/null && return
     command -v micromamba >/dev/null || fail "$2 needs micromamba, which is not on PATH"
     say "installing $2 in $1"
     quietly "$1.log" micromamba create -y -p "$1" -c conda-forge "$2"

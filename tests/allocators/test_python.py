@@ -44,6 +44,19 @@ def test_objects_are_named_before_the_interpreter_frees_them():
     assert re.search("".join(links), why)
 
 
+@pytest.mark.parametrize("release", ["3.14", "3.14t"])
+def test_a_later_release_with_immortal_strings_or_with_no_gil(release):
+    python = [target.BUILD.parent / f"python-{release}/bin/python3", "-S"]
+    script = "kept = compile(';'.join('n%d' % i for i in range({})), 'x', 'exec')"
+
+    log, _, _ = check_records(*python, allocator="default")
+    logs = [target.valgrind(*python, "-c", script.format(n)).stderr for n in (COUNT, 2 * COUNT)]
+
+    fewer, more = (types_in(each)["str"][1] for each in logs)
+    assert more - fewer == pytest.approx(COUNT, abs=10)  # Names in code are immortal.
+    assert "Warning" not in log and "Beside its heap" not in log
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("allocator", ["malloc", "debug", "malloc_debug"])
 def test_other_allocators_of_the_interpreter(allocator):

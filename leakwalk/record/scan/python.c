@@ -2,37 +2,47 @@
 
 #include "core/base/text.h"
 
-/* Fields, by their place in words: of any object, and then of a type. */
-enum { REFERENCES, TYPE, OBJECT_WORDS, NAME = 3, BASIC_SIZE, FLAGS = 21 };
+/* A type's fields, by their distance in words from the last of an object's header, which is its
+ * pointer to its type. Before that comes its count of references. */
+enum { TYPE, NAME = 2, BASIC_SIZE, FLAGS = 20 };
 
 #define FLAG_COLLECTED (1UL << 14)
 #define FLAG_STRING (1UL << 28)
 #define FLAG_TYPE (1UL << 31)
 
 /* The collector's links, and an instance's attributes, come before the object. */
-enum { LONGEST_PREFIX = 4 };
+enum { LONGEST_PREFIX = 4, LONGEST_HEADER = 5 };
 
 typedef struct PythonType PythonType;
 
 #define WORD ((size_t)process->word_bytes)
 
-static Addr field(Process *process, Addr object, unsigned place)
+/* A free-threaded header starts with the owning thread, and 8 bytes of flags and its own count. */
+static unsigned header_words(const PythonTypes *types)
 {
-    return object % WORD == 0 ? process_word(process, object + place * WORD) : 0;
+    return types->is_free_threaded ? 3 + 8 / types->process->word_bytes : 2;
+}
+
+static Addr field(const PythonTypes *types, Addr object, unsigned place)
+{
+    Process *process = types->process;
+
+    return object % WORD ? 0
+                         : process_word(process, object + (header_words(types) - 1 + place) * WORD);
 }
 
 /* The type of a type is a metaclass, and the last of those is its own type. */
-static bool is_type(Process *process, Addr object)
+static bool is_type(const PythonTypes *types, Addr object)
 {
     enum { MOST_METACLASSES = 4 };
 
     for (unsigned level = 0; level <= MOST_METACLASSES; level++) {
-        Addr type = field(process, object, TYPE);
+        Addr type = field(types, object, TYPE);
 
-        if (!type || !(field(process, type, FLAGS) & FLAG_TYPE))
+        if (!type || !(field(types, type, FLAGS) & FLAG_TYPE))
             return false;
         if (type == object)
-            return process_string(process, field(process, type, NAME), sizeof "type") ==
+            return process_string(types->process, field(types, type, NAME), sizeof "type") ==
                    text_intern("type");
         object = type;
     }
@@ -48,15 +58,16 @@ static const PythonType *look_up(PythonTypes *types, Addr address)
 
     if (type->address == address)
         return type;
-    const char *name = is_type(process, address)
-                           ? process_string(process, field(process, address, NAME), LONGEST_NAME)
+    const char *name = is_type(types, address)
+                           ? process_string(process, field(types, address, NAME), LONGEST_NAME)
                            : NULL;
     if (!name)
         return &none;
+    types->knows_build = true;
     /* Most strings are stored in a form that is shorter than their type says. */
-    Addr flags = field(process, address, FLAGS);
+    Addr flags = field(types, address, FLAGS);
     *type = (PythonType){address, text_format("Python %s", name),
-                         flags & FLAG_STRING ? 0 : field(process, address, BASIC_SIZE),
+                         flags & FLAG_STRING ? 0 : field(types, address, BASIC_SIZE),
                          (flags & FLAG_COLLECTED) != 0};
     return type;
 }
@@ -65,28 +76,55 @@ static const PythonType *look_up(PythonTypes *types, Addr address)
  * list's items, or in a block that was an object's once. */
 static bool is_count(Process *process, Addr word)
 {
-    return word && word == (uint32_t)word &&
+    const uint64_t immortal = 1U << 31;
+    const uint64_t flags = 0xffffULL << 48; /* From 3.14, an immortal object has some. */
+    uint64_t count = word & immortal ? word & ~flags : word;
+
+    return count && count == (uint32_t)count &&
            !(word % WORD == 0 && process->read(process, word, &(Addr){0}, WORD));
 }
 
-const char *python_class_of(PythonTypes *types, const Block *block)
+/* In a free-threaded build, the other threads' count has two bits of flags below it. */
+static bool has_references(const PythonTypes *types, const uint8_t *header)
 {
     Process *process = types->process;
-    uint8_t bytes[(LONGEST_PREFIX + OBJECT_WORDS) * sizeof(Addr)];
-    size_t count = MIN(block->size / WORD, LONGEST_PREFIX + OBJECT_WORDS);
+    Addr count = word_from(header + (header_words(types) - 2) * WORD, WORD);
+
+    return types->is_free_threaded ? word_from(header + WORD + 4, 4) || count >> 2
+                                   : is_count(process, count);
+}
+
+/* A free-threaded build's collector has no links, so there only attributes make a prefix. */
+static const char *class_in_build(PythonTypes *types, const Block *block)
+{
+    Process *process = types->process;
+    unsigned header = header_words(types);
+    uint8_t bytes[(LONGEST_PREFIX + LONGEST_HEADER) * sizeof(Addr)];
+    size_t count = MIN(block->size / WORD, LONGEST_PREFIX + header);
 
     if (!process->read(process, block->start, bytes, count * WORD))
         return NULL;
-    for (unsigned prefix = 0; prefix + OBJECT_WORDS <= count; prefix += prefix ? 1 : 2) {
+    for (unsigned prefix = 0; prefix + header <= count; prefix += prefix ? 1 : 2) {
         const uint8_t *object = bytes + prefix * WORD;
-        const PythonType *type = look_up(types, word_from(object + TYPE * WORD, WORD));
+        const PythonType *type = look_up(types, word_from(object + (header - 1) * WORD, WORD));
+        bool prefix_fits = types->is_free_threaded ? !prefix || (prefix == 2 && type->is_collected)
+                                                   : type->is_collected == (prefix != 0);
 
-        if (type->class && type->is_collected == (prefix != 0) &&
-            is_count(process, word_from(object + REFERENCES * WORD, WORD)) &&
+        if (type->class && prefix_fits && has_references(types, object) &&
             prefix * WORD + type->least_size <= block->size)
             return type->class;
     }
     return NULL;
+}
+
+const char *python_class_of(PythonTypes *types, const Block *block)
+{
+    const char *class = class_in_build(types, block);
+
+    if (types->knows_build)
+        return class;
+    types->is_free_threaded = !types->is_free_threaded;
+    return class_in_build(types, block);
 }
 
 /* A node is a pointer to the next and one to the previous, whose lowest bits are flags. */

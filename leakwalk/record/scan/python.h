@@ -1,5 +1,5 @@
 /* CPython's objects, known by their pointers to their types. It needs no symbols, and reads only
- * fields that have had the same places in all of Python 3. Free-threaded builds have others. */
+ * fields that have had the same places in all of Python 3, or in all its free-threaded builds. */
 #pragma once
 
 #include "record/scan/process.h"
@@ -7,6 +7,7 @@
 /* What one scan has learnt. It starts with only its process. */
 typedef struct {
     Process *process;
+    bool knows_build, is_free_threaded; /* The first type that is found tells which. */
     struct PythonType {
         Addr address;
         const char *class; /* NULL if this is no type. */

@@ -16,6 +16,7 @@
 #include "valgrind/stacks/capture.h"
 #include "valgrind/track/tracker.h"
 #include "valgrind/walks/leak_errors.h"
+#include "valgrind/watch/pools.h"
 #include "valgrind/watch/watcher.h"
 #include "valgrind/watch/watchlist.h"
 
@@ -73,7 +74,7 @@ static void add_memory(Addr start, SizeT length, Addr first_page, Addition addit
     }
     (addition == MEMORY_EXTENDS ? mapped_extend : mapped_add)(first_page, pages_length, context,
                                                               traits);
-    if (is_data)
+    if (is_data && !pools_await_interpreter())
         blind_spots_note_mapping(pages_length);
 }
 
@@ -89,8 +90,8 @@ static void forget_contents(Addr start, SizeT length)
     TELL_TRACKERS(memory_gone, start, length);
     heap_release(start, length);
     pages_note_altered(start, length);
-    if (VG_(DebugInfo_sect_kind)(NULL, start) ==
-        Vg_SectUnknown) /* A bss is mapped after it is read. */
+    /* A bss is mapped after its symbols are read, and must keep what they have claimed. */
+    if (VG_(DebugInfo_sect_kind)(NULL, start) == Vg_SectUnknown)
         foreign_set_own_memory(start, length, False);
 }
 
@@ -164,7 +165,7 @@ static void on_brk_shrink(Addr start, SizeT length)
     remove_pages(VG_PGROUNDUP(start), VG_PGROUNDUP(start + length) - VG_PGROUNDUP(start));
 }
 
-/* Advice on how memory will be used does no harm to its next block. */
+/* The lower values only hint at how pages will be used, so those pages can still serve a block. */
 void address_space_note_advice(Addr start, SizeT length, Int advice)
 {
     enum { ADVISE_DONT_FORK = 10 };

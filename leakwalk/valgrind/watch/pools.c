@@ -180,6 +180,17 @@ Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block)
     return True;
 }
 
+Bool pools_await_interpreter(void)
+{
+    for (size_t i = 0; i < array_size(candidates); i++) {
+        const FoundPool *pool = ARRAY_AT(Candidate, candidates, i)->search.pool;
+
+        if (pool && pool->description->interpreter && pool->state == POOL_ON_TRIAL)
+            return True;
+    }
+    return False;
+}
+
 void pools_note_free(ForeignHeap *heap, Addr pool)
 {
     static ULong least_size = 1 << 19;

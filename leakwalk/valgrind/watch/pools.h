@@ -19,6 +19,10 @@ void pools_report_unmatched(void);
  * and not just one of malloc's that it has passed on. */
 Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block);
 
+/* Whether an interpreter is loaded whose pool has given no block yet. What it maps meanwhile may
+ * turn out to be the pool's. */
+Bool pools_await_interpreter(void);
+
 /* A pool's blocks are about to be freed. A service ends so, and frees its leak too. So if they are
  * most of a large heap, which has grown since the last such time, this calls the next. */
 void pools_note_free(ForeignHeap *heap, Addr pool);
