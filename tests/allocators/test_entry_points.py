@@ -129,8 +129,29 @@ MIMALLOC = [
     (names("mi_free mi_cfree vfree"), "gone old"),
     (names("mi_free_size mi_free_size_aligned"), "gone old asked 8"),
     (names("mi_free_aligned"), "gone old 8"),
+    (names("mi_u", "malloc zalloc", "- _small"), "new size &usable"),
+    (names("mi_u", "malloc zalloc", "_aligned"), "new size 64 &usable"),
+    (names("mi_ucalloc"), "new 2 half &usable"),
+    (names("mi_urealloc"), "new old size &usable &usable"),
+    (names("mi_ufree"), "gone old &usable"),
+    (names("mi_free_small"), "gone MALLOC(size)"),
+    (names("mi_heap_zalloc_small"), "new heap size"),
+    (names("mi_theap_", "malloc zalloc", "- _small"), "new theap size"),
+    (names("mi_theap_malloc_aligned"), "new theap size 64"),
+    (names("mi_theap_calloc"), "new theap 2 half"),
+    (names("mi_theap_realloc"), "new theap old size"),
 ]
 CALLS = {"jemalloc": JEMALLOC, "tcmalloc_minimal": TCMALLOC, "mimalloc": MIMALLOC}
+# Its wide characters have 4 bytes, and not 2.
+CALLS["mimalloc-3"] = [
+    (group, "new text(size-3)" if group == ["mi_wcsdup"] else call) for group, call in MIMALLOC
+]
+MIMALLOC_3 = target.BUILD.parent / "mimalloc-3"  # It has no malloc or new of those names.
+WITH_MIMALLOC_3 = [
+    f"-I{MIMALLOC_3}/include",
+    f"-Wl,-rpath,{MIMALLOC_3}/lib",
+    f"{MIMALLOC_3}/lib/libmimalloc.so",
+]
 
 # These neither give nor take a block. mi_wdupenv_s always fails on Linux.
 OTHERS = re.compile(
@@ -140,11 +161,15 @@ OTHERS = re.compile(
     r"|mi_(option|stats|thread|process|register|reserve|manage|is|debug|arena)_.*"
     r"|mi_(heap_)?(check_owned|collect)|mi_version|mi_wdupenv_s"
     r"|mi_heap_(new.*|get_.*|contains_block|visit_blocks)"
+    r"|_init|_fini|mi_(subproc|options|arenas)_.*|mi_(any_|unsafe_)?heap_(contains|page_is_.*)"
+    r"|mi_heap_(main|of|stats_.*|set_numa_affinity|visit_abandoned_blocks)"
+    r"|mi_theap_(collect|get_default|guarded_.*|visit_blocks)"
 )
 # These are seen by the function that they call. A program's own _aligned_malloc has the same
 # arguments in the other order.
 WRAPPERS = {"mi_wcsdup", "_aligned_malloc"}
 IN_THE_TEST_OF_HEAPS = {"mi_heap_delete", "mi_heap_destroy", "mi_heap_set_default"}
+IN_THE_TEST_OF_HEAPS |= {"mi_heap_theap", "mi_theap_set_default"}
 
 
 def library_path(file):
@@ -152,7 +177,8 @@ def library_path(file):
 
 
 def exports(library):
-    symbols = target.run("nm", "-D", "--defined-only", library_path(f"lib{library}.so")).stdout
+    path = WITH_MIMALLOC_3[-1] if library == "mimalloc-3" else library_path(f"lib{library}.so")
+    symbols = target.run("nm", "-D", "--defined-only", path).stdout
     return set(re.findall(r" [TWi] (\w+)", symbols))
 
 
@@ -196,14 +222,17 @@ def test_no_export_is_left_out(library):
 def test_no_known_name_is_misspelt():
     source = (target.SOURCE / "leakwalk/valgrind/watch/known_heaps.c").read_text()
     described = set(re.findall(r'"((?:tc|mi|GC|MallocExtension)_\w+)=', source))
+    declared = set(re.findall(r"\w+", (MIMALLOC_3 / "include/mimalloc.h").read_text()))
 
     assert len(described) > 100
-    assert described - exports("tcmalloc_minimal") - exports("mimalloc") - exports("gc") == set()
+    assert described.difference(declared, *map(exports, [*CALLS, "gc"])) == set()
 
 
 @pytest.mark.parametrize("library", CALLS)
 def test_each_export_is_profiled(library):
-    check_calls(calls_of(CALLS[library], exports(library)), f"-l{library}")
+    flags = ["-DMIMALLOC_3", *WITH_MIMALLOC_3] if library == "mimalloc-3" else [f"-l{library}"]
+
+    check_calls(calls_of(CALLS[library], exports(library)), *flags)
 
 
 @pytest.mark.once
@@ -223,6 +252,13 @@ def test_mimallocs_heaps():
 
     own = [held for stack, held in result.last.stacks if "mimalloc_heaps.c" in str(stack[0])]
     assert sorted(own) == list(range(1001, 1008))
+    assert leaks.records(result.log) == []
+
+
+def test_mimalloc_3s_theaps():
+    result = profile("--leak-check=full", build("mimalloc_theaps.c", *WITH_MIMALLOC_3))
+
+    assert sorted(held for _, held in result.last.stacks if held > 1000) == list(range(1001, 1005))
     assert leaks.records(result.log) == []
 
 

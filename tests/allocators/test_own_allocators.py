@@ -101,6 +101,27 @@ def test_a_static_musl_program():
     check_wrappers(profile("./musl"))
 
 
+@pytest.mark.targets("amd64")
+@pytest.mark.parametrize("linking", [["-static"], []])
+def test_musls_thread_local_storage_is_told_from_the_globals_around_it(linking):
+    target.run("musl-gcc", "-g", *linking, target.PROGRAMS / "global_and_local.c", "-o", "musl")
+
+    log = target.valgrind("--why=10", "./musl").stderr
+
+    assert leaks.chain(log, "1,001 B") == ["in_data (global)"]
+    assert leaks.chain(log, "1,002 B") == ["in_bss (global)"]
+    assert leaks.chain(log, "1,003 B") == ["thread 1's thread-local storage"]
+
+
+@pytest.mark.targets("amd64")
+@pytest.mark.parametrize("library", ["jemalloc_pic", "tcmalloc_minimal"])
+def test_what_a_static_allocator_maps_outside_its_calls_is_its_own(library):
+    result = profile(*EVERYTHING, build("reused_blocks.cpp", "-fno-builtin", f"-l:lib{library}.a"))
+
+    assert leaks.summary(result.log)["definitely lost"] == 1000 * 100
+    assert "Beside its heap" not in result.log and "Warning" not in result.log
+
+
 @pytest.mark.portable
 def test_heaps_none_watches_nothing():
     assert profile("--heaps=none", build("wrappers.c", "-static")).peak.heap == 0

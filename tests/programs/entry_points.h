@@ -1,15 +1,21 @@
 /* What a generated program needs to call an allocator's functions, one CALL to a line.
  *
- * The arguments may use `old`, a block of `asked` bytes; `size` and `half`; `heap`; and the places
- * `result` and `usable`. The kind says what is done with the result. */
+ * The arguments may use `old`, a block of `asked` bytes; `size` and `half`; `heap` and `theap`; and
+ * the places `result` and `usable`. The kind says what is done with the result. */
 #pragma once
 
 #include "testing.h"
 
 #include <cstring>
 
+#ifdef MIMALLOC_3
+extern "C" void *allocate(size_t size) __asm__("mi_malloc");
+extern "C" void *default_heap() __asm__("mi_heap_main");
+extern "C" void *mi_theap_get_default();
+#else
 extern "C" void *allocate(size_t size) __asm__(PREFIX "malloc");
-extern "C" __attribute__((weak)) void *mi_heap_get_default();
+extern "C" __attribute__((weak)) void *default_heap() __asm__("mi_heap_get_default");
+#endif
 
 static void *held[1000], *latest;
 
@@ -32,7 +38,8 @@ static const char *variable(size_t size)
 
 #define MALLOC(bytes) allocate(bytes)
 #define old (latest = MALLOC(asked))
-#define heap mi_heap_get_default()
+#define heap default_heap()
+#define theap mi_theap_get_default()
 
 /* The only pointer to 8 more bytes goes in the last word that the program may use. */
 #define FILL(block, bytes) (((void **)((char *)(block) + (bytes)))[-1] = MALLOC(8))

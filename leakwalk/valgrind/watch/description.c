@@ -69,8 +69,7 @@ static const HChar *parse_arguments(HChar *list, Description *description)
         Int kind = index_of(word, names);
         if (kind < 0)
             return "an argument is size, count, ptr, &ptr, pool, &out, &usable, paged, extra, "
-                   "link, "
-                   "or _ to pass over it";
+                   "link, or _ to pass over it";
         if (position == MOST_ARGUMENTS)
             return "a function can have at most 12 arguments";
         if (kind < TAKES_KINDS && description->position[kind] != NOT_TAKEN)
@@ -96,17 +95,18 @@ static const HChar *check_arguments(const Description *description)
         return "this role needs the argument ptr or &ptr";
     if (description->slot != NO_SLOT && (description->offset || role_is_landmark(role)))
         return "a table's slot needs a function's name, and a role that works on blocks";
-    return role >= DOES_DESTROY && position[TAKES_POOL] == NOT_TAKEN
+    return (role >= DOES_DESTROY || role == DOES_GIVE_HANDLE) && position[TAKES_POOL] == NOT_TAKEN
                ? "this role needs the argument pool"
                : NULL;
 }
 
 static const HChar *parse(HChar *text, Description *description)
 {
-    static const HChar *const roles[] = {
-        "alloc",  "zalloc",   "realloc",  "reallocf", "resize", "batch",    "strdup", "create",
-        "usable", "round",    "upkeep",   "inspect",  "free",   "freelist", "ref",    "unref",
-        "wrap",   "shutdown", "teardown", "destroy",  "clear",  "dissolve", "select", NULL};
+    static const HChar *const roles[] = {"alloc",   "zalloc", "realloc",  "reallocf", "resize",
+                                         "batch",   "strdup", "create",   "usable",   "round",
+                                         "handle",  "upkeep", "inspect",  "free",     "freelist",
+                                         "ref",     "unref",  "wrap",     "shutdown", "teardown",
+                                         "destroy", "clear",  "dissolve", "select",   NULL};
     static const HChar *const conventions[] = {"", "@regparm", "@fastcall", NULL};
     HChar *role = split(VG_(strrchr)(text, '='));
     HChar *arguments = role ? split(VG_(strchr)(role, '(')) : NULL;
@@ -116,8 +116,8 @@ static const HChar *parse(HChar *text, Description *description)
         return "write FUNCTION=ROLE(ARGUMENTS), as in pool_get=alloc(pool,size)";
     if (index_of(role, roles) < 0)
         return "the role is alloc, zalloc, realloc, reallocf, resize, batch, strdup, usable, "
-               "round, free, freelist, create, clear, destroy, dissolve, select, upkeep, wrap, "
-               "inspect, shutdown, teardown, ref or unref";
+               "round, free, freelist, create, clear, destroy, dissolve, select, handle, upkeep, "
+               "wrap, inspect, shutdown, teardown, ref or unref";
     if (index_of(convention, conventions) < 0)
         return "only @regparm or @fastcall can follow the arguments";
     description->role = index_of(role, roles);

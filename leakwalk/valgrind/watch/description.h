@@ -15,6 +15,7 @@ typedef enum {
     DOES_CREATE,             /* Gives a new pool, whose header is a block. */
     DOES_TELL_USABLE,        /* Gives how many bytes of a block the program may use. */
     DOES_ROUND,              /* The same, for any block of a size. */
+    DOES_GIVE_HANDLE,        /* Gives this thread's own name for a pool. */
     DOES_UPKEEP,             /* Whatever it allocates or maps is the allocator's own. */
     DOES_INSPECT,            /* Looks at which functions a table holds. */
     /* These have no result that matters. */

@@ -104,7 +104,8 @@ const KnownHeap known_heaps[KNOWN_HEAP_COUNT] = {
           /* Redis adds these. */
           "malloc_with_usize=alloc(size,&usable)", "calloc_with_usize=zalloc(count,size,&usable)",
           "realloc_with_usize=realloc(ptr,size,_,&usable)", "free_with_usize=free(ptr)"),
-     .has_malloc = True, .has_operators = True, .own_data = NONE},
+     .has_malloc = True, .has_operators = True, .own_data = NONE,
+     .mappers = LIST("*je_pages_map*", "os_pages_map*", "*je_extent_alloc_dss*")},
 
     {"tcmalloc", "tc_malloc", LIST("_ZN8tcmalloc*", "tc_malloc_skip_new_handler"), NONE,
      LIST("tc_malloc=alloc(size)", "tc_malloc_skip_new_handler=alloc(size)",
@@ -129,7 +130,8 @@ const KnownHeap known_heaps[KNOWN_HEAP_COUNT] = {
           "tc_deletearray_sized_aligned=free(ptr)",
           /* Its start-up. Only its own data points to what that allocates. */
           "_ZN13TCMallocGuardC?Ev=upkeep()"),
-     .has_malloc = True, .has_operators = True, .own_data = LIST("_ZN8tcmalloc*")},
+     .has_malloc = True, .has_operators = True, .own_data = LIST("_ZN8tcmalloc*"),
+     .mappers = LIST("_Z20TCMalloc_SystemAlloc*")},
 
     {"mimalloc", "mi_malloc", LIST("_mi_*", "mi_option_get", "mi_heap_malloc"), NONE,
      LIST("mi_malloc=alloc(size)", "mi_malloc_small=alloc(size)", "mi_malloc_aligned=alloc(size)",
@@ -179,6 +181,20 @@ const KnownHeap known_heaps[KNOWN_HEAP_COUNT] = {
           "mi_heap_set_default=select(pool)", "mi_heap_delete=dissolve(pool)",
           "mi_heap_destroy=destroy(pool)", "reallocarr=realloc(&ptr,count,size)",
           "__libc_valloc=alloc(size)", "__libc_pvalloc=alloc(paged)",
-          "__libc_memalign=alloc(_,size)", "__posix_memalign=alloc(&out,_,size)"),
-     .has_malloc = True, .has_operators = True, .own_data = NONE},
+          "__libc_memalign=alloc(_,size)", "__posix_memalign=alloc(&out,_,size)",
+          /* Later releases add these. The size that mi_umalloc's family reports can include a guard
+           * or an aligned block's offset, so it is not taken as usable. */
+          "mi_umalloc=alloc(size)", "mi_umalloc_small=alloc(size)",
+          "mi_umalloc_aligned=alloc(size)", "mi_uzalloc_small=zalloc(size)",
+          "mi_uzalloc_aligned=zalloc(size)", "mi_ucalloc=zalloc(count,size)",
+          "mi_urealloc=realloc(ptr,size)", "mi_ufree=free(ptr)", "mi_free_small=free(ptr)",
+          "mi_heap_zalloc_small=zalloc(pool,size)", "mi_heap_theap=handle(pool)",
+          "mi_theap_set_default=select(pool)", "mi_theap_malloc=alloc(pool,size)",
+          "mi_theap_malloc_small=alloc(pool,size)", "mi_theap_malloc_aligned=alloc(pool,size)",
+          "mi_theap_zalloc=zalloc(pool,size)", "mi_theap_zalloc_small=zalloc(pool,size)",
+          "mi_theap_calloc=zalloc(pool,count,size)", "mi_theap_realloc=realloc(pool,ptr,size)",
+          /* These allocate a heap's own record with the functions above. */
+          "mi_heap_new=upkeep()", "mi_heap_new_in_arena=upkeep()"),
+     .has_malloc = True, .has_operators = True, .own_data = NONE,
+     .mappers = LIST("_mi_os_alloc*", "mi_os_prim_alloc*")},
 };

@@ -22,6 +22,9 @@ typedef struct {
     Bool has_malloc;              /* It may also define malloc's family. */
     Bool has_operators;           /* And new and delete. */
     const HChar *const *own_data; /* Symbols that are no roots. */
+    /* The internal functions by which it gets memory from the kernel, or NULL. It also calls them
+     * outside any watched call: as it starts, in free, and on threads of its own. */
+    const HChar *const *mappers;
     void (*start)(ForeignHeap *heap, const DebugInfo *object); /* Or NULL. */
 } KnownHeap;
 

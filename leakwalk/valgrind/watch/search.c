@@ -56,8 +56,7 @@ void search_take(const Search *search, Wish *wish, Function function)
     }
 }
 
-/* A clone may have lost or changed arguments, so it never matches. Demangling is slow, so a symbol
- * must first hold the plain last part of the name. */
+/* Demangling is slow, so a symbol must first hold the plain last part of the name. */
 static Bool matches_cxx_name(const HChar *pattern, const HChar *symbol)
 {
     const HChar *word = name_last_part(name_qualified(pattern));
@@ -69,6 +68,7 @@ static Bool matches_cxx_name(const HChar *pattern, const HChar *symbol)
     return frame_matches(&frame, pattern);
 }
 
+/* A clone may have lost or changed arguments, so it matches only a role that needs none. */
 static Bool is_clone(const HChar *symbol)
 {
     return VG_(strchr)(symbol, '.') && name_without_clone(symbol) != text_intern(symbol);
@@ -87,7 +87,7 @@ static Bool match_symbol(Function symbol, Bool is_code, void *data)
         if (!wish->description.offset &&
             (text_matches(symbol.name, pattern) ||
              (may_demangle && matches_cxx_name(pattern, symbol.name))) &&
-            !is_clone(symbol.name))
+            (wish->description.role == DOES_UPKEEP || !is_clone(symbol.name)))
             matching->on_match(matching, wish, symbol);
     }
     return True;

@@ -9,6 +9,7 @@
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/watch/boehm.h"
 #include "valgrind/watch/landmarks.h"
+#include "valgrind/watch/pool_handles.h"
 #include "valgrind/watch/pools.h"
 #include "valgrind/watch/trampolines.h"
 #include "valgrind/watch/watchlist.h"
@@ -99,6 +100,11 @@ static Addr pointer_argument(const Description *description)
     Addr reference = argument(description, TAKES_POINTER_BY_REFERENCE, 0);
 
     return reference ? memory_word(reference) : argument(description, TAKES_POINTER, 0);
+}
+
+static Addr pool_argument(const WatchedFunction *function)
+{
+    return pool_handles_resolve(function->heap, argument(&function->description, TAKES_POOL, 0));
 }
 
 static UInt running_serial(void)
@@ -207,6 +213,8 @@ static void finish_call(ActiveCall *call)
         foreign_note_usable(function->heap, call->pointer, result);
     else if (role == DOES_ROUND)
         foreign_note_rounding(function->heap, block.size, result);
+    else if (role == DOES_GIVE_HANDLE && result)
+        pool_handles_add(function->heap, result, block.pool);
     else if (role == DOES_BATCH)
         add_batch(function, block);
     else if (role != DOES_UPKEEP && block.start)
@@ -281,7 +289,7 @@ static Bool read_arguments(const WatchedFunction *function, ActiveCall *call)
         return True;
     }
     SizeT paged = argument(description, TAKES_SIZE_IN_WHOLE_PAGES, 0);
-    call->block.pool = argument(description, TAKES_POOL, 0);
+    call->block.pool = pool_argument(function);
     if (!call->block.pool && function->heap->has_default_pools)
         call->block.pool =
             foreign_default_pool(function->heap, VG_(get_running_tid)(), running_serial());
@@ -360,7 +368,7 @@ static void enter_counting(const WatchedFunction *function)
 
 static void enter_for_pool(const WatchedFunction *function)
 {
-    Addr pool = argument(&function->description, TAKES_POOL, 0);
+    Addr pool = pool_argument(function);
     HeapRole role = function->description.role;
 
     heap_pause();
@@ -377,6 +385,7 @@ static void enter_for_pool(const WatchedFunction *function)
     if (function->heap->has_headers)
         foreign_free(function->heap, pool, freeing_context());
     foreign_dissolve_pool(function->heap, pool);
+    pool_handles_remove(function->heap, pool);
 }
 
 static void on_collection(void)

@@ -147,6 +147,8 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object, co
         add_known_wishes(&search, prefix, malloc_descriptions);
     if (known->has_operators)
         add_known_wishes(&search, "", operator_descriptions);
+    for (const HChar *const *mapper = known->mappers; mapper && *mapper; mapper++)
+        tl_assert(!add_wish(&search, text_format("%s=upkeep()", *mapper)));
     search_object(&search, object);
     array_delete(search.wishes);
 
