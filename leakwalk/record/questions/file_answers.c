@@ -16,22 +16,14 @@ static void report_file(Inquiry *inquiry, const char *path, const char *error)
         print(inquiry->out, "Wrote %s\n", text_escaped(path, ""));
 }
 
-/* If the name is a pattern, each % of the folder is doubled, so that it stands for itself. */
 static const char *name_in_folder(const Inquiry *inquiry, const char *usual, bool is_pattern)
 {
     const char *name = *inquiry->rest ? inquiry->rest : usual;
+    const char *folder = inquiry->folder;
 
-    if (!inquiry->folder || *name == '/')
+    if (!folder || *name == '/')
         return name;
-    Buffer path = buffer_start();
-
-    for (const char *at = inquiry->folder; *at; at++) {
-        if (*at == '%' && is_pattern)
-            buffer_add(&path, '%');
-        buffer_add(&path, *at);
-    }
-    print(&path.out, "/%s", name);
-    return text_finish(&path);
+    return text_format("%s/%s", is_pattern ? file_name_quote(folder) : folder, name);
 }
 
 /* As in massif, a snapshot's name is no pattern. */
