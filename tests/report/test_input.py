@@ -1,7 +1,9 @@
 """leakwalk-report, given what it should not be, and files that have been through other hands."""
 
 import gzip
+import os
 import random
+import resource
 import shutil
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from harness import report, target
 pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
 STORED = target.SOURCE / "tests" / "profiles" / "format-1.lw"
 WHOLE = STORED.read_bytes()
+HEADING = b"".join(WHOLE.splitlines(keepends=True)[:2])
 
 
 def complaint(*arguments):
@@ -37,6 +40,9 @@ def complaint(*arguments):
         (WHOLE.replace(b"\ncall 1 ", b"\ncall 7 "), "does not follow"),
         (WHOLE.replace(b"measure live\n", b"measure live\nshare 9999 1 1\n"), "the number 9999"),
         (WHOLE.replace(b"measure live", b"measure\0live"), "NUL"),
+        (gzip.compress(HEADING + b"\n" * 200000)[:-20], "starts with filler"),
+        (gzip.compress(HEADING + bytes(200000))[:-20], "starts with filler"),
+        (gzip.compress(b"junk\n" * 200000)[:-20], "not a leakwalk profile"),
         (WHOLE + WHOLE, "after the end"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -98,6 +104,41 @@ def test_the_profile_itself_is_never_overwritten():
 
     assert "the profile itself" in complaint("html", "profile.lw", "-o", "./profile.lw")
     assert Path("profile.lw").read_bytes() == WHOLE
+
+
+@pytest.mark.quick
+def test_the_output_keeps_its_mode_and_owner_and_a_new_one_follows_the_umask():
+    owner = (65534, 65534) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    Path("old").touch(0o600)
+    os.chown("old", *owner)
+
+    for name in ("old", "new"):
+        report.run("-o", name, STORED, umask=0o002)
+
+    status = os.stat("old")
+    assert (status.st_mode & 0o777, status.st_uid, status.st_gid) == (0o600, *owner)
+    assert os.stat("new").st_mode & 0o777 == 0o664
+    assert Path("old").read_text() == Path("new").read_text() == report.run(STORED).stdout
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("command, unpack", [("massif", bytes), ("pprof", gzip.decompress)])
+def test_an_output_named_gz_is_compressed_once(command, unpack):
+    for name in ("out", "out.gz"):
+        report.run(command, "-o", name, STORED)
+
+    assert gzip.decompress(Path("out.gz").read_bytes()) == unpack(Path("out").read_bytes())
+
+
+def test_running_out_of_memory_is_an_error():
+    def little_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (30 << 20, 30 << 20))
+
+    Path("large.gz").write_bytes(gzip.compress(HEADING + b"later record\n" * 3000000, 1))
+
+    result = report.run("large.gz", status=2, preexec_fn=little_memory)
+
+    assert result.stderr == "leakwalk-report: out of memory\n"
 
 
 def test_the_reader_survives_fuzzing_under_the_sanitizers():

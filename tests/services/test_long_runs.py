@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import live, massif, target
+from harness import live, massif, report, target
 from harness.target import build
 
 
@@ -48,6 +48,17 @@ def test_a_failed_write_keeps_the_previous_file_and_is_tried_again():
         live.wait_until(lambda: leaked("out.ms") == 2000)
         assert service.finish() == 0
         assert service.log.count("cannot write") == 1 and not list(Path().glob(".leakwalk*"))
+
+
+@pytest.mark.portable
+def test_a_periodic_write_follows_mappings_while_the_heap_is_still():
+    options = ["--write-every=0.05", "--profile-file=p.lw"]
+    with live.start(*options, build("service.c"), "poll") as service:
+        service.do("leak 1")
+        live.wait_until(lambda: leaked("out.ms") == 1000 and Path("p.lw").exists())
+        service.do("map 65536")
+
+        live.wait_until(lambda: "65,536 B" in report.run("--measure=mapped", "p.lw").stdout)
 
 
 @pytest.mark.portable

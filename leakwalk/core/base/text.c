@@ -108,39 +108,69 @@ const char *text_hexadecimal(const uint8_t *bytes, size_t count)
     return text_finish(&buffer);
 }
 
-static inline bool needs_escape(char character, const char *also, uint8_t highest_kept)
+/* The length of the character above ASCII that starts here, or 0 if that is not valid UTF-8. */
+static unsigned utf8_length(const uint8_t *bytes)
 {
-    return (uint8_t)character < ' ' || character == 0x7f || (uint8_t)character > highest_kept ||
-           (*also && strchr(also, character));
+    static const unsigned least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    unsigned length = *bytes < 0xc0 || *bytes > 0xf4 ? 0
+                      : *bytes < 0xe0                ? 2
+                      : *bytes < 0xf0                ? 3
+                                                     : 4;
+    unsigned point = *bytes & 0x7f >> length;
+
+    for (unsigned i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        point = point << 6 | (bytes[i] & 0x3f);
+    }
+    bool is_surrogate = point >= 0xd800 && point <= 0xdfff;
+    return point < least[length] || point > 0x10ffff || is_surrogate ? 0 : length;
 }
 
-static const char *escape(const char *text, const char *also, uint8_t highest_kept)
+/* How many bytes can stay, up to the next that must be escaped or to the end. Terminals obey a C1
+ * control both in UTF-8 and as one byte. */
+static size_t plain_length(const char *text, const char *also, bool keeps_high_bytes)
 {
-    size_t plain = 0;
+    enum { LAST_C1 = 0x9f, C1_LEAD = 0xc2 };
+    const uint8_t *at = (const uint8_t *)text;
 
-    while (!needs_escape(text[plain], also, highest_kept))
-        plain++;
+    for (;;) {
+        unsigned length = *at > 0x7f && keeps_high_bytes ? utf8_length(at) : 0;
+        bool stays = *at <= 0x7f ? *at >= ' ' && *at != 0x7f && !(*also && strchr(also, *at))
+                     : length    ? *at != C1_LEAD || at[1] > LAST_C1
+                                 : keeps_high_bytes && *at > LAST_C1;
+
+        if (!stays)
+            return (const char *)at - text;
+        at += length ?: 1;
+    }
+}
+
+static const char *escape(const char *text, const char *also, bool keeps_high_bytes)
+{
+    size_t plain = plain_length(text, also, keeps_high_bytes);
+
     if (!text[plain])
         return text_intern_part(text, plain);
 
     Buffer buffer = buffer_start();
-    for (; *text; text++) {
-        if (needs_escape(*text, also, highest_kept))
-            print(&buffer.out, "\\x%02x", (unsigned)(uint8_t)*text);
-        else
-            buffer_add(&buffer, *text);
+    for (; text[plain]; plain = plain_length(text, also, keeps_high_bytes)) {
+        buffer.out.write(&buffer.out, text, plain);
+        print(&buffer.out, "\\x%02x", (unsigned)(uint8_t)text[plain]);
+        text += plain + 1;
     }
+    buffer.out.write(&buffer.out, text, plain);
     return text_finish(&buffer);
 }
 
 const char *text_escaped(const char *text, const char *also)
 {
-    return escape(text, also, 0xff);
+    return escape(text, also, true);
 }
 
 const char *text_as_ascii(const char *text)
 {
-    return escape(text, "", 0x7f);
+    return escape(text, "", false);
 }
 
 char *text_copy(const char *text)

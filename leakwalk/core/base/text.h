@@ -14,8 +14,8 @@ const char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Interns what a buffer holds, and destroys the buffer. */
 const char *text_finish(Buffer *buffer);
 
-/* Interned, with control characters and those in `also` written as \xNN. Text from the profiled
- * program passes through this on its way to any file or terminal. */
+/* Interned, with control characters, C1 included, and those in `also` written as \xNN. Text from
+ * the profiled program passes through this on its way to any file or terminal. */
 const char *text_escaped(const char *text, const char *also);
 
 /* The same, and every byte above ASCII too, since XML refuses text that is not valid UTF-8. */

@@ -4,6 +4,23 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* GLib has no other way to say that an allocation has failed, and then raises SIGTRAP. */
+static void on_fatal_error(const char *domain, GLogLevelFlags level, const char *message,
+                           void *data)
+{
+    if (strstr(message, "allocat")) {
+        fputs("leakwalk-report: out of memory\n", stderr);
+        _exit(EXIT_TROUBLE);
+    }
+    g_log_default_handler(domain, level, message, data);
+}
+
+__attribute__((constructor)) static void watch_allocations(void)
+{
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, NULL);
+}
 
 void *platform_resize(void *memory, size_t bytes)
 {

@@ -36,6 +36,19 @@ static void refuse_to_overwrite(FILE *input)
         fail("%s is the profile itself; give the output another name", report_options.output_path);
 }
 
+/* A megabyte of gzip can hold a gigabyte of filler. Up to the graph's bytes a profile is text, and
+ * none has half a piece of blank lines. */
+static bool is_filler(const char *piece, size_t length)
+{
+    size_t blank = 0;
+
+    if (g_strstr_len(piece, (gssize)length, "data "))
+        return false;
+    while (blank < length && is_space(piece[length - 1 - blank]))
+        blank++;
+    return blank > length / 2 || memchr(piece, '\0', length);
+}
+
 /* zlib passes on what is not compressed. This stops early at a foreign file, which may have no end.
  */
 static GBytes *read_stream(FILE *file, const char *path)
@@ -47,8 +60,12 @@ static GBytes *read_stream(FILE *file, const char *path)
 
     for (int length; (length = gzread(stream, piece, sizeof piece)) > 0;) {
         g_string_append_len(bytes, piece, length);
-        if (bytes->len == (size_t)length && profile_check_start(piece, length))
+        if (bytes->len > (size_t)length)
+            continue;
+        if (profile_check_start(piece, length))
             break;
+        if (length == sizeof piece && is_filler(piece, length))
+            fail("%s is damaged: it starts with filler in place of records.", path);
     }
     gzerror(stream, &error);
     if (error)

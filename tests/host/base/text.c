@@ -78,6 +78,19 @@ TEST(escaping_leaves_no_control_character)
     EXPECT_TEXT(text_hexadecimal((uint8_t[]){0, 0xa, 0xff}, 3), "000aff");
 }
 
+TEST(escaping_takes_c1_controls_and_leaves_other_utf8)
+{
+    EXPECT_TEXT(text_escaped("\xc2\x9b \x9b \xe0\x82\x9b \xff \xe2\x80", ""),
+                "\\xc2\\x9b \\x9b \xe0\\x82\\x9b \xff \xe2\\x80");
+    for (gunichar point = 1; point < 0x110000; point += point < 0x900 ? 1 : random_below(100)) {
+        char text[7] = {0};
+
+        g_unichar_to_utf8(point, text);
+        if (g_unichar_validate(point))
+            EXPECT_EQUAL(strcmp(text_escaped(text, ""), text) != 0, g_unichar_iscntrl(point));
+    }
+}
+
 TEST(trimming_and_file_names_agree_with_glibs)
 {
     for (unsigned round = 0; round < 1000; round++) {
