@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import target
+from harness import leaks, recorder, target
 
 FILES = {"utf16": "f\n".encode("utf-16"), "typo": b"f\n\naloc-fn=g\n", "huge": b"f\n" * 600000}
 REFUSED = {
@@ -18,6 +18,8 @@ REFUSED = {
     "--time-unit=s": "i, ms or B",
     "--depth=201": "from 1 to 200",
     "--threshold=101": "from 0.0 to 100.0",
+    "--heap": "as in --heap=no|yes",
+    "--top=1": "Give it to the leakwalk command",
     "--alloc-fn=": "Give a name",
     "--write-every=0": "number of seconds",
     "--write-at=10X": "512K",
@@ -65,3 +67,14 @@ def test_a_bad_option_is_refused_with_its_cause(options):
 
     assert REFUSED[options] in result.stderr
     assert {path.name for path in Path().iterdir()} == {*FILES, "endings"}
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("run", [target.valgrind, recorder.run], ids=["tool", "native"])
+@pytest.mark.parametrize("callers, frames", [(1, 1), (500, 3)])
+def test_the_recorders_take_the_same_ranges(run, callers, frames):
+    options = [f"--num-callers={callers}", "--max-contexts=100000000", "--peak-inaccuracy=1.5"]
+
+    log = run(*options, "--leak-check=full", target.build("promised.c")).stderr
+
+    assert [len(record.frames) for record in leaks.records(log)] == [frames] * 3

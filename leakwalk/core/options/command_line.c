@@ -27,6 +27,11 @@ const Option *option_named(const char *argument)
     return row_for(argument, option_host.program);
 }
 
+bool option_is_of_command(const char *argument)
+{
+    return row_for(argument, OPTION_IS_OF_COMMAND);
+}
+
 static void store(const Option *option, const char *argument, const char *value)
 {
     if (option->boolean)

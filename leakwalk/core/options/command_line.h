@@ -11,6 +11,9 @@ void options_start(OptionHost host);
 /* The host's row for an argument, such as "--depth=5", "--depth" or "-q". NULL if it has none. */
 const Option *option_named(const char *argument);
 
+/* Whether it is one of those that make the leakwalk command leave Valgrind out. */
+bool option_is_of_command(const char *argument);
+
 /* Takes "--name=value", or the bare name of an option that has no value. */
 void options_take(const char *argument);
 

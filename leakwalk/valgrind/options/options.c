@@ -90,6 +90,9 @@ static Bool process_option(const HChar *argument)
         at_end_marker();
         return True;
     }
+    if (VG_(Clo_Mode)() == cloP && option_is_of_command(argument))
+        platform_refuse_option(argument,
+                               "Valgrind cannot take that. Give it to the leakwalk command.");
     if (memcheck_option_is_idle(argument) || take_from_table(argument))
         return True;
     if (!VG_(replacement_malloc_process_cmd_line_option)(argument))

@@ -15,6 +15,22 @@ TEST(sizes_take_units)
         EXPECT_LIKE(WHY_STOPPED(parse_size("--size", bad[i])), "--size: Give a whole number*");
 }
 
+TEST(percentages_and_seconds_are_decimals)
+{
+    const char *const bad[] = {"", ".", "+", "-1", "1.2.3", "1,5", "1e1", "nan", "100.01"};
+
+    EXPECT(parse_percentage("--share", "0.0001") == 0.0001);
+    EXPECT(parse_percentage("--share", "+.5") == 0.5);
+    EXPECT(parse_percentage("--share", "100.") == 100);
+    for (unsigned i = 0; i < COUNT_OF(bad); i++)
+        EXPECT_LIKE(WHY_STOPPED(parse_percentage("--share", bad[i])), "*from 0.0 to 100.0.");
+    EXPECT_EQUAL(parse_milliseconds("--time", "0.01"), 10);
+    EXPECT_EQUAL(parse_milliseconds("--time", "1.001"), 1001);
+    EXPECT_EQUAL(parse_milliseconds("--time", "1000000"), 1000000000);
+    EXPECT_LIKE(WHY_STOPPED(parse_milliseconds("--time", "0.009")), "*number of seconds*");
+    EXPECT_LIKE(WHY_STOPPED(parse_milliseconds("--time", "1000001")), "*number of seconds*");
+}
+
 TEST(a_bad_choice_lists_the_good_ones)
 {
     const char *const choices[] = {"red", "green", "blue", NULL};
