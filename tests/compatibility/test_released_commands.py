@@ -18,9 +18,9 @@ HEURISTICS = {"stdstring": 1001, "length64": 1002, "newarray": 1024, "multiplein
 # A bar follows the shortest form of each.
 COMMANDS = """h|elp s|napshot d|etailed_snapshot a|ll_snapshots x|tmemory p|rofile to|p ma|rk
     g|rowth b|lock st|acks th|reads me|mory l|eak_check why| who|_points_at r|etainers ty|pes
-    sa|mple"""
+    sa|mple su|mmary ru|le i|dle"""
 LEAK_WORDS = """f|ull s|ummary x|tleak k|inds r|eachable p|ossibleleak d|efiniteleak h|euristics
-    i|ncreased c|hanged a|ny u|nlimited l|imited"""
+    i|ncreased c|hanged a|ny u|nlimited l|imited n|ew"""
 
 
 @pytest.fixture
@@ -96,6 +96,19 @@ def test_commands_that_list(service, ask):
     assert set(COMMANDS.replace("|", "").split()) <= set(ask("help").split())
 
 
+def test_the_verdict_and_the_rules(ask):
+    assert "700 B" in ask("summary")
+    assert "alloc-fn=grow" in ask("rule alloc-fn=grow") and "alloc-fn=grow" in ask("rule")
+    assert GROWN not in sites_in(ask("top"))
+    ask("rule remove grow")
+    assert sites_in(ask("top"))[GROWN] == (90000, 3)
+    for setting in ("skip-wrappers=no", "blame=caller", "skip-frames=1", "alloc-obj=libm*"):
+        assert setting in ask("rule", setting)
+    ask("rule skip-frames=0")
+    ask("rule ignore-fn=grow")
+    assert GROWN not in sites_in(ask("top"))
+
+
 def test_commands_that_walk(service, ask):
     note = service.do("w")
 
@@ -127,7 +140,7 @@ def test_the_words_of_leak_check(service, ask):
         return set(leaks.kind_by_size(re.sub(r" \([-+][\d,]+\)", "", answer)))
 
     assert sizes("") == {300, 400}
-    assert sizes("increased") == set()
+    assert sizes("increased") == sizes("new") == set()
     assert sizes("any definiteleak") == {300}
     assert sizes("any kinds", "indirect") == {400}
     assert sizes("any reachable") >= {300, 400, 40, 90000}

@@ -164,6 +164,27 @@ def test_heuristics():
         assert {r.direct for r in leaks.records(log) if r.kind == "possibly lost"} == doubted
 
 
+def test_kinds_masks_and_resolution():
+    def sizes(*options, source="promised.c"):
+        log = target.valgrind("--leak-check=full", *options, build(source)).stderr
+        return sorted(record.total for record in leaks.records(log))
+
+    idle = "--track-origins=yes --malloc-fill=ab --keep-stacktraces=none --ignore-ranges=0x1-0x2"
+
+    assert sizes(*idle.split()) == [300, 400, 600]
+    assert sizes("--pointer-mask=0xfffffffffffffffe") == [300, 400]
+    assert sizes("--memcheck:show-possibly-lost=no") == [300, 400]
+    assert sizes("--leak-check-heuristics=all,offsets") == [300, 400, 600]  # One is no pattern.
+    assert sizes("--leak-resolution=low", source="lost_by_depth.c") == [50, 1500]
+
+
+def test_wrappers_are_skipped_unless_that_is_turned_off():
+    def blamed(*options):
+        return profile("--blame=user", *options, build("measures.c", "-O0")).last.names_of(400)[0]
+
+    assert (blamed(), blamed("--skip-wrappers=no")) == ("lose", "xmalloc")
+
+
 def test_leaks_as_suppressions_xml_and_a_tree():
     program = build("measures.c")
 
@@ -198,7 +219,10 @@ def test_known_heaps():
     program = build("wrappers.c", "-static")
 
     assert profile("--heaps=libc", program).peak.names_of(10000)[0] == "xmalloc"
-    for others in ("none", "fpc,boehm,jemalloc,tcmalloc,mimalloc"):
+    for others in (
+        "none",
+        "fpc,boehm,jemalloc,tcmalloc,mimalloc,nginx,apr,talloc,gslice,obstack,pymalloc",
+    ):
         assert profile(f"--heaps={others}", program).peak.heap == 0
 
 

@@ -1,6 +1,7 @@
 """The commands and options of leakwalk-report 0.1.0, and the files that each release wrote.
 
-Each file in tests/profiles is of measures.c, and was written by the first release of its format.
+Each format-N.lw in tests/profiles is of measures.c, and was written by the first release of its
+format. test_released_files.py has the others.
 """
 
 import json
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import callgrind, chromium, leaks, measures, pprof, report, target
+from harness import callgrind, chromium, leaks, live, measures, pprof, report, target
 from harness.report import sites_in
 from harness.target import build
 
@@ -38,7 +39,7 @@ def folded(*options):
     return {stack: int(size) for stack, size in rows}
 
 
-@pytest.mark.parametrize("path", sorted(PROFILES.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(PROFILES.glob("format-?.lw")), ids=lambda path: path.name)
 def test_a_file_of_each_released_format_still_opens_whole(path):
     measures.check(path, LINES[path].get)
     assert report.as_massif(path=path).peak.heap == 85300
@@ -162,6 +163,45 @@ def test_options_that_need_more_than_the_stored_file_has():
 
     assert user.names_of(6007) == ["main"]
     assert short.stack_of(6007)[-2].function.startswith("std::vector<>::vector(")
+
+
+def test_the_options_of_leaks():
+    def records(*options, status=1):
+        return json.loads(report.run("leaks", "--json", *options, FORMAT_2, status=status).stdout)
+
+    Path("a.supp").write_text("{\na\nMemcheck:Leak\nfun:malloc\nfun:xmalloc\n}\n")
+    shown = ["--show-leak-kinds=indirect,reachable", "--errors-for-leak-kinds=none"]
+
+    assert [one["bytes"] for one in records("--suppressions=a.supp")["records"]] == [600]
+    assert [one["bytes"] for one in records(*shown, status=0)["records"]] == [400, 5000]
+    assert {len(one["stack"]) for one in records("--num-callers=2")["records"]} == {1}
+
+
+def test_two_files_of_one_process():
+    with live.start(build("promised.c"), "serve") as service:
+        for name in ("old.lw", "new.lw"):
+            service.do("")
+            service.monitor(f"profile {name}")
+
+    by_holder = json.loads(report.run("diff", "--by=holder", "--json", "old.lw", "new.lw").stdout)
+    since = report.run("why", "--since=old.lw", "new.lw").stdout
+    summed = report.run("diff", "old.lw", "old.lw", "to", "new.lw", "new.lw").stdout
+
+    assert {row["holder"]: row["bytes"] for row in by_holder["grew"]}["cache (global)"] == 5000
+    assert "5,000 B in 10 blocks from remember" in since and "from reserve" not in since
+    assert re.search(r"\+10,000 B .*from remember", summed)
+    report.run("diff", "--measure=descriptors", "--fail-above=0", "old.lw", "new.lw", status=1)
+
+
+def test_the_page_takes_source_only_from_the_folder_that_is_named():
+    def page(*options):
+        return report.run("html", *options, "profile.lw").stdout
+
+    report.record(build("measures.c"))
+    Path("empty").mkdir()
+
+    assert len(page(f"--source-dir={target.PROGRAMS}")) > len(page("--source-dir=empty")) + 300
+    assert len(page()) == pytest.approx(len(page("--source-dir=empty")), abs=50)
 
 
 def test_what_was_freed():
