@@ -85,7 +85,7 @@ static const char *why_not_native(const char *argument)
     static const struct {
         const char *pattern, *instead;
     } hints[] = {{"--vgdb*", "use --ask"},
-                 {"--xtree-*", "give --profile-file, and run leakwalk-report callgrind"},
+                 {"--xtree-memory*", "give --profile-file, and run leakwalk-report callgrind"},
                  {"--xml*", "give --profile-file, and run leakwalk-report leaks --json"}};
 
     for (unsigned i = 0; i < COUNT_OF(hints); i++) {

@@ -64,6 +64,8 @@ TEST(an_implied_option_yields_to_a_given_one)
     EXPECT(!options_want_walks());
     read_line(FOR_NATIVE, "--sample=1M");
     EXPECT(!options_want_walks());
+    read_line(FOR_NATIVE, "--why-at=peak --retention-file=held --xtree-leak=yes");
+    EXPECT(options.leak_check == LEAK_CHECK_FULL && options.why_sites == 5);
     read_line(FOR_NATIVE, "--leak-check=yes");
     EXPECT_EQUAL(options.leak_check, LEAK_CHECK_FULL);
 }
