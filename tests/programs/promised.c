@@ -87,7 +87,7 @@ OPAQUE static void audit(Item *item, int number)
 
 OPAQUE static void tag(void)
 {
-    tagged = (char *)malloc(600) + 1;
+    tagged = &((char *)malloc(600))[1];
 }
 
 OPAQUE static void scratch(void)

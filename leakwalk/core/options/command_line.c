@@ -8,15 +8,19 @@
 
 static bool *given; /* By row. */
 
-static const Option *row_for(const char *argument, unsigned programs)
+static bool is_named(const char *argument, const char *name)
 {
     size_t length = strcspn(argument, "=");
 
+    return name && strncmp(name, argument, length) == 0 && !name[length];
+}
+
+static const Option *row_for(const char *argument, unsigned programs)
+{
     for (const Option *option = option_table; option < option_table + option_count; option++) {
         if (!(option->flags & programs))
             continue;
-        if (length == 2 ? argument[0] == '-' && argument[1] == option->letter
-                        : strncmp(option->name, argument, length) == 0 && !option->name[length])
+        if (is_named(argument, option->name) || is_named(argument, option->short_name))
             return option;
     }
     return NULL;

@@ -31,8 +31,8 @@ static void print_option(Output *out, const Option *option)
 {
     const char *form = option->name;
 
-    if (option->letter)
-        form = text_format("-%c, %s", option->letter, form);
+    if (option->short_name)
+        form = text_format("%s, %s", option->short_name, form);
     if (option->shape)
         form = text_format("%s=%s", form, option->shape);
     form = text_format("    %s ", form);
@@ -73,7 +73,7 @@ void options_print_help(Output *out)
     if (option_host.program == FOR_TOOL) /* Valgrind lists these. */
         return;
     print(out, "  about leakwalk:\n");
-    print_option(out, &(Option){"--help", .help = "print this", .letter = 'h'});
+    print_option(out, &(Option){"--help", .help = "print this", .short_name = "-h"});
     print_option(out, &(Option){"--version", .help = "print the version"});
 }
 

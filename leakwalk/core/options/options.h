@@ -23,8 +23,8 @@ typedef struct {
     bool xtree_leak;
     const char *xtree_leak_file, *retention_file;
     int why_sites;
-    ULong why_at_bytes;
     bool why_at_peak;
+    ULong why_at_bytes;
     Addr pointer_mask;
 
     /* The tool copies these from Valgrind's own, and again whenever those change. */
@@ -36,9 +36,9 @@ typedef struct {
     /* Only the native recorder has these. A process is 0 if its option was not given. */
     ULong sample_bytes;
     int attached_process, asked_process, watched_process;
+    int error_status;
     const char *log_file, *report_program;
     bool reads_lines;
-    int error_status;
 
     /* Only the tool has these. It sets the last three itself, before the options are settled. */
     unsigned tracked; /* A bit for each of TRACK_NAMES. */

@@ -18,7 +18,7 @@ typedef struct {
     const char *initial; /* The default as it would be typed, or NULL. */
     unsigned flags;
     const char *help;
-    char letter; /* Of its short form, or 0. */
+    const char *short_name; /* Or NULL. */
 
     /* Where the value goes, which also says what kind it is. With none, the host takes it. */
     bool *boolean;
