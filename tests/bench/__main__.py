@@ -10,13 +10,13 @@ from typing import Callable
 from harness import target
 
 from . import jobs
+from .accuracy.scoring import accuracy
 from .attaching import pause
 from .graphs import graph_file, walk
 from .jobs import leakwalk, synthetic
 from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
 from .native import native
 from .page import page
-from .planted import planted
 from .proportion import proportion
 from .tracking import KINDS, tracking
 
@@ -149,7 +149,9 @@ def main() -> None:
         "peers": lambda runs: peers(runs, arguments.job),
         "pause": pause,
         "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
-        "planted": lambda _: planted(arguments.job, arguments.plant, arguments.misses),
+        "accuracy": lambda _: accuracy(
+            arguments.against or target.BUILD, arguments.set_aside, arguments.job, arguments.misses
+        ),
         "native": lambda runs: native(runs, arguments.job),
         "walk": lambda runs: walk(runs, arguments.against),
         **{part.__name__: part for part in (churn, scaling, proportion, reuse, graph_file, page)},
@@ -160,7 +162,8 @@ def main() -> None:
         "--job",
         action="append",
         default=[],
-        help="run only this job of floor, peers, tracking or native, or this program of planted",
+        help="run only this job of floor, peers, tracking or native; in accuracy, this PACKAGE or"
+        " PACKAGE/FILE:LINE",
     )
     parser.add_argument(
         "--track",
@@ -170,14 +173,11 @@ def main() -> None:
         help="in tracking, race only this kind",
     )
     parser.add_argument(
-        "--plant",
-        action="append",
-        default=[],
-        type=lambda text: int(text, 16),
-        metavar="ADDRESS",
-        help="in planted, take out only this call, and explain the answer",
+        "--set-aside",
+        action="store_true",
+        help="in accuracy, score the half that nothing may be tuned on",
     )
-    parser.add_argument("--misses", action="store_true", help="in planted, explain each miss")
+    parser.add_argument("--misses", action="store_true", help="in accuracy, explain each miss")
     parser.add_argument(
         "--keep",
         type=Path,
@@ -188,7 +188,8 @@ def main() -> None:
         "--against",
         type=build_folder,
         metavar="BUILD_FOLDER",
-        help="in floor and walk, race this other build in place of the other tools",
+        help="in floor and walk, race this other build in place of the other tools; in accuracy,"
+        " score it",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()

@@ -1,0 +1,1 @@
+"""How often the first answer is the line to fix. docs/accuracy.md has the method."""

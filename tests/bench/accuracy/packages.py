@@ -1,0 +1,251 @@
+"""The Debian source packages whose releases are deleted, and how to build and test each.
+
+Their own build systems would take longer than all the rest, so each is compiled directly.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    version: str  # Upstream's.
+    library: str  # Patterns for the files whose releases are deleted.
+    programs: str  # Patterns for the files with a `main`.
+    # A bash script that prints the tests, a line each: [NAME=VALUE...] PROGRAM [WORD...] [< FILE].
+    # A program is named by its file's stem, and $programs has them all.
+    tests: str = 'printf "%s\\n" $programs'
+    folder: str = "."  # Where that script and the tests run.
+    prepare: str = ""  # A bash script that makes the generated sources.
+    support: str = ""  # Patterns for other files to link, such as generated ones.
+    flags: str = ""
+    libraries: str = ""
+    lowers_count: str = ""  # A pattern for the functions that give up a counted reference.
+
+
+def defined(names: str) -> str:
+    return "".join(f" -DHAVE_{name}=1" for name in names.split())
+
+
+def strings(names: str) -> str:
+    """Macros whose text is of no matter to the tests."""
+    return "".join(f" -D{name}='\"/nonexistent\"'" for name in names.split())
+
+
+HEADERS = defined("STDINT_H STDLIB_H STRING_H STRINGS_H UNISTD_H FCNTL_H SYS_STAT_H SYS_TYPES_H")
+
+TUNING = [
+    Package(
+        "jansson",
+        "2.14",
+        library="src/*.c",
+        programs="test/suites/api/test_*.c test/bin/json_process.c",
+        prepare="""cd src; touch jansson_private_config.h
+            sed 's/@json_inline@/inline/; s/@json_.*@/1/' jansson_config.h.in > jansson_config.h""",
+        tests="""printf '%s\\n' ${programs/json_process}
+            printf 'json_process %s\\n' test/suites/{valid,invalid,encoding-flags}/*/""",
+        flags="-Isrc" + HEADERS,
+        lowers_count="json_decref",
+    ),
+    Package(
+        "jq",
+        "1.6",
+        library="src/builtin.c src/bytecode.c src/compile.c src/execute.c src/jv.c src/jv_aux.c"
+        " src/jv_file.c src/jv_parse.c src/jv_print.c src/linker.c src/locfile.c src/util.c",
+        programs="src/main.c",
+        support="src/jq_test.c src/jv_alloc.c src/jv_dtoa.c src/jv_unicode.c src/lexer.c"
+        " src/parser.c",
+        prepare=r"""echo '#define JQ_VERSION "1.6"' > src/version.h
+            sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' src/builtin.jq > src/builtin.inc""",
+        # jq is slow to start, so this takes the cases about errors, and a tenth of the others.
+        tests=r"""awk -v RS= '/try|FAIL|\?/ || NR % 10 == 0 {
+            print > NR ".test"; print "main -L modules --run-tests " NR ".test" }' jq.test""",
+        folder="tests",
+        flags="-I. -DIEEE_8087" + defined("ALLOCA_H MEMMEM STRPTIME STRFTIME TIMEGM GMTIME_R"),
+        lowers_count="jv_free",
+    ),
+    Package(
+        "pkgconf",
+        "1.8.1",
+        library="libpkgconf/*.c",
+        programs="cli/main.c",
+        support="cli/getopt_long.c cli/renderer-msvc.c",
+        prepare="touch libpkgconf/config.h",
+        tests=r"""selfdir=$PWD PATH_SEP=: LIBRARY_PATH_ENV=LIBRARY_PATH SYSROOT_DIR=$PWD
+            atf_check() {
+                while [[ $# != 0 && $1 != pkgconf ]]; do shift; done
+                shift && echo $(env | grep '^PKG_[^ ]*$' | sort) main "${@@Q}"
+            }
+            tests_init() { names=$*; }
+            for file in basic builtins conflicts parser provides regress requires version; do
+                source <(grep -v test_env $file.sh)
+                for name in $names; do (${name}_body) || true; done
+            done""",
+        folder="tests",
+        flags="-I. -Icli"
+        + defined("STRNDUP")
+        + strings("PKG_DEFAULT_PATH SYSTEM_INCLUDEDIR SYSTEM_LIBDIR PERSONALITY_PATH")
+        + strings("PACKAGE_NAME PACKAGE_VERSION PACKAGE_BUGREPORT"),
+        lowers_count="pkgconf_pkg_unref",
+    ),
+    Package(
+        "libconfuse",
+        "3.3",
+        library="src/confuse.c",
+        programs="tests/*.c",
+        support="src/lexer.c",
+        prepare="touch src/config.h; flex -Pcfg_yy -osrc/lexer.c src/lexer.l",
+        folder="tests",
+        flags="-Isrc -DSRC_DIR='\".\"'"
+        + HEADERS
+        + defined("FMEMOPEN REALLOCARRAY STRDUP STRNDUP STRCASECMP SETENV UNSETENV")
+        + strings("PACKAGE_VERSION PACKAGE_STRING"),
+    ),
+    Package(
+        "cjson",
+        "1.7.15",
+        library="cJSON.c cJSON_Utils.c",
+        programs="tests/*_tests.c tests/cjson_add.c tests/p*.c tests/readme_examples.c",
+        support="tests/unity/src/unity.c",
+        folder="tests",
+    ),
+    Package(
+        "libplist",
+        "2.2.0",
+        library="src/*.c libcnary/node*.c",
+        programs="test/*.c tools/plistutil.c",
+        tests="""for file in $(find data -name '*plist' -size -100k | sort); do
+                echo plistutil -i $file -o /dev/null
+                echo plist_test $file /dev/null
+                echo plist_cmp $file $file
+            done""",
+        folder="test",
+        flags="-Isrc -Iinclude -Ilibcnary/include -pthread"
+        + defined("GMTIME_R LOCALTIME_R MEMMEM STRPTIME TM_TM_GMTOFF TM_TM_ZONE")
+        + strings("PACKAGE_VERSION PACKAGE_URL PACKAGE_BUGREPORT"),
+    ),
+    Package("tinyxml", "2.6.2", library="tiny*.cpp", programs="xmltest.cpp"),
+]
+
+SET_ASIDE = [
+    Package(
+        "json-c",
+        "0.16",
+        library="*.c",
+        programs="tests/test*.c",
+        support="tests/parse_flags.c",
+        prepare="""touch config.h; echo '#define JSON_C_HAVE_INTTYPES_H 1' > json_config.h
+            sed 's/@JSON_H_JSON_POINTER@/#include "json_pointer.h"/' json.h.cmakein > json.h""",
+        tests="printf '%s\\n' ${programs/test_util_file} 'test_util_file .'",
+        folder="tests",
+        flags="-I. -DSTDC_HEADERS -DSIZEOF_INT=4 -DSIZEOF_INT64_T=8 -DSIZEOF_LONG=8"
+        " -DSIZEOF_LONG_LONG=8 -DSIZEOF_SIZE_T=8 -DSIZEOF_SSIZE_T=8"
+        + HEADERS
+        + defined("STDARG_H LIMITS_H LOCALE_H USELOCALE SETLOCALE STRDUP STRCASECMP STRNCASECMP")
+        + defined("SNPRINTF VSNPRINTF VASPRINTF DECL_INFINITY DECL_ISINF DECL_ISNAN DECL_NAN")
+        + defined("OPEN STRTOLL STRTOULL"),
+        lowers_count="json_object_put",
+    ),
+    Package(
+        "libcbor",
+        "0.8.0",
+        library="src/*.c src/cbor/**/*.c",
+        programs="test/[bcmpt]*_test.c test/stack*_test.c",
+        support="test/assertions.c test/stream_expectations.c",
+        prepare=r"""cd src/cbor; echo '#define CBOR_EXPORT' > cbor_export.h
+            sed -E 's/#cmakedefine01 (.*)/#define \1 1/; s/\$.*GROWTH./2/; s/\$.*SIZE./2048/
+                s/\$.*SPECIFIER.//; s/\$.*/0/' configuration.h.in > configuration.h""",
+        flags="-Isrc -DEIGHT_BYTE_SIZE_T",
+        libraries="-lcmocka",
+        lowers_count="cbor_decref|cbor_intermediate_decref",
+    ),
+    Package(
+        "libfyaml",
+        "0.7.12",
+        library="src/lib/*.c",
+        programs="src/tool/fy-tool.c",
+        support="src/xxhash/xxhash.c",
+        tests="""printf 'fy-tool --dump -r %s\\n' test-errors/*/in.yaml
+            printf 'fy-tool --dump %s\\n' emitter-examples/*.yaml""",
+        folder="test",
+        flags="-Iinclude -Isrc/lib -Isrc/xxhash -Isrc/valgrind -pthread" + strings("VERSION"),
+        lowers_count=r"fy_\w+_unref(_rl)?",
+    ),
+    Package(
+        "libexif",
+        "0.6.24",
+        library="libexif/**/*.c",
+        programs="test/test-[gmnstv]*.c test/test-parse*.c test/test-extract.c",
+        prepare="touch config.h; echo '#include <stdint.h>' > libexif/_stdint.h",
+        tests="""printf 'test-%s\\n' gps mem null sorted tagtable value
+            printf 'test-parse %s\\n' testdata/*.jpg
+            printf 'test-parse --swap-byte-order %s\\n' testdata/*.jpg
+            printf 'test-mnote %s\\n' testdata/*.jpg
+            printf 'test-extract -o /dev/null %s\\n' testdata/*.jpg""",
+        folder="test",
+        flags="-I." + strings("GETTEXT_PACKAGE LOCALEDIR"),
+        lowers_count=r"exif_\w+_unref",
+    ),
+    Package(
+        "libxkbcommon",
+        "1.5.0",
+        library="src/[acksu]*.c src/text.c src/compose/*.c src/xkbcomp/[a-oq-z]*.c",
+        programs="test/*[erg]comp.c test/co[mn][pt]*.c test/key[ms]*.c test/log.c test/rules-*.c",
+        support="test/common.c src/xkbcomp/parser.c",
+        prepare="""touch config.h
+            echo '#define TEST_XKB_CONFIG_ROOT "test/data"' > test-config.h
+            cd src/xkbcomp; bison -d -p _xkbcommon_ -o parser.c parser.y""",
+        flags="-I. -Isrc -Iinclude -DDEFAULT_XKB_RULES='\"evdev\"' -DDEFAULT_XKB_MODEL='\"pc105\"'"
+        " -DDEFAULT_XKB_LAYOUT='\"us\"' -DDEFAULT_XKB_VARIANT=NULL -DDEFAULT_XKB_OPTIONS=NULL"
+        + defined("UNISTD_H MMAP STRNDUP ASPRINTF VASPRINTF SECURE_GETENV")
+        + strings("DFLT_XKB_CONFIG_ROOT DFLT_XKB_CONFIG_EXTRA_PATH XLOCALEDIR"),
+        lowers_count=r"xkb_\w+_unref",
+    ),
+    Package(
+        "expat",
+        "2.5.0",
+        library="expat/lib/xmlparse.c",
+        programs="expat/tests/runtests.c",
+        support="expat/lib/xmlrole.c expat/lib/xmltok.c expat/tests/[cms]*.c",
+        # Its cases are all in one program, which this lets run a sixtieth of them.
+        prepare="""touch expat_config.h; cd expat/tests
+            sed -i 's/runner->nchecks++;/if (runner->nchecks++ % 60 != atoi(getenv("PART"))) \\
+                continue;/' minicheck.c""",
+        tests="printf 'PART=%s runtests -q\\n' {0..59}",
+        flags="-I. -Iexpat/lib -DXML_DTD -DXML_NS -DXML_CONTEXT_BYTES=1024 -DXML_DEV_URANDOM"
+        " -DBYTEORDER=1234",
+    ),
+    Package(
+        "cmark",
+        "0.30.2",
+        library="src/[bchilnrux]*.c src/man.c",
+        programs="api_test/main.c",
+        support="src/scanners.c api_test/harness.c api_test/cplusplus.cpp",
+        prepare="""cd src; echo '#define CMARK_EXPORT' > cmark_export.h
+            sed 's/#cmakedefine/#define/' config.h.in > config.h
+            sed 's/@[A-Z_]*@/0/g' cmark_version.h.in > cmark_version.h""",
+        flags="-Isrc",
+    ),
+    Package(
+        "libconfig",
+        "1.5",
+        library="lib/libconfig.c lib/scanctx.c lib/strbuf.c lib/libconfigcpp.cc",
+        programs="tests/tests.c examples/c++/*.cpp",
+        support="lib/grammar.c lib/scanner.c tinytest/tinytest.c",
+        prepare="cp lib/libconfigcpp.c++ lib/libconfigcpp.cc; cp examples/c++/*.cfg tests",
+        folder="tests",
+        flags="-Ilib -Itinytest",
+    ),
+    Package(
+        "libyaml",
+        "0.2.5",
+        library="src/*.c",
+        programs="tests/run-*er.c tests/example-*.c",
+        tests="""for file in examples/*.yaml regression-inputs/*; do
+                printf "run-%s $file\\n" scanner parser loader emitter dumper
+                printf "example-%s < $file\\n" {reformatter,deconstructor}{,-alt}
+            done""",
+        flags="-Iinclude -DYAML_VERSION_MAJOR=0 -DYAML_VERSION_MINOR=2 -DYAML_VERSION_PATCH=5"
+        + strings("YAML_VERSION_STRING"),
+    ),
+]
