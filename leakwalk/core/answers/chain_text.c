@@ -92,7 +92,8 @@ static const char *link_remarks(const ChainLink *link)
                        fields_remark(", linked by ", &link->between));
 }
 
-/* Blocks are alike by the run's rules. Rules that are given later can tell them apart. */
+/* A link can have several lines, since rules given after the run can split what the run took for
+ * one. */
 static const char *link_lines(const ChainLink *link)
 {
     Array *lines = ranking_of(link->usage);

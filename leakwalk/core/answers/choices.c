@@ -17,7 +17,7 @@ Array *choose_address(const Graph *graph, Addr address)
     return chosen;
 }
 
-/* `choice_of` is by origin, with NULL for blocks that go nowhere. Frees it. */
+/* Adds each block to the array that `choice_of` has for its origin, if any. Frees `choice_of`. */
 static void deal_blocks(const Graph *graph, Array **choice_of, Epoch since)
 {
     for (NodeId block = 0; block < graph->block_count; block++) {

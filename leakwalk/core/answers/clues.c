@@ -103,7 +103,8 @@ const char *clues_stored_in(const Array *stores)
     Array *lines = ranking_finish(&ranking);
     size_t count = 0;
 
-    /* A line with very few is mostly a move that was not seen as one. */
+    /* A line with very few stores is left out: mostly it only moved pointers, in a way that was not
+     * recognised. */
     while (count < array_size(lines) &&
            (!count || ARRAY_AT(Rank, lines, count)->blocks * 20 > usage_total(stores).blocks))
         count++;

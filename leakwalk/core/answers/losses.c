@@ -225,7 +225,7 @@ static void print_total(Output *out, const char *words, Loss now, Loss before, b
           text_change(now.blocks, before.blocks, changes));
 }
 
-/* A saved graph can be from a little before the walk that gave the totals. */
+/* The amounts are capped, since a saved graph can be a little older than the totals. */
 static void print_explained(Output *out, LossBook *book, const Graph *graph)
 {
     Array *usage = graph_explained_usage(graph);

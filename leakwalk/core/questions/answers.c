@@ -8,7 +8,7 @@
 
 enum { ROWS_SHOWN = 10, LINES_EXPLAINED = 5, PICKS = 20, CHAINS_OF_AN_IDLE_LINE = 2 };
 
-/* What an answer from the graph needs. Each uses one of the last four. */
+/* What an answer from the graph is given. Each answer uses one of the last four fields. */
 typedef struct {
     Inquiry *inquiry;
     unsigned rows;

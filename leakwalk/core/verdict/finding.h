@@ -4,7 +4,7 @@
 #include "core/model/measures.h"
 
 typedef enum {
-    FINDING_LOST,     /* Again and again, or a great deal at once. */
+    FINDING_LOST,     /* Lost many times, or a great deal at once. */
     FINDING_GROWING,  /* Steadily, through the whole run. */
     FINDING_PILED_UP, /* There is much, and it had not levelled off when the work ended. */
     FINDING_PINNED,
@@ -14,11 +14,11 @@ typedef enum {
 
 typedef struct {
     FindingKind kind;
-    Resource resource; /* Which gives the unit. */
-    Measure measure;   /* That shows it. */
+    Resource resource; /* Of the amount. */
+    Measure measure;   /* In which it was found. */
     Share amount;      /* Its context is the line's largest stack, or CONTEXT_UNKNOWN. */
     const char *line;  /* As a ranking labels it, or NULL. */
-    unsigned stacks;   /* That end in the line. */
+    unsigned stacks;   /* How many stacks end in the line. */
     double per_second; /* How fast it has grown, if steadily. Otherwise 0. */
     char *sentence;
     Array *details; /* Of char *: sentences, such as what holds it. */

@@ -9,8 +9,8 @@
 #include "core/graph/clue_tally.h"
 #include "core/model/pools.h"
 
-/* Some of the blocks, evenly spread. One in a list or a tree is replaced by the highest like it,
- * which has the same holders and spares folding the rest. */
+/* An even sample of the blocks. One in a list or a tree is replaced by the block of its origin that
+ * is nearest to the root, which has the same holders and a shorter chain. */
 static Array *representatives(const Graph *graph, const Array *blocks)
 {
     enum { MOST = 200 };
@@ -86,7 +86,7 @@ static const char *telling_store(const Chain *chain)
     return clues_stored_in(chain->held.stores);
 }
 
-/* A chain that holds less than a third of them is no answer. */
+/* The largest chain gives the holders, unless it holds less than a third of the sample. */
 static void add_holders(Finding *finding, ChainFinder *finder, const Array *blocks)
 {
     const Graph *graph = finder->folding.graph;
@@ -118,7 +118,8 @@ static Array *clues_on(const Graph *graph, const Array *blocks, bool are_lost)
 void findings_add_holders(Array *findings, const Graph *graph)
 {
     Array *wanting = NEW_ARRAY_IN(graph->arena, Finding *);
-    Array *order = NEW_ARRAY_IN(graph->arena, Share); /* A usage that ranks them as they come. */
+    Array *order = NEW_ARRAY_IN(
+        graph->arena, Share); /* A made-up usage that keeps the findings in their order. */
 
     for (size_t i = 0; i < array_size(findings); i++) {
         Finding *finding = ARRAY_AT(Finding, findings, i);

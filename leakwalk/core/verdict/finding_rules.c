@@ -9,9 +9,9 @@ enum { MOST_OF_A_KIND = 3, LINES_EXAMINED = 8, LEAST_STEPS = 4 };
 
 /* Below these, a line is no finding. */
 static const struct {
-    Long growing, piled_up; /* In its unit. */
-    Long items;             /* Fewer are a pile only if they came in several steps. */
-    Long weight;            /* The bytes that one unit ranks with. */
+    Long growing, piled_up; /* In the resource's unit. */
+    Long items;             /* A line with fewer has piled up only if it grew in several steps. */
+    Long weight;            /* What one unit counts for, in bytes, when findings are ranked. */
 } limits[RESOURCES] = {
     [RESOURCE_HEAP] = {64 * KIB, 512 * KIB, 100, 1},
     [RESOURCE_ANONYMOUS] = {256 * KIB, 2 * MIB, 10, 1},
@@ -79,7 +79,8 @@ static void find_lost(Array *findings, const Profile *profile,
     array_delete(usage);
 }
 
-/* Lost blocks can hang on those of another line, so this goes by each block's own line. */
+/* `lost_ranks` charges each lost block to its own line, and not to the line of the lost block that
+ * points to it. */
 static bool is_mostly_lost(const Array *lost_ranks, const Rank *rank)
 {
     const Rank *lost = rank_of(lost_ranks, rank->label);
@@ -95,8 +96,8 @@ typedef struct {
     const Array *lost_ranks;
 } Search;
 
-/* In under a second, anything that a program builds seems to grow steadily. And a history leaves
- * out the time since the last change. */
+/* A trend counts only if its history spans a second, since any start-up looks like steady growth.
+ * Nor does it count if the program has long been idle, which a history does not show. */
 static bool trends_count(const Profile *profile, const History *history)
 {
     enum { LEAST_MS = 1000 };
@@ -125,7 +126,7 @@ static void find_growing(const Search *search, const Array *trends)
     }
 }
 
-/* Plug-ins are loaded together, each in several parts, and are meant to stay. */
+/* Mappings that the loader makes are no leak: plug-ins take several each, and are meant to stay. */
 static bool loads_libraries(const Rank *rank)
 {
     return frame_has_role(view_frame(view_whole(rank->largest.context, 1)), ROLE_LIBRARY);
@@ -136,7 +137,8 @@ static bool is_pile(const Search *search, const Rank *rank, const Rise *rise)
     Resource resource = measure_resource(search->measure);
     bool came_in_steps = rise->steps >= LEAST_STEPS;
 
-    if (resource == RESOURCE_THREADS) /* No program needs these. */
+    if (resource ==
+        RESOURCE_THREADS) /* A thread that has ended and is not joined is always waste. */
         return true;
     if (resource != RESOURCE_HEAP && resource_names[resource].has_bytes && loads_libraries(rank))
         return false;
@@ -146,8 +148,8 @@ static bool is_pile(const Search *search, const Rank *rank, const Rise *rise)
            (came_in_steps && rise->was_near_size && !rise->was_freed_soon);
 }
 
-/* `all_piles` is their bytes together: one object of the user's is often blocks of several lines.
- */
+/* `all_piles` is the bytes of all the lines that have piled up. It matters because one object often
+ * consists of blocks from several lines. */
 static bool is_large_share(const Search *search, const Rise *pile, Long all_piles)
 {
     Long total = usage_total(search->profile->measures[search->measure]).bytes;
@@ -192,9 +194,9 @@ static void find_piles(const Search *search)
     }
 }
 
-/* A service that tidies up as it ends frees its leak too, so the peak is examined. But a program
- * that only builds something and frees it again has no leak: that is a small remainder of much
- * work. */
+/* Whether to examine the peak, because the program freed its leak as it ended. A program that only
+ * builds something and frees it is left out: a service does far more work than its peak has blocks.
+ */
 static bool has_tidied_up(const Profile *profile)
 {
     enum { LEAST_WORK_FOR_A_BLOCK = 5 };
@@ -214,7 +216,9 @@ static void search_measure(Array *findings, const Profile *profile, Measure meas
     Search search = {findings, profile, measure, ranks, lost_ranks};
 
     find_growing(&search, trends);
-    if (!is_heap || !profile->run.counts_pages) /* There each page of a library is a block. */
+    if (!is_heap ||
+        !profile->run
+             .counts_pages) /* With --pages-as-heap, every library would look like a pile. */
         find_piles(&search);
     array_delete(ranks);
     array_delete(lost_ranks);

@@ -24,8 +24,8 @@ ULong profile_work(const Profile *profile)
     return work_until(profile, ~0ULL);
 }
 
-/* `rise_of` remembers each context's answer, plus 1. Gives `count` for a line that is not wanted.
- */
+/* The index of the rise for a context's line, or `count` if there is none. `rise_of` caches that by
+ * context, plus 1. */
 static unsigned index_of(ContextId context, const Rise *rises, unsigned count, uint8_t *rise_of)
 {
     if (!rise_of[context]) {
@@ -58,8 +58,8 @@ static Series *series_of(const Rise *rises, unsigned count, const History *histo
     return series;
 }
 
-/* Work that has been done by the end of a sample's millisecond, but is in a later sample of its own
- * resource, came after it. */
+/* The work done up to a sample. Several samples can share a millisecond, so the changes in the
+ * later ones are taken off. */
 static ULong work_at(const Profile *profile, const History *history, unsigned index)
 {
     const Sample *sample = &history->samples[index];

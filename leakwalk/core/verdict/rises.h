@@ -11,10 +11,9 @@ typedef struct {
     Long size;        /* In its resource's unit. */
 
     unsigned steps; /* The samples at which it was larger than ever before. */
-    /* The program went on for long after the line had come near to its size, so that its size is
-     * the one that the program needs. */
+    /* It came near to its size long before the end, so it is likely what the program needs. */
     bool has_levelled_off;
-    bool was_near_size;  /* At any sample. */
+    bool was_near_size;  /* Some sample had it near to that size. */
     bool was_freed_soon; /* Much work came after the last such sample. */
 } Rise;
 

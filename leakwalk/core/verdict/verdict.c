@@ -73,7 +73,7 @@ static const char *holder_at(const Finding *finding, size_t index)
     return *ARRAY_AT(const char *, finding->holders, index);
 }
 
-/* The most holders that it has in common with one finding above it. */
+/* How many of its first holders an earlier finding has already listed. */
 static size_t holders_told(const Finding *finding, const Finding *first)
 {
     size_t most = 0;
@@ -89,7 +89,7 @@ static size_t holders_told(const Finding *finding, const Finding *first)
     return most;
 }
 
-/* The root and the last few links say the most. */
+/* A long chain is cut to its root and its last few links. */
 static void say_holders(Finding *finding, size_t told)
 {
     enum { MOST_LINKS = 3 };
@@ -109,7 +109,7 @@ static void say_holders(Finding *finding, size_t told)
         SAY(finding->details, "Stored in %s", finding->stored_in);
 }
 
-/* That tells a leak from a cache that works. */
+/* Whether the blocks are used tells a leak from a cache that works. */
 static void say_use(Finding *finding, const Array *groups)
 {
     static const char *const ways[UNUSED_KINDS] = {"Never touched", "Never read",
@@ -257,7 +257,7 @@ bool verdict_wants_graph(const Verdict *verdict)
     return first_without_holders(verdict) != NULL;
 }
 
-/* There is one command to run next, and it is for the largest finding. */
+/* Only one next step is suggested, for the largest finding. */
 static void add_remarks(Verdict *verdict, const Profile *profile)
 {
     const Finding *top = array_size(verdict->findings) ? array_at(verdict->findings, 0) : NULL;

@@ -26,8 +26,8 @@ Verdict verdict_find(const Profile *profile, const Graph *graph);
 
 /* What only a live process knows. Either can be NULL. */
 typedef struct {
-    /* From a graph that could not be kept until the profile was whole. What it says of a line's
-     * holders stands in, if the later graph says nothing. */
+    /* A verdict from before the program freed its data. Its holders stand in for those that the
+     * present graph no longer shows. */
     const Verdict *earlier;
     bool (*is_suppressed)(ContextId lost);
 } VerdictAids;

@@ -17,7 +17,7 @@ static bool is_above_limit(const Difference *difference)
            difference->after - difference->before > report_options.most_growth;
 }
 
-/* A snapshot does not count them. */
+/* A snapshot has bytes only. */
 static bool knows_blocks(const Request *request)
 {
     return !request->earlier->is_at_snapshot && !request->input->is_at_snapshot;

@@ -190,7 +190,8 @@ static void write_members(Writer *writer, Group group)
     }
 }
 
-/* To the readers a group is one more root, so a lost block must not share in a held one. */
+/* Readers take a group for a root. So a lost block's pointers to held blocks are weak, or they
+ * would change what is retained. */
 static void write_edges(Writer *writer)
 {
     const Graph *graph = writer->graph;

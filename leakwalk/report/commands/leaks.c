@@ -9,7 +9,7 @@
 #include "report/commands/graph_json.h"
 #include "report/symbols/object_symbols.h"
 
-/* The book's functions have no other way to it. */
+/* Static, since a LossBook's functions take no data of ours. */
 static struct {
     json_object *records; /* With --json. */
     unsigned errors;

@@ -104,7 +104,8 @@ void v8_traces_write_functions(Output *out, const V8Traces *traces, V8Strings *s
     }
 }
 
-/* DevTools leaves out a trace that allocated nothing, so what is live is the least that we say. */
+/* DevTools hides a trace that allocated nothing, so a trace's total is never less than what is
+ * live. */
 void v8_traces_write_tree(Output *out, const V8Traces *traces)
 {
     for (const Trace *trace = HASH_AT(Trace, traces->traces, 0); trace;) {

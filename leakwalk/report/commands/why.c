@@ -5,7 +5,7 @@
 #include "report/commands/graph_json.h"
 #include "report/commands/words.h"
 
-/* Only the process itself knows which of its blocks are new. */
+/* New blocks can be told from old ones only if one process wrote both files. */
 static void keep_to_growth(Question *question, const Input *earlier, Input *later)
 {
     const Array *before = earlier->file.profile.measures[MEASURE_LIVE];

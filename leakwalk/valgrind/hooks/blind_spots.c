@@ -57,13 +57,14 @@ static const HChar *why_unhooked(void)
     return "the program is statically linked and stripped, or has no malloc";
 }
 
-/* A warning if they dwarf the heap, and a part of the summary unless the heap dwarfs them. */
+/* Warns if the program's own mappings dwarf its heap. Otherwise the summary lists them, unless the
+ * heap dwarfs them. */
 static void report_mappings(void)
 {
     ULong heap = heap_ledger.peak.heap;
 
     keep_if_largest(mappings_unexplained());
-    keep_if_largest(memory_map_written()); /* This has those that mprotect made writable. */
+    keep_if_largest(memory_map_written()); /* This includes those made writable by mprotect. */
     if (largest.bytes >= LARGE_BYTES && (ULong)largest.bytes > LEAST_SHARE_SEEN * heap)
         VG_(umsg)(
             "Warning: the program mapped %'lld B for itself, but the heap that leakwalk saw\n"

@@ -46,7 +46,8 @@ static Long amount(Loss loss, Bool in_blocks)
 
 static void count_leaks(const UWord *variables, Bool in_blocks)
 {
-    /* It fails a test for no leaks, even if that adds two counts up in an int. */
+    /* Not 0, so that a test for no leaks fails, and small enough that the sum of two fits an int.
+     */
     enum { NOT_KNOWN = 999999999 };
     const LossBook *book = &run_state.leaks.book;
     const Loss *totals = book->totals;

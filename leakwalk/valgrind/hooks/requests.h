@@ -1,4 +1,4 @@
-/* Client requests: those of leakwalk.h and the debugger's, and the way to the others. */
+/* Client requests. It handles those of leakwalk.h and the debugger's, and passes the others on. */
 #pragma once
 
 #include "valgrind/platform/valgrind_api.h"

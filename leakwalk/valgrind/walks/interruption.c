@@ -29,7 +29,7 @@ void interruption_start_walk(void)
 
     walk.start = VG_(read_millisecond_timer)();
     walk.was_pending = pending_signals();
-    if (VG_(is_valid_tid)(thread)) /* After the last has ended, the mask stays as it was. */
+    if (VG_(is_valid_tid)(thread)) /* If every thread has ended, the last known mask is kept. */
         VG_(do_sys_sigprocmask)(thread, VKI_SIG_BLOCK, NULL, &walk.blocked);
     if (walk.start - latest.time > SAME_OCCASION_MS)
         latest.name = NULL;
@@ -43,7 +43,7 @@ static Bool is_ignored(Int signal)
     return action.ksa_handler == VKI_SIG_IGN;
 }
 
-/* One that the program has long been holding back is no news. */
+/* A signal that was already pending and blocked before the walk is not meant for it. */
 static Bool asks_to_stop(const vki_sigset_t *pending, Int signal)
 {
     return VG_(sigismember)(pending, signal) && signal != options.write_on_signal &&

@@ -74,7 +74,7 @@ static Bool recognise_suppression(const HChar *name, Supp *suppression)
     return is_leak || text_matches_any(name, others);
 }
 
-/* The core takes back a line that turns out to be a frame. */
+/* If the line that is read here turns out to be a frame, Valgrind uses it again. */
 static Bool read_suppression(Int file, HChar **line, SizeT *capacity, Int *number,
                              Supp *suppression)
 {
@@ -106,7 +106,7 @@ static SizeT describe_suppression(const Error *error, HChar *buffer, Int size)
     return VG_(snprintf)(buffer, size, "match-leak-kinds: %s", leak_kinds[kind_of(error)].name);
 }
 
-/* The core wants these too, though a unique error has no use for them. */
+/* Valgrind requires these too, though they are never needed for a unique error. */
 
 static Bool never_equal(VgRes resolution, const Error *first, const Error *second)
 {

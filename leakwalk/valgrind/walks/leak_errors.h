@@ -6,8 +6,8 @@
 
 void leak_errors_register(void);
 
-/* Valgrind loads only the suppressions that bear the tool's name, between the two calls. Any
- * earlier and it would also demand ld.so's symbols, as it does for memcheck. */
+/* Valgrind loads only the suppressions that bear the tool's name, so the tool takes memcheck's
+ * while they are read. If it did so any earlier, Valgrind would also demand ld.so's symbols. */
 void leak_errors_pose_as_memcheck(Bool posing);
 
 /* A Recorder's `report_loss`. */

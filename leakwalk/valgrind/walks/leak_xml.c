@@ -48,7 +48,8 @@ static void print_frames(View view)
     VG_(printf_xml)("  </stack>\n");
 }
 
-/* As memcheck says where a block was freed, so that its readers show these too. */
+/* In the form in which memcheck says where a block was freed, so that its readers show clues too.
+ */
 static void print_clue(const Clue *clue)
 {
     Buffer text = buffer_start();

@@ -4,7 +4,7 @@
 #include "core/answers/losses.h"
 #include "valgrind/platform/valgrind_api.h"
 
-/* What the core leaves to the tool of an <error>. */
+/* The tool's part of an <error> element. */
 void leak_xml_print_record(const LossReport *report);
 
 /* The summaries before and after a check's records, where memcheck would give them. */

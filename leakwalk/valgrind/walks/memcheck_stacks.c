@@ -18,7 +18,8 @@ static void take_in(const CodeObject *object, DiEpoch *latest, Bool *any_is_unlo
     *any_is_unloaded |= object->unloaded;
 }
 
-/* All the objects were loaded at the allocation, and so from when the last of them was met. */
+/* The debug-info epoch in which the stack's newest object was loaded. All its objects were loaded
+ * then. */
 static DiEpoch epoch_of(const MemcheckStack *stack, const CodeObject *replacements)
 {
     DiEpoch latest = replacements ? code_of(replacements)->epoch : (DiEpoch){0};
