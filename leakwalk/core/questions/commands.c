@@ -52,8 +52,8 @@ static const Command *find_in(const Command *commands, const char *name)
 
 static const Command *find(const Respondent *respondent, const char *name)
 {
-    return find_in(respondent->commands[0], name)
-               ?: find_in(respondent->commands[1], name) ?: find_in(common, name);
+    return find_in(respondent->overrides, name)
+               ?: find_in(respondent->commands, name) ?: find_in(common, name);
 }
 
 static void list_commands(Inquiry *inquiry, const Command *commands)
@@ -70,8 +70,8 @@ static void answer_help(Inquiry *inquiry)
 {
     print(inquiry->out, "\nleakwalk monitor commands:\n");
     list_commands(inquiry, common);
-    for (unsigned i = 0; i < COUNT_OF(inquiry->respondent->commands); i++)
-        list_commands(inquiry, inquiry->respondent->commands[i]);
+    list_commands(inquiry, inquiry->respondent->commands);
+    list_commands(inquiry, inquiry->respondent->overrides);
     print(inquiry->out, "\n");
 }
 

@@ -30,10 +30,11 @@ typedef struct {
     /* Takes an error in place of the output. Can be NULL. */
     void (*take_error)(const char *message);
 
-    const Command *commands[2]; /* The first with a name decides. Either can be NULL. */
-    const char *why_withheld;   /* For a command that nothing answers. */
-    unsigned rows;              /* Of a listing, unless the question says. 0 for each one's own. */
-    unsigned callers;           /* Shown under a line. */
+    const Command *commands;  /* They come before the common table. */
+    const Command *overrides; /* They come before both. Either list can be NULL. */
+    const char *why_withheld; /* For a command that nothing answers. */
+    unsigned rows;            /* Of a listing, unless the question says. 0 for each one's own. */
+    unsigned callers;         /* Shown under a line. */
 } Respondent;
 
 struct Inquiry {

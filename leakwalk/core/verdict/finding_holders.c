@@ -118,8 +118,8 @@ static Array *clues_on(const Graph *graph, const Array *blocks, bool are_lost)
 void findings_add_holders(Array *findings, const Graph *graph)
 {
     Array *wanting = NEW_ARRAY_IN(graph->arena, Finding *);
-    Array *order = NEW_ARRAY_IN(
-        graph->arena, Share); /* A made-up usage that keeps the findings in their order. */
+    /* A made-up usage that keeps the findings in their order. */
+    Array *order = NEW_ARRAY_IN(graph->arena, Share);
 
     for (size_t i = 0; i < array_size(findings); i++) {
         Finding *finding = ARRAY_AT(Finding, findings, i);

@@ -205,7 +205,8 @@ bool live_answer(const char *line, Output *out, const char *folder, const Comman
     Respondent process = {.profile = present_profile,
                           .walk = walk,
                           .growth_since = growth_since,
-                          .commands = {own, live_commands},
+                          .commands = live_commands,
+                          .overrides = own,
                           .why_withheld = "it needs a run under Valgrind",
                           .callers = options.leak_frames - 1};
     LiveInquiry live = {.inquiry = {&process, out, .folder = folder}};

@@ -76,7 +76,7 @@ int command_ask(Output *out, const Request *request)
     asked.file.rows = report_options.most_lines == NOT_GIVEN ? 0 : options_most_lines();
     asked.file.callers = report_options.callers ?: (int)report_options.leak_frames - 1;
     asked.file.growth_since = refuse_growth;
-    asked.file.commands[0] = file_commands;
+    asked.file.commands = file_commands;
     asked.file.why_withheld = "it needs the running process";
     commands_answer(inquiry, g_strdelimit(asked.line, "\n", ' '));
     return 0;

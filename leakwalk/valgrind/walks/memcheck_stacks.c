@@ -18,8 +18,8 @@ static void take_in(const CodeObject *object, DiEpoch *latest, Bool *any_is_unlo
     *any_is_unloaded |= object->unloaded;
 }
 
-/* The debug-info epoch in which the stack's newest object was loaded. All its objects were loaded
- * then. */
+/* An epoch in which all the stack's objects were loaded: the present, or if any has been unloaded,
+ * the one in which the newest came. */
 static DiEpoch epoch_of(const MemcheckStack *stack, const CodeObject *replacements)
 {
     DiEpoch latest = replacements ? code_of(replacements)->epoch : (DiEpoch){0};
