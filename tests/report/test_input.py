@@ -141,6 +141,19 @@ def test_running_out_of_memory_is_an_error():
     assert result.stderr == "leakwalk-report: out of memory\n"
 
 
+def test_memory_can_run_out_anywhere():
+    report.record(target.build("wrappers.c"))
+    command = [report.BUILD / "leakwalk-report", "html", "profile.lw"]
+
+    results = [
+        target.run("prlimit", f"--data={kilobytes << 10}", *command, status=None)
+        for kilobytes in range(1500, 6000, 100)
+    ]
+
+    assert {result.returncode for result in results} <= {0, 2, 127}  # The last is the loader's.
+    assert any("out of memory" in result.stderr for result in results)
+
+
 def test_the_reader_survives_fuzzing_under_the_sanitizers():
     target.run("make", "-C", report.BUILD, "-j2", "fuzz-reader", timeout=900)
     shutil.copytree(STORED.parent, "corpus", copy_function=shutil.copyfile)

@@ -2,24 +2,49 @@
 #include "report/host/host.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* GLib has no other way to say that an allocation has failed, and then raises SIGTRAP. */
+__attribute__((noreturn)) static void end_for_lack_of_memory(void)
+{
+    static const char message[] = "leakwalk-report: out of memory\n";
+
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_TROUBLE);
+}
+
 static void on_fatal_error(const char *domain, GLogLevelFlags level, const char *message,
                            void *data)
 {
-    if (strstr(message, "allocat")) {
-        fputs("leakwalk-report: out of memory\n", stderr);
-        _exit(EXIT_TROUBLE);
-    }
+    if (strstr(message, "allocat"))
+        end_for_lack_of_memory();
     g_log_default_handler(domain, level, message, data);
 }
 
+/* Any other crash happens again when this returns, with no handler. */
+static void on_crash(int signal)
+{
+    (void)signal;
+    if (errno == ENOMEM)
+        end_for_lack_of_memory();
+}
+
+/* When an allocation fails, GLib logs an error and raises SIGTRAP. With no memory even for that
+ * message, it aborts or overflows the stack. A sanitizer's handlers are left in place. */
 __attribute__((constructor)) static void watch_allocations(void)
 {
+    static char stack[1 << 16];
+    struct sigaction action;
+
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, NULL);
+    if (sigaction(SIGSEGV, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
+        return;
+    action = (struct sigaction){.sa_handler = on_crash, .sa_flags = SA_ONSTACK | SA_RESETHAND};
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGABRT, &action, NULL);
 }
 
 void *platform_resize(void *memory, size_t bytes)
