@@ -67,7 +67,7 @@ IRSB *direct_entry_instrument(const VgCallbackClosure *closure, IRSB *original)
     IRSB *out = ir_copy_start(original);
     const EntryPoint *entry = entry_point_named(name);
 
-    /* So that nobody takes the body's first instruction to be running here. */
+    /* So that the first instruction of the replaced body does not count as running here. */
     out->stmts[out->stmts_used - 1]->Ist.IMark.len = 0;
     if (entry) {
         call_and_return(out, name, entry, closure->nraddr);

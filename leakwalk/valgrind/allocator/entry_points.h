@@ -24,5 +24,5 @@ typedef struct {
 /* NULL for a function that runs in the preload object. */
 const EntryPoint *entry_point_named(const HChar *name);
 
-/* The helper of those. */
+/* The helper for a function that runs in the preload object. */
 void enter_preload(void);

@@ -100,7 +100,7 @@ static Bool handle_pool_request(ThreadId thread, const UWord *arguments, UWord *
         return True;
     case VG_USERREQ__MEMPOOL_CHANGE:
         if (!foreign_starting_at(pooled, arguments[2]))
-            undeclare(thread, pooled, arguments[2]); /* For its warning. */
+            undeclare(thread, pooled, arguments[2]); /* Only to warn. */
         redeclare(thread, pooled, arguments[2],
                   (ForeignBlock){arguments[3], arguments[4], .pool = pool});
         return True;
@@ -114,7 +114,7 @@ static Bool handle_pool_request(ThreadId thread, const UWord *arguments, UWord *
 
 Bool heap_requests_handle(ThreadId thread, const UWord *arguments, UWord *result)
 {
-    if (options.pages_as_heap) /* Their blocks are in pages that count already. */
+    if (options.pages_as_heap) /* The blocks lie in pages that are counted already. */
         return False;
     if (!pooled) {
         malloc_like = foreign_heap_create();

@@ -1,6 +1,5 @@
 #include "valgrind/allocator/own_operators.h"
 
-#include "core/base/containers.h"
 #include "core/base/text.h"
 #include "valgrind/stacks/capture.h"
 #include "valgrind/watch/watchlist.h"
@@ -20,19 +19,19 @@ void own_operators_note_load(void)
     has_new_objects = True;
 }
 
+static Bool has_own_operators(const CodeObject *object, const void *unused)
+{
+    (void)unused;
+    return is_own(provider_at(object->start));
+}
+
 static Bool any_were_loaded(void)
 {
     static Bool any;
 
-    if (any || !has_new_objects)
-        return any;
+    if (!any && has_new_objects)
+        any = objects_find(has_own_operators, NULL) != NULL;
     has_new_objects = False;
-    Array *texts = NEW_ARRAY(Addr); /* Looking code up reorders Valgrind's list. */
-    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));)
-        array_add(texts, &(Addr){VG_(DebugInfo_get_text_avma)(info)});
-    for (size_t i = 0; !any && i < array_size(texts); i++)
-        any = is_own(provider_at(*ARRAY_AT(Addr, texts, i)));
-    array_delete(texts);
     return any;
 }
 
@@ -50,8 +49,8 @@ Bool own_operators_allow_replacing(const Provider *provider, const HChar *name)
     return !is_own(provider) && (is_basic_form(name) || !any_were_loaded());
 }
 
-/* Otherwise the blocks are those that the operators take from malloc. Over a watched malloc, an
- * inlined delete would free a block of another heap than new had put it in. */
+/* Unwatched operators are profiled by their calls of malloc. That is better if malloc is watched:
+ * an inlined delete calls free, which would look for the block in another heap than new's. */
 void own_operators_watch(Addr entry, const HChar *name)
 {
     if (capture_options.mode == CAPTURE_SHADOW && !watchlist_has_malloc())

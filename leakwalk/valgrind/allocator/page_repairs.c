@@ -24,7 +24,7 @@ static void unprotect(Addr start, size_t bytes)
     }
 }
 
-/* Valgrind can have taken addresses that the program unmapped. */
+/* Valgrind may have reused addresses that the program unmapped. */
 static Bool holds_valgrinds_memory(Addr start, Addr end)
 {
     while (start < end) {
@@ -49,7 +49,7 @@ static void replace_pages(Addr start, size_t bytes)
         mappings_remove(start, bytes);
         if (held_code)
             VG_(discard_translations)(start, bytes, "leakwalk");
-    } else if (fresh + bytes <= start || start + bytes <= fresh) { /* Or it has filled the hole. */
+    } else if (fresh + bytes <= start || start + bytes <= fresh) { /* Else it filled the hole. */
         process_unmap_heap(fresh, bytes);
     }
 }

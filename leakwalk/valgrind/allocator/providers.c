@@ -77,31 +77,18 @@ static Bool note_symbol(Function symbol, Bool is_code, void *data)
     return True;
 }
 
-static const CodeObject *first_copy_of(const CodeObject *object)
+static Bool is_first_copy(const CodeObject *other, const void *copy)
 {
-    Array *texts = NEW_ARRAY(Addr); /* Looking code up reorders Valgrind's list. */
-    const CodeObject *first = NULL;
+    const CodeObject *object = copy;
 
-    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
-        Addr text = VG_(DebugInfo_get_text_avma)(info);
-
-        if (VG_(strcmp)(VG_(DebugInfo_get_filename)(info), object->path) == 0)
-            array_add(texts, &text);
-    }
-    for (size_t i = 0; !first && i < array_size(texts); i++) {
-        const CodeObject *other = object_at(*ARRAY_AT(Addr, texts, i));
-
-        if (other && other->path == object->path && code_of(other)->debug_info &&
-            other->file_offset == object->file_offset)
-            first = other;
-    }
-    array_delete(texts);
-    return first;
+    return other->path == object->path && other->file_offset == object->file_offset &&
+           code_of(other)->debug_info;
 }
 
 static Provider describe(const CodeObject *object)
 {
-    const CodeObject *first = code_of(object)->debug_info ? object : first_copy_of(object);
+    const CodeObject *first =
+        code_of(object)->debug_info ? object : objects_find(is_first_copy, object);
     Provider provider = {.object = object, .is_copy = first && first != object};
 
     if (!first || object->is_replacement || code_of(first)->is_dynamic_linker)

@@ -56,8 +56,9 @@ static Bool is_watched(const Provider *provider)
     return provider->entries[NAME_MALLOC] && watchlist_find(provider->entries[NAME_MALLOC]);
 }
 
-/* Where the program's malloc is watched, most other functions end in that one. But glibc's own are
- * still reached by RTLD_DEEPBIND and dlmopen, and of those only reallocarray calls by name. */
+/* Whether the original must run, unreplaced. If the program's malloc is watched, most other
+ * allocation functions end up calling it. glibc's own are still replaced, since RTLD_DEEPBIND and
+ * dlmopen reach them; but not its reallocarray, which calls realloc by name. */
 static Bool must_run(const Provider *provider, Addr original)
 {
     if (options.pages_as_heap || watchlist_find(original) || is_watched(provider))
@@ -109,7 +110,7 @@ Addr wrapped_redir_do_lookup(Addr original, Bool *is_wrapper)
     Addr redirected = real_redir_do_lookup(original, is_wrapper);
     const HChar *name = redirected == original ? NULL : redirection_name_of(redirected);
 
-    if (redirected != original && !name) /* The core's own, or a wrapper of the program's. */
+    if (redirected != original && !name) /* Valgrind's own redirection, or the program's. */
         return redirected;
     const Provider *provider = provider_at(original);
     Addr replacement = replacement_in_family(provider, original, name ? redirected : 0);
@@ -128,7 +129,7 @@ void redirection_note_unreplaced(Addr code_address)
         return;
     const HChar *name = provider->has_operators ? name_to_core(code_address) : NULL;
 
-    /* A replaced one runs too, after it has failed. */
+    /* A replaced operator's own code also runs, after an allocation has failed. */
     if (is_operator(name) && !own_operators_allow_replacing(provider, name))
         own_operators_watch(code_address, name);
     else if (code_address == provider->entries[NAME_MALLOC] && provider->entries[NAME_FREE] &&

@@ -16,7 +16,7 @@ static NotedCall *call_of_thread;
 
 void replacement_register(void)
 {
-    /* No body that would call these is ever run. */
+    /* Direct entry bypasses the preload code that would call these. */
     VG_(needs_malloc_replacement)(NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
                                   NULL, NULL, NULL, 0);
 #ifdef VGA_x86

@@ -6,7 +6,7 @@
 enum {
     CALL_DIRECT = 0xe8,
     CALL_DIRECT_LENGTH = 5,
-    GROUP_5 = 0xff, /* Its member 2 is the indirect call. */
+    GROUP_5 = 0xff, /* Opcode extension 2 is the indirect call. */
     LONGEST_CALL = 7,
     PUSH_FP = 0x55,
     POP_FIRST = 0x58,

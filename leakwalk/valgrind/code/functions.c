@@ -64,7 +64,7 @@ void symbols_each(const DebugInfo *info, SymbolVisitor visit, void *data)
     }
 }
 
-/* The name of what is wanted is its pattern, until it is found. */
+/* `wanted` holds the pattern as its name, until a symbol matches and replaces it. */
 static Bool differs(Function symbol, Bool is_code, void *data)
 {
     Function *wanted = data;
@@ -89,4 +89,13 @@ Bool is_function_entry(Addr code_address)
     Function function = function_at(code_address);
 
     return function.name && function.entry == code_address;
+}
+
+Addr global_holding(Addr address)
+{
+    const HChar *name;
+    PtrdiffT offset;
+    Bool is_found = VG_(get_datasym_and_offset)(VG_(current_DiEpoch)(), address, &name, &offset);
+
+    return is_found ? address - offset : 0;
 }

@@ -21,3 +21,6 @@ void symbols_each(const DebugInfo *info, SymbolVisitor visit, void *data);
 
 Bool function_holds(Function function, Addr address);
 Bool is_function_entry(Addr code_address);
+
+/* The start of the global variable that holds an address, or 0. */
+Addr global_holding(Addr address);

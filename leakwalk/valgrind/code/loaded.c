@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     LoadedCode code;
     struct vg_stat file; /* Zeros if it was gone by the time that we looked. */
-    Bool is_reloaded, is_visited;
+    Bool is_reloaded;
 } Load;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 static Tree loaded;
 static HashTable known_objects;
 
-/* The list also holds what was kept from unloaded code, which a lookup by epoch passes over. */
+/* Valgrind's list also has the debug info of unloaded objects, which a lookup by epoch skips. */
 static const DebugInfo *debug_info_for(const CodeObject *object, DiEpoch epoch)
 {
     const DebugInfo *info = NULL;
@@ -46,8 +46,8 @@ static Load *load_of(const CodeObject *object)
     return object->host;
 }
 
-/* A file's times are coarse, and one with no build id may differ only in its names: so both count.
- */
+/* Compares both identity and file status: timestamps are coarse, and two files with no build id may
+ * differ only in their symbols. */
 static bool loads_differ(const void *wanted, const void *stored)
 {
     const CodeObject *one = ((const KnownObject *)wanted)->object;
@@ -107,7 +107,7 @@ static CodeObject *describe(const NSegment *mapping, const HChar *path)
 
     known->object->unloaded = false;
     load_of(known->object)->is_reloaded = True;
-    load_of(known->object)->is_visited = False;
+    load_of(known->object)->code.is_searched = False;
     calls_restore(known->object);
     return known->object;
 }
@@ -120,7 +120,7 @@ const CodeObject *object_at(Addr address)
         return entry->object;
 
     const NSegment *found = VG_(am_find_nsegment)(address);
-    const HChar *path = found && found->kind == SkFileC ? VG_(am_get_filename)(found) : NULL;
+    const HChar *path = segment_path(found);
     if (!path || !found->hasX)
         return NULL;
     NSegment mapping = *found; /* Allocating can move Valgrind's record. */
@@ -134,23 +134,22 @@ const CodeObject *object_at(Addr address)
     return entry->object;
 }
 
-void objects_each_new(void (*visit)(const CodeObject *object))
+const CodeObject *objects_find(ObjectTest test, const void *data)
 {
-    Array *texts = NEW_ARRAY(Addr); /* Looking code up reorders Valgrind's list. */
+    Array *texts = NEW_ARRAY(Addr); /* A copy, since each lookup reorders Valgrind's list. */
+    const CodeObject *found = NULL;
 
     for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
         if (VG_(DebugInfo_get_text_size)(info))
             array_add(texts, &(Addr){VG_(DebugInfo_get_text_avma)(info)});
     }
-    for (size_t i = 0; i < array_size(texts); i++) {
+    for (size_t i = 0; !found && i < array_size(texts); i++) {
         const CodeObject *object = object_at(*ARRAY_AT(Addr, texts, i));
 
-        if (object && !load_of(object)->is_visited) {
-            load_of(object)->is_visited = True;
-            visit(object);
-        }
+        found = object && test(object, data) ? object : NULL;
     }
     array_delete(texts);
+    return found;
 }
 
 Bool objects_unmap(Addr start, SizeT length)
@@ -166,13 +165,13 @@ Bool objects_unmap(Addr start, SizeT length)
         tree_remove(&loaded, &entry->node);
         platform_release(entry);
     }
-    VG_(clo_keep_debuginfo) = !any || any_first_load; /* The core reads it next. */
+    VG_(clo_keep_debuginfo) = !any || any_first_load; /* Read by Valgrind as it unmaps. */
     return any;
 }
 
 const HChar *object_path_of(const NSegment *segment)
 {
-    const HChar *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+    const HChar *path = segment_path(segment);
 
     for (const DebugInfo *info = NULL; path && (info = VG_(next_DebugInfo)(info));) {
         if (VG_(strcmp)(path, VG_(DebugInfo_get_filename)(info)) == 0)
@@ -181,7 +180,7 @@ const HChar *object_path_of(const NSegment *segment)
     return NULL;
 }
 
-/* Valgrind gives no record of free space. */
+/* Valgrind has no segment for unmapped memory, so there the answer covers one page. */
 bool process_is_in_object(Addr address, AddressRange *same)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);

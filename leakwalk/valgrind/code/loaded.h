@@ -13,6 +13,7 @@ typedef struct {
     DiEpoch epoch;               /* One in which Valgrind's debug info describes this code. */
     const DebugInfo *debug_info; /* Or NULL. */
     Bool is_dynamic_linker;
+    Bool is_searched; /* For allocators, since it was last loaded. */
 } LoadedCode;
 
 static inline const LoadedCode *code_of(const CodeObject *object)
@@ -28,8 +29,9 @@ static inline Bool text_section_holds(const DebugInfo *info, Addr address)
 /* The object now at an address, or NULL for generated code. O(log objects). */
 const CodeObject *object_at(Addr address);
 
-/* Visits the objects with debug info that were loaded, or loaded again, since the last call. */
-void objects_each_new(void (*visit)(const CodeObject *object));
+/* The first of the objects with debug info that passes a test, or NULL. */
+typedef Bool (*ObjectTest)(const CodeObject *object, const void *data);
+const CodeObject *objects_find(ObjectTest test, const void *data);
 
 /* Marks the objects in a range as unloaded. Gives whether there were any. Call it for each mmap and
  * munmap, since it also tells the core whether to keep their debug info. */

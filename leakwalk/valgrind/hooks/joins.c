@@ -11,7 +11,7 @@
 typedef struct {
     Addr own_key;
     Addr child_key;
-    ContextId creator; /* Of the joinable thread that it is creating, or CONTEXT_UNKNOWN. */
+    ContextId creator; /* The stack of its joinable pthread_create, or CONTEXT_UNKNOWN. */
 } Joining;
 
 static Joining *joining; /* By thread. */
@@ -38,7 +38,7 @@ static void on_claim(Addr handle)
     unjoined_note_claim(handle);
 }
 
-/* Which of a function's aliases names it depends on the symbols at hand. */
+/* Valgrind may report any of a function's aliases, depending on the symbols that it has. */
 static Bool is_named(const HChar *symbol, const HChar *name)
 {
     return text_starts_with(symbol, name) &&
@@ -89,7 +89,7 @@ void joins_before_clone(ThreadId parent, const UWord *arguments)
 
 void joins_note_creation(ThreadId parent, ThreadId child)
 {
-    if (parent == VG_INVALID_THREADID) /* The first thread, before any of our state is made. */
+    if (parent == VG_INVALID_THREADID) /* The first thread is announced before joins_init. */
         return;
     Joining *creating = &joining[parent];
 

@@ -13,7 +13,7 @@ typedef struct {
     DebugInfo *info;
     DiSlice rest; /* Of .debug_info, from this unit on. */
     LineSections others;
-    ULong size; /* 0 if it has none that can be believed. */
+    ULong size; /* 0 if its length is damaged. */
     Lack lack;
 } Unit;
 

@@ -25,7 +25,7 @@ void wrapped_img_get(void *into, DiImage *image, ULong offset, SizeT size)
     }
 }
 
-/* A table of lines has its version read through this. */
+/* The reader gets a line table's version through this. */
 UShort wrapped_img_get_UShort(DiImage *image, ULong offset)
 {
     UShort number = real_img_get_UShort(image, offset);
@@ -37,9 +37,9 @@ UShort wrapped_img_get_UShort(DiImage *image, ULong offset)
     return line_table_is_really_version_3(header) ? 3 : number;
 }
 
-/* The core joins a range of code to the one that it was given last if they touch and their lines
- * have one number, even in different files. Given back to front, the range touches nothing. One of
- * a single byte, which no call is, goes without a line. */
+/* Valgrind merges a range of code with the previous one if they touch and have the same line
+ * number, even in different files. Adding all but its first byte first prevents that. A range of
+ * one byte is dropped, since no call is so short. */
 void wrapped_addLineInfo(DebugInfo *info, UInt file, Addr start, Addr end, Int line, Int entry)
 {
     static struct {

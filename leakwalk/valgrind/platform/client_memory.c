@@ -44,8 +44,8 @@ static bool page_is_readable(Addr address)
     return !sr_isError(result) || sr_Err(result) != VKI_EFAULT;
 }
 
-/* Valgrind cannot catch a fault inside a helper, which is where a gdb breakpoint runs its commands,
- * so doubtful pages are tried first. */
+/* Valgrind cannot catch a fault inside a helper, which is where monitor commands can run. So a page
+ * outside our heap is probed before it is read. */
 Addr process_readable_run(Addr start, bool *readable)
 {
     const NSegment *segment = VG_(am_find_nsegment)(start);

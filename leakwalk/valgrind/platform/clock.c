@@ -21,7 +21,7 @@ static void read_timer(void)
 {
     UInt reading = VG_(read_millisecond_timer)();
 
-    recording.clock.milliseconds += reading - latest_reading; /* Valgrind's wraps after 49 days. */
+    recording.clock.milliseconds += reading - latest_reading; /* The timer wraps after 49 days. */
     latest_reading = reading;
     work_since_reading = 0;
     if (recording.clock.unit == TIME_MILLISECONDS)

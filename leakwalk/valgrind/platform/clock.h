@@ -1,4 +1,4 @@
-/* Moves the profile's clock. */
+/* Advances the profile's clock, in milliseconds or instructions. */
 #pragma once
 
 #include "core/model/run.h"
@@ -6,7 +6,7 @@
 
 void clock_init(TimeUnit unit);
 
-/* Around each stay in generated code. */
+/* When a thread enters generated code, and when it leaves. */
 void clock_start_running(ULong blocks_run);
 void clock_stop_running(void);
 

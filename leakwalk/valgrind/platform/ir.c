@@ -115,7 +115,7 @@ static void declare_effect(IRDirty *call, IREffect effect, UShort offset, UShort
 IRDirty *ir_call(IRSB *block, IRExpr *condition, const HChar *name, void *function,
                  IRExpr **arguments)
 {
-    enum { MOST_ARGUMENTS = 4 }; /* All in registers, on ARM. */
+    enum { MOST_ARGUMENTS = 4 }; /* ARM passes no more in registers. */
     IRExpr **all = mkIRExprVec_4(NULL, NULL, NULL, NULL);
 
     for (Int i = 0; arguments[i]; i++) {

@@ -39,7 +39,7 @@ SysRes wrapped_am_mmap_anon_float_valgrind(SizeT length)
     return map_with_reserve(length, 0);
 }
 
-/* Large arrays are read in no order, and with small pages most of the time goes on finding them. */
+/* Large arrays are read at random, and with small pages TLB misses take most of the time. */
 static void *with_huge_pages(void *start, SizeT bytes)
 {
     enum { ADVISE_HUGE_PAGES = 14 };
@@ -85,7 +85,7 @@ static void lower_to_groups(const HChar *line, void *data)
     }
 }
 
-/* Linux grants memory that it does not have, and kills the process that then uses it. */
+/* Linux overcommits, so a successful mmap does not show that the memory is there. */
 static ULong available_memory(void)
 {
     ULong available;
@@ -99,7 +99,7 @@ static ULong available_memory(void)
     return room;
 }
 
-/* The pages are touched at once, so that the next mapping finds them counted. */
+/* The pages are touched at once, so that the next check of available memory counts them. */
 void *platform_map(size_t bytes)
 {
     enum { SPARE_BYTES = 2 * LARGE_BYTES };

@@ -1,4 +1,5 @@
-/* Valgrind lends the program some of its own files: its preload objects, and a page of the tool. */
+/* Some of Valgrind's files are mapped as the program's: its preload objects, and a page of the
+ * tool. */
 #pragma once
 
 #include "core/base/text.h"
@@ -6,7 +7,7 @@
 
 static inline Bool segment_is_valgrinds(const NSegment *segment)
 {
-    const HChar *path = segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+    const HChar *path = segment_path(segment);
 
     return path && (text_starts_with(text_file_name(path), "vgpreload_") ||
                     segment->ino == VG_(am_find_nsegment)((Addr)text_file_name)->ino);

@@ -1,8 +1,8 @@
-/* A thread's registers, and three of our own that nearly every superblock uses. Those sit in the
- * thread's first shadow of the guest state, which one instruction reaches on every host.
+/* A thread's registers, and three of our own that nearly every superblock uses. Ours are in the
+ * first shadow of the guest state, which one instruction reaches on every host.
  *
- * They hold the truth only while the thread runs generated code. Their owners load them before and
- * save them after, so it does no harm that signal frames and clone copy them. */
+ * They are valid only while the thread runs generated code: they are loaded before that and saved
+ * after. So it does no harm that signal frames and clone copy them. */
 #pragma once
 
 #include "valgrind/platform/valgrind_api.h"

@@ -42,3 +42,9 @@ static inline Bool program_can_read(Addr start, SizeT length)
 {
     return start + length >= start && VG_(am_is_valid_for_client)(start, length, VKI_PROT_READ);
 }
+
+/* NULL unless the segment is the program's mapping of a file. `segment` can be NULL. */
+static inline const HChar *segment_path(const NSegment *segment)
+{
+    return segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+}

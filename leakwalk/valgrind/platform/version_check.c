@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "valgrind/platform/valgrind_api.h"
 
-/* The answer to --version, which is a string in every tool. NULL if the file is not there. */
+/* Finds the text that a tool prints for --version in its file. NULL if the file is missing. */
 static const HChar *version_in(const HChar *tool)
 {
     enum { SEARCHED_BYTES = 8 << 20 };
@@ -28,7 +28,7 @@ static const HChar *version_in(const HChar *tool)
     return version;
 }
 
-/* 3.19 of 3.19.0. */
+/* "3.19" for "3.19.0". */
 static const HChar *release_of(const HChar *version)
 {
     return text_intern_part(version, 2 + VG_(strcspn)(version + 2, "."));

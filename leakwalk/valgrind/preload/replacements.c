@@ -19,7 +19,7 @@ static PreloadCall ask_call(void)
 {
     PreloadCall call;
 
-    call.result = 0; /* So that the stack has grown to hold it. */
+    call.result = 0; /* Touched first, so that the stack has grown before the tool writes to it. */
     VALGRIND_DO_CLIENT_REQUEST_STMT(PRELOAD_ASKS_CALL, &call, 0, 0, 0, 0);
     return call;
 }

@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "record/blocks/foreign.h"
 #include "record/heap/mappings.h"
+#include "valgrind/code/functions.h"
 #include "valgrind/roots/area.h"
 #include "valgrind/roots/thread_roots.h"
 #include "valgrind/stacks/capture.h"
@@ -27,17 +28,6 @@ static void add_stretch(const Search *search, Stretch stretch)
 {
     if (stretch.start < stretch.end)
         array_add(search->stretches, &stretch);
-}
-
-/* The start of the global variable that holds an address, or 0. */
-static Addr global_holding(Addr address)
-{
-    const HChar *name;
-    PtrdiffT offset;
-
-    return VG_(get_datasym_and_offset)(VG_(current_DiEpoch)(), address, &name, &offset)
-               ? address - offset
-               : 0;
 }
 
 /* musl keeps the first thread's TLS in a small global variable, among ordinary ones. If that has no
@@ -127,7 +117,7 @@ static Bool was_writable(const NSegment *segment)
 /* Reading a device can hang, or change it. */
 static Bool holds_roots(const NSegment *segment)
 {
-    const HChar *path = segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+    const HChar *path = segment_path(segment);
     Bool is_device = path && (VKI_S_ISCHR(segment->mode) || VKI_S_ISBLK(segment->mode)) &&
                      !text_starts_with(path, "/dev/zero");
 

@@ -95,7 +95,9 @@ static Root memory_root(NamedArea *area, Addr word)
 bool process_describe_word(RootArea *plain_area, Addr word, Addr value, Root *root,
                            const char **variable)
 {
-    enum { MOST_NAMED = 256 }; /* Of each root, since Valgrind searches all variables for each. */
+    enum {
+        MOST_NAMED = 256
+    }; /* Words for each root: Valgrind searches all variables for each word. */
     NamedArea *area = (NamedArea *)plain_area;
 
     if (area->root.kind == ROOT_GLOBAL && object_file_has_word(word, value))

@@ -16,7 +16,8 @@ void object_file_close(void)
     file.start = file.end = 0;
 }
 
-/* Any other file than an object's may be mapped shared, and then holds what the program stored. */
+/* Only objects' files are compared. Any other may be mapped shared, and so hold what the program
+ * has stored. */
 static void open_file_at(Addr address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);

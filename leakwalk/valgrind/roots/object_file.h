@@ -1,5 +1,6 @@
-/* Tells an object's constants from what was stored at run time. With 32-bit addresses, many
- * constants look like pointers into the heap, but a word that is as its file has it is none. */
+/* Tells an object's constants from what was stored at run time. With 32-bit addresses many
+ * constants look like heap pointers, but a word that equals the one in the file is not a pointer.
+ */
 #pragma once
 
 #include "valgrind/platform/valgrind_api.h"

@@ -11,7 +11,7 @@ static ThreadRoots at_exit_call;
 
 typedef struct {
     Addr low, high;
-    Bool has_own_mapping; /* It is no array of the program's, nor a block. */
+    Bool has_own_mapping; /* False if it is a global array or a heap block. */
 } StackBounds;
 
 static StackBounds *bounds_of; /* By thread, and zeroed until it starts. */

@@ -31,7 +31,7 @@ static void trace_direct(IRSB *out, Function function, Addr from, Addr destinati
         return;
     Function next = function_at(destination);
     if (symbols_are_one_function(function.name, next.name)) {
-        /* A cold piece jumps back, but the others carry on in the function's place. */
+        /* A .cold part jumps back. Any other clone takes the function's place. */
         if (!VG_(strstr)(next.name, ".cold") && next.entry == destination)
             retarget(out, function.entry, function.entry + 1, ir_word(destination), taken);
     } else if (next.name || !taken || stub_around(destination).end) {

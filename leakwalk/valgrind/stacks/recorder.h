@@ -6,7 +6,7 @@
 
 void recorder_init(void);
 
-/* Around each stay in generated code. */
+/* When a thread enters generated code, and when it leaves. */
 void recorder_start_running(ThreadId thread);
 void recorder_stop_running(ThreadId thread);
 
@@ -16,7 +16,7 @@ void recorder_thread_ended(ThreadId thread);
 
 /* Good at any time, even inside a helper. */
 Frame *recorder_top(ThreadId thread);
-GuestStack *recorder_running_stack(void); /* Its own top may be out of date. */
+GuestStack *recorder_running_stack(void); /* Its shadow.top may be out of date: use recorder_top. */
 
 /* Has `on_return` called, with the frame's stack pointer, if a frame of the running thread returns.
  * Gives that stack pointer, or 0 if the frame is no call. A longjmp past it calls nothing.

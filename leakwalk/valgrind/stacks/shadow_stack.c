@@ -2,7 +2,7 @@
 
 void shadow_init(ShadowStack *stack, ContextId base)
 {
-    enum { FIRST_CAPACITY = 16 }; /* A program may have a million coroutines. */
+    enum { FIRST_CAPACITY = 16 }; /* Small, since there may be a million coroutines. */
 
     stack->top = stack->frames = NEW_ZEROED(Frame, FIRST_CAPACITY);
     stack->end = stack->frames + FIRST_CAPACITY;
@@ -64,8 +64,8 @@ static ContextId innermost_calls(const Frame *frame, const CallKey *innermost)
     return context_of_calls(CONTEXT_OVERFLOW, calls, count);
 }
 
-/* A way from a context to a child that was taken lately. The tree takes several loads in a row to
- * find one, and a program that keeps changing its path needs many for each allocation. */
+/* Caches a recent step from a context to its child. A lookup in the tree takes several dependent
+ * loads, and a program that keeps changing its path needs many for each allocation. */
 typedef struct {
     const Call *call;
     ContextId parent, child;

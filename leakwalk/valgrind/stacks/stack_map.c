@@ -74,7 +74,7 @@ GuestStack *stack_map_add(Addr high, ContextId base)
 {
     GuestStack *stack;
 
-    /* A key that another thread is using can only be one that it has moved away from. */
+    /* If another thread's stack has this key, that thread has moved away from the address. */
     while ((stack = stack_map_get(high)) && stack->in_use)
         high++;
     if (stack)

@@ -13,7 +13,7 @@
 #include "valgrind/code/functions.h"
 #include "valgrind/stacks/stubs.h"
 
-/* Above any call's pushed arguments, and below any usable stack. */
+/* More than any call's pushed arguments, and less than any usable stack. */
 enum { LANDING_REACH = 1024 };
 
 /* Where arguments are pushed, setjmp's can leave the stack pointer below that of a later call from
@@ -114,8 +114,8 @@ static Bool is_landing(const GuestStack *stack, const GuestStack *current, Trans
            !(is_function_entry(to.target) || is_in_context_switch(current));
 }
 
-/* A switch can also go on inside the function that suspended a stack, or run another function in
- * its place. What is left of a coroutine that has finished is too shallow to be either. */
+/* A switch can also resume inside the function that suspended a stack, or run another function in
+ * its place. The stack of a finished coroutine is too shallow for either. */
 static Bool goes_on_in_top_call(const GuestStack *stack, Transfer to)
 {
     enum { LEAST_DEPTH = 32 };

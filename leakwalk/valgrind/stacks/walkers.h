@@ -5,7 +5,7 @@
 #include "core/model/calls.h"
 #include "valgrind/platform/valgrind_api.h"
 
-/* A place in a function, as if it were making a call. */
+/* A return address and registers, as if the function were making a call there. */
 typedef struct {
     ThreadId thread;
     Addr return_address;

@@ -1,6 +1,6 @@
-/* To step out of a superblock, gdbserver must prepare the next one. If the jump is direct it does
- * so only while translating, which is too early for a block that then stops at a breakpoint. If it
- * is indirect it does so as the jump is made. */
+/* When gdb steps out of a superblock, gdbserver must instrument the next one. For a direct jump it
+ * does that only at translation, which is too early if the block later stops at a breakpoint. For
+ * an indirect jump it does it as the jump is taken. */
 #pragma once
 
 #include "valgrind/platform/valgrind_api.h"

@@ -10,7 +10,7 @@ typedef enum { COMMANDS, REPLIES, COUNTERS, FILE_KINDS } FileKind;
 Bool core_is_forking;
 
 static Int held[] = {[COMMANDS] = -1, [REPLIES] = -1};
-static const HChar *owner; /* As it was when they were made: daemons overwrite their environment. */
+static const HChar *owner; /* Saved when the pipes are made: daemons overwrite their environment. */
 static Bool traces_children;
 static const HChar *obstacle;
 
@@ -21,7 +21,7 @@ static const HChar *from_environment(const HChar *name, const HChar *other_name)
     return value && !VG_(strchr)(value, '/') ? value : "???";
 }
 
-/* Whose they are: the end of their names, which the core takes from the environment. */
+/* The end of the pipes' names, USER-on-HOST, which Valgrind takes from the environment. */
 static const HChar *owner_now(void)
 {
     return text_format("%s-on-%s", from_environment("LOGNAME", "USER"),

@@ -10,7 +10,7 @@ extern Bool core_is_forking;
 
 void vgdb_pipes_init(void);
 
-/* Before the program loses the right to open them. They stay their first owner's alone. */
+/* Opens the pipes before a change of user or root can forbid it. Their owner stays the same. */
 void vgdb_pipes_hold(void);
 
 /* In a child of fork: the first before the core's own handlers, and the second after them. */

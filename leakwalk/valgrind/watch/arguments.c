@@ -24,7 +24,7 @@ static Bool place_of(UInt index, ArgumentPlace *place)
            convention_place(CONVENTION_C, 0).in_register == ARCH_NO_REGISTER;
 }
 
-/* The old code stays where it is, so a helper that is called from it can do this. */
+/* Discarding leaves the old code in memory, so this is safe in a helper that it calls. */
 static void translate_again(const LatestCall *call)
 {
     VG_(discard_translations)(call->node.key, 1, "arguments");
@@ -32,7 +32,7 @@ static void translate_again(const LatestCall *call)
 
 void arguments_record(Addr entry)
 {
-    enum { MOST_CALLS = 1 << 14 }; /* Their stores cost about as much as a translation. */
+    enum { MOST_CALLS = 1 << 14 }; /* Recording so many costs about as much as a translation. */
     LatestCall *call = HASH_NODE(LatestCall, latest_calls, entry);
 
     if (!call->calls_left)

@@ -1,7 +1,7 @@
 /* Where one of these functions calls another, only the outer one counts.
  *
- * In a static program they lie among the program's own functions, and the result of one that
- * allocates is written to. So a name is given in full, but for the letters that encode a type. */
+ * Names are given in full, with wildcards only for mangled types and clones. A looser one could
+ * match a static program's own function, and we clear the memory that an allocator returns. */
 #include "valgrind/watch/known_heaps.h"
 
 #include "record/scan/own_process.h"
@@ -128,7 +128,7 @@ const KnownHeap known_heaps[KNOWN_HEAP_COUNT] = {
           "tc_deletearray_nothrow=free(ptr)", "tc_deletearray_sized=free(ptr)",
           "tc_deletearray_aligned=free(ptr)", "tc_deletearray_aligned_nothrow=free(ptr)",
           "tc_deletearray_sized_aligned=free(ptr)",
-          /* Its start-up. Only its own data points to what that allocates. */
+          /* Its start-up, whose blocks only its own data points to. */
           "_ZN13TCMallocGuardC?Ev=upkeep()"),
      .has_malloc = True, .has_operators = True, .own_data = LIST("_ZN8tcmalloc*"),
      .mappers = LIST("_Z20TCMalloc_SystemAlloc*")},

@@ -5,7 +5,7 @@
 #include "valgrind/platform/valgrind_api.h"
 #include "valgrind/watch/pool_description.h"
 
-/* "auto" stands for those whose symbols appear. Those before it are in the order of known_heaps. */
+/* "auto" means all whose symbols appear. The names before it are in the order of known_heaps. */
 #define KNOWN_HEAP_NAMES "libc,fpc,boehm,jemalloc,tcmalloc,mimalloc,auto," BUILT_IN_POOL_NAMES
 enum { KNOWN_LIBC, KNOWN_HEAP_COUNT = 6, KNOWN_HEAPS_AUTO = 1 << KNOWN_HEAP_COUNT };
 

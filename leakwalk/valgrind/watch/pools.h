@@ -23,7 +23,7 @@ Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block);
  * turn out to be the pool's. */
 Bool pools_await_interpreter(void);
 
-/* A pool's blocks are about to be freed. A service ends so, and frees its leak too. So if they are
- * most of a large heap, which has grown since the last such time, this calls the next. */
+/* A pool's blocks are about to be freed, which is how a service ends and frees its leak too. Calls
+ * pools_on_large_free if they are most of a large heap that has grown since the last such call. */
 void pools_note_free(ForeignHeap *heap, Addr pool);
 extern void (*pools_on_large_free)(void);

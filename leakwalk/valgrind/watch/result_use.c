@@ -41,7 +41,7 @@ static const IRSB *decode(Addr code_address)
                                 .chase_into_ok = never_chase,
                                 .guest_extents = &extents,
                                 .needs_self_check = no_self_check,
-                                .disp_cp_xassisted = &extents /* It only may not be NULL. */};
+                                .disp_cp_xassisted = &extents /* Unused, but must not be NULL. */};
 
     if (!VG_(am_is_valid_for_client)(code_address, 1, VKI_PROT_READ | VKI_PROT_EXEC))
         return NULL;
@@ -95,8 +95,8 @@ static Bool is_tail_call(const IRSB *block)
     return target && (is_function_entry(target) || stub_around(target).end);
 }
 
-/* On ARM the result's register is also the first argument's. A callee takes that if it is given a
- * second, or else if it reads it. */
+/* On ARM the result's register is also the first argument's. A callee counts as using it if a
+ * second argument is set up, or if the callee reads it. */
 static void search_exit(Search *search, const IRSB *block, Instruction last, Bool sets_second)
 {
     Bool is_first_argument = convention_place(CONVENTION_C, 0).in_register == ARCH_RESULT;

@@ -13,12 +13,12 @@ typedef struct {
     Array *wishes;
     ForeignHeap *heap; /* Made for the first description that needs one. */
     FoundPool *pool;   /* Or NULL. */
-    Bool is_users;     /* So they may hold C++ names. */
+    Bool is_users;     /* The user's descriptions may hold C++ names. */
 } Search;
 
 void search_add(Search *search, const Description *description);
 
-/* The first description of a function stands. */
+/* If several descriptions match a function, the first is used. */
 void search_object(Search *search, const DebugInfo *object);
 void search_take(const Search *search, Wish *wish, Function function);
 

@@ -14,7 +14,7 @@ void process_describe_call(Call *call)
     call->address = key.return_address ? arch_call_address(key.return_address) : 0;
     call->object = object_at(call->address);
     call->target_object = object_at(key.target);
-    /* An allocator that is watched by its offset is the end of its stack, and has not left. */
+    /* An allocator that is watched by its offset has no name, but is no unnamed tail call. */
     call->has_unnamed_callee =
         call->target_object && !function_at(key.target).name && !watchlist_find(key.target);
     landmarks_mark_call(call);
@@ -24,11 +24,10 @@ void process_describe_call(Call *call)
 bool process_memory_around(Addr start, size_t size, AddressRange *around)
 {
     const Mapping *mapping = mapping_at(start);
-    const HChar *name;
-    PtrdiffT offset;
+    Addr global = global_holding(start);
 
-    if (VG_(get_datasym_and_offset)(VG_(current_DiEpoch)(), start, &name, &offset)) {
-        *around = (AddressRange){start - offset, start + size - 1};
+    if (global) {
+        *around = (AddressRange){global, start + size - 1};
         return true;
     }
     if (!mapping || mapping->context == CONTEXT_START_UP ||

@@ -81,8 +81,7 @@ const WatchedFunction *trampoline_at(Addr code_address)
     return number < trampoline_count ? &trampolines[number] : NULL;
 }
 
-/* The call is the function's from here on, and so has another context than the trampoline's block.
- */
+/* From here on the frame is the real function's, so its cached context is no longer valid. */
 IRSB *trampoline_end(IRSB *out, const WatchedFunction *trampoline)
 {
     IRExpr *top = ir_get(out, TOOL_REGISTER(top));

@@ -117,7 +117,7 @@ static ContextId freeing_context(void)
     return heap_ledger.counts_frees ? capture_caller() : CONTEXT_UNKNOWN;
 }
 
-/* Such a function may report failure in its result, and leave a stale pointer in the place. */
+/* A function with an &out argument may return an error, and leave a stale pointer there. */
 static Addr result_of(const ActiveCall *call)
 {
     Addr result = *register_at(running_state, ARCH_RESULT);
@@ -146,7 +146,7 @@ static SizeT string_size(Addr start)
     }
 }
 
-/* A free list's link, or an old block's pointer, would hide a leak. */
+/* New memory is cleared, since a free list's link or a stale pointer in it would hide a leak. */
 static void add_block(const WatchedFunction *function, ForeignBlock block)
 {
     enum { MOST_CLEARED = 16384 };
@@ -283,7 +283,7 @@ static Bool read_arguments(const WatchedFunction *function, ActiveCall *call)
     call->function = function;
     call->resized.start = 0;
     call->block.is_carved = True;
-    if (description->takes_only_size && !function->heap->has_default_pools) { /* As most do. */
+    if (description->takes_only_size && !function->heap->has_default_pools) { /* The common case. */
         call->block.pool = call->block.usable = call->result_place = call->usable_place = 0;
         call->block.size = argument(description, TAKES_SIZE, 0);
         return True;

@@ -82,22 +82,18 @@ void watchlist_add_function(Addr entry, const HChar *description)
     search_take(&added, array_last(added.wishes), (Function){.entry = entry});
 }
 
-static Bool program_is_static(void)
+static Bool is_dynamic_linker(const CodeObject *object, const void *unused)
 {
-    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));) {
-        const CodeObject *object = object_at(VG_(DebugInfo_get_text_avma)(info));
-
-        if (object && code_of(object)->is_dynamic_linker)
-            return False;
-    }
-    return True;
+    (void)unused;
+    return code_of(object)->is_dynamic_linker;
 }
 
 /* Where the C library's malloc can be replaced, that is faster and finds more leaks. */
 static Bool is_wanted(UInt known)
 {
     return (watchlist_heaps >> known & 1) ||
-           ((watchlist_heaps & KNOWN_HEAPS_AUTO) && (known != KNOWN_LIBC || program_is_static()));
+           ((watchlist_heaps & KNOWN_HEAPS_AUTO) &&
+            (known != KNOWN_LIBC || !objects_find(is_dynamic_linker, NULL)));
 }
 
 static Bool has_witness(const KnownHeap *known, const DebugInfo *object, const HChar *prefix)
@@ -162,7 +158,7 @@ static void watch_known_heap(const KnownHeap *known, const DebugInfo *object, co
     search.heap->gives_raw_memory = known->has_malloc;
     if (known->start)
         known->start(search.heap, object);
-    /* One that comes later, by dlopen, serves only those who ask for it. */
+    /* An allocator that is loaded later, by dlopen, does not become the program's malloc. */
     list.has_malloc |= known->has_malloc && sites_are_empty() &&
                        watchlist_find(symbol_named(object, "malloc").entry);
     if (VG_(clo_verbosity) > 0)
@@ -209,23 +205,27 @@ static void watch_known_heaps(const DebugInfo *object)
     array_delete(sightings);
 }
 
-static void search_new_object(const CodeObject *object)
+/* Always False, so that every object is visited. */
+static Bool search_if_new(const CodeObject *object, const void *unused)
 {
-    const LoadedCode *code = code_of(object);
+    LoadedCode *code = object->host;
 
-    if (!code->debug_info || object->is_replacement || code->is_dynamic_linker)
-        return;
+    (void)unused;
+    if (code->is_searched || !code->debug_info || object->is_replacement || code->is_dynamic_linker)
+        return False;
+    code->is_searched = True;
     if (list.users.wishes)
         search_object(&list.users, code->debug_info);
     watch_known_heaps(code->debug_info);
     pools_search(object, watchlist_heaps & KNOWN_HEAPS_AUTO
                              ? ~0U
                              : watchlist_heaps >> (KNOWN_HEAP_COUNT + 1));
+    return False;
 }
 
 void watchlist_update(void)
 {
-    objects_each_new(search_new_object);
+    objects_find(search_if_new, NULL);
 }
 
 void watchlist_unmap(Addr start, SizeT length)

@@ -7,7 +7,7 @@
 #include "valgrind/watch/result_use.h"
 
 enum {
-    ENOUGH_SIGHTINGS = 12, /* So many are taken whatever their sizes, to rule out chance. */
+    ENOUGH_SIGHTINGS = 12, /* This many are examined whatever their sizes, to rule out chance. */
     SIGHTINGS_AFTER_PROOF = 4,
     MOST_CALLS = 100,
     CALLS_WHILE_DOUBTED = 4, /* Most constructors run too seldom to be worth a translation. */
@@ -243,7 +243,7 @@ Bool candidate_judge(Candidate *candidate, const Block *block, Return call)
             add_sighting(candidate, &sighting, call.context);
     } else if (candidate->is_doubted && candidate->evidence &&
                block->size != candidate->latest_size) {
-        /* A register left over from its last call fits every call but the one just missed. */
+        /* The earlier matches may have been a register left over from the previous call. */
         candidate_clear(candidate);
         return False;
     }

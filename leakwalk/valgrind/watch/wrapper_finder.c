@@ -6,7 +6,7 @@
 #include "valgrind/watch/arguments.h"
 #include "valgrind/watch/wrapper_candidates.h"
 
-enum { MOST_CANDIDATES = 2 }; /* A call runs one, or two after a tail call. */
+enum { MOST_CANDIDATES = 2 }; /* A frame is one function's, or two after a tail call. */
 
 /* A call that is being watched. */
 typedef struct {
@@ -83,7 +83,7 @@ static Bool passes_on(Candidate *candidate, const Block *block, Return call)
                                         : interest != CANDIDATE_CLEARED;
 }
 
-/* A call that was left by longjmp leaves its record, which another may then meet. */
+/* A call that longjmp ended leaves its record, which a later call with the same sp may find. */
 static void on_return(Addr sp)
 {
     WatchedCall *call = watched_calls.count ? hash_find(&watched_calls, sp) : NULL;

@@ -1,8 +1,7 @@
 /* Finds wrappers, by following a new block up through the functions that return it.
  *
- * It looks at a site's first blocks, and afterwards only at those of another size, while a function
- * on its stack is undecided. A site with none such costs nothing more. It needs the shadow stack.
- */
+ * It looks at a site's first blocks, and later only at those of another size, until every function
+ * on its stack has been judged. The site then costs nothing more. It needs the shadow stack. */
 #pragma once
 
 #include "valgrind/platform/valgrind_api.h"
