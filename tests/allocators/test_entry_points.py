@@ -147,11 +147,7 @@ CALLS["mimalloc-3"] = [
     (group, "new text(size-3)" if group == ["mi_wcsdup"] else call) for group, call in MIMALLOC
 ]
 MIMALLOC_3 = target.BUILD.parent / "mimalloc-3"  # It has no malloc or new of those names.
-WITH_MIMALLOC_3 = [
-    f"-I{MIMALLOC_3}/include",
-    f"-Wl,-rpath,{MIMALLOC_3}/lib",
-    f"{MIMALLOC_3}/lib/libmimalloc.so",
-]
+WITH_MIMALLOC_3 = [f"-Wl,-rpath,{MIMALLOC_3}/lib", f"{MIMALLOC_3}/lib/libmimalloc.so"]
 
 # These neither give nor take a block. mi_wdupenv_s always fails on Linux.
 OTHERS = re.compile(

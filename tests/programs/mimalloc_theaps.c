@@ -2,8 +2,18 @@
  * 1001 to 1004 bytes outlive them. */
 #include "testing.h"
 
-#include <mimalloc.h>
 #include <pthread.h>
+
+/* The system's mimalloc.h is of an earlier release. */
+void *mi_malloc(size_t size);
+void *mi_heap_new(void);
+void mi_heap_delete(void *heap);
+void mi_heap_destroy(void *heap);
+void *mi_heap_theap(void *heap);
+void *mi_theap_get_default(void);
+void *mi_theap_set_default(void *theap);
+void *mi_theap_malloc(void *theap, size_t size);
+void *mi_theap_zalloc(void *theap, size_t size);
 
 void *held[4];
 
@@ -16,8 +26,8 @@ static void *in_another_thread(void *heap)
 
 OPAQUE static void destroy_the_default(void)
 {
-    mi_heap_t *heap = mi_heap_new();
-    mi_theap_t *before = mi_theap_set_default(mi_heap_theap(heap));
+    void *heap = mi_heap_new();
+    void *before = mi_theap_set_default(mi_heap_theap(heap));
     pthread_t thread;
 
     REQUIRE(pthread_create(&thread, NULL, in_another_thread, heap) == 0);
@@ -34,7 +44,7 @@ int main(void)
 {
     destroy_the_default();
 
-    mi_heap_t *heap = mi_heap_new();
+    void *heap = mi_heap_new();
     held[3] = mi_theap_malloc(mi_heap_theap(heap), 1004);
     mi_heap_delete(heap);
     USE(mi_heap_new()); /* Its record is the allocator's own, and no leak. */
