@@ -10,7 +10,7 @@
 
 #include <sys/sysinfo.h>
 
-enum { WINDOW_PAGES = 512, SEEK_TO_DATA = 3 };
+enum { WINDOW_PAGES = PAGEMAP_MOST_PAGES, SEEK_TO_DATA = 3 };
 
 typedef struct {
     Addr start, end;
@@ -33,30 +33,21 @@ typedef struct {
 
 static Pages *pages;
 
-Bool read_entries(Int pagemap, Addr start, ULong *entries, UInt count)
-{
-    Off64T offset = (Off64T)(start / VKI_PAGE_SIZE) * (Off64T)sizeof *entries;
-    Int bytes = (Int)(count * sizeof *entries);
-
-    return VG_(lseek)(pagemap, offset, VKI_SEEK_SET) == offset &&
-           VG_(read)(pagemap, entries, bytes) == bytes;
-}
-
 /* Under qemu-user it is the emulator's, whose addresses may be others. So it is tried on a page. */
 Int open_pagemap(void)
 {
     static UChar room[2 << 16];
     volatile UChar *page = (UChar *)VG_PGROUNDUP(room);
     Int pagemap = VG_(fd_open)("/proc/self/pagemap", VKI_O_RDONLY, 0);
-    ULong entries[2] = {IS_PRESENT, 0};
+    UChar flags[2] = {PAGE_IS_PRESENT, 0};
 
     if (pagemap < 0)
         return pagemap;
     process_discard_pages((Addr)page, VKI_PAGE_SIZE);
-    read_entries(pagemap, (Addr)page, &entries[0], 1);
+    pagemap_read(pagemap, (Addr)page, &flags[0], 1);
     *page = 1;
-    read_entries(pagemap, (Addr)page, &entries[1], 1);
-    if (!(entries[0] & IS_PRESENT) && (entries[1] & IS_PRESENT))
+    pagemap_read(pagemap, (Addr)page, &flags[1], 1);
+    if (!(flags[0] & PAGE_IS_PRESENT) && (flags[1] & PAGE_IS_PRESENT))
         return pagemap;
     VG_(close)(pagemap);
     return -1;
@@ -137,14 +128,13 @@ static void look_at_window(const NSegment *segment)
 {
     const SharedMapping *shared = shared_mapping_of_window();
     UInt count = (pages->end - pages->start) / VKI_PAGE_SIZE;
-    ULong entries[WINDOW_PAGES];
+    UChar flags[WINDOW_PAGES];
     UChar *states = pages->states;
-    Bool has_entries =
-        pages->pagemap >= 0 && read_entries(pages->pagemap, pages->start, entries, count);
+    Bool has_entries = pagemap_read(pages->pagemap, pages->start, flags, count);
 
     if (has_entries && !shared && pages->knows_mappings) {
         for (UInt i = 0; i < count; i++)
-            states[i] = (entries[i] & (IS_PRESENT | IS_SWAPPED)) && !(entries[i] & IS_OF_FILE);
+            states[i] = page_was_written(flags[i]);
         return;
     }
     if ((shared ? shared->may_be_swapped : pages->swap_is_used) ||
@@ -154,9 +144,9 @@ static void look_at_window(const NSegment *segment)
     else if (shared || !pages->knows_mappings)
         add_data_on_disk(segment, states, count);
     for (UInt i = 0; i < count; i++)
-        states[i] = !(states[i] & 1)                                      ? PAGE_EMPTY
-                    : shared && has_entries && !(entries[i] & IS_PRESENT) ? PAGE_ELSEWHERE
-                                                                          : PAGE_WRITTEN;
+        states[i] = !(states[i] & 1)                                         ? PAGE_EMPTY
+                    : shared && has_entries && !(flags[i] & PAGE_IS_PRESENT) ? PAGE_ELSEWHERE
+                                                                             : PAGE_WRITTEN;
 }
 
 /* Gives where the pages that are like an address's end, within its window. */
