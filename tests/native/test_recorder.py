@@ -193,7 +193,7 @@ def test_files_are_written_while_the_program_sleeps(option, path):
         (["--sample=1M", "--why=1"], "need every block"),
         (["--depth=0"], "from 1 to 200"),
         (["--suppressions=absent"], "Cannot read"),
-        (["--profile-file=absent/x"], "cannot write"),
+        (["--profile-file=absent/x"], "Cannot write"),
         (["--pid=1"], "either a program or --pid"),
     ],
 )

@@ -194,7 +194,7 @@ def frames_in_dwarf(program):
 @pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
 def test_the_frame_at_each_call_is_the_one_that_dwarf_gives(isa, family, level):
     source = target.SOURCE / "leakwalk"
-    logic = [source / "native/unwind" / name for name in ("arm_code.c", "arm_frames.c")]
+    logic = [source / "native/library/unwind" / name for name in ("arm_code.c", "arm_frames.c")]
     flags = ["-O1", "-no-pie", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     reader = target.compiled(
         "gcc", *flags, f"-I{source}", target.PROGRAMS / "arm_frames_of.c", *logic

@@ -20,7 +20,7 @@ INCLUDES = f"-I{target.SOURCE / 'leakwalk'}"
 
 @functools.cache
 def unwinder_code(*flags):
-    sources = sorted((target.SOURCE / "leakwalk/native/unwind").glob("*.c"))
+    sources = sorted((target.SOURCE / "leakwalk/native/library/unwind").glob("*.c"))
     usual = ["-O2", "-D_GNU_SOURCE", "-fPIC", "-fvisibility=hidden", "-r", "-nostdlib", INCLUDES]
     return target.compiled(*target.compiler("gcc", False), *usual, *flags, *sources)
 

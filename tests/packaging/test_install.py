@@ -81,7 +81,7 @@ def test_a_staged_install_goes_beside_valgrinds_tools_and_uninstalls():
     tools = PREFIX / "libexec" / "valgrind"
     ours = [f"leakwalk-{target.NAME}-linux", f"vgpreload_leakwalk-{target.NAME}-linux.so"]
     if (target.BUILD / "leakwalk-native").exists():  # It is not built for each Valgrind.
-        ours += ["leakwalk-native", "leakwalk-attach"]
+        ours += ["leakwalk-native"]
         ours += [f"leakwalk-native-{kind}{target.NAME}.so" for kind in ("", "new-")]
     others = ["bin/leakwalk", "include/leakwalk.h", "share/man/man1/leakwalk.1"]
     others += [f"share/bash-completion/completions/leakwalk{end}" for end in ("", "-report")]

@@ -4,7 +4,7 @@
 
 #include <elf.h>
 
-#include "native/unwind/arm_frames.h"
+#include "native/library/unwind/arm_frames.h"
 
 int main(int count, char **arguments)
 {

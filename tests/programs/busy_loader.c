@@ -29,7 +29,7 @@ __attribute__((constructor)) static void start(void)
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "native/unwind/unwind.h"
+#include "native/library/unwind/unwind.h"
 
 enum { ROUNDS = 200, ROUNDS_BETWEEN_FORKS = 20, MOST_OBJECTS = 20, TICK_MICROSECONDS = 500 };
 

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "native/unwind/object_rules.h"
+#include "native/library/unwind/object_rules.h"
 
 enum { GUARD_BYTES = 1 << 16, ROUNDS = 20000, MOST_DAMAGE = 40 };
 

@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-#include "native/unwind/unwind.h"
+#include "native/library/unwind/unwind.h"
 
 enum { PAINTED_BYTES = 4096, PAINT = 0xa5, CALLS_BETWEEN_FORGETTING = 32 };
 

@@ -33,7 +33,9 @@ static const char *root_name(const Root *root, const char *variable)
                            root->thread, root->call ? ", in " : "",
                            root->call ? calling_function(root->call) : "");
     default:
-        return text_format("a register of thread %u", root->thread);
+        return root->thread == ROOT_OF_MOVING_POINTERS
+                   ? text_intern("a pointer that moved as the heap was read")
+                   : text_format("a register of thread %u", root->thread);
     }
 }
 

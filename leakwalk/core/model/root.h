@@ -7,6 +7,9 @@
 /* In order of trust: the first kinds are least likely to hold a stale pointer. */
 typedef enum { ROOT_GLOBAL, ROOT_TLS, ROOT_MAPPING, ROOT_STACK, ROOT_REGISTERS } RootKind;
 
+/* In place of a thread, for registers: pointers that were on the move as the heap was read. */
+enum { ROOT_OF_MOVING_POINTERS = INT32_MAX };
+
 typedef struct {
     RootKind kind;
     unsigned thread; /* Numbered as threads start. */

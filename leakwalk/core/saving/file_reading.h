@@ -8,7 +8,7 @@ static inline bool file_read_whole(int descriptor, ULong offset, void *to, size_
 {
     for (size_t done = 0, count; done < size; done += count) {
         count = size - done;
-        if (offset > INT64_MAX - size ||
+        if (offset > (ULong)INT64_MAX - size ||
             host_read_at(descriptor, offset + done, (char *)to + done, &count) || !count)
             return false;
     }

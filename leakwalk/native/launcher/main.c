@@ -1,18 +1,22 @@
 /* leakwalk-native, which `leakwalk --native` runs from the folder of the libraries. It checks the
- * options and the program, and then becomes the program, with the recorder preloaded. */
-#include "core/base/run_values.h"
-#include "core/base/text.h"
-#include "native/host/host.h"
-#include "native/host/target.h"
-#include "native/launcher/program.h"
-#include "native/options/options.h"
-
+ * options and the program, starts the listener, and becomes the program, with the library
+ * preloaded. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "core/base/text.h"
+#include "core/options/command_line.h"
+#include "native/launcher/listener.h"
+#include "native/launcher/program.h"
+#include "native/launcher/supervisor.h"
+#include "native/observer/base/host.h"
+#include "native/observer/serving/observer.h"
+#include "native/shared/cell_layout.h"
+#include "native/shared/target.h"
+#include "record/saving/file_names.h"
 
 static void write_to_standard_output(Output *out, const char *bytes, size_t count)
 {
@@ -31,43 +35,31 @@ static void answer_if_question(const char *argument)
     exit(0);
 }
 
-/* Leaves `arguments` at the program. */
-static const char *gather_options(char ***arguments)
+/* Gives the rest of the arguments. Cut stacks may take half as many sites again. */
+static char **read_options(char **arguments)
 {
-    Buffer all = buffer_start();
-
-    print(&all.out, "--started-in=%s" OPTION_END "--first-process=%d" OPTION_END,
-          getcwd(NULL, 0) ?: ".", getpid());
-    while (**arguments && ***arguments == '-') {
-        const char *argument = *(*arguments)++;
-
-        if (strcmp(argument, "--") == 0)
-            break;
-        answer_if_question(argument);
-        if (strcmp(argument, "--native") != 0)
-            print(&all.out, "%s" OPTION_END, argument);
+    options_start((OptionHost){FOR_NATIVE, TARGET_NAME, ADDRESS_MASK, .folder = getcwd(NULL, 0)});
+    for (; *arguments && **arguments == '-' && strcmp(*arguments, "--") != 0; arguments++) {
+        answer_if_question(*arguments);
+        if (strcmp(*arguments, "--native") != 0)
+            options_take(*arguments);
     }
-    return text_finish(&all);
+    options_settle();
+    options.most_contexts = MIN(options.most_contexts, (1 << CELL_SITE_BITS) / 5 * 3);
+    return arguments + (*arguments && strcmp(*arguments, "--") == 0);
 }
 
-static void read_options(void *all)
+/* Each observer adds to it. */
+static void empty_log_file(void)
 {
-    options_read(all);
-}
+    const char *problem = NULL;
+    const char *path = options.log_file ? file_name_expand(options.log_file, &problem) : NULL;
+    int flags = O_WRONLY | O_CREAT | (path && text_starts_with(path, "/dev/") ? 0 : O_TRUNC);
 
-/* Before the run, and not after it. */
-static void check_writable(const char *file)
-{
-    const char *path = file ? file_name_for_process(file, getpid()) : NULL;
-    int made = path ? open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) : -1;
-    struct stat64 status;
-
-    if (!path || (made >= 0 && close(made) == 0 && unlink(path) == 0))
-        return;
-    if (errno == EEXIST && stat64(path, &status) == 0 && S_ISDIR(status.st_mode))
-        errno = EISDIR;
-    if (errno != EEXIST || (access(path, W_OK) != 0 && errno != ENOENT))
-        fail(1, "cannot write %s: %s", path, strerror(errno));
+    if (problem)
+        platform_refuse_option("--log-file", text_format("That is no file name: %s.", problem));
+    if (path && close(open(path, flags, 0644)) != 0)
+        platform_refuse_option("--log-file", text_format("Cannot write %s.", path));
 }
 
 static const char *library_in(const char *folder, const char *kind, const char *target)
@@ -79,75 +71,62 @@ static const char *library_in(const char *folder, const char *kind, const char *
     return path;
 }
 
-/* The process's own standard error may be a file, or closed, so it writes to ours. */
-static void attach(const char *folder, const char *all)
+/* An emulator must not preload the library into itself, and must keep the program's memory apart
+ * from its own. */
+static void run_emulated(const char *emulator, Program program, char **arguments,
+                         const char *preload)
 {
-    const char *command = text_format("%s/leakwalk-attach", folder);
-
-    fcntl(STDERR_FILENO, F_SETFL, fcntl(STDERR_FILENO, F_GETFL) | O_APPEND);
-    if (!options.log_file)
-        all = text_format("%s--command-log=/proc/%d/fd/2" OPTION_END, all, getpid());
-    execl(command, command, text_format("%u", options.attached_process),
-          library_in(folder, "", TARGET_NAME),
-          text_format("%s--first-process=%u" OPTION_END, all, options.attached_process), NULL);
-    fail(1, "cannot run %s: %s", command, strerror(errno));
-}
-
-/* An emulator must not preload the library into itself. */
-static void run(Program program, char **arguments, const char *preload)
-{
-    const char *emulator = getenv("LEAKWALK_NATIVE_EMULATOR");
+    const char *start[] = {emulator,
+                           "-R",
+                           text_format("%llu", EMULATED_BYTES),
+                           "-E",
+                           text_format("LD_PRELOAD=%s", preload),
+                           program.path};
     Array *command = NEW_ARRAY(const char *);
 
-    if (!emulator) {
-        setenv("LD_PRELOAD", preload, true);
-        execvp(program.path, arguments);
-        return;
-    }
-    const char *start[] = {text_intern(emulator), "-E", text_format("LD_PRELOAD=%s", preload),
-                           program.path};
     array_add_many(command, start, COUNT_OF(start));
     do
         array_add(command, ++arguments);
     while (*arguments);
     unsetenv("LEAKWALK_NATIVE_EMULATOR");
-    execvp(start[0], command->elements);
+    execvp(emulator, command->elements);
 }
 
-static void launch(const char *folder, const char *all, char **arguments)
+static void launch(const char *folder, char **arguments)
 {
+    const char *emulator = getenv("LEAKWALK_NATIVE_EMULATOR");
     Program program = program_examine(*arguments);
     const char *preload = library_in(folder, "", program.target);
+    Settings settings = observer_settings();
 
     if (program.has_allocator_library)
         preload = text_format("%s:%s", preload, library_in(folder, "new-", program.target));
     if (getenv("LD_PRELOAD"))
         preload = text_format("%s %s", preload, getenv("LD_PRELOAD"));
-    setenv(OPTIONS_VARIABLE, all, true);
-    run(program, arguments, preload);
+    family_create();
+    if (program.is_go && settings.error_status && settings.checks_leaks)
+        supervisor_fork();
+    observer_check_files(getpid());
+    empty_log_file();
+    listener_start(&settings, emulator);
+    setenv(SETTINGS_VARIABLE, text_hexadecimal((const uint8_t *)&settings, sizeof settings), true);
+    if (emulator) {
+        run_emulated(text_intern(emulator), program, arguments, preload);
+    } else {
+        setenv("LD_PRELOAD", preload, true);
+        execvp(program.path, arguments);
+    }
     fail(126, "cannot run %s: %s", program.path, strerror(errno));
 }
 
 int main(int count, char **arguments)
 {
-    const char *own = *arguments++;
-    const char *all = gather_options(&arguments);
-    const char *refusal = host_attempt(read_options, (void *)all);
+    const char *own = *arguments;
 
     (void)count;
-    if (refusal)
-        fail(1, "%s", refusal);
+    arguments = read_options(arguments + 1);
     if (!*arguments == !options.attached_process)
         fail(1, "give --native either a program or --pid; try --native --help");
-    check_writable(options.massif_file);
-    check_writable(options.profile_file);
-    check_writable(options.log_file);
-    if (options.log_file && !text_starts_with(options.log_file, "/dev/"))
-        close(open(file_name_for_process(options.log_file, getpid()), O_WRONLY | O_TRUNC));
-
-    const char *folder =
-        options_absolute_path(text_intern_part(own, MAX(text_file_name(own) - own, 1) - 1));
-    if (options.attached_process)
-        attach(folder, all);
-    launch(folder, all, arguments);
+    launch(options_absolute_path(text_intern_part(own, MAX(text_file_name(own) - own, 1) - 1)),
+           arguments);
 }

@@ -8,10 +8,8 @@ typedef struct {
     const char *path;
     const char *target;
     bool has_allocator_library; /* One that has its own operator new. */
+    bool is_go;                 /* And so it ends by a direct system call. */
 } Program;
 
 /* Searches PATH, and takes a script for its interpreter. Refuses one that cannot be recorded. */
 Program program_examine(const char *name);
-
-/* Prints "leakwalk: " and the message. */
-__attribute__((noreturn, format(printf, 2, 3))) void fail(int status, const char *format, ...);

@@ -6,8 +6,8 @@
 #include "core/model/snapshot.h"
 
 typedef struct {
-    TimeUnit unit;
     ULong base;
+    TimeUnit unit;
     const Addr *ticks;  /* Counted by the running code, and not yet in `base`. Can be NULL. */
     ULong milliseconds; /* Since the start. It may lag a little. */
 } Clock;

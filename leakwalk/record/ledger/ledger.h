@@ -12,13 +12,15 @@
 #include "record/ledger/sites.h"
 
 typedef struct {
+    /* The sums come first, and are laid out alike for every size of word. */
+    Totals live, peak;
+    ULong peak_sum, peak_time;
+    ULong changes; /* How many there have been. */
+
     const char *resource; /* Such as "heap". */
     const char *unit;     /* Of its amounts, such as "B". */
     Clock *clock;
     Sites sites;
-    Totals live, peak;
-    ULong peak_sum, peak_time;
-    ULong changes; /* How many there have been. */
 
     /* A stack for each free is costly, so they are counted only if a file will show them. */
     bool counts_frees;

@@ -11,7 +11,7 @@ typedef struct {
     bool ignored;  /* Its blocks are left out of every total. */
     uint8_t probe; /* For the ledger's owner too. */
     unsigned live_blocks, peak_blocks;
-    size_t live_bytes, peak_bytes;
+    ULong live_bytes, peak_bytes;
     ULong peak_stamp; /* See the ledger. */
     ULong total_bytes, total_blocks;
     ULong temporary_bytes, temporary_blocks;

@@ -148,26 +148,26 @@ static ContextId extend(ContextId context, const CallKey *calls, unsigned count,
     return context;
 }
 
-/* Shorter stacks may use more of a reserve beyond the limit. Stacks of one call need no limit,
- * because the program has only so many calls. */
+void contexts_note_overflow(unsigned limit)
+{
+    if (!tree.overflowed)
+        print(platform_log(),
+              "Warning: the program has more than %s calling contexts. New stacks now keep\n"
+              "at most their %d innermost calls. Raise --max-contexts to keep them whole.\n",
+              text_number(limit), CONTEXT_CALLS_KEPT);
+    tree.overflowed = true;
+}
+
 ContextId context_of_calls(ContextId root, const CallKey *calls, unsigned count)
 {
     ContextId context = extend(root, calls, count, tree.limit);
 
-    if (context != CONTEXT_OVERFLOW)
-        return context;
-    if (!tree.overflowed) {
-        tree.overflowed = true;
-        print(platform_log(),
-              "Warning: the program has more than %s calling contexts. New stacks now keep\n"
-              "at most their %d innermost calls. Raise --max-contexts to keep them whole.\n",
-              text_number(tree.limit), CONTEXT_CALLS_KEPT);
+    for (unsigned tier = 0; context == CONTEXT_OVERFLOW && tier < CUT_TIERS; tier++) {
+        CutTier cut = cut_tier(tier, tree.limit);
+
+        contexts_note_overflow(tree.limit);
+        context = extend(CONTEXT_CUT, calls, MIN(count, cut.calls), cut.limit);
     }
-    context = extend(CONTEXT_CUT, calls, MIN(count, CONTEXT_CALLS_KEPT), tree.limit / 4 * 5);
-    if (context == CONTEXT_OVERFLOW)
-        context = extend(CONTEXT_CUT, calls, MIN(count, 4), tree.limit / 2 * 3);
-    if (context == CONTEXT_OVERFLOW)
-        context = extend(CONTEXT_CUT, calls, MIN(count, 1), ~0U);
     return context;
 }
 

@@ -21,7 +21,20 @@ static inline ContextId context_child(ContextId parent, CallKey key)
 }
 
 /* How many calls a stack keeps when the tree is full. */
-enum { CONTEXT_CALLS_KEPT = 12 };
+enum { CONTEXT_CALLS_KEPT = 12, CUT_TIERS = 3 };
+
+typedef struct {
+    unsigned calls, limit;
+} CutTier;
+
+/* The ways to cut a stack, to be tried in turn. Shorter stacks may use more of a reserve beyond the
+ * tree's limit. Those of one call need no limit, because the program has only so many calls. */
+static inline CutTier cut_tier(unsigned tier, unsigned limit)
+{
+    return tier == 0   ? (CutTier){CONTEXT_CALLS_KEPT, limit / 4 * 5}
+           : tier == 1 ? (CutTier){4, limit / 2 * 3}
+                       : (CutTier){1, ~0U};
+}
 
 /* The context for `count` calls, innermost first, whose outermost was made in `root`.
  * Never overflows: it cuts the stack instead. */
@@ -29,6 +42,9 @@ ContextId context_of_calls(ContextId root, const CallKey *calls, unsigned count)
 
 /* Whether the bound has cut any stack. */
 bool contexts_overflowed(void);
+
+/* For a recorder that bounds its stacks itself. The first call warns. */
+void contexts_note_overflow(unsigned limit);
 
 /* Whether every context can be found from its parent. O(contexts). */
 bool contexts_are_valid(void);

@@ -1,18 +1,19 @@
 #include "valgrind/hooks/residence.h"
 
 #include "record/blocks/foreign.h"
-#include "record/heap/pinned.h"
+#include "record/scan/own_process.h"
+#include "record/scan/pinned.h"
 #include "valgrind/platform/own_segments.h"
 #include "valgrind/roots/written_pages.h"
 #include "valgrind/watch/watchlist.h"
 
-enum { WINDOW_PAGES = 2048 };
+enum { WINDOW_PAGES = PAGEMAP_MOST_PAGES };
 
 /* The states of some pages of one segment. */
 static struct {
     Int pagemap;
     Addr start, end;
-    Bool is_present[WINDOW_PAGES], is_of_file[WINDOW_PAGES];
+    UChar flags[WINDOW_PAGES];
 } window;
 
 static Bool allocator_uses_break;
@@ -33,20 +34,19 @@ static void stop_looking(void)
  * it counts a file's page that only other processes have touched. */
 static void move_window(Addr page, const NSegment *segment)
 {
-    static ULong entries[WINDOW_PAGES];
-    static UChar in_core[WINDOW_PAGES];
     UInt count = MIN((segment->end - page) / VKI_PAGE_SIZE + 1, WINDOW_PAGES);
-    Bool has_entries = window.pagemap >= 0 && read_entries(window.pagemap, page, entries, count);
-    Bool is_known = has_entries || !sr_isError(system_call(__NR_mincore, page,
-                                                           count * VKI_PAGE_SIZE, (UWord)in_core));
+    UChar in_ram = PAGE_IS_PRESENT | (segment->kind == SkAnonC ? 0 : PAGE_IS_OF_FILE);
 
     window.start = page;
     window.end = page + count * VKI_PAGE_SIZE;
-    for (UInt i = 0; i < count; i++) {
-        window.is_present[i] = has_entries ? (entries[i] & IS_PRESENT) != 0 : is_known & in_core[i];
-        window.is_of_file[i] =
-            has_entries ? (entries[i] & IS_OF_FILE) != 0 : segment->kind != SkAnonC;
-    }
+    if (pagemap_read(window.pagemap, page, window.flags, count))
+        return;
+
+    Bool is_known =
+        !sr_isError(system_call(__NR_mincore, page, count * VKI_PAGE_SIZE, (UWord)window.flags));
+
+    for (UInt i = 0; i < count; i++)
+        window.flags[i] = is_known & window.flags[i] ? in_ram : 0;
 }
 
 static void add_range(Resident *sum, Addr start, Addr end)
@@ -63,9 +63,9 @@ static void add_range(Resident *sum, Addr start, Addr end)
             move_window(page, segment);
         }
         UInt index = (page - window.start) / VKI_PAGE_SIZE;
-        if (window.is_present[index]) {
+        if (window.flags[index] & PAGE_IS_PRESENT) {
             sum->bytes += next - start;
-            sum->of_files += window.is_of_file[index] ? next - start : 0;
+            sum->of_files += window.flags[index] & PAGE_IS_OF_FILE ? next - start : 0;
         }
     }
 }
@@ -109,7 +109,8 @@ Array *residence_find_pinned(void)
     if (!watchlist_has_malloc())
         return NULL;
     start_looking();
-    Array *usage = pinned_usage((AllocatorMemory){allocator_uses_break, allocators_resident_in});
+    Array *usage =
+        pinned_usage((AllocatorMemory){allocator_uses_break, allocators_resident_in}, &own_process);
     stop_looking();
     return usage;
 }

@@ -1,5 +1,5 @@
-#include "native/unwind/arm_frames.h"
-#include "native/unwind/rule_cache.h"
+#include "native/library/unwind/arm_frames.h"
+#include "native/library/unwind/rule_cache.h"
 #include "support/cases.h"
 
 enum { START = 0x10000, NOP = 0xbf00 };

@@ -1,11 +1,11 @@
 /* The ledgers beside the heap's, and what a profile has of them. */
 #include "record/heap/marks.h"
-#include "record/heap/pinned.h"
 #include "record/heap/recording.h"
 #include "record/ledger/usage.h"
 #include "record/resources/mapped.h"
 #include "record/resources/open_descriptors.h"
 #include "record/resources/unjoined.h"
+#include "record/scan/pinned.h"
 #include "support/graphs.h"
 #include "support/heap.h"
 
@@ -184,8 +184,8 @@ TEST(a_gap_is_pinned_whole_or_only_where_it_shares_a_page)
     ForeignHeap *heap = foreign_heap_create();
     for (unsigned i = 0; i < COUNT_OF(starts); i++)
         foreign_add(heap, &(Block){starts[i], 32, .owner.site = site_for(numbered_stack(i), 0)}, 0);
-    g_autoptr(Array) whole = pinned_usage((AllocatorMemory){true, all_resident});
-    g_autoptr(Array) by_page = pinned_usage((AllocatorMemory){false, all_resident});
+    g_autoptr(Array) whole = pinned_usage((AllocatorMemory){true, all_resident}, &own_process);
+    g_autoptr(Array) by_page = pinned_usage((AllocatorMemory){false, all_resident}, &own_process);
 
     EXPECT_EQUAL(array_size(whole), 1);
     EXPECT_EQUAL(usage_share(whole, numbered_stack(2)).bytes, starts[2] - starts[1] - 32);

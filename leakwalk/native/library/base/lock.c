@@ -1,0 +1,63 @@
+#include "native/library/base/lock.h"
+
+#include <linux/futex.h>
+#include <signal.h>
+
+#include "native/shared/system_calls.h"
+
+enum { FREE, HELD, AWAITED };
+
+void lock_take(Lock *lock)
+{
+    if (__atomic_compare_exchange_n(lock, &(Lock){FREE}, HELD, false, __ATOMIC_ACQUIRE,
+                                    __ATOMIC_RELAXED))
+        return;
+    while (__atomic_exchange_n(lock, AWAITED, __ATOMIC_ACQUIRE) != FREE)
+        SYSTEM_CALL(futex, lock, FUTEX_WAIT_PRIVATE, AWAITED);
+}
+
+void lock_release(Lock *lock)
+{
+    if (__atomic_exchange_n(lock, FREE, __ATOMIC_RELEASE) == AWAITED)
+        SYSTEM_CALL(futex, lock, FUTEX_WAKE_PRIVATE, 1);
+}
+
+ULong lock_take_unsignalled(Lock *lock)
+{
+    ULong before;
+
+    SYSTEM_CALL(rt_sigprocmask, SIG_BLOCK, &(ULong){~0ULL}, &before, sizeof before);
+    lock_take(lock);
+    return before;
+}
+
+void lock_release_unsignalled(Lock *lock, ULong signals)
+{
+    lock_release(lock);
+    SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, &signals, NULL, sizeof signals);
+}
+
+static Lock recorders;
+static __thread volatile bool has_recorders __attribute__((tls_model("initial-exec")));
+
+void recorder_lock(void)
+{
+    lock_take(&recorders);
+    has_recorders = true;
+}
+
+void recorder_unlock(void)
+{
+    has_recorders = false;
+    lock_release(&recorders);
+}
+
+bool recorder_lock_is_ours(void)
+{
+    return has_recorders;
+}
+
+void recorder_lock_forget(void)
+{
+    recorders = FREE;
+}

@@ -1,0 +1,22 @@
+/* A lock that is only a word, so that the child of a fork can drop it by storing 0. None is ever
+ * held across a fork by the thread that forks. What a lock guards must therefore be usable at every
+ * instant: another thread may have been anywhere. */
+#pragma once
+
+#include "core/base/types.h"
+
+typedef uint32_t Lock;
+
+void lock_take(Lock *lock);
+void lock_release(Lock *lock);
+
+/* For what a signal handler may want too. The first blocks all signals, and gives the old mask. */
+ULong lock_take_unsignalled(Lock *lock);
+void lock_release_unsignalled(Lock *lock, ULong signals);
+
+/* The recorder's lock guards the journal, the stacks, and the ledger unless there is only one
+ * thread. The last is for the child of a fork. */
+void recorder_lock(void);
+void recorder_unlock(void);
+bool recorder_lock_is_ours(void);
+void recorder_lock_forget(void);

@@ -1,0 +1,137 @@
+#include "native/library/counting/stack_tree.h"
+
+#include "native/library/base/own_memory.h"
+#include "native/library/counting/objects.h"
+#include "native/library/counting/shared_ledger.h"
+#include "native/library/sharing/journal.h"
+#include "native/shared/target.h"
+
+enum { CHUNK_BITS = 13, CHUNK_NODES = 1 << CHUNK_BITS, MOST_NODES = 1 << 26, FIRST_BITS = 12 };
+
+typedef struct {
+    Addr return_address;
+    StackNode parent;
+    SiteId site;
+    uint16_t object, allocator;
+} Node;
+
+/* Open addressing, at most half full. */
+typedef struct {
+    unsigned bits;
+    StackNode slots[];
+} Index;
+
+static Node *chunks[MOST_NODES / CHUNK_NODES];
+static Node roots[NODE_FIRST_CALL];
+static StackNode end = NODE_FIRST_CALL;
+static SiteId last_site;
+static Index *node_index;
+
+static Node *node_at(StackNode id)
+{
+    return id < NODE_FIRST_CALL ? &roots[id] : &chunks[id >> CHUNK_BITS][id % CHUNK_NODES];
+}
+
+/* The slot of this call in this object, or else an empty one. With `any_loaded`, the object is any
+ * that is still loaded. */
+static StackNode *slot_for(Index *index, const Node *wanted, bool any_loaded)
+{
+    unsigned mixed = (unsigned)wanted->return_address + wanted->parent * 0xc2b2ae35U;
+
+    for (unsigned at = (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - index->bits);; at++) {
+        StackNode *slot = &index->slots[at % (1U << index->bits)];
+        const Node *node = node_at(*slot);
+
+        if (!*slot ||
+            (node->parent == wanted->parent && node->return_address == wanted->return_address &&
+             (any_loaded ? object_is_loaded(node->object) : node->object == wanted->object)))
+            return slot;
+    }
+}
+
+static size_t index_bytes(unsigned bits)
+{
+    return sizeof(Index) + (sizeof(StackNode) << bits);
+}
+
+static bool has_room(void)
+{
+    Index *old = node_index;
+    Node **chunk = &chunks[end >> CHUNK_BITS];
+
+    if (end == MOST_NODES - 1 || (!*chunk && !(*chunk = own_map(CHUNK_NODES * sizeof(Node)))))
+        return false;
+    if (old && end < 1U << (old->bits - 1))
+        return true;
+
+    unsigned bits = old ? old->bits + 2 : FIRST_BITS;
+    Index *larger = own_map(index_bytes(bits));
+
+    if (!larger)
+        return false;
+    larger->bits = bits;
+    for (StackNode id = NODE_FIRST_CALL; id < end; id++)
+        *slot_for(larger, node_at(id), false) = id;
+    __atomic_store_n(&node_index, larger, __ATOMIC_RELEASE);
+    if (old)
+        own_unmap(old, index_bytes(old->bits));
+    return true;
+}
+
+static void describe(const Node *node)
+{
+    JOURNAL(JOURNAL_NODE, node->parent, node->return_address, node->object);
+}
+
+StackNode stack_tree_child(StackNode parent, Addr return_address, unsigned limit)
+{
+    static Node wanted;
+    StackNode *slot;
+
+    wanted = (Node){return_address, .parent = parent};
+    if (!parent)
+        return 0;
+    if (node_index && *(slot = slot_for(node_index, &wanted, true)))
+        return *slot;
+    if (end >= limit || !has_room())
+        return 0;
+
+    /* Finding its object may show that one has been loaded again. */
+    wanted.object = object_number_at((return_address & ~THUMB_BIT) - 1);
+    if (*(slot = slot_for(node_index, &wanted, false)))
+        return *slot;
+    *node_at(end) = wanted;
+    describe(&wanted);
+    return *slot = __atomic_fetch_add(&end, 1, __ATOMIC_ACQ_REL);
+}
+
+static void describe_site(StackNode id)
+{
+    JOURNAL(JOURNAL_SITE, node_at(id)->site, id, node_at(id)->allocator);
+}
+
+SiteId stack_tree_site(StackNode id, Allocator allocator)
+{
+    Node *node = node_at(id);
+
+    if (id && !node->site && shared_ledger_reach(last_site + 1)) {
+        node->allocator = allocator;
+        node->site = __atomic_add_fetch(&last_site, 1, __ATOMIC_ACQ_REL);
+        describe_site(id);
+    }
+    return node->site;
+}
+
+bool stack_tree_describe_all(void)
+{
+    if (!shared_ledger_reach(last_site))
+        return false;
+    objects_describe_all();
+    for (StackNode id = NODE_WHOLE; id < end; id++) {
+        if (id >= NODE_FIRST_CALL)
+            describe(node_at(id));
+        if (node_at(id)->site)
+            describe_site(id);
+    }
+    return true;
+}

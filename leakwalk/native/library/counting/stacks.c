@@ -1,0 +1,94 @@
+#include "native/library/counting/stacks.h"
+
+#include "native/library/base/lock.h"
+#include "native/library/counting/objects.h"
+#include "native/library/sharing/session.h"
+#include "record/stacks/context_tree.h"
+
+static StackNode extend(StackNode node, Addr return_address, unsigned limit)
+{
+    return is_own_code(return_address) ? node : stack_tree_child(node, return_address, limit);
+}
+
+/* The innermost calls, as many as the reserve beyond the limit has room for. */
+static __attribute__((noinline)) StackNode cut_node(const Unwinder *stack, unsigned count)
+{
+    StackNode node = 0;
+
+    session_note_trouble(TROUBLE_CUT_STACKS);
+    for (unsigned tier = 0; !node && tier < CUT_TIERS; tier++) {
+        CutTier cut = cut_tier(tier, settings.most_contexts);
+        unsigned first = count;
+
+        for (unsigned kept = 0; first > 0 && kept < cut.calls;)
+            kept += !is_own_code(stack->returns[--first]);
+        for (node = NODE_CUT; first < count; first++)
+            node = extend(node, stack->returns[first], cut.limit);
+    }
+    return node ?: NODE_CUT;
+}
+
+/* Drops what was known of calls that have changed. Gives their number, without the last, which is
+ * our own. */
+static inline unsigned drop_changed(StackMemory *memory)
+{
+    Unwinder *stack = &memory->unwinder;
+    StackNode root = stack->is_whole ? NODE_WHOLE : NODE_CUT;
+    unsigned count = MAX(stack->count, 1) - 1;
+    unsigned same = root == memory->nodes[0] ? MIN(stack->unchanged, count) : 0;
+
+    memory->hashes[0] = memory->nodes[0] = root;
+    memory->last_hash = MIN(memory->last_hash, same);
+    memory->last_node = MIN(memory->last_node, same);
+    return stack->unchanged = count;
+}
+
+StackNode stack_node(StackMemory *memory)
+{
+    unsigned count = drop_changed(memory);
+    StackNode node = memory->nodes[memory->last_node];
+
+    while (memory->last_node < count) {
+        node = extend(node, memory->unwinder.returns[memory->last_node], settings.most_contexts);
+        memory->nodes[++memory->last_node] = node;
+    }
+    return LIKELY(node) ? node : cut_node(&memory->unwinder, count);
+}
+
+/* Each step is one to one in the hash so far, so stacks that differ in one call never meet. */
+static inline ULong hash_of_stack(StackMemory *memory)
+{
+    unsigned count = drop_changed(memory);
+    ULong hash = memory->hashes[memory->last_hash];
+
+    for (unsigned at = memory->last_hash; at < count; at++) {
+        hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93ULL + memory->unwinder.returns[at];
+        memory->hashes[at + 1] = hash;
+    }
+    memory->last_hash = count;
+    return hash;
+}
+
+SiteId stack_find_site(StackMemory *memory, Allocator allocator, Addr caller)
+{
+    unwind_callers(&memory->unwinder);
+
+    ULong hash = hash_of_stack(memory);
+    MetStack *met = &memory->met[hash * 0x9e3779b97f4a7c15ULL >> (64 - STACK_MET_BITS)];
+
+    if (UNLIKELY(met->hash != hash || !met->site)) {
+        recorder_lock();
+        *met = (MetStack){hash, stack_tree_site(stack_node(memory), allocator)};
+        recorder_unlock();
+    }
+    if (LIKELY(met->site))
+        memo_add(&memory->memo, &memory->unwinder, caller, met->site);
+    return met->site;
+}
+
+void stack_forget(StackMemory *memory)
+{
+    memory->last_node = memory->last_hash = memory->unwinder.plain = 0;
+    memset(memory->met, 0, sizeof memory->met);
+    memo_clear(&memory->memo);
+}

@@ -1,0 +1,97 @@
+/* The wrappers of the ways to open and close a descriptor. One that is closed in another way is
+ * found out by the observer. */
+#include <dirent.h>
+#include <stdio.h>
+
+#include "native/library/hooks/entry.h"
+#include "native/library/hooks/waits.h"
+
+/* A child that arranges its descriptors for exec does not begin to count for that. */
+static bool is_preparing_exec(long descriptor)
+{
+    return session_state() == SESSION_FORKED && descriptor <= STDERR_FILENO;
+}
+
+static long opened(long result)
+{
+    int descriptor = (int)result;
+    StackNode node;
+
+    if (descriptor >= 0 && !is_preparing_exec(descriptor) && enter_locked(&node)) {
+        JOURNAL_EVENT(JOURNAL_OPEN, descriptor, node);
+        leave_locked();
+    }
+    return result;
+}
+
+static long opened_pair(long result, long pair)
+{
+    for (int i = 0; (int)result == 0 && i < 2; i++)
+        opened(((const int *)pair)[i]);
+    return result;
+}
+
+/* A stream in memory has no descriptor, and fileno would set errno. */
+static int descriptor_of_file(long file)
+{
+    return file ? ((FILE *)file)->_fileno : -1;
+}
+
+static int descriptor_of_folder(long folder)
+{
+    return folder ? dirfd((DIR *)folder) : -1;
+}
+
+static long opened_in(long object, int (*descriptor_of)(long object))
+{
+    opened(descriptor_of(object));
+    return object;
+}
+
+static void closing(int descriptor)
+{
+    if (descriptor >= 0 && session_state() == SESSION_COUNTING && enter_locked(NULL)) {
+        JOURNAL_EVENT(JOURNAL_CLOSE, descriptor);
+        leave_locked();
+    }
+}
+
+static long controlled(long result, long command)
+{
+    enum { DUPLICATE = 0, DUPLICATE_TO_CLOSE_ON_EXEC = 1030 };
+
+    return (int)command == DUPLICATE || (int)command == DUPLICATE_TO_CLOSE_ON_EXEC ? opened(result)
+                                                                                   : result;
+}
+
+#define OPENS(name) WRAP(name, opened(original(PASS_WORDS)))
+#define OPENS_FILE(name) WRAP(name, opened_in(original(PASS_WORDS), descriptor_of_file))
+#define CONTROLS(name) WRAP(name, controlled(original(PASS_WORDS), b))
+#define CLOSES(name, descriptor) WRAP(name, (closing(descriptor), original(PASS_WORDS)))
+
+// clang-format off
+OPENS(open) OPENS(open64) OPENS(openat) OPENS(openat64) OPENS(creat) OPENS(creat64)
+OPENS(__open_2) OPENS(__open64_2) OPENS(__openat_2) OPENS(__openat64_2)
+OPENS(mkstemp) OPENS(mkstemp64) OPENS(mkostemp) OPENS(mkostemp64)
+OPENS(mkstemps) OPENS(mkstemps64) OPENS(mkostemps) OPENS(mkostemps64)
+OPENS(socket) OPENS(dup) OPENS(dup2) OPENS(dup3) OPENS(eventfd) OPENS(signalfd)
+OPENS(epoll_create) OPENS(epoll_create1) OPENS(timerfd_create) OPENS(inotify_init)
+OPENS(inotify_init1) OPENS(memfd_create) OPENS(shm_open) OPENS(posix_openpt) OPENS(pidfd_open)
+OPENS_FILE(fopen) OPENS_FILE(fopen64) OPENS_FILE(tmpfile) OPENS_FILE(tmpfile64) OPENS_FILE(popen)
+CONTROLS(fcntl) CONTROLS(fcntl64)
+#if __SIZEOF_LONG__ == 4
+CONTROLS(__fcntl_time64)
+#endif
+
+WRAP(accept, opened(call_that_waits(original, PASS_WORDS)))
+WRAP(accept4, opened(call_that_waits(original, PASS_WORDS)))
+WRAP(socketpair, opened_pair(original(PASS_WORDS), d))
+WRAP(pipe, opened_pair(original(PASS_WORDS), a))
+WRAP(pipe2, opened_pair(original(PASS_WORDS), a))
+WRAP(opendir, opened_in(original(PASS_WORDS), descriptor_of_folder))
+
+CLOSES(close, (int)a)
+CLOSES(fclose, descriptor_of_file(a))
+CLOSES(pclose, descriptor_of_file(a))
+CLOSES(closedir, descriptor_of_folder(a))
+    // clang-format on

@@ -1,0 +1,39 @@
+#include "native/library/hooks/entry.h"
+
+#include "native/library/hooks/requests.h"
+
+void leave_slowly(void)
+{
+    if (session_state() != SESSION_COUNTING)
+        return;
+    if (__atomic_exchange_n(&counts_have_grown, false, __ATOMIC_RELAXED))
+        request(REQUEST_GROWTH, NULL);
+    if (observer_wants_something())
+        serve_observer();
+}
+
+bool enter_locked(StackNode *node)
+{
+    if (!call_is_recorded() || !session_is_for_this_process())
+        return false;
+    enter();
+
+    Thread *thread = thread_self();
+
+    if (!thread) {
+        leave();
+        return false;
+    }
+    if (node)
+        stack_take(&thread->stack);
+    recorder_lock();
+    if (node)
+        *node = stack_node(&thread->stack);
+    return true;
+}
+
+void leave_locked(void)
+{
+    recorder_unlock();
+    leave();
+}

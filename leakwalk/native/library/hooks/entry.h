@@ -1,0 +1,45 @@
+/* How a wrapper enters the library, and leaves it. */
+#pragma once
+
+#include "native/library/counting/counts.h"
+#include "native/library/counting/shared_ledger.h"
+#include "native/library/hooks/next.h"
+#include "native/library/hooks/pauses.h"
+#include "native/library/sharing/journal.h"
+
+/* A child of fork puts that off, so that one which only goes on to exec pays next to nothing. */
+bool begin_counting_in_child(void);
+
+/* If not, the wrapper only forwards. */
+static inline bool call_is_recorded(void)
+{
+    SessionState state = session_state();
+
+    return LIKELY(!this_thread.is_inside) &&
+           (LIKELY(state == SESSION_COUNTING) ||
+            (state == SESSION_FORKED && begin_counting_in_child()));
+}
+
+static inline void enter(void)
+{
+    this_thread.is_inside = true;
+}
+
+/* Does what had to wait until the records were in order. */
+void leave_slowly(void);
+
+static inline void leave(void)
+{
+    if (UNLIKELY(__atomic_load_n(&counters->wants, __ATOMIC_RELAXED) |
+                 __atomic_load_n(&counts_have_grown, __ATOMIC_RELAXED)))
+        leave_slowly();
+    this_thread.is_inside = false;
+}
+
+/* For what is rarer than a block: enters, and takes the recorder's lock. Gives the stack of the
+ * call if that is asked for. False, with nothing done, if the call is not to be recorded. */
+bool enter_locked(StackNode *node);
+void leave_locked(void);
+
+/* Adds the present time to the fields. */
+#define JOURNAL_EVENT(kind, ...) JOURNAL(kind, __VA_ARGS__, shared_ledger_milliseconds())

@@ -1,0 +1,6 @@
+/* The wrappers of the calls in which a thread waits or transfers data. See pauses.h. */
+#pragma once
+
+#include "native/library/hooks/next.h"
+
+long call_that_waits(WordFunction function, WORDS);

@@ -1,0 +1,328 @@
+#include "native/observer/serving/observer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+
+#include "core/base/text.h"
+#include "core/options/options.h"
+#include "native/observer/base/host.h"
+#include "native/observer/process/proc.h"
+#include "native/observer/process/regions.h"
+#include "native/observer/reading/amounts.h"
+#include "native/observer/reading/journal_reader.h"
+#include "native/observer/reading/names.h"
+#include "native/observer/serving/doorbell.h"
+#include "native/observer/serving/questions.h"
+#include "native/observer/serving/requests.h"
+#include "native/observer/walking/pause.h"
+#include "native/observer/walking/picture.h"
+#include "native/observer/walking/residence.h"
+#include "native/observer/walking/scanner.h"
+#include "native/shared/system_calls.h"
+#include "native/shared/target.h"
+#include "record/heap/heap.h"
+#include "record/heap/recording.h"
+#include "record/resources/open_descriptors.h"
+#include "record/run/leak_checks.h"
+#include "record/run/walk.h"
+#include "record/saving/file_names.h"
+#include "record/saving/saving.h"
+#include "record/stacks/context_tree.h"
+
+enum { LONGEST_TICK_MS = 50 };
+
+static struct {
+    ULong milliseconds; /* Since the start, without wrapping. */
+    unsigned last_tick;
+    ULong due_to_read, written_at;
+    uint32_t troubles_told, signals_served;
+} watch;
+
+Settings observer_settings(void)
+{
+    ULong why_at = options.why_at_bytes ?: options.why_at_peak;
+
+    return (Settings){.sample_bytes = options.sample_bytes,
+                      .first_alarm_bytes = MIN(options.write_at_bytes - 1, why_at - 1) + 1,
+                      .time_unit = options.time_unit,
+                      .heap_admin = options.heap_admin,
+                      .most_snapshots = options.most_snapshots,
+                      .most_contexts = options.most_contexts,
+                      .write_on_signal = options.write_on_signal,
+                      .error_status = options.attached_process ? 0 : options.error_status,
+                      .wants_walks = options_want_walks(),
+                      .checks_leaks = options.leak_check == LEAK_CHECK_FULL,
+                      .traces_children = options.traces_children};
+}
+
+static const char *allocator_of_site(ContextId site)
+{
+    return text_intern((const char *)heap_allocator_of(site));
+}
+
+static Recorder recorder = {.scan = scanner_scan,
+                            .end_walk = scanner_end_walk,
+                            .attempt = host_attempt,
+                            .process = &observed_process,
+                            .report_loss = leak_checks_report,
+                            .symbol_of = names_symbol_of,
+                            .allocator_of = allocator_of_site,
+                            .ignores_afterwards = true,
+                            .cure_for_cut_stacks = "Leave out --native for whole ones."};
+
+void observer_check_files(int pid)
+{
+    recording.run.pid = pid;
+    amounts_init();
+    saving_init();
+    ending_init(&recorder);
+}
+
+static void open_log(void)
+{
+    const char *problem;
+    const char *path = options.log_file ? file_name_expand(options.log_file, &problem) : NULL;
+    int log = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644) : -1;
+
+    log_name_process(recording.run.pid);
+    if (log >= 0 && dup2(log, STDERR_FILENO) >= 0)
+        close(log);
+}
+
+/* The kernel ends each argument with a NUL. The journal may give a better one. */
+static const char *command_of_process(void)
+{
+    char text[4096];
+    int file = proc_file("cmdline");
+    ssize_t length = read(file, text, sizeof text) - 1;
+
+    close(file);
+    for (ssize_t i = 0; i < length; i++)
+        text[i] = (char)(text[i] ?: ' ');
+    return text_intern_part(text, MAX(length, 0));
+}
+
+static void describe_run(const Observed *observed)
+{
+    struct timeval now;
+
+    gettimeofday(&now, NULL);
+    recording.run = (Run){counters_file.word_bytes == sizeof(Addr) ? TARGET_NAME : "x86",
+                          command_of_process(),
+                          options.as_typed,
+                          options.time_unit,
+                          observed->pid,
+                          .start = now.tv_sec * 1000000ULL + now.tv_usec,
+                          .is_native = true,
+                          .is_attached = observed->is_attached,
+                          .sample_bytes = options.sample_bytes};
+    recording.probes = (MemoryProbes){(1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER),
+                                      residence_read, residence_find_pinned};
+}
+
+static void start(const Observed *observed)
+{
+    counters_file = observed->counters;
+    if (proc.pid != observed->pid)
+        proc_open(observed->pid, false);
+    if (observed->is_emulated)
+        regions_find_base(counters_file.inode, counters_file.header->own_address, EMULATED_BYTES);
+
+    bool is_first = observed->pid == recording.run.pid && !observed->is_fork;
+
+    describe_run(observed);
+    if (!is_first)
+        saving_forked();
+    open_log();
+    if (options_want_walks() || options.write_on_signal)
+        tracing_is_possible();
+    if (observed->is_attached)
+        pause_note_sleepers();
+    watch.last_tick = platform_milliseconds();
+}
+
+static void tell_of_troubles(void)
+{
+    static const struct {
+        uint32_t trouble;
+        const char *text;
+    } warnings[] = {
+        {TROUBLE_NO_MEMORY, "there was no memory to record all the blocks"},
+        {TROUBLE_OWN_MALLOC, "the program has a malloc of its own, whose blocks --native cannot "
+                             "see. Leave out --native"},
+        {TROUBLE_LOST_CHILD, "a child of fork is not recorded, since it could not reach leakwalk's "
+                             "listener. It may be out of descriptors, or in another network "
+                             "namespace"},
+    };
+    uint32_t news = counters_file.header->troubles & ~watch.troubles_told;
+
+    watch.troubles_told |= news;
+    for (unsigned i = 0; i < COUNT_OF(warnings); i++) {
+        if (news & warnings[i].trouble)
+            print(platform_log(), "Warning: %s.\n", warnings[i].text);
+    }
+    if (news & TROUBLE_CUT_STACKS) {
+        contexts_note_overflow(options.most_contexts);
+        recorder.cure_for_cut_stacks = "Raise --max-contexts.";
+    }
+}
+
+/* One that we may not look at is taken to be. */
+static bool descriptor_is_open(int number)
+{
+    return fstatat(proc.folder, text_brief("fd/%d", number), &(struct stat){0},
+                   AT_SYMLINK_NOFOLLOW) == 0 ||
+           errno != ENOENT || !*proc_text("cmdline");
+}
+
+/* The library samples a heap that changes, and so leaves out only the last of its changes. */
+static void catch_up(bool wholly)
+{
+    unsigned now = platform_milliseconds();
+    ULong changes = heap_ledger.changes;
+
+    watch.milliseconds += now - watch.last_tick;
+    watch.last_tick = now;
+    journal_read();
+    watch.milliseconds = MAX(watch.milliseconds, recording.clock.milliseconds);
+    amounts_move_clock(watch.milliseconds);
+    if (wholly || (watch.milliseconds >= watch.due_to_read && changes == heap_ledger.changes)) {
+        if (wholly || amounts_have_changed())
+            amounts_read_present();
+        watch.due_to_read = watch.milliseconds + watch.milliseconds / 64;
+    }
+    if (wholly)
+        descriptors_keep_only(descriptor_is_open);
+    amounts_tick(watch.milliseconds);
+    tell_of_troubles();
+}
+
+/* It stays pending until a thread of the process takes it. */
+static bool write_signal_has_come(void)
+{
+    volatile CountersHeader *header = counters_file.header;
+    int signal = options.write_on_signal;
+
+    if (!signal)
+        return false;
+    if (header->signals != watch.signals_served) {
+        watch.signals_served = header->signals;
+        return true;
+    }
+    if ((header->wants & WANTS_SIGNAL_TAKEN) ||
+        !(strtoull(proc_field(proc_text("status"), "ShdPnd"), NULL, 16) >> (signal - 1) & 1))
+        return false;
+    if (!pause_discard_signal(signal))
+        counters_want(WANTS_SIGNAL_TAKEN);
+    return true;
+}
+
+static void write_when_due(void)
+{
+    if (write_signal_has_come()) {
+        catch_up(true);
+        saving_write_numbered();
+    }
+    if (options.write_every_ms && watch.milliseconds > watch.written_at + options.write_every_ms) {
+        catch_up(true);
+        saving_tick();
+        watch.written_at = watch.milliseconds + (platform_milliseconds() - watch.last_tick);
+    }
+}
+
+/* NULL while the recording goes on. */
+static const char *why_counting_ended(void)
+{
+    if (counters_file.damage)
+        return text_format("the process has damaged leakwalk's counters (%s)",
+                           counters_file.damage);
+    if (watch.troubles_told & TROUBLE_JOURNAL_FULL)
+        return "the recording ended early, for lack of memory or a limit on the size of files";
+    if (counters_file.header->wants & WANTS_STOP)
+        return "the recording ended early, since the observer was held up for too long";
+    if (doorbell_says_unmapped() || proc_is_gone())
+        return "the process ended without warning, as by SIGKILL, the OOM killer or a direct "
+               "system "
+               "call";
+    return NULL;
+}
+
+/* A child of fork that has done nothing of its own leaves no files, and nor does exec leave more.
+ */
+static Observation end_unasked(const char *reason)
+{
+    bool has_ended = doorbell_says_unmapped() || proc_is_gone();
+
+    if (!counters_file.header->is_counting && !(watch.troubles_told & TROUBLE_JOURNAL_FULL))
+        return (Observation){ENDING_NOT_CHECKED, .has_ended = has_ended};
+    if (has_ended && counters_file.header->is_leaving)
+        return (Observation){ENDING_CLEAN, true, saving_has_failed()};
+    catch_up(true);
+    if (!walks_are_wanted())
+        print(platform_log(), "Note: %s.\n", reason);
+    walks_give_up(reason);
+    return (Observation){requests_finish(), has_ended, saving_has_failed()};
+}
+
+static int ending_signals(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGHUP);
+    return signalfd(-1, &signals, SFD_CLOEXEC);
+}
+
+static Observation run(const Observed *observed)
+{
+    struct pollfd events[] = {{doorbell_start(), POLLIN, 0},
+                              {questions_listen(), POLLIN, 0},
+                              {observed->is_attached ? ending_signals() : -1, POLLIN, 0}};
+    const char *reason;
+    EndingOutcome outcome;
+
+    while (!(reason = why_counting_ended())) {
+        poll(events, COUNT_OF(events),
+             (int)MIN(watch.milliseconds / 16 + 4,
+                      MIN(options.write_every_ms - 1, LONGEST_TICK_MS)));
+        doorbell_clear();
+
+        bool is_asked = counters_file.header->request_state == REQUEST_MADE;
+
+        catch_up(is_asked || events[1].revents || events[2].revents);
+        if (is_asked && requests_serve(&outcome))
+            return (Observation){outcome, true, saving_has_failed()};
+        if (events[2].revents)
+            return (Observation){requests_finish(), false, saving_has_failed()};
+        if (events[1].revents)
+            questions_serve(events[1].fd);
+        if (counters_file.header->is_counting)
+            write_when_due();
+        names_finish();
+        if (observed->on_tick)
+            observed->on_tick();
+    }
+    tell_of_troubles();
+    return end_unasked(reason);
+}
+
+Observation observe(Observed observed)
+{
+    start(&observed);
+
+    Observation observation = run(&observed);
+
+    counters_want(WANTS_STOP);
+    futex_wake((uint32_t *)&counters_file.header->request_state);
+    questions_stop();
+    names_finish();
+    return observation;
+}

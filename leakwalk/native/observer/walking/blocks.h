@@ -1,0 +1,20 @@
+/* The process's live blocks, read from the library's cells. */
+#pragma once
+
+#include "record/scan/process.h"
+
+/* After memory_survey. It takes 24 bytes a block. */
+void blocks_read(Arena *arena);
+
+/* Gives them our numbers for their sites, which the journal must have told of by now. */
+void blocks_find_sites(void);
+
+/* Gives their memory back to the arena. */
+void blocks_forget(void);
+
+/* Leaves them to an arena that is about to be cleared. */
+void blocks_abandon(void);
+
+/* These fill in a Process. */
+void blocks_each(Process *process, Arena *arena, InnerBlockVisitor visit, void *data);
+bool blocks_holding(Process *process, Addr address, Block *block);

@@ -1,0 +1,296 @@
+#include "native/observer/walking/memory.h"
+
+#include <sys/mman.h>
+
+#include "core/base/text.h"
+#include "native/observer/process/proc.h"
+#include "record/process/pagemap.h"
+
+enum { RUN_BYTES = 1 << 18, WINDOW_BYTES = 1 << 16, LINE_BYTES = 1024, LINES = 1024 };
+
+typedef void (*RangeVisitor)(Addr start, Addr end, void *data);
+
+Array *surveyed_regions;
+
+static struct {
+    uint8_t *room;
+    size_t size, used;
+    Array *windows; /* Of Window, in order of address. */
+    bool are_all, has_failed;
+    unsigned deadline;
+} copies;
+
+/* Recent small reads. */
+static struct {
+    Addr starts[LINES]; /* Each plus one, or 0. */
+    uint8_t bytes[LINES][LINE_BYTES];
+} lines;
+
+/* The flags of some pages. */
+static struct {
+    Addr start, end;
+    uint8_t flags[PAGEMAP_MOST_PAGES];
+} pages;
+
+void memory_forget_copies(void)
+{
+    copies.windows = copies.windows ?: NEW_ARRAY(Window);
+    array_truncate(copies.windows, 0);
+    copies.used = 0;
+    copies.are_all = false;
+}
+
+void memory_forget_pages(void)
+{
+    pages.start = pages.end = 0;
+}
+
+void memory_survey(void)
+{
+    array_delete(surveyed_regions);
+    surveyed_regions = regions_read();
+    memory_forget_copies();
+    memset(lines.starts, 0, sizeof lines.starts);
+    memory_forget_pages();
+}
+
+void memory_reserve(size_t bytes)
+{
+    if (bytes && bytes <= copies.size)
+        return;
+    memory_forget_copies();
+    if (copies.room)
+        munmap(copies.room, copies.size);
+    copies.room = bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)
+                        : MAP_FAILED;
+    copies.size = copies.room == MAP_FAILED ? 0 : bytes;
+    copies.room = copies.size ? copies.room : NULL;
+}
+
+bool region_is_plain(const Region *region)
+{
+    static const char *const devices[] = {"/dev/zero*", "/dev/shm/*", NULL};
+
+    return region->is_readable &&
+           (region->path[0] == '[' ? !text_starts_with(region->path, "[v")
+                                   : !text_starts_with(region->path, "/dev/") ||
+                                         text_matches_any(region->path, devices)) &&
+           strcmp(region->path, "/memfd:leakwalk") != 0;
+}
+
+/* With no pagemap every page counts as written, since a missed pointer would be a false leak. */
+static uint8_t flags_at(Addr address, Addr limit)
+{
+    size_t page_bytes = process_page_bytes();
+
+    if (address < pages.start || address >= pages.end) {
+        Addr start = ROUND_DOWN(address, page_bytes);
+        unsigned count = MIN((limit - start - 1) / page_bytes + 1, PAGEMAP_MOST_PAGES);
+
+        pages.start = start;
+        pages.end = start + count * page_bytes;
+        if (!pagemap_read(proc.pagemap, proc.base + start, pages.flags, count))
+            memset(pages.flags, PAGE_IS_SWAPPED, count);
+    }
+    return pages.flags[(address - pages.start) / page_bytes];
+}
+
+static void each_written_range(Addr start, Addr end, RangeVisitor visit, void *data)
+{
+    for (const Region *region; start < end && (region = region_from(surveyed_regions, start));
+         start = region->end) {
+        Addr last = MIN(end, region->end);
+        Addr first = start = MAX(start, region->start);
+
+        if (start >= last || !region_is_plain(region))
+            continue;
+        for (Addr next; start < last; start = next) {
+            uint8_t flags = flags_at(start, region->end);
+
+            next = MIN(last - 1, start | (process_page_bytes() - 1)) + 1;
+            if (region->is_shared ? flags : page_was_written(flags))
+                continue;
+            if (first < start)
+                visit(first, start, data);
+            first = next;
+        }
+        if (first < last)
+            visit(first, last, data);
+    }
+}
+
+size_t memory_resident_in(Addr start, Addr end)
+{
+    size_t sum = 0;
+
+    for (Addr at = start, next; at < end; at = next) {
+        next = MIN(end - 1, at | (process_page_bytes() - 1)) + 1;
+        sum += flags_at(at, ~(Addr)0 - process_page_bytes()) & PAGE_IS_PRESENT ? next - at : 0;
+    }
+    return sum;
+}
+
+/* A page that cannot be read, such as a guard, ends a piece and is passed over. Gives where the
+ * next piece starts. */
+static Addr read_piece(Addr start, Addr end, uint8_t *to, size_t *count)
+{
+    *count = proc_read_some(start, to, MIN(end - start, RUN_BYTES));
+    return *count ? start + *count : MIN(end - 1, start | (process_page_bytes() - 1)) + 1;
+}
+
+static void copy_range(Addr start, Addr end, void *unused)
+{
+    (void)unused;
+    copies.has_failed |= end - start > copies.size - copies.used;
+    for (Addr next; start < end && !copies.has_failed; start = next) {
+        Window *last = array_last(copies.windows);
+        size_t count;
+
+        next = read_piece(start, end, copies.room + copies.used, &count);
+        if (last && last->end == start)
+            last->end += count;
+        else if (count)
+            array_add(copies.windows, &(Window){start, start + count, copies.room + copies.used});
+        copies.used += count;
+        copies.has_failed = (int)(platform_milliseconds() - copies.deadline) > 0;
+    }
+}
+
+bool memory_copy(Addr start, Addr end, unsigned deadline)
+{
+    const Window *last = array_last(copies.windows);
+
+    copies.deadline = deadline;
+    copies.has_failed = false;
+    each_written_range(MAX(start, last ? last->end : 0), end, copy_range, NULL);
+    return !copies.has_failed;
+}
+
+bool memory_copy_all(unsigned deadline)
+{
+    return copies.are_all = memory_copy(0, ~(Addr)0, deadline);
+}
+
+/* The first copy that ends above an address, or NULL. */
+static const Window *copy_from(Addr address)
+{
+    size_t below = ARRAY_COUNT_UP_TO(Window, copies.windows, end, address);
+
+    return below < array_size(copies.windows) ? array_at(copies.windows, below) : NULL;
+}
+
+typedef struct {
+    BytesVisitor visit;
+    void *data;
+} Reading;
+
+/* The visitor may read on, but not through this. */
+static void read_range(Addr start, Addr end, void *data)
+{
+    static uint8_t bytes[RUN_BYTES];
+    const Reading *reading = data;
+
+    for (Addr next; start < end; start = next) {
+        size_t count;
+
+        next = read_piece(start, MIN(end - 1, start | (RUN_BYTES - 1)) + 1, bytes, &count);
+        if (count)
+            reading->visit(start, bytes, count, reading->data);
+    }
+}
+
+void memory_each_written_run(Process *process, Arena *arena, Addr start, Addr end,
+                             BytesVisitor visit, void *data)
+{
+    (void)process, (void)arena;
+    for (Addr next; start < end; start = next) {
+        const Window *copy = copy_from(start);
+        bool is_copied = copy && copy->start <= start;
+
+        next = MIN(end, !copy ? end : is_copied ? copy->end : copy->start);
+        if (is_copied)
+            visit(start, copy->bytes + (start - copy->start), next - start, data);
+        else if (!copies.are_all)
+            each_written_range(start, next, read_range, &(Reading){visit, data});
+    }
+}
+
+Window memory_window_at(Process *process, Addr address)
+{
+    static uint8_t bytes[WINDOW_BYTES];
+    const Window *copy = copy_from(address);
+    const Region *region = region_at(surveyed_regions, address);
+
+    (void)process;
+    if (copy && copy->start <= address)
+        return *copy;
+    if (copies.are_all || !region || !region_is_plain(region) || region->is_shared)
+        return (Window){address, address, NULL};
+
+    Addr end = MIN(region->end, copy ? copy->start : region->end);
+
+    return (Window){
+        address, address + proc_read_some(address, bytes, MIN(end - address, sizeof bytes)), bytes};
+}
+
+/* Gives where the bytes are, and lowers `count` to how many are there. NULL if there are none. */
+static const uint8_t *bytes_at(Addr address, size_t *count)
+{
+    const Window *copy = copy_from(address);
+    Addr start = ROUND_DOWN(address, LINE_BYTES);
+    unsigned line = start / LINE_BYTES % LINES;
+
+    if (copy && copy->start <= address) {
+        *count = MIN(*count, copy->end - address);
+        return copy->bytes + (address - copy->start);
+    }
+    if (lines.starts[line] != start + 1) {
+        const Region *region = region_at(surveyed_regions, address);
+
+        if (!region || !region_is_plain(region))
+            return NULL;
+        lines.starts[line] = proc_read(start, lines.bytes[line], LINE_BYTES) ? start + 1 : 0;
+    }
+    *count = MIN(*count, start + LINE_BYTES - address);
+    return lines.starts[line] ? lines.bytes[line] + (address - start) : NULL;
+}
+
+bool memory_read_bytes(Process *process, Addr start, void *copy, size_t count)
+{
+    (void)process;
+    for (size_t done = 0, part; done < count; done += part) {
+        part = count - done;
+
+        const uint8_t *bytes = start + done >= start ? bytes_at(start + done, &part) : NULL;
+
+        if (!bytes)
+            return false;
+        memcpy((char *)copy + done, bytes, part);
+    }
+    return true;
+}
+
+typedef struct {
+    Addr start;
+    uint8_t *to;
+} Destination;
+
+static void place_run(Addr start, const uint8_t *bytes, size_t count, void *data)
+{
+    const Destination *destination = data;
+
+    memcpy(destination->to + (start - destination->start), bytes, count);
+}
+
+bool memory_read_run(Addr start, void *copy, size_t count)
+{
+    const Region *region = region_at(surveyed_regions, start);
+
+    if (!region || !region_is_plain(region) || start + count < start)
+        return false;
+    memset(copy, 0, count);
+    memory_each_written_run(NULL, NULL, start, start + count, place_run,
+                            &(Destination){start, copy});
+    return true;
+}

@@ -1,0 +1,39 @@
+/* The process's memory, as a walk sees it. Parts can be copied while the process is paused, and the
+ * rest is read from it as it runs. */
+#pragma once
+
+#include "native/observer/process/regions.h"
+#include "record/scan/process.h"
+
+/* Of Region, as they were at the latest memory_survey. */
+extern Array *surveyed_regions;
+
+/* Comes first, and forgets the copies. */
+void memory_survey(void);
+
+/* Gets room for copies ready, so that a pause need not wait for it. 0 gives it back. */
+void memory_reserve(size_t bytes);
+
+/* Both copy what has been written, in order of address. False if there is no room or, by the time
+ * that platform_milliseconds gives `deadline`, no time. After the second has succeeded, nothing
+ * more is read from the process but what it has never written. */
+bool memory_copy(Addr start, Addr end, unsigned deadline);
+bool memory_copy_all(unsigned deadline);
+void memory_forget_copies(void);
+
+/* Reading a device can hang, or change it. */
+bool region_is_plain(const Region *region);
+
+/* How many bytes of [start, end) are in RAM. 0 if that is not known. What the kernel has said of
+ * some pages is remembered until the next survey, or the second function. */
+size_t memory_resident_in(Addr start, Addr end);
+void memory_forget_pages(void);
+
+/* These fill in a Process. */
+bool memory_read_bytes(Process *process, Addr start, void *copy, size_t count);
+Window memory_window_at(Process *process, Addr address);
+void memory_each_written_run(Process *process, Arena *arena, Addr start, Addr end,
+                             BytesVisitor visit, void *data);
+
+/* For a large run, which it does not keep at hand. */
+bool memory_read_run(Addr start, void *copy, size_t count);

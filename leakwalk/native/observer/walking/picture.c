@@ -1,0 +1,129 @@
+#include "native/observer/walking/picture.h"
+
+#include <stdlib.h>
+
+#include "core/base/text.h"
+#include "native/observer/process/proc.h"
+#include "native/observer/reading/amounts.h"
+#include "native/observer/reading/counters_file.h"
+#include "native/observer/reading/journal_reader.h"
+#include "native/observer/reading/objects.h"
+#include "native/observer/walking/blocks.h"
+#include "native/observer/walking/memory.h"
+#include "native/observer/walking/roots.h"
+#include "record/heap/epochs.h"
+
+/* A copy in a brief pause has so long. So much can be copied in that time on a fast machine. */
+enum { COPYING_MS = LONGEST_PAUSE_MS / 2, MOST_COPIED = 64 << 20, ROOM_FOR_STACKS = 4 << 20 };
+
+bool picture_may_pause_long;
+
+Process observed_process = {.each_block = blocks_each,
+                            .block_holding = blocks_holding,
+                            .epoch_of = epoch_of,
+                            .read = memory_read_bytes,
+                            .window_at = memory_window_at,
+                            .each_written_run = memory_each_written_run,
+                            .is_in_object = roots_is_in_object,
+                            .each_root_area = roots_each_area,
+                            .describe_word = roots_describe_word};
+
+static void check_readable(void)
+{
+    if (proc.memory < 0)
+        platform_abandon_walk(
+            text_format("the process's memory cannot be read (%s)", strerror(proc.memory_error)));
+    if (proc_is_gone())
+        platform_abandon_walk("the process has ended");
+    if (counters_file.damage)
+        platform_abandon_walk("the process has damaged leakwalk's counters");
+}
+
+/* What a copy of all would take, or 0 if that is too much. */
+static size_t bytes_to_copy(void)
+{
+    static const char *const fields[] = {"RssAnon", "RssShmem", "VmSwap"};
+    const char *status = proc_text("status");
+    ULong bytes = 0;
+
+    for (unsigned i = 0; i < COUNT_OF(fields); i++)
+        bytes += 1024 * strtoull(proc_field(status, fields[i]), NULL, 10);
+    return bytes <= MOST_COPIED ? bytes + bytes / 8 + ROOM_FOR_STACKS / 4 : 0;
+}
+
+static int lowest_first(const void *first, const void *second)
+{
+    return THREE_WAY(*(const Addr *)first, *(const Addr *)second);
+}
+
+/* A thread may run on a stack that lies in a large mapping, and its outer frames change least. */
+static void copy_stacks(const Array *threads, unsigned deadline)
+{
+    enum { INNER_FRAMES = 1 << 16 };
+    Array *starts = NEW_ARRAY(Addr);
+
+    for (size_t i = 0; i < array_size(threads); i++)
+        array_add(starts, &ARRAY_AT(SeenThread, threads, i)->sp);
+    array_sort(starts, lowest_first);
+    memory_forget_copies();
+    for (size_t i = 0; i < array_size(starts); i++) {
+        Addr sp = ROUND_DOWN(*ARRAY_AT(Addr, starts, i), sizeof(ULong));
+        const Region *region = region_at(surveyed_regions, sp);
+
+        if (region)
+            memory_copy(sp, sp + MIN(region->end - sp, INNER_FRAMES), deadline);
+    }
+    array_delete(starts);
+}
+
+Picture picture_take(void)
+{
+    bool is_brief = !picture_may_pause_long;
+    size_t all_bytes = is_brief ? bytes_to_copy() : 0;
+
+    pause_end();
+    check_readable();
+    amounts_hold_history = true;
+    journal_read();
+    if (is_brief)
+        memory_reserve(all_bytes ?: ROOM_FOR_STACKS);
+
+    unsigned deadline = platform_milliseconds() + COPYING_MS;
+    Pause pause = pause_begin(is_brief);
+    Picture picture = {pause.is_whole, true, pause.unknown};
+
+    memory_survey();
+    roots_take_threads(pause.threads);
+    if (is_brief && !(picture.is_exact = pause.is_whole && all_bytes && memory_copy_all(deadline)))
+        copy_stacks(pause.threads, deadline + COPYING_MS / 2);
+    if (!is_brief || picture.is_exact) {
+        journal_read();
+        amounts_read_present();
+    }
+    if (is_brief)
+        picture.is_exact &= picture.has_held = pause_end();
+    if (is_brief && !picture.is_exact)
+        amounts_read_present();
+    return picture;
+}
+
+void picture_complete(Arena *arena)
+{
+    check_readable();
+    if (!array_size(surveyed_regions))
+        platform_abandon_walk("the process's mappings cannot be read");
+    observed_process.word_bytes = counters_file.word_bytes;
+    blocks_read(arena);
+    journal_read();
+    blocks_find_sites();
+    objects_add_mapped(surveyed_regions);
+    roots_survey(&observed_process);
+}
+
+void picture_drop(void)
+{
+    pause_end();
+    blocks_abandon();
+    memory_reserve(0);
+    amounts_hold_history = false;
+}

@@ -1,0 +1,29 @@
+/* A picture is what one scan sees of the process: its amounts, threads, blocks and memory.
+ *
+ * It is *exact* if it is all of one moment. That is so while the process stays paused, as it can
+ * when it is ending, and if all that it has written can be copied in a brief pause. Otherwise only
+ * the stacks and the registers are of one moment, and the rest is read as the process runs. */
+#pragma once
+
+#include "record/scan/process.h"
+
+/* Valid from picture_complete until the next picture_take. */
+extern Process observed_process;
+
+typedef struct {
+    bool is_exact;
+    bool has_held;    /* The pause lasted for as long as it was needed. */
+    unsigned unknown; /* Threads whose registers are not known. */
+} Picture;
+
+/* Nobody minds a long pause from now on, since the process is ending. Or not. */
+extern bool picture_may_pause_long;
+
+/* Brings heap_ledger up to that moment too. Abandons the walk if the process is gone. */
+Picture picture_take(void);
+
+/* Reads the blocks, which need no pause. */
+void picture_complete(Arena *arena);
+
+/* Ends a long pause, and gives back what the copies took. */
+void picture_drop(void);
