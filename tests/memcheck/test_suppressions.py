@@ -111,7 +111,8 @@ TYPED = {
 
 def suppressed_everywhere(*options):
     program = build("lost_in_thread.c", "-pthread")
-    return suppressed_natively_and_later(program, *options)
+    by_tool = leaks.summary(valgrind("--suppressions=a.supp", *options, program).stderr)
+    return [by_tool["suppressed"], *suppressed_natively_and_later(program, *options)]
 
 
 @pytest.mark.portable
@@ -142,8 +143,32 @@ def test_an_entrys_lines_beyond_num_callers_are_ignored(callers, covered):
 def test_a_bad_file_is_refused_with_its_line(right, wrong, cause):
     Path("a.supp").write_text(CLEAN.replace(right, wrong))
 
+    assert cause in valgrind("--suppressions=a.supp", "true", status=1).stderr
     assert cause in recorder.run("--suppressions=a.supp", "true", status=1).stderr
     assert cause in report.run("leaks", "--suppressions=a.supp", "any.lw", status=2).stderr
+
+
+@pytest.mark.portable
+def test_the_list_of_used_entries_names_the_typed_file_and_its_line():
+    Path("a.supp").write_bytes(TYPED["comments"].replace("\n", "\r\n").encode())
+    line = TYPED["comments"].splitlines().index("bug #12") + 1
+    options = ["-v", "--leak-check=full", "--suppressions=a.supp"]
+
+    log = valgrind(*options, build("lost_in_thread.c", "-pthread")).stderr
+
+    assert re.search(rf"used_suppression: +1 bug #12 a\.supp:{line}\b", log)
+
+
+@pytest.mark.portable
+def test_a_running_program_can_add_a_typed_file_and_ask_for_quiet():
+    Path("a.supp").write_text("\ufeff{\nall\nMemcheck:Leak\nfun: *alloc # any\n}\n")
+    program = build("leak_requests.c")
+
+    added = valgrind(program, "--suppressions=a.supp").stderr
+    quiet = valgrind(program, "-q").stderr
+
+    assert leaks.summary(added)["suppressed"] and not leaks.records(added)
+    assert "At the peak" in added and "At the peak" not in quiet
 
 
 @pytest.fixture

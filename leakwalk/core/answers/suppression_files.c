@@ -133,13 +133,15 @@ static void read_entries(const char *argument, const char *path, Array *entries,
     unsigned lines_copied = 0;
 
     for (char *line; (line = typed_file_next(&file));) {
+        bool is_kind = reader.expected == KIND;
+
         if (reader.expected != NAME) /* A name is free text, such as "bug #12". */
-            tidy(line, reader.expected == KIND);
+            tidy(line, is_kind);
         typed_file_check(&file, take_line(&reader, line));
         while (copy && ++lines_copied < file.line_number)
             print(copy, "\n");
-        if (copy)
-            print(copy, "%s\n", line);
+        if (copy) /* Valgrind skips an entry that does not name the running tool. */
+            print(copy, "%s%s\n", is_kind && reader.expected == FRAME ? "Leakwalk," : "", line);
     }
     if (reader.expected != OPENING)
         platform_refuse_option(argument, "The last entry has no closing '}'.");

@@ -34,6 +34,7 @@ static void (*on_process_end)(void);
 
 static void on_start_running(ThreadId thread, ULong blocks_run)
 {
+    options_follow_valgrind();
     running_state = state_of(thread);
     threads_start_running(thread);
     clock_start_running(blocks_run);
@@ -74,6 +75,7 @@ static void on_thread_exit(ThreadId thread)
 {
     Bool is_last = VG_(count_living_threads)() == 1;
 
+    options_follow_valgrind();
     if (!is_finishing[thread] || is_last)
         walks_at_end();
     else

@@ -43,6 +43,7 @@ Bool requests_handle(ThreadId thread, UWord *arguments, UWord *result)
         return True;
     switch (arguments[0]) {
     case VG_USERREQ__GDB_MONITOR_COMMAND:
+        options_follow_valgrind();
         monitor_run((const HChar *)arguments[1]);
         *result = 1;
         return True;

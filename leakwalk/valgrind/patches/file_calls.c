@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/saving/file.h"
 #include "valgrind/options/options.h"
+#include "valgrind/options/suppression_copies.h"
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/saving/file_output.h"
 #include "valgrind/vgdb/vgdb_pipes.h"
@@ -21,6 +22,8 @@ SysRes wrapped_open(const HChar *path, Int flags, Int mode)
 {
     if (vgdb_pipes_have(path))
         return vgdb_pipes_open(path, flags, mode);
+    if (suppression_copy_is_wanted(path))
+        return suppression_copy_open(path);
     if ((core_is_forking || options.started_in) &&
         flags == (VKI_O_CREAT | VKI_O_WRONLY | VKI_O_TRUNC))
         return open_childs_log(path, flags, mode);

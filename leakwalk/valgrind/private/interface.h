@@ -13,6 +13,7 @@
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_seqmatch.h"
 #include "pub_tool_tooliface.h"
+#include "pub_tool_xarray.h"
 
 #include "valgrind/private/valgrind_versions.h"
 #include "valgrind/private/wrap.h"
@@ -45,6 +46,7 @@ extern Bool VG_(clo_read_var_info);       /* Whether roots on stacks can be name
 extern const HChar *VG_(clo_toolname);    /* The XML can name memcheck as its tool. */
 extern Bool VG_(clo_trace_children);      /* Whether the run goes on after exec. */
 extern const HChar *VG_(clo_vgdb_prefix); /* To find vgdb's pipes. */
+extern XArray *VG_(clo_suppressions);     /* The files that it must get cleaned copies of. */
 extern UInt VG_(clo_vgdb);                /* Turned off where there can be no pipes. */
 enum { VGDB_IS_OFF };
 

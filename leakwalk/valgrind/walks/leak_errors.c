@@ -1,5 +1,6 @@
 #include "valgrind/walks/leak_errors.h"
 
+#include "core/answers/suppression_files.h"
 #include "core/base/text.h"
 #include "core/model/leak_kinds.h"
 #include "valgrind/walks/leak_xml.h"
@@ -64,14 +65,10 @@ static LeakKind kind_of(const Error *error)
 /* A file is refused whole if one kind in it is not known, and all but Leak mean nothing here. */
 static Bool recognise_suppression(const HChar *name, Supp *suppression)
 {
-    static const HChar *const others[] = {
-        "Addr*", "Value*",    "Cond",     "Param",   "User",       "CoreMem",
-        "Jump",  "Free",      "Overlap",  "Mempool", "FishyValue", "ReallocZero",
-        "Bad*",  "*Mismatch", "SizeZero", "Unsafe*", NULL};
     Bool is_leak = VG_(strcmp)(name, "Leak") == 0;
 
     VG_(set_supp_kind)(suppression, is_leak ? SUPPRESSES_LEAKS : SUPPRESSES_OTHER);
-    return is_leak || text_matches_any(name, others);
+    return suppression_kind_is_known(name);
 }
 
 /* If the line that is read here turns out to be a frame, Valgrind uses it again. */
