@@ -72,18 +72,17 @@ static const char *library_in(const char *folder, const char *kind, const char *
 }
 
 /* An emulator must not preload the library into itself, and must keep the program's memory apart
- * from its own. */
+ * from its own, as it does unasked for a 32-bit program. */
 static void run_emulated(const char *emulator, Program program, char **arguments,
                          const char *preload)
 {
-    const char *start[] = {emulator,
-                           "-R",
-                           text_format("%llu", EMULATED_BYTES),
-                           "-E",
-                           text_format("LD_PRELOAD=%s", preload),
-                           program.path};
+    const char *reserved[] = {"-R", text_format("%llu", EMULATED_BYTES)};
+    const char *start[] = {"-E", text_format("LD_PRELOAD=%s", preload), program.path};
     Array *command = NEW_ARRAY(const char *);
 
+    array_add(command, &emulator);
+    if (sizeof(Addr) == sizeof(ULong))
+        array_add_many(command, reserved, COUNT_OF(reserved));
     array_add_many(command, start, COUNT_OF(start));
     do
         array_add(command, ++arguments);
