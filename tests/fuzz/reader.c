@@ -60,6 +60,9 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
 
     debug_places.sysroot = "/dev/null"; /* So that no file is read. */
     view_options.depth = 200;
+    report_options.skip_frames = "0";
+    report_options.leak_frames = 12;
+    report_options.measure = report_options.most_lines = report_options.most_growth = NOT_GIVEN;
     report_options.as_json = size % 2;
     if (!input_read(data, size, &input) && (!input.file.graph_data || read_graph(&input))) {
         for (unsigned i = 0; i < COUNT_OF(commands); i++)

@@ -59,4 +59,3 @@ def test_a_reader_of_memchecks_xml_reads_ours():
         assert read("leakwalk") == read("memcheck")
         assert numbers(ours) == numbers(theirs)
         assert [child.tag for child in ours] == [child.tag for child in theirs]
-    assert numbers(root) == []

@@ -2,6 +2,7 @@
 
 #include "core/blame/view.h"
 #include "core/blame/wrapper_sizes.h"
+#include "core/formats/ignoring.h"
 #include "record/heap/all_ledgers.h"
 #include "record/heap/marks.h"
 #include "record/ledger/usage.h"
@@ -155,5 +156,19 @@ Profile recording_profile(unsigned parts)
         profile.snapshots = timeline_snapshots(&recording.timeline);
     if (parts & PART_SUMMARY)
         add_process(&profile);
+    return profile;
+}
+
+void recording_apply_ignoring(Profile *profile)
+{
+    if (recording.run.is_native)
+        ignore_in_file(&(ProfileFile){.profile = *profile}); /* It changes the arrays in place. */
+}
+
+Profile recording_shown_profile(unsigned parts)
+{
+    Profile profile = recording_profile(parts);
+
+    recording_apply_ignoring(&profile);
     return profile;
 }

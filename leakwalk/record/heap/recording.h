@@ -40,6 +40,13 @@ enum { PART_SNAPSHOTS = 1, PART_MEASURES = 2, PART_SUMMARY = 4 };
 /* The caller destroys it. Its snapshots and its histories are lent. */
 Profile recording_profile(unsigned parts);
 
+/* Applies --ignore-fn to a profile's usages. The tool has done so as it counted, but the native
+ * library knows no names. */
+void recording_apply_ignoring(Profile *profile);
+
+/* As recording_profile, with --ignore-fn applied. */
+Profile recording_shown_profile(unsigned parts);
+
 /* The program has ended: no more snapshots or samples are taken, so those that are lent stay good.
  */
 void recording_stop(void);

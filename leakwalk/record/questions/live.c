@@ -34,7 +34,7 @@ static const Profile *present_profile(Inquiry *inquiry, bool with_use)
         profile->measures[MEASURE_PEAK] = usage_measure(&heap_ledger, MEASURE_PEAK);
         for (Resource resource = 0; resource < RESOURCES; resource++)
             profile->histories[resource] = recording_history(resource);
-        run_apply_ignoring(profile);
+        recording_apply_ignoring(profile);
     }
     if (with_use && !profile->use.groups)
         profile->use = use_recorder_profile();
@@ -54,7 +54,7 @@ static Array *growth_since(Inquiry *inquiry, const MarkNote *mark)
     Profile growth = {.measures[MEASURE_LIVE] = mark_growth(mark_find(mark->name))};
 
     (void)inquiry;
-    run_apply_ignoring(&growth);
+    recording_apply_ignoring(&growth);
     return growth.measures[MEASURE_LIVE];
 }
 
@@ -76,7 +76,7 @@ static void answer_summary(Inquiry *inquiry)
 {
     if (!inquiry_ends(inquiry))
         return;
-    Summary summary = {inquiry->out, run_profile(PART_SUMMARY)};
+    Summary summary = {inquiry->out, recording_shown_profile(PART_SUMMARY)};
 
     summary.profile.walk.failure = walk_heap(inquiry->out, walk_options(), print_verdict, &summary);
     if (summary.profile.walk.failure)
@@ -176,7 +176,7 @@ static void answer_rule(Inquiry *inquiry)
         inquiry_fail(inquiry, "%s", problem);
         return;
     }
-    if (rules_exist(RULE_IGNORE_FN) && can_ignore && !run_state.recorder->ignores_afterwards)
+    if (rules_exist(RULE_IGNORE_FN) && can_ignore && !recording.run.is_native)
         heap_uncount(view_is_ignored);
     rule_list_all(inquiry->out);
     if (view_options.skips_wrappers && !heap_state.on_probe)

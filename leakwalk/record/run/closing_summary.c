@@ -53,7 +53,7 @@ void closing_find_holders(bool is_bounded)
 {
     if (options.is_quiet || options.leak_check == LEAK_CHECK_NO || (is_bounded && !walk_is_cheap()))
         return;
-    Profile profile = run_profile(PART_SUMMARY);
+    Profile profile = recording_shown_profile(PART_SUMMARY);
     Verdict verdict = verdict_find(&profile, NULL);
 
     if (verdict_wants_graph(&verdict))
@@ -121,7 +121,7 @@ void closing_prepare_sections(const char *moment)
 void closing_take_profile(void)
 {
     if (!options.is_quiet)
-        run_state.summary.last = run_profile(PART_SUMMARY);
+        run_state.summary.last = recording_shown_profile(PART_SUMMARY);
 }
 
 /* The lines are ranked again, since a block that a destructor reads is not one that is never read.

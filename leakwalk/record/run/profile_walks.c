@@ -24,7 +24,7 @@ void profile_walks_init(void)
 
 static Profile whole_profile(void)
 {
-    Profile profile = run_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY);
+    Profile profile = recording_shown_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY);
 
     profile.use = use_recorder_profile();
     return profile;

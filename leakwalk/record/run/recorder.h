@@ -27,9 +27,6 @@ typedef struct {
     const char *(*symbol_of)(const Call *call);
     const char *(*allocator_of)(ContextId site);
 
-    /* Its ledger counts the blocks of --ignore-fn too, so profiles and graphs are filtered. */
-    bool ignores_afterwards;
-
     /* A sentence that says how to get whole stacks. NULL if it always gets them. */
     const char *cure_for_cut_stacks;
     /* Prints its own lines after the summary. It is called even under -q, and can be NULL. */

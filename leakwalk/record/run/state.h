@@ -51,9 +51,3 @@ typedef struct {
 } RunState;
 
 extern RunState run_state;
-
-/* Applies --ignore-fn to a profile's usages, if the recorder has not. */
-void run_apply_ignoring(Profile *profile);
-
-/* As recording_profile, with --ignore-fn applied. */
-Profile run_profile(unsigned parts);

@@ -41,7 +41,7 @@ static const char *run_walk(Output *out, void (*work)(void *data), void *data)
 
 static bool must_filter_graph(void)
 {
-    return run_state.recorder->ignores_afterwards && rules_exist(RULE_IGNORE_FN);
+    return recording.run.is_native && rules_exist(RULE_IGNORE_FN);
 }
 
 static Graph *build_graph(ScanOptions scan)

@@ -21,13 +21,16 @@ static const char *write_snapshots(const char *path, Profile profile)
 
 const char *write_timeline(const char *path)
 {
-    return write_snapshots(path, recording_profile(PART_SNAPSHOTS));
+    return write_snapshots(path, recording_shown_profile(PART_SNAPSHOTS));
 }
 
 const char *write_present(const char *path, bool is_detailed)
 {
-    return write_snapshots(path, (Profile){recording.run, .snapshots = timeline_present(
-                                                              &recording.timeline, is_detailed)});
+    Profile profile = {recording.run,
+                       .snapshots = timeline_present(&recording.timeline, is_detailed)};
+
+    recording_apply_ignoring(&profile);
+    return write_snapshots(path, profile);
 }
 
 typedef struct {
@@ -49,7 +52,7 @@ const char *write_tree(const char *path, const Xtree *xtree)
 
 const char *write_memory_tree(const char *path)
 {
-    Profile profile = recording_profile(PART_MEASURES);
+    Profile profile = recording_shown_profile(PART_MEASURES);
     Xtree xtree = xtree_of_memory(&profile);
     const char *error = write_tree(path, &xtree);
 

@@ -1,7 +1,5 @@
 #include "valgrind/platform/descriptors.h"
 
-extern Int VG_(fd_soft_limit), VG_(fd_hard_limit);
-
 /* As the core does: above the program's limit if the kernel allows, or else out of it. */
 void descriptors_reserve(void)
 {

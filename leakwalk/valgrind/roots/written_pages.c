@@ -109,7 +109,7 @@ static const SharedMapping *shared_mapping_of_window(void)
 /* Sets the flag of each page of the window that its file has data for. */
 static void add_data_on_disk(const NSegment *segment, UChar *exists, UInt count)
 {
-    const HChar *path = segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+    const HChar *path = segment_path(segment);
     Int file = path ? VG_(fd_open)(path, VKI_O_RDONLY | OPEN_LARGE | VKI_O_NONBLOCK, 0) : -1;
     Off64T first = segment->offset + (Off64T)(pages->start - segment->start);
     struct vg_stat status;

@@ -8,7 +8,7 @@
 #include "record/saving/recorder.h"
 #include "record/saving/saving.h"
 #include "valgrind/platform/chroot_paths.h"
-#include "valgrind/platform/process_api.h"
+#include "valgrind/platform/valgrind_api.h"
 
 static Lineage lineage;
 static volatile Int *master; /* All the processes share it. NULL until the first fork. */

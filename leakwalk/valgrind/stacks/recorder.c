@@ -132,7 +132,7 @@ static void leave_helper(GuestStack *stack)
     stack_of_thread[in_generated_code] = stack;
     running_state->tool.top = stack->shadow.top;
     running_state->tool.limit = shadow_limit(&stack->shadow);
-    if (UNLIKELY(stack->flights))
+    if (UNLIKELY(stack->held_pointers))
         stack_map_on_frames_gone(stack, False);
 }
 

@@ -34,7 +34,7 @@ void stack_map_remove(GuestStack *stack)
         if (guest->host == stack->high)
             set_host(guest, host);
     }
-    if (stack->flights)
+    if (stack->held_pointers)
         stack_map_on_frames_gone(stack, True);
     shadow_destroy(&stack->shadow);
     tree_remove(&stacks, &stack->node);

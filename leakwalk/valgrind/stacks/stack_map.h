@@ -24,10 +24,10 @@ typedef struct {
     Frame owner;
     Addr lowest_guest; /* The lowest key that has had this stack as its host, or 0. */
 
-    unsigned flights; /* For --track=pointers, or 0. */
+    unsigned held_pointers; /* For --track=pointers, or 0. */
 } GuestStack;
 
-/* Called for a stack that has flights, when calls on it may have ended with no return. */
+/* Called for a stack that has held_pointers, when calls on it may have ended with no return. */
 extern void (*stack_map_on_frames_gone)(GuestStack *stack, Bool is_whole_stack);
 
 /* Replaces any stack with this key. The result is in use. */

@@ -73,7 +73,6 @@ static Recorder recorder = {.scan = scanner_scan,
                             .report_loss = leak_checks_report,
                             .symbol_of = names_symbol_of,
                             .allocator_of = allocator_of_site,
-                            .ignores_afterwards = true,
                             .cure_for_cut_stacks = "Leave out --native for whole ones."};
 
 void observer_check_files(int pid)

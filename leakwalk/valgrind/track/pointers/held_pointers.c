@@ -124,7 +124,7 @@ static inline PointerEvent origin_of(const HeldPointer *held)
  * none that has a slot. True if there was one with that origin. */
 static Bool evict(GuestStack *stack, Addr sp, PointerEvent origin)
 {
-    HeldId *link = &stack->flights;
+    HeldId *link = &stack->held_pointers;
     Bool has_evicted = False;
 
     for (UInt seen = 1; *link && seen <= MOST_IN_A_FRAME; seen++) {
@@ -154,7 +154,7 @@ static inline Addr watch(Frame *frame)
 /* `sp` is 0 for a frame whose return cannot be watched. The pointer is then dropped at once. */
 static inline void add_to_frame(GuestStack *stack, HeldId id, Addr sp)
 {
-    HeldId *link = &stack->flights;
+    HeldId *link = &stack->held_pointers;
 
     while (*link && held_at(*link)->sp < sp)
         link = &held_at(*link)->next;
@@ -252,7 +252,7 @@ void held_note_slot(const Block *block, Addr word)
     latest_slot.call = call_in_progress(running_state->tool.top);
     if (held && word - held->sp < recorder_running_stack()->high - held->sp)
         held->slot = slot_points_into(held->slot, block) ? MAX(held->slot, word) : word;
-    else if (!held && any_has_evicted(recorder_running_stack()->flights, &event, word))
+    else if (!held && any_has_evicted(recorder_running_stack()->held_pointers, &event, word))
         held_from_memory(block, event, running_state->tool.top, 0);
 }
 
@@ -303,7 +303,7 @@ typedef struct {
  * copy. */
 static void pass_to_caller(Return *to)
 {
-    HeldId id = to->stack->flights;
+    HeldId id = to->stack->held_pointers;
     HeldPointer *held = held_at(id);
 
     if (held->block.start) {
@@ -315,10 +315,10 @@ static void pass_to_caller(Return *to)
     }
     if (!held->block.start ||
         (!held->surely_has_copy && held->reach < to->sp && locations_are_empty(held->copies))) {
-        end_with(&to->stack->flights, held->event);
+        end_with(&to->stack->held_pointers, held->event);
         return;
     }
-    to->stack->flights = held->next;
+    to->stack->held_pointers = held->next;
     held->next = to->passed_on;
     to->passed_on = id;
 }
@@ -334,7 +334,7 @@ static void restore_evicted_result(const Return *from)
         if (!pointee_of(registers[__builtin_ctz(left)], &block))
             continue;
         PointerEvent event = *block_event(&block);
-        if (any_has_evicted(from->stack->flights, &event, from->sp)) {
+        if (any_has_evicted(from->stack->held_pointers, &event, from->sp)) {
             HeldId id = new_held(&block);
 
             held_at(id)->event = event;
@@ -354,9 +354,9 @@ __attribute__((flatten)) static void on_return(Addr sp)
                                    : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)),
                                          recorder_running_stack()->high)};
 
-    if (any_has_evicted(to.stack->flights, NULL, sp))
+    if (any_has_evicted(to.stack->held_pointers, NULL, sp))
         restore_evicted_result(&to);
-    while (to.stack->flights && held_at(to.stack->flights)->sp <= sp)
+    while (to.stack->held_pointers && held_at(to.stack->held_pointers)->sp <= sp)
         pass_to_caller(&to);
     if (!to.passed_on)
         return;
@@ -383,8 +383,8 @@ static void on_frames_gone(GuestStack *stack, Bool is_whole_stack)
                    : stack->shadow.top - stack->shadow.frames > 1 ? NOTE_UNWOUND
                                                                   : NOTE_THREAD_ENDED;
 
-    while (stack->flights && held_at(stack->flights)->sp < live)
-        end_in_frame(&stack->flights, how);
+    while (stack->held_pointers && held_at(stack->held_pointers)->sp < live)
+        end_in_frame(&stack->held_pointers, how);
 }
 
 void held_pointers_init(void)

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "valgrind/vgdb/vgdb_pipes.h"

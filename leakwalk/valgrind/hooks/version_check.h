@@ -1,3 +1,0 @@
-#pragma once
-
-#include "valgrind/platform/version_check.h"

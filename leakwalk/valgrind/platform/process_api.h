@@ -1,3 +1,0 @@
-#pragma once
-
-#include "valgrind/platform/valgrind_api.h"
