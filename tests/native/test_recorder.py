@@ -188,7 +188,6 @@ def test_files_are_written_while_the_program_sleeps(option, path):
     "options, words",
     [
         (["--capture=fp"], "leave out --native"),
-        (["--why-at=peak"], "needs Valgrind"),
         (["--time-unit=i"], "Only Valgrind counts instructions"),
         (["--sample=1M", "--why=1"], "need every block"),
         (["--depth=0"], "from 1 to 200"),

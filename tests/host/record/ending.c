@@ -124,6 +124,7 @@ TEST(ignoring_afterwards_leaves_a_line_out_of_amounts_and_leaks)
 {
     parse_rule("--ignore-fn=lose", RULE_IGNORE_FN, "lose");
     run_program();
+    recording.run.is_native = true;
     EXPECT_LIKE(end_with(ENDING_CLEAN), "*nothing is lost*At the end:  40 B in 1 block*");
 }
 
