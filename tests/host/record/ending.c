@@ -1,5 +1,6 @@
 /* The end of a run and the live questions, for a recorder that is not the tool. */
 #include "record/run/ending.h"
+#include "record/heap/recording.h"
 
 #include "core/answers/suppression_files.h"
 #include "core/blame/rule_options.h"
