@@ -8,8 +8,28 @@ import tempfile
 from pathlib import Path
 from typing import Any, Iterable
 
+
+class Programs:
+    """A folder of test programs. `programs / name` finds one there, or in a subfolder."""
+
+    def __init__(self, folder: Path):
+        self.folder = folder
+        self.by_name: dict[str, Path] = {}
+        for path in filter(Path.is_file, folder.rglob("*")):
+            first = self.by_name.setdefault(path.name, path)
+            assert first == path, f"two programs have one name: {first} and {path}"
+
+    def __truediv__(self, name: str | Path) -> Path:
+        return self.by_name.get(str(name), self.folder / name)
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    __str__ = __fspath__
+
+
 SOURCE = Path(__file__).resolve().parents[2]
-PROGRAMS = SOURCE / "tests" / "programs"
+PROGRAMS = Programs(SOURCE / "tests" / "programs")
 BUILD = Path(os.environ["LEAKWALK_BUILD"])
 NAME = os.environ["LEAKWALK_TARGET"]
 HOST = os.environ["LEAKWALK_HOST"]
@@ -76,7 +96,8 @@ def build(
     includes = [f"-I{PROGRAMS}", f"-I{SOURCE / 'leakwalk'}"]
     usual = ["-O2", "-g" if debug else "-g0", "-pthread"]
     whole = [*command, *usual, *includes, path, *flags]
-    if path.parent != PROGRAMS or any(isinstance(flag, Path) for flag in flags):
+    is_the_tests_own = PROGRAMS.folder not in path.parents
+    if is_the_tests_own or any(isinstance(flag, Path) for flag in flags):
         run(*whole, "-o", result)
     else:
         result.unlink(missing_ok=True)

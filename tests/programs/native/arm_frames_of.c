@@ -1,6 +1,6 @@
 /* arm_frames_of FILE: reads return addresses in an ARM file, and prints the frame found at each.
  * It runs on the host. */
-#include "testing.h"
+#include "../testing.h"
 
 #include <elf.h>
 
