@@ -5,7 +5,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import target  # noqa: E402
+from harness import recorders, target  # noqa: E402
 
 ENVIRONMENT = dict(os.environ)  # With the real HOME, which rustup needs.
 
@@ -27,7 +27,15 @@ def is_in_versions_selection(item):
     return is_marked or item.path.name in ("test_debug_files.py", "test_xml.py")
 
 
+def recorder_has_what_it_needs(item):
+    chosen = item.callspec.params.get("recorder") if hasattr(item, "callspec") else None
+    needs = [name for marker in item.iter_markers("needs") for name in marker.args]
+    return all(map((chosen or recorders.VALGRIND).has, needs))
+
+
 def applies(item):
+    if not recorder_has_what_it_needs(item):
+        return False
     only = item.get_closest_marker("targets")
     if only and target.NAME not in only.args:
         return False
@@ -68,6 +76,15 @@ def in_own_folder(tmp_path, monkeypatch):
 def isa(request):
     """The compiler's flags for each of the target's instruction sets."""
     return target.INSTRUCTION_SETS[request.param]
+
+
+@pytest.fixture(
+    params=[recorders.VALGRIND, pytest.param(recorders.NATIVE, marks=pytest.mark.once)],
+    ids=lambda recorder: recorder.name,
+)
+def recorder(request):
+    """Each recorder that has what the test `needs`."""
+    return request.param
 
 
 @pytest.fixture

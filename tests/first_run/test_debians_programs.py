@@ -32,31 +32,37 @@ def build_with(source, package):
     return build(source, *flags)
 
 
-def test_a_glib_program():
+def test_a_glib_program(recorder):
     program = build_with("glib_sessions.c", "glib-2.0")
-    first = verdict.findings(target.valgrind(program).stderr)[0]
+    first = verdict.findings(recorder.run(program).stderr)[0]
 
-    assert first.startswith("4,000,000 B in 20,000 blocks piled up")
-    assert place("glib_sessions.c", "session") in first and "Held by sessions (global)" in first
-    assert verdict.is_healthy(target.valgrind(program, "healthy").stderr)
+    assert place("glib_sessions.c", "session") in first
+    if recorder.has("Every call"):
+        assert first.startswith("4,000,000 B in 20,000 blocks piled up")
+    else:  # The line is g_malloc0's, which GLib calls a few times too.
+        assert re.match(r"4,00\d,\d+ B in 20,00\d blocks piled up", first)
+    if recorder.has("Other allocators"):  # The table is in one of GSlice's pages.
+        assert "Held by sessions (global)" in first
+    assert verdict.is_healthy(recorder.run(program, "healthy").stderr)
 
 
 @pytest.mark.long
-def test_an_openssl_client():
+def test_an_openssl_client(recorder):
     program = build_with("tls_client.c", "openssl")
-    (finding,) = verdict.findings(target.valgrind(program).stderr)
+    (finding,) = verdict.findings(recorder.run(program).stderr)
 
     assert " lost, from SSL_SESSION_new " in finding and place("tls_client.c", "connect") in finding
-    assert verdict.is_healthy(target.valgrind(program, "healthy").stderr)
+    assert verdict.is_healthy(recorder.run(program, "healthy").stderr)
 
 
 @pytest.mark.long
-def test_python_with_a_growing_dict():
+@pytest.mark.needs("Other allocators")
+def test_python_with_a_growing_dict(recorder):
     command = ["/usr/bin/python3", target.PROGRAMS / "python_cache.py"]
-    opening = verdict.opening(target.valgrind(*command).stderr)
+    opening = verdict.opening(recorder.run(*command).stderr)
 
     assert "-> Python dict -> Python Record" in opening
-    assert verdict.is_healthy(target.valgrind(*command, "healthy").stderr)
+    assert verdict.is_healthy(recorder.run(*command, "healthy").stderr)
 
 
 def wake():
@@ -66,17 +72,16 @@ def wake():
 
 
 @contextmanager
-def server(*command, **options):
+def server(recorder, *command, **options):
     """Gives a connection to it, and a function that asks the monitor. Its log is left in "log"."""
-    prefix = f"--vgdb-prefix={Path.cwd()}/vgdb"
-    whole = target.valgrind_command([prefix, "--log-file=log", *command])
+    whole = recorder.command("--log-file=log", *command)
     with subprocess.Popen(whole, stdout=subprocess.DEVNULL, **options) as process:
         try:
             with socket.socket(socket.AF_UNIX) as connection:
                 live.wait_until(lambda: connection.connect_ex("socket") == 0)
                 connection.settimeout(target.TIMEOUT)
-                vgdb = [target.VALGRIND_BIN / "vgdb", prefix, f"--pid={process.pid}"]
-                yield connection.makefile("rwb"), lambda line: target.run(*vgdb, line).stdout
+                ask = [target.BUILD / "run-in-place", f"--ask={process.pid}"]
+                yield connection.makefile("rwb"), lambda line: target.run(*ask, line).stdout
             # nginx misses a signal that comes just before it sleeps.
             process.terminate()
             live.wait_until(lambda: wake() or process.poll() is not None)
@@ -96,11 +101,11 @@ def exchange(connection, requests, last_line):
 
 @pytest.mark.long
 @pytest.mark.parametrize("keys", [30000, 5000], ids=["growing", "healthy"])
-def test_redis(keys):
+def test_redis(recorder, keys):
     root = target.BUILD.parent / "redis"
     command = [root / "usr/bin/redis-server", "--port", "0", "--unixsocket", "socket", "--save", ""]
     libraries = {"LD_LIBRARY_PATH": root / "usr/lib/x86_64-linux-gnu", "PATH": "/usr/bin"}
-    with server(*command, env=libraries) as (connection, monitor):
+    with server(recorder, *command, env=libraries) as (connection, monitor):
         requests = [f"SET key:{n % keys} {'v' * 200}\r\n" for n in range(30000)]
         exchange(connection, requests, b"+OK\r\n")
         answer = monitor("summary")
@@ -115,13 +120,14 @@ def test_redis(keys):
 
 @pytest.mark.long
 @pytest.mark.parametrize("header", ["X-Real-IP", "X-Other"], ids=["leaking", "healthy"])
-def test_nginx(header):
+@pytest.mark.needs("Other allocators")
+def test_nginx(recorder, header):
     """The realip module copies each request's address into the pool of its connection."""
     Path("conf").write_text(NGINX)
     address = ":".join(["abcd"] * 8)
     request = f"GET / HTTP/1.1\r\nHost: test\r\n{header}: {address}\r\n\r\n"
     nginx = [target.BUILD.parent / "nginx/usr/sbin/nginx", "-p", Path.cwd(), "-c", "conf"]
-    with server(*nginx, "-e", "error.log") as (connection, monitor):
+    with server(recorder, *nginx, "-e", "error.log") as (connection, monitor):
         exchange(connection, [request] * 20000, b"\r\n")
         answer = monitor("summary")
 

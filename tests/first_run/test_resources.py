@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import live, pprof, report, target, verdict
+from harness import pprof, report, target, verdict
 from harness.target import build, line_of, place
 
 PAGE = 4096
@@ -35,9 +35,9 @@ def counted(measure):
     return {int(re.search(r"resources.c:(\d+)", row.pop("line"))[1]): row for row in rows}
 
 
-def test_each_line_has_what_it_keeps():
+def test_each_line_has_what_it_keeps(recorder):
     program = build("resources.c")
-    opened = target.valgrind("--profile-file=profile.lw", program).stdout
+    opened = recorder.run("--profile-file=profile.lw", program).stdout
 
     assert int(opened) == sum(row["descriptors"] for row in tagged("descriptors").values())
     assert {measure: counted(measure) for measure in ITEMS} == {m: tagged(m) for m in ITEMS}
@@ -45,10 +45,10 @@ def test_each_line_has_what_it_keeps():
 
 @pytest.mark.targets("amd64")
 @pytest.mark.once
-def test_the_report_gives_each_in_its_own_unit():
+def test_the_report_gives_each_in_its_own_unit(recorder):
     program = build("resources.c")
-    target.valgrind("--profile-file=before.lw", build("first_run.c"), "nothing")
-    opened = int(target.valgrind("--profile-file=profile.lw", program, "libz.so.1").stdout)
+    recorder.run("--profile-file=before.lw", build("first_run.c"), "nothing")
+    opened = int(recorder.run("--profile-file=profile.lw", program, "libz.so.1").stdout)
     unjoined = ["--measure=unjoined", "profile.lw"]
 
     assert report.run("top", *unjoined).stdout.startswith("3 threads ended and never joined, in")
@@ -65,15 +65,19 @@ def test_the_report_gives_each_in_its_own_unit():
 
     library = f"main (resources.c:{line_of('resources.c', 'library')})"
     assert library in report.run("top", "--measure=mapped-files", "profile.lw").stdout
-    assert "--heaps=libc" in report.run("top", "--measure=pinned", "profile.lw", status=2).stderr
+    pinned = report.run("top", "--measure=pinned", "profile.lw", status=None)
+    if recorder.has("The program's own allocator"):
+        assert pinned.returncode == 0
+    else:
+        assert pinned.returncode == 2 and "--heaps=libc" in pinned.stderr
 
 
 @pytest.mark.targets("amd64", "x86")
 @pytest.mark.once
-def test_the_file_has_the_resident_size_the_marks_and_the_walk():
+def test_the_file_has_the_resident_size_the_marks_and_the_walk(recorder):
     program = build("resources.c")
     native = 1024 * int(target.run("/usr/bin/time", "-f%M", program).stderr)
-    target.valgrind("--profile-file=profile.lw", program)
+    recorder.run("--profile-file=profile.lw", program)
     records = report.records()
     time, _, resident, of_files, *amounts = map(
         int, re.findall(r"^reading (.*)", records, re.M)[-1].split()
@@ -88,14 +92,15 @@ def test_the_file_has_the_resident_size_the_marks_and_the_walk():
 
 
 @pytest.mark.targets("amd64")
-def test_a_static_program_blames_its_own_line():
-    log = target.valgrind(build("first_run.c", "-static"), "descriptors").stderr
+@pytest.mark.needs("Static programs")
+def test_a_static_program_blames_its_own_line(recorder):
+    log = recorder.run(build("first_run.c", "-static"), "descriptors").stderr
     assert place("first_run.c", "descriptors") in verdict.findings(log)[0].splitlines()[0]
 
 
 @pytest.mark.targets("amd64")
-def test_the_monitor_sees_mappings_grow():
-    with live.start(build("service.c")) as service:
+def test_the_monitor_sees_mappings_grow(recorder):
+    with recorder.start(build("service.c")) as service:
         service.do(f"map {PAGE}")
         service.monitor("mark")
         assert verdict.is_healthy(service.monitor("summary"))
@@ -106,4 +111,5 @@ def test_the_monitor_sees_mappings_grow():
         growth = service.monitor("growth")
         assert re.search(rf"\+{size} in \+12 mappings from \w+ \(service.c", growth)
         assert "in 13 mappings of anonymous" in verdict.findings(service.monitor("summary"))[0]
-        assert "not the program's" in service.monitor("memory")
+        is_ours = not recorder.has("The program's own allocator")
+        assert ("not the program's" in service.monitor("memory")) == is_ours

@@ -22,23 +22,25 @@ CAUSES = {
 }
 
 
-def run_case(case, *arguments, options=()):
-    heaps = ["--heaps=libc"] if case == "pinned" else []
-    return target.valgrind(*heaps, *options, build("first_run.c"), case, *arguments)
+def run_case(recorder, case, *arguments, options=()):
+    needs_libc = case == "pinned" and not recorder.has("The program's own allocator")
+    heaps = ["--heaps=libc"] if needs_libc else []
+    return recorder.run(*heaps, *options, build("first_run.c"), case, *arguments)
 
 
-def log_of(case, *arguments, options=()):
-    return run_case(case, *arguments, options=options).stderr
+def log_of(recorder, case, *arguments, options=()):
+    return run_case(recorder, case, *arguments, options=options).stderr
 
 
 @pytest.mark.parametrize("case", CAUSES)
-def test_the_cause_comes_first_in_the_log_and_in_the_report(case):
-    run = run_case(case, options=["--profile-file=profile.lw"])
+def test_the_cause_comes_first_in_the_log_and_in_the_report(recorder, case):
+    run = run_case(recorder, case, options=["--profile-file=profile.lw"])
     log, cause = run.stderr, CAUSES[case].format(printed=run.stdout)
     (finding,) = verdict.findings(log)
     sentence = finding.splitlines()[0]
 
-    assert sentence.startswith(cause) and f"({place('first_run.c', case)})" in sentence
+    blamed = sentence if recorder.has("Every call") or case != "wrapped" else finding
+    assert sentence.startswith(cause) and f"({place('first_run.c', case)})" in blamed
     assert ("Held by users (global)" in finding) == (case == "wrapped")
     assert verdict.opening(report.run("summary", "profile.lw").stdout) == verdict.opening(log)
     (row,) = json.loads(report.run("summary", "--json", "profile.lw").stdout)["findings"]
@@ -47,32 +49,35 @@ def test_the_cause_comes_first_in_the_log_and_in_the_report(case):
 
 @pytest.mark.targets("amd64")
 @pytest.mark.parametrize("case", [*CAUSES, "static"])
-def test_a_healthy_run_has_no_finding(case):
-    assert verdict.is_healthy(log_of(case, "healthy"))
+def test_a_healthy_run_has_no_finding(recorder, case):
+    assert verdict.is_healthy(log_of(recorder, case, "healthy"))
 
 
 @pytest.mark.targets("amd64")
-def test_what_one_run_cannot_see_has_a_next_command():
+def test_what_one_run_cannot_see_has_a_next_command(recorder):
     program = build("first_run.c")
-    ours = verdict.opening(target.valgrind(program, "pinned").stderr)
-    assert "slack is not the program's" in ours and "--heaps=libc" in ours
+    ours = verdict.opening(recorder.run(program, "pinned").stderr)
+    if recorder.has("The program's own allocator"):
+        assert ours.startswith("Finding 1: Pinned")
+    else:
+        assert "slack is not the program's" in ours and "--heaps=libc" in ours
 
-    static = verdict.opening(log_of("static"))
+    static = verdict.opening(log_of(recorder, "static"))
     assert re.search(r"unexplained: 3[23] MB", static) and "--pages-as-heap=yes" in static
 
-    no_walk = verdict.opening(log_of("wrapped", options=["--leak-check=no"]))
+    no_walk = verdict.opening(log_of(recorder, "wrapped", options=["--leak-check=no"]))
     assert "Held by" not in no_walk and "--why=3" in no_walk
 
 
 @pytest.mark.targets("amd64")
-def test_a_suppressed_leak_is_no_finding(tmp_path):
+def test_a_suppressed_leak_is_no_finding(recorder, tmp_path):
     (tmp_path / "known").write_text("{\nknown\nMemcheck:Leak\nfun:malloc\n}\n")
-    assert verdict.is_healthy(log_of("lost", options=["--suppressions=known"]))
+    assert verdict.is_healthy(log_of(recorder, "lost", options=["--suppressions=known"]))
 
 
 @pytest.mark.targets("amd64")
-def test_holders_are_found_before_destructors_run():
-    first = verdict.findings(target.valgrind(build("registry.cpp")).stderr)[0]
+def test_holders_are_found_before_destructors_run(recorder):
+    first = verdict.findings(recorder.run(build("registry.cpp")).stderr)[0]
 
     assert f"in 10,000 blocks piled up, from main ({place('registry.cpp', 'listener')})" in first
     assert re.search(r"Held by registry\S* \(global\) -> .* -> Listener", first)

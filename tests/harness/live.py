@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
-from . import target
+from . import recorder, target
 
 ERROR_PREFIX = "leakwalk: error: "
 POLL = ["poll"] if target.EMULATOR else []  # For service.c: only ptrace can wake a sleeper.
@@ -68,20 +68,34 @@ class Service:
         return self.process.wait(target.TIMEOUT)
 
 
+class NativeService(Service):
+    def monitor(self, command: str, child: int | str = 0) -> str:
+        ask = [target.BUILD / "run-in-place", f"--ask={child or self.process.pid}"]
+        result = target.run(*ask, command, status=None)
+        return result.stdout + result.stderr
+
+
 @contextmanager
 def start(
-    *arguments: Any, greeting: str = "ready", pipes: Path | None = None, **options: Any
+    *arguments: Any,
+    greeting: str = "ready",
+    pipes: Path | None = None,
+    is_native: bool = False,
+    **options: Any,
 ) -> Iterator[Service]:
     prefix = f"--vgdb-prefix={pipes or os.getcwd()}/vgdb"
     log = Path("service.log").absolute()
-    usual = [prefix, "--vgdb-poll=100", "--threshold=0", "--massif-out-file=out.ms"]
-    command = target.valgrind_command([*usual, *arguments])
+    arguments = "--threshold=0", "--massif-out-file=out.ms", *arguments
+    if is_native:
+        command = recorder.command(*arguments)
+    else:
+        command = target.valgrind_command([prefix, "--vgdb-poll=100", *arguments])
     pipe = subprocess.PIPE
     with log.open("wb") as errors:
         process = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, stderr=errors, **options)
     with process:
         try:
-            service = Service(process, prefix, log)
+            service = (NativeService if is_native else Service)(process, prefix, log)
             assert service.answer() == greeting
             yield service
         finally:

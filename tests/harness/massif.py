@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 from . import target
 
@@ -157,12 +158,17 @@ def read(path: str | Path, whole_run: bool = True) -> Profile:
     return profile
 
 
-def profile(*arguments: Any, tool: str = "leakwalk", **options: Any) -> Profile:
-    """Runs a program under leakwalk or massif, with no threshold unless one is given."""
+def profile(
+    *arguments: Any, tool: str = "leakwalk", run: Callable[..., Any] | None = None, **options: Any
+) -> Profile:
+    """Runs a program under leakwalk or massif, with no threshold unless one is given.
+
+    A recorder's `run` takes Valgrind's place.
+    """
     path = Path(f"{tool}.ms").absolute()
     path.unlink(missing_ok=True)
     usual = [f"--massif-out-file={path}", "--threshold=0"]
-    result = target.valgrind(*usual, *arguments, tool=tool, **options)
+    result = (run or partial(target.valgrind, tool=tool))(*usual, *arguments, **options)
     found = read(path) if tool == "leakwalk" else parse(path)
     found.stdout, found.log = result.stdout, result.stderr
     return found

@@ -1,0 +1,14 @@
+"""What must differ between the recorders. docs/recorders.md has the same list, and says why."""
+
+# Each thing that only one recorder has, and which. Tests name them in `needs` and `Recorder.has`.
+ONLY = {
+    "Every call": "valgrind",
+    "Other allocators": "valgrind",
+    "Tracking": "valgrind",
+    "More than the heap": "valgrind",
+    "Valgrind's own options": "valgrind",
+    "gdb and memcheck.h": "valgrind",
+    "Static programs": "valgrind",
+    "The program's own allocator": "native",
+    "Attaching and sampling": "native",
+}
