@@ -61,9 +61,11 @@ class Test:
         return f"cd {shlex.quote(str(folder))} && exec {shlex.join(words)} < {shlex.quote(stdin)}"
 
     def run(
-        self, folder: Path, runner: Sequence[str], binary: Path
+        self, folder: Path, runner: Sequence[str], binary: Path, seconds: int = 60
     ) -> subprocess.CompletedProcess[str]:
-        return target.run("sh", "-c", self.shell_line(folder, runner, binary), status=None)
+        """A deletion can make a loop endless, so the run is killed after that processor time."""
+        script = f"ulimit -t {seconds}; {self.shell_line(folder, runner, binary)}"
+        return target.run("sh", "-c", script, status=None, timeout=None)
 
 
 class Tree:

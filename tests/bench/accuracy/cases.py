@@ -21,7 +21,7 @@ from .building import CACHE, Test, Tree
 from .packages import Package
 from .screening import Screen, Site
 
-MOST_SELDOM, MOST_OTHERS = 30, 10  # In one package.
+MOST_IN_A_PACKAGE = {"seldom": 30, "counted": 12, "other": 6}
 MEMCHECK = ["--leak-check=full", "--show-leak-kinds=definite", "--undef-value-errors=no"]
 
 
@@ -63,6 +63,14 @@ class Collector:
         self.check_original = functools.cache(
             lambda test: self.check(test, self.tree.binary(test.program))
         )
+
+    def is_counted(self, site: Site) -> bool:
+        return bool(re.fullmatch(self.package.lowers_count, site.release.callee))
+
+    def group_of(self, site: Site) -> str:
+        if self.screen.is_seldom(site):
+            return "seldom"
+        return "counted" if self.is_counted(site) else "other"
 
     def check(self, test: Test, binary: Path) -> Check:
         xml = self.tree.root / "objects" / "memcheck.xml"
@@ -110,7 +118,7 @@ class Collector:
             way_out=list(site.release.way_out),
             function=[lines[0], lines[-1]],
             statement=" ".join(self.tree.read(site.file)[slice(*statement.span)].split()),
-            is_counted=bool(re.fullmatch(self.package.lowers_count, site.release.callee)),
+            is_counted=self.is_counted(site),
             is_seldom=self.screen.is_seldom(site),
             test=test.line,
             status=after.status,
@@ -133,9 +141,11 @@ class Collector:
         reached = {site.name: site for site in self.screen.sites if self.screen.count(site.probe)}
         sites = list(reached.values())
         random.Random(self.package.name).shuffle(sites)
-        seldom = self.leaks_among([site for site in sites if self.screen.is_seldom(site)])
-        others = self.leaks_among([site for site in sites if not self.screen.is_seldom(site)])
-        return [*itertools.islice(seldom, MOST_SELDOM), *itertools.islice(others, MOST_OTHERS)]
+        cases: list[Case] = []
+        for group, most in MOST_IN_A_PACKAGE.items():
+            members = [site for site in sites if self.group_of(site) == group]
+            cases += itertools.islice(self.leaks_among(members), most)
+        return cases
 
 
 def cases_of(package: Package) -> list[Case]:

@@ -57,8 +57,7 @@ TUNING = [
         " src/parser.c",
         prepare=r"""echo '#define JQ_VERSION "1.6"' > src/version.h
             sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' src/builtin.jq > src/builtin.inc""",
-        # jq is slow to start, so this takes the cases about errors, and a tenth of the others.
-        tests=r"""awk -v RS= '/try|FAIL|\?/ || NR % 10 == 0 {
+        tests=r"""awk -v RS= '{
             print > NR ".test"; print "main -L modules --run-tests " NR ".test" }' jq.test""",
         folder="tests",
         flags="-I. -DIEEE_8087" + defined("ALLOCA_H MEMMEM STRPTIME STRFTIME TIMEGM GMTIME_R"),

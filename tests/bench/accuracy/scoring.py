@@ -65,13 +65,13 @@ def result_of(package: Package, case: Case, build: Path) -> Result:
     runner = [str(build / "run-in-place"), "--tool=leakwalk", "--track=all"]
     runner += ["--massif-out-file=/dev/null"]
     binary = binary_of(case.package, case.file, case.lines[0])
-    command = Test(case.test).shell_line(Tree(package, "plain").folder, runner, binary)
-    run = target.run("sh", "-c", command, status=None)
+    test, folder = Test(case.test), Tree(package, "plain").folder
+    run = test.run(folder, runner, binary)
     # The program may have left a line of its own unfinished.
     log = "\n".join(re.findall(r"==\d+== .*", run.stderr))
     failure = Answer(f"the exit status was {run.returncode}, and not {case.status}")
     answer = first_answer(log) if run.returncode == case.status else failure
-    return Result(case, answer, command, log)
+    return Result(case, answer, test.shell_line(folder, runner, binary), log)
 
 
 def explain(result: Result) -> None:

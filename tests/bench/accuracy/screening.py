@@ -64,7 +64,7 @@ class Screen:
     def outcome(self, test: Test, setting: str) -> tuple[int, bool]:
         """The test's exit status, and whether it leaks."""
         binary = self.tree.binary(test.program, str(PROBE))
-        result = test.run(self.tree.folder, [SANITIZER, setting], binary)
+        result = test.run(self.tree.folder, [SANITIZER, setting], binary, seconds=3)
         return result.returncode, "LeakSanitizer: detected memory leaks" in result.stderr
 
     def clean_runs(self) -> list[CleanRun]:
@@ -88,9 +88,9 @@ class Screen:
         return self.count(site.probe) <= SELDOM * self.count(site.function_probe)
 
     def test_that_leaks(self, site: Site) -> Test | None:
-        """A release may be given only null by the quickest test, so the busiest is tried too."""
+        """A release may be given only null by the quickest tests, so the busiest are tried too."""
         reaching = [run for run in self.runs if run.counts[site.probe]]
-        busiest = sorted(reaching, key=lambda run: -run.counts[site.probe])[:1]
+        busiest = sorted(reaching, key=lambda run: -run.counts[site.probe])[:TESTS_TO_TRY]
         for run in {run.test: run for run in reaching[:TESTS_TO_TRY] + busiest}.values():
             if self.outcome(run.test, f"PROBE_SKIP={site.probe}") == (run.status, True):
                 return run.test
