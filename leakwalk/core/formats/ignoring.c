@@ -33,8 +33,11 @@ static Long ignore_in_usage(Array *usage)
 
 /* A snapshot that has only totals cannot be corrected, and so is dropped. The last always has more.
  */
-static void ignore_in_snapshots(Array *snapshots)
+static void ignore_in_snapshots(Profile *profile)
 {
+    Array *snapshots = profile->snapshots;
+
+    profile->own_usages = profile->own_usages ?: NEW_ARRAY(PackedUsage *);
     for (size_t i = array_size(snapshots); i-- > 0;) {
         Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
 
@@ -47,6 +50,7 @@ static void ignore_in_snapshots(Array *snapshots)
         ULong ignored = ignore_in_usage(usage);
         snapshot->totals.heap -= MIN(ignored, snapshot->totals.heap);
         snapshot->usage = usage_pack_all(usage, NULL);
+        array_add(profile->own_usages, &snapshot->usage);
         array_delete(usage);
     }
 }
@@ -76,18 +80,24 @@ static void ignore_in_groups(Array *groups)
 }
 
 /* Frees are charged to the stack that freed, so those stay. */
-void ignore_in_file(ProfileFile *file)
+void ignore_in_profile(Profile *profile)
 {
     if (!rules_exist(RULE_IGNORE_FN))
         return;
     for (Measure measure = 0; measure < MEASURES; measure++) {
         if (measure != MEASURE_FREED && measure_resource(measure) == RESOURCE_HEAP)
-            ignore_in_usage(file->profile.measures[measure]);
+            ignore_in_usage(profile->measures[measure]);
     }
-    ignore_in_usage(file->profile.lost_through);
-    ignore_in_snapshots(file->profile.snapshots);
-    ignore_in_chains(file->chains);
-    ignore_in_groups(file->profile.use.groups);
+    ignore_in_usage(profile->lost_through);
+    ignore_in_snapshots(profile);
+    ignore_in_groups(profile->use.groups);
+}
+
+void ignore_in_file(ProfileFile *file)
+{
+    ignore_in_profile(&file->profile);
+    if (rules_exist(RULE_IGNORE_FN))
+        ignore_in_chains(file->chains);
 }
 
 void ignore_in_graph(Graph *graph)

@@ -4,5 +4,6 @@
 #include "core/formats/profile_file.h"
 #include "core/graph/graph.h"
 
+void ignore_in_profile(Profile *profile);
 void ignore_in_file(ProfileFile *file);
 void ignore_in_graph(Graph *graph);

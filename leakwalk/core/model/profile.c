@@ -17,6 +17,9 @@ void profile_destroy(Profile *profile)
         array_delete(profile->measures[measure]);
     array_delete(profile->lost_through);
     array_delete(profile->snapshots);
+    for (size_t i = 0; i < array_size(profile->own_usages); i++)
+        platform_release(*ARRAY_AT(PackedUsage *, profile->own_usages, i));
+    array_delete(profile->own_usages);
     use_profile_destroy(&profile->use);
     array_delete(profile->readings);
     array_delete(profile->marks);

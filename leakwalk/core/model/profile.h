@@ -36,7 +36,8 @@ typedef struct {
     /* A usage of the indirectly lost blocks, charged to the definitely lost ones that lead to them.
      * NULL if that is not known. */
     Array *lost_through;
-    Array *snapshots; /* Of Snapshot, in order of time. Their usages are borrowed. */
+    Array *snapshots;  /* Of Snapshot, in order of time. Their usages are borrowed. */
+    Array *own_usages; /* Of PackedUsage *: those that were made for this profile alone. */
     UseProfile use;
     WalkNote walk;
 

@@ -43,7 +43,8 @@ static struct {
     ULong secret;
     bool is_emulated, has_met_first;
     Array *members;
-    Member own; /* In an observer. */
+    unsigned first_programs; /* How many have greeted from the first process. */
+    Member own;              /* In an observer. */
 } listener;
 
 static bool process_is_gone(int process)
@@ -85,11 +86,16 @@ __attribute__((noreturn)) static void become_observer(const Member *member)
             counters_file_close(&other->observed.counters);
     }
     streams_regain_log(member->observed.pid);
+    options.traces_children |=
+        member->observed.pid == family->first_process && observer_follows_first();
 
     Observation observation = observe(member->observed);
 
-    if (member->observed.pid == family->first_process &&
-        !(options.traces_children && counters_file.header->is_leaving)) {
+    bool is_first = member->observed.pid == family->first_process;
+
+    if (is_first && options.traces_children && counters_file.header->is_leaving) {
+        __atomic_fetch_add(&family->first_execs, 1, __ATOMIC_RELAXED);
+    } else if (is_first) {
         family->first_has_passed = observation.outcome == ENDING_CLEAN;
         note_end_of_first();
     }
@@ -196,6 +202,7 @@ static bool take_greeting(void)
         member.observed.is_fork = member.greeting.parent != 0;
         member.lineage = lineage_of(&member);
         listener.has_met_first = true;
+        listener.first_programs += member.observed.pid == family->first_process;
         array_add(listener.members, &member);
     }
     return size >= 0;
@@ -237,7 +244,7 @@ static int look_at_members(void)
             any_waits |= start_observer_if_due(i);
     }
 
-    bool may_start = options.traces_children || !listener.has_met_first;
+    bool may_start = options.traces_children || observer_follows_first() || !listener.has_met_first;
     bool first_is_gone = family->first_has_ended || process_is_gone(family->first_process);
 
     if (first_is_gone && !listener.has_met_first && !take_greeting()) {
@@ -245,6 +252,13 @@ static int look_at_members(void)
               "Error: nothing was recorded, since leakwalk's library did not start "
               "in the program, or could not make its counters, as under a small ulimit -f.\n");
         return -1;
+    }
+    if (first_is_gone && !family->first_has_ended &&
+        family->first_execs == listener.first_programs && !take_greeting()) {
+        print(platform_log(),
+              "Warning: the program that was started by exec was not recorded or "
+              "checked for leaks. It may be static, setuid or for another target.\n");
+        note_end_of_first();
     }
     if (first_is_gone && (family->first_has_ended || !array_size(listener.members))) {
         note_end_of_first();

@@ -10,6 +10,7 @@ typedef struct {
     int listener, first_process;
     int master; /* See record/saving/lineage.h. */
     uint32_t first_has_ended;
+    unsigned first_execs;  /* How many of its programs have left by an exec that is followed. */
     bool first_has_passed; /* --error-exitcode. */
 } Family;
 

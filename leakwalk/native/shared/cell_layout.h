@@ -1,13 +1,16 @@
 /* A cell is the library's record of a block, in the process's own memory.
  *
- * The address space is cut into zones, and each zone has up to three planes of cells. A plane has a
+ * The address space is cut into zones, and each zone has several planes of cells. A plane has a
  * cell for each granule of some size, and takes the blocks that fill at least that much, so no two
- * of them start in one granule. A large block has two cells, for the high bits of its sizes. */
+ * of them start in one granule. A large block has two cells, for the high bits of its sizes.
+ *
+ * With --sample a small block takes a cell of the sparse plane if that is free, so that most zones
+ * need no address space for the fine planes. */
 #pragma once
 
 #include "record/blocks/block.h"
 
-enum { PLANE_USUAL, PLANE_TINY, PLANE_LARGE, PLANES };
+enum { PLANE_USUAL, PLANE_TINY, PLANE_LARGE, PLANE_SPARSE, PLANES };
 
 enum {
     CELL_ALIGNMENT = 8,
@@ -39,7 +42,7 @@ typedef struct {
 
 static inline unsigned granule_bits(unsigned plane, unsigned word_bytes)
 {
-    return plane == PLANE_LARGE ? CELL_LOW_BITS : plane == PLANE_TINY ? 3 : word_bytes == 8 ? 5 : 4;
+    return plane >= PLANE_LARGE ? CELL_LOW_BITS : plane == PLANE_TINY ? 3 : word_bytes == 8 ? 5 : 4;
 }
 
 /* How many cells a plane has for so many bytes of its zone. */

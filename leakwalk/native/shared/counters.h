@@ -19,7 +19,9 @@ typedef struct {
     uint32_t time_unit, heap_admin, most_snapshots, most_contexts;
     uint32_t write_on_signal, error_status;
     int32_t first_process, listener;
-    uint8_t wants_walks, checks_leaks, traces_children, unused[5];
+    uint8_t wants_walks, checks_leaks, traces_children;
+    uint8_t follows_first; /* Through exec, though its children are not traced. */
+    uint8_t unused[4];
 } Settings;
 
 typedef enum {
@@ -54,6 +56,7 @@ enum {
     TROUBLE_OWN_MALLOC = 4,   /* The program's calls do not come to us. */
     TROUBLE_JOURNAL_FULL = 8, /* The counting has ended early. */
     TROUBLE_LOST_CHILD = 16,  /* A child of fork could not reach the listener. */
+    TROUBLE_OWN_NEW = 32,     /* C++'s new goes straight to the allocator. */
 };
 
 typedef struct {

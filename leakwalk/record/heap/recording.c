@@ -162,7 +162,7 @@ Profile recording_profile(unsigned parts)
 void recording_apply_ignoring(Profile *profile)
 {
     if (recording.run.is_native)
-        ignore_in_file(&(ProfileFile){.profile = *profile}); /* It changes the arrays in place. */
+        ignore_in_profile(profile);
 }
 
 Profile recording_shown_profile(unsigned parts)

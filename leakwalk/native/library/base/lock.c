@@ -22,11 +22,23 @@ void lock_release(Lock *lock)
         SYSTEM_CALL(futex, lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
-ULong lock_take_unsignalled(Lock *lock)
+ULong signals_block_all(void)
 {
     ULong before;
 
     SYSTEM_CALL(rt_sigprocmask, SIG_BLOCK, &(ULong){~0ULL}, &before, sizeof before);
+    return before;
+}
+
+void signals_restore(ULong mask)
+{
+    SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+ULong lock_take_unsignalled(Lock *lock)
+{
+    ULong before = signals_block_all();
+
     lock_take(lock);
     return before;
 }
@@ -34,7 +46,7 @@ ULong lock_take_unsignalled(Lock *lock)
 void lock_release_unsignalled(Lock *lock, ULong signals)
 {
     lock_release(lock);
-    SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, &signals, NULL, sizeof signals);
+    signals_restore(signals);
 }
 
 static Lock recorders;

@@ -10,7 +10,11 @@ typedef uint32_t Lock;
 void lock_take(Lock *lock);
 void lock_release(Lock *lock);
 
-/* For what a signal handler may want too. The first blocks all signals, and gives the old mask. */
+/* The first gives the thread's old mask. */
+ULong signals_block_all(void);
+void signals_restore(ULong mask);
+
+/* The same with a lock, for what a signal handler may want too. */
 ULong lock_take_unsignalled(Lock *lock);
 void lock_release_unsignalled(Lock *lock, ULong signals);
 

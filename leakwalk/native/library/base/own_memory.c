@@ -17,6 +17,8 @@ static struct {
     Span64 spare[SPARE_PIECES];
 } own;
 
+bool own_memory_is_unlocked;
+
 void *pages_map(size_t bytes, int flags, int descriptor)
 {
 #ifdef SYS_mmap2
@@ -25,6 +27,8 @@ void *pages_map(size_t bytes, int flags, int descriptor)
     long start = SYSTEM_CALL(mmap, 0, bytes, PROT_READ | PROT_WRITE, flags, descriptor, 0);
 #endif
 
+    if (own_memory_is_unlocked && !is_failure(start))
+        SYSTEM_CALL(munlock, start, bytes);
     return is_failure(start) ? NULL : (void *)start;
 }
 

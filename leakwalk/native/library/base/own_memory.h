@@ -4,6 +4,9 @@
 
 #include "native/shared/counters.h"
 
+/* Set once the program has called mlockall, which would lock each new mapping. */
+extern bool own_memory_is_unlocked;
+
 /* Zeroed pages, or NULL. */
 void *own_map(size_t bytes);
 

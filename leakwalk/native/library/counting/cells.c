@@ -67,16 +67,39 @@ static __attribute__((noinline)) Zone *start_part(Addr start, unsigned plane)
     return zone;
 }
 
+static Cell *cell_for(Addr start, unsigned plane)
+{
+    Zone *zone = zone_of(start);
+
+    if (UNLIKELY(!zone || !part_is_used(zone, plane, start)) && !(zone = start_part(start, plane)))
+        return NULL;
+    return cell_at(zone, plane, start);
+}
+
+/* A neighbour in another thread may want the same cell. */
+static bool add_sparsely(const Block *block)
+{
+    Cell *cell = cell_for(block->start, PLANE_SPARSE);
+
+    recorder_lock();
+    bool is_free = cell && !__atomic_load_n(&cell->place, __ATOMIC_ACQUIRE);
+    if (is_free)
+        cell_fill(cell, PLANE_SPARSE, block, block->foreign_number);
+    recorder_unlock();
+    return is_free;
+}
+
 bool cells_add(const Block *block)
 {
     unsigned plane = plane_for(block);
-    Zone *zone = zone_of(block->start);
 
-    if (UNLIKELY(!zone || !part_is_used(zone, plane, block->start)) &&
-        !(zone = start_part(block->start, plane)))
-        return false;
-    cell_fill(cell_at(zone, plane, block->start), plane, block, block->foreign_number);
-    return true;
+    if (blocks_are_few && plane != PLANE_LARGE && add_sparsely(block))
+        return true;
+
+    Cell *cell = cell_for(block->start, plane);
+    if (cell)
+        cell_fill(cell, plane, block, block->foreign_number);
+    return cell != NULL;
 }
 
 void cells_each(BlockVisitor visit, void *data)

@@ -41,13 +41,14 @@ static inline __attribute__((always_inline)) bool cells_take(Addr start, Block *
 
     if (UNLIKELY(!zone || start % CELL_ALIGNMENT))
         return false;
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (unsigned plane = 0; plane < PLANES; plane++) {
         Cell *cell = cell_starting(zone, plane, start);
 
         if (LIKELY(cell)) {
             *block = block_in(cell, plane, start);
-            __atomic_store_n(&cell->place, 0, __ATOMIC_RELAXED);
+            __atomic_store_n(&cell->place, 0,
+                             plane == PLANE_SPARSE ? __ATOMIC_RELEASE : __ATOMIC_RELAXED);
             return true;
         }
     }

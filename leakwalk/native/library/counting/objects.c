@@ -1,5 +1,6 @@
 #include "native/library/counting/objects.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "native/library/base/own_memory.h"
 #include "native/library/sharing/journal.h"
 #include "native/library/unwind/loaded_objects.h"
+#include "native/shared/system_calls.h"
 
 enum { BIAS, START, END, OFFSET, LOW, HIGH, ID_SIZE, FIELDS };
 enum { LONGEST_ID = 64, MOST_OBJECTS = 1 << 13, POOL_BYTES = 1 << 15 };
@@ -54,6 +56,16 @@ static void take_segment(Object *object, const ElfW(Phdr) * segment, Addr addres
     }
 }
 
+/* The loader has no name for it, and the process may be gone before the observer can look. */
+static const char *program_name(void)
+{
+    static char name[PATH_MAX];
+
+    if (!*name)
+        SYSTEM_CALL(readlinkat, AT_FDCWD, "/proc/self/exe", name, sizeof name - 1);
+    return name;
+}
+
 /* Into `found`. */
 static bool look_up(Addr address)
 {
@@ -66,9 +78,10 @@ static bool look_up(Addr address)
     for (unsigned i = 0; i < loaded.segment_count; i++)
         take_segment(object, &loaded.segments[i], address);
 
-    size_t length = strnlen(loaded.name, PATH_MAX);
+    const char *name = *loaded.name ? loaded.name : program_name();
+    size_t length = strnlen(name, PATH_MAX);
 
-    memcpy(object->bytes + object->fields[ID_SIZE], loaded.name, length);
+    memcpy(object->bytes + object->fields[ID_SIZE], name, length);
     object->size = object->fields[ID_SIZE] + length;
     return object->fields[END] != 0;
 }

@@ -2,9 +2,13 @@
  * found out by the observer. */
 #include <dirent.h>
 #include <stdio.h>
+#include <sys/socket.h>
 
 #include "native/library/hooks/entry.h"
 #include "native/library/hooks/waits.h"
+
+/* So that a loop which closes every possible descriptor stays cheap. */
+static int highest_opened = -1;
 
 /* A child that arranges its descriptors for exec does not begin to count for that. */
 static bool is_preparing_exec(long descriptor)
@@ -19,6 +23,7 @@ static long opened(long result)
 
     if (descriptor >= 0 && !is_preparing_exec(descriptor) && enter_locked(&node)) {
         JOURNAL_EVENT(JOURNAL_OPEN, descriptor, node);
+        highest_opened = MAX(highest_opened, descriptor);
         leave_locked();
     }
     return result;
@@ -29,6 +34,30 @@ static long opened_pair(long result, long pair)
     for (int i = 0; (int)result == 0 && i < 2; i++)
         opened(((const int *)pair)[i]);
     return result;
+}
+
+static void received_in(struct msghdr *message)
+{
+    for (struct cmsghdr *part = CMSG_FIRSTHDR(message); part; part = CMSG_NXTHDR(message, part)) {
+        bool has_some = part->cmsg_level == SOL_SOCKET && part->cmsg_type == SCM_RIGHTS;
+
+        for (size_t i = 0; has_some && CMSG_LEN((i + 1) * sizeof(int)) <= part->cmsg_len; i++)
+            opened(((const int *)CMSG_DATA(part))[i]);
+    }
+}
+
+static long received_one(long result, long message)
+{
+    if (result >= 0)
+        received_in((struct msghdr *)message);
+    return result;
+}
+
+static long received_many(long count, long messages)
+{
+    for (int i = 0; i < (int)count; i++)
+        received_in(&((struct mmsghdr *)messages)[i].msg_hdr);
+    return count;
 }
 
 /* A stream in memory has no descriptor, and fileno would set errno. */
@@ -50,7 +79,8 @@ static long opened_in(long object, int (*descriptor_of)(long object))
 
 static void closing(int descriptor)
 {
-    if (descriptor >= 0 && session_state() == SESSION_COUNTING && enter_locked(NULL)) {
+    if (descriptor >= 0 && descriptor <= highest_opened && session_state() == SESSION_COUNTING &&
+        enter_locked(NULL)) {
         JOURNAL_EVENT(JOURNAL_CLOSE, descriptor);
         leave_locked();
     }
@@ -66,6 +96,7 @@ static long controlled(long result, long command)
 
 #define OPENS(name) WRAP(name, opened(original(PASS_WORDS)))
 #define OPENS_FILE(name) WRAP(name, opened_in(original(PASS_WORDS), descriptor_of_file))
+#define RECEIVES(name, note) WRAP(name, note(call_that_waits(original, PASS_WORDS), b))
 #define CONTROLS(name) WRAP(name, controlled(original(PASS_WORDS), b))
 #define CLOSES(name, descriptor) WRAP(name, (closing(descriptor), original(PASS_WORDS)))
 
@@ -79,8 +110,9 @@ OPENS(epoll_create) OPENS(epoll_create1) OPENS(timerfd_create) OPENS(inotify_ini
 OPENS(inotify_init1) OPENS(memfd_create) OPENS(shm_open) OPENS(posix_openpt) OPENS(pidfd_open)
 OPENS_FILE(fopen) OPENS_FILE(fopen64) OPENS_FILE(tmpfile) OPENS_FILE(tmpfile64) OPENS_FILE(popen)
 CONTROLS(fcntl) CONTROLS(fcntl64)
+RECEIVES(recvmsg, received_one) RECEIVES(recvmmsg, received_many)
 #if __SIZEOF_LONG__ == 4
-CONTROLS(__fcntl_time64)
+CONTROLS(__fcntl_time64) RECEIVES(__recvmsg64, received_one) RECEIVES(__recvmmsg64, received_many)
 #endif
 
 WRAP(accept, opened(call_that_waits(original, PASS_WORDS)))

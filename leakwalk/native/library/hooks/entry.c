@@ -12,16 +12,26 @@ void leave_slowly(void)
         serve_observer();
 }
 
+static __thread ULong programs_signals __attribute__((tls_model("initial-exec")));
+
+static void leave_unblocking(void)
+{
+    leave();
+    signals_restore(programs_signals);
+}
+
+/* A handler may leave open or close by longjmp, which must not cut a record in two. */
 bool enter_locked(StackNode *node)
 {
     if (!call_is_recorded() || !session_is_for_this_process())
         return false;
+    programs_signals = signals_block_all();
     enter();
 
     Thread *thread = thread_self();
 
     if (!thread) {
-        leave();
+        leave_unblocking();
         return false;
     }
     if (node)
@@ -35,5 +45,5 @@ bool enter_locked(StackNode *node)
 void leave_locked(void)
 {
     recorder_unlock();
-    leave();
+    leave_unblocking();
 }

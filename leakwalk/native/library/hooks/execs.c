@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "native/library/hooks/entry.h"
+#include "native/library/hooks/environment.h"
 #include "native/library/hooks/requests.h"
 #include "native/library/hooks/signals.h"
 #include "native/shared/system_calls.h"
@@ -31,15 +32,33 @@ static long after_exec(long result)
     return result;
 }
 
-#define EXECS(name, path) WRAP(name, (before_exec(path), after_exec(original(PASS_WORDS))))
+static long environment_for(long programs)
+{
+    bool is_followed = settings.follows_first && getpid() == settings.first_process;
+
+    return is_followed ? (long)environment_with_ours((char **)programs) : programs;
+}
+
+#define EXECS(name, path, environment)                                                             \
+    WRAP(name, (before_exec(path), (environment) = environment_for(environment),                   \
+                after_exec(original(PASS_WORDS))))
 
 // clang-format off
-EXECS(execve, (const char *)a) EXECS(execv, (const char *)a)
-EXECS(execvp, (const char *)a) EXECS(execvpe, (const char *)a)
-EXECS(fexecve, NULL) EXECS(execveat, NULL)
+EXECS(execve, (const char *)a, c) EXECS(execvpe, (const char *)a, c)
+EXECS(fexecve, NULL, c) EXECS(execveat, NULL, d)
 
 typedef enum { BY_PATH, BY_NAME, WITH_ENVIRONMENT } ListKind;
 // clang-format on
+
+EXPORTED int execv(const char *path, char *const *arguments)
+{
+    return execve(path, arguments, environ);
+}
+
+EXPORTED int execvp(const char *name, char *const *arguments)
+{
+    return execvpe(name, arguments, environ);
+}
 
 static int exec_list(ListKind kind, const char *path, const char *first, va_list rest)
 {

@@ -10,6 +10,7 @@
 #include "native/library/counting/sampling.h"
 #include "native/library/hooks/endings.h"
 #include "native/library/hooks/entry.h"
+#include "native/library/hooks/environment.h"
 #include "native/library/hooks/requests.h"
 #include "native/library/hooks/signals.h"
 #include "native/library/hooks/threading.h"
@@ -167,34 +168,12 @@ void next_on_found(void)
         return;
     if (program_has_own_malloc())
         session_note_trouble(TROUBLE_OWN_MALLOC);
+    if (!program_allocator.is_glibc &&
+        is_in_allocator((Addr)dlsym(RTLD_DEFAULT, sizeof(size_t) == 8 ? "_Znwm" : "_Znwj")))
+        session_note_trouble(TROUBLE_OWN_NEW);
     if (!session_announce(descriptor, 0))
         session_set_state(SESSION_NONE);
     SYSTEM_CALL(close, descriptor);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* The program sees the environment that it was started in. The launcher has put our libraries first
- * in LD_PRELOAD, and a space before the user's value, if there was one. */
-static void restore_environment(void)
-{
-    static const char preload[] = "LD_PRELOAD=";
-    char **kept = environ;
-
-    for (char **entry = environ; *entry; entry++) {
-        bool is_preload = starts_with(*entry, preload);
-        char *users = is_preload ? strchr(*entry, ' ') : NULL;
-
-        if (users)
-            memmove(*entry + strlen(preload), users + 1, strlen(users + 1) + 1);
-        if (users || (!is_preload && !starts_with(*entry, SETTINGS_VARIABLE "=")))
-            *kept++ = *entry;
-    }
-    while (*kept)
-        *kept++ = NULL;
 }
 
 /* The process may be gone before the observer can look. */
@@ -226,7 +205,7 @@ __attribute__((constructor)) static void start_in_new_program(int count, char **
     enter();
     next_on_found();
     if (!settings.traces_children)
-        restore_environment();
+        environment_restore();
     if (session_state() == SESSION_COUNTING) {
         note_command(arguments);
         signals_take(false);

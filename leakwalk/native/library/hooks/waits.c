@@ -39,7 +39,7 @@ long call_that_waits(WordFunction function, WORDS)
 // clang-format off
 WAITS(read) WAITS(readv) WAITS(__read_chk) WAITS(write) WAITS(writev) WAITS(splice)
 WAITS(sendfile) WAITS(sendfile64) WAITS(connect)
-WAITS(recv) WAITS(recvfrom) WAITS(recvmsg) WAITS(recvmmsg) WAITS(__recv_chk)
+WAITS(recv) WAITS(recvfrom) WAITS(__recv_chk)
 WAITS(send) WAITS(sendto) WAITS(sendmsg) WAITS(sendmmsg)
 WAITS(epoll_wait) WAITS(epoll_pwait) WAITS(epoll_pwait2) WAITS(poll) WAITS(ppoll) WAITS(__poll_chk)
 WAITS(select) WAITS(pselect) WAITS(pause) WAITS(sleep) WAITS(usleep) WAITS(nanosleep)
@@ -49,7 +49,7 @@ WAITS(sem_wait) WAITS(sem_timedwait) WAITS(sem_clockwait) WAITS(pthread_barrier_
 WAITS(pthread_cond_wait) WAITS(pthread_cond_timedwait) WAITS(pthread_cond_clockwait)
 
 #if __SIZEOF_LONG__ == 4
-WAITS(__recvmsg64) WAITS(__recvmmsg64) WAITS(__sendmsg64) WAITS(__sendmmsg64) WAITS(__ppoll64)
+WAITS(__sendmsg64) WAITS(__sendmmsg64) WAITS(__ppoll64)
 WAITS(__epoll_pwait2_time64) WAITS(__select64) WAITS(__pselect64) WAITS(__nanosleep64)
 WAITS(__clock_nanosleep_time64) WAITS(__sigtimedwait64) WAITS(__semtimedop64)
 WAITS(__sem_timedwait64) WAITS(__sem_clockwait64) WAITS(__pthread_cond_timedwait64)

@@ -86,12 +86,8 @@ static CodeObject *add(const Loading *loading, const char *path, ElfFile file)
 static const char *path_by_name(const char *name)
 {
     char path[PATH_MAX];
-    ssize_t length = *name ? 0 : readlinkat(proc.folder, "exe", path, sizeof path);
 
-    return length > 0             ? text_intern_part(path, length)
-           : realpath(name, path) ? text_intern(path)
-           : *name                ? name
-                                  : "/program";
+    return realpath(name, path) ? text_intern(path) : *name ? name : "/program";
 }
 
 /* Code can be moved to memory of no file, as for huge pages, but its other segments are not. */

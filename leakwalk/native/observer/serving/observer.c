@@ -1,5 +1,6 @@
 #include "native/observer/serving/observer.h"
 
+#include "core/options/command_line.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -44,6 +45,12 @@ static struct {
     uint32_t troubles_told, signals_served;
 } watch;
 
+bool observer_follows_first(void)
+{
+    return options.error_status && !options.attached_process &&
+           !option_was_given("--trace-children");
+}
+
 Settings observer_settings(void)
 {
     ULong why_at = options.why_at_bytes ?: options.why_at_peak;
@@ -58,7 +65,8 @@ Settings observer_settings(void)
                       .error_status = options.attached_process ? 0 : options.error_status,
                       .wants_walks = options_want_walks(),
                       .checks_leaks = options.leak_check == LEAK_CHECK_FULL,
-                      .traces_children = options.traces_children};
+                      .traces_children = options.traces_children,
+                      .follows_first = observer_follows_first()};
 }
 
 static const char *allocator_of_site(ContextId site)
@@ -155,6 +163,9 @@ static void tell_of_troubles(void)
         {TROUBLE_NO_MEMORY, "there was no memory to record all the blocks"},
         {TROUBLE_OWN_MALLOC, "the program has a malloc of its own, whose blocks --native cannot "
                              "see. Leave out --native"},
+        {TROUBLE_OWN_NEW,
+         "blocks from C++'s new are not seen, since the allocator has its own new. "
+         "Name the allocator's library in LD_PRELOAD as you start leakwalk"},
         {TROUBLE_LOST_CHILD, "a child of fork is not recorded, since it could not reach leakwalk's "
                              "listener. It may be out of descriptors, or in another network "
                              "namespace"},

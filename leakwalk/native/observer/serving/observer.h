@@ -24,6 +24,10 @@ typedef struct {
     bool has_failed;       /* A file could not be written. */
 } Observation;
 
+/* Whether the first process is followed through exec, though its children are not. Its status is
+ * the run's, and an unchecked program would pass. */
+bool observer_follows_first(void);
+
 /* The library's share of the options. The launcher adds where the listener is. */
 Settings observer_settings(void);
 
