@@ -1,0 +1,11 @@
+// Loses 2,000 C strings of 1,000 bytes. Go ends by a system call of its own.
+package main
+
+import "C"
+import "strings"
+
+func main() {
+	for i := 0; i < 2000; i++ {
+		C.CString(strings.Repeat("x", 999))
+	}
+}
