@@ -15,7 +15,6 @@ from harness.target import build
 pytestmark = pytest.mark.once
 NATIVE = pytest.mark.unemulated
 WAYS = ["read", "epoll", "ppoll", "sleep", "churn", "join"]
-UNCHANGED = "libc.so.6 libc.so.6 libc.so.6"
 
 
 def site(tag):
@@ -78,7 +77,7 @@ def test_a_process_is_recorded_and_left_as_it_was(way):
             ask(process, "alg")
             detach(command)
 
-        assert ask(process, "w") == UNCHANGED
+        ask(process, "a")
     assert live_blocks() == blocks_of_one_round() | plugins_block()
 
 
@@ -94,15 +93,16 @@ def test_a_process_is_recorded_and_left_as_it_was(way):
 )
 def test_it_can_be_attached_to_again_and_blocks_cross_each_border(flags):
     with attachee("read", *flags) as process:
-        before = ask(process, "alw"), outward_state(process.pid)
+        ask(process, "al")
+        before = outward_state(process.pid)
         for name in ("first.lw", "second.lw"):
             with attached(process.pid, f"--profile-file={name}") as command:
                 ask(process, "fac")
                 detach(command)
 
             assert live_blocks(name) == blocks_of_one_round()
-        wait_until(lambda: outward_state(process.pid) == before[1])
-        assert ask(process, "fw") == before[0]
+        assert outward_state(process.pid) == before
+        ask(process, "f")
     assert len(list(Path().glob("*.lw*"))) == 2  # None of the forked children's.
 
 
@@ -110,9 +110,9 @@ def test_it_can_be_attached_to_again_and_blocks_cross_each_border(flags):
 def test_the_recording_ends_if_the_command_is_killed():
     with attachee("epoll") as process:
         with attached(process.pid, "--profile-file=profile.lw"):
-            assert "libc" not in ask(process, "alw")
+            ask(process, "al")
 
-        wait_until(lambda: ask(process, "w") == UNCHANGED)
+        wait_until(Path("profile.lw").exists)
     assert live_blocks() == blocks_of_one_round() | plugins_block()
 
 
@@ -188,7 +188,6 @@ def test_it_attaches_on_a_bare_board():
 
     for way in WAYS:
         assert Path(f"{way}.status").read_text().split() == ["0", "0"]
-        assert Path(f"{way}.out").read_text().strip() == UNCHANGED
         found = live_blocks(f"{way}.lw", f"--debug-dir={work}")
         assert found == blocks_of_one_round() | plugins_block()
     assert "ptrace_scope is 1" in Path("yama.log").read_text()

@@ -1,114 +1,278 @@
 #include "native/attach/inject.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
-#include <string.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "native/attach/link.h"
-#include "native/attach/objects.h"
-#include "native/attach/process.h"
+#include "core/base/text.h"
+#include "native/attach/calls.h"
+#include "native/attach/filters.h"
+#include "native/attach/link_map.h"
+#include "native/attach/refusals.h"
 #include "native/attach/safe_point.h"
+#include "native/attach/way_back.h"
+#include "native/library/hooks/attach.h"
+#include "native/observer/process/proc.h"
 
-/* The thread's own stack may be too small for dlopen. Our texts go above the new one. */
-enum { STACK_BYTES = 512 * 1024, AREA_BYTES = STACK_BYTES + PATH_MAX + LINK_OPTIONS_BYTES };
+#define USE_THE_TOOL "Run the program with leakwalk, under Valgrind"
 
+/* What is learnt before any thread is stopped. */
 typedef struct {
-    Thread thread;
-    Addr stack; /* Its top, or 0. */
-    char problem[PATH_MAX + 200];
-} Visit;
+    Addr dlopen, dlerror, errno_location, spare_code;
+    Addr dlopen_mode;
+    Addr entry; /* Of the library, if an earlier attach has loaded it. */
+    bool needs_operators, takes_over;
+} Plan;
 
-#define CALL(visit, name, ...)                                                                     \
-    thread_call(&(visit)->thread, (visit)->stack, objects_find(name),                              \
-                (Addr[MOST_ARGUMENTS]){__VA_ARGS__})
+/* For the watchers. */
+static struct {
+    const char *library;
+    Addr file_name, attachment;
+    int counters;
+} visit;
 
-static void check_program(void)
+/* An observer that was killed leaves a session whose pulse stands still. */
+static bool has_abandoned_session(Addr at)
 {
-    Addr cursor = 0, link = objects_find("leakwalk_attach_link");
-    Dynamic program, object;
-    int state;
+    static CountersHeader header;
+    SessionPlaces places;
+    SessionState state;
+    Addr start;
 
-    if (!objects_find("gnu_get_libc_version") || !objects_find("dlopen"))
+    if (!proc_read(at, &places, sizeof places) ||
+        !proc_read((Addr)places.state, &state, sizeof state) || state == SESSION_NONE ||
+        !proc_read((Addr)places.counters, &start, sizeof start))
+        return false;
+    for (uint32_t looks = 0, pulse = 0; looks < 10; looks++, pulse = header.pulse) {
+        if (!proc_read(start, &header, sizeof header) || (header.wants & WANTS_STOP))
+            return false;
+        if (looks && header.pulse != pulse)
+            refuse("leakwalk is already attached to it");
+        usleep(PULSE_MS * 1000);
+    }
+    return true;
+}
+
+static void check_allocator(const Array *objects, Plan *plan)
+{
+    const Dynamic *allocator = link_map_definer(objects, "malloc");
+    const char *operator_new = sizeof(Addr) == 8 ? "_Znwm" : "_Znwj";
+
+    if (allocator == array_at(objects, 0))
         refuse(
-            "it does not use glibc 2.34 or later. Run the program with leakwalk, under Valgrind");
-    if (objects_next(&cursor, &program) && dynamic_find(&program, "malloc"))
-        refuse("malloc is part of its program, whose calls to it cannot be redirected. Run the "
-               "program with leakwalk, under Valgrind");
-    if (link && process_read(&state, link, sizeof state) && link_is_busy(state))
-        refuse("leakwalk is already attached to it");
-    while (objects_next(&cursor, &object) && !dynamic_find(&object, "malloc"))
-        continue;
-    if (dynamic_find(&object, "leakwalk_attach_link"))
+            "malloc is part of its program, whose calls to it cannot be redirected. " USE_THE_TOOL);
+    if (allocator && link_map_symbol(allocator, "leakwalk_native_mark"))
         refuse("it was started with leakwalk --native, which is already recording it");
+    if (link_map_definer(objects, "__sanitizer_get_allocated_size"))
+        refuse("it is built with a sanitizer, which replaces malloc itself. Record a build that "
+               "has none");
+    plan->needs_operators = allocator && link_map_definer(objects, operator_new) == allocator;
 }
 
-static void note_loader_error(Visit *visit)
+/* Before glibc 2.34, only a program that is linked with libdl has dlopen. */
+static Plan make_plan(const Array *objects)
 {
-    Addr text = CALL(visit, "dlerror", 0);
-    size_t length =
-        snprintf(visit->problem, sizeof visit->problem, "it could not load our library: ");
+    const Addr for_libc = 0x80000000;
+    const Dynamic *libc = link_map_definer(objects, "gnu_get_libc_version");
+    Plan plan = {.dlopen_mode = RTLD_NOW | RTLD_NODELETE,
+                 .dlerror = link_map_find(objects, "dlerror"),
+                 .entry = link_map_find(objects, "leakwalk_attach")};
 
-    for (char next; length < sizeof visit->problem - 1 && process_read(&next, text++, 1) && next;)
-        visit->problem[length++] = iscntrl((unsigned char)next) ? '?' : next;
+    if (!libc)
+        refuse("it does not use glibc. " USE_THE_TOOL);
+    check_allocator(objects, &plan);
+    plan.errno_location = link_map_symbol(libc, "__errno_location");
+    if (!(plan.dlopen = link_map_symbol(libc, "dlopen") ?: link_map_find(objects, "dlopen"))) {
+        plan.dlopen = link_map_symbol(libc, "__libc_dlopen_mode");
+        plan.dlopen_mode |= for_libc;
+    }
+    for (size_t i = 0; i < array_size(objects) && !plan.spare_code; i++) {
+        const Dynamic *object = array_at(objects, i);
+
+        if (object == libc || object->bias == link_map_loader().bias || i == 0)
+            plan.spare_code = link_map_spare_code(object, WAY_BACK_CODE_BYTES);
+    }
+    if (!plan.dlopen || !plan.errno_location || !plan.spare_code)
+        refuse("its C library is not as glibc's should be. " USE_THE_TOOL);
+    if (!plan.entry && link_map_definer(objects, "leakwalk_attach_begin"))
+        refuse("another version of leakwalk has been attached to it. Use that, or restart it");
+    plan.takes_over =
+        plan.entry && has_abandoned_session(link_map_find(objects, "leakwalk_session_places"));
+    return plan;
 }
 
-static void load_and_begin(Visit *visit, const char *library, const char *options, pid_t command)
+/* The process can make a descriptor mean any file at any time, so it is pinned before it is
+ * checked. Negative unless it is a file in memory with our name. */
+static int open_memory_file(long descriptor)
 {
-    Addr path = visit->stack, copy = path + PATH_MAX;
+    int pinned = openat(proc.folder, text_brief("fd/%ld", descriptor), O_PATH | O_CLOEXEC);
+    struct stat status;
+    int file = fstat(pinned, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 0
+                   ? counters_file_reopen(text_brief("/proc/self/fd/%d", pinned))
+                   : -1;
 
-    process_write(path, library, strlen(library) + 1);
-    process_write(copy, options, strlen(options) + 1);
-    /* An earlier visit's library is used again, even if this one has another path. */
-    if (!objects_find("leakwalk_attach_begin") &&
-        !CALL(visit, "dlopen", path, RTLD_NOW | RTLD_NODELETE)) {
-        note_loader_error(visit);
+    close(pinned);
+    return file;
+}
+
+static const char *text_at(Addr address)
+{
+    char text[4096] = "";
+
+    proc_read_some(address, text, sizeof text - 1);
+    return text_intern(text);
+}
+
+/* Where the loader would open the library, it makes a file in memory, and we fill that. */
+static void supply_library(const Wait *call)
+{
+    if (call->number != SYS_openat || text_at(call->arguments[1]) != visit.library)
         return;
-    }
 
-    int error = CALL(visit, "leakwalk_attach_begin", copy, command);
+    int from = open(visit.library, O_RDONLY | O_CLOEXEC);
+    int to = open_memory_file(calls_replace(SYS_memfd_create, visit.file_name, MFD_CLOEXEC));
 
-    if (error == EBUSY)
-        strcpy(visit->problem, "leakwalk is already attached to it");
-    else if (error)
-        snprintf(visit->problem, sizeof visit->problem, "it could not start a thread: %s",
-                 strerror(error));
+    while (sendfile(to, from, NULL, 1 << 30) > 0)
+        ;
+    close(from);
+    close(to);
 }
 
-void inject(pid_t pid, const char *library, const char *options, pid_t command)
+static Addr push_text(const char *text)
 {
-    static Visit visit;
-    int saved_errno;
+    return calls_push(text, strlen(text) + 1);
+}
 
-    if (!process_auxiliary(AT_BASE))
-        refuse("it is a static program, which can load no library. Run it with leakwalk, under "
-               "Valgrind");
-    if (strlen(library) >= PATH_MAX || strlen(options) >= LINK_OPTIONS_BYTES)
-        refuse("the options are too long");
-    for (unsigned ticks = 0; ticks < 100 && !objects_are_ready(); ticks++)
-        usleep(LINK_TICK_MILLISECONDS * 1000);
-    check_program();
-    safe_point_borrow(pid, &visit.thread);
+/* Gives its handle, or 0. */
+static Addr load(const Plan *plan, const char *library)
+{
+    visit.library = text_intern(library);
+    visit.file_name = push_text(text_format("leakwalk library/%s", text_file_name(library)));
+    return calls_make(plan->dlopen, push_text(library), plan->dlopen_mode, supply_library);
+}
 
-    Addr errno_at = CALL(&visit, "__errno_location", 0);
-    bool has_errno = process_read(&saved_errno, errno_at, sizeof saved_errno);
-    Addr area = CALL(&visit, "mmap", 0, AREA_BYTES, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+static const char *explain_loading(const Plan *plan)
+{
+    const char *error = plan->dlerror ? text_at(calls_make(plan->dlerror, 0, 0, NULL)) : "";
 
-    if (area == (Addr)MAP_FAILED) {
-        strcpy(visit.problem, "it is out of memory");
-    } else {
-        visit.stack = area + STACK_BYTES;
-        load_and_begin(&visit, library, options, command);
-        visit.stack = 0;
-        CALL(&visit, "munmap", area, AREA_BYTES);
+    if (!*error || strstr(error, "GLIBC_"))
+        return text_format("it could not load our library, most likely since its glibc is older. "
+                           "Use a leakwalk that was built with one as old%s%s",
+                           *error ? ". The loader says: " : "", error);
+    return text_format("it could not load our library: %s", error);
+}
+
+static void take_counters(const Wait *call)
+{
+    int32_t descriptor;
+
+    if (call->number == SYS_close && visit.counters < 0 &&
+        proc_read(visit.attachment + offsetof(Attachment, descriptor), &descriptor,
+                  sizeof descriptor) &&
+        descriptor >= 0)
+        visit.counters = open_memory_file(descriptor);
+}
+
+static const char *explain_start(int error)
+{
+    switch (error) {
+    case EPROTO:
+        return "another version of leakwalk has been attached to it. Use that, or restart it";
+    case EBUSY:
+        return "leakwalk is already attached to it";
+    case EACCES:
+        return "a security policy forbids it to change its own tables of functions. Start it with "
+               "leakwalk --native instead";
+    default:
+        return text_format("it could not make leakwalk's counters: %s", strerror(error));
     }
+}
+
+/* Gives NULL, or the reason. */
+static const char *load_and_start(const Plan *plan, Libraries libraries, Settings settings)
+{
+    Attachment attachment = {PACKAGE_VERSION, settings, .takes_over = plan->takes_over,
+                             .descriptor = -1};
+    Addr entry = plan->entry;
+
+    if (plan->needs_operators && !(attachment.operators = load(plan, libraries.operators)))
+        return explain_loading(plan);
+    if (!entry) {
+        Dynamic library = link_map_object(load(plan, libraries.recorder));
+
+        if (!(entry = link_map_symbol(&library, "leakwalk_attach")))
+            return explain_loading(plan);
+    }
+    visit.attachment = calls_push(&attachment, sizeof attachment);
+    visit.counters = -1;
+
+    int error = (int)calls_make(entry, visit.attachment, 0, take_counters);
+
+    return error ? explain_start(error) : NULL;
+}
+
+/* A process that has only just been started may not have its loader's list yet. */
+static bool wait_for_loader(void)
+{
+    for (unsigned naps = 0; naps < 500 && !proc_is_gone(); naps++, usleep(10000)) {
+        bool has_loader = link_map_open();
+
+        if (has_loader && link_map_is_ready())
+            return true;
+        if (!has_loader && naps > 2)
+            refuse("it is a static program, or does not use glibc. " USE_THE_TOOL);
+    }
+    if (!proc_is_gone())
+        refuse("its loader has been busy for 5 seconds. Try again");
+    return false;
+}
+
+/* False if the process has ended or called exec first. */
+static bool stop_thread(Plan *plan, Traced *thread)
+{
+    if (!wait_for_loader())
+        return false;
+
+    Array *objects = link_map_objects();
+    bool is_stopped = false;
+
+    if (!proc_is_gone()) {
+        *plan = make_plan(objects);
+        filters_check_threads();
+        is_stopped = safe_point_stop(objects, thread);
+    }
+    array_delete(objects);
+    return is_stopped;
+}
+
+struct CountersFile inject(int pid, Libraries libraries, Settings settings)
+{
+    struct CountersFile file;
+    Traced thread;
+    Plan plan;
+    int programs_errno;
+
+    do
+        open_or_refuse(pid);
+    while (!stop_thread(&plan, &thread));
+    filters_check(&thread);
+    calls_begin(&thread, plan.spare_code);
+
+    Addr errno_at = calls_make(plan.errno_location, 0, 0, NULL);
+    bool has_errno = proc_read(errno_at, &programs_errno, sizeof programs_errno);
+    const char *problem = load_and_start(&plan, libraries, settings);
+
     if (has_errno)
-        process_write(errno_at, &saved_errno, sizeof saved_errno);
-    thread_give_back(&visit.thread);
-    if (visit.problem[0])
-        refuse("%s", visit.problem);
+        proc_write(errno_at, &programs_errno, sizeof programs_errno);
+    calls_end();
+    if (problem)
+        refuse("%s", problem);
+    if (visit.counters < 0 || !counters_file_open(&file, visit.counters))
+        refuse("the counters that it made cannot be opened");
+    return file;
 }

@@ -1,7 +1,12 @@
-/* Has the process load the library and start it. */
+/* Has the process load the library and start a session. It needs to see no file of ours. */
 #pragma once
 
-#include <sys/types.h>
+#include "native/observer/reading/counters_file.h"
 
-/* Refuses, with the reason, unless leakwalk_attach_begin has accepted. `command` is passed on. */
-void inject(pid_t pid, const char *library, const char *options, pid_t command);
+/* Their absolute paths. */
+typedef struct {
+    const char *recorder, *operators;
+} Libraries;
+
+/* Opens `proc` too. Gives the session's counters, or refuses. */
+struct CountersFile inject(int pid, Libraries libraries, Settings settings);

@@ -1,51 +1,199 @@
 #include "native/attach/safe_point.h"
 
-#include <dirent.h>
+#include <errno.h>
 #include <linux/futex.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "native/attach/objects.h"
-#include "native/attach/process.h"
+#include "core/base/hash_table.h"
+#include "core/base/platform.h"
+#include "native/attach/calls.h"
+#include "native/attach/link_map.h"
+#include "native/attach/refusals.h"
 #include "native/library/unwind/signal_returns.h"
+#include "native/observer/process/proc.h"
+#include "native/observer/process/regions.h"
 
-enum { PATIENCE_SECONDS = 5, PAUSE_MICROSECONDS = 1000, HANDLER_STACK_BYTES = 256 * 1024 };
+enum {
+    FRESH_MS = 10,   /* A timeout that has run for less can start again. */
+    RUNNING_MS = 20, /* A thread that has not been in a transfer for so long is likely in none. */
+    SHORT_WAIT_MS = 1000,
+    PATIENCE_MS = 5000,
+};
 
-/* libc waits for conditions, semaphores and threads with a bitset, and for its locks without. */
+/* What a stop would do to a thread. */
+typedef enum {
+    RUNS,
+    SLEEPS,        /* Nothing. */
+    HAS_TIMEOUT,   /* That would start again. */
+    AWAITS_SOCKET, /* The same, if the socket has a timeout, as few do. */
+    TRANSFERS,     /* It could return with a part of its work done. So may any unknown call. */
+    AWAITS_LOCK,   /* Nothing, but it may hold another. */
+} Activity;
+
+typedef struct {
+    HashNode node; /* Keyed by the thread's number. */
+    ULong sleeps;  /* How often it had gone to sleep by the latest look. */
+    unsigned looked_at, transferred_at;
+} Watched;
+
+typedef struct {
+    Array *regions;
+    Array *allocators; /* Of Addr: one in each object whose code may hold a lock that we need. */
+    HashTable threads;
+    unsigned now, hopeful_at; /* In milliseconds, from 1 at the start. */
+} Search;
+
+/* glibc's locks wait for the value 2, and other libraries' spin with a timeout. */
 static bool waits_for_lock(const Wait *wait)
 {
-    bool is_futex = wait->number == SYS_futex;
+    enum { FUTEX_64 = 422, CONTENDED = 2 };
+    Addr command = wait->arguments[1] & FUTEX_CMD_MASK;
 
-#ifdef SYS_futex_time64
-    is_futex |= wait->number == SYS_futex_time64;
+    return (wait->number == SYS_futex || wait->number == FUTEX_64) &&
+           command != FUTEX_WAIT_BITSET &&
+           (command != FUTEX_WAIT || (int)wait->arguments[2] == CONTENDED || wait->arguments[3]);
+}
+
+static Activity receiving(Addr flags)
+{
+    return flags & MSG_WAITALL ? TRANSFERS : AWAITS_SOCKET;
+}
+
+static Activity activity_in(const Wait *wait)
+{
+    enum { SIGTIMEDWAIT_64 = 421, EPOLL_PWAIT2 = 441 };
+    enum { ACCEPT = 5, RECV = 10, RECVFROM = 12, RECVMSG = 17, ACCEPT4 = 18 };
+
+    if (wait->number < 0)
+        return RUNS;
+    if (!tracing_would_disturb(wait, sizeof(Addr)))
+        return waits_for_lock(wait) ? AWAITS_LOCK : SLEEPS;
+    switch (wait->number) {
+#ifndef __aarch64__
+    case SYS_epoll_wait:
 #endif
-    return is_futex && (wait->arguments[1] & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET;
-}
+    case SYS_epoll_pwait:
+    case SYS_rt_sigtimedwait:
+    case SIGTIMEDWAIT_64:
+        return HAS_TIMEOUT;
+    case EPOLL_PWAIT2:
+        return wait->arguments[3] ? HAS_TIMEOUT : SLEEPS;
+    case SYS_openat: /* Of a named pipe. */
+    case SYS_fcntl:
+        return SLEEPS;
+#ifdef __i386__
+    case SYS_socketcall: {
+        Addr call = wait->arguments[0];
+        Addr flags = MSG_WAITALL;
 
-/* tcmalloc takes stacks with its locks held, so unwinders count as part of the allocator. */
-static bool is_allocators_file(ULong inode)
-{
-    Addr cursor = 0;
-    Dynamic object;
-
-    while (objects_next(&cursor, &object)) {
-        if ((dynamic_find(&object, "malloc") || dynamic_find(&object, "_Unwind_Backtrace")) &&
-            process_mapping_at(object.section).inode == inode)
-            return true;
+        if (call == RECV || call == RECVFROM || call == RECVMSG)
+            proc_read(wait->arguments[1] + (call == RECVMSG ? 8 : 12), &flags, sizeof flags);
+        return call == ACCEPT || call == ACCEPT4 ? AWAITS_SOCKET : receiving(flags);
     }
-    return false;
+#else
+    case SYS_accept:
+#endif
+    case SYS_accept4:
+    case SYS_read:
+    case SYS_readv:
+        return AWAITS_SOCKET;
+#ifdef __arm__
+    case SYS_recv:
+#endif
+    case SYS_recvfrom:
+        return receiving(wait->arguments[3]);
+    case SYS_recvmsg:
+        return receiving(wait->arguments[2]);
+    default:
+        return TRANSFERS;
+    }
 }
 
-static bool has_signal_frame(Addr sp)
+/* Notes what the thread sleeps in. */
+static bool can_stop(Search *search, Traced *thread)
 {
-    Addr end = MIN(process_mapping_at(sp).end, sp + HANDLER_STACK_BYTES), word;
-    char code[SIGNAL_RETURN_BYTES];
+    Watched *watched = HASH_NODE(Watched, search->threads, thread->id);
+    ULong sleeps = strtoull(thread_field(thread->id, "voluntary_ctxt_switches"), NULL, 10);
+    bool is_fresh = watched->looked_at && sleeps != watched->sleeps &&
+                    search->now - watched->looked_at <= FRESH_MS;
+    char state = *thread_field(thread->id, "State");
 
-    for (Addr at = ROUND_UP(sp, sizeof word); at < end && process_read(&word, at, sizeof word);
-         at += sizeof word) {
-        if (word && process_read(code, signal_return_start(word), sizeof code) &&
+    watched->sleeps = sleeps;
+    watched->looked_at = search->now;
+    if (state != 'R' && state != 'S')
+        return false;
+    thread->wait = tracing_wait_of(thread->id);
+    switch (activity_in(&thread->wait)) {
+    case RUNS:
+        return search->now - watched->transferred_at > RUNNING_MS;
+    case SLEEPS:
+        return true;
+    case AWAITS_SOCKET:
+        return is_fresh || search->now > SHORT_WAIT_MS;
+    case HAS_TIMEOUT:
+        search->hopeful_at = search->now;
+        return is_fresh;
+    case TRANSFERS:
+        search->hopeful_at = watched->transferred_at = search->now;
+        return false;
+    default:
+        return false;
+    }
+}
+
+static bool is_same_file(const Search *search, const Region *region, Addr address)
+{
+    const Region *other = region_at(search->regions, address);
+
+    return other && other->inode == region->inode && other->path == region->path;
+}
+
+/* libc holds none of its own locks in a call that the program made to sleep. */
+static bool is_safe_code(const Search *search, Addr pc, bool is_asleep)
+{
+    const Region *code = region_at(search->regions, pc);
+
+    if (!code || is_same_file(search, code, link_map_loader().section))
+        return false;
+    for (size_t i = 0; !is_asleep && i < array_size(search->allocators); i++) {
+        if (is_same_file(search, code, *ARRAY_AT(Addr, search->allocators, i)))
+            return false;
+    }
+    return is_asleep || region_has_file(code);
+}
+
+/* Below a coroutine's stack there may be anything. A thread's own has a guard below it, and above
+ * it the thread's control block, which has its list of robust mutexes. */
+static bool has_room(const Search *search, const Region *stack, int thread, Addr sp)
+{
+    const Region *below = region_at(search->regions, stack->start - 1);
+    Addr control = 0;
+
+    if (strcmp(stack->path, "[stack]") == 0)
+        return true;
+    syscall(SYS_get_robust_list, thread, &control, &(size_t){0});
+    return sp - stack->start >= CALLS_STACK_BYTES &&
+           ((control > sp && control < stack->end) ||
+            (below && !below->is_readable && below->end - below->start <= 1 << 16));
+}
+
+static bool has_signal_frame(const Search *search, Addr sp, Addr end)
+{
+    static Addr words[32 * 1024];
+    size_t size = proc_read_some(ROUND_UP(sp, sizeof(Addr)), words, MIN(end - sp, sizeof words));
+
+    for (size_t i = 0; i < size / sizeof(Addr); i++) {
+        const Region *region = region_at(search->regions, words[i]);
+        char code[SIGNAL_RETURN_BYTES];
+
+        if (region && region->is_executable &&
+            proc_read(signal_return_start(words[i]), code, sizeof code) &&
             signal_return_kind(code) != RULE_NONE)
             return true;
     }
@@ -53,58 +201,117 @@ static bool has_signal_frame(Addr sp)
 }
 
 /* A handler runs with its signal blocked. Either sign alone is common outside one. */
-static bool may_be_in_handler(const Thread *thread)
+static bool may_be_in_handler(const Search *search, int thread, Addr sp, Addr stack_end)
 {
-    ULong handled = strtoull(process_status(thread->id, "SigCgt"), NULL, 16);
+    ULong handled = strtoull(thread_field(thread, "SigCgt"), NULL, 16);
+    ULong blocked = ~0ULL;
 
-    return handled & thread->blocked_signals && has_signal_frame(registers_sp(&thread->registers));
+    ptrace(PTRACE_GETSIGMASK, thread, sizeof blocked, &blocked);
+    return (handled & blocked) && has_signal_frame(search, sp, stack_end);
 }
 
-static bool is_safe(const Thread *thread)
+static bool is_safe(const Search *search, Traced *thread)
 {
-    ULong file = process_mapping_at(registers_pc(&thread->registers)).inode;
+    Addr sp = registers_sp(&thread->registers);
+    const Region *stack = region_at(search->regions, sp);
+    bool is_asleep = thread->wait.number >= 0 && sp == thread->wait.sp &&
+                     registers_resume_wait(&thread->registers, &thread->wait);
 
-    if (file == process_mapping_at(process_auxiliary(AT_BASE)).inode)
-        return false;
-    return (thread->was_asleep || (file && !is_allocators_file(file))) &&
-           !may_be_in_handler(thread);
+    return !thread->signal && stack && link_map_is_ready() &&
+           is_safe_code(search, registers_pc(&thread->registers), is_asleep) &&
+           has_room(search, stack, thread->id, sp) &&
+           !may_be_in_handler(search, thread->id, sp, stack->end);
 }
 
-static bool try_thread(pid_t id, Thread *thread)
+static bool try_thread(Search *search, Traced *thread)
 {
-    Wait wait = thread_wait(id);
-
-    if (waits_for_lock(&wait) || !objects_are_ready() || !thread_borrow(thread, id, &wait))
+    if (!can_stop(search, thread))
         return false;
-    if (objects_are_ready() && is_safe(thread))
+    if (!tracing_interrupt(thread)) {
+        int error = errno;
+
+        if (error != ESRCH && !strchr("ZX", *thread_field(thread->id, "State")))
+            refuse_tracing(thread->id, error);
+        return false;
+    }
+    if (tracing_has_stopped(thread, true) && is_safe(search, thread))
         return true;
-    thread_give_back(thread);
+    tracing_let_go(thread);
+
+    /* Our own stop must not make its next wait seem fresh. */
+    HASH_NODE(Watched, search->threads, thread->id)->looked_at = 0;
     return false;
 }
 
-static bool try_all(pid_t pid, Thread *thread)
+static bool try_all(Search *search, Traced *thread)
 {
-    char path[40];
-
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-
-    DIR *threads = opendir(path);
+    Array *ids = proc_threads();
     bool is_found = false;
 
-    if (!threads)
-        refuse("it has ended");
-    for (const struct dirent64 *entry; !is_found && (entry = readdir64(threads));)
-        is_found = entry->d_name[0] != '.' && try_thread(strtol(entry->d_name, NULL, 10), thread);
-    closedir(threads);
+    for (size_t i = 0; i < array_size(ids) && !is_found; i++) {
+        *thread = (Traced){.id = *ARRAY_AT(int, ids, i)};
+        is_found = try_thread(search, thread);
+    }
+    array_delete(ids);
     return is_found;
 }
 
-void safe_point_borrow(pid_t pid, Thread *thread)
+/* tcmalloc takes stacks with its locks held, so unwinders count as part of the allocator. */
+static Array *find_allocators(const Array *objects)
 {
-    for (time_t start = time(NULL); !try_all(pid, thread); usleep(PAUSE_MICROSECONDS)) {
-        if (time(NULL) - start > PATIENCE_SECONDS)
-            refuse("for %d seconds, each of its threads was inside libc, the allocator or a signal "
-                   "handler, where it is not safe to load a library. It has not been changed",
-                   PATIENCE_SECONDS);
+    Array *allocators = NEW_ARRAY(Addr);
+
+    for (size_t i = 0; i < array_size(objects); i++) {
+        const Dynamic *object = array_at(objects, i);
+
+        if (link_map_symbol(object, "malloc") || link_map_symbol(object, "_Unwind_Backtrace") ||
+            link_map_symbol(object, "pthread_create"))
+            array_add(allocators, &object->section);
     }
+    return allocators;
+}
+
+static void pause_or_refuse(const Search *search)
+{
+    static bool has_said;
+    sigset_t pending;
+
+    sigpending(&pending);
+    if (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+        sigismember(&pending, SIGHUP))
+        refuse("none of its threads could be stopped safely in time. It has not been changed");
+    if (search->now - search->hopeful_at > PATIENCE_MS)
+        refuse("for %d seconds, each of its threads was inside libc, the allocator or a signal "
+               "handler, or on a small stack, where it is not safe to load a library. It has not "
+               "been changed. Try again, or start it with leakwalk --native",
+               PATIENCE_MS / 1000);
+    if (search->hopeful_at > 2 * SHORT_WAIT_MS && !has_said) {
+        fprintf(stderr,
+                "leakwalk: waiting for process %d to end a system call that a stop would "
+                "disturb. Give it some work, or press Ctrl-C to give up.\n",
+                proc.pid);
+        has_said = true;
+    }
+    usleep(1000);
+}
+
+bool safe_point_stop(const Array *objects, Traced *thread)
+{
+    Search search = {.allocators = find_allocators(objects)};
+    unsigned start = platform_milliseconds() - 1;
+    bool is_found = false;
+
+    for (unsigned looks = 0; !is_found && !proc_is_gone(); looks++) {
+        if (looks % 128 == 0) {
+            array_delete(search.regions);
+            search.regions = regions_read();
+        }
+        search.now = platform_milliseconds() - start;
+        if (!(is_found = link_map_is_ready() && try_all(&search, thread)))
+            pause_or_refuse(&search);
+    }
+    array_delete(search.regions);
+    array_delete(search.allocators);
+    hash_destroy(&search.threads);
+    return is_found;
 }

@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/options/command_line.h"
+#include "native/attach/attach.h"
 #include "native/launcher/listener.h"
 #include "native/launcher/program.h"
 #include "native/launcher/supervisor.h"
@@ -126,6 +127,15 @@ int main(int count, char **arguments)
     arguments = read_options(arguments + 1);
     if (!*arguments == !options.attached_process)
         fail(1, "give --native either a program or --pid; try --native --help");
-    launch(options_absolute_path(text_intern_part(own, MAX(text_file_name(own) - own, 1) - 1)),
-           arguments);
+
+    const char *folder =
+        options_absolute_path(text_intern_part(own, MAX(text_file_name(own) - own, 1) - 1));
+
+    if (options.attached_process) {
+        empty_log_file();
+        return attach((int)options.attached_process,
+                      (Libraries){library_in(folder, "", TARGET_NAME),
+                                  library_in(folder, "new-", TARGET_NAME)});
+    }
+    launch(folder, arguments);
 }

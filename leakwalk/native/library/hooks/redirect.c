@@ -2,12 +2,12 @@
 
 #include <dlfcn.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "native/shared/dynamic.h"
+#include "native/shared/system_calls.h"
 
-enum { MOST_WRAPPERS = 256 };
+enum { MOST_WRAPPERS = 512 };
 
 typedef struct {
     const char *name;
@@ -26,12 +26,15 @@ typedef struct {
 /* One pass over the objects, in the order in which the loader searches them. */
 typedef struct Pass {
     void (*visit)(struct Pass *pass, const Object *object);
-    bool is_undoing, has_failed;
+    Addr open_page; /* One that we have made writable, or 0. */
+    int protection; /* That it is to get back. */
+    bool has_failed;
 } Pass;
 
 /* Entries are added and completed but never changed, since wrappers read them at any time. */
 static Wrapper wrappers[MOST_WRAPPERS];
 static unsigned wrapper_count;
+static Addr operators_section;
 
 static const ElfW(Phdr) * segment_at(const Object *object, unsigned type, Addr address)
 {
@@ -57,38 +60,42 @@ static int protection_at(const Object *object, Addr address, Addr page_size)
     return PROT_READ | (flags & PF_W ? PROT_WRITE : 0) | (flags & PF_X ? PROT_EXEC : 0);
 }
 
+static void close_page(Pass *pass)
+{
+    if (pass->open_page)
+        SYSTEM_CALL(mprotect, pass->open_page, getpagesize(), pass->protection);
+    pass->open_page = 0;
+}
+
 /* Unless the program has stored something else there. */
 static void swap_word(Pass *pass, const Object *object, Addr at, Addr from, Addr to)
 {
-    Addr page_size = getauxval(AT_PAGESZ);
-    void *page = (void *)ROUND_DOWN(at, page_size);
-    int protection = protection_at(object, at, page_size);
-    bool is_protected = !(protection & PROT_WRITE);
+    Addr page = ROUND_DOWN(at, (Addr)getpagesize());
+    int protection = protection_at(object, at, getpagesize());
 
-    if (is_protected && mprotect(page, page_size, protection | PROT_WRITE) != 0) {
-        pass->has_failed = true;
-        return;
+    if (!(protection & PROT_WRITE) && page != pass->open_page) {
+        close_page(pass);
+        if (SYSTEM_CALL(mprotect, page, getpagesize(), protection | PROT_WRITE) != 0) {
+            pass->has_failed = true;
+            return;
+        }
+        pass->open_page = page;
+        pass->protection = protection;
     }
     __sync_bool_compare_and_swap((Addr *)at, from, to);
-    if (is_protected)
-        mprotect(page, page_size, protection);
 }
 
-static Addr before(const Pass *pass, const Wrapper *wrapper)
+static bool is_ours(const Object *object)
 {
-    return pass->is_undoing ? wrapper->wrapper : wrapper->original;
-}
-
-static Addr after(const Pass *pass, const Wrapper *wrapper)
-{
-    return pass->is_undoing ? wrapper->original : wrapper->wrapper;
+    return object->dynamic.section == (Addr)_DYNAMIC ||
+           object->dynamic.section == operators_section;
 }
 
 static void find_originals(Pass *pass, const Object *object)
 {
     (void)pass;
     for (Wrapper *wrapper = wrappers; wrapper < wrappers + wrapper_count; wrapper++) {
-        if (wrapper->original || !wrapper->found)
+        if (wrapper->original || !wrapper->found || is_ours(object))
             continue;
 
         Addr address = dynamic_find(&object->dynamic, wrapper->name);
@@ -111,11 +118,18 @@ static void swap_definitions(Pass *pass, const Object *object)
 
         while (wrapper->owner == object->dynamic.section &&
                dynamic_next_definition(&object->dynamic, wrapper->name, &found)) {
-            if (found.address == before(pass, wrapper))
+            if (found.address == wrapper->original)
                 swap_word(pass, object, found.entry + offsetof(ElfW(Sym), st_value),
-                          found.address - bias, after(pass, wrapper) - bias);
+                          found.address - bias, wrapper->wrapper - bias);
         }
     }
+}
+
+/* The operators ask dlsym for the next of their name, which it would not find. */
+static void *find_for_operators(void *handle, const char *name)
+{
+    (void)handle;
+    return redirect_original(name);
 }
 
 static void swap_relocated(Pass *pass, const Object *object, long table_tag, long size_tag)
@@ -138,11 +152,13 @@ static void swap_relocated(Pass *pass, const Object *object, long table_tag, lon
             continue;
 
         Addr value = __atomic_load_n((const Addr *)word, __ATOMIC_RELAXED);
+        const char *name = names + symbols[symbol].st_name;
 
+        if (dynamic->section == operators_section && strcmp(name, "dlsym") == 0)
+            swap_word(pass, object, word, value, (Addr)find_for_operators);
         for (const Wrapper *wrapper = wrappers; wrapper < wrappers + wrapper_count; wrapper++) {
-            if (value == before(pass, wrapper) && wrapper->original &&
-                strcmp(names + symbols[symbol].st_name, wrapper->name) == 0)
-                swap_word(pass, object, word, value, after(pass, wrapper));
+            if (value == wrapper->original && value && strcmp(name, wrapper->name) == 0)
+                swap_word(pass, object, word, value, wrapper->wrapper);
         }
     }
 }
@@ -164,9 +180,10 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
             {dynamic_peek_here, info->dlpi_addr, info->dlpi_addr + info->dlpi_phdr[i].p_vaddr},
             info};
 
-        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC && object.dynamic.section != (Addr)_DYNAMIC)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
             pass->visit(pass, &object);
     }
+    close_page(pass);
     return 0;
 }
 
@@ -176,28 +193,43 @@ static void visit_all(Pass *pass, void (*visit)(Pass *, const Object *))
     dl_iterate_phdr(visit_object, pass);
 }
 
-static void list_wrappers(void)
+static void list_wrappers(const Dynamic *library)
 {
-    extern const ElfW(Ehdr) own_header __asm__("__ehdr_start")
-        __attribute__((visibility("hidden")));
-    Dynamic own = {dynamic_peek_here, (Addr)&own_header, (Addr)_DYNAMIC};
-    const ElfW(Sym) *symbols = (const ElfW(Sym) *)dynamic_address(&own, DT_SYMTAB);
-    const char *names = (const char *)dynamic_address(&own, DT_STRTAB);
-    unsigned count = 0, end = dynamic_symbol_count(&own);
+    const ElfW(Sym) *symbols = (const ElfW(Sym) *)dynamic_address(library, DT_SYMTAB);
+    const char *names = (const char *)dynamic_address(library, DT_STRTAB);
+    unsigned count = wrapper_count;
+    unsigned end = dynamic_symbol_count(library);
 
     for (const ElfW(Sym) *symbol = symbols; symbol < symbols + end; symbol++) {
         const char *name = names + symbol->st_name;
 
+        /* The object that dlsym finds becomes our dependency, and so stays loaded. */
         if (symbol->st_shndx != SHN_UNDEF && ELF32_ST_TYPE(symbol->st_info) == STT_FUNC &&
             strncmp(name, "leakwalk_", strlen("leakwalk_")) != 0 && count < MOST_WRAPPERS)
-            wrappers[count++] = (Wrapper){.name = name, .wrapper = own.bias + symbol->st_value};
+            wrappers[count++] = (Wrapper){name, library->bias + symbol->st_value,
+                                          .found = (Addr)dlsym(RTLD_DEFAULT, name)};
     }
     __atomic_store_n(&wrapper_count, count, __ATOMIC_RELEASE);
 }
 
-static bool swap_all(bool is_undoing)
+void redirect_find_originals(const struct link_map *operators)
 {
-    Pass pass = {.is_undoing = is_undoing};
+    extern const ElfW(Ehdr) own_header __asm__("__ehdr_start")
+        __attribute__((visibility("hidden")));
+
+    if (wrapper_count)
+        return;
+    list_wrappers(&(Dynamic){dynamic_peek_here, (Addr)&own_header, (Addr)_DYNAMIC});
+    if (operators) {
+        operators_section = (Addr)operators->l_ld;
+        list_wrappers(&(Dynamic){dynamic_peek_here, operators->l_addr, operators_section});
+    }
+    visit_all(&(Pass){0}, find_originals);
+}
+
+bool redirect_to_wrappers(void)
+{
+    Pass pass = {0};
 
     visit_all(&pass, swap_definitions);
     /* This waits for any dlopen that is under way. What is loaded after it has no word to swap, so
@@ -205,24 +237,6 @@ static bool swap_all(bool is_undoing)
     dladdr(wrappers, &(Dl_info){0});
     visit_all(&pass, swap_bound_words);
     return !pass.has_failed;
-}
-
-bool redirect_to_wrappers(void)
-{
-    if (!wrapper_count)
-        list_wrappers();
-    /* The object that dlsym finds becomes our dependency, and so stays loaded. */
-    for (Wrapper *wrapper = wrappers; wrapper < wrappers + wrapper_count; wrapper++) {
-        if (!wrapper->original)
-            wrapper->found = (Addr)dlsym(RTLD_DEFAULT, wrapper->name);
-    }
-    visit_all(&(Pass){0}, find_originals);
-    return swap_all(false);
-}
-
-void redirect_undo(void)
-{
-    swap_all(true);
 }
 
 void *redirect_original(const char *name)

@@ -9,11 +9,16 @@
  * wrapper must forward its call at any time, recording or not. It must be linked with -z now. */
 #pragma once
 
+#include <link.h>
+
 #include "core/base/types.h"
 
-/* False if a page could not be made writable. Undo it even then. */
+/* Comes first, and changes nothing in the program. `operators` is our other library, whose
+ * functions are wrappers too, or NULL. */
+void redirect_find_originals(const struct link_map *operators);
+
+/* It is never undone. False if a page could not be made writable. */
 bool redirect_to_wrappers(void);
-void redirect_undo(void);
 
 /* What the wrapper of this name must forward to, once the library has been attached. NULL if it was
  * preloaded, or the program has no such function. dlsym(RTLD_NEXT) will not do, since it looks only
