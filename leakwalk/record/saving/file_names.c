@@ -1,6 +1,5 @@
 #include "record/saving/file_names.h"
 
-#include "core/base/run_values.h"
 #include "core/base/text.h"
 #include "core/options/options.h"
 #include "record/heap/recording.h"
@@ -16,25 +15,41 @@ static int next_number(void)
     return uses;
 }
 
+/* `at` follows a %. Gives the last character of what it starts. */
+static const char *expand_one(Output *out, const char *at, const char **problem)
+{
+    const char *end = text_starts_with(at, "q{") ? strchr(at, '}') : NULL;
+    const char *value = end ? process_variable(text_intern_part(at + 2, end - at - 2)) : NULL;
+
+    if (value)
+        print(out, "%s", value);
+    else if (end)
+        *problem = "a variable that it names is not set";
+    else if (*at == 'p' || *at == 'n')
+        print(out, "%d", *at == 'p' ? recording.run.pid : next_number());
+    else if (*at == '%')
+        print(out, "%%");
+    else
+        *problem = "a % must start %p, %n, %q{VARIABLE} or %%";
+    return end ?: at;
+}
+
 const char *file_name_expand(const char *pattern, const char **problem)
 {
-    if ((*problem = file_name_problem(pattern, process_variable)))
-        return NULL;
-
     Buffer name = buffer_start();
-    for (const char *at = pattern; *at; at++) {
-        if (*at != '%' || *++at == '%') {
-            buffer_add(&name, *at);
-        } else if (*at == 'q') {
-            const char *variable = at + strlen("q{");
 
-            at = strchr(at, '}');
-            print(&name.out, "%s", process_variable(text_intern_part(variable, at - variable)));
-        } else {
-            print(&name.out, "%d", *at == 'p' ? recording.run.pid : next_number());
-        }
+    *problem = !*pattern         ? "the name is empty"
+               : *pattern == '~' ? "the shell did not expand ~; write $HOME in its place"
+                                 : NULL;
+    for (const char *at = pattern; !*problem && *at; at++) {
+        if (*at == '%')
+            at = expand_one(&name.out, at + 1, problem);
+        else
+            buffer_add(&name, *at);
     }
-    return options_absolute_path(text_finish(&name));
+
+    const char *path = text_finish(&name);
+    return *problem ? NULL : options_absolute_path(path);
 }
 
 bool file_name_has_process(const char *pattern)

@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/base/tree.h"
+#include "core/elf/elf_file.h"
 #include "record/scan/own_process.h"
 #include "record/stacks/call_index.h"
-#include "valgrind/code/elf_file.h"
 
 typedef struct {
     TreeNode node; /* The key is the object's last byte. */
@@ -87,6 +87,17 @@ static CodeObject *add_object(CodeObject description)
     return object;
 }
 
+/* This is done as it is loaded, since a long run may outlast the file. */
+static void read_identity(CodeObject *object)
+{
+    ElfFile file = elf_read_header(VG_(fd_open)(object->path, VKI_O_RDONLY, 0));
+
+    object->bias = elf_bias(&file, object);
+    object->identity = elf_identity(&file);
+    if (file.descriptor >= 0)
+        VG_(close)(file.descriptor);
+}
+
 static CodeObject *describe(const NSegment *mapping, const HChar *path)
 {
     Load load = {0};
@@ -96,7 +107,7 @@ static CodeObject *describe(const NSegment *mapping, const HChar *path)
                         .file_offset = mapping->offset,
                         .host = &load};
 
-    elf_file_describe(&found, mapping);
+    read_identity(&found);
     if (sr_isError(VG_(stat)(found.path, &load.file)))
         load.file = (struct vg_stat){0};
 

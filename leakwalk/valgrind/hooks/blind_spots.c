@@ -1,11 +1,11 @@
 #include "valgrind/hooks/blind_spots.h"
 
 #include "core/answers/listing.h"
+#include "core/elf/elf_file.h"
 #include "record/heap/heap.h"
 #include "record/heap/mappings.h"
 #include "valgrind/allocator/redirection.h"
 #include "valgrind/arch/arch.h"
-#include "valgrind/code/elf_file.h"
 #include "valgrind/monitor/memory_map.h"
 #include "valgrind/options/options.h"
 #include "valgrind/watch/watchlist.h"
@@ -43,7 +43,9 @@ void blind_spots_note_mapping(SizeT bytes)
 /* The compiler adds a section that survives stripping. */
 static Bool is_pascal_program(void)
 {
-    return elf_file_has_section(VG_(cl_exec_fd), ".fpcdata");
+    ElfFile program = elf_read_header(VG_(cl_exec_fd));
+
+    return elf_has_section(&program, ".fpcdata");
 }
 
 static const HChar *why_unhooked(void)

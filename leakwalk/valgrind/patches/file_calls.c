@@ -5,7 +5,7 @@
 #include "valgrind/options/options.h"
 #include "valgrind/options/suppression_copies.h"
 #include "valgrind/platform/chroot_paths.h"
-#include "valgrind/saving/file_output.h"
+#include "valgrind/platform/descriptors.h"
 #include "valgrind/vgdb/vgdb_pipes.h"
 
 /* The parent's log is closed by now, so the last resort is standard error. */

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "valgrind/platform/descriptors.h"
