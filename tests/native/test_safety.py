@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,17 @@ def test_forks_signals_plugins_and_cancellations_at_once():
 @pytest.mark.unemulated
 def test_the_files_are_written_when_the_last_thread_ends_after_main():
     assert "Wrote" in recorder.run("--write-every=10", target.build(SOURCE), "main ends").stderr
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGINT], ids=str)
+def test_a_fatal_signal_seems_to_have_no_handler(number):
+    def prepare():
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.signal(number, signal.SIG_DFL)
+
+    recorder.run(target.build(SOURCE), "die", str(int(number)), status=-number, preexec_fn=prepare)
+    assert massif.read("native.ms").last.names_of(1001)[0].startswith("before_main")
 
 
 @pytest.mark.targets("amd64")
