@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from harness import leaks
 
 LOST = re.compile(
-    r"^ Lost (?:in (.*): (.*)|at a place that is not known) \(([\d,]+) blocks?\)$", re.M
+    r"^ Lost (?:in (.*): (.*)|at a place that is not known) \(([\d,]+) blocks?\)(?: \[(\w+)\])?$",
+    re.M,
 )
 
 
@@ -17,6 +18,7 @@ class Loss:
     line: str | None  # As "file.c:12".
     how: str | None
     blocks: int
+    grade: str | None
 
 
 def function_of(label: str) -> str:
@@ -27,7 +29,7 @@ def losses(log: str) -> list[Loss]:
     found = []
     for text in leaks.plain(log).split("\n\n"):
         for record in leaks.records(text + "\n")[:1]:
-            for label, how, count in LOST.findall(text):
+            for label, how, count, grade in LOST.findall(text):
                 line = re.search(r"\(([^()]*:\d+)\)$", label)
                 found.append(
                     Loss(
@@ -36,6 +38,7 @@ def losses(log: str) -> list[Loss]:
                         line[1] if line else None,
                         how or None,
                         leaks.number(count),
+                        grade or None,
                     )
                 )
     return found

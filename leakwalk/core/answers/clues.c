@@ -1,5 +1,6 @@
 #include "core/answers/clues.h"
 
+#include "core/answers/evidence.h"
 #include "core/answers/listing.h"
 #include "core/base/text.h"
 #include "core/blame/labels.h"
@@ -21,6 +22,12 @@ static const struct {
     [NOTE_CREATOR_KEPT] = {"creator-kept", "that came with the allocation in"},
     [NOTE_OTHERS_RELEASED] = {"others-released", NULL},
     [NOTE_IN_POOL] = {"in-pool", NULL},
+    [NOTE_NOT_RELEASED] = {"not-released", "it left without releasing its reference"},
+    [NOTE_GIVEN_NOT_RELEASED] =
+        {"given-not-released",
+         "it was handed the reference, and neither released, stored nor passed it on"},
+    [NOTE_REMOVED_NOT_RELEASED] = {"removed-not-released",
+                                   "it dropped a stored pointer without releasing its reference"},
 };
 
 const char *clue_kind_name(NoteKind kind)
@@ -28,7 +35,14 @@ const char *clue_kind_name(NoteKind kind)
     return kinds[kind].name;
 }
 
-void clue_print(Output *out, const Clue *clue)
+const char *clue_grade_name(const Clue *clue)
+{
+    static const char *const names[GRADES] = {[GRADE_LIKELY] = "likely", [GRADE_SURE] = "sure"};
+
+    return names[clue->evidence.grade];
+}
+
+static void print_answer(Output *out, const Clue *clue)
 {
     BriefText count = brief_number((Long)clue->count);
     const char *s = plural(clue->count);
@@ -45,11 +59,20 @@ void clue_print(Output *out, const Clue *clue)
         print(out, "Lost in %s: %s (%s block%s)", line, how, count.text, s);
     else if (clue->kind == NOTE_OTHERS_RELEASED && clue->context)
         print(out, "Others like them are released in %s", line);
+    else if (clue->kind >= NOTE_NOT_RELEASED && clue->context)
+        print(out, "Lost in %s: %s (%s reference%s)", line, how, count.text, s);
     else if (clue->context)
         print(out, "Never released: %s reference%s %s %s", count.text, s, how, line);
     else
         print(out, "Never released: %s reference%s taken at a place that is not known", count.text,
               s);
+}
+
+void clue_print(Output *out, const Clue *clue)
+{
+    print_answer(out, clue);
+    if (clue_grade_name(clue))
+        print(out, " [%s]", clue_grade_name(clue));
 }
 
 size_t clues_shown(const Array *clues)
@@ -71,6 +94,9 @@ void clues_print(Output *out, const Array *clues, const char *indent, unsigned f
         print(out, "\n");
         if (frames && clue->context)
             list_stack(out, view_to_depth(view_past(clue->context, clue->passed), frames));
+        EvidenceText evidence = evidence_text(clue);
+        for (unsigned line = 0; line < evidence.count; line++)
+            print(out, "%s%s\n", indent, evidence.lines[line]);
     }
     if (others)
         print(out, "%sand %zu other place%s\n", indent, others, plural(others));

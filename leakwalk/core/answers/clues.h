@@ -6,17 +6,21 @@
 #include "core/base/output.h"
 #include "core/model/notes.h"
 
-/* "Lost in parse (conn.c:8): the last pointer was overwritten (715 blocks)", with no line end. */
+/* "Lost in parse (conn.c:8): the last pointer was overwritten (715 blocks) [sure]", with no line
+ * end. evidence.h has the lines that follow it. */
 void clue_print(Output *out, const Clue *clue);
 
 /* How many of an Array of Clue are shown. */
 size_t clues_shown(const Array *clues);
 
-/* A line for each that is shown, and under it so many frames of its stack. */
+/* A line for each that is shown, and under it so many frames of its stack, and its evidence. */
 void clues_print(Output *out, const Array *clues, const char *indent, unsigned frames);
 
 /* The word for a kind in JSON and XML. */
 const char *clue_kind_name(NoteKind kind);
+
+/* "sure", "likely" or NULL. */
+const char *clue_grade_name(const Clue *clue);
 
 /* Takes a usage of who stored some pointers. Gives "FUNCTION (FILE:LINE)" for the line that stored
  * most, and says if others stored more than a twentieth. NULL if the usage is. Interned and

@@ -17,6 +17,8 @@ enum {
 enum { NODE_IS_ROOT = 1, BLOCK_HAS_STEP = 2, BLOCK_HAS_SIZE = 4, BLOCK_HAS_ORIGIN = 8 };
 /* Or it is no node: a note on the latest block, or who stored the pointers that follow. */
 enum { ITEM_IS_NOTE = 16, ITEM_IS_STORE = 32 };
+/* A note's evidence comes before it, as notes of kinds that earlier readers pass over. */
+enum { NOTE_OF_GRADE = 64, NOTE_OF_RELEASES, NOTE_OF_HOLDER };
 enum { ROOT_HAS_STEP = 2, ROOT_HAS_DETAILS = 4 };
 
 enum { ORIGIN_IS_COLLECTABLE = 1, ORIGIN_IS_IGNORED = 2, ORIGIN_HAS_EPOCH = 4, ORIGIN_BITS = 3 };

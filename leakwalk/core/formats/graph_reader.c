@@ -19,6 +19,7 @@ typedef struct {
     ULong bytes;
     bool has_root;
     Array *texts;
+    NoteEvidence evidence; /* For the next note. */
 } Reader;
 
 static bool require(Reader *reader, bool condition, const char *problem)
@@ -176,6 +177,21 @@ static ContextId take_context_or_none(Reader *reader)
     return context < CONTEXT_ROOT ? CONTEXT_UNKNOWN : context;
 }
 
+/* False if the kind is not one of evidence. */
+static bool take_evidence(NoteEvidence *evidence, ULong kind, const Note *note)
+{
+    if (kind == NOTE_OF_GRADE) {
+        evidence->since = note->context;
+        evidence->grade = note->amount < GRADES ? note->amount : GRADE_NONE;
+    } else if (kind == NOTE_OF_RELEASES) {
+        evidence->releases = note->context;
+    } else if (kind == NOTE_OF_HOLDER) {
+        evidence->holder = note->context;
+        evidence->offset = note->amount;
+    }
+    return kind >= NOTE_OF_GRADE && kind <= NOTE_OF_HOLDER;
+}
+
 /* A kind that a later release has added is passed over. */
 static void read_note(Reader *reader)
 {
@@ -187,8 +203,13 @@ static void read_note(Reader *reader)
     note.passed = details / MEMCHECK_KINDS;
     note.mildest = details % MEMCHECK_KINDS;
     note.others = take(reader, UINT16_MAX);
-    if (require(reader, reader->coding.blocks_done && !reader->has_root, "a note is on no block") &&
-        kind < NOTE_KINDS)
+    if (!require(reader, reader->coding.blocks_done && !reader->has_root,
+                 "a note is on no block") ||
+        take_evidence(&reader->evidence, kind, &note))
+        return;
+    note.evidence = reader->evidence;
+    reader->evidence = (NoteEvidence){0};
+    if (kind < NOTE_KINDS)
         reader->sink->note(reader->sink, &note);
 }
 

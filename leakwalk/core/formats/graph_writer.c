@@ -141,16 +141,31 @@ static void write_pointer(GraphSink *sink, const Pointer *pointer)
     coding_pass_pointer(coding, pointer);
 }
 
-static void write_note(GraphSink *sink, const Note *note)
+static void put_note(GraphWriter *writer, unsigned kind, const Note *note)
 {
-    GraphWriter *writer = (GraphWriter *)sink;
-
     start_item(writer, TAG_NODE, ITEM_IS_NOTE);
-    put(writer, note->kind);
+    put(writer, kind);
     put_context(writer, note->context);
     put(writer, note->amount);
     put(writer, note->passed * MEMCHECK_KINDS + note->mildest);
     put(writer, note->others);
+}
+
+static void put_evidence(GraphWriter *writer, unsigned kind, ContextId context, uint32_t amount)
+{
+    if (context || amount)
+        put_note(writer, kind, &(Note){.context = context, .amount = amount});
+}
+
+static void write_note(GraphSink *sink, const Note *note)
+{
+    GraphWriter *writer = (GraphWriter *)sink;
+    const NoteEvidence *evidence = &note->evidence;
+
+    put_evidence(writer, NOTE_OF_GRADE, evidence->since, evidence->grade);
+    put_evidence(writer, NOTE_OF_RELEASES, evidence->releases, 0);
+    put_evidence(writer, NOTE_OF_HOLDER, evidence->holder, evidence->offset);
+    put_note(writer, note->kind, note);
 }
 
 GraphWriter graph_writer(Arena *arena, Output *out, FirstRows first)

@@ -2,6 +2,7 @@
 
 #include "core/blame/labels.h"
 #include "core/blame/view.h"
+#include "core/graph/inlining.h"
 #include "core/graph/last_losses.h"
 
 typedef struct {
@@ -15,7 +16,8 @@ static bool stacks_differ(const void *first, const void *second)
     const Clue *one = &((const Sum *)first)->clue;
     const Clue *other = &((const Sum *)second)->clue;
 
-    return one->kind != other->kind || one->passed != other->passed;
+    return one->kind != other->kind || one->passed != other->passed ||
+           memcmp(&one->evidence, &other->evidence, sizeof(NoteEvidence));
 }
 
 static bool lines_differ(const void *first, const void *second)
@@ -25,7 +27,8 @@ static bool lines_differ(const void *first, const void *second)
 
 static void add_note(ClueTally *tally, const Note *note, ULong count)
 {
-    Sum wanted = {{note->context}, .clue = {note->kind, note->context, 0, note->passed}};
+    Sum wanted = {{note->context},
+                  .clue = {note->kind, note->context, 0, note->passed, note->evidence}};
 
     HASH_NODE_LIKE(Sum, tally->stacks, wanted, stacks_differ)->clue.count += count;
 }
@@ -54,7 +57,7 @@ void clue_tally_add(ClueTally *tally, NodeId block)
 
 static int rank_of(const Clue *clue)
 {
-    return 2 * note_is_of_loss(clue->kind) +
+    return 4 * (GRADE_SURE - (int)clue->evidence.grade) + 2 * note_is_of_loss(clue->kind) +
            (clue->kind == NOTE_NOT_KNOWN || clue->kind == NOTE_OTHERS_RELEASED);
 }
 
@@ -64,6 +67,27 @@ static int most_telling_first(const void *first, const void *second)
                ?: THREE_WAY(((const Clue *)second)->count, ((const Clue *)first)->count);
 }
 
+/* How many inlined frames of a clue's call are not those of its `since`. */
+static unsigned frames_not_shared(const Clue *clue)
+{
+    if (context_is_root(clue->context) || context_is_root(clue->evidence.since))
+        return 0;
+    return inlined_apart(context_call(clue->context), context_call(clue->evidence.since));
+}
+
+/* Once a reference is blamed, where the last pointer went is only evidence. */
+static void keep_one_answer(Array *clues)
+{
+    const Clue *first = array_at(clues, 0);
+
+    for (size_t i = 1; i < array_size(clues); i++) {
+        Clue *clue = array_at(clues, i);
+
+        if (note_is_of_loss(clue->kind) && !note_is_of_loss(first->kind))
+            clue->evidence.grade = GRADE_NONE;
+    }
+}
+
 Array *clue_tally_finish(ClueTally *tally, Arena *arena)
 {
     HashTable lines = {.arena = tally->graph->arena};
@@ -71,6 +95,8 @@ Array *clue_tally_finish(ClueTally *tally, Arena *arena)
 
     for (unsigned i = 0; i < tally->stacks.count; i++) {
         Clue stack = HASH_AT(Sum, tally->stacks, i)->clue;
+
+        stack.passed = stack.passed ?: frames_not_shared(&stack);
         const char *label =
             stack.context ? label_frame(view_frame(view_past(stack.context, stack.passed))) : NULL;
         Sum wanted = {{(uintptr_t)label}, .clue.kind = stack.kind};
@@ -81,12 +107,15 @@ Array *clue_tally_finish(ClueTally *tally, Arena *arena)
             line->largest = stack.count;
             line->clue.context = stack.context;
             line->clue.passed = stack.passed;
+            line->clue.evidence = stack.evidence;
         }
     }
     for (unsigned i = 0; i < lines.count; i++)
         array_add(clues, &HASH_AT(Sum, lines, i)->clue);
-    if (clues)
+    if (clues) {
         array_sort(clues, most_telling_first);
+        keep_one_answer(clues);
+    }
     hash_destroy(&lines);
     hash_destroy(&tally->stacks);
     return clues;

@@ -29,8 +29,28 @@ typedef enum {
 
     NOTE_USE,     /* How it was accessed. */
     NOTE_IN_POOL, /* The context made the pool that it is in. The amount is 1. */
+
+    /* As NOTE_NEVER_RELEASED, but the context is where a function that owed the release left. */
+    NOTE_NOT_RELEASED,
+    NOTE_GIVEN_NOT_RELEASED,   /* It was given the reference as an argument. */
+    NOTE_REMOVED_NOT_RELEASED, /* It took a pointer out of memory. */
     NOTE_KINDS,
 } NoteKind;
+
+/* How far an answer can be trusted. With none, it is only what is known to have happened. */
+typedef enum { GRADE_NONE, GRADE_LIKELY, GRADE_SURE, GRADES } Grade;
+
+/* What backs a note. Each context can be CONTEXT_UNKNOWN. */
+typedef struct {
+    Grade grade;
+    /* Where the same call of the function got the pointer. Inlined frames that the note's context
+     * does not share with this one never owned it, and are not to blame. */
+    ContextId since;
+    /* No stack, but a list: each call is a place where the release is not forgotten. */
+    ContextId releases;
+    ContextId holder; /* The allocation of the block that had the pointer, */
+    uint32_t offset;  /* and where in that it was. */
+} NoteEvidence;
 
 typedef struct {
     NoteKind kind;
@@ -39,6 +59,7 @@ typedef struct {
     uint8_t passed;  /* How many source frames of the context's own call are not to blame. */
     uint8_t mildest; /* A LeakKind. On a block that is less lost than this, the note is no clue, */
     uint16_t others; /* unless these other references account for all the pointers to the block. */
+    NoteEvidence evidence;
 } Note;
 
 /* Notes of one kind that blame the same line. */
@@ -47,6 +68,7 @@ typedef struct {
     ContextId context; /* The commonest of their stacks, or CONTEXT_UNKNOWN. */
     ULong count;       /* Of blocks that were lost, or of references. */
     unsigned passed;
+    NoteEvidence evidence; /* Of that stack. */
 } Clue;
 
 static inline bool note_is_of_loss(NoteKind kind)

@@ -2,6 +2,7 @@
 
 #include "core/answers/chain_text.h"
 #include "core/answers/clues.h"
+#include "core/answers/evidence.h"
 #include "core/answers/node_labels.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
@@ -39,6 +40,15 @@ void json_set_stack(json_object *object, View view)
         json_object_array_add(stack, json_text(label_frame(view_frame(view))));
 }
 
+static void set_evidence(json_object *object, const Clue *clue)
+{
+    EvidenceText evidence = evidence_text(clue);
+    json_object *lines = json_add_array(object, "evidence");
+
+    for (unsigned i = 0; i < evidence.count; i++)
+        json_object_array_add(lines, json_text(evidence.lines[i]));
+}
+
 void json_set_clues(json_object *object, const Array *clues)
 {
     json_object *array = clues ? json_add_array(object, "clues") : NULL;
@@ -50,6 +60,8 @@ void json_set_clues(json_object *object, const Array *clues)
         json_set_text(one, "kind", clue_kind_name(clue->kind));
         json_set_number(one, "count", (Long)clue->count);
         json_set_stack(one, clue->context ? view_past(clue->context, clue->passed) : (View){0});
+        set_if_known(one, "grade", clue_grade_name(clue));
+        set_evidence(one, clue);
     }
 }
 

@@ -221,6 +221,7 @@ void recorder_tail_jump(Addr function, Addr jump)
     recorder_latest_tail_call = (TailCall){top, jump};
     if (top->target == function) {
         top->target = jump;
+        top->branches_before_leaving = top->branches;
         top->context = (top->context & FRAME_SIGNAL) | FRAME_LEFT;
     }
 }

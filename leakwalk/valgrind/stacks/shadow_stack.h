@@ -12,6 +12,8 @@ typedef struct Frame {
     Addr sp; /* The caller's stack pointer, as it is again after the return. See frame_sp. */
     Addr target;
     UWord context; /* Cached by the first allocation under this call, below the call's flags. */
+    /* For --track: see valgrind/track/paths.h. The second is as it was at the first tail call. */
+    ULong branches, branches_before_leaving;
 } Frame;
 
 #define FRAME_FLAGS_SHIFT 30

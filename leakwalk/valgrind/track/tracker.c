@@ -1,5 +1,7 @@
 #include "valgrind/track/tracker.h"
 
+#include "valgrind/track/paths.h"
+
 enum { MOST_TRACKERS = 3 };
 const Tracker *trackers[MOST_TRACKERS + 1];
 
@@ -150,6 +152,10 @@ IRSB *trackers_instrument(IRSB *original)
         Access access = {original, i, .instruction = instruction};
         if (instruction.address) /* What comes before the first instruction is Valgrind's own. */
             describe(&access, statement);
+        if (statement->tag == Ist_Exit) {
+            paths_add_exit(out, original, i, instruction);
+            continue;
+        }
         if (!access.address) {
             addStmtToIRSB(out, statement);
             continue;
@@ -160,6 +166,7 @@ IRSB *trackers_instrument(IRSB *original)
         note_outcome(out, &access, statement);
         TELL_TRACKERS(after, out, &access);
     }
+    paths_add_end(out, original, instruction);
     TELL_TRACKERS(at_end, out, original, instruction);
     return out;
 }

@@ -1,6 +1,7 @@
 #include "valgrind/walks/leak_xml.h"
 
 #include "core/answers/clues.h"
+#include "core/answers/evidence.h"
 #include "core/base/text.h"
 #include "core/blame/labels.h"
 #include "record/heap/heap.h"
@@ -62,6 +63,9 @@ static void print_clue(const Clue *clue)
         print_frames(
             view_to_depth(view_past(clue->context, clue->passed), VG_(clo_backtrace_size)));
     }
+    EvidenceText evidence = evidence_text(clue);
+    for (unsigned i = 0; i < evidence.count; i++)
+        VG_(printf_xml)("  <auxwhat>%pS</auxwhat>\n", text_as_ascii(evidence.lines[i]));
 }
 
 void leak_xml_print_record(const LossReport *report)

@@ -1,6 +1,7 @@
 #include "valgrind/track/pointers/held_pointers.h"
 
 #include "record/track/pointers/store_shadow.h"
+#include "valgrind/track/paths.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
@@ -25,8 +26,6 @@ typedef struct {
     Addr return_address, callee;
     Locations copies;
 } HeldPointer;
-
-Addr held_latest_return;
 
 static Table all_held;
 static HeldId first_unused;
@@ -347,8 +346,7 @@ __attribute__((flatten)) static void on_return(Addr sp)
 {
     Frame *caller = running_state->tool.top;
     const Frame *frame = caller + 1;
-    Return to = {recorder_running_stack(), sp,
-                 .exit = frame->context & FRAME_LEFT ? frame->target : held_latest_return,
+    Return to = {recorder_running_stack(), sp, .exit = path_of_returned(frame).end,
                  .caller_end = frame_is_sentinel(caller) || frame_is_marker(caller)
                                    ? sp
                                    : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)),

@@ -10,9 +10,6 @@
 #include "record/track/pointers/last_events.h"
 #include "valgrind/stacks/stack_map.h"
 
-/* Generated code keeps this at the latest instruction that may have been a return. */
-extern Addr held_latest_return;
-
 void held_pointers_init(void);
 
 /* The block has just been allocated in a context. */

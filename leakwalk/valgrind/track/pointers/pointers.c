@@ -5,6 +5,7 @@
 #include "record/track/pointers/free_wrappers.h"
 #include "record/track/pointers/moves.h"
 #include "record/track/pointers/store_shadow.h"
+#include "valgrind/track/paths.h"
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/pointer_stores.h"
@@ -126,6 +127,7 @@ static void start_tracking(void)
 
     if (!store_shadow_init())
         platform_refuse_option("--track=pointers", "There is not enough memory for it.");
+    paths_start();
     moves_init();
     held_pointers_init();
     observers_add(&observer);
@@ -172,9 +174,8 @@ static void before_syscall(UInt number, const UWord *arguments)
 
 static void at_end(IRSB *out, const IRSB *original, Instruction last)
 {
+    (void)out;
     liveness_note_block(original, last);
-    if (original->jumpkind == Ijk_Ret || (!ARCH_CALL_PUSHES && original->next->tag != Iex_Const))
-        ir_store(out, ir_word((Addr)&held_latest_return), 0, ir_word(last.address));
 }
 
 const Tracker pointers_tracker = {.start = start_tracking,

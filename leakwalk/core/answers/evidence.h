@@ -1,0 +1,11 @@
+/* The lines that follow a clue, and say what it rests on. */
+#pragma once
+
+#include "core/model/notes.h"
+
+typedef struct {
+    const char *lines[3]; /* Interned and escaped, with no line ends. */
+    unsigned count;
+} EvidenceText;
+
+EvidenceText evidence_text(const Clue *clue);
