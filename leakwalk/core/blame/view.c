@@ -116,6 +116,17 @@ static View past_libraries(View view, unsigned more_roles)
     return frame_has_role(*user.frames, ROLE_LIBRARY | ROLE_BELOW_MAIN) ? view : user;
 }
 
+unsigned view_allocating_call(ContextId context)
+{
+    for (; !context_is_root(context); context = context_by_id(context)->parent) {
+        SourceFrame *const *frames = symbols_of_call(context_call(context));
+
+        if (!*frames || !frame_has_role(*frames, ROLE_ALLOCATOR))
+            break;
+    }
+    return context_by_id(context)->call;
+}
+
 View view_blamed(ContextId context, Blame blame)
 {
     View view = past_wrappers(context);

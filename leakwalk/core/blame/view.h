@@ -32,6 +32,9 @@ typedef struct {
  * frames gives a note. */
 View view_blamed(ContextId context, Blame blame);
 
+/* The call of malloc or new. An inferred stack goes on into new, whose call all blocks share. */
+unsigned view_allocating_call(ContextId context);
+
 /* As files show it, and as lists of lines do. */
 View view_for_files(ContextId context);
 View view_for_lists(ContextId context);

@@ -55,7 +55,7 @@ unsigned folding_likeness(Folding *folding, NodeId block)
         ContextId context = graph_context(folding->graph, block);
         Likeness wanted = {
             {.key = *latest ? (*latest)->node.key : (uintptr_t)ranking_label(context)},
-            context_by_id(context)->call,
+            view_allocating_call(context),
             folding->likenesses.count + 1,
             type};
 

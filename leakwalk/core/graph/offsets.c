@@ -66,7 +66,7 @@ static void group_by_line(Finder *finder)
 
     for (unsigned id = 0; id < graph->origins.count; id++) {
         ContextId context = TABLE_AT(Origin, graph->origins, id)->context;
-        Line wanted = {{(uintptr_t)ranking_label(context)}, .call = context_by_id(context)->call};
+        Line wanted = {{(uintptr_t)ranking_label(context)}, .call = view_allocating_call(context)};
 
         finder->line_of_origin[id] = HASH_NODE_LIKE(Line, finder->lines, wanted, lines_differ);
     }

@@ -42,7 +42,8 @@ static bool lines_differ(const void *first, const void *second)
 /* A line that makes several sizes is a wrapper of the allocator, and makes any type. */
 static Line *line_of(Votes *votes, ContextId context, size_t size)
 {
-    Line wanted = {{(uintptr_t)ranking_label(context)}, context_by_id(context)->call, .size = size};
+    Line wanted = {
+        {(uintptr_t)ranking_label(context)}, view_allocating_call(context), .size = size};
     Line *line = HASH_NODE_LIKE(Line, votes->lines, wanted, lines_differ);
 
     line->poll.is_split |= line->size != size;
