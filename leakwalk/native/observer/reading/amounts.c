@@ -14,6 +14,7 @@ enum { MOST_SITES = 1 << CELL_SITE_BITS, MOST_THREADS = 1 << 18 };
 typedef struct {
     SiteId ours;
     ULong sampled_bytes;
+    ULong highest_bytes, highest_blocks;
 } SiteLink;
 
 bool amounts_hold_history;
@@ -23,6 +24,8 @@ static struct {
     Array *site_chunks, *threads; /* Of offsets. */
     bool is_at_present;           /* And so not as the latest sample left it. */
     ULong activity, library_changes;
+    Totals highest; /* Of all our readings of the present. */
+    ULong highest_time;
 } copy;
 
 /* Rules need names, so they are applied as the files are written. */
@@ -267,23 +270,47 @@ static void take_sites(Reading *reading)
     }
 }
 
-/* What only tallies have can make the present the peak. */
+static void note_present_as_highest(void)
+{
+    copy.highest = heap_ledger.live;
+    copy.highest_time = clock_now(heap_ledger.clock);
+    for (unsigned number = 0; number < copy.links.count; number++) {
+        SiteLink *link = TABLE_AT(SiteLink, copy.links, number);
+
+        if (link->ours) {
+            link->highest_bytes = site_by_id(link->ours)->live_bytes;
+            link->highest_blocks = site_by_id(link->ours)->live_blocks;
+        }
+    }
+}
+
+/* The library's peak lacks what only tallies had, so one of our readings can be higher. */
 static void take_peak(const Reading *reading)
 {
     Ledger *ledger = &heap_ledger;
 
     ledger->peak.extra = amount((Long)reading->sums.peak.extra);
     ledger->peak_time = MIN(reading->sums.peak_time, clock_now(ledger->clock));
+    if (totals_sum(ledger->live) > totals_sum(copy.highest))
+        note_present_as_highest();
 
-    bool is_now = totals_sum(ledger->live) > totals_sum(ledger->peak);
+    bool is_ours = totals_sum(copy.highest) > totals_sum(ledger->peak);
 
-    if (is_now) {
-        ledger->peak = ledger->live;
-        ledger->peak_time = clock_now(ledger->clock);
+    if (is_ours) {
+        ledger->peak = copy.highest;
+        ledger->peak_time = copy.highest_time;
     }
     ledger->peak_sum = totals_sum(ledger->peak);
-    for (SiteId id = 1; id < ledger->sites.records.count; id++)
-        site_by_id(id)->peak_stamp = ledger->peak_sum + is_now;
+    for (unsigned number = 0; number < copy.links.count; number++) {
+        const SiteLink *link = TABLE_AT(SiteLink, copy.links, number);
+        Site *site = site_by_id(link->ours);
+
+        site->peak_stamp = ledger->peak_sum;
+        if (is_ours) {
+            site->peak_bytes = link->highest_bytes;
+            site->peak_blocks = link->highest_blocks;
+        }
+    }
 }
 
 void amounts_read_present(void)
