@@ -9,6 +9,9 @@ ONLY = {
     "Valgrind's own options": "valgrind",
     "gdb and memcheck.h": "valgrind",
     "Static programs": "valgrind",
+    "The C library's lines": "valgrind",
     "The program's own allocator": "native",
+    "Parallel threads": "native",
+    "Rules applied afterwards": "native",
     "Attaching and sampling": "native",
 }
