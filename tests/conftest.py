@@ -80,7 +80,7 @@ def isa(request):
 
 @pytest.fixture(
     params=[recorders.VALGRIND, pytest.param(recorders.NATIVE, marks=pytest.mark.once)],
-    ids=lambda recorder: recorder.name,
+    ids=str,
 )
 def recorder(request):
     """Each recorder that has what the test `needs`."""

@@ -13,7 +13,8 @@ RECORD = re.compile(
 EVERYTHING = ["--leak-check=full", "--show-leak-kinds=all"]
 
 # Memcheck needs the symbols of ld.so, which are installed only for amd64.
-TOOLS = ["leakwalk", "memcheck"] if target.NAME == "amd64" else ["leakwalk"]
+PEERS = ["memcheck"] if target.NAME == "amd64" else []
+TOOLS = ["leakwalk", *PEERS]
 
 
 @dataclass

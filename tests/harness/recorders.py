@@ -5,20 +5,23 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-from . import differences, live, massif, recorder, report, target
+from . import differences, leaks, live, massif, recorder, report, target
 
 
 @dataclass(frozen=True)
 class Recorder:
     name: str
 
+    def __str__(self) -> str:
+        return self.name
+
     def has(self, difference: str) -> bool:
-        return differences.ONLY[difference] == self.name
+        return (differences.ONLY[difference] == "native") == (self == NATIVE)
 
     def command(self, *arguments: Any) -> list[str]:
         if self == NATIVE:
             return recorder.command(*arguments)
-        return target.valgrind_command(arguments)
+        return target.valgrind_command(arguments, "leakwalk" if self == VALGRIND else self.name)
 
     def run(self, *arguments: Any, **options: Any) -> subprocess.CompletedProcess[str]:
         return target.run(*self.command(*arguments), **options)
@@ -34,3 +37,6 @@ class Recorder:
 
 
 BOTH = VALGRIND, NATIVE = Recorder("valgrind"), Recorder("native")
+
+# For a test of what memcheck does alike, where that runs.
+WITH_MEMCHECK = [*BOTH, *map(Recorder, leaks.PEERS)]

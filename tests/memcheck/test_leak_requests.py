@@ -9,6 +9,8 @@ from harness import leaks, target
 from harness.leaks import TOOLS
 from harness.target import valgrind
 
+pytestmark = pytest.mark.needs("gdb and memcheck.h")
+
 COUNTS = """\
 none 0/0 0/0 0/0 0/0
 full 120/2 500/1 4000/1 0/0

@@ -7,18 +7,18 @@ from pathlib import Path
 import pytest
 
 from harness import leaks
-from harness.leaks import TOOLS
+from harness.recorders import WITH_MEMCHECK
 from harness.target import build, valgrind
 
 pytestmark = pytest.mark.portable
 
 
-def sizes(*options, **keywords):
-    log = valgrind("-q", *options, build("lost_by_depth.c"), **keywords).stderr
+def sizes(recorder, *options, **keywords):
+    log = recorder.run("-q", *options, build("lost_by_depth.c"), **keywords).stderr
     return [record.total for record in leaks.records(log)]
 
 
-@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("recorder", WITH_MEMCHECK, ids=str)
 @pytest.mark.parametrize(
     "options, expected",
     [
@@ -29,11 +29,12 @@ def sizes(*options, **keywords):
         ("--show-leak-kinds=none --show-possibly-lost=yes", [50]),
     ],
 )
-def test_leak_options(options, expected, tool):
-    assert sizes("--leak-check=yes", *options.split(), tool=tool) == expected
+def test_leak_options(options, expected, recorder):
+    assert sizes(recorder, "--leak-check=yes", *options.split()) == expected
 
 
 @pytest.mark.targets("amd64")
+@pytest.mark.needs("Valgrind's own options")
 def test_each_option_in_memchecks_help_is_taken_and_the_idle_ones_get_one_note():
     def options_of(tool):
         text = valgrind("--help", tool=tool).stdout.split(f"options for {tool.title()}")[1]
@@ -52,28 +53,30 @@ def test_each_option_in_memchecks_help_is_taken_and_the_idle_ones_get_one_note()
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("tool", TOOLS)
-def test_prefixed_options_apply_in_their_order(tool, monkeypatch):
+@pytest.mark.parametrize("recorder", WITH_MEMCHECK, ids=str)
+@pytest.mark.needs("Valgrind's own options")
+def test_prefixed_options_apply_in_their_order(recorder, monkeypatch):
     Path(os.environ["HOME"], ".valgrindrc").write_text(
         "--memcheck:leak-check=full\n--memcheck:leak-resolution=low\n--memcheck:error-exitcode=7\n"
         "--memcheck:track-origins=yes\n--helgrind:error-exitcode=8\n"
     )
     Path("work").mkdir()
     monkeypatch.chdir("work")
-    assert sizes(tool=tool, status=7) == [50, 1500]
+    assert sizes(recorder, status=7) == [50, 1500]
 
     monkeypatch.setenv("VALGRIND_OPTS", "--leak-resolution=high --memcheck:show-possibly-lost=no")
-    assert sizes(tool=tool, status=7) == [100, 200, 400, 800]
+    assert sizes(recorder, status=7) == [100, 200, 400, 800]
 
     Path(".valgrindrc").write_text("--memcheck:leak-resolution=med --memcheck:suppressions=a.supp")
     Path("a.supp").write_text("{\na\nMemcheck:Leak\nfun:malloc\nfun:second\nfun:main\n}\n")
-    assert sizes(tool=tool, status=7) == [200, 1200]
-    assert sizes("--show-possibly-lost=yes", tool=tool, status=7) == [50, 200, 1200]
-    assert sizes("--leak-check=full", "--memcheck:leak-check=no", tool=tool) == []
+    assert sizes(recorder, status=7) == [200, 1200]
+    assert sizes(recorder, "--show-possibly-lost=yes", status=7) == [50, 200, 1200]
+    assert sizes(recorder, "--leak-check=full", "--memcheck:leak-check=no") == []
 
 
-def test_a_prefixed_leak_check_does_not_stop_a_profile_of_pages(monkeypatch):
+@pytest.mark.needs("More than the heap")
+def test_a_prefixed_leak_check_does_not_stop_a_profile_of_pages(recorder, monkeypatch):
     monkeypatch.setenv("VALGRIND_OPTS", "--memcheck:leak-check=full")
 
-    assert sizes("--pages-as-heap=yes") == []
-    assert sizes("--pages-as-heap=yes", "--pages-as-heap=no") != []
+    assert sizes(recorder, "--pages-as-heap=yes") == []
+    assert sizes(recorder, "--pages-as-heap=yes", "--pages-as-heap=no") != []

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import leaks, recorder, report, target
+from harness import leaks, report, target
 from harness.leaks import EVERYTHING, TOOLS
+from harness.recorders import WITH_MEMCHECK
 from harness.target import build, valgrind
 
 GENERATE = [*EVERYTHING, "--gen-suppressions=all"]
@@ -21,7 +22,7 @@ def family_suppressions():
         yield valgrind(*GENERATE, "./for_host", tool="memcheck").stderr
 
 
-def test_each_allocation_function_matches_memchecks_suppression():
+def test_each_allocation_function_matches_memchecks_suppression(recorder):
     program = build("lost_family.cpp", *FLAGS)
     size_t = "m" if target.WORD == 8 else "j"
 
@@ -30,39 +31,40 @@ def test_each_allocation_function_matches_memchecks_suppression():
         text = re.sub(r" +match-leak-kinds.*\n", "", text)
         Path("all.supp").write_text(re.sub(r"{[^}]*lose_callocv[^}]*}\n", "", text))
 
-        ours = valgrind(*EVERYTHING, "--suppressions=all.supp", program).stderr
+        ours = recorder.run(*EVERYTHING, "--suppressions=all.supp", program).stderr
 
         assert [record.total for record in leaks.records(ours)] == [102]
         assert leaks.summary(ours)["suppressed"] == leaks.summary(log)["in use at exit"] - 102
 
 
 @pytest.mark.portable
-def test_a_suppression_for_another_allocation_function_does_not_match():
+def test_a_suppression_for_another_allocation_function_does_not_match(recorder):
     Path("a.supp").write_text("{\na\nMemcheck:Leak\nfun:realloc\n}\n")
 
-    log = valgrind("--suppressions=a.supp", build("lost_family.cpp", *FLAGS)).stderr
+    log = recorder.run("--suppressions=a.supp", build("lost_family.cpp", *FLAGS)).stderr
 
     assert leaks.summary(log)["suppressed"] == 103 + 104 + 105 + 106
 
 
-def suppressed_natively_and_later(program, *options, lines=False):
-    """The bytes that a.supp covers with --native, and in the report of that run."""
+def suppressed_then_and_later(recorder, program, *options, recording=()):
+    """The bytes that a.supp covers in a run, and in the report of that run."""
     options = ["--suppressions=a.supp", *options]
-    during = recorder.run(*options, program, lines=lines).stderr
+    during = recorder.run("--profile-file=profile.lw", *recording, *options, program).stderr
     later = report.run("leaks", *options, "profile.lw", status=None).stdout
     return [leaks.summary(text)["suppressed"] for text in (during, later)]
 
 
 @pytest.mark.targets("amd64")
-@pytest.mark.parametrize("lines", [False, True], ids=["symbols", "debug-info"])
+@pytest.mark.parametrize("lines", ["no", "yes"], ids=["symbols", "debug-info"])
 @pytest.mark.parametrize("source", ["lost_family.cpp", "lost_in_thread.c"])
-def test_memchecks_suppressions_match_inferred_stacks(source, lines):
+def test_memchecks_suppressions_match_with_and_without_debug_info(recorder, source, lines):
     program = build(source, *(FLAGS if source.endswith("pp") else ["-pthread"]))
-    inlined = f"--read-inline-info={'yes' if lines else 'no'}"
+    inlined = f"--read-inline-info={lines}"
     log = target.run("/usr/bin/valgrind", *GENERATE, inlined, program).stderr
     Path("a.supp").write_text("".join(leaks.suppressions(log)))
 
-    found = suppressed_natively_and_later(program, lines=lines)
+    ours = inlined if recorder.has("Valgrind's own options") else f"--source-lines={lines}"
+    found = suppressed_then_and_later(recorder, program, recording=[ours])
 
     assert found == [leaks.summary(log)["in use at exit"]] * 2
 
@@ -77,11 +79,11 @@ def test_memchecks_suppressions_match_inferred_stacks(source, lines):
         ("start_thread main", 0),
     ],
 )
-def test_the_frames_below_a_threads_start_have_any_targets_names(below, covered):
+def test_the_frames_below_a_threads_start_have_any_targets_names(recorder, below, covered):
     frames = "".join(f"fun:{name}\n" for name in ["malloc", "in_thread", *below.split()])
     Path("a.supp").write_text(f"{{\na\nMemcheck:Leak\n{frames}}}\n")
 
-    assert suppressed_natively_and_later(build("lost_in_thread.c", "-pthread")) == [covered] * 2
+    assert suppressed_then_and_later(recorder, build("lost_in_thread.c")) == [covered] * 2
 
 
 # It covers the 500 bytes that lost_in_thread.c loses in its thread.
@@ -109,26 +111,24 @@ TYPED = {
 }
 
 
-def suppressed_everywhere(*options):
-    program = build("lost_in_thread.c", "-pthread")
-    by_tool = leaks.summary(valgrind("--suppressions=a.supp", *options, program).stderr)
-    return [by_tool["suppressed"], *suppressed_natively_and_later(program, *options)]
-
-
 @pytest.mark.portable
 @pytest.mark.parametrize("form", TYPED)
-def test_a_typed_file_means_what_a_clean_one_does(form):
+def test_a_typed_file_means_what_a_clean_one_does(recorder, form):
     Path("a.supp").write_bytes(TYPED[form].encode())
 
-    assert set(suppressed_everywhere()) == {500}
+    assert suppressed_then_and_later(recorder, build("lost_in_thread.c")) == [500] * 2
 
 
 @pytest.mark.portable
 @pytest.mark.parametrize("callers, covered", [(1, 500), (2, 500), (3, 0), (500, 0)])
-def test_an_entrys_lines_beyond_num_callers_are_ignored(callers, covered):
+def test_an_entrys_lines_beyond_num_callers_are_ignored(recorder, callers, covered):
     Path("a.supp").write_text(CLEAN.replace("fun:in_thread", "fun:in_thread\nfun:elsewhere"))
 
-    assert set(suppressed_everywhere(f"--num-callers={callers}")) == {covered}
+    found = suppressed_then_and_later(
+        recorder, build("lost_in_thread.c"), f"--num-callers={callers}"
+    )
+
+    assert found == [covered] * 2
 
 
 @pytest.mark.targets("amd64")
@@ -140,15 +140,15 @@ def test_an_entrys_lines_beyond_num_callers_are_ignored(callers, covered):
         ("Leak\n", "Leak\nfun:f\n", "a.supp, line 11: match-leak-kinds must come before"),
     ],
 )
-def test_a_bad_file_is_refused_with_its_line(right, wrong, cause):
+def test_a_bad_file_is_refused_with_its_line(recorder, right, wrong, cause):
     Path("a.supp").write_text(CLEAN.replace(right, wrong))
 
-    assert cause in valgrind("--suppressions=a.supp", "true", status=1).stderr
     assert cause in recorder.run("--suppressions=a.supp", "true", status=1).stderr
     assert cause in report.run("leaks", "--suppressions=a.supp", "any.lw", status=2).stderr
 
 
 @pytest.mark.portable
+@pytest.mark.needs("Valgrind's own options")
 def test_the_list_of_used_entries_names_the_typed_file_and_its_line():
     Path("a.supp").write_bytes(TYPED["comments"].replace("\n", "\r\n").encode())
     line = TYPED["comments"].splitlines().index("bug #12") + 1
@@ -160,6 +160,7 @@ def test_the_list_of_used_entries_names_the_typed_file_and_its_line():
 
 
 @pytest.mark.portable
+@pytest.mark.needs("gdb and memcheck.h")
 def test_a_running_program_can_add_a_typed_file_and_ask_for_quiet():
     Path("a.supp").write_text("\ufeff{\nall\nMemcheck:Leak\nfun: *alloc # any\n}\n")
     program = build("leak_requests.c")
@@ -180,22 +181,28 @@ def host(isa):
 
 
 @pytest.mark.quick
-def test_closed_plugins_keep_their_names(host):
-    result = valgrind(*GENERATE, host, "./a.so", "./b.so", "./a.so")
+def test_closed_plugins_keep_their_names(recorder, host):
+    generates = recorder.has("Valgrind's own options")
+    result = recorder.run(
+        *(GENERATE if generates else EVERYTHING), host, "./a.so", "./b.so", "./a.so"
+    )
 
     assert len(set(result.stdout.split())) == 2, "the plugins did not share their addresses"
     lost = {r.total: r.frames[0] for r in leaks.records(result.stderr) if r.total % 100 in (1, 2)}
     assert lost[101 + 301].startswith("lose_in_a (") and lost[201].startswith("lose_in_b (")
-    assert lost[1001 + 3001].startswith("tail_entry") and lost[2001].startswith("tail_entry")
-    for name in "ab":
+    if recorder.has("Every call"):
+        assert lost[1001 + 3001].startswith("tail_entry") and lost[2001].startswith("tail_entry")
+    for name in "ab" if generates else "":
         frames = f"fun:malloc fun:lose_in_{name} fun:entry fun:call fun:main }}"
         assert frames in " ".join(result.stderr.split())
 
 
 @pytest.mark.parametrize("frame", ["fun:lose_in_a", "obj:*/a.so\nfun:entry"])
-def test_a_suppression_tells_closed_plugins_apart(host, frame):
+@pytest.mark.parametrize("recorder", WITH_MEMCHECK, ids=str)
+def test_a_suppression_tells_closed_plugins_apart(recorder, host, frame):
     Path("a.supp").write_text(f"{{\na\nMemcheck:Leak\nfun:malloc\n{frame}\n}}\n")
-    options = ["--keep-debuginfo=yes", "--suppressions=a.supp", host, "./b.so", "./a.so", "./b.so"]
+    keep = ["--keep-debuginfo=yes"] if recorder.name == "memcheck" else []
 
-    for tool in TOOLS:
-        assert leaks.summary(valgrind(*options, tool=tool).stderr)["suppressed"] == 201
+    log = recorder.run(*keep, "--suppressions=a.supp", host, "./b.so", "./a.so", "./b.so").stderr
+
+    assert leaks.summary(log)["suppressed"] == 201

@@ -8,7 +8,7 @@ import pytest
 from harness import target
 from harness.target import build, valgrind
 
-pytestmark = pytest.mark.portable
+pytestmark = [pytest.mark.portable, pytest.mark.needs("Valgrind's own options")]
 
 # Test::Valgrind's parser, with a session that only collects its reports.
 READER = """

@@ -1,14 +1,8 @@
-"""--native gives the tool's answers."""
+"""What only --native does. Tests that take the `recorder` fixture cover what the tool does too."""
 
-import gzip
 import math
 import os
 import re
-import signal
-import subprocess
-import time
-from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -27,66 +21,11 @@ def line(tag, *options, **arguments):
     )
 
 
-def kinds(log, program):
-    """The bytes of each kind at each of the program's lines.
-
-    Of a lost cycle, the lowest block is the definitely lost one, and that is up to the allocator.
-    """
-    sizes = Counter()
-    for record in leaks.records(log):
-        kind = re.sub("definitely |indirectly ", "", record.kind)
-        sizes[record.frames[0].split()[-1], kind] += record.direct
-    return {key: size for key, size in sizes.items() if program in key[0]}
-
-
-@pytest.mark.quick
-@pytest.mark.unemulated
-def test_leak_kinds_are_the_tools():
-    program = target.build("leaks.cpp")
-    exact = kinds(target.valgrind(*leaks.EVERYTHING, program).stderr, "leaks.cpp")
-    found = recorder.run(*leaks.EVERYTHING, program, lines=True).stderr
-    assert len({kind for *_, kind in exact}) == 3
-    assert kinds(found, "leaks.cpp") == exact
-
-
-def test_lost_blocks_are_found_and_fail_the_run(isa):
-    program = target.build("one_leak.c", *isa)
-    log = recorder.run("--leak-check=full", "--error-exitcode=3", program, status=3).stderr
-    assert {record.total: record.frames[0].split()[0] for record in leaks.records(log)} == {
-        200: "lose_others",
-        300: "lose_list",
-        400: "lose_others",
-    }
-    assert "Stacks are inferred" in log
+def test_the_log_and_the_report_say_that_stacks_are_inferred(isa):
+    log = recorder.run(target.build("one_leak.c", *isa)).stderr
     assert massif.read("native.ms").last.names_of(300)[-1] == "main"
-    answer = report.run("leaks", "profile.lw", status=1)
-    assert leaks.summary(answer.stdout) == leaks.summary(log)
-    assert "Stacks are inferred" in answer.stderr
-
-
-@pytest.mark.portable
-def test_suppressions_and_rules_apply():
-    program = target.build("one_leak.c")
-    Path("some.supp").write_text(
-        "{\r\n list\r\n Memcheck:Leak\r\n fun:*alloc\r\n fun:lose_l*\r\n}\r\n"
-    )
-    check = ["--leak-check=full", "--error-exitcode=3", "--suppressions=some.supp"]
-    log = recorder.run(*check, "--ignore-fn=lose_others", "--alloc-fn=lose_list", program).stderr
-    assert leaks.summary(log)["suppressed"] == 300 and not leaks.records(log)
-    assert massif.read("native.ms").last.names_of(300) == ["main"]
-
-
-@pytest.mark.targets("amd64")
-def test_a_name_that_ends_in_gz_is_compressed():
-    recorder.run("--profile-file=profile.lw.gz", target.build(SOURCE), "threads", "200")
-
-    packed = Path("profile.lw.gz").read_bytes()
-    Path("profile.lw").write_bytes(gzip.decompress(packed))
-    Path("cut.lw.gz").write_bytes(packed[:-100])
-
-    assert line("before", "--measure=reachable", path="profile.lw.gz") == (1001, 1)
-    assert report.sites(path="profile.lw.gz") == report.sites()
-    assert "damaged or cut off" in report.run("cut.lw.gz", status=2).stderr
+    assert "Stacks are inferred" in log
+    assert "Stacks are inferred" in report.run("profile.lw").stderr
 
 
 @pytest.mark.targets("amd64")
@@ -137,62 +76,12 @@ def test_samples_estimate_the_totals():
     assert "estimates" in log and "LEAK SUMMARY" not in log
 
 
-@pytest.mark.unemulated
-def test_descriptors_mappings_and_threads_are_counted():
-    recorder.run(target.build(SOURCE), "resources")
-
-    def top(measure):
-        return report.run("top", f"--measure={measure}", "profile.lw").stdout
-
-    assert re.search(
-        rf"^5 descriptors .*\n.*{target.place(SOURCE, 'descriptor')}", top("descriptors")
-    )
-    assert re.search(rf"^327,680 B in 5 .*\n.*{target.place(SOURCE, 'mapping')}", top("mapped"))
-    assert top("unjoined").startswith("1 thread ")
-
-
-def wait_until(condition):
-    limit = time.monotonic() + target.TIMEOUT
-    while not condition():
-        assert time.monotonic() < limit
-        time.sleep(0.02)
-
-
-@pytest.mark.portable
-@pytest.mark.parametrize(
-    "option, path",
-    [
-        ("--write-every=0.05", "profile.lw"),
-        ("--write-at=190K", "profile.lw.1"),
-        ("--write-on=USR1", "profile.lw.1"),
-    ],
-)
-def test_files_are_written_while_the_program_sleeps(option, path):
-    command = recorder.command(*recorder.FILES, "--source-lines=no", option, target.build(SOURCE))
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([*command, "serve"], bufsize=0, **pipes) as service:
-        for _ in range(2):
-            service.stdin.write(b"\n")
-            service.stdout.readline()
-        if "USR1" in option:
-            service.send_signal(signal.SIGUSR1)
-        wait_until(
-            lambda: os.path.exists(path)
-            and line("served", "--measure=reachable", path=path) == (200000, 2)
-        )
-    assert service.returncode == 0
-
-
 @pytest.mark.targets("amd64")
 @pytest.mark.parametrize(
     "options, words",
     [
-        (["--capture=fp"], "leave out --native"),
         (["--time-unit=i"], "Only Valgrind counts instructions"),
         (["--sample=1M", "--why=1"], "need every block"),
-        (["--depth=0"], "from 1 to 200"),
-        (["--suppressions=absent"], "Cannot read"),
-        (["--profile-file=absent/x"], "Cannot write"),
         (["--pid=1"], "either a program or --pid"),
     ],
 )

@@ -16,29 +16,20 @@ NOBODY = 65534
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 
 
-@pytest.fixture
-def command():
-    """Makes a recorder's command from a list of its arguments."""
-    return target.valgrind_command
-
-
-@pytest.fixture
-def record(command):
-    return lambda *arguments, **options: target.run(*command(arguments), **options)
-
-
 @pytest.mark.quick
 @pytest.mark.parametrize(
     "way, status", [("crash", -signal.SIGSEGV), ("abort", -signal.SIGABRT), ("_exit", 7)]
 )
-def test_a_sudden_end_leaves_a_profile(record, way, status):
-    record("--massif-out-file=out", build("endings.c"), way, status=status)
+def test_a_sudden_end_leaves_a_profile(recorder, way, status):
+    recorder.run("--massif-out-file=out", build("endings.c"), way, status=status)
 
     assert massif.read("out").last.names_of(8001) == ["main"]
 
 
-def test_exec_leaves_a_profile_and_a_warning(record):
-    result = record("-q", "--massif-out-file=out", build("endings.c"), "exec", "/bin/echo", "new")
+def test_exec_leaves_a_profile_and_a_warning(recorder):
+    result = recorder.run(
+        "-q", "--massif-out-file=out", build("endings.c"), "exec", "/bin/echo", "new"
+    )
 
     assert result.stdout == "new\n"
     assert re.fullmatch(r".*new program is not recorded.*--trace-children=yes.*\n", result.stderr)
@@ -46,12 +37,12 @@ def test_exec_leaves_a_profile_and_a_warning(record):
 
 
 @pytest.mark.unemulated
-def test_a_traced_exec_keeps_both_profiles_where_the_user_asked(record):
+def test_a_traced_exec_keeps_both_profiles_where_the_user_asked(recorder):
     program = build("endings.c")
     Path("rules").write_text("main\n")
     options = ["--trace-children=yes", "--massif-out-file=out", "--alloc-fns-file=rules"]
 
-    record(*options, program, "exec", program, "second-image")
+    recorder.run(*options, program, "exec", program, "second-image")
 
     assert massif.read("out.before-exec").last.heap == 8001
     assert massif.read("out").last.heap == 8003
@@ -59,8 +50,8 @@ def test_a_traced_exec_keeps_both_profiles_where_the_user_asked(record):
 
 @pytest.mark.quick
 @pytest.mark.parametrize("pattern", ["out.%p", "out"])
-def test_fork_gives_a_file_for_each_process(record, isa, pattern):
-    output = record(f"--massif-out-file={pattern}", build("endings.c", *isa), "fork").stdout
+def test_fork_gives_a_file_for_each_process(recorder, isa, pattern):
+    output = recorder.run(f"--massif-out-file={pattern}", build("endings.c", *isa), "fork").stdout
 
     parent, child = output.split()
     in_parent = massif.read(pattern.replace("%p", parent)).last
@@ -70,30 +61,49 @@ def test_fork_gives_a_file_for_each_process(record, isa, pattern):
     assert 8002 not in [held for _, held in in_parent.stacks]
 
 
-def test_a_child_that_only_runs_a_command_leaves_no_file(record):
-    assert record("-q", build("endings.c"), "system").stderr == ""
+def test_a_child_that_only_runs_a_command_leaves_no_file(recorder):
+    assert recorder.run("-q", build("endings.c"), "system").stderr == ""
 
     assert len(list(Path().glob("massif.out.*"))) == 1
 
 
 @pytest.mark.portable
-def test_a_daemon_writes_where_the_user_asked(record):
-    record("--massif-out-file=out", build("endings.c"), "daemon")
+def test_a_daemon_writes_where_the_user_asked(recorder):
+    recorder.run("--massif-out-file=out", build("endings.c"), "daemon")
 
     live.wait_until(lambda: massif.parse("out").last.heap == 8001 + 8002)
     assert massif.read("out").last.names_of(8002) == ["in_child", "become_daemon", "main"]
 
 
 @pytest.mark.portable
-def test_a_pipe_is_written_straight_and_a_link_is_followed(record):
+@pytest.mark.parametrize(
+    "option, path",
+    [("--write-every=0.05", "p"), ("--write-at=190K", "p.1"), ("--write-on=USR2", "p.1")],
+)
+def test_files_are_written_while_a_service_waits(recorder, option, path):
+    def has_the_cache():
+        return Path(path).exists() and cache in report.sites("--measure=reachable", path=path)
+
+    cache = report.site("service.c", "cache", "cache")
+    with recorder.start("--profile-file=p", option, build("service.c"), *live.POLL) as service:
+        service.do("cache 700")
+        if "USR2" in option:
+            service.process.send_signal(signal.SIGUSR2)
+        live.wait_until(has_the_cache)
+
+        assert service.finish() == 0
+
+
+@pytest.mark.portable
+def test_a_pipe_is_written_straight_and_a_link_is_followed(recorder):
     program = build("wrappers.c")
     os.mkfifo("pipe")
     os.symlink("real", "link")
     reader = threading.Thread(target=lambda: Path("copy").write_bytes(Path("pipe").read_bytes()))
     reader.start()
 
-    record("--massif-out-file=pipe", program)
-    record("--massif-out-file=link", program)
+    recorder.run("--massif-out-file=pipe", program)
+    recorder.run("--massif-out-file=link", program)
 
     reader.join()
     assert massif.read("copy").peak.heap == massif.read("real").peak.heap == 360000
@@ -101,21 +111,21 @@ def test_a_pipe_is_written_straight_and_a_link_is_followed(record):
 
 
 @pytest.mark.portable
-def test_a_full_device_is_reported(record):
-    log = record("-q", "--massif-out-file=/dev/full", build("wrappers.c")).stderr
+def test_a_full_device_is_reported(recorder):
+    log = recorder.run("-q", "--massif-out-file=/dev/full", build("wrappers.c")).stderr
 
     assert "cannot write /dev/full: No space left on device" in log
 
 
 @pytest.mark.portable
 @pytest.mark.parametrize("mode", [0o600, 0o664])
-def test_a_rewritten_file_keeps_its_mode_and_owner(record, mode):
+def test_a_rewritten_file_keeps_its_mode_and_owner(recorder, mode):
     owner = (NOBODY, NOBODY) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
     Path("out").touch()
     os.chmod("out", mode)
     os.chown("out", *owner)
 
-    record("--massif-out-file=out", build("wrappers.c"))
+    recorder.run("--massif-out-file=out", build("wrappers.c"))
 
     status = os.stat("out")
     assert (status.st_mode & 0o777, status.st_uid, status.st_gid) == (mode, *owner)
@@ -123,51 +133,53 @@ def test_a_rewritten_file_keeps_its_mode_and_owner(record, mode):
 
 
 @pytest.mark.targets("amd64")
-def test_a_file_that_must_outlast_a_power_cut_is_synced_and_then_its_folder(command):
+def test_a_file_that_must_outlast_a_power_cut_is_synced_and_then_its_folder(recorder):
     options = ["--massif-out-file=out", "--write-every=1000", build("wrappers.c")]
 
-    trace = target.run("strace", "-y", "-etrace=fsync,rename,renameat", *command(options))
+    trace = target.run(
+        "strace", "-fy", "-etrace=fsync,rename,renameat", *recorder.command(*options)
+    )
 
     folder = re.escape(os.getcwd())
     steps = [r"fsync\(\d+<\S+\.tmp>\)", r'rename(at)?\(.*/out"\)', rf"fsync\(\d+<{folder}>\)"]
-    assert re.search(r" += 0\n".join(steps), trace.stderr)
+    assert re.search(r" += 0\n(\[pid +\d+\] )?".join(steps), trace.stderr)
 
 
-def test_a_link_to_a_device_is_written_through(record):
-    result = record("-q", "--massif-out-file=/dev/stderr", build("wrappers.c"))
+def test_a_link_to_a_device_is_written_through(recorder):
+    result = recorder.run("-q", "--massif-out-file=/dev/stderr", build("wrappers.c"))
 
     Path("copy").write_text(result.stderr)
     assert massif.read("copy").peak.heap == 360000
 
 
 @pytest.mark.portable
-def test_names_take_the_process_a_count_and_variables(record):
+def test_names_take_the_process_a_count_and_variables(recorder):
     options = ["--massif-out-file=%q{KIND}-%%p-%n-%p", build("endings.c"), "fork"]
 
-    processes = record(*options, env={**os.environ, "KIND": "a%n"}).stdout.split()
+    processes = recorder.run(*options, env={**os.environ, "KIND": "a%n"}).stdout.split()
 
     assert {path.name for path in Path().glob("a*")} == {f"a%n-%p-1-{pid}" for pid in processes}
 
 
 @pytest.mark.unemulated
-def test_each_traced_exec_keeps_its_own_profile(record):
+def test_each_traced_exec_keeps_its_own_profile(recorder):
     program = build("endings.c")
     options = ["--trace-children=yes", "--massif-out-file=/dev/null", "--profile-file=p"]
 
-    record(*options, program, "exec", program, "exec", program, "second-image")
+    recorder.run(*options, program, "exec", program, "exec", program, "second-image")
 
     for name, execs in [("p.before-exec", 2), ("p.before-exec2", 1), ("p", 0)]:
         assert report.as_massif(path=name).header["cmd"].count(" exec ") == execs
 
 
 @pytest.mark.unemulated
-def test_a_start_script_does_not_hide_a_leak_from_the_exit_code(record):
+def test_a_start_script_does_not_hide_a_leak_from_the_exit_code(recorder):
     Path("leak.c").write_text("#include <stdlib.h>\nint main(void) { return !malloc(99); }\n")
     script = ["sh", "-c", f"exec {build(Path('leak.c').absolute(), '-O0')}"]
     options = ["-q", "--leak-check=full", "--error-exitcode=9"]
 
-    followed = record(*options, *script, status=9)
-    refused = record(*options, "--trace-children=no", *script)
+    followed = recorder.run(*options, *script, status=9)
+    refused = recorder.run(*options, "--trace-children=no", *script)
 
     assert "99 bytes in 1 blocks are definitely lost" in followed.stderr
     assert "not recorded" in refused.stderr and "not recorded" not in followed.stderr
@@ -176,20 +188,20 @@ def test_a_start_script_does_not_hide_a_leak_from_the_exit_code(record):
 @pytest.mark.unemulated
 @pytest.mark.parametrize("way", ["fork", "exec"])
 @pytest.mark.parametrize("pattern", ["out", "out.%p"])
-def test_children_in_new_pid_namespaces_have_files_of_their_own(record, pattern, way):
+def test_children_in_new_pid_namespaces_have_files_of_their_own(recorder, pattern, way):
     options = [f"--massif-out-file={pattern}", "--trace-children=yes"]
 
-    record(*options, build("pid_namespaces.c"), way)
+    recorder.run(*options, build("pid_namespaces.c"), way)
 
     heaps = sorted(massif.parse(path).last.heap for path in Path().glob("out*"))
     assert heaps == [0, 0, 6000, 6001, 6002]  # Those that made the namespaces kept nothing.
 
 
 @pytest.mark.quick
-def test_a_name_that_ends_in_gz_is_compressed(record):
+def test_a_name_that_ends_in_gz_is_compressed(recorder):
     options = ["--massif-out-file=out.gz", "--profile-file=p.gz", "--write-at=200K"]
 
-    record(*options, build("wrappers.c"))
+    recorder.run(*options, build("wrappers.c"))
 
     Path("out").write_bytes(gzip.decompress(Path("out.gz").read_bytes()))
     assert massif.read("out").peak.heap == report.as_massif(path="p.gz").peak.heap == 360000
@@ -206,7 +218,7 @@ def test_a_name_that_ends_in_gz_is_compressed(record):
     [(0o1777, 0, False), (0o1777, NOBODY, True), (0o777, 0, True), (0o1775, 0, True)],
 )
 def test_another_users_link_in_a_shared_folder_is_not_followed(
-    record, name, mode, folder_owner, is_followed
+    recorder, name, mode, folder_owner, is_followed
 ):
     Path("victim").write_text("secret")
     os.mkdir("shared")
@@ -216,7 +228,7 @@ def test_another_users_link_in_a_shared_folder_is_not_followed(
     os.lchown("shared/theirs", NOBODY, NOBODY)
     os.symlink("shared/theirs", "ours")
 
-    result = record(f"--massif-out-file={name}", build("endings.c"), status=None)
+    result = recorder.run(f"--massif-out-file={name}", build("endings.c"), status=None)
 
     assert (Path("victim").read_text() != "secret") == (result.returncode == 0) == is_followed
     assert ("another user's link" not in result.stderr) == is_followed
@@ -224,20 +236,20 @@ def test_another_users_link_in_a_shared_folder_is_not_followed(
 
 @needs_root
 @pytest.mark.targets("amd64")
-def test_a_link_that_is_left_during_the_run_is_not_followed_either(record):
+def test_a_link_that_is_left_during_the_run_is_not_followed_either(recorder):
     Path("victim").write_text("secret")
     os.chmod(".", 0o1777)
     script = f"ln -s victim out; chown -h {NOBODY} out; :"
 
-    log = record("--massif-out-file=out", "sh", "-c", script).stderr
+    log = recorder.run("--massif-out-file=out", "sh", "-c", script).stderr
 
     assert "another user's link" in log and Path("victim").read_text() == "secret"
 
 
 @pytest.mark.portable
-def test_a_temporary_file_that_a_killed_run_left_fails_no_write(record):
+def test_a_temporary_file_that_a_killed_run_left_fails_no_write(recorder):
     Path(".leakwalk.1.tmp").mkdir()
 
-    record("--massif-out-file=out", build("endings.c"))
+    recorder.run("--massif-out-file=out", build("endings.c"))
 
     assert massif.read("out").last.heap == 8001

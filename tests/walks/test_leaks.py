@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from generators import graph_programs
-from harness import callgrind, leaks, live, target
-from harness.leaks import EVERYTHING, TOOLS
-from harness.massif import profile
+from harness import callgrind, leaks, live, report, target
+from harness.leaks import EVERYTHING, PEERS, TOOLS
 from harness.target import build, line_of, valgrind
 
 REACHABLE, POSSIBLE, DEFINITE = "still reachable", "possibly lost", "definitely lost"
@@ -18,14 +17,15 @@ REACHABLE, POSSIBLE, DEFINITE = "still reachable", "possibly lost", "definitely 
 
 @pytest.mark.quick
 @pytest.mark.parametrize("seed", range(2 if target.EMULATOR else 6))
-def test_kinds_in_a_random_graph(seed):
+def test_kinds_in_a_random_graph(recorder, seed):
     graph = graph_programs.generate(seed, interior_share=0.2)
     Path("graph.c").write_text(graph.source())
     program = build(Path("graph.c").absolute(), "-O1")
     truth = {graph.size(block): kind for block, kind in graph.kinds().items()}
     in_cycles = {size for size, kind in truth.items() if kind.startswith("cycle")}
 
-    ours, *peers = (valgrind(*EVERYTHING, program, tool=tool).stderr for tool in TOOLS)
+    ours = recorder.run(*EVERYTHING, program).stderr
+    peers = [valgrind(*EVERYTHING, program, tool=peer).stderr for peer in PEERS]
 
     found = leaks.kind_by_size(ours)
     assert len(set(truth.values())) >= 4
@@ -47,11 +47,11 @@ def test_kinds_in_a_random_graph(seed):
 
 
 @pytest.mark.quick
-def test_every_kind_of_root_and_pointer(isa):
+def test_every_kind_of_root_and_pointer(recorder, isa):
     program = build("leaks.cpp", "-fno-builtin", *isa)
     array, both = 2100 + (8 if target.NAME == "arm" else target.WORD), 7104 + 2 * target.WORD
 
-    log = valgrind(*EVERYTHING, program).stderr
+    log = recorder.run(*EVERYTHING, program).stderr
 
     kinds = leaks.kind_by_size(log)
     assert {kinds[size] for size in (2001, 2002, 2004, 2005, 2006, 2008, array, both)} == {
@@ -64,14 +64,14 @@ def test_every_kind_of_root_and_pointer(isa):
 
 
 @pytest.mark.portable
-def test_heuristics_can_be_turned_off():
-    log = valgrind(*EVERYTHING, "--leak-check-heuristics=none", build("leaks.cpp")).stderr
+def test_heuristics_can_be_turned_off(recorder):
+    log = recorder.run(*EVERYTHING, "--leak-check-heuristics=none", build("leaks.cpp")).stderr
 
     assert leaks.kind_by_size(log)[7104 + 2 * target.WORD] == POSSIBLE
 
 
-def test_the_libraries_own_blocks_stay_in_the_profile_and_out_of_the_leaks():
-    result = profile(build("failed_new.cpp"))
+def test_the_libraries_own_blocks_stay_in_the_profile_and_out_of_the_leaks(recorder):
+    result = recorder.profile(build("failed_new.cpp"))
 
     assert any("libstdc++" in stack[0].object for stack, _ in result.last.stacks)
     assert leaks.summary(result.log)[REACHABLE] == 0
@@ -87,31 +87,32 @@ def test_the_libraries_own_blocks_stay_in_the_profile_and_out_of_the_leaks():
         (["--leak-check=full", "--show-leak-kinds=indirect"], 9, ["indirectly lost"]),
     ],
 )
-def test_what_is_shown_and_what_is_an_error(options, status, kinds):
-    log = valgrind("--error-exitcode=9", *options, build("one_leak.c"), status=status).stderr
+def test_what_is_shown_and_what_is_an_error(recorder, options, status, kinds):
+    log = recorder.record("--error-exitcode=9", *options, build("one_leak.c"), status=status).log
 
     assert [record.kind for record in leaks.records(log)] == kinds
     assert (leaks.summary(log)[DEFINITE], leaks.summary(log)["indirectly lost"]) == (700, 200)
+    assert leaks.summary(report.run("leaks", "profile.lw", status=1).stdout) == leaks.summary(log)
 
 
 @pytest.mark.portable
-def test_ignored_blocks_are_in_no_record_or_total():
+def test_ignored_blocks_are_in_no_record_or_total(recorder):
     options = ["--error-exitcode=9", "--errors-for-leak-kinds=indirect", "--ignore-fn=lose_list"]
 
-    log = valgrind(*EVERYTHING, *options, build("one_leak.c")).stderr
+    log = recorder.run(*EVERYTHING, *options, build("one_leak.c")).stderr
 
     assert [record.total for record in leaks.records(log)] == [200, 400]
     assert sum(leaks.summary(log).values()) == 600
 
 
 @pytest.mark.portable
-def test_no_leak_check():
-    assert "LEAK SUMMARY" not in valgrind("--leak-check=no", build("one_leak.c")).stderr
+def test_no_leak_check(recorder):
+    assert "LEAK SUMMARY" not in recorder.run("--leak-check=no", build("one_leak.c")).stderr
 
 
 @pytest.mark.portable
 @pytest.mark.parametrize("author", TOOLS)
-def test_generated_suppressions_apply(author):
+def test_generated_suppressions_apply(recorder, author):
     program = build("one_leak.c")
     log = valgrind(*EVERYTHING, "--gen-suppressions=all", program, tool=author).stderr
     entries = leaks.suppressions(log)
@@ -119,8 +120,10 @@ def test_generated_suppressions_apply(author):
     Path("all.supp").write_bytes((others + "".join(entries)).replace("\n", "\r\n").encode())
     Path("one.supp").write_text("{\nz\nMemcheck:Leak\nfun:malloc\n...\nfun:main\n}\n")
 
-    every = valgrind(*EVERYTHING, "--error-exitcode=9", "--suppressions=all.supp", program).stderr
-    one = valgrind("--suppressions=one.supp", program).stderr
+    every = recorder.run(
+        *EVERYTHING, "--error-exitcode=9", "--suppressions=all.supp", program
+    ).stderr
+    one = recorder.run("--suppressions=one.supp", program).stderr
 
     assert len(entries) == 4
     assert leaks.summary(every)["suppressed"] == 900
@@ -128,12 +131,13 @@ def test_generated_suppressions_apply(author):
 
 
 @pytest.mark.portable
-def test_xml_is_well_formed_whatever_the_names():
+@pytest.mark.needs("Valgrind's own options")
+def test_xml_is_well_formed_whatever_the_names(recorder):
     for source, size, line in [
         ("one_leak.c", "300", line_of("one_leak.c", "list")),
         ("odd_names.c", "9001", line_of("odd_names.c", "odd")),
     ]:
-        valgrind("--xml=yes", "--xml-file=out.xml", build(source))
+        recorder.run("--xml=yes", "--xml-file=out.xml", build(source))
 
         errors = ElementTree.parse("out.xml").findall("error")
         (error,) = [e for e in errors if e.findtext("xwhat/leakedbytes") == size]
@@ -142,8 +146,8 @@ def test_xml_is_well_formed_whatever_the_names():
 
 
 @pytest.mark.portable
-def test_leaks_as_an_execution_tree():
-    valgrind("--xtree-leak=yes", build("one_leak.c"))
+def test_leaks_as_an_execution_tree(recorder):
+    recorder.run("--xtree-leak=yes", build("one_leak.c"))
 
     costs = callgrind.costs(callgrind.annotate(*Path().glob("xtleak.kcg.*")), ":lose_list")
 
@@ -156,8 +160,8 @@ def test_leaks_as_an_execution_tree():
     )
 
 
-def test_leak_check_on_a_live_process():
-    with live.start(build("service.c"), *live.POLL) as service:
+def test_leak_check_on_a_live_process(recorder):
+    with recorder.start(build("service.c"), *live.POLL) as service:
         service.do("leak 10")
         service.do("cache 5")
         service.do("churn 0")  # Overwrites the last address that it printed.
@@ -181,10 +185,14 @@ def test_leak_check_on_a_live_process():
         assert service.monitor("leak_check fuller").startswith(live.ERROR_PREFIX)
 
 
-def test_a_constant_that_looks_like_a_pointer_holds_nothing():
-    address = valgrind("-q", build("constant.c", "-DVARIANT=1")).stdout.strip()
+def test_a_constant_that_looks_like_a_pointer_holds_nothing(recorder):
+    def run_at_fixed_addresses(constant):
+        program = build("constant.c", f"-DVARIANT={constant}UL")
+        return target.run("setarch", "--addr-no-randomize", *recorder.command(program))
 
-    result = valgrind(build("constant.c", f"-DVARIANT={address}UL"))
+    address = run_at_fixed_addresses(1).stdout.strip()
+
+    result = run_at_fixed_addresses(address)
 
     assert result.stdout.strip() == address
     assert leaks.summary(result.stderr)["definitely lost"] == 1234

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness import leaks, live, report, target
-from harness.target import build, place, valgrind
+from harness.target import build, place
 
 LOST, REACHABLE = "definitely lost", "still reachable"
 
@@ -20,8 +20,8 @@ def culprits():
 
 @pytest.mark.quick
 @pytest.mark.portable
-def test_holders_and_losses_live_and_from_the_file():
-    log = report.record("--why=20", "--depth=1", "--skip-wrappers=no", culprits()).log
+def test_holders_and_losses_live_and_from_the_file(recorder):
+    log = recorder.record("--why=20", "--depth=1", "--skip-wrappers=no", culprits()).log
 
     for answer in leaks.plain(log), report.run("why", "--types=no", "profile.lw").stdout:
         line = at("xmalloc", "wrapper")
@@ -34,8 +34,8 @@ def test_holders_and_losses_live_and_from_the_file():
 
 
 @pytest.mark.portable
-def test_a_line_that_stands_for_several_has_the_most_bytes():
-    report.record(culprits())
+def test_a_line_that_stands_for_several_has_the_most_bytes(recorder):
+    recorder.record(culprits())
 
     answer = report.run("why", "--alloc-fn=other_wrapper", "mix", "profile.lw").stdout
 
@@ -44,9 +44,9 @@ def test_a_line_that_stands_for_several_has_the_most_bytes():
 
 
 @pytest.mark.portable
-def test_what_is_ignored_is_left_out_of_the_log_and_the_report_alike():
-    log = report.record("--ignore-fn=unimportant", "--why=50", *leaks.EVERYTHING, culprits()).log
-    report.record(culprits(), path="whole.lw")
+def test_what_is_ignored_is_left_out_of_the_log_and_the_report_alike(recorder):
+    log = recorder.record("--ignore-fn=unimportant", "--why=50", *leaks.EVERYTHING, culprits()).log
+    recorder.record(culprits(), path="whole.lw")
 
     assert not re.search(r"3,00[23] (B|bytes)", log)
     for kind, words in [("definite", LOST), ("reachable", REACHABLE)]:
@@ -57,28 +57,28 @@ def test_what_is_ignored_is_left_out_of_the_log_and_the_report_alike():
     assert "unimportant" not in report.run("why", "--ignore-fn=unimportant", "whole.lw").stdout
 
 
-def test_a_plugins_thread_local_variable_holds_its_block():
+def test_a_plugins_thread_local_variable_holds_its_block(recorder):
     plugin = build("thread_local_plugin.c", "-shared", "-fPIC")
 
-    log = valgrind("-q", *leaks.EVERYTHING, "--why=50", culprits(), plugin).stderr
+    log = recorder.run("-q", *leaks.EVERYTHING, "--why=50", culprits(), plugin).stderr
 
     assert leaks.kind_by_size(log)[3009] == REACHABLE
     assert re.search(r"3,009 B in 1 block .*, held by", log)
 
 
-def test_a_tagged_pointer_is_found_with_a_mask():
+def test_a_tagged_pointer_is_found_with_a_mask(recorder):
     mask = "0x0000ffffffffffff" if target.WORD == 8 else "0x7fffffff"
 
-    usual = leaks.kind_by_size(valgrind("-q", *leaks.EVERYTHING, culprits()).stderr)
-    masked = valgrind("-q", *leaks.EVERYTHING, f"--pointer-mask={mask}", culprits()).stderr
+    usual = leaks.kind_by_size(recorder.run("-q", *leaks.EVERYTHING, culprits()).stderr)
+    masked = recorder.run("-q", *leaks.EVERYTHING, f"--pointer-mask={mask}", culprits()).stderr
 
     assert (usual[3005], leaks.kind_by_size(masked)[3005]) == (LOST, REACHABLE)
     assert usual[3006] == (REACHABLE if target.NAME == "arm64" else LOST)
 
 
 @pytest.mark.portable
-def test_growth_is_explained_by_the_blocks_since_the_mark():
-    with live.start(build("service.c"), *live.POLL) as service:
+def test_growth_is_explained_by_the_blocks_since_the_mark(recorder):
+    with recorder.start(build("service.c"), *live.POLL) as service:
         service.do("cache 100")
         service.monitor("mark")
         service.monitor("profile old.lw")
@@ -94,8 +94,8 @@ def test_growth_is_explained_by_the_blocks_since_the_mark():
 
 
 @pytest.mark.portable
-def test_a_lines_callers_are_shown_with_their_share():
-    report.record("--skip-wrappers=no", culprits())
+def test_a_lines_callers_are_shown_with_their_share(recorder):
+    recorder.record("--skip-wrappers=no", culprits())
 
     listing = report.run("--measure=live", "--callers=1", "profile.lw").stdout
 

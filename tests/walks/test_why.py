@@ -7,7 +7,7 @@ import pytest
 
 from generators import graph_programs
 from harness import callgrind, leaks, live, massif, target
-from harness.target import build, line_of, place, valgrind
+from harness.target import build, line_of, place
 
 BLOB = f"from remember_blob(long) ({place('cache_service.cpp', 'blob')})"
 HEADER = {"g_sessions (global)": 1092000, "g_registry (global)": 2248696 + 56}
@@ -29,13 +29,13 @@ def check_cache_service(answer):
 
 @pytest.mark.quick
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_the_cache_service_as_it_ends(level):
-    check_cache_service(valgrind("-q", "--why=3", build("cache_service.cpp", level)).stderr)
+def test_the_cache_service_as_it_ends(recorder, level):
+    check_cache_service(recorder.run("-q", "--why=3", build("cache_service.cpp", level)).stderr)
 
 
 @pytest.mark.unemulated
-def test_the_cache_service_through_vgdb():
-    with live.start(build("cache_service.cpp"), "1000", "live", greeting="round") as service:
+def test_the_cache_service_while_it_runs(recorder):
+    with recorder.start(build("cache_service.cpp"), "1000", "live", greeting="round") as service:
         check_cache_service(service.monitor("why top 2") + service.monitor("retainers"))
 
         service.monitor("mark")
@@ -61,8 +61,8 @@ def test_the_cache_service_through_vgdb():
 
 @pytest.mark.portable
 @pytest.mark.parametrize("name", ["tree.ms", "tree.kcg"])
-def test_the_retention_file(name):
-    log = valgrind(f"--retention-file={name}", build("cache_service.cpp")).stderr
+def test_the_retention_file(recorder, name):
+    log = recorder.run(f"--retention-file={name}", build("cache_service.cpp")).stderr
 
     expected = leaks.retained(log)["g_registry (global)"]
     if name.endswith(".ms"):
@@ -77,11 +77,11 @@ def test_the_retention_file(name):
 @pytest.mark.once
 @pytest.mark.portable
 @pytest.mark.parametrize("seed", range(10, 18))
-def test_retained_sizes_agree_with_brute_force(seed):
+def test_retained_sizes_agree_with_brute_force(recorder, seed):
     graph = graph_programs.generate(seed, interior_share=0)
     Path("graph.c").write_text(graph.source())
 
-    log = valgrind("-q", "--why=1000", build(Path("graph.c").absolute(), "-O1")).stderr
+    log = recorder.run("-q", "--why=1000", build(Path("graph.c").absolute(), "-O1")).stderr
 
     found = {re.split(" [(B]", holder)[0]: size for holder, size in leaks.retained(log).items()}
     expected = {f"{graph.size(block):,}": graph.retained(block) for block in range(graph.count)}
@@ -94,16 +94,20 @@ def test_retained_sizes_agree_with_brute_force(seed):
     )
 
 
-def test_roots_and_links_are_named():
+def test_roots_and_links_are_named(recorder):
     program = build("leaks.cpp", "-fno-builtin")
+    fields = ["--read-var-info=yes"] if recorder.has("Valgrind's own options") else []
 
-    log = leaks.plain(valgrind("-q", "--why=100", "--read-var-info=yes", program).stderr)
+    log = leaks.plain(recorder.run("-q", "--why=100", *fields, program).stderr)
 
-    assert "thread 2's stack, in hold_on_stack" in leaks.chain(log, "2,001 B")[0]
+    frame = ", in hold_on_stack" if recorder.has("Every call") else ""
+    assert "thread 2's stack" + frame in leaks.chain(log, "2,001 B")[0]
     assert leaks.chain(log, "2,002 B") == ["thread 2's thread-local storage"]
     assert "in memory mapped by hold_in_mappings" in leaks.chain(log, "2,004 B")[0]
     assert leaks.chain(log, "2,006 B")[0] == "thread 1's thread-local storage"
-    assert leaks.chain(log, "2,008 B") == ["settings.buffer (global)"]
+    assert leaks.chain(log, "2,008 B") == [
+        "settings.buffer (global)" if fields else f"settings+{target.WORD} (global)"
+    ]
     assert re.search(
         r"2,007 B .*\[by an interior pointer\], possibly lost.*\n +somewhere_inside", log
     )
@@ -115,12 +119,12 @@ def test_roots_and_links_are_named():
     assert all(f"leaks.cpp:{line_of('leaks.cpp', tag)})" in cycle for tag in ("first", "second"))
 
 
-def test_a_stripped_root_is_named_by_object_and_offset():
+def test_a_stripped_root_is_named_by_object_and_offset(recorder):
     program = build("leaks.cpp", "-fno-builtin")
     symbols = target.run(target.binutil("nm"), program).stdout
     target.run(target.binutil("strip"), program)
 
-    log = valgrind("-q", "--why=100", program).stderr
+    log = recorder.run("-q", "--why=100", program).stderr
 
     address = int(re.search(r"(\w+) B settings", symbols)[1], 16) + target.WORD
     assert leaks.chain(log, "2,008 B") == [f"leaks+{address:#x} (global)"]
@@ -130,8 +134,8 @@ def test_a_stripped_root_is_named_by_object_and_offset():
 @pytest.mark.parametrize(
     "moment, least, most", [("1M", 1 << 20, 1.01 * 2**20), ("peak", 1.8e6, 2.2e6)]
 )
-def test_why_at_a_size_and_near_the_peak(moment, least, most):
-    log = valgrind("-q", f"--why-at={moment}", build("rise_and_fall.c")).stderr
+def test_why_at_a_size_and_near_the_peak(recorder, moment, least, most):
+    log = recorder.run("-q", f"--why-at={moment}", build("rise_and_fall.c")).stderr
 
     (size,) = re.findall(r"Why the heap is held .* at ([\d,]+) B", log)
     assert least <= leaks.number(size) <= most
@@ -141,15 +145,15 @@ def test_why_at_a_size_and_near_the_peak(moment, least, most):
 
 
 @pytest.mark.portable
-def test_an_empty_answer_says_why():
-    log = valgrind("-q", "--why-at=1G", build("rise_and_fall.c")).stderr
+def test_an_empty_answer_says_why(recorder):
+    log = recorder.run("-q", "--why-at=1G", build("rise_and_fall.c")).stderr
 
     assert "never reached --why-at" in log and "Nothing is live" in log
 
 
 @pytest.mark.quick
-def test_a_killed_process_is_explained_too():
-    with live.start("--why=2", build("service.c"), *live.POLL) as service:
+def test_a_killed_process_is_explained_too(recorder):
+    with recorder.start("--why=2", build("service.c"), *live.POLL) as service:
         service.do("cache 1000")
         service.process.terminate()
         service.process.wait(target.TIMEOUT)
@@ -158,6 +162,7 @@ def test_a_killed_process_is_explained_too():
 
 
 @pytest.mark.unemulated
+@pytest.mark.needs("gdb and memcheck.h")
 def test_at_a_breakpoint_in_a_threaded_program_with_unreadable_pages():
     program = build("leaks.cpp", "-fno-builtin")
     monitors = ["types", "why hold_on_stack", "leak_check summary any", "retainers 3"]

@@ -35,6 +35,7 @@ OPAQUE static void become_daemon(void)
     for (int descriptor = 0; descriptor < 1024; descriptor++)
         close(descriptor);
     in_child();
+    AFTERWARDS();
 }
 
 int main(int count, char **arguments)
