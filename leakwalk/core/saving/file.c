@@ -226,6 +226,10 @@ static const char *overwrite(const char *path, Content content)
 
 static const char *write_content(const char *path, Content content)
 {
+    if (file_settings.diverted) {
+        content.writer(file_settings.diverted, content.data);
+        return NULL;
+    }
     Target target = target_of(path);
 
     previous_is_gone = false;
