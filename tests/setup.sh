@@ -8,7 +8,7 @@ prepare_tests() {
     local target=$1
     local packages=(g++ clang gdb perl python3 python3-pytest python3-pytest-xdist sqlite3
         libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev libtalloc-dev
-        musl-tools
+        musl-tools tmux
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)

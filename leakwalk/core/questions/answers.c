@@ -38,6 +38,62 @@ void answer_top(Inquiry *inquiry)
         list_trends(inquiry->out, &profile->histories[resource], style.most);
 }
 
+/* A line is named by its whole label, or by the place that the label has in brackets. */
+static bool names_line(const char *name, const char *label)
+{
+    size_t length = strlen(name);
+    size_t whole = strlen(label);
+
+    return strcmp(name, label) == 0 || (whole > length + 2 && label[whole - length - 2] == '(' &&
+                                        strncmp(label + whole - length - 1, name, length) == 0);
+}
+
+/* Reads all the rest. Gives the line's part of the live usage, or fails the inquiry if none. */
+static Array *read_line(Inquiry *inquiry)
+{
+    const Array *live = inquiry->respondent->profile(inquiry, false)->measures[MEASURE_LIVE];
+    Array *usage = NEW_ARRAY(Share);
+
+    for (size_t i = 0; i < array_size(live); i++) {
+        const Share *share = ARRAY_AT(Share, live, i);
+
+        if (names_line(inquiry->rest, ranking_label(share->context)))
+            array_add(usage, share);
+    }
+    if (!*inquiry->rest)
+        inquiry_fail(inquiry, "name a line as 'top' does, as in 'line server.c:15'");
+    else if (!array_size(usage))
+        inquiry_fail(inquiry, "no live block is from the line '%s'; 'top' lists the lines",
+                     inquiry->rest);
+    return usage;
+}
+
+static int most_bytes_first(const void *first, const void *second)
+{
+    return THREE_WAY(((const Share *)second)->bytes, ((const Share *)first)->bytes);
+}
+
+void answer_line(Inquiry *inquiry)
+{
+    Array *usage = read_line(inquiry);
+    size_t shown = MIN(array_size(usage), inquiry->respondent->rows ?: ROWS_SHOWN);
+    Share rest = usage_total(usage);
+
+    array_sort(usage, most_bytes_first);
+    for (size_t i = 0; i < shown; i++) {
+        Share share = *ARRAY_AT(Share, usage, i);
+
+        print(inquiry->out, "%s\n", text_amount(RESOURCE_HEAP, share));
+        list_stack(inquiry->out, view_for_lists(share.context));
+        rest.bytes -= share.bytes;
+        rest.blocks -= share.blocks;
+    }
+    if (shown < array_size(usage))
+        print(inquiry->out, "%s from %zu more stack%s\n", text_amount(RESOURCE_HEAP, rest),
+              array_size(usage) - shown, plural(array_size(usage) - shown));
+    array_delete(usage);
+}
+
 static bool read_growth(Inquiry *inquiry, Question *question)
 {
     MarkNote mark;
@@ -74,6 +130,11 @@ bool why_read(Inquiry *inquiry, Question *question)
         return inquiry_rows(inquiry, LINES_EXPLAINED, &question->count);
     if (inquiry->respondent->growth_since && inquiry_takes(inquiry, "growth"))
         return read_growth(inquiry, question);
+    if (inquiry->respondent->growth_since && text_starts_with(inquiry->rest, "line ")) {
+        inquiry_word(inquiry);
+        *question = (Question){ABOUT_LINES, LINES_EXPLAINED, .growth = read_line(inquiry)};
+        return !inquiry->has_failed;
+    }
     if (inquiry_takes(inquiry, "random"))
         return read_picks(inquiry, question);
     if (is_digit(*inquiry->rest)) {

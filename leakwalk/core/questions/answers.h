@@ -7,6 +7,7 @@
 #include "core/questions/inquiry.h"
 
 void answer_top(Inquiry *inquiry);
+void answer_line(Inquiry *inquiry);
 void answer_why(Inquiry *inquiry);
 void answer_who_points_at(Inquiry *inquiry);
 void answer_retainers(Inquiry *inquiry);

@@ -16,6 +16,8 @@ static const Command common[] = {
     {"profile", NULL, "[FILE]", "write all, for leakwalk-report [leakwalk.out.%p.%n]", NULL},
     {"summary", NULL, "", "what is lost or keeps growing, and what holds it", NULL},
     {"top", answer_top, "[N]", "the lines that hold the most now", NULL},
+    {"line", answer_line, "LINE", "the stacks of a line, such as server.c:15", NULL},
+    {"figures", NULL, "", "the totals, their history and every line, for a script", NULL},
     {"mark", NULL, "[NAME]", "remember this moment", NULL},
     {"growth", NULL, "[NAME] [N]", "the lines that have grown since a mark", NULL},
     {"block", NULL, "ADDR", "the block that holds an address, and its stack", NULL},
@@ -25,6 +27,7 @@ static const Command common[] = {
     {"leak_check", NULL, "[WORD...]", "look for lost blocks, with memcheck's words", NULL},
     {"why", answer_why, "ADDR|FUNCTION", "what holds a block, or a function's blocks", NULL},
     {"why top", answer_why, "[N]", "the same for the lines that hold the most", NULL},
+    {"why line", answer_why, "LINE", "the same for one line", NULL},
     {"why growth", answer_why, "[NAME] [N]", "the same for the lines that have grown", NULL},
     {"why random", answer_why, "[N] [SEED]", "the same for N random bytes of the heap", NULL},
     {"who_points_at", answer_who_points_at, "ADDR", "every pointer to a block", NULL},
@@ -38,8 +41,9 @@ static const Command common[] = {
 
 /* These take an abbreviation that others share. Massif's thus keep the ones that they have there.
  */
-static const char *const preferred[] = {
-    "help", "snapshot", "detailed_snapshot", "all_snapshots", "xtmemory", "retainers", NULL};
+static const char *const preferred[] = {"help",          "snapshot", "detailed_snapshot",
+                                        "all_snapshots", "xtmemory", "retainers",
+                                        "leak_check",    NULL};
 
 static const Command *find_in(const Command *commands, const char *name)
 {
@@ -76,23 +80,36 @@ static void answer_help(Inquiry *inquiry)
 }
 
 /* Only the common commands can be abbreviated, so a word means the same wherever it is asked. */
-static const char *spell_out(Inquiry *inquiry, const char *word)
+static const char *name_starting(const char *word, unsigned *matches)
 {
     const char *found = NULL;
-    unsigned matches = 0;
 
+    *matches = 0;
     for (const Command *command = common; command->name; command++) {
         if (strchr(command->name, ' ') || !text_starts_with(command->name, word))
             continue;
         found = command->name;
         if (text_index_among(found, preferred) >= 0)
             return found;
-        matches++;
+        ++*matches;
     }
-    if (matches != 1)
+    return *matches == 1 ? found : NULL;
+}
+
+const char *commands_full_name(const char *word)
+{
+    return name_starting(word, &(unsigned){0});
+}
+
+static const char *spell_out(Inquiry *inquiry, const char *word)
+{
+    unsigned matches;
+    const char *found = name_starting(word, &matches);
+
+    if (!found)
         inquiry_fail(inquiry, "'%s' is %s; try 'help'", word,
                      matches ? "ambiguous" : "not a command");
-    return matches == 1 ? found : NULL;
+    return found;
 }
 
 bool commands_answer(Inquiry *inquiry, const char *line)

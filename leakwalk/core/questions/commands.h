@@ -6,3 +6,6 @@
 /* Answers a line, which is help if it is empty. The inquiry needs no `rest`. Gives whether that
  * succeeded. */
 bool commands_answer(Inquiry *inquiry, const char *line);
+
+/* The common command that a word names or abbreviates, or NULL. */
+const char *commands_full_name(const char *word);

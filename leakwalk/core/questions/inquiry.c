@@ -14,7 +14,7 @@ void inquiry_fail(Inquiry *inquiry, const char *format, ...)
     if (inquiry->respondent->take_error)
         inquiry->respondent->take_error(buffer_text(&message));
     else
-        print(inquiry->out, "leakwalk: error: %s\n", text_escaped(buffer_text(&message), ""));
+        print(inquiry->out, ERROR_PREFIX "%s\n", text_escaped(buffer_text(&message), ""));
     buffer_destroy(&message);
 }
 

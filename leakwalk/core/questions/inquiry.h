@@ -25,7 +25,8 @@ typedef struct {
     const Profile *(*profile)(Inquiry *inquiry, bool with_use);
     /* Calls `answer` with the heap's graph, or else says why not and fails the inquiry. */
     void (*walk)(Inquiry *inquiry, bool needs_pointers, GraphAnswer answer, void *data);
-    /* A usage, which the caller deletes. If the function is NULL, "growth" is no word of why's. */
+    /* A usage, which the caller deletes. If the function is NULL, "growth" and "line" are no words
+     * of why's. */
     Array *(*growth_since)(Inquiry *inquiry, const MarkNote *mark);
     /* Takes an error in place of the output. Can be NULL. */
     void (*take_error)(const char *message);
@@ -42,12 +43,13 @@ struct Inquiry {
     Output *out;
     char *rest;             /* Trimmed. Reading a word changes the text. */
     const char *separators; /* Of words. NULL for spaces and tabs. */
-    const char *folder;     /* Of relative file names. NULL for the one that leakwalk started in. */
     bool has_failed;
 };
 
-/* Prints "leakwalk: error: " and the message. vgdb exits with 0 whatever happens, so scripts test
- * for that prefix. */
+/* vgdb exits with 0 whatever happens, so scripts test for this. */
+#define ERROR_PREFIX "leakwalk: error: "
+
+/* Prints that prefix and the message. */
 void inquiry_fail(Inquiry *inquiry, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Takes the next word, or gives NULL. */

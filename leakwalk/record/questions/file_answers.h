@@ -3,6 +3,14 @@
 
 #include "core/questions/inquiry.h"
 
+typedef struct {
+    const char *text;
+    bool is_pattern; /* For file_name_expand. */
+} FileName;
+
+/* Of the file that a question can write. Its text is NULL if the question writes none. */
+FileName file_answer_name(const char *line);
+
 void answer_snapshot(Inquiry *inquiry);
 void answer_detailed_snapshot(Inquiry *inquiry);
 void answer_all_snapshots(Inquiry *inquiry);

@@ -4,12 +4,12 @@
 #include "core/blame/rule_options.h"
 #include "core/options/options.h"
 #include "core/questions/commands.h"
+#include "core/questions/figures.h"
 #include "core/questions/leak_words.h"
 #include "record/heap/heap.h"
 #include "record/heap/marks.h"
 #include "record/heap/recording.h"
 #include "record/heap/uncounting.h"
-#include "record/ledger/usage.h"
 #include "record/questions/block_answers.h"
 #include "record/questions/file_answers.h"
 #include "record/run/closing_summary.h"
@@ -22,20 +22,25 @@ typedef struct {
     Profile profile; /* Once it has been asked for. */
 } LiveInquiry;
 
-/* Scripts poll, so this leaves out what recording_profile would ask of the kernel. */
+/* Scripts poll, so this leaves out the probes, which are slow, but for the one that is given. */
+static Profile polled_profile(Resident (*read_resident)(ULong *rest))
+{
+    MemoryProbes probes = recording.probes;
+
+    recording.probes = (MemoryProbes){.read_resident = read_resident};
+
+    Profile profile = recording_shown_profile(PART_SUMMARY);
+
+    recording.probes = probes;
+    return profile;
+}
+
 static const Profile *present_profile(Inquiry *inquiry, bool with_use)
 {
     Profile *profile = &((LiveInquiry *)inquiry)->profile;
 
-    if (!profile->marks) {
-        profile->run = recording.run;
-        profile->marks = marks_as_notes();
-        profile->measures[MEASURE_LIVE] = usage_measure(&heap_ledger, MEASURE_LIVE);
-        profile->measures[MEASURE_PEAK] = usage_measure(&heap_ledger, MEASURE_PEAK);
-        for (Resource resource = 0; resource < RESOURCES; resource++)
-            profile->histories[resource] = recording_history(resource);
-        recording_apply_ignoring(profile);
-    }
+    if (!profile->marks)
+        *profile = polled_profile(NULL);
     if (with_use && !profile->use.groups)
         profile->use = use_recorder_profile();
     return profile;
@@ -139,6 +144,19 @@ static void answer_growth(Inquiry *inquiry)
         list_other_growth(out, mark_find(mark.name), style);
 }
 
+static void answer_figures(Inquiry *inquiry)
+{
+    if (!inquiry_ends(inquiry))
+        return;
+    Profile profile = polled_profile(recording.probes.read_resident);
+    const MarkNote *mark = profile_find_mark(&profile, NULL);
+    Array *growth = mark ? growth_since(inquiry, mark) : NULL;
+
+    figures_print(inquiry->out, &profile, growth);
+    array_delete(growth);
+    profile_destroy(&profile);
+}
+
 typedef struct {
     Inquiry *inquiry;
     LeakWords words;
@@ -191,6 +209,7 @@ static const Command live_commands[] = {
     {"xtmemory", .answer = answer_xtmemory},
     {"profile", .answer = answer_profile},
     {"summary", .answer = answer_summary},
+    {"figures", .answer = answer_figures},
     {"mark", .answer = answer_mark},
     {"growth", .answer = answer_growth},
     {"block", .answer = answer_block},
@@ -200,7 +219,7 @@ static const Command live_commands[] = {
     {0},
 };
 
-bool live_answer(const char *line, Output *out, const char *folder, const Command *own)
+bool live_answer(const char *line, Output *out, const Command *own)
 {
     Respondent process = {.profile = present_profile,
                           .walk = walk,
@@ -209,7 +228,7 @@ bool live_answer(const char *line, Output *out, const char *folder, const Comman
                           .overrides = own,
                           .why_withheld = "it needs a run under Valgrind",
                           .callers = options.leak_frames - 1};
-    LiveInquiry live = {.inquiry = {&process, out, .folder = folder}};
+    LiveInquiry live = {.inquiry = {&process, out}};
     bool has_succeeded = commands_answer(&live.inquiry, line);
 
     profile_destroy(&live.profile);

@@ -6,7 +6,6 @@
 /* Call it after ending_init, with the ledger and the clock up to date. Gives whether it succeeded;
  * if not, `out` has been told why.
  *
- * Relative file names count from `folder`, or with NULL from where leakwalk was started. `own`
- * adds, replaces or withholds commands, and can be NULL. stacks, threads and memory are withheld
- * unless it has them. */
-bool live_answer(const char *line, Output *out, const char *folder, const Command *own);
+ * `own` adds, replaces or withholds commands, and can be NULL. stacks, threads and memory are
+ * withheld unless it has them. */
+bool live_answer(const char *line, Output *out, const Command *own);

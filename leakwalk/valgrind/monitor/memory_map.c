@@ -1,26 +1,19 @@
 #include "valgrind/monitor/memory_map.h"
 
-#include "core/answers/listing.h"
 #include "record/blocks/all_blocks.h"
 #include "record/blocks/allocator.h"
 #include "record/heap/mappings.h"
+#include "record/questions/memory_split.h"
 #include "valgrind/platform/own_segments.h"
 #include "valgrind/stacks/threads.h"
 #include "valgrind/watch/watchlist.h"
 
-enum { MAPPING_SITES_SHOWN = 10 };
-
 typedef struct {
-    ULong mapped, resident;
-} Amount;
-
-typedef struct {
-    Amount heap, stacks, own, files, reserved;
-    Array *own_by_context;
-    Array *written_by_context; /* What is in RAM of those that were made as the program ran. */
+    MemorySplit amounts;
+    Array *written_by_context; /* What is in RAM of the own mappings made as the program ran. */
 } Split;
 
-static void add_range(Amount *amount, Addr start, Addr last)
+static void add_range(MemoryAmount *amount, Addr start, Addr last)
 {
     UChar in_memory[4096];
 
@@ -37,12 +30,13 @@ static void add_range(Amount *amount, Addr start, Addr last)
 
 static void add_own(Split *split, ContextId context, Addr start, Addr last)
 {
-    ULong before = split->own.resident;
+    ULong before = split->amounts.own.resident;
 
-    add_range(&split->own, start, last);
-    usage_add(split->own_by_context, context, (Long)(last - start) + 1, 1);
-    if (context != CONTEXT_START_UP && split->own.resident > before)
-        usage_add(split->written_by_context, context, (Long)(split->own.resident - before), 1);
+    add_range(&split->amounts.own, start, last);
+    usage_add(split->amounts.own_by_context, context, (Long)(last - start) + 1, 1);
+    if (context != CONTEXT_START_UP && split->amounts.own.resident > before)
+        usage_add(split->written_by_context, context, (Long)(split->amounts.own.resident - before),
+                  1);
 }
 
 /* Valgrind joins neighbouring mappings into one segment, so take it apart again. */
@@ -60,10 +54,10 @@ static void add_anonymous(Split *split, Addr start, Addr segment_last)
 
         last = MIN(last, VG_PGROUNDDN(MIN(same_until, last) + 1) - 1);
         if (is_allocators) {
-            add_range(&split->heap, start, last);
+            add_range(&split->amounts.heap, start, last);
         } else if (threads_have_stack_in(start, inside ? last : segment_last)) {
             /* The first thread's grows with no mapping call. */
-            add_range(&split->stacks, start, last);
+            add_range(&split->amounts.stacks, start, last);
         } else if (inside) { /* The rest lies above the break: Valgrind never unmaps that. */
             add_own(split, mapping->context, start, last);
         }
@@ -75,11 +69,11 @@ static void add_segment(Split *split, NSegment segment)
     if (segment_is_valgrinds(&segment))
         return;
     if (segment.isCH)
-        add_range(&split->heap, segment.start, segment.end);
+        add_range(&split->amounts.heap, segment.start, segment.end);
     else if (!segment.hasR && !segment.hasW && !segment.hasX)
-        split->reserved.mapped += segment.end - segment.start + 1;
+        split->amounts.reserved.mapped += segment.end - segment.start + 1;
     else if (segment.kind == SkFileC)
-        add_range(&split->files, segment.start, segment.end);
+        add_range(&split->amounts.files, segment.start, segment.end);
     else
         add_anonymous(split, segment.start, segment.end);
 }
@@ -90,15 +84,10 @@ static void add_size(const Block *block, void *total)
         *(ULong *)total += block->size;
 }
 
-static void print_row(Output *out, const HChar *name, Amount amount)
-{
-    print(out, "%-18s %16s %16s\n", name, text_number((Long)amount.mapped),
-          text_number((Long)amount.resident));
-}
-
 static Split split_memory(void)
 {
-    Split split = {.own_by_context = NEW_ARRAY(Share), .written_by_context = NEW_ARRAY(Share)};
+    Split split = {.amounts.own_by_context = NEW_ARRAY(Share),
+                   .written_by_context = NEW_ARRAY(Share)};
     Int count;
     Addr *starts = VG_(get_segment_starts)(SkAnonC | SkFileC | SkShmC, &count);
 
@@ -112,46 +101,23 @@ Array *memory_map_written(void)
 {
     Split split = split_memory();
 
-    array_delete(split.own_by_context);
+    array_delete(split.amounts.own_by_context);
     return split.written_by_context;
 }
 
 void memory_map_print(Output *out)
 {
     Split split = split_memory();
-    Amount live = {0};
+    ULong live = 0;
 
-    allocator_each_block(add_size, &live.mapped);
+    allocator_each_block(add_size, &live);
     for (ForeignHeap *heap = foreign_heaps; heap; heap = heap->next)
-        block_index_each(heap->blocks, add_size, &live.mapped);
-    live.mapped = MIN(live.mapped, split.heap.mapped); /* A pool can be a static array. */
-    live.resident = MIN(live.mapped, split.heap.resident);
-
-    const struct {
-        const HChar *name;
-        Amount amount;
-    } rows[] = {
-        {"live blocks", live},
-        {"allocator slack", {split.heap.mapped - live.mapped, split.heap.resident - live.resident}},
-        {"thread stacks", split.stacks},
-        {"own mappings", split.own},
-        {"files", split.files},
-        {"reserved", split.reserved},
-    };
-    Amount total = {0};
-    print(out, "%-18s %16s %16s\n", "", "mapped B", "in RAM B");
-    for (UInt i = 0; i < COUNT_OF(rows); i++) {
-        print_row(out, rows[i].name, rows[i].amount);
-        total.mapped += rows[i].amount.mapped;
-        total.resident += rows[i].amount.resident;
-    }
-    print_row(out, "total", total);
-    if (!watchlist_has_malloc())
-        print(out, "The slack is that of leakwalk's allocator, and not the program's. "
-                   "--heaps=libc runs the C library's.\n");
-    print(out, "Own mappings, by what made them:\n");
-    list_sites(out, split.own_by_context,
-               (ListStyle){.most = MAPPING_SITES_SHOWN, .callers = VG_(clo_backtrace_size) - 1});
-    array_delete(split.own_by_context);
+        block_index_each(heap->blocks, add_size, &live);
+    memory_split_print(out, &split.amounts, live,
+                       watchlist_has_malloc()
+                           ? NULL
+                           : "The slack is that of leakwalk's allocator, and not the program's. "
+                             "--heaps=libc runs the C library's.");
+    array_delete(split.amounts.own_by_context);
     array_delete(split.written_by_context);
 }

@@ -3,6 +3,7 @@
 #include "core/answers/listing.h"
 #include "record/heap/threads.h"
 #include "record/questions/live.h"
+#include "record/questions/reply.h"
 #include "valgrind/monitor/memory_map.h"
 #include "valgrind/platform/outputs.h"
 #include "valgrind/stacks/capture.h"
@@ -69,5 +70,8 @@ void monitor_run(const HChar *line)
                                   {"memory", .answer = answer_memory},
                                   {0}};
 
-    live_answer(line, &debugger_output, NULL, own);
+    if (text_starts_with(line, REPLY_COMMAND))
+        reply_answer(line + strlen(REPLY_COMMAND), &debugger_output, own);
+    else
+        live_answer(line, &debugger_output, own);
 }

@@ -26,9 +26,17 @@ static long id_of(int pid, const char *field, unsigned place)
     return id;
 }
 
-long rights_user_of(int pid)
+/* In a user namespace, everyone who has no number there is given this one. */
+static bool may_be_anyone(uid_t user)
 {
-    return id_of(pid, "Uid", 0);
+    return user == strtoul(proc_text("../sys/kernel/overflowuid"), NULL, 10) && user &&
+           !strstr(proc_text("../self/uid_map"), "4294967295") && *proc_text("../self/uid_map");
+}
+
+bool rights_are_shared_with(uid_t user)
+{
+    return !may_be_anyone(user) &&
+           (user == 0 || user == geteuid() || (long)user == id_of(proc.pid, "Uid", 0));
 }
 
 static bool shares_namespace(int pid, const char *kind)
@@ -41,8 +49,11 @@ static bool shares_namespace(int pid, const char *kind)
 }
 
 /* Root in a container is not root here. */
-const char *rights_take(int pid, long user, long group)
+const char *rights_take_those_of(int pid)
 {
+    long user = id_of(pid, "Uid", 3);
+    long group = id_of(pid, "Gid", 3);
+
     if (geteuid() != 0)
         return user == 0 || user == (long)geteuid() ? NULL : "it is asked for by another user";
     if (user == -1 || !proc_shares_root(pid) || (user == 0 && !shares_namespace(pid, "mnt")))
@@ -56,11 +67,6 @@ const char *rights_take(int pid, long user, long group)
     return setgroups(0, NULL) == 0 && setfsuid(-1) == (int)user && setfsgid(-1) == (int)group
                ? NULL
                : "leakwalk cannot take the rights of the user who asks for it";
-}
-
-const char *rights_take_those_of(int pid)
-{
-    return rights_take(pid, id_of(pid, "Uid", 3), id_of(pid, "Gid", 3));
 }
 
 void rights_restore(void)

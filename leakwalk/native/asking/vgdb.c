@@ -1,0 +1,187 @@
+#include "native/asking/vgdb.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/text.h"
+#include "core/options/options.h"
+#include "core/saving/file_calls.h"
+#include "native/asking/vgdb_files.h"
+#include "native/observer/base/host.h"
+#include "native/observer/process/proc.h"
+#include "native/observer/serving/questions.h"
+#include "record/questions/reply.h"
+
+enum { SECONDS_TO_WAKE = 10 };
+
+#define TOOL_FILE "*/leakwalk-*-linux"
+
+static bool names_tool(const char *text)
+{
+    return text_matches(text, TOOL_FILE) || text_matches(text, TOOL_FILE " (deleted)");
+}
+
+bool vgdb_has_tool(void)
+{
+    int descriptor = proc_file("maps");
+    FILE *maps = descriptor < 0 ? NULL : fdopen(descriptor, "r");
+    char *line = NULL;
+    size_t size = 0;
+    bool is_found = false;
+
+    while (maps && !is_found && getline(&line, &size, maps) > 0)
+        is_found = names_tool(text_trim(line));
+    free(line);
+    if (maps)
+        fclose(maps);
+    return is_found;
+}
+
+/* vgdb wakes a sleeping process by setting its registers, which under qemu are the emulator's. It
+ * first stops the threads, by their numbers in their own namespace, which here are other
+ * processes'. */
+static bool can_be_woken(void)
+{
+    return proc_inner_id(proc.pid) == proc.pid &&
+           names_tool(host_link_target(text_brief("/proc/%d/exe", proc.pid)) ?: "");
+}
+
+/* A board's archive has one beside the commands. */
+static void become_vgdb(const char *prefix, const char *question)
+{
+    const char *commands = options.report_program ?: "";
+    const char *arguments[] = {"vgdb",
+                               text_format("--vgdb-prefix=%s", prefix),
+                               text_format("--pid=%d", proc.pid),
+                               text_format("--cmd-time-out=%d", SECONDS_TO_WAKE),
+                               can_be_woken() ? "--max-invoke-ms=50" : "--max-invoke-ms=0",
+                               text_format(REPLY_COMMAND "%s", question),
+                               NULL};
+
+    if (*commands == '/')
+        execv(
+            text_format("%svgdb", text_intern_part(commands, text_file_name(commands) - commands)),
+            (char **)arguments);
+    execv(VALGRIND_PREFIX "/bin/vgdb", (char **)arguments);
+    execvp("vgdb", (char **)arguments);
+    fprintf(stderr, "cannot run it: %s", strerror(errno));
+    _exit(127);
+}
+
+/* Standard output and error are files. Askers take turns, where vgdb would refuse the second. */
+static const char *run_vgdb(const VgdbFiles *files, const char *question)
+{
+    const char *temporary = host_spare_folder(NULL) ?: "/tmp";
+    char *folder = text_copy(text_format("%s/leakwalk-ask.XXXXXX", temporary));
+    int turn = open(text_brief("/proc/self/fd/%d", files->descriptors[VGDB_SHARED]), O_RDONLY);
+    struct flock holder = {.l_type = F_WRLCK, .l_len = 1};
+
+    if (turn < 0 || flock(turn, LOCK_EX) != 0)
+        return text_format("cannot use the process's pipes: %s; ask as root", strerror(errno));
+    if (fcntl(turn, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK)
+        return text_format("gdb or vgdb (process %d) is talking to it", holder.l_pid);
+    if (!mkdtemp(folder))
+        return text_format("cannot make a folder in %s: %s", temporary, strerror(errno));
+
+    const char *prefix = text_format("%s/pipe", folder);
+    pid_t vgdb = vgdb_files_link(files, prefix) ? fork() : -1;
+    const char *problem = vgdb < 0 ? text_format("cannot start vgdb: %s", strerror(errno)) : NULL;
+
+    if (vgdb == 0)
+        become_vgdb(prefix, question);
+    if (vgdb > 0)
+        waitpid(vgdb, NULL, 0);
+    close(turn);
+    vgdb_files_unlink(prefix);
+    rmdir(folder);
+    return problem;
+}
+
+/* For a reply that has no end. */
+static const char *explain_silence(void)
+{
+    char said[1000] = "";
+    const char *last = pread(STDERR_FILENO, said, sizeof said - 1, 0) > 0 ? text_trim(said) : "";
+
+    if (strstr(last, "did not handle a command"))
+        return text_format("the process has slept for %d s, and vgdb cannot wake it. Ask as root, "
+                           "from inside any container, or "
+                           "give it some work",
+                           SECONDS_TO_WAKE);
+    if (strrchr(last, '\n'))
+        last = strrchr(last, '\n') + 1;
+    return text_format("the process did not answer. vgdb says: %s", last);
+}
+
+__attribute__((noreturn)) static void relay(const VgdbFiles *files, const char *question, int asker)
+{
+    Buffer ending = buffer_start();
+    char bytes[1 << 16];
+    sigset_t none;
+
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+
+    bool has_files = dup2(memfd_create("reply", MFD_CLOEXEC), STDOUT_FILENO) >= 0 &&
+                     dup2(memfd_create("messages", MFD_CLOEXEC), STDERR_FILENO) >= 0;
+    const char *problem = has_files ? run_vgdb(files, question) : strerror(errno);
+
+    lseek(STDOUT_FILENO, 0, SEEK_SET);
+    for (ssize_t count; !problem && (count = read(STDOUT_FILENO, bytes, sizeof bytes)) > 0;)
+        write_whole(asker, bytes, count);
+    reply_fail(&ending.out, problem ?: explain_silence());
+    write_whole(asker, ending.bytes->elements, ending.bytes->count);
+    _exit(0);
+}
+
+/* Valgrind makes the pipes once the program is loaded, and opens them again after each question. */
+static bool wait_for_files(VgdbFiles *files)
+{
+    for (unsigned tries = 0; tries < 100 && vgdb_has_tool(); tries++, usleep(20000)) {
+        if (vgdb_files_open(files))
+            return true;
+    }
+    return false;
+}
+
+int vgdb_ask(const char *question, const char **problem)
+{
+    VgdbFiles files;
+    int ends[2];
+
+    if (*questions_stat_field(STAT_STATE) == 'T') {
+        *problem =
+            text_format("process %d is stopped, and cannot answer until it goes on", proc.pid);
+        return -1;
+    }
+    if (!wait_for_files(&files)) {
+        *problem = text_format("process %d has no pipes for vgdb. It may run with --vgdb=no, or "
+                               "they may have been removed",
+                               proc.pid);
+        return -1;
+    }
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        fail(1, "error: cannot make a pipe: %s", strerror(errno));
+
+    pid_t child = fork();
+
+    if (child == 0) {
+        close(ends[0]);
+        if (setsid() >= 0 && fork() == 0)
+            relay(&files, question, ends[1]);
+        _exit(0);
+    }
+    if (child > 0)
+        waitpid(child, NULL, 0);
+    close(ends[1]);
+    vgdb_files_close(&files);
+    return ends[0];
+}
