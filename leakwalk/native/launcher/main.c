@@ -9,6 +9,8 @@
 
 #include "core/base/text.h"
 #include "core/options/command_line.h"
+#include "native/asking/ask.h"
+#include "native/asking/top.h"
 #include "native/attach/attach.h"
 #include "native/launcher/listener.h"
 #include "native/launcher/program.h"
@@ -125,6 +127,12 @@ int main(int count, char **arguments)
 
     (void)count;
     arguments = read_options(arguments + 1);
+    if (options.asked_process)
+        return ask((int)options.asked_process, arguments);
+    if (options.watched_process && *arguments)
+        fail(1, "--top takes no question; use --ask");
+    if (options.watched_process)
+        return top((int)options.watched_process);
     if (!*arguments == !options.attached_process)
         fail(1, "give --native either a program or --pid; try --native --help");
 
