@@ -25,21 +25,26 @@ def run(way, status):
     log = recorder.run(*GATE, target.build(SOURCE), way, status=status, preexec_fn=prepare).stderr
     assert massif.read("native.ms").last.names_of(3_000_000)[0].startswith("lose")
     assert report.sites("--measure=live")[report.site(SOURCE, "lose", "lost")] == (3_000_000, 100)
-    assert "3,000,000 B in 100 blocks" in log
+    assert "from lose" in log
     return log
+
+
+def lost(log):
+    """On x86, text in the environment can look like a pointer into a block."""
+    return leaks.summary(log)["definitely lost"] + leaks.summary(log)["possibly lost"]
 
 
 @pytest.mark.portable
 @pytest.mark.parametrize("name", ["INT", "SEGV", "PIPE", "ALRM", "XCPU", "TRAP"])
 def test_a_fatal_signal_still_kills_after_a_leak_check(name):
     number = signal.Signals[f"SIG{name}"]
-    assert leaks.summary(run(str(int(number)), -number))["definitely lost"] == 3_000_000
+    assert lost(run(str(int(number)), -number)) == 3_000_000
 
 
 @pytest.mark.portable
 @pytest.mark.parametrize("way", ["quick_exit", "exit_group", "no descriptors"])
 def test_an_unusual_end_fails_the_gate(way):
-    assert leaks.summary(run(way, 9))["definitely lost"] == 3_000_000
+    assert lost(run(way, 9)) == 3_000_000
 
 
 @pytest.mark.unemulated
