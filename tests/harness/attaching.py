@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterable, Iterator
 
 from . import recorder, target
 
@@ -22,6 +22,34 @@ def running(*command: Any, **options: Any) -> Iterator["subprocess.Popen[str]"]:
             process.kill()
 
 
+@contextlib.contextmanager
+def serving(*command: Any, **options: Any) -> Iterator["subprocess.Popen[str]"]:
+    """A test program that prints a line when it is ready. It must end well when its input does."""
+    with running(*command, **options) as process:
+        assert process.stdout and process.stderr
+        assert process.stdout.readline(), process.stderr.read()
+        yield process
+        log = process.communicate(timeout=target.TIMEOUT)[1]
+        assert (process.returncode, log) == (0, "")
+
+
+def ask(process: "subprocess.Popen[str]", commands: str) -> None:
+    """Each command is one byte, and is answered with one line."""
+    assert process.stdin and process.stdout and process.stderr
+    process.stdin.write(commands)
+    process.stdin.flush()
+    for _ in commands:
+        assert process.stdout.readline(), process.stderr.read()
+
+
+def has_library(pid: int) -> bool:
+    return "leakwalk-native" in Path(f"/proc/{pid}/maps").read_text()
+
+
+def refusal(pid: int, *prefix: Any) -> str:
+    return target.run(*prefix, *recorder.command(f"--pid={pid}"), status=1).stderr
+
+
 def wait_until(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + target.TIMEOUT
     while not condition():
@@ -30,19 +58,21 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 
 @contextlib.contextmanager
-def attached(pid: int, *options: str) -> Iterator["subprocess.Popen[str]"]:
+def attached(
+    pid: int, *options: str, prefix: Iterable[Any] = ()
+) -> Iterator["subprocess.Popen[str]"]:
     """Gives the command once it has said that it records."""
-    with running(*recorder.command(f"--pid={pid}", *options)) as command:
+    with running(*prefix, *recorder.command(f"--pid={pid}", *options)) as command:
         assert command.stderr
         said = command.stderr.readline()
         assert f"recording process {pid}" in said, said
         yield command
 
 
-def detach(command: "subprocess.Popen[str]") -> str:
+def detach(command: "subprocess.Popen[str]", status: int = 0) -> str:
     command.send_signal(signal.SIGINT)
     log = command.communicate(timeout=target.TIMEOUT)[1]
-    assert command.returncode == 0, log
+    assert command.returncode == status, log
     return log
 
 
@@ -59,11 +89,11 @@ def ask_redis(*words: Any) -> str:
 
 
 @contextlib.contextmanager
-def redis() -> Iterator["subprocess.Popen[str]"]:
+def redis(*prefix: Any) -> Iterator["subprocess.Popen[str]"]:
     """Debian's build, which uses jemalloc. It listens only on a socket in the current folder."""
     Path("redis-server").symlink_to(REDIS / "usr/bin/redis-check-rdb")  # It goes by its name.
     options = ["--port", 0, "--unixsocket", "redis.socket", "--save", "", "--logfile", "redis.log"]
-    with running(*with_redis_libraries("./redis-server", *options)) as server:
+    with running(*prefix, *with_redis_libraries("./redis-server", *options)) as server:
         wait_until(Path("redis.socket").exists)
         yield server
     Path("redis-server").unlink()

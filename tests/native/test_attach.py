@@ -8,8 +8,20 @@ from pathlib import Path
 
 import pytest
 
-from harness import board, recorder, report, target
-from harness.attaching import ask_redis, attached, detach, redis, redis_tool, running, wait_until
+from harness import board, leaks, recorder, report, target
+from harness.attaching import (
+    ask,
+    ask_redis,
+    attached,
+    detach,
+    has_library,
+    redis,
+    redis_tool,
+    refusal,
+    running,
+    serving,
+    wait_until,
+)
 from harness.target import build
 
 pytestmark = pytest.mark.once
@@ -40,22 +52,9 @@ def live_blocks(path="profile.lw", *options):
     return {label: size for label, size in found.items() if re.match("allocate|start_pl", label)}
 
 
-def ask(process, commands):
-    process.stdin.write(commands)
-    process.stdin.flush()
-    answers = [process.stdout.readline() for _ in commands]
-    assert answers[-1], process.stderr.read()
-    return answers[-1].strip()
-
-
-@contextlib.contextmanager
-def attachee(way, *flags, **options):
+def attachee(way, *flags):
     build("attachees_plugin.c", "-shared", "-fPIC", output="plugin.so")
-    with running(build("attachee.c", *flags), way, **options) as process:
-        process.stdout.readline()
-        yield process
-        assert process.communicate("q", timeout=target.TIMEOUT)[0] == ""
-        assert process.returncode == 0
+    return serving(build("attachee.c", *flags), way)
 
 
 def outward_state(pid):
@@ -63,10 +62,6 @@ def outward_state(pid):
     return os.listdir(f"/proc/{pid}/fd"), re.findall(
         r"^(?:SigIgn|TracerPid|Threads).*", status, re.M
     )
-
-
-def refusal(pid, *prefix):
-    return target.run(*prefix, *recorder.command(f"--pid={pid}"), status=1).stderr
 
 
 @NATIVE
@@ -127,6 +122,75 @@ def test_the_files_are_written_if_the_process_ends_first():
     assert live_blocks() == blocks_of_one_round()
 
 
+@pytest.mark.targets("amd64")
+@pytest.mark.parametrize("allocator", ["c", "jemalloc", "tcmalloc_minimal", "mimalloc"])
+def test_new_is_seen_with_any_allocator(allocator):
+    with serving(build("attach_new.cpp", "-Wl,--no-as-needed", f"-l{allocator}")) as process:
+        with attached(process.pid, "--profile-file=profile.lw") as command:
+            ask(process, "aa")
+            detach(command)
+        ask(process, "a")
+
+    assert live_blocks() == {
+        report.site("attach_new.cpp", "allocate(char*)", "array"): (2 * 10000, 2),
+        report.site("attach_new.cpp", "allocate(char*)", "aligned"): (2 * 640, 2),
+    }
+
+
+@NATIVE
+def test_a_thread_that_was_there_has_its_blocks_descriptors_and_leaks_seen():
+    allocator = build("sized_allocator.c", "-shared", "-fPIC", output="sized.so")
+    program = build("attach_cases.c", "-D_FORTIFY_SOURCE=2", "-Wl,--no-as-needed", allocator)
+    options = ["--profile-file=profile.lw", "--leak-check=full", "--error-exitcode=7"]
+    with serving(program, "thread") as process:
+        with attached(process.pid, *options, "--show-leak-kinds=all") as command:
+            ask(process, "a")
+            log = detach(command, status=7)
+
+    kept, lost, opened = (
+        report.site("attach_cases.c", "allocate", tag) for tag in ("kept", "lost", "open")
+    )
+    assert live_blocks() == {kept: (1000, 1), lost: (2000, 1)}
+    assert leaks.kind_by_size(log) == {1000: "still reachable", 2000: "definitely lost"}
+    assert opened in report.run("top", "--measure=descriptors", "profile.lw").stdout
+
+
+@NATIVE
+def test_a_failed_write_fails_the_command():
+    Path("out").mkdir()
+    with attachee("read") as process:
+        with attached(process.pid, "--profile-file=out/profile.lw") as command:
+            Path("out").rmdir()
+            assert "out/profile.lw" in detach(command, status=1)
+
+
+@NATIVE
+def test_the_file_is_there_when_timeout_returns():
+    """It signals both its child and its group, so the command gets the signal twice."""
+    with attachee("churn") as process:
+        for number in range(5):
+            timeout = ["timeout", "--preserve-status", "-sINT", 100]
+            with attached(process.pid, f"--profile-file={number}.lw", prefix=timeout) as command:
+                command.send_signal(signal.SIGALRM)
+                assert command.wait(target.TIMEOUT) == 0 and Path(f"{number}.lw").exists()
+
+
+@NATIVE
+@pytest.mark.parametrize("times", [10, pytest.param(200, marks=pytest.mark.long)])
+def test_attaching_again_and_again_adds_nothing_to_the_process(times):
+    def sizes_after(attaches):
+        for _ in range(attaches):
+            with attached(process.pid, "-q", "--massif-out-file=/dev/null") as command:
+                ask(process, "af")
+                detach(command)
+        ask(process, "af")
+        size = Path(f"/proc/{process.pid}/statm").read_text().split()[0]
+        return size, outward_state(process.pid)
+
+    with attachee("read") as process:
+        assert sizes_after(3) == sizes_after(times)
+
+
 @NATIVE
 def test_refusals_say_why_and_change_nothing():
     without_ptrace = ["setpriv", "--bounding-set=-sys_ptrace"] if os.geteuid() == 0 else []
@@ -159,7 +223,7 @@ def test_a_process_of_another_architecture_is_refused():
 def test_a_thread_in_a_signal_handler_is_not_used():
     with attachee("handler") as process:
         assert "not safe" in refusal(process.pid)
-        assert "leakwalk" not in Path(f"/proc/{process.pid}/maps").read_text()
+        assert not has_library(process.pid)
 
 
 @pytest.mark.targets("amd64")

@@ -44,11 +44,12 @@ static const struct {
     CALL(mremap), CALL(madvise), CALL(futex), CALL(getpid), CALL(gettid), CALL(tgkill),
     CALL(rt_sigreturn), CALL(rt_sigaction), CALL(rt_sigprocmask), CALL(restart_syscall),
     CALL(memfd_create), CALL(flock), CALL(prlimit64), CALL(faccessat), CALL(clock_gettime),
-    CALL(sched_getaffinity),
+    CALL(sched_getaffinity), CALL(readlinkat),
 #if __SIZEOF_LONG__ == 8
     CALL(mmap), CALL(fstat), CALL(newfstatat), CALL(ftruncate),
 #else
     CALL(mmap2), CALL(fstat64), CALL(fstatat64), CALL(ftruncate64), CALL(statx),
+    {"clock_gettime64", 403}, {"futex_time64", 422},
 #endif
 };
 // clang-format on

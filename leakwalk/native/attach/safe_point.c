@@ -85,6 +85,9 @@ static Activity activity_in(const Wait *wait)
     case EPOLL_PWAIT2:
         return wait->arguments[3] ? HAS_TIMEOUT : SLEEPS;
     case SYS_openat: /* Of a named pipe. */
+#ifdef SYS_fcntl64
+    case SYS_fcntl64:
+#endif
     case SYS_fcntl:
         return SLEEPS;
 #ifdef __i386__

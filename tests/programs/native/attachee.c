@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,10 +20,7 @@ static void *(*volatile by_pointer)(size_t) = malloc;
 
 static int has_command(void)
 {
-    int count;
-
-    REQUIRE(ioctl(0, FIONREAD, &count) == 0);
-    return count;
+    return poll(&(struct pollfd){0, POLLIN, 0}, 1, 0) > 0;
 }
 
 static void by_epoll(void)
@@ -110,14 +106,6 @@ static void wait_for_command(const char *way)
         REQUIRE(signal(SIGUSR1, handle) != SIG_ERR && raise(SIGUSR1) == 0);
 }
 
-static const char *object_of(void *function)
-{
-    Dl_info info;
-
-    REQUIRE(dladdr(function, &info));
-    return basename(info.dli_fname);
-}
-
 OPAQUE static void allocate(void)
 {
     void *passing = malloc(7000); /* @passing */
@@ -133,7 +121,6 @@ OPAQUE static void allocate(void)
 
 static void obey(char command)
 {
-    static void *plugin;
     int status;
 
     switch (command) {
@@ -145,7 +132,7 @@ static void obey(char command)
             free(kept[--kept_count]);
         break;
     case 'l':
-        REQUIRE((plugin = dlopen("./plugin.so", RTLD_NOW)));
+        REQUIRE(dlopen("./plugin.so", RTLD_NOW));
         break;
     case 'c':
         if (fork() == 0) {
@@ -159,11 +146,6 @@ static void obey(char command)
         break;
     case 'p':
         REQUIRE(prctl(PR_SET_DUMPABLE, 0) == 0);
-        break;
-    case 'w': /* Whose malloc each way leads to. */
-        printf("%s %s", object_of(by_pointer), object_of(dlsym(RTLD_DEFAULT, "malloc")));
-        if (plugin)
-            printf(" %s", object_of(*(void **)dlsym(plugin, "plugins_malloc")));
         break;
     default:
         exit(0);
@@ -179,6 +161,7 @@ int main(int count, char **arguments)
         printf("\n");
         fflush(stdout);
         wait_for_command(arguments[1]);
-        REQUIRE(read(0, &command, 1) == 1);
+        command = 'q'; /* At the end of the input. */
+        REQUIRE(read(0, &command, 1) >= 0);
     }
 }

@@ -1,6 +1,5 @@
 #include "testing.h"
 
-void *(*plugins_malloc)(size_t) = malloc;
 void *plugins_block;
 
 __attribute__((constructor)) static void start_plugin(void)

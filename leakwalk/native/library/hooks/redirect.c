@@ -147,7 +147,7 @@ static void swap_relocated(Pass *pass, const Object *object, long table_tag, lon
         Addr symbol = relocation->r_info >> (sizeof(Addr) == 8 ? 32 : 8);
         Addr word = dynamic->bias + relocation->r_offset;
 
-        if (!symbol || !IS_WORD_ALIGNED(word) ||
+        if (!symbol || !IS_WORD_ALIGNED(word) || word == (Addr)&libc_syscall ||
             ELF32_ST_TYPE(symbols[symbol].st_info) == STT_OBJECT)
             continue;
 
