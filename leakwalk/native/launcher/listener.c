@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -344,10 +343,10 @@ static void fork_listener(void)
 
 void listener_start(Settings *settings, bool is_emulated)
 {
-    /* The kernel gives each program sixteen random bytes, and the next has others. */
     ULong random[2];
 
-    memcpy(random, (const void *)getauxval(AT_RANDOM), sizeof random);
+    if (getentropy(random, sizeof random) != 0)
+        fail(1, "cannot get random bytes: %s", strerror(errno));
 
     ListenerAddress address = listener_address(random[0]);
 

@@ -110,6 +110,10 @@ static void launch(const char *folder, char **arguments)
         supervisor_fork();
     observer_check_files(getpid());
     empty_log_file();
+    if (getpid() == 1 && !options.write_every_ms && !options.is_quiet)
+        print(platform_log(),
+              "Note: this is a container's first process, and the observer dies with "
+              "it. --write-every keeps the files current, in case it is killed.\n");
     listener_start(&settings, emulator);
     setenv(SETTINGS_VARIABLE, text_hexadecimal((const uint8_t *)&settings, sizeof settings), true);
     if (emulator) {

@@ -42,6 +42,16 @@ static void each_candidate(Process *process, Arena *arena, InnerBlockVisitor vis
         visit(array_at(doubt->blocks, i), (BlockTraits){0}, data);
 }
 
+static bool candidate_holding(Process *process, Addr address, Block *block)
+{
+    const Doubt *doubt = (Doubt *)process;
+    size_t below = ARRAY_COUNT_UP_TO(Block, doubt->blocks, start, address);
+
+    if (below)
+        *block = *ARRAY_AT(Block, doubt->blocks, below - 1);
+    return below && block_holds(block, address);
+}
+
 /* Blocks that are side by side, which are read as one. */
 typedef struct {
     RootArea area;
@@ -226,6 +236,7 @@ void second_looks_take(const Graph *graph, Picture first, ScanOptions options, G
                    NEW_ARRAY_IN(graph->arena, Block)};
 
     doubt.process.each_block = each_candidate;
+    doubt.process.block_holding = candidate_holding;
     doubt.process.each_root_area = each_root_and_block;
     doubt.process.describe_word = describe_word;
     for (NodeId node = 0; node < graph->block_count; node++) {
