@@ -152,7 +152,7 @@ def main() -> None:
         "accuracy": lambda _: accuracy(
             arguments.against or target.BUILD, arguments.set_aside, arguments.job, arguments.misses
         ),
-        "native": lambda runs: native(runs, arguments.job),
+        "native": lambda runs: native(runs, arguments.job, arguments.against),
         "walk": lambda runs: walk(runs, arguments.against),
         **{part.__name__: part for part in (churn, scaling, proportion, reuse, graph_file, page)},
     }
@@ -188,8 +188,8 @@ def main() -> None:
         "--against",
         type=build_folder,
         metavar="BUILD_FOLDER",
-        help="in floor and walk, race this other build in place of the other tools; in accuracy,"
-        " score it",
+        help="in floor, walk and native, race this other build in place of the other tools; in"
+        " accuracy, score it",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()

@@ -1,14 +1,16 @@
 """The native recorder against heaptrack."""
 
+import functools
 import os
 import statistics
 import subprocess
+import uuid
 from pathlib import Path
 
 from harness import recorder, target
 
 from . import jobs
-from .measure import Figure, in_turn, print_table
+from .measure import Commands, Figure, in_turn, print_table
 
 # Each of these has a heap of its own, which neither recorder sees.
 UNSEEN = ["Free Pascal", "Boehm"]
@@ -16,22 +18,27 @@ FILE = "out.lw.gz"
 
 
 def peak_memory(command: list[str]) -> int:
-    """Of all its processes together, with shared pages counted once. It is sampled."""
+    """Of all its processes together, with shared pages counted once. It is sampled. An observer is
+    no child of the program, so they are known by a variable."""
+    mark = uuid.uuid4().hex
 
-    def size_of(process: str) -> int:
+    @functools.cache
+    def is_marked(process: Path) -> bool:
+        return mark.encode() in (process / "environ").read_bytes()
+
+    def size_of(process: Path) -> int:
         try:
-            lines = Path(f"/proc/{process}/smaps_rollup").read_text().splitlines()
-            own = sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
-            tasks = Path(f"/proc/{process}/task").glob("*/children")
-            return own + sum(size_of(child) for t in tasks for child in t.read_text().split())
+            text = (process / "smaps_rollup").read_text() if is_marked(process) else ""
         except OSError:
             return 0
+        return sum(int(line.split()[1]) for line in text.splitlines() if line.startswith("Pss:"))
 
     most = 0
     quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as run:
+    marked = os.environ | {"BENCH_MARK": mark}
+    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, env=marked) as run:
         while run.poll() is None:
-            most = max(most, size_of(str(run.pid)))
+            most = max(most, sum(map(size_of, Path("/proc").glob("[0-9]*"))))
             try:
                 run.wait(0.01)
             except subprocess.TimeoutExpired:
@@ -39,18 +46,38 @@ def peak_memory(command: list[str]) -> int:
     return 1024 * most
 
 
-def against_heaptrack(runs: int, wanted: list[str]) -> None:
+def our_runners() -> dict[str, list[str]]:
     """Nothing walks the heap. The massif file is what the other parts write. The profile file is
     what compares with heaptrack's: it has every stack, with names, and is compressed."""
     counting = ["-q", "--leak-check=no", "--massif-out-file=out.ms"]
-    runners: dict[str, list[str]] = {
-        "alone": [],
+    return {
         "sampled": recorder.command(*counting, "--sample=512K", "--source-lines=no"),
         "massif": recorder.command(*counting),
         "native": recorder.command(*counting, f"--profile-file={FILE}"),
-        "heaptrack": jobs.runners()["heaptrack"],
     }
-    work = {name: job for name, job in jobs.native_jobs().items() if name not in UNSEEN}
+
+
+def seen_jobs() -> Commands:
+    return {name: job for name, job in jobs.native_jobs().items() if name not in UNSEEN}
+
+
+def against_build(runs: int, wanted: list[str], build: Path) -> None:
+    work = seen_jobs()
+    rows: list[list[object]] = []
+    for job in wanted or work:
+        rows.append([job])
+        for runner in our_runners().values():
+            other = [str(build / "run-in-place"), *runner[1:]]
+            commands = {"ours": [*runner, *work[job]], "other": [*other, *work[job]]}
+            ours, others = in_turn(commands, runs).values()
+            rows[-1].append(ours.seconds / others.seconds)
+    heads = ["Job", "Sampled", "Massif file", "Profile file"]
+    print_table("Time as a ratio to the other build's:", heads, rows)
+
+
+def against_heaptrack(runs: int, wanted: list[str]) -> None:
+    runners: Commands = {"alone": [], **our_runners(), "heaptrack": jobs.runners()["heaptrack"]}
+    work = seen_jobs()
     rows: list[list[object]] = []
     ratios: dict[str, dict[str, Figure]] = {}
     for job in wanted or work:
@@ -86,7 +113,10 @@ def threads_and_pause(runs: int) -> None:
     print_table("The native recorder's threads:", ["Measure", "Result"], rows)
 
 
-def native(runs: int, wanted: list[str]) -> None:
+def native(runs: int, wanted: list[str], other_build: Path | None) -> None:
+    if other_build:
+        against_build(runs, wanted, other_build)
+        return
     against_heaptrack(runs, wanted)
     if not wanted:
         threads_and_pause(runs)
