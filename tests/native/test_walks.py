@@ -50,9 +50,13 @@ def test_the_less_usual_ways_to_open_and_join_are_seen():
 
 
 @pytest.mark.unemulated
-@pytest.mark.parametrize("blocks, walks", [(20_000, 20), (400_000, 2)], ids=["copied", "running"])
+@pytest.mark.parametrize(
+    "blocks, walks",
+    [(20_000, 20), (400_000, 2), pytest.param(400_000, 100, marks=pytest.mark.long)],
+    ids=["copied", "running", "running 100 times"],
+)
 def test_pointers_that_move_during_a_walk_lose_nothing(blocks, walks):
-    result = recorder.run(target.build("shuffled_heap.c"), str(blocks), str(walks))
+    result = recorder.run(target.build("shuffled_heap.c"), str(blocks), str(walks), timeout=1800)
     for walk in range(1, walks + 1):
         lost = report.sites("--measure=leaked", path=f"profile.lw.{walk}")
         assert list(lost.values()) == [(4321, 1)], result.stderr
