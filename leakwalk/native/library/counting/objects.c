@@ -110,9 +110,13 @@ static unsigned add_found(void)
     static size_t left;
     size_t size = ROUND_UP(sizeof(Object) + found.object.size, sizeof(ULong));
 
-    if (count == MOST_OBJECTS || (left < size && !(pool = own_map(POOL_BYTES))))
-        return left = 0;
-    left = (left < size ? POOL_BYTES : left) - size;
+    if (left < size) {
+        pool = own_map(POOL_BYTES);
+        left = pool ? POOL_BYTES : 0;
+    }
+    if (count == MOST_OBJECTS || !pool)
+        return 0;
+    left -= size;
     objects[count] = memcpy(pool + left, &found, size);
     describe(objects[count]);
     return __atomic_add_fetch(&count, 1, __ATOMIC_RELEASE);

@@ -173,7 +173,6 @@ static void set_first_stack(void)
     const Region *stack = region_at(surveyed_regions, first_stack.frames_end);
     Addr own = first_stack.witness;
     const Region *variables = region_at(surveyed_regions, own);
-    const Stretch *above = range_from(&stretches, own - REACH);
 
     if (stack) {
         Addr live = live_start(&first_stack, stack->start) ?: first_stack.frames_end;
@@ -187,7 +186,8 @@ static void set_first_stack(void)
     Addr low = MAX(variables->start, own - REACH);
     Addr high = MIN(variables->end - own, REACH) + own;
 
-    for (; (above = range_from(&stretches, low)) && above->range.first < high && low < high;) {
+    for (const Stretch *above;
+         (above = range_from(&stretches, low)) && above->range.first < high && low < high;) {
         if (above->range.first > own)
             high = above->range.first;
         else
