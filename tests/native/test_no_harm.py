@@ -46,6 +46,17 @@ def test_a_handler_can_jump_out_of_a_wrapped_call(program):
     assert leaks.kind_by_size(log) == {7777: "definitely lost"}
 
 
+def test_signals_do_not_end_the_wait_for_the_last_walk(program):
+    log = recorder.run(program, "end_under_a_fast_timer").stderr
+    assert leaks.summary(log)["still reachable"] == 3_000_000
+
+
+def test_blocks_that_could_not_be_recorded_still_hold_others(program):
+    log = recorder.run(program, "fill_a_heap_that_is_there").stderr
+    assert "no memory to record all" in log
+    assert leaks.summary(log)["definitely lost"] == leaks.summary(log)["indirectly lost"] == 0
+
+
 def test_memory_is_locked_under_a_limit_that_suffices_alone(program):
     size = 1024 * int(target.alone(program, "print_size").stdout) + 400_000
     log = recorder.run(program, "lock_memory", **limited(resource.RLIMIT_MEMLOCK, size)).stderr

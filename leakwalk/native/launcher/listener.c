@@ -214,7 +214,11 @@ static void bury_observers(void)
 
     while (read(listener.children, signals, sizeof signals) > 0)
         ;
-    for (int observer; (observer = waitpid(-1, &status, WNOHANG)) > 0;) {
+    for (int observer; (observer = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
+        if (WIFSTOPPED(status)) { /* It may have stopped the program's threads. */
+            kill(observer, SIGCONT);
+            continue;
+        }
         while (take_greeting()) /* Its children need it for their lineage. */
             ;
         for (size_t i = array_size(listener.members); i-- > 0;) {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
@@ -11,6 +12,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -225,6 +227,35 @@ static void fill_address_space(void)
     printf("%ld\n", count);
 }
 
+/* The allocator has room for more blocks than the library then has. */
+static void fill_a_heap_that_is_there(void)
+{
+    static void *volatile first[3];
+
+    mallopt(M_TOP_PAD, 40 << 20);
+    for (int i = 0; i < 3; i++)
+        first[i] = malloc(100000);
+    REQUIRE(first[2]);
+    setrlimit(RLIMIT_AS,
+              &(struct rlimit){1024 * status_field("VmSize:") + (3 << 20), RLIM_INFINITY});
+    fill_address_space();
+}
+
+static void do_nothing(int signal)
+{
+    (void)signal;
+}
+
+/* Each signal cuts the wait for the last walk short. */
+static void end_under_a_fast_timer(void)
+{
+    static void *volatile kept[300000];
+
+    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
+        kept[i] = malloc(10);
+    every(200, do_nothing);
+}
+
 static sigjmp_buf again;
 
 static void jump_back(int signal)
@@ -292,6 +323,8 @@ int main(int count, char **arguments)
     CASE(print_size);
     CASE(lock_memory);
     CASE(fill_address_space);
+    CASE(fill_a_heap_that_is_there);
+    CASE(end_under_a_fast_timer);
     CASE(jump_out_of_calls);
     CASE(print_stack_used);
     REQUIRE(chosen);

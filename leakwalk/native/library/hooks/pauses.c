@@ -10,16 +10,20 @@ __attribute__((noinline)) Addr stack_pointer_below(void)
     return (Addr)__builtin_dwarf_cfa();
 }
 
-/* Naps are counted and not timed, since both processes may have been frozen together. */
+/* A nap counts for no more than its length, since both processes may have been frozen together. */
 bool observer_is_silent(Silence *since)
 {
     enum { PATIENCE_MS = 4000 };
     uint32_t pulse = __atomic_load_n(&counters->pulse, __ATOMIC_RELAXED);
+    unsigned now = coarse_milliseconds();
 
-    since->naps = pulse == since->pulse ? since->naps + 1 : 0;
+    since->milliseconds =
+        pulse == since->pulse ? since->milliseconds + MIN(now - since->looked_at, PULSE_MS) : 0;
     since->pulse = pulse;
-    return since->naps > PATIENCE_MS / PULSE_MS ||
-           (__atomic_load_n(&counters->wants, __ATOMIC_RELAXED) & WANTS_STOP);
+    since->looked_at = now;
+    if (since->milliseconds > PATIENCE_MS)
+        __atomic_fetch_or(&counters->wants, WANTS_STOP, __ATOMIC_SEQ_CST);
+    return __atomic_load_n(&counters->wants, __ATOMIC_RELAXED) & WANTS_STOP;
 }
 
 static bool take_want(uint32_t want)

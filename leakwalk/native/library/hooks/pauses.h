@@ -31,7 +31,7 @@ void serve_observer(void);
 /* Whether the observer has shown no life for seconds. `since` starts zeroed. */
 typedef struct {
     uint32_t pulse;
-    unsigned naps;
+    unsigned milliseconds, looked_at;
 } Silence;
 
 bool observer_is_silent(Silence *since);

@@ -22,6 +22,27 @@ static int by_number(const void *first, const void *second)
     return THREE_WAY(((const Zone *)first)->number, ((const Zone *)second)->number);
 }
 
+/* Cells that served many zones would make a list of any length from little memory. */
+static bool planes_overlap(const Array *zones, Arena *arena)
+{
+    Array *planes = NEW_ARRAY_IN(arena, AddressRange);
+    bool overlap = false;
+
+    for (size_t i = 0; i < array_size(zones) * PLANES; i++) {
+        Addr start = ARRAY_AT(Zone, zones, i / PLANES)->planes[i % PLANES];
+        size_t bytes = cells_for(ZONE_BYTES, i % PLANES, counters_file.word_bytes) * sizeof(Cell);
+
+        if (start)
+            array_add(planes, &(AddressRange){start, start + bytes - 1});
+    }
+    ARRAY_SORT_BY(AddressRange, planes, first);
+    for (size_t i = 1; i < array_size(planes); i++)
+        overlap |=
+            ARRAY_AT(AddressRange, planes, i)->first <= ARRAY_AT(AddressRange, planes, i - 1)->last;
+    array_delete(planes);
+    return overlap;
+}
+
 /* The limit is far above real use, and ends a list that goes round. */
 static Array *read_zones(Arena *arena)
 {
@@ -37,6 +58,8 @@ static Array *read_zones(Arena *arena)
                                                  : "the process has damaged its records of blocks");
         array_add(zones, &zone);
     }
+    if (planes_overlap(zones, arena))
+        platform_abandon_walk("the process has damaged its records of blocks");
     array_sort(zones, by_number);
     return zones;
 }
@@ -77,7 +100,7 @@ static void read_part(const Zone *zone, unsigned number, Array *part)
         size_t bytes = cells_for(ZONE_PART_BYTES, plane, word_bytes) * sizeof(Cell);
         size_t before = array_size(part);
 
-        if ((zone->used_parts[plane] >> number & 1) &&
+        if (zone->planes[plane] && (zone->used_parts[plane] >> number & 1) &&
             memory_read_run(zone->planes[plane] + number * bytes, cells, bytes))
             each_in_part(cells, plane, word_bytes, start, add_to_part, part);
         planes += array_size(part) > before;

@@ -28,6 +28,13 @@ Process observed_process = {.each_block = blocks_each,
                             .each_root_area = roots_each_area,
                             .describe_word = roots_describe_word};
 
+void picture_check_counting(void)
+{
+    if ((counters_file.header->wants & WANTS_STOP) ||
+        (counters_file.header->troubles & TROUBLE_JOURNAL_FULL))
+        platform_abandon_walk("the recording ended early");
+}
+
 static void check_readable(void)
 {
     if (proc.memory < 0)
@@ -37,6 +44,7 @@ static void check_readable(void)
         platform_abandon_walk("the process has ended");
     if (counters_file.damage)
         platform_abandon_walk("the process has damaged leakwalk's counters");
+    picture_check_counting();
 }
 
 /* What a copy of all would take, or 0 if that is too much. */

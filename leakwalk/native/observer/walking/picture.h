@@ -22,6 +22,9 @@ extern bool picture_may_pause_long;
 /* Brings heap_ledger up to that moment too. Abandons the walk if the process is gone. */
 Picture picture_take(void);
 
+/* Abandons the walk if the library has stopped, since newer blocks would then not be known. */
+void picture_check_counting(void);
+
 /* Reads the blocks, which need no pause. */
 void picture_complete(Arena *arena);
 

@@ -108,7 +108,9 @@ void roots_survey(Process *process)
     allocator = header->allocator;
     allocator_is_glibc = header->allocator_is_glibc;
     range_remove(&stretches, 0, ~(Addr)0, NULL, NULL);
-    if (!recording.run.is_attached)
+    /* Blocks that are not known may hold those that are, so then the heaps are roots. */
+    if (!recording.run.is_attached &&
+        !(header->troubles & (TROUBLE_NO_MEMORY | TROUBLE_OWN_NEW | TROUBLE_OWN_MALLOC)))
         claim_heaps(process);
     for (unsigned i = 0; i < MOST_OWN_SPANS; i++)
         set(header->own_spans[i].start, header->own_spans[i].end, STRETCH_DEAD, (Root){0});

@@ -16,6 +16,7 @@ void scanner_take_picture(void *unused)
 static void scan_picture(Arena *arena, ScanOptions options, GraphSink *sink)
 {
     scan_process(&observed_process, arena, options, sink);
+    picture_check_counting();
     if (proc_is_gone() && (!picture.is_exact || picture_may_pause_long))
         platform_abandon_walk("the process has ended");
 }

@@ -146,6 +146,7 @@ static bool look_again(Doubt *doubt, Arena *arena, ScanOptions options)
 
     if (proc_is_gone())
         platform_abandon_walk("the process has ended");
+    picture_check_counting();
     for (NodeId i = 0; i < graph->block_count; i++) {
         if (!leak_kind_is_lost(graph->kind[i])) {
             doubt->standing[*ARRAY_AT(NodeId, doubt->candidates, i)] =
