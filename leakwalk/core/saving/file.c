@@ -135,16 +135,20 @@ static int fill(FileOutput *file, Content content, bool is_durable)
     return file_output_close(file);
 }
 
-/* Rights that were meant for one group must not pass to another. */
+/* Rights that were meant for one group must not pass to another. Many services' filters kill for
+ * a change of owner, so none is asked for without need. */
 static void copy_rights(FileOutput *file, const char *path, FileStatus previous)
 {
-    bool has_group = !host_set_owner(file->descriptor, previous.user, previous.group) ||
-                     !host_set_owner(file->descriptor, SAME_ID, previous.group);
-    unsigned mode = previous.mode & (has_group ? 0777 : 0707);
     FileStatus status;
+    bool has_status = !host_status(path, &status);
+    bool has_group =
+        (has_status && status.user == previous.user && status.group == previous.group) ||
+        !host_set_owner(file->descriptor, previous.user, previous.group) ||
+        !host_set_owner(file->descriptor, SAME_ID, previous.group);
+    unsigned mode = previous.mode & (has_group ? 0777 : 0707);
 
     /* FAT has one mode for all files, and refuses to change it. */
-    if (host_status(path, &status) || (status.mode & 0777) != mode)
+    if (!has_status || (status.mode & 0777) != mode)
         FILE_CALL(file, host_set_mode(file->descriptor, mode));
 }
 

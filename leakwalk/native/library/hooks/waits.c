@@ -1,5 +1,6 @@
 #include "native/library/hooks/waits.h"
 
+#include "native/library/base/lock.h"
 #include <stdarg.h>
 #include <sys/syscall.h>
 
@@ -10,11 +11,17 @@ static bool wait_is_announced(void)
 {
     if (!(settings.wants_walks | settings.write_on_signal) || !call_is_recorded())
         return false;
+    if (thread_status())
+        return true;
+
+    ULong signals = signals_block_all(); /* A handler's call of free would not be recorded. */
+
     enter();
 
     bool has_record = thread_self() != NULL;
 
     this_thread.is_inside = false;
+    signals_restore(signals);
     return has_record;
 }
 
