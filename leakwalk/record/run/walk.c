@@ -107,7 +107,8 @@ WalkNote walk_note(const char *moment)
 
 void walks_give_up(const char *reason)
 {
-    if (walks_are_wanted() && !run_state.walk.why_impossible)
+    /* Otherwise the verdict says it. */
+    if (walks_are_wanted() && options.is_quiet && !run_state.walk.why_impossible)
         say_impossible(platform_log(), reason);
     run_state.walk.why_impossible = reason;
 }
