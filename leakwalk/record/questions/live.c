@@ -228,7 +228,7 @@ bool live_answer(const char *line, Output *out, const Command *own)
                           .overrides = own,
                           .why_withheld = "it needs a run under Valgrind",
                           .callers = options.leak_frames - 1};
-    LiveInquiry live = {.inquiry = {&process, out}};
+    LiveInquiry live = {.inquiry = {&process, .out = out}};
     bool has_succeeded = commands_answer(&live.inquiry, line);
 
     profile_destroy(&live.profile);
