@@ -81,6 +81,11 @@ void timeline_stop(Timeline *timeline)
     timeline->ledger->due_time = ~0ULL;
 }
 
+void timeline_give_lent(Timeline *timeline)
+{
+    timeline->peak = timeline->present = NULL;
+}
+
 static Snapshot lend_present(Timeline *timeline, SnapshotKind kind)
 {
     Snapshot present = snapshot_now(timeline->ledger, kind);

@@ -29,3 +29,6 @@ void timeline_stop(Timeline *timeline);
  * the present. */
 Array *timeline_present(Timeline *timeline, bool is_detailed);
 Array *timeline_snapshots(Timeline *timeline);
+
+/* The usages of the peak and the present that were last lent stay good, whatever is asked later. */
+void timeline_give_lent(Timeline *timeline);
