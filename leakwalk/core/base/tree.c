@@ -1,6 +1,13 @@
 /* A treap: in order by key, and a heap by a hash of the key, which keeps it shallow. */
 #include "core/base/tree.h"
 
+static size_t all_nodes;
+
+size_t tree_count_all_nodes(void)
+{
+    return all_nodes;
+}
+
 static ULong priority(const TreeNode *node)
 {
     ULong mixed = node->key * 0x9e3779b97f4a7c15ULL;
@@ -31,6 +38,7 @@ void tree_add(Tree *tree, TreeNode *node)
     }
     *lower = *higher = NULL;
     *link = node;
+    all_nodes++;
 }
 
 void tree_remove(Tree *tree, const TreeNode *node)
@@ -49,6 +57,7 @@ void tree_remove(Tree *tree, const TreeNode *node)
         *first = *link;
     }
     *link = lower ?: higher;
+    all_nodes--;
 }
 
 void *tree_at_or_above(const Tree *tree, Addr key)

@@ -20,4 +20,7 @@ void tree_remove(Tree *tree, const TreeNode *node);
 void *tree_at_or_above(const Tree *tree, Addr key);
 void *tree_at_or_below(const Tree *tree, Addr key);
 
+/* Of all trees together. */
+size_t tree_count_all_nodes(void);
+
 bool tree_is_valid(const Tree *tree);

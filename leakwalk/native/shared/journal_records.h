@@ -29,7 +29,7 @@ typedef enum {
     JOURNAL_OBJECT,
     JOURNAL_OBJECT_LOADED, /* object, whether it is loaded from now on */
     JOURNAL_NODE,          /* parent, return address, object or 0 */
-    JOURNAL_SITE,          /* site, node, Allocator. Their numbers need not come in order. */
+    JOURNAL_SITE, /* site, node, Allocator. In any order, but none exceeds the last node. */
 
     JOURNAL_LIVE,   /* site, bytes: it has changed since the sample before */
     JOURNAL_SAMPLE, /* milliseconds, time, extra bytes, changes so far */

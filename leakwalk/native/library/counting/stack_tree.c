@@ -127,9 +127,9 @@ bool stack_tree_describe_all(void)
     if (!shared_ledger_reach(last_site))
         return false;
     objects_describe_all();
+    for (StackNode id = NODE_FIRST_CALL; id < end; id++)
+        describe(node_at(id));
     for (StackNode id = NODE_WHOLE; id < end; id++) {
-        if (id >= NODE_FIRST_CALL)
-            describe(node_at(id));
         if (node_at(id)->site)
             describe_site(id);
     }

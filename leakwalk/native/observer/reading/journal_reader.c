@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/options/options.h"
+#include "native/library/unwind/unwind.h"
 #include "native/observer/reading/amounts.h"
 #include "native/observer/reading/counters_file.h"
 #include "native/observer/reading/objects.h"
@@ -32,11 +33,17 @@ typedef struct {
     const Call *call;
 } KnownCall;
 
+typedef struct {
+    ContextId context;
+    unsigned depth;
+} Node;
+
 static struct {
     ULong position, chunk; /* Offsets. */
     Array *objects;        /* Of CodeObject *, from number 1. */
-    Table contexts;        /* Of ContextId, from NODE_FIRST_CALL. */
+    Table nodes;           /* Of Node, from NODE_FIRST_CALL. */
     HashTable calls;
+    unsigned commands;
 } reader = {COUNTERS_HEADER_BYTES, .chunk = COUNTERS_HEADER_BYTES};
 
 static bool is_address(ULong number)
@@ -56,14 +63,18 @@ static size_t in_pages(ULong length)
     return ROUND_UP(length, process_page_bytes());
 }
 
+static Node node_at(ULong number)
+{
+    if (number == NODE_WHOLE || number == NODE_CUT)
+        return (Node){.context = number == NODE_WHOLE ? CONTEXT_ROOT : CONTEXT_CUT};
+    number -= NODE_FIRST_CALL;
+    return number < reader.nodes.count ? *TABLE_AT(Node, reader.nodes, number) : (Node){0};
+}
+
 /* CONTEXT_UNKNOWN if there is no such node. */
 static ContextId context_of(ULong node)
 {
-    if (node < NODE_FIRST_CALL)
-        return node == NODE_WHOLE ? CONTEXT_ROOT : node == NODE_CUT ? CONTEXT_CUT : CONTEXT_UNKNOWN;
-    node -= NODE_FIRST_CALL;
-    return node < reader.contexts.count ? *TABLE_AT(ContextId, reader.contexts, node)
-                                        : CONTEXT_UNKNOWN;
+    return node_at(node).context;
 }
 
 static CodeObject *object_of(ULong number)
@@ -78,9 +89,10 @@ static const char *text_of(const char *bytes, size_t size)
     return text_intern_part(bytes, strnlen(bytes, size));
 }
 
+/* It comes as the counting begins, and once the arguments are known. */
 static bool take_command(const Record *record)
 {
-    if (record->size)
+    if (record->size && reader.commands++ < 2)
         recording.run.command = text_of(record->bytes, record->size);
     return true;
 }
@@ -126,14 +138,15 @@ static bool calls_differ(const void *wanted, const void *stored)
 static bool take_node(const Record *record)
 {
     enum { MOST_CUT = 1 << 22 };
-    ContextId parent = context_of(record->fields[0]);
+    Node parent = node_at(record->fields[0]);
     Addr return_address = record->fields[1];
     Addr address = (return_address & ~THUMB_BIT) - 1;
     const CodeObject *object = object_of(record->fields[2]);
 
-    if (!parent || !is_address(record->fields[1]) || !is_address(address) ||
+    if (!parent.context || parent.depth == UNWIND_MOST_CALLS || !is_address(record->fields[1]) ||
+        !is_address(address) ||
         (record->fields[2] && (!object || address < object->start || address >= object->end)) ||
-        reader.contexts.count > 2ULL * options.most_contexts + MOST_CUT)
+        reader.nodes.count > 2ULL * options.most_contexts + MOST_CUT)
         return false;
 
     KnownCall wanted = {{return_address}, object, NULL};
@@ -142,7 +155,8 @@ static bool take_node(const Record *record)
     if (!known->call)
         known->call = call_add(
             (Call){.key.return_address = return_address, .address = address, .object = object});
-    TABLE_ADD(ContextId, reader.contexts, context_add(parent, known->call->id));
+    TABLE_ADD(Node, reader.nodes,
+              ((Node){context_add(parent.context, known->call->id), parent.depth + 1}));
     return true;
 }
 
@@ -152,7 +166,8 @@ static bool take_site(const Record *record)
     static const char *const names[] = {EACH_ALLOCATOR(ALLOCATOR_NAME)};
     const ULong *field = record->fields;
 
-    return context_of(field[1]) && field[2] < ALLOCATORS &&
+    return field[0] < NODE_FIRST_CALL + reader.nodes.count && context_of(field[1]) &&
+           field[2] < ALLOCATORS &&
            amounts_add_site(field[0], context_of(field[1]), (Addr)names[field[2]]);
 }
 
@@ -315,8 +330,10 @@ static bool take_record(const char *bytes, size_t left)
     return kind->take ? kind->take(&record) : kind->take_kind(heading.kind, record.fields);
 }
 
+/* The journal costs the process nothing once it is read, so all that we keep of it has a limit. */
 void journal_read(void)
 {
+    enum { MOST_KEPT = 1 << 23 };
     static char bytes[JOURNAL_CHUNK_BYTES];
     ULong end = __atomic_load_n(&counters_file.header->journal_end, __ATOMIC_ACQUIRE);
 
@@ -331,6 +348,8 @@ void journal_read(void)
                 take_record(bytes + (reader.position - first), size - (reader.position - first));
         if (!is_sound)
             counters_note_damage("a record of their journal makes no sense");
+        if (tree_count_all_nodes() > MOST_KEPT)
+            counters_note_damage("they have too many mappings, descriptors or threads");
         __atomic_store_n(&counters_file.header->journal_read, reader.position, __ATOMIC_RELAXED);
     }
 }
