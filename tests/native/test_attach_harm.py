@@ -78,6 +78,12 @@ def test_another_thread_goes_on_meanwhile(name):
             attach_once(process)
 
 
+def test_a_constructor_that_waits_for_a_thread_is_not_deadlocked():
+    build("waiting_plugin.c", "-shared", "-fPIC", output="plugin.so")
+    with case("constructor") as process:
+        attach_once(process)
+
+
 @pytest.mark.long
 def test_a_small_stack_is_not_used():
     with case("coroutine") as process:
@@ -89,32 +95,32 @@ def test_a_damaged_list_of_objects_is_refused():
         assert "cannot attach" in refusal(process.pid)
 
 
-def killed_at_ptrace_call(number):
-    """strace kills the tracer as it is about to make that call."""
-    injection = f"--inject=ptrace:signal=KILL:when={number}"
-    return ["strace", "-f", "-o/dev/null", "--trace=ptrace", injection]
+def attach_under_strace(process, *options):
+    """Gives the first line that the command prints, and then kills all of it."""
+    strace = ["strace", "-f", "--seccomp-bpf", "-otrace", "--trace=ptrace", *options]
+    command = recorder.command(f"--pid={process.pid}", *QUIET)
+    with running(*strace, *command, start_new_session=True) as tracer:
+        said = tracer.stderr.readline()
+        os.killpg(tracer.pid, signal.SIGKILL)
+    return said
 
 
 @pytest.mark.parametrize("name", ["idle", "compute"])
-@pytest.mark.parametrize("growth", [1.5, pytest.param(1, marks=pytest.mark.long)])
-def test_the_command_can_be_killed_at_any_moment(name, growth):
-    has_avx = name == "compute" and " avx " in Path("/proc/cpuinfo").read_text()
-    number, is_done = 0, False
-    while not is_done:
-        number = int(number * growth) + 1
-        with case(name, *["-mavx"] * has_avx) as process:
+def test_the_command_can_be_killed_at_any_moment(name):
+    """At each of its first and last calls of ptrace, and at some of those between."""
+    flags = ["-mavx"] if " avx " in Path("/proc/cpuinfo").read_text() else []
+    with case(name, *flags) as process:
+        assert "recording process" in attach_under_strace(process)
+    count = Path("trace").read_text().count("ptrace(")
+    deaths = 0
+
+    for number in [*range(2, 24), *range(24, count, count // 8), *range(count - 10, count)]:
+        with case(name, *flags) as process:
             descriptors = os.listdir(f"/proc/{process.pid}/fd")
-            command = recorder.command(f"--pid={process.pid}", *QUIET)
-            with running(
-                *killed_at_ptrace_call(number), *command, start_new_session=True
-            ) as tracer:
-                said = tracer.stderr.readline()
-                is_done = "recording process" in said
-                assert is_done or "the observer has died" in said
-                if is_done:
-                    os.killpg(tracer.pid, signal.SIGKILL)
+            said = attach_under_strace(process, f"--inject=ptrace:signal=KILL:when={number}")
+            deaths += "the observer has died" in said
             wait_until(lambda: os.listdir(f"/proc/{process.pid}/fd") == descriptors)
-    assert number > 60
+    assert deaths >= 25
 
 
 def test_the_session_of_a_killed_observer_is_taken_over():

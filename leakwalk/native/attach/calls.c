@@ -165,8 +165,10 @@ Addr calls_make(Addr function, Addr first, Addr second, CallWatcher *watch)
     ptrace(PTRACE_SETSIGMASK, borrowed.id, sizeof(ULong),
            &(ULong){saved.blocked_signals | ~(faults | BIT_OF(SET_ID_SIGNAL))});
     while (call = run_to_next_system_call(), call.pc - borrowed.code >= sizeof way_back_code) {
-        if (watch)
-            watch(&call);
+        if (watch && !watch(&call)) {
+            way_back_replace_call(borrowed.id, SYS_getpid, NULL);
+            break;
+        }
     }
 
     /* At a system call, not every register can be set. */

@@ -14,8 +14,9 @@ void calls_begin(const Traced *thread, Addr spare_code);
 /* Copies to the thread's stack, to last until calls_end. */
 Addr calls_push(const void *bytes, size_t size);
 
-/* Sees each system call that a function makes, before the kernel does. */
-typedef void CallWatcher(const Wait *call);
+/* Sees each system call that a function makes, before the kernel does. False gives the function up
+ * there and then. */
+typedef bool CallWatcher(const Wait *call);
 
 /* With signals held back. `watch` can be NULL. If the function faults, this gives the thread back
  * and refuses. */

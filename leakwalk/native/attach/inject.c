@@ -3,12 +3,14 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "core/base/platform.h"
 #include "core/base/text.h"
 #include "native/attach/calls.h"
 #include "native/attach/filters.h"
@@ -20,10 +22,14 @@
 #include "native/observer/process/proc.h"
 
 #define USE_THE_TOOL "Run the program with leakwalk, under Valgrind"
+#define OTHER_VERSION "another version of leakwalk has been attached to it. Use that, or restart it"
+#define LOADER_BUSY "its loader has been busy for 5 seconds. Try again"
+
+enum { LOADER_PATIENCE_MS = 5000, NAP_MICROSECONDS = 10000 };
 
 /* What is learnt before any thread is stopped. */
 typedef struct {
-    Addr dlopen, dlerror, errno_location, spare_code;
+    Addr dladdr, dlopen, dlerror, errno_location, spare_code;
     Addr dlopen_mode;
     Addr entry; /* Of the library, if an earlier attach has loaded it. */
     bool needs_operators, takes_over;
@@ -34,6 +40,7 @@ static struct {
     const char *library;
     Addr file_name, attachment;
     int counters;
+    bool is_loader_locked;
 } visit;
 
 /* An observer that was killed leaves a session whose pulse stands still. */
@@ -86,6 +93,7 @@ static Plan make_plan(const Array *objects)
     if (!libc)
         refuse("it does not use glibc. " USE_THE_TOOL);
     check_allocator(objects, &plan);
+    plan.dladdr = link_map_symbol(libc, "dladdr") ?: link_map_symbol(libc, "_dl_addr");
     plan.errno_location = link_map_symbol(libc, "__errno_location");
     if (!(plan.dlopen = link_map_symbol(libc, "dlopen") ?: link_map_find(objects, "dlopen"))) {
         plan.dlopen = link_map_symbol(libc, "__libc_dlopen_mode");
@@ -97,10 +105,10 @@ static Plan make_plan(const Array *objects)
         if (object == libc || object->bias == link_map_loader().bias || i == 0)
             plan.spare_code = link_map_spare_code(object, WAY_BACK_CODE_BYTES);
     }
-    if (!plan.dlopen || !plan.errno_location || !plan.spare_code)
+    if (!plan.dladdr || !plan.dlopen || !plan.errno_location || !plan.spare_code)
         refuse("its C library is not as glibc's should be. " USE_THE_TOOL);
     if (!plan.entry && link_map_definer(objects, "leakwalk_attach_begin"))
-        refuse("another version of leakwalk has been attached to it. Use that, or restart it");
+        refuse(OTHER_VERSION);
     plan.takes_over =
         plan.entry && has_abandoned_session(link_map_find(objects, "leakwalk_session_places"));
     return plan;
@@ -129,10 +137,10 @@ static const char *text_at(Addr address)
 }
 
 /* Where the loader would open the library, it makes a file in memory, and we fill that. */
-static void supply_library(const Wait *call)
+static bool supply_library(const Wait *call)
 {
     if (call->number != SYS_openat || text_at(call->arguments[1]) != visit.library)
-        return;
+        return true;
 
     int from = open(visit.library, O_RDONLY | O_CLOEXEC);
     int to = open_memory_file(calls_replace(SYS_memfd_create, visit.file_name, MFD_CLOEXEC));
@@ -141,6 +149,7 @@ static void supply_library(const Wait *call)
         ;
     close(from);
     close(to);
+    return true;
 }
 
 static Addr push_text(const char *text)
@@ -167,7 +176,7 @@ static const char *explain_loading(const Plan *plan)
     return text_format("it could not load our library: %s", error);
 }
 
-static void take_counters(const Wait *call)
+static bool take_counters(const Wait *call)
 {
     int32_t descriptor;
 
@@ -176,13 +185,16 @@ static void take_counters(const Wait *call)
                   sizeof descriptor) &&
         descriptor >= 0)
         visit.counters = open_memory_file(descriptor);
+    return true;
 }
 
 static const char *explain_start(int error)
 {
     switch (error) {
     case EPROTO:
-        return "another version of leakwalk has been attached to it. Use that, or restart it";
+        return OTHER_VERSION;
+    case ENOSYS:
+        return "its malloc is in no table of symbols that leakwalk can read. " USE_THE_TOOL;
     case EBUSY:
         return "leakwalk is already attached to it";
     case EACCES:
@@ -219,50 +231,78 @@ static const char *load_and_start(const Plan *plan, Libraries libraries, Setting
 /* A process that has only just been started may not have its loader's list yet. */
 static bool wait_for_loader(void)
 {
-    for (unsigned naps = 0; naps < 500 && !proc_is_gone(); naps++, usleep(10000)) {
+    for (unsigned start = platform_milliseconds(); !proc_is_gone(); usleep(NAP_MICROSECONDS)) {
+        unsigned waited = platform_milliseconds() - start;
         bool has_loader = link_map_open();
 
         if (has_loader && link_map_is_ready())
             return true;
-        if (!has_loader && naps > 2)
+        if (!has_loader && waited > 100 && !proc_is_gone())
             refuse("it is a static program, or does not use glibc. " USE_THE_TOOL);
+        if (waited > LOADER_PATIENCE_MS)
+            refuse(LOADER_BUSY);
     }
-    if (!proc_is_gone())
-        refuse("its loader has been busy for 5 seconds. Try again");
     return false;
 }
 
-/* False if the process has ended or called exec first. */
-static bool stop_thread(Plan *plan, Traced *thread)
+static bool give_up_at_lock(const Wait *call)
 {
-    if (!wait_for_loader())
-        return false;
+    visit.is_loader_locked =
+        call->number == SYS_futex && (call->arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT;
+    return !visit.is_loader_locked;
+}
 
-    Array *objects = link_map_objects();
-    bool is_stopped = false;
+/* A library's constructor has the loader's lock, and may be waiting for the thread that we have.
+ * dladdr takes that lock before it does anything else, and so can be given up. */
+static bool is_loader_free(const Plan *plan)
+{
+    visit.is_loader_locked = false;
+    calls_make(plan->dladdr, 0, calls_push(&(Dl_info){0}, sizeof(Dl_info)), give_up_at_lock);
+    return !visit.is_loader_locked;
+}
 
-    if (!proc_is_gone()) {
-        *plan = make_plan(objects);
-        filters_check_threads();
-        is_stopped = safe_point_stop(objects, thread);
+/* False if the process has ended or called exec first. */
+static bool borrow_thread(const Array *objects, const Plan *plan)
+{
+    unsigned start = platform_milliseconds();
+
+    filters_check_threads();
+    for (Traced thread; safe_point_stop(objects, &thread); usleep(NAP_MICROSECONDS)) {
+        filters_check(&thread);
+        calls_begin(&thread, plan->spare_code);
+        if (is_loader_free(plan))
+            return true;
+        calls_end();
+        if (platform_milliseconds() - start > LOADER_PATIENCE_MS)
+            refuse(LOADER_BUSY);
     }
-    array_delete(objects);
-    return is_stopped;
+    return false;
+}
+
+/* It starts again if the process calls exec meanwhile, as one that a shell has just forked does. */
+static Plan prepare(int pid)
+{
+    Plan plan;
+
+    for (bool has_thread = false; !has_thread;) {
+        open_or_refuse(pid);
+
+        Array *objects = wait_for_loader() ? link_map_objects() : NULL;
+
+        if (!proc_is_gone()) {
+            plan = make_plan(objects);
+            has_thread = borrow_thread(objects, &plan);
+        }
+        array_delete(objects);
+    }
+    return plan;
 }
 
 struct CountersFile inject(int pid, Libraries libraries, Settings settings)
 {
     struct CountersFile file;
-    Traced thread;
-    Plan plan;
     int programs_errno;
-
-    do
-        open_or_refuse(pid);
-    while (!stop_thread(&plan, &thread));
-    filters_check(&thread);
-    calls_begin(&thread, plan.spare_code);
-
+    Plan plan = prepare(pid);
     Addr errno_at = calls_make(plan.errno_location, 0, 0, NULL);
     bool has_errno = proc_read(errno_at, &programs_errno, sizeof programs_errno);
     const char *problem = load_and_start(&plan, libraries, settings);

@@ -52,7 +52,7 @@ bool link_map_open(void)
             loader.section = start + segment.p_vaddr;
     }
     loader_state = link_map_symbol(&loader, "_r_debug");
-    return loader_state && link_map_symbol(&loader, "_rtld_global");
+    return loader_state != 0;
 }
 
 static struct link_map entry_at(Addr address)

@@ -5,7 +5,7 @@
 #include "core/base/array.h"
 #include "native/shared/dynamic.h"
 
-/* Finds the list. False if the process has no loader of glibc's. */
+/* Finds the list. False if the process has no loader that keeps one as glibc's does. */
 bool link_map_open(void);
 
 /* False while the loader is starting the program or changing the list. */

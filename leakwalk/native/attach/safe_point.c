@@ -40,6 +40,7 @@ typedef struct {
     HashNode node; /* Keyed by the thread's number. */
     ULong sleeps;  /* How often it had gone to sleep by the latest look. */
     unsigned looked_at, transferred_at;
+    Addr unsafe_sp; /* Where it has been found asleep at a place that is not safe, or 0. */
 } Watched;
 
 typedef struct {
@@ -132,6 +133,8 @@ static bool can_stop(Search *search, Traced *thread)
     if (state != 'R' && state != 'S')
         return false;
     thread->wait = tracing_wait_of(thread->id);
+    if (thread->wait.sp && thread->wait.sp == watched->unsafe_sp)
+        return false;
     switch (activity_in(&thread->wait)) {
     case RUNS:
         return search->now - watched->transferred_at > RUNNING_MS;
@@ -213,17 +216,22 @@ static bool may_be_in_handler(const Search *search, int thread, Addr sp, Addr st
     return (handled & blocked) && has_signal_frame(search, sp, stack_end);
 }
 
-static bool is_safe(const Search *search, Traced *thread)
+static bool is_safe(Search *search, Traced *thread)
 {
     Addr sp = registers_sp(&thread->registers);
     const Region *stack = region_at(search->regions, sp);
     bool is_asleep = thread->wait.number >= 0 && sp == thread->wait.sp &&
                      registers_resume_wait(&thread->registers, &thread->wait);
 
-    return !thread->signal && stack && link_map_is_ready() &&
-           is_safe_code(search, registers_pc(&thread->registers), is_asleep) &&
-           has_room(search, stack, thread->id, sp) &&
-           !may_be_in_handler(search, thread->id, sp, stack->end);
+    if (thread->signal || !stack || !link_map_is_ready())
+        return false;
+    if (is_safe_code(search, registers_pc(&thread->registers), is_asleep) &&
+        has_room(search, stack, thread->id, sp) &&
+        !may_be_in_handler(search, thread->id, sp, stack->end))
+        return true;
+    if (is_asleep)
+        HASH_NODE(Watched, search->threads, thread->id)->unsafe_sp = sp;
+    return false;
 }
 
 static bool try_thread(Search *search, Traced *thread)

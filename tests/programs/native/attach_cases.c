@@ -233,6 +233,27 @@ static void serve_in_thread(void)
     REQUIRE(pthread_create(&thread, NULL, serve, NULL) == 0 && pthread_join(thread, NULL) == 0);
 }
 
+static void *load(void *unused)
+{
+    REQUIRE(dlopen("./plugin.so", RTLD_NOW));
+    return unused;
+}
+
+/* This thread sleeps, and only then lets the plugin's constructor end. */
+static void load_in_thread(void)
+{
+    pthread_t thread;
+    sigset_t go_on;
+
+    sigemptyset(&go_on);
+    sigaddset(&go_on, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &go_on, NULL);
+    REQUIRE(pthread_create(&thread, NULL, load, NULL) == 0 && sleep(2) == 0);
+    REQUIRE(pthread_kill(thread, SIGUSR1) == 0 && pthread_join(thread, NULL) == 0);
+    while (next_byte())
+        ;
+}
+
 /* The loader's list of objects becomes a ring. */
 static void damage_list(void)
 {
@@ -268,6 +289,7 @@ int main(int count, char **arguments)
     CASE("compute", compute());
     CASE("coroutine", run_on_small_stack());
     CASE("thread", serve_in_thread());
+    CASE("constructor", load_in_thread());
     CASE("ring", damage_list());
     return 2;
 }

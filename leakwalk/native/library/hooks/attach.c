@@ -23,28 +23,33 @@ static void end_redirecting(void)
     __atomic_store_n(&is_redirecting, false, __ATOMIC_RELEASE);
 }
 
-static bool redirect_once(const struct link_map *operators)
+/* Gives 0, or an errno. */
+static int redirect(const struct link_map *operators)
 {
-    static bool is_done;
-
-    if (is_done)
-        return true;
     __atomic_store_n(&is_redirecting, true, __ATOMIC_SEQ_CST);
     pthread_atfork(before_fork, NULL, end_redirecting);
     redirect_find_originals(operators);
     next_ensure();
-    is_done = redirect_to_wrappers();
+
+    int error = !redirect_original("malloc") ? ENOSYS : redirect_to_wrappers() ? 0 : EACCES;
+
     end_redirecting();
     futex_wake(&is_redirecting);
-    return is_done;
+    return error;
 }
 
 EXPORTED int leakwalk_attach(Attachment *attachment)
 {
+    static bool is_redirected;
+
     if (strcmp(attachment->version, PACKAGE_VERSION) != 0)
         return EPROTO;
-    if (!redirect_once((const struct link_map *)attachment->operators))
-        return EACCES;
+
+    int error = is_redirected ? 0 : redirect((const struct link_map *)attachment->operators);
+
+    if (error)
+        return error;
+    is_redirected = true;
     if (attachment->takes_over && session_state() != SESSION_NONE)
         __atomic_fetch_or(&counters->wants, WANTS_STOP, __ATOMIC_SEQ_CST);
 

@@ -12,7 +12,7 @@ typedef struct {
 } Attachment;
 
 /* Starts a session. Gives 0, or an errno: EPROTO for another version, EBUSY if there is a session,
- * and EACCES if the program's calls cannot be redirected. */
+ * ENOSYS if malloc cannot be found, and EACCES if the program's calls cannot be redirected. */
 int leakwalk_attach(Attachment *attachment);
 
 /* Where to see whether there is a session, without stopping the process. */

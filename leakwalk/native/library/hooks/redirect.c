@@ -100,6 +100,9 @@ static void find_originals(Pass *pass, const Object *object)
 
         Addr address = dynamic_find(&object->dynamic, wrapper->name);
 
+        /* The program keeps an operator of its own. */
+        if (address && !*object->info->dlpi_name && strncmp(wrapper->name, "_Z", 2) == 0)
+            wrapper->found = 0;
         if (!address && segment_at(object, PT_LOAD, wrapper->found))
             wrapper->is_stub = true;
         if (address && (address == wrapper->found || wrapper->is_stub)) {
