@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import recorder
-from harness.attaching import attached, detach, has_library, refusal, running, serving, wait_until
+from harness import recorder, target
+from harness.attaching import attached, detach, has_library, refusal, running, serving
 from harness.target import build
 
 pytestmark = [pytest.mark.once, pytest.mark.unemulated]
@@ -95,32 +95,32 @@ def test_a_damaged_list_of_objects_is_refused():
         assert "cannot attach" in refusal(process.pid)
 
 
-def attach_under_strace(process, *options):
-    """Gives the first line that the command prints, and then kills all of it."""
-    strace = ["strace", "-f", "--seccomp-bpf", "-otrace", "--trace=ptrace", *options]
-    command = recorder.command(f"--pid={process.pid}", *QUIET)
-    with running(*strace, *command, start_new_session=True) as tracer:
-        said = tracer.stderr.readline()
-        os.killpg(tracer.pid, signal.SIGKILL)
+def survives(program, name, *options):
+    """Attaches under strace, and gives the first line that the command prints. The process is not
+    left to exit, where it would wait some seconds for the observer."""
+    strace = ["strace", "-f", "-otrace", "--trace=ptrace", *options]
+    with running(program, name) as process:
+        process.stdout.readline()
+        command = recorder.command(f"--pid={process.pid}", *QUIET)
+        with running(*strace, *command, start_new_session=True) as tracer:
+            said = tracer.stderr.readline()
+            os.killpg(tracer.pid, signal.SIGKILL)
+        process.stdin.close()
+        assert "undisturbed, with descriptor 3" in process.stdout.readline(), process.stderr.read()
     return said
 
 
 @pytest.mark.parametrize("name", ["idle", "compute"])
 def test_the_command_can_be_killed_at_any_moment(name):
     """At each of its first and last calls of ptrace, and at some of those between."""
-    flags = ["-mavx"] if " avx " in Path("/proc/cpuinfo").read_text() else []
-    with case(name, *flags) as process:
-        assert "recording process" in attach_under_strace(process)
+    has_avx = target.NAME in ("amd64", "x86") and " avx " in Path("/proc/cpuinfo").read_text()
+    program = build("attach_cases.c", *["-mavx"] * has_avx)
+    assert "recording process" in survives(program, name)
     count = Path("trace").read_text().count("ptrace(")
-    deaths = 0
 
-    for number in [*range(2, 24), *range(24, count, count // 8), *range(count - 10, count)]:
-        with case(name, *flags) as process:
-            descriptors = os.listdir(f"/proc/{process.pid}/fd")
-            said = attach_under_strace(process, f"--inject=ptrace:signal=KILL:when={number}")
-            deaths += "the observer has died" in said
-            wait_until(lambda: os.listdir(f"/proc/{process.pid}/fd") == descriptors)
-    assert deaths >= 25
+    numbers = [*range(1, 20), *range(20, count, count // 8), *range(count - 8, count + 1)]
+    said = [survives(program, name, f"--inject=ptrace:signal=KILL:when={n}") for n in numbers]
+    assert sum("the observer has died" in line for line in said) >= 25
 
 
 def test_the_session_of_a_killed_observer_is_taken_over():

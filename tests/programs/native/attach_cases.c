@@ -268,6 +268,13 @@ static void damage_list(void)
     _exit(0);
 }
 
+/* The number shows whether a descriptor has been left behind. */
+static int say_undisturbed(void)
+{
+    printf("undisturbed, with descriptor %d free\n", dup(0));
+    return fflush(stdout);
+}
+
 int main(int count, char **arguments)
 {
     REQUIRE(count == 2);
@@ -276,7 +283,7 @@ int main(int count, char **arguments)
     REQUIRE(read(0, NULL, 0) == 0 && write(1, "", 0) == 0);
 #define CASE(name, work)                                                                           \
     if (strcmp(arguments[1], name) == 0)                                                           \
-    return (work), 0
+    return (work), say_undisturbed()
     CASE("idle", read_to_end());
     CASE("sleep", time_wait(wait_in_sleep));
     CASE("poll", time_wait(wait_in_poll));
