@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,8 +55,29 @@ static bool can_be_woken(void)
            names_tool(host_link_target(text_brief("/proc/%d/exe", proc.pid)) ?: "");
 }
 
+__attribute__((noreturn)) static void give_up(const char *what)
+{
+    fprintf(stderr, "%s: %s", what, strerror(errno));
+    _exit(127);
+}
+
+/* vgdb believes what the process says of its threads, so root lends it no more than the rights of
+ * the process's user, where those are enough. That user can then look into it. */
+static void drop_root(const VgdbFiles *files)
+{
+    struct stat memory;
+    struct stat shared;
+
+    if (geteuid() || fstatat(proc.folder, "mem", &memory, 0) != 0 || !memory.st_uid ||
+        fstat(files->descriptors[VGDB_SHARED], &shared) != 0 || shared.st_uid != memory.st_uid)
+        return;
+    if (chdir("/") != 0 || setgroups(0, NULL) != 0 || setgid(memory.st_gid) != 0 ||
+        setuid(memory.st_uid) != 0)
+        give_up("cannot take the rights of the process's user");
+}
+
 /* A board's archive has one beside the commands. */
-static void become_vgdb(const char *prefix, const char *question)
+static void become_vgdb(const VgdbFiles *files, const char *prefix, const char *question)
 {
     const char *commands = options.report_program ?: "";
     const char *arguments[] = {"vgdb",
@@ -64,15 +87,16 @@ static void become_vgdb(const char *prefix, const char *question)
                                can_be_woken() ? "--max-invoke-ms=50" : "--max-invoke-ms=0",
                                text_format(REPLY_COMMAND "%s", question),
                                NULL};
+    char **environment = vgdb_files_hand_over(files);
 
+    drop_root(files);
     if (*commands == '/')
-        execv(
+        execve(
             text_format("%svgdb", text_intern_part(commands, text_file_name(commands) - commands)),
-            (char **)arguments);
-    execv(VALGRIND_PREFIX "/bin/vgdb", (char **)arguments);
-    execvp("vgdb", (char **)arguments);
-    fprintf(stderr, "cannot run it: %s", strerror(errno));
-    _exit(127);
+            (char **)arguments, environment);
+    execve(VALGRIND_PREFIX "/bin/vgdb", (char **)arguments, environment);
+    execvpe("vgdb", (char **)arguments, environment);
+    give_up("cannot run it");
 }
 
 /* Standard output and error are files. Askers take turns, where vgdb would refuse the second. */
@@ -87,7 +111,7 @@ static const char *run_vgdb(const VgdbFiles *files, const char *question)
         return text_format("cannot use the process's pipes: %s; ask as root", strerror(errno));
     if (fcntl(turn, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK)
         return text_format("gdb or vgdb (process %d) is talking to it", holder.l_pid);
-    if (!mkdtemp(folder))
+    if (!mkdtemp(folder) || chmod(folder, 0755) != 0)
         return text_format("cannot make a folder in %s: %s", temporary, strerror(errno));
 
     const char *prefix = text_format("%s/pipe", folder);
@@ -95,7 +119,7 @@ static const char *run_vgdb(const VgdbFiles *files, const char *question)
     const char *problem = vgdb < 0 ? text_format("cannot start vgdb: %s", strerror(errno)) : NULL;
 
     if (vgdb == 0)
-        become_vgdb(prefix, question);
+        become_vgdb(files, prefix, question);
     if (vgdb > 0)
         waitpid(vgdb, NULL, 0);
     close(turn);

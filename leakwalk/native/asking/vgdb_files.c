@@ -24,7 +24,7 @@ static bool open_under(VgdbFiles *files, const char *root, const char *path, con
                                        middles[kind], middle + strlen(middles[VGDB_COMMANDS]));
         struct stat status;
 
-        files->descriptors[kind] = openat(proc.folder, name, O_PATH | O_NOFOLLOW);
+        files->descriptors[kind] = openat(proc.folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
         are_right = are_right && fstat(files->descriptors[kind], &status) == 0 &&
                     (status.st_mode & S_IFMT) == (kind == VGDB_SHARED ? S_IFREG : S_IFIFO) &&
                     status.st_uid == pipe->st_uid && status.st_nlink == 1 &&
@@ -83,11 +83,29 @@ bool vgdb_files_link(const VgdbFiles *files, const char *prefix)
                     link_name(prefix, kind)) != 0)
             return false;
     }
-    return setenv("LOGNAME", "user", true) == 0 && setenv("HOST", "host", true) == 0;
+    return true;
 }
 
 void vgdb_files_unlink(const char *prefix)
 {
     for (unsigned kind = 0; kind < VGDB_FILES; kind++)
         unlink(link_name(prefix, kind));
+}
+
+char **vgdb_files_hand_over(const VgdbFiles *files)
+{
+    static char *environment[] = {"LOGNAME=user", "HOST=host", NULL};
+    DIR *folder = opendir("/proc/self/fd");
+
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+
+        if (descriptor > STDERR_FILENO)
+            fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
+    if (folder)
+        closedir(folder);
+    for (unsigned kind = 0; kind < VGDB_FILES; kind++)
+        fcntl(files->descriptors[kind], F_SETFD, 0);
+    return environment;
 }

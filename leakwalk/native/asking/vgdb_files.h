@@ -8,7 +8,7 @@
 enum { VGDB_COMMANDS, VGDB_REPLIES, VGDB_SHARED, VGDB_FILES };
 
 typedef struct {
-    int descriptors[VGDB_FILES]; /* O_PATH, and kept across exec. */
+    int descriptors[VGDB_FILES]; /* O_PATH. */
 } VgdbFiles;
 
 /* False unless all three are of the right kind and have one owner. The process could otherwise have
@@ -16,7 +16,10 @@ typedef struct {
 bool vgdb_files_open(VgdbFiles *files);
 void vgdb_files_close(const VgdbFiles *files);
 
-/* Makes the links by which a child's vgdb finds them, with this prefix and the environment that
- * this sets. Or removes them. */
+/* Makes the links by which a child's vgdb finds them with this prefix, or removes them. */
 bool vgdb_files_link(const VgdbFiles *files, const char *prefix);
 void vgdb_files_unlink(const char *prefix);
+
+/* In that child: has exec keep only these and the standard descriptors. Gives vgdb's environment.
+ */
+char **vgdb_files_hand_over(const VgdbFiles *files);
