@@ -206,6 +206,7 @@ def test_only_the_user_and_root_may_ask_and_files_are_the_askers(recorder, open_
         assert "there is no mark" in refusal(service, "growth", **owner)
         assert "Permission denied" in refusal(service, "snapshot roots/denied", **owner)
         ask(service, "snapshot owners", **owner)
+        service.wait_until_asleep()
         ask(service, "snapshot", cwd=roots)
 
     assert (open_folder / "owners").stat().st_uid == OWNER
@@ -227,6 +228,21 @@ def test_a_process_that_has_dropped_root_keeps_its_contents_from_its_user(open_f
     assert (open_folder / "massif.vgdb.out").stat().st_uid == OWNER
 
 
+@needs_root
+@pytest.mark.portable
+def test_root_asks_a_worker_that_has_dropped_root(recorder):
+    with recorder.start(build("confined.c")) as service:
+        worker = service.do("fork")
+        service.do(f"user {OWNER}")
+        service.do("keep 4321")
+
+        assert "4,321 B" in target.run(COMMAND, f"--ask={worker}", "top").stdout
+        target.run(COMMAND, f"--ask={worker}", "profile worker.lw")
+        service.do("end")
+
+    assert Path("worker.lw").stat().st_uid == 0
+
+
 @contextmanager
 def pretend_observer(user):
     """Holds the socket of a process that has no recorder."""
@@ -241,6 +257,14 @@ def pretend_observer(user):
             finally:
                 os.seteuid(own)
             yield process.pid, server
+
+
+def answer_once(server, reply):
+    """An asker may first connect only to see that there is an observer."""
+    while not (connection := server.accept()[0]).recv(100):
+        connection.close()
+    with connection:
+        connection.sendall(reply)
 
 
 @needs_root
@@ -266,13 +290,23 @@ def test_a_reply_is_not_trusted(question, reply, status, shown):
     with pretend_observer(os.geteuid()) as (pid, server):
         command = [COMMAND, f"--ask={pid}", question]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as asker:
-            while not (connection := server.accept()[0]).recv(100):
-                connection.close()
-            with connection:
-                connection.sendall(reply)
+            answer_once(server, reply)
 
             assert (asker.communicate()[0], asker.returncode) == (shown, status)
     assert not os.listdir()
+
+
+def test_figures_are_not_trusted():
+    huge = b"9" * 30
+    junk = b"line\nheap x\n\nreading -1\nmark\nnew 1 2\ncommand \x1b[2J\n"
+    with pretend_observer(os.geteuid()) as (pid, server):
+        with subprocess.Popen([COMMAND, f"--top={pid}"], stdout=subprocess.PIPE, text=True) as top:
+            answer_once(server, junk + b"line -%s 1 a\x07\n\x01y" % huge)
+            answer_once(server, junk + b"line %s 1 a\x07\nline 5 1 f (in /b/c.so)\n\x01y" % huge)
+            table = top.communicate()[0]
+
+    assert top.returncode == 0 and table.replace("\n", "").isprintable()
+    assert re.search(r"PiB +\+[\d.]+ PiB/s +1  a\?\n +5 B .* f \(in c.so\)\n$", table)
 
 
 def test_stalled_askers_hold_nobody_up():
@@ -293,18 +327,47 @@ def test_stalled_askers_hold_nobody_up():
         assert reply.endswith(b"\x01y") and service.finish() == 0
 
 
+@contextmanager
+def in_container(recorder, *namespaces):
+    Path("private").mkdir()
+    inside = 'mount -t tmpfs none private && TMPDIR=$PWD/private exec "$@"'
+    command = ["unshare", *namespaces, "--net", "--mount", "--kill-child", "sh", "-c", inside]
+    command += ["-", *recorder.command("--massif-out-file=out.ms", build("service.c"))]
+    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as outer:
+        try:
+            service = live.Service(outer, "", Path("/dev/null"))
+            assert service.answer() == "ready"
+            service.do("cache 1000")
+            yield service, int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())
+        finally:
+            outer.kill()
+
+
 @needs_root
 @pytest.mark.portable
 def test_root_asks_into_a_container(recorder):
-    """It has its own pids and network, and its pipes are in a folder that only it can see."""
-    Path("private").mkdir()
-    inside = 'mount -t tmpfs none private && TMPDIR=$PWD/private exec "$@"'
-    command = ["unshare", "--pid", "--net", "--mount-proc", "--kill-child", "sh", "-c", inside, "-"]
-    command += recorder.command("--massif-out-file=out.ms", build("service.c"), "poll")
-    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as outer:
-        service = live.Service(outer, "", Path("/dev/null"))
-        assert service.answer() == "ready"
-        service.do("cache 1000")
-        pid = int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())
-
+    """It has its own network and /tmp. Natively it has its own pids too."""
+    with in_container(recorder, *(["--pid", "--mount-proc"] if recorder == NATIVE else [])) as (
+        _,
+        pid,
+    ):
         assert CACHE in target.run(COMMAND, f"--ask={pid}", "top").stdout
+
+
+@needs_root
+@pytest.mark.portable
+def test_the_tool_is_not_asked_from_outside_its_pid_namespace():
+    with in_container(VALGRIND, "--pid", "--mount-proc") as (service, pid):
+        result = target.run(COMMAND, f"--ask={pid}", "top", status=1)
+
+        assert "only from inside it, where its number is 1" in result.stderr
+        assert service.do("leak 0") == "0"
+
+
+@pytest.mark.targets("arm")
+def test_a_sleeper_that_cannot_be_woken_runs_on():
+    with VALGRIND.start(build("confined.c")) as service:
+        service.wait_until_asleep()
+
+        assert "vgdb cannot wake it" in refusal(service, "top")
+        assert service.do("keep 1") == str(service.process.pid)

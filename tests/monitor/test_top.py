@@ -17,7 +17,7 @@ KEYS = "q quit"
 
 
 class Terminal:
-    """It runs dash, which has job control and leaves the terminal's modes as a command left them."""
+    """It runs dash, which has job control and leaves the modes as a command left them."""
 
     def __init__(self):
         shell = "env PS1='$ ' LC_ALL=C.UTF-8 NO_COLOR= dash -i"

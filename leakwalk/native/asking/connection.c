@@ -4,11 +4,10 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "native/asking/asked_process.h"
 #include "native/asking/vgdb.h"
 #include "native/observer/base/host.h"
 #include "native/observer/process/proc.h"
@@ -16,19 +15,6 @@
 #include "native/observer/serving/rights.h"
 
 enum { MOST_TEXT_BYTES = 64 << 20 };
-
-static long stat_number(unsigned field)
-{
-    return strtol(questions_stat_field(field), NULL, 10);
-}
-
-/* The first thread can end before the others. */
-bool connection_process_has_ended(void)
-{
-    char state = *questions_stat_field(STAT_STATE);
-
-    return !state || ((state == 'Z' || state == 'X') && stat_number(STAT_THREADS) <= 1);
-}
 
 /* An abstract name belongs to a network namespace, which only root can enter. */
 static int new_socket(bool is_in_its_namespace)
@@ -77,7 +63,7 @@ static const char *why_not_found(void)
 {
     int descriptors = proc_file("fd");
 
-    if (connection_process_has_ended())
+    if (asked_process_has_ended())
         return text_format("process %d has ended", proc.pid);
     if (descriptors < 0)
         return text_format("process %d is another user's, or has changed its user; ask as root",
@@ -108,25 +94,13 @@ static int send_question(const char *question, const char **problem)
     return socket;
 }
 
-static bool is_starting(void)
-{
-    enum { SECONDS = 2 };
-    ULong start = strtoull(questions_stat_field(STAT_START), NULL, 10);
-    ULong ticks = sysconf(_SC_CLK_TCK);
-    struct timespec now;
-
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return start &&
-           now.tv_sec * ticks + now.tv_nsec / (1000000000 / ticks) - start < SECONDS * ticks;
-}
-
 void connection_find_process(int pid)
 {
     int socket = -1;
 
     if (!proc_open(pid, false))
         fail(1, "error: there is no process %d", pid);
-    while (is_starting() && !connection_process_has_ended() && !vgdb_has_tool() &&
+    while (asked_process_is_new() && !asked_process_has_ended() && !vgdb_has_tool() &&
            (socket = connect_to_observer(&(const char *){NULL})) < 0)
         usleep(20000);
     if (socket >= 0)

@@ -13,8 +13,6 @@ typedef struct {
  * get its recorder. */
 void connection_find_process(int pid);
 
-bool connection_process_has_ended(void);
-
 /* It does not wait for the reply, though that has failed already if the process cannot be asked.
  * `file` can be NULL. */
 void connection_open(Connection *connection, const char *question, Output *file);

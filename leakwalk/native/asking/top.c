@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "native/asking/asked_process.h"
 #include "native/asking/top_view.h"
 
 enum { INTERVAL_MS = 1000, COLUMNS_SCROLLED = 20, ALL_ROWS = 1 << 28 };
@@ -172,7 +173,7 @@ static bool run(Top *top)
             connection_open(&top->connection, top->asked, NULL);
         }
         if (top->asked && top->connection.reader.state != REPLY_UNFINISHED) {
-            if (connection_process_has_ended())
+            if (asked_process_has_ended())
                 return false;
             take_answer(top);
             wait = 0;
@@ -226,6 +227,10 @@ int top(int pid)
         if (!ask_and_wait(&top.figures))
             return 1;
     }
-    top_view_draw(&top.view, &top.figures, screen_start(true));
+
+    Screen screen = screen_start(true);
+
+    screen.rows -= has_terminal; /* For the line above. The prompt takes that of the keys. */
+    top_view_draw(&top.view, &top.figures, screen);
     return 0;
 }

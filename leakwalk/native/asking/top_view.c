@@ -34,6 +34,21 @@ static BriefText brief_time(Long milliseconds)
     return brief_format("%lld:%02lld:%02lld", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
+/* Code with no source lines is "(in /FOLDERS/OBJECT)", and the folders would fill the row. */
+static const char *without_folders(const char *text)
+{
+    static const char opening[] = "(in ";
+    const char *path = strstr(text, "(in /");
+
+    if (!path)
+        return text;
+    path += strlen(opening);
+
+    const char *name = (const char *)memrchr(path, '/', strcspn(path, ")")) + 1;
+
+    return text_format("%s%s", text_intern_part(text, path - text), name);
+}
+
 /* Fills in the most that a total was during each column, and gives the most of all. */
 static Long chart_columns(const TopFigures *figures, unsigned total, Long *columns, int width)
 {
@@ -67,17 +82,10 @@ static const char *bar_part(const Screen *screen, Long eighths)
     return (screen->has_unicode ? blocks : letters)[MAX(MIN(eighths, 8), 0)];
 }
 
-static void draw_axis(Screen *screen, const TopFigures *figures, const Long *most, int width)
+static BriefText brief_scale(const TopFigures *figures, Long most)
 {
-    BriefText now = brief_time(figures->now);
-    int room = MAX(width - (int)strlen(now.text), 0);
-    Buffer axis = buffer_start();
-
-    for (unsigned total = 0; total < TOTALS; total++)
-        print(&axis.out, "%*s%-*.*s%s", total ? CHART_GAP : 0, "", room, room,
-              text_brief("0 to %s over", brief_size(most[total], false).text), now.text);
-    screen_add(screen, STYLE_PLAIN, "%s", buffer_text(&axis));
-    buffer_destroy(&axis);
+    return brief_format("0 to %s, over %s", brief_size(most, false).text,
+                        brief_time(figures->now).text);
 }
 
 /* Side by side, each from zero to its own most, and from the start to now. */
@@ -100,7 +108,8 @@ static void draw_charts(Screen *screen, const TopFigures *figures, int width, in
         screen_add(screen, STYLE_COLOUR, "%s", buffer_text(&row));
         buffer_destroy(&row);
     }
-    draw_axis(screen, figures, most, width);
+    screen_add(screen, STYLE_PLAIN, "%-*s%s", width + CHART_GAP, brief_scale(figures, most[0]).text,
+               brief_scale(figures, most[1]).text);
     platform_release(columns);
 }
 
@@ -151,7 +160,7 @@ static void add_row(Screen *screen, Style style, Order order, bool has_mark, con
         if (column == order || screen->columns >= least_columns[column])
             print(&row.out, "%*s", widths[column], cells[column].text);
     }
-    screen_add(screen, style, "%s  %s", buffer_text(&row), label);
+    screen_add(screen, style, "%s  %s", buffer_text(&row), without_folders(label));
     buffer_destroy(&row);
 }
 
@@ -207,9 +216,9 @@ static void draw_page(Screen *screen, TopView *view)
                count > view->rows_shown
                    ? text_brief("[%d-%d of %d] ", view->page.first_row + 1, end, count)
                    : "",
-               view->page.title);
+               without_folders(view->page.title));
     for (int row = view->page.first_row; row < end; row++) {
-        const char *line = *ARRAY_AT(const char *, view->page.lines, row);
+        const char *line = without_folders(*ARRAY_AT(const char *, view->page.lines, row));
 
         screen_add(screen, STYLE_PLAIN, "%s", line + strnlen(line, view->page.first_column));
     }

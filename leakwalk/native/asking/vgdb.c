@@ -15,10 +15,10 @@
 #include "core/base/text.h"
 #include "core/options/options.h"
 #include "core/saving/file_calls.h"
+#include "native/asking/asked_process.h"
 #include "native/asking/vgdb_files.h"
 #include "native/observer/base/host.h"
 #include "native/observer/process/proc.h"
-#include "native/observer/serving/questions.h"
 #include "record/questions/reply.h"
 
 enum { SECONDS_TO_WAKE = 10 };
@@ -46,13 +46,10 @@ bool vgdb_has_tool(void)
     return is_found;
 }
 
-/* vgdb wakes a sleeping process by setting its registers, which under qemu are the emulator's. It
- * first stops the threads, by their numbers in their own namespace, which here are other
- * processes'. */
+/* vgdb wakes a sleeping process by setting its registers, which under qemu are the emulator's. */
 static bool can_be_woken(void)
 {
-    return proc_inner_id(proc.pid) == proc.pid &&
-           names_tool(host_link_target(text_brief("/proc/%d/exe", proc.pid)) ?: "");
+    return names_tool(host_link_target(text_brief("/proc/%d/exe", proc.pid)) ?: "");
 }
 
 __attribute__((noreturn)) static void give_up(const char *what)
@@ -83,7 +80,6 @@ static void become_vgdb(const VgdbFiles *files, const char *prefix, const char *
     const char *arguments[] = {"vgdb",
                                text_format("--vgdb-prefix=%s", prefix),
                                text_format("--pid=%d", proc.pid),
-                               text_format("--cmd-time-out=%d", SECONDS_TO_WAKE),
                                can_be_woken() ? "--max-invoke-ms=50" : "--max-invoke-ms=0",
                                text_format(REPLY_COMMAND "%s", question),
                                NULL};
@@ -97,6 +93,36 @@ static void become_vgdb(const VgdbFiles *files, const char *prefix, const char *
     execve(VALGRIND_PREFIX "/bin/vgdb", (char **)arguments, environment);
     execvpe("vgdb", (char **)arguments, environment);
     give_up("cannot run it");
+}
+
+static bool has_said(const char *words)
+{
+    char said[1000] = "";
+
+    return pread(STDERR_FILENO, said, sizeof said - 1, 0) > 0 && strstr(said, words);
+}
+
+/* Until the process takes the question, vgdb waits for it without end, even once it has gone. It
+ * can be killed safely only while it has no hold on the process. */
+static const char *wait_for(pid_t vgdb)
+{
+    unsigned start = platform_milliseconds();
+
+    for (; waitpid(vgdb, NULL, WNOHANG) == 0; usleep(10000)) {
+        bool has_slept = platform_milliseconds() - start > SECONDS_TO_WAKE * 1000 &&
+                         !has_said("sending command") &&
+                         !strtol(proc_field(proc_text("status"), "TracerPid"), NULL, 10);
+
+        if (has_slept || asked_process_has_ended()) {
+            kill(vgdb, SIGKILL);
+            waitpid(vgdb, NULL, 0);
+            return has_slept ? text_format("the process has slept for %d s, and vgdb cannot wake "
+                                           "it. Ask as root, or give it some work",
+                                           SECONDS_TO_WAKE)
+                             : NULL;
+        }
+    }
+    return NULL;
 }
 
 /* Standard output and error are files. Askers take turns, where vgdb would refuse the second. */
@@ -121,7 +147,7 @@ static const char *run_vgdb(const VgdbFiles *files, const char *question)
     if (vgdb == 0)
         become_vgdb(files, prefix, question);
     if (vgdb > 0)
-        waitpid(vgdb, NULL, 0);
+        problem = wait_for(vgdb);
     close(turn);
     vgdb_files_unlink(prefix);
     rmdir(folder);
@@ -134,11 +160,6 @@ static const char *explain_silence(void)
     char said[1000] = "";
     const char *last = pread(STDERR_FILENO, said, sizeof said - 1, 0) > 0 ? text_trim(said) : "";
 
-    if (strstr(last, "did not handle a command"))
-        return text_format("the process has slept for %d s, and vgdb cannot wake it. Ask as root, "
-                           "from inside any container, or "
-                           "give it some work",
-                           SECONDS_TO_WAKE);
     if (strrchr(last, '\n'))
         last = strrchr(last, '\n') + 1;
     return text_format("the process did not answer. vgdb says: %s", last);
@@ -181,9 +202,16 @@ int vgdb_ask(const char *question, const char **problem)
     VgdbFiles files;
     int ends[2];
 
-    if (*questions_stat_field(STAT_STATE) == 'T') {
+    if (asked_process_is_stopped()) {
         *problem =
             text_format("process %d is stopped, and cannot answer until it goes on", proc.pid);
+        return -1;
+    }
+    /* Valgrind would look for vgdb by a number that means nothing there, and wait for ever. */
+    if (!asked_process_shares_pids()) {
+        *problem = text_format("under Valgrind, a container's process can be asked only from "
+                               "inside it, where its number is %d",
+                               proc_inner_id(proc.pid));
         return -1;
     }
     if (!wait_for_files(&files)) {
