@@ -9,7 +9,8 @@ from . import report, target
 
 IN_PLACE = target.BUILD / "run-in-place"
 SCRIPTS = {
-    "leakwalk": f'[ "$1" = --native ] || set -- --tool=leakwalk "$@"; exec {IN_PLACE} "$@"',
+    "leakwalk": 'case $1 in --native | --ask=* | --top=*) ;; *) set -- --tool=leakwalk "$@" ;; esac'
+    f'; exec {IN_PLACE} "$@"',
     "valgrind": f'exec {IN_PLACE} "$@"',
     "leakwalk-report": f'exec {report.BUILD}/leakwalk-report "$@"',
     "ms_print": f'exec perl {target.VALGRIND_BIN}/ms_print "$@"',
