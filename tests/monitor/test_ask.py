@@ -366,8 +366,9 @@ def test_the_tool_is_not_asked_from_outside_its_pid_namespace():
 
 @pytest.mark.targets("arm")
 def test_a_sleeper_that_cannot_be_woken_runs_on():
-    with VALGRIND.start(build("confined.c")) as service:
+    with VALGRIND.start(build("service.c")) as service:
+        service.do("leak 0")
         service.wait_until_asleep()
 
         assert "vgdb cannot wake it" in refusal(service, "top")
-        assert service.do("keep 1") == str(service.process.pid)
+        assert [service.do("leak 0") for _ in range(50)] == ["0"] * 50

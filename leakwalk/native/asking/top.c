@@ -19,6 +19,7 @@ typedef struct {
     const char *asked;  /* The question that is being answered, or NULL. */
     const char *wanted; /* The one that comes next, whether or not the figures are due. */
     const char *shown;  /* The one whose answer the page is for. */
+    bool wants_mark;
     unsigned due;
 } Top;
 
@@ -81,7 +82,7 @@ static void take_table_key(Top *top, int key)
     else if (key == '?' || key == 'h')
         open_help(top);
     else if (key == 'm')
-        top->wanted = MARK;
+        top->wants_mark = true;
     else if (key == 'g' && !top->figures.mark.name)
         top->view.notice = "There is no mark yet. m sets one.";
     else if (key == 's' || key == 'r' || key == 'b' || key == 'g')
@@ -158,6 +159,15 @@ static void take_answer(Top *top)
     connection_close(&top->connection);
 }
 
+static void ask_next(Top *top)
+{
+    top->asked = top->wants_mark ? MARK : top->wanted ?: FIGURES;
+    if (!top->wants_mark)
+        top->wanted = NULL;
+    top->wants_mark = false;
+    connection_open(&top->connection, top->asked, NULL);
+}
+
 /* One question at a time, so that a slow process is asked less often. Gives whether the process is
  * still there. */
 static bool run(Top *top)
@@ -167,11 +177,8 @@ static bool run(Top *top)
 
         if (is_readable)
             connection_read(&top->connection);
-        if (!top->asked && (top->wanted || wait <= 0)) {
-            top->asked = top->wanted ?: FIGURES;
-            top->wanted = NULL;
-            connection_open(&top->connection, top->asked, NULL);
-        }
+        if (!top->asked && (top->wants_mark || top->wanted || wait <= 0))
+            ask_next(top);
         if (top->asked && top->connection.reader.state != REPLY_UNFINISHED) {
             if (asked_process_has_ended())
                 return false;
