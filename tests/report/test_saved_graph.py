@@ -96,7 +96,7 @@ def test_ask_says_why_a_file_cannot_answer():
         assert reason in result.stderr and not result.stdout, question
     listed = re.findall(r"^  (\w+)", report.run("ask", "profile.lw").stdout, re.M)
     assert set(listed) == set(
-        "help summary top block leak_check why who_points_at retainers types idle".split()
+        "help summary top line block leak_check why who_points_at retainers types idle".split()
     )
 
 
