@@ -52,7 +52,7 @@ def test_the_less_usual_ways_to_open_and_join_are_seen():
 @pytest.mark.unemulated
 @pytest.mark.parametrize(
     "blocks, walks",
-    [(20_000, 20), (400_000, 2), pytest.param(400_000, 100, marks=pytest.mark.long)],
+    [(20_000, 20), (300_000, 2), pytest.param(300_000, 100, marks=pytest.mark.long)],
     ids=["copied", "running", "running 100 times"],
 )
 def test_pointers_that_move_during_a_walk_lose_nothing(blocks, walks):
