@@ -29,6 +29,12 @@ static long opened(long result)
     return result;
 }
 
+/* Some calls can give back the descriptor that they were given. */
+static long opened_unless(long result, long given)
+{
+    return (int)result == (int)given ? result : opened(result);
+}
+
 static long opened_pair(long result, long pair)
 {
     for (int i = 0; (int)result == 0 && i < 2; i++)
@@ -105,7 +111,7 @@ OPENS(open) OPENS(open64) OPENS(openat) OPENS(openat64) OPENS(creat) OPENS(creat
 OPENS(__open_2) OPENS(__open64_2) OPENS(__openat_2) OPENS(__openat64_2)
 OPENS(mkstemp) OPENS(mkstemp64) OPENS(mkostemp) OPENS(mkostemp64)
 OPENS(mkstemps) OPENS(mkstemps64) OPENS(mkostemps) OPENS(mkostemps64)
-OPENS(socket) OPENS(dup) OPENS(dup2) OPENS(dup3) OPENS(eventfd) OPENS(signalfd)
+OPENS(socket) OPENS(dup) OPENS(dup3) OPENS(eventfd)
 OPENS(epoll_create) OPENS(epoll_create1) OPENS(timerfd_create) OPENS(inotify_init)
 OPENS(inotify_init1) OPENS(memfd_create) OPENS(shm_open) OPENS(posix_openpt) OPENS(pidfd_open)
 OPENS_FILE(fopen) OPENS_FILE(fopen64) OPENS_FILE(tmpfile) OPENS_FILE(tmpfile64) OPENS_FILE(popen)
@@ -115,6 +121,8 @@ RECEIVES(recvmsg, received_one) RECEIVES(recvmmsg, received_many)
 CONTROLS(__fcntl_time64) RECEIVES(__recvmsg64, received_one) RECEIVES(__recvmmsg64, received_many)
 #endif
 
+WRAP(dup2, opened_unless(original(PASS_WORDS), a))
+WRAP(signalfd, opened_unless(original(PASS_WORDS), a))
 WRAP(accept, opened(call_that_waits(original, PASS_WORDS)))
 WRAP(accept4, opened(call_that_waits(original, PASS_WORDS)))
 WRAP(socketpair, opened_pair(original(PASS_WORDS), d))
