@@ -7,7 +7,7 @@ import pytest
 
 from harness import leaks, report, target
 from harness.leaks import EVERYTHING, TOOLS
-from harness.recorders import WITH_MEMCHECK
+from harness.recorders import NATIVE, VALGRIND, WITH_MEMCHECK
 from harness.target import build, valgrind
 
 GENERATE = [*EVERYTHING, "--gen-suppressions=all"]
@@ -181,6 +181,9 @@ def host(isa):
 
 
 @pytest.mark.quick
+@pytest.mark.parametrize(  # qemu-user does not give a closed plugin's addresses to the next.
+    "recorder", [VALGRIND, pytest.param(NATIVE, marks=pytest.mark.unemulated)], ids=str
+)
 def test_closed_plugins_keep_their_names(recorder, host):
     generates = recorder.has("Valgrind's own options")
     result = recorder.run(
