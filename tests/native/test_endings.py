@@ -63,6 +63,14 @@ def test_a_sudden_end_leaves_all_but_the_walk(way, number):
 
 
 @pytest.mark.targets("amd64")
+def test_a_kill_does_not_replace_the_last_walk():
+    script = "until [ -e profile.lw ]; do sleep 0.2; done; kill -9 $$"
+    log = recorder.run("--write-every=0.05", "sh", "-c", script, status=-9).stderr
+    assert "kept from its last walk" in log
+    assert report.sites("--measure=reachable") and report.sites(path="profile.lw.end")
+
+
+@pytest.mark.targets("amd64")
 def test_a_go_program_gives_a_profile_and_does_not_pass_unchecked(tmp_path_factory):
     cache = tmp_path_factory.getbasetemp() / "go"
     target.run("env", f"GOCACHE={cache}", "go", "build", target.PROGRAMS / "c_strings.go")

@@ -87,6 +87,7 @@ def test_with_no_leak_check_there_is_no_walk_and_the_report_says_so(recorder):
     assert "leak check" in report.run("why", "profile.lw", status=2).stderr
 
 
+@pytest.mark.unemulated
 def test_a_block_that_has_just_been_allocated_is_not_lost(recorder):
     recorder.run("--write-at=64K", "--profile-file=out.lw", build("measures.c"))
 

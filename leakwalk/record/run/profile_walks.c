@@ -6,6 +6,7 @@
 #include "core/model/pools.h"
 #include "core/options/options.h"
 #include "core/saving/file.h"
+#include "core/saving/file_output.h"
 #include "record/heap/epochs.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
@@ -39,14 +40,27 @@ static void write_rest(Output *out, Profile profile, WalkNote walk)
     profile_write_rest(out, &profile);
 }
 
-static void write_present(Output *out, const void *data)
+/* After the OOM killer, the latest walk of --write-every is all that says what held the heap. */
+static bool must_keep_saved_graph(void)
 {
-    (void)data;
+    return run_state.file.has_saved_graph && run_state.recorder->has_ended &&
+           run_state.recorder->has_ended();
+}
+
+static void write_present(Output *out, const void *path)
+{
     profile_write_heading(out, &recording.run);
 
     WalkNote walk =
         walks_are_wanted() ? walk_write_scan(out, "as the file is written") : (WalkNote){0};
     Profile profile = whole_profile();
+    if (run_state.file.saved && path == saving_path(run_state.file.saved) &&
+        !file_is_stream(path)) {
+        if (walk.failure && must_keep_saved_graph())
+            file_output_spoil(out, ESRCH);
+        else
+            run_state.file.has_saved_graph = walk.moment && !walk.failure;
+    }
     profile.next_epoch = walks_are_wanted() ? epoch_begin() : 0;
     write_rest(out, profile, walk);
     profile_destroy(&profile);
@@ -54,7 +68,7 @@ static void write_present(Output *out, const void *data)
 
 const char *profile_walks_write(const char *path)
 {
-    return file_write(path, write_present, NULL);
+    return file_write(path, write_present, path);
 }
 
 void profile_walks_forget(void)
@@ -157,6 +171,13 @@ void profile_walks_write_last(const char *failure)
 {
     const SavedFile *file = run_state.file.saved;
 
-    if (file)
-        saving_report(file, file_write(saving_path(file), write_last, failure), platform_log());
+    if (!file)
+        return;
+    if (failure && !run_state.file.kept_walk.moment && must_keep_saved_graph()) {
+        print(platform_log(),
+              "Note: the profile file is kept from its last walk. The one that ends "
+              "in .end has the final amounts.\n");
+        saving_add_suffix(file, ".end");
+    }
+    saving_report(file, file_write(saving_path(file), write_last, failure), platform_log());
 }

@@ -15,6 +15,8 @@ typedef struct {
     Process *process;
     bool knows_blocks_between_walks; /* If not, the same goes for its `block_holding`. */
 
+    bool (*has_ended)(void); /* The process. NULL for a recorder that ends with it. */
+
     /* As a LossBook's. leak_checks_report will do for the first, and the others can be NULL. */
     bool (*report_loss)(const LossReport *report, bool prints, bool is_error);
     void (*before_losses)(const LossBook *book);

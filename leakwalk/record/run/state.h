@@ -31,6 +31,7 @@ typedef struct {
         ULong changes_when_kept; /* The ledger's. */
         Profile last;
         bool has_changed_since_kept;
+        bool has_saved_graph; /* The file with the plain name has one. */
     } file;
 
     struct {

@@ -98,6 +98,12 @@ const char *saving_path(const SavedFile *file)
     return path_of(file, "");
 }
 
+void saving_add_suffix(const SavedFile *file, const char *suffix)
+{
+    saving.files[file - saving.files].held_path =
+        text_format("%s%s", saving_own_name(file), suffix);
+}
+
 static void report(const SavedFile *file, const char *path, const char *error, Output *out)
 {
     const char *readers = file->readers

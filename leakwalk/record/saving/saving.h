@@ -31,6 +31,9 @@ void saving_forked(void);
 const char *saving_own_name(const SavedFile *file);
 const char *saving_path(const SavedFile *file);
 
+/* To that name, from now on. */
+void saving_add_suffix(const SavedFile *file, const char *suffix);
+
 /* For a file that has been written to its saving_path. `error` is NULL if that worked. */
 void saving_report(const SavedFile *file, const char *error, Output *out);
 

@@ -84,7 +84,7 @@ static void copy_stacks(const Array *threads, unsigned deadline)
     array_delete(starts);
 }
 
-Picture picture_take(void)
+Picture picture_take(bool reads_amounts)
 {
     bool is_brief = !picture_may_pause_long;
     size_t all_bytes = is_brief ? bytes_to_copy() : 0;
@@ -106,11 +106,12 @@ Picture picture_take(void)
         copy_stacks(pause.threads, deadline + COPYING_MS / 2);
     if (!is_brief || picture.is_exact) {
         journal_read();
-        amounts_read_present();
+        if (reads_amounts)
+            amounts_read_present();
     }
     if (is_brief)
         picture.is_exact &= picture.has_held = pause_end();
-    if (is_brief && !picture.is_exact)
+    if (reads_amounts && is_brief && !picture.is_exact)
         amounts_read_present();
     return picture;
 }

@@ -19,8 +19,8 @@ typedef struct {
 /* Nobody minds a long pause from now on, since the process is ending. Or not. */
 extern bool picture_may_pause_long;
 
-/* Brings heap_ledger up to that moment too. Abandons the walk if the process is gone. */
-Picture picture_take(void);
+/* It can bring heap_ledger up to that moment too. Abandons the walk if the process is gone. */
+Picture picture_take(bool reads_amounts);
 
 /* Abandons the walk if the library has stopped, since newer blocks would then not be known. */
 void picture_check_counting(void);

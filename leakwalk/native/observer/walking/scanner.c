@@ -9,7 +9,7 @@ static bool has_picture;
 void scanner_take_picture(void *unused)
 {
     (void)unused;
-    picture = picture_take();
+    picture = picture_take(true);
     has_picture = true;
 }
 

@@ -220,7 +220,7 @@ static unsigned look_until_quiet(Doubt *doubt, Picture picture, ScanOptions opti
         progress_report("making sure of lost blocks", quiet, QUIET_SCANS);
         blocks_abandon();
         second_looks_end();
-        picture = picture_take();
+        picture = picture_take(false);
         picture_complete(&pass_arena);
         quiet = look_again(doubt, &pass_arena, options) ? 0 : quiet + picture.has_held;
         unknown = picture.has_held ? MIN(unknown, picture.unknown) : unknown;
