@@ -4,6 +4,7 @@
  *
  * An input is a list of pieces, which change that process or make the observer act.
  * test_observer.py makes one from a real run. */
+#define _GNU_SOURCE 1 /* NOLINT(bugprone-reserved-identifier) */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -188,7 +189,7 @@ static void catch_up(void)
     journal_read();
     amounts_read_present();
     amounts_tick(recording.clock.milliseconds + 1);
-    CHECK(counters_file.damage || ledger_is_valid(&heap_ledger));
+    CHECK(ledger_is_valid(&heap_ledger));
 }
 
 /* Gives whether the run has ended. A snapshot would go to a file that the input names, and numbered

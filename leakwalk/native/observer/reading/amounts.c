@@ -329,6 +329,10 @@ void amounts_read_present(void)
         if (activity != copy.activity)
             note_changes(reading.sums.changes);
         copy.is_at_present = true;
+    } else if (totals_sum(heap_ledger.live) > heap_ledger.peak_sum) {
+        heap_ledger.peak = heap_ledger.live; /* As the last sound sample left it. */
+        heap_ledger.peak_sum = totals_sum(heap_ledger.live);
+        heap_ledger.peak_time = clock_now(heap_ledger.clock);
     }
     copy.activity = activity;
     platform_release(reading.sites);
