@@ -14,7 +14,6 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -185,38 +184,6 @@ static void allocate_two_sizes(void)
     }
 }
 
-/* For each line of input it keeps 100,000 bytes, and then sleeps. */
-static void serve(void)
-{
-    char letter;
-
-    for (int i = 2; poll(&(struct pollfd){.events = POLLIN}, 1, -1) == 1; i++) {
-        if (read(STDIN_FILENO, &letter, 1) != 1)
-            return;
-        kept[i] = malloc(100000); /* @served */
-        REQUIRE(write(STDOUT_FILENO, "\n", 1) == 1);
-    }
-    exit(98);
-}
-
-static void *do_nothing(void *unused)
-{
-    return unused;
-}
-
-static void leak_resources(void)
-{
-    for (int i = 0; i < 5; i++) {
-        USE(open("/dev/null", O_RDONLY)); /* @descriptor */
-        fclose(fopen("/dev/null", "r"));
-        USE(mmap(NULL, 1 << 16, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); /* @mapping */
-        pthread_join(start(do_nothing, 0), NULL);
-    }
-    start(do_nothing, 0);
-    for (struct stat tasks; stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;)
-        usleep(1000);
-}
-
 int main(int count, char **arguments)
 {
     const char *name = arguments[1];
@@ -232,10 +199,6 @@ int main(int count, char **arguments)
         die((int)number);
     else if (strcmp(name, "sizes") == 0)
         allocate_two_sizes();
-    else if (strcmp(name, "serve") == 0)
-        serve();
-    else if (strcmp(name, "resources") == 0)
-        leak_resources();
     else
         pthread_exit(NULL);
     return 0;
