@@ -79,6 +79,9 @@ def test_memchecks_suppressions_match_with_and_without_debug_info(recorder, sour
         ("start_thread main", 0),
     ],
 )
+@pytest.mark.parametrize(  # Like memcheck, the tool needs libc's symbols, which only amd64 has.
+    "recorder", [pytest.param(VALGRIND, marks=pytest.mark.targets("amd64")), NATIVE], ids=str
+)
 def test_the_frames_below_a_threads_start_have_any_targets_names(recorder, below, covered):
     frames = "".join(f"fun:{name}\n" for name in ["malloc", "in_thread", *below.split()])
     Path("a.supp").write_text(f"{{\na\nMemcheck:Leak\n{frames}}}\n")

@@ -125,6 +125,18 @@ static void tidy(char *line, bool is_list)
     *kept = '\0';
 }
 
+/* What calls start_thread varies with glibc, the target and the version of Valgrind. */
+static bool is_thread_entry(const Reader *reader)
+{
+    static const char *const names[] = {"clone", "clone3", "thread_start", NULL};
+    const Suppression *entry = reader->expected == FRAME ? array_last(reader->entries) : NULL;
+    const FramePattern *last =
+        entry && array_size(entry->frames) > 1 ? array_last(entry->frames) : NULL;
+
+    return last && last->test == FRAME_FUNCTION && text_matches_any(last->pattern, names) &&
+           last[-1].pattern == text_intern("start_thread");
+}
+
 /* `copy` can be NULL. */
 static void read_entries(const char *argument, const char *path, Array *entries, Output *copy)
 {
@@ -141,7 +153,8 @@ static void read_entries(const char *argument, const char *path, Array *entries,
         while (copy && ++lines_copied < file.line_number)
             print(copy, "\n");
         if (copy) /* Valgrind skips an entry that does not name the running tool. */
-            print(copy, "%s%s\n", is_kind && reader.expected == FRAME ? "Leakwalk," : "", line);
+            print(copy, "%s%s\n", is_kind && reader.expected == FRAME ? "Leakwalk," : "",
+                  is_thread_entry(&reader) ? "fun:*" : line);
     }
     if (reader.expected != OPENING)
         platform_refuse_option(argument, "The last entry has no closing '}'.");
