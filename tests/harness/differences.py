@@ -12,6 +12,7 @@ ONLY = {
     "The C library's lines": "valgrind",
     "The program's own allocator": "native",
     "Parallel threads": "native",
+    "A timer": "native",
     "Rules applied afterwards": "native",
     "Attaching and sampling": "native",
 }

@@ -82,6 +82,8 @@ def test_a_daemon_writes_where_the_user_asked(recorder):
 )
 def test_files_are_written_while_a_service_waits(recorder, option, path):
     def has_the_cache():
+        if "every" in option and not recorder.has("A timer"):
+            service.do("churn 1")
         return Path(path).exists() and cache in report.sites("--measure=reachable", path=path)
 
     cache = report.site("service.c", "cache", "cache")
