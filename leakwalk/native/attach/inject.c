@@ -70,7 +70,7 @@ static void check_allocator(const Array *objects, Plan *plan)
     const Dynamic *allocator = link_map_definer(objects, "malloc");
     const char *operator_new = sizeof(Addr) == 8 ? "_Znwm" : "_Znwj";
 
-    if (allocator == array_at(objects, 0))
+    if (allocator && allocator == objects->elements)
         refuse(
             "malloc is part of its program, whose calls to it cannot be redirected. " USE_THE_TOOL);
     if (allocator && link_map_symbol(allocator, "leakwalk_native_mark"))
@@ -209,6 +209,8 @@ static const char *explain_start(int error)
 static const char *load_and_start(const Plan *plan, Libraries libraries, Settings settings)
 {
     Attachment attachment = {PACKAGE_VERSION, settings, .takes_over = plan->takes_over,
+                             .is_only_thread =
+                                 text_starts_with(thread_field(proc.pid, "Threads"), "1\n"),
                              .descriptor = -1};
     Addr entry = plan->entry;
 
@@ -286,8 +288,10 @@ static Plan prepare(int pid)
 
     for (bool has_thread = false; !has_thread;) {
         open_or_refuse(pid);
+        if (!wait_for_loader())
+            continue;
 
-        Array *objects = wait_for_loader() ? link_map_objects() : NULL;
+        Array *objects = link_map_objects();
 
         if (!proc_is_gone()) {
             plan = make_plan(objects);

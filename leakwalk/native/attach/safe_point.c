@@ -20,7 +20,6 @@
 #include "native/observer/process/regions.h"
 
 enum {
-    FRESH_MS = 10,   /* A timeout that has run for less can start again. */
     RUNNING_MS = 20, /* A thread that has not been in a transfer for so long is likely in none. */
     SHORT_WAIT_MS = 1000,
     PATIENCE_MS = 5000,
@@ -39,7 +38,8 @@ typedef enum {
 typedef struct {
     HashNode node; /* Keyed by the thread's number. */
     ULong sleeps;  /* How often it had gone to sleep by the latest look. */
-    unsigned looked_at, transferred_at;
+    bool was_seen;
+    unsigned transferred_at;
     Addr unsafe_sp; /* Where it has been found asleep at a place that is not safe, or 0. */
 } Watched;
 
@@ -119,17 +119,16 @@ static Activity activity_in(const Wait *wait)
     }
 }
 
-/* Notes what the thread sleeps in. */
+/* Notes what the thread sleeps in. A timeout that has begun since the last look can start again. */
 static bool can_stop(Search *search, Traced *thread)
 {
     Watched *watched = HASH_NODE(Watched, search->threads, thread->id);
     ULong sleeps = strtoull(thread_field(thread->id, "voluntary_ctxt_switches"), NULL, 10);
-    bool is_fresh = watched->looked_at && sleeps != watched->sleeps &&
-                    search->now - watched->looked_at <= FRESH_MS;
+    bool is_fresh = watched->was_seen && sleeps != watched->sleeps;
     char state = *thread_field(thread->id, "State");
 
     watched->sleeps = sleeps;
-    watched->looked_at = search->now;
+    watched->was_seen = true;
     if (state != 'R' && state != 'S')
         return false;
     thread->wait = tracing_wait_of(thread->id);
@@ -250,7 +249,7 @@ static bool try_thread(Search *search, Traced *thread)
     tracing_let_go(thread);
 
     /* Our own stop must not make its next wait seem fresh. */
-    HASH_NODE(Watched, search->threads, thread->id)->looked_at = 0;
+    HASH_NODE(Watched, search->threads, thread->id)->was_seen = false;
     return false;
 }
 

@@ -53,7 +53,7 @@ EXPORTED int leakwalk_attach(Attachment *attachment)
     if (attachment->takes_over && session_state() != SESSION_NONE)
         __atomic_fetch_or(&counters->wants, WANTS_STOP, __ATOMIC_SEQ_CST);
 
-    int descriptor = start_attached(&attachment->settings);
+    int descriptor = start_attached(&attachment->settings, attachment->is_only_thread);
 
     if (descriptor < 0)
         return -descriptor;

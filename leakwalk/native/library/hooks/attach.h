@@ -6,9 +6,10 @@
 typedef struct {
     char version[32]; /* The library stays loaded, and so can meet a later leakwalk. */
     Settings settings;
-    Addr operators;     /* The handle of our other library, or 0. */
-    bool takes_over;    /* The observer of the present session is gone. */
-    int32_t descriptor; /* Of the counters, from just before the library closes it. */
+    Addr operators;      /* The handle of our other library, or 0. */
+    bool takes_over;     /* The observer of the present session is gone. */
+    bool is_only_thread; /* An older glibc does not say. */
+    int32_t descriptor;  /* Of the counters, from just before the library closes it. */
 } Attachment;
 
 /* Starts a session. Gives 0, or an errno: EPROTO for another version, EBUSY if there is a session,

@@ -215,7 +215,7 @@ __attribute__((constructor)) static void start_in_new_program(int count, char **
     errno = error;
 }
 
-int start_attached(const Settings *given)
+int start_attached(const Settings *given, bool is_only_thread)
 {
     next_ensure();
     if (session_state() != SESSION_NONE && !(counters->wants & WANTS_STOP))
@@ -228,7 +228,7 @@ int start_attached(const Settings *given)
     settings = *given;
     is_attached = true;
 
-    int descriptor = start_session(!threading_has_been_used());
+    int descriptor = start_session(is_only_thread);
 
     if (descriptor >= 0) {
         recorder_lock();

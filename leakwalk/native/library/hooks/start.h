@@ -6,4 +6,4 @@
 /* For an attach, once the wrappers are in place. Gives the descriptor of the counters, which the
  * caller closes when the observer has them, or an errno negated. EBUSY says that an observer is at
  * work already. The session ends when the observer wants it to. */
-int start_attached(const Settings *given);
+int start_attached(const Settings *given, bool is_only_thread);
