@@ -20,7 +20,7 @@
 #include "native/observer/process/regions.h"
 
 enum {
-    RUNNING_MS = 20, /* A thread that has not been in a transfer for so long is likely in none. */
+    RUNNING_MS = 200, /* A thread that has made no delicate call for so long is likely in none. */
     SHORT_WAIT_MS = 1000,
     PATIENCE_MS = 5000,
 };
@@ -39,8 +39,8 @@ typedef struct {
     HashNode node; /* Keyed by the thread's number. */
     ULong sleeps;  /* How often it had gone to sleep by the latest look. */
     bool was_seen;
-    unsigned transferred_at;
-    Addr unsafe_sp; /* Where it has been found asleep at a place that is not safe, or 0. */
+    unsigned delicate_at; /* When it was last in a call that a stop could disturb. */
+    Addr unsafe_sp;       /* Where it has been found asleep at a place that is not safe, or 0. */
 } Watched;
 
 typedef struct {
@@ -134,9 +134,14 @@ static bool can_stop(Search *search, Traced *thread)
     thread->wait = tracing_wait_of(thread->id);
     if (thread->wait.sp && thread->wait.sp == watched->unsafe_sp)
         return false;
-    switch (activity_in(&thread->wait)) {
+
+    Activity activity = activity_in(&thread->wait);
+
+    if (activity == HAS_TIMEOUT || activity == AWAITS_SOCKET || activity == TRANSFERS)
+        watched->delicate_at = search->now;
+    switch (activity) {
     case RUNS:
-        return search->now - watched->transferred_at > RUNNING_MS;
+        return search->now - watched->delicate_at > RUNNING_MS;
     case SLEEPS:
         return true;
     case AWAITS_SOCKET:
@@ -145,7 +150,7 @@ static bool can_stop(Search *search, Traced *thread)
         search->hopeful_at = search->now;
         return is_fresh;
     case TRANSFERS:
-        search->hopeful_at = watched->transferred_at = search->now;
+        search->hopeful_at = search->now;
         return false;
     default:
         return false;
