@@ -21,6 +21,7 @@ from harness.attaching import (
     serving,
     wait_until,
 )
+from harness.systemd import system_calls
 from harness.target import build
 
 pytestmark = [pytest.mark.once, pytest.mark.unemulated]
@@ -159,16 +160,11 @@ def test_a_filter_that_cannot_be_read_is_refused_unless_the_command_has_it_too()
         assert "for calling mremap" in refusal(process.pid, *without("mremap"))
 
 
-def systemds(group):
-    names = re.findall(
-        r"^ +([@\w-]+)$", target.run("systemd-analyze", "syscall-filter", group).stdout, re.M
-    )
-    return {call for name in names for call in (systemds(name) if "@" in name else [name])}
-
-
 @pytest.mark.targets("amd64")
 def test_redis_is_recorded_under_the_filter_of_debians_unit():
-    allowed = systemds("@system-service") - systemds("@privileged") - systemds("@resources")
+    allowed = (
+        system_calls("@system-service") - system_calls("@privileged") - system_calls("@resources")
+    )
     with redis(*confined(KILL, allowed.__contains__)) as server:
         with attached(server.pid, "--profile-file=profile.lw") as command:
             ask_redis("setrange", "large", 3_000_000, "x")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import leaks, recorder, target
+from harness import leaks, recorder, systemd, target
 
 pytestmark = [pytest.mark.once, pytest.mark.unemulated]
 
@@ -97,17 +97,12 @@ def documented_calls():
 
 @pytest.mark.host
 def test_the_documented_system_calls_are_allowed_to_a_service():
-    def members(group):
-        listed = target.run("systemd-analyze", "syscall-filter", group).stdout
-        names = re.findall(r"^ +([@\w-]+)$", listed, re.M)
-        return {call for name in names for call in (members(name) if "@" in name else [name])}
-
     folder = target.SOURCE / "leakwalk" / "native"
     sources = [*folder.glob("library/*/*.[ch]"), folder / "shared" / "system_calls.c"]
     made = {
         name for path in sources for name in re.findall(r"SYSTEM_CALL\((\w+)", path.read_text())
     }
-    assert made <= documented_calls() <= members("@system-service")
+    assert made <= documented_calls() <= systemd.system_calls("@system-service")
 
 
 @pytest.mark.parametrize("case", ["wait_through_walks", "jump_out_of_calls"])
