@@ -65,3 +65,6 @@ typedef enum {
 #undef ALLOCATOR_CONSTANT
         ALLOCATORS
 } Allocator;
+
+/* The library stops if the observer is so far behind. */
+enum { JOURNAL_MOST_UNREAD = 256 << 20 };

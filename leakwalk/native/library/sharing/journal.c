@@ -2,7 +2,7 @@
 
 #include "native/library/sharing/session.h"
 
-enum { LINK_BYTES = sizeof(RecordHeading) + sizeof(ULong), MOST_UNREAD = 256 << 20 };
+enum { LINK_BYTES = sizeof(RecordHeading) + sizeof(ULong) };
 
 static struct {
     char *chunk; /* NULL once it has ended. */
@@ -49,7 +49,7 @@ static void move_to_next_chunk(void)
     ULong next = session_next_offset();
 
     put(JOURNAL_NEXT_CHUNK, &next, 1, NULL, 0);
-    if (next - __atomic_load_n(&counters->journal_read, __ATOMIC_RELAXED) > MOST_UNREAD)
+    if (next - __atomic_load_n(&counters->journal_read, __ATOMIC_RELAXED) > JOURNAL_MOST_UNREAD)
         give_up();
     else
         start_chunk();

@@ -333,11 +333,11 @@ static bool take_record(const char *bytes, size_t left)
 /* The journal costs the process nothing once it is read, so all that we keep of it has a limit. */
 void journal_read(void)
 {
-    enum { MOST_KEPT = 1 << 23 };
+    enum { MOST_KEPT = 1 << 23, MOST_CHUNKS = 2 * (JOURNAL_MOST_UNREAD / JOURNAL_CHUNK_BYTES) };
     static char bytes[JOURNAL_CHUNK_BYTES];
     ULong end = __atomic_load_n(&counters_file.header->journal_end, __ATOMIC_ACQUIRE);
 
-    while (reader.position < end && !counters_file.damage) {
+    for (unsigned chunks = 0; reader.position < end && !counters_file.damage; chunks++) {
         ULong chunk = reader.chunk;
         ULong first = reader.position;
         size_t size = MIN(end, chunk + JOURNAL_CHUNK_BYTES) - first;
@@ -346,7 +346,7 @@ void journal_read(void)
         while (is_sound && reader.chunk == chunk && reader.position - first < size)
             is_sound =
                 take_record(bytes + (reader.position - first), size - (reader.position - first));
-        if (!is_sound)
+        if (!is_sound || chunks == MOST_CHUNKS)
             counters_note_damage("a record of their journal makes no sense");
         if (tree_count_all_nodes() > MOST_KEPT)
             counters_note_damage("they have too many mappings, descriptors or threads");
