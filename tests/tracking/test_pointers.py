@@ -33,7 +33,7 @@ WAYS = {
     2005: ("jump_past", "longjmp", True),
     2006: ("exit_early", "thread ended", True),
     2007: ("keep_in_thread", "thread ended", True),
-    2008: ("loop_on", "did not keep it", True),
+    2008: ("loop_on", "went on", False),
 }
 
 

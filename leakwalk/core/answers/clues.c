@@ -1,4 +1,5 @@
 #include "core/answers/clues.h"
+#include "core/graph/inlining.h"
 
 #include "core/answers/evidence.h"
 #include "core/answers/listing.h"
@@ -28,6 +29,11 @@ static const struct {
          "it was handed the reference, and neither released, stored nor passed it on"},
     [NOTE_REMOVED_NOT_RELEASED] = {"removed-not-released",
                                    "it dropped a stored pointer without releasing its reference"},
+    [NOTE_LEFT] = {"left", "it returned without freeing it"},
+    [NOTE_WENT_ON] = {"went-on", "it went on without freeing it"},
+    [NOTE_NOT_CONSUMED] = {"not-consumed", "it was given the block to free, and did not"},
+    [NOTE_LEFT_IN_LOCAL] = {"left-in-local", "it failed, and left it in a local of its caller's"},
+    [NOTE_FIELD_LEFT] = {"field-left", "it frees the holder's other fields, but not this one"},
 };
 
 const char *clue_kind_name(NoteKind kind)
@@ -47,7 +53,7 @@ static void print_answer(Output *out, const Clue *clue)
     BriefText count = brief_number((Long)clue->count);
     const char *s = plural(clue->count);
     const char *how = kinds[clue->kind].how;
-    const char *line = label_frame(view_frame(view_past(clue->context, clue->passed)));
+    const char *line = label_frame(view_frame(clue_view(clue)));
     bool is_loss = note_is_of_loss(clue->kind);
 
     if (clue->kind == NOTE_IN_POOL)
@@ -93,7 +99,7 @@ void clues_print(Output *out, const Array *clues, const char *indent, unsigned f
         clue_print(out, clue);
         print(out, "\n");
         if (frames && clue->context)
-            list_stack(out, view_to_depth(view_past(clue->context, clue->passed), frames));
+            list_stack(out, view_to_depth(clue_view(clue), frames));
         EvidenceText evidence = evidence_text(clue);
         for (unsigned line = 0; line < evidence.count; line++)
             print(out, "%s%s\n", indent, evidence.lines[line]);

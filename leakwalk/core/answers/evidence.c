@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/blame/labels.h"
+#include "core/blame/ranking.h"
 #include "core/blame/view.h"
 #include "core/graph/inlining.h"
 
@@ -61,7 +62,7 @@ static const char *places_text(const Clue *clue, ContextId list)
 {
     Array *frames = frames_of_list(clue, list);
     size_t count = MIN(array_size(frames), MOST_PLACES);
-    bool are_beside = all_are_beside(frames, view_frame(view_past(clue->context, clue->passed)));
+    bool are_beside = all_are_beside(frames, view_frame(clue_view(clue)));
     Buffer text = buffer_start();
 
     print(&text.out, "%s", !are_beside ? "in " : count == 1 ? "at line " : "at lines ");
@@ -80,6 +81,12 @@ static const char *places_text(const Clue *clue, ContextId list)
     return text_finish(&text);
 }
 
+static const char *holder_text(const NoteEvidence *evidence)
+{
+    return text_format("The pointer was at +%u in a block from %s", evidence->offset,
+                       ranking_label(evidence->holder));
+}
+
 EvidenceText evidence_text(const Clue *clue)
 {
     const NoteEvidence *evidence = &clue->evidence;
@@ -88,8 +95,14 @@ EvidenceText evidence_text(const Clue *clue)
 
     if (context_is_root(clue->context))
         return text;
-    if (!context_is_root(evidence->releases))
-        text.lines[text.count++] =
-            text_format("Its other ways out %s it %s", verb, places_text(clue, evidence->releases));
+    if (!context_is_root(evidence->holder))
+        text.lines[text.count++] = holder_text(evidence);
+    if (context_is_root(evidence->releases))
+        return text;
+    const char *places = places_text(clue, evidence->releases);
+
+    text.lines[text.count++] = clue->kind == NOTE_FIELD_LEFT
+                                   ? text_format("Its neighbours are freed %s", places)
+                                   : text_format("Its other ways out %s it %s", verb, places);
     return text;
 }

@@ -185,6 +185,7 @@ static bool take_evidence(NoteEvidence *evidence, ULong kind, const Note *note)
         evidence->grade = note->amount < GRADES ? note->amount : GRADE_NONE;
     } else if (kind == NOTE_OF_RELEASES) {
         evidence->releases = note->context;
+        evidence->line = note->amount;
     } else if (kind == NOTE_OF_HOLDER) {
         evidence->holder = note->context;
         evidence->offset = note->amount;

@@ -163,7 +163,7 @@ static void write_note(GraphSink *sink, const Note *note)
     const NoteEvidence *evidence = &note->evidence;
 
     put_evidence(writer, NOTE_OF_GRADE, evidence->since, evidence->grade);
-    put_evidence(writer, NOTE_OF_RELEASES, evidence->releases, 0);
+    put_evidence(writer, NOTE_OF_RELEASES, evidence->releases, evidence->line);
     put_evidence(writer, NOTE_OF_HOLDER, evidence->holder, evidence->offset);
     put_note(writer, note->kind, note);
 }

@@ -55,9 +55,13 @@ void clue_tally_add(ClueTally *tally, NodeId block)
     }
 }
 
+/* Each place of loss is a mistake of its own, so the larger comes first however sure it is. */
 static int rank_of(const Clue *clue)
 {
-    return 4 * (GRADE_SURE - (int)clue->evidence.grade) + 2 * note_is_of_loss(clue->kind) +
+    Grade grade = clue->evidence.grade;
+
+    grade = note_is_of_loss(clue->kind) ? MIN(grade, GRADE_LIKELY) : grade;
+    return 4 * (GRADE_SURE - (int)grade) + 2 * note_is_of_loss(clue->kind) +
            (clue->kind == NOTE_NOT_KNOWN || clue->kind == NOTE_OTHERS_RELEASED);
 }
 
@@ -73,6 +77,21 @@ static unsigned frames_not_shared(const Clue *clue)
     if (context_is_root(clue->context) || context_is_root(clue->evidence.since))
         return 0;
     return inlined_apart(context_call(clue->context), context_call(clue->evidence.since));
+}
+
+static void lead_with_sure_loss(Array *clues)
+{
+    size_t at = 0;
+
+    while (at < array_size(clues) && !note_is_of_loss(ARRAY_AT(Clue, clues, at)->kind))
+        at++;
+    if (at == array_size(clues) ||
+        ARRAY_AT(Clue, clues, at)->evidence.grade <= ARRAY_AT(Clue, clues, 0)->evidence.grade)
+        return;
+    for (Clue loss = *ARRAY_AT(Clue, clues, at); at > 0; at--) {
+        *ARRAY_AT(Clue, clues, at) = *ARRAY_AT(Clue, clues, at - 1);
+        *ARRAY_AT(Clue, clues, at - 1) = loss;
+    }
 }
 
 /* Once a reference is blamed, where the last pointer went is only evidence. */
@@ -97,8 +116,7 @@ Array *clue_tally_finish(ClueTally *tally, Arena *arena)
         Clue stack = HASH_AT(Sum, tally->stacks, i)->clue;
 
         stack.passed = stack.passed ?: frames_not_shared(&stack);
-        const char *label =
-            stack.context ? label_frame(view_frame(view_past(stack.context, stack.passed))) : NULL;
+        const char *label = stack.context ? label_frame(view_frame(clue_view(&stack))) : NULL;
         Sum wanted = {{(uintptr_t)label}, .clue.kind = stack.kind};
         Sum *line = HASH_NODE_LIKE(Sum, lines, wanted, lines_differ);
 
@@ -114,6 +132,7 @@ Array *clue_tally_finish(ClueTally *tally, Arena *arena)
         array_add(clues, &HASH_AT(Sum, lines, i)->clue);
     if (clues) {
         array_sort(clues, most_telling_first);
+        lead_with_sure_loss(clues);
         keep_one_answer(clues);
     }
     hash_destroy(&lines);

@@ -24,3 +24,39 @@ unsigned inlined_apart(const Call *call, const Call *other)
         at--, other_at--;
     return at ? at - 1 : 0;
 }
+
+/* Frames that differ from a call's in the line of the first. */
+typedef struct {
+    HashNode node; /* Keyed by the address of that frame's pointer. */
+    SourceFrame first;
+    SourceFrame **frames;
+} Moved;
+
+static bool lines_differ(const void *one, const void *other)
+{
+    return ((const Moved *)one)->first.line != ((const Moved *)other)->first.line;
+}
+
+View clue_view(const Clue *clue)
+{
+    static HashTable all;
+    View view = view_past(clue->context, clue->passed);
+
+    /* A library's frame that the view has passed over is the one with that line. */
+    if (!clue->evidence.line || context_is_root(clue->context) || !view_frame(view)->line ||
+        view.frames != symbols_of_call(context_call(clue->context)) + clue->passed)
+        return view;
+    Moved wanted = {{(uintptr_t)view.frames}, *view_frame(view), NULL};
+
+    wanted.first.line = clue->evidence.line;
+    wanted.first.label = NULL;
+    Moved *moved = HASH_NODE_LIKE(Moved, all, wanted, lines_differ);
+
+    if (!moved->frames) {
+        moved->frames = NEW_ZEROED(SourceFrame *, count_of(view.frames) + 1);
+        for (unsigned i = 0; view.frames[i]; i++)
+            moved->frames[i] = i ? view.frames[i] : &moved->first;
+    }
+    view.frames = moved->frames;
+    return view;
+}

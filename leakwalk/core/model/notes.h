@@ -34,6 +34,13 @@ typedef enum {
     NOTE_NOT_RELEASED,
     NOTE_GIVEN_NOT_RELEASED,   /* It was given the reference as an argument. */
     NOTE_REMOVED_NOT_RELEASED, /* It took a pointer out of memory. */
+
+    /* More ways of being lost, which reading the code has shown. The context is the way out. */
+    NOTE_LEFT,
+    NOTE_WENT_ON,       /* As by a continue: the function did not end. */
+    NOTE_NOT_CONSUMED,  /* Of a function that was given the block to free. */
+    NOTE_LEFT_IN_LOCAL, /* Of one that stored the pointer in its caller's local, and failed. */
+    NOTE_FIELD_LEFT,    /* The context is where its holder's other fields are freed. */
     NOTE_KINDS,
 } NoteKind;
 
@@ -48,6 +55,7 @@ typedef struct {
     ContextId since;
     /* No stack, but a list: each call is a place where the release is not forgotten. */
     ContextId releases;
+    uint32_t line; /* If not 0, the line to blame, which has no code. It is in the same function. */
     ContextId holder; /* The allocation of the block that had the pointer, */
     uint32_t offset;  /* and where in that it was. */
 } NoteEvidence;
@@ -73,5 +81,5 @@ typedef struct {
 
 static inline bool note_is_of_loss(NoteKind kind)
 {
-    return kind <= NOTE_THREAD_ENDED;
+    return kind <= NOTE_THREAD_ENDED || (kind >= NOTE_LEFT && kind <= NOTE_FIELD_LEFT);
 }

@@ -26,6 +26,8 @@ typedef struct Observer {
     void (*scanned)(const Block *block, GraphSink *sink);
     /* Who stored the pointer in a word of a block or a root, or CONTEXT_UNKNOWN. */
     ContextId (*stored_in)(Addr word);
+    /* The graph is built, so it is known what is lost. It may change the notes that it gave. */
+    void (*explain)(Graph *graph);
 
     struct Observer *next;
 } Observer;
@@ -46,5 +48,14 @@ void observers_note_death(const Block *block);
 
 /* For a block of our own allocator, if one starts there. */
 void observers_note_free(Addr start);
+
+static inline bool observers_need_graph(void)
+{
+    const Observer *each = heap_observers;
+
+    while (each && !each->explain)
+        each = each->next;
+    return each;
+}
 
 ContextId observers_stored_in(Addr word);

@@ -50,6 +50,8 @@ static Graph *build_graph(ScanOptions scan)
 
     if (must_filter_graph())
         ignore_in_graph(graph);
+    if (scan.finds_pointers)
+        TELL_OBSERVERS(explain, graph);
     return graph;
 }
 
@@ -81,7 +83,7 @@ void walk_write_graph(Output *to, const Graph *graph)
 
 static void scan_to_output(void *to)
 {
-    if (must_filter_graph()) {
+    if (must_filter_graph() || observers_need_graph()) {
         walk_write_graph(to, build_graph(walk_options()));
         return;
     }

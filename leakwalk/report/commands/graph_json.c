@@ -6,6 +6,7 @@
 #include "core/answers/node_labels.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
+#include "core/graph/inlining.h"
 #include "core/graph/typing.h"
 
 static void set_if_known(json_object *object, const char *key, const char *text)
@@ -59,7 +60,7 @@ void json_set_clues(json_object *object, const Array *clues)
 
         json_set_text(one, "kind", clue_kind_name(clue->kind));
         json_set_number(one, "count", (Long)clue->count);
-        json_set_stack(one, clue->context ? view_past(clue->context, clue->passed) : (View){0});
+        json_set_stack(one, clue->context ? clue_view(clue) : (View){0});
         set_if_known(one, "grade", clue_grade_name(clue));
         set_evidence(one, clue);
     }

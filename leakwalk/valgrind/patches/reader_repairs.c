@@ -1,6 +1,7 @@
 /* Corrects what goes into and comes out of Valgrind's reader, where it would lose or mistake names.
  */
 #include "core/base/dwarf_quirks.h"
+#include "valgrind/code/statements.h"
 #include "valgrind/patches/reader_guard.h"
 
 #include <link.h>
@@ -48,8 +49,10 @@ void wrapped_addLineInfo(DebugInfo *info, UInt file, Addr start, Addr end, Int l
         Int line;
     } last;
 
-    if (start == end)
+    if (start == end) {
+        statements_note(info, file, start, line);
         return;
+    }
     if (start == last.end && line == last.line && file != last.file) {
         if (end == start + 1)
             return;

@@ -50,6 +50,10 @@ extern XArray *VG_(clo_suppressions);     /* The files that it must get cleaned 
 extern UInt VG_(clo_vgdb);                /* Turned off where there can be no pipes. */
 enum { VGDB_IS_OFF };
 
+/* So that VEX can fail on bytes that are no code, and the run go on: see lifter.c. */
+extern void (*vex_failure_exit)(void);
+extern void (*vex_log_bytes)(const HChar *text, SizeT length);
+
 /* ---- Functions ---- */
 
 /* The tool interface lacks most system calls, and the text of their errors. */
@@ -96,6 +100,9 @@ void VG_(DebugInfo_syms_getidx)(const DebugInfo *info, Int index, Addr *address,
 
 /* To show the names that are found so. */
 void VG_(demangle)(Bool cxx, Bool z_encoding, const HChar *name, const HChar **result);
+
+/* To name the file of a row of the line table. */
+const HChar *ML_(fndn_ix2filename)(const DebugInfo *info, UInt file);
 
 /* Suppressions are matched against mangled names. */
 Bool VG_(get_fnname_no_cxx_demangle)(DiEpoch epoch, Addr address, const HChar **name,
@@ -183,7 +190,8 @@ WRAP(void, ML_, img_get, void *into, DiImage *image, ULong offset, SizeT size);
 /* To correct a line table that gives the wrong version. */
 WRAP(UShort, ML_, img_get_UShort, DiImage *image, ULong offset);
 
-/* To keep apart neighbouring lines that have the same number in different files. */
+/* To keep apart neighbouring lines that have the same number in different files, and to keep
+ * the rows that have no code. */
 WRAP(void, ML_, addLineInfo, DebugInfo *info, UInt file, Addr start, Addr end, Int line, Int entry);
 
 #endif

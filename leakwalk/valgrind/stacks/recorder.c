@@ -222,6 +222,7 @@ void recorder_tail_jump(Addr function, Addr jump)
     if (top->target == function) {
         top->target = jump;
         top->branches_before_leaving = top->branches;
+        top->branches = 0;
         top->context = (top->context & FRAME_SIGNAL) | FRAME_LEFT;
     }
 }

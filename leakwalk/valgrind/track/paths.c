@@ -3,6 +3,7 @@
 #include "core/base/containers.h"
 #include "valgrind/arch/lifting.h"
 #include "valgrind/code/functions.h"
+#include "valgrind/code/statements.h"
 #include "valgrind/platform/registers.h"
 #include "valgrind/stacks/stubs.h"
 #include "valgrind/track/ir_helpers.h"
@@ -26,6 +27,7 @@ static Addr recent_jumps[RECENT_JUMPS];
 void paths_start(void)
 {
     is_on = True;
+    statements_keep();
 }
 
 Addr paths_past_exit(const IRSB *block, Int exit)

@@ -13,6 +13,7 @@ enum { PATH_BITS_OF_A_STEP = 2 };
 typedef struct {
     Addr end; /* A code address inside that instruction. */
     ULong branches;
+    Addr entry; /* Of the function, or 0. */
 } FramePath;
 
 /* Has paths recorded. A Tracker's `start` calls it. */
@@ -41,14 +42,16 @@ extern Addr paths_latest_return;
  * above the top. If it left by a tail call, the path ends at that jump. */
 static inline FramePath path_of_returned(const Frame *frame)
 {
-    return frame->context & FRAME_LEFT ? (FramePath){frame->target, frame->branches_before_leaving}
-                                       : (FramePath){paths_latest_return, frame->branches};
+    return frame->context & FRAME_LEFT
+               ? (FramePath){frame->target, frame->branches_before_leaving, 0}
+               : (FramePath){paths_latest_return, frame->branches, frame->target};
 }
 
 /* The path of the frame below `callee`, up to the call that made that. */
 static inline FramePath path_to_call(const Frame *callee)
 {
-    return (FramePath){callee->return_address - 1 - ARCH_THUMB_BIT, callee[-1].branches};
+    return (FramePath){callee->return_address - 1 - ARCH_THUMB_BIT, callee[-1].branches,
+                       callee[-1].context & FRAME_LEFT ? 0 : callee[-1].target};
 }
 
 /* An Array of Addr: where in its own function an indirect jump has gone. NULL if nowhere. */

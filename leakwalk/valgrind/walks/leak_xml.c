@@ -4,6 +4,7 @@
 #include "core/answers/evidence.h"
 #include "core/base/text.h"
 #include "core/blame/labels.h"
+#include "core/graph/inlining.h"
 #include "record/heap/heap.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/outputs.h"
@@ -60,8 +61,7 @@ static void print_clue(const Clue *clue)
     buffer_destroy(&text);
     if (clue->context) {
         VG_(printf_xml)("  <stack>\n");
-        print_frames(
-            view_to_depth(view_past(clue->context, clue->passed), VG_(clo_backtrace_size)));
+        print_frames(view_to_depth(clue_view(clue), VG_(clo_backtrace_size)));
     }
     EvidenceText evidence = evidence_text(clue);
     for (unsigned i = 0; i < evidence.count; i++)

@@ -212,18 +212,18 @@ OPAQUE static void jump_out_if(int forgets)
 
 OPAQUE static void jump_past(int forgets)
 {
-    char *text = make(2005); /* @jump_past */
+    char *text = make(2005);
 
-    jump_out_if(forgets);
+    jump_out_if(forgets); /* @jump_past */
     free(text);
 }
 
 OPAQUE static void *exit_early(void *forgets)
 {
-    char *text = make(2006); /* @exit_early */
+    char *text = make(2006);
 
     if (forgets)
-        pthread_exit(NULL);
+        pthread_exit(NULL); /* @exit_early */
     free(text);
     return NULL;
 }
@@ -241,7 +241,7 @@ OPAQUE static void loop_on(void)
     volatile int rounds = ROUNDS; /* Or the loop is unrolled, and no call is made again. */
 
     for (int round = 0; round < rounds; round++) {
-        char *text = make(2008); /* @loop_on */
+        char *text = make(2008);
 
         look_at(text);
         if (round % 2)

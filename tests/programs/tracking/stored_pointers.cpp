@@ -120,10 +120,10 @@ OPAQUE static void fail()
 
 OPAQUE static void throw_past()
 {
-    auto *raw = new Payload<3600>; /* @throw_past */
+    auto *raw = new Payload<3600>;
 
     USE(raw);
-    fail();
+    fail(); /* @throw_past */
     delete raw;
 }
 

@@ -12,8 +12,42 @@
 typedef uint32_t PointerEvent;
 enum { EVENT_KIND_BITS = 4, EVENT_IS_PENDING = (1 << EVENT_KIND_BITS) - 1 };
 
+/* How the frame that had the pointer went on, from the event's call or store. */
 typedef struct {
-    ColumnId event, time;
+    ULong branches;  /* The frame's path, */
+    uint32_t end;    /* and the low bits of the address where that ends, or 0. */
+    uint32_t copies; /* Where it had the pointer then: see locations_packed. */
+} FrameDetail;
+
+/* For an event that took the pointer out of a word. */
+typedef struct {
+    uint32_t holder; /* The site of the block that has the word, plus 1. Or 0. */
+    uint32_t offset;
+} WordDetail;
+
+static inline WordDetail word_detail(const Block *holder, Addr word)
+{
+    return (WordDetail){holder->owner.site + 1, (uint32_t)(word - holder->start)};
+}
+
+enum { DETAIL_WORDS = 6 };
+
+typedef union {
+    uint32_t words[DETAIL_WORDS];
+    struct {
+        FrameDetail frame;
+        WordDetail word;
+    };
+} EventDetail;
+
+typedef struct {
+    EventDetail detail;
+    PointerEvent event;
+    uint32_t unused; /* So that it has no padding, and can be compared as bytes. */
+} FullEvent;
+
+typedef struct {
+    ColumnId event, time, first_detail;
     uint32_t now; /* Counts the events recorded, and wraps. */
 } LastEvents;
 
@@ -41,11 +75,10 @@ static inline PointerEvent *block_event(const Block *block)
     return column_cell(last_events.event, block);
 }
 
-static inline void block_record_event(const Block *block, PointerEvent event)
-{
-    *block_event(block) = event;
-    *column_cell(last_events.time, block) = ++last_events.now;
-}
+void block_record_event(const Block *block, const FullEvent *event);
+
+/* Not while a frame holds the block. */
+FullEvent block_full_event(const Block *block);
 
 /* How many events have been recorded since the block's. */
 static inline uint32_t block_event_age(const Block *block)

@@ -72,21 +72,6 @@ TraceId trace_add(ULong hash, ContextId outer, const unsigned *calls, unsigned c
     return trace;
 }
 
-TraceId trace_add_sibling(ULong hash, TraceId trace, const Call *innermost)
-{
-    unsigned calls[TRACE_MOST_CALLS] = {innermost->id};
-    unsigned count = *word_of(trace, WORD_COUNT);
-
-    for (unsigned i = 1; i < count; i++)
-        calls[i] = *word_of(trace, WORD_CALLS + i);
-    return trace_add(hash, *word_of(trace, WORD_OUTER), calls, count);
-}
-
-const Call *trace_call(TraceId trace)
-{
-    return call_by_id(*word_of(trace, WORD_CALLS));
-}
-
 typedef struct {
     DoubleKey key; /* The parent and the call. */
     ContextId id;

@@ -1,5 +1,6 @@
 #include "valgrind/track/pointers/held_pointers.h"
 
+#include "record/track/pointers/stale_copies.h"
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/track/paths.h"
 #include "valgrind/track/pointers/liveness.h"
@@ -13,16 +14,17 @@ typedef unsigned HeldId;
 typedef struct {
     Block block; /* Its start is 0 once this record is cancelled. */
     HeldId next;
-    Addr sp;            /* Of its frame. */
-    Addr reach;         /* See held_from_memory. */
-    Addr slot;          /* A word of an outer frame that was given the pointer, or 0. */
-    PointerEvent event; /* The last event, if this frame turns out not to use its copy. */
+    Addr sp;        /* Of its frame. */
+    Addr reach;     /* See held_from_memory. */
+    Addr slot;      /* A word of an outer frame that was given the pointer, or 0. */
+    FullEvent last; /* The last event, if this frame turns out not to use its copy. */
 
     /* The call that left this frame with `copies`, or 0. Unless `surely_has_copy`, they count only
      * if one is live at `return_address`. */
     TraceId call;
     Bool surely_has_copy;
-    Bool has_evicted; /* It took the place of others with the same origin. */
+    Bool has_evicted;     /* It took the place of others with the same origin. */
+    Bool is_in_tail_call; /* The frame had already left its first function. */
     Addr return_address, callee;
     Locations copies;
 } HeldPointer;
@@ -59,9 +61,58 @@ static Bool frame_had_pointer(const HeldPointer *held)
     return locations_overlap(live, held->copies);
 }
 
-static PointerEvent event_if_ended(const HeldPointer *held, NoteKind how)
+/* For a pointer that a callee left in a frame's local: the callee's event, by the frame's. */
+typedef struct {
+    FullEvent outer, inner;
+} Fill;
+
+static Fill *fill_for(const FullEvent *outer)
 {
-    return frame_had_pointer(held) ? event_of(how, held->call) : held->event;
+    enum { FILLS = 1024 };
+    static Fill fills[FILLS];
+
+    return &fills[trace_hash(outer->detail.frame.branches, outer->event) % FILLS];
+}
+
+const FullEvent *held_event_of_filler(const FullEvent *event)
+{
+    const Fill *fill = fill_for(event);
+
+    return memcmp(&fill->outer, event, sizeof *event) ? NULL : &fill->inner;
+}
+
+/* The copies that the frame goes on to read or, if there are none, all of them. */
+static UInt packed_copies(const HeldPointer *held)
+{
+    Locations copies = held->copies;
+
+    if (held->return_address) {
+        Locations live = liveness_at(held->return_address);
+
+        for (LocationKind kind = 0; kind < LOCATION_KINDS; kind++)
+            live.bits[kind] &= copies.bits[kind];
+        copies = locations_are_empty(live) ? copies : live;
+    }
+    return locations_packed(copies);
+}
+
+/* The frame is done with the pointer, after this path. */
+static void note_end(HeldPointer *held, NoteKind how, FramePath path)
+{
+    FrameDetail *detail = &held->last.detail.frame;
+
+    if (!held->call && !detail->end) {
+        detail->branches = path.branches;
+        detail->end = (UInt)path.end;
+    } else if (frame_had_pointer(held)) {
+        FullEvent event = {{.frame = {path.branches, (UInt)path.end, packed_copies(held)}},
+                           event_of(how, held->call),
+                           0};
+
+        if (held->slot && held->surely_has_copy)
+            *fill_for(&event) = (Fill){event, held->last};
+        held->last = event;
+    }
 }
 
 /* Whether the block still exists, and is still this record's. Observers are not told when one that
@@ -75,24 +126,24 @@ static inline Bool is_current(HeldId id)
            *block_event(block) == event_of(EVENT_IS_PENDING, id);
 }
 
-/* Unlinks and frees a record. Unless it was cancelled, its block's last event is `event`. */
-static inline void end_with(HeldId *link, PointerEvent event)
+/* Unlinks and frees a record. Unless it was cancelled, its block gets its last event. */
+static inline void end_record(HeldId *link)
 {
     HeldId id = *link;
     HeldPointer *held = held_at(id);
 
     if (held->block.start && is_current(id))
-        block_record_event(&held->block, event);
+        block_record_event(&held->block, &held->last);
     *link = held->next;
     held->next = first_unused;
     first_unused = id;
 }
 
-static inline void end_in_frame(HeldId *link, NoteKind how)
+static inline void end_in_frame(HeldId *link, NoteKind how, FramePath path)
 {
-    const HeldPointer *held = held_at(*link);
-
-    end_with(link, held->block.start ? event_if_ended(held, how) : 0);
+    if (held_at(*link)->block.start)
+        note_end(held_at(*link), how, path);
+    end_record(link);
 }
 
 void held_cancel(const Block *block, PointerEvent event)
@@ -102,26 +153,36 @@ void held_cancel(const Block *block, PointerEvent event)
     if (held)
         held->block.start = 0;
     if (event)
-        block_record_event(block, event);
+        block_record_event(block, &(FullEvent){.event = event});
     else
         *block_event(block) = 0;
 }
 
-PointerEvent held_event_so_far(const Block *block)
+void held_note_free(const Block *block)
 {
-    const HeldPointer *held = held_of(block);
+    if (held_of(block))
+        stale_copies_note_free(held_of(block)->last.event);
+    held_cancel(block, 0);
+}
 
-    return held ? event_if_ended(held, NOTE_DROPPED) : *block_event(block);
+FullEvent held_event_so_far(const Block *block)
+{
+    if (!held_of(block))
+        return block_full_event(block);
+    HeldPointer held = *held_of(block);
+
+    note_end(&held, NOTE_DROPPED, (FramePath){0});
+    return held.last;
 }
 
 static inline PointerEvent origin_of(const HeldPointer *held)
 {
-    return held->call ? event_of(NOTE_DROPPED, held->call) : held->event;
+    return held->call ? event_of(NOTE_DROPPED, held->call) : held->last.event;
 }
 
 /* Makes room in a frame: ends its pointers with the same origin, and the oldest if it is full, but
- * none that has a slot. True if there was one with that origin. */
-static Bool evict(GuestStack *stack, Addr sp, PointerEvent origin)
+ * none that has a slot. True if there was one with that origin. `path` is the frame's. */
+static Bool evict(GuestStack *stack, Addr sp, PointerEvent origin, FramePath path)
 {
     HeldId *link = &stack->held_pointers;
     Bool has_evicted = False;
@@ -134,7 +195,7 @@ static Bool evict(GuestStack *stack, Addr sp, PointerEvent origin)
             break;
         has_evicted |= is_same_origin && (held->block.start || held->has_evicted);
         if (!held->block.start || (held->slot < sp && (is_same_origin || seen == MOST_IN_A_FRAME)))
-            end_in_frame(link, NOTE_DROPPED);
+            end_in_frame(link, NOTE_DROPPED, path);
         else
             link = &held->next;
     }
@@ -161,7 +222,7 @@ static inline void add_to_frame(GuestStack *stack, HeldId id, Addr sp)
     held_at(id)->next = *link;
     *link = id;
     if (!sp)
-        end_in_frame(link, NOTE_DROPPED);
+        end_in_frame(link, NOTE_DROPPED, (FramePath){0});
 }
 
 static HeldId new_held(const Block *block)
@@ -171,18 +232,20 @@ static HeldId new_held(const Block *block)
 
     first_unused = held->next;
     held->block = *block;
-    held->reach = held->slot = held->call = held->event = 0;
+    held->reach = held->slot = held->call = held->last.event = 0;
+    held->return_address = 0;
     held->surely_has_copy = held->has_evicted = False;
     *block_event(block) = event_of(EVENT_IS_PENDING, id);
     return id;
 }
 
-static void start_in(Frame *frame, HeldId id)
+static void start_in(Frame *frame, HeldId id, FramePath path)
 {
     GuestStack *stack = recorder_running_stack();
     Addr sp = watch(frame);
 
-    held_at(id)->has_evicted = evict(stack, sp, origin_of(held_at(id)));
+    held_at(id)->has_evicted = evict(stack, sp, origin_of(held_at(id)), path);
+    held_at(id)->is_in_tail_call = (frame->context & FRAME_LEFT) != 0;
     add_to_frame(stack, id, sp);
 }
 
@@ -194,7 +257,10 @@ void held_from_allocation(const Block *block, ContextId context)
 
     held_at(id)->call = trace_of_allocation(context);
     held_at(id)->surely_has_copy = True;
-    start_in(block->foreign_number || frame_is_sentinel(top) ? top : top - 1, id);
+    held_at(id)->copies = (Locations){{RESULT_BIT}};
+    Frame *frame = block->foreign_number || frame_is_sentinel(top) ? top : top - 1;
+
+    start_in(frame, id, path_to_call(frame + 1));
 }
 
 /* For `*result = node->item; node->item = NULL;`, where the slot comes before the removal. */
@@ -207,8 +273,8 @@ static Bool slot_points_into(Addr word, const Block *block)
     return *store_entry(word) && block_holds(block, *(const Addr *)word);
 }
 
-__attribute__((flatten)) void held_from_memory(const Block *block, PointerEvent event, Frame *frame,
-                                               Addr reach)
+__attribute__((flatten)) void held_from_memory(const Block *block, const FullEvent *event,
+                                               Frame *frame, Addr reach)
 {
     HeldPointer *earlier = held_of(block);
     Addr slot = earlier && earlier->slot >= earlier->sp ? earlier->slot : 0;
@@ -220,14 +286,14 @@ __attribute__((flatten)) void held_from_memory(const Block *block, PointerEvent 
     }
     HeldId id = new_held(block);
     HeldPointer *held = held_at(id);
-    held->event = event;
+    held->last = *event;
     if (reach - frame->sp < stack_high - frame->sp) /* Or it was on another stack. */
         held->reach = reach;
     if (latest_slot.block == block->start && latest_slot.call == call_in_progress(frame))
         slot = MAX(slot, latest_slot.word);
     if (slot - frame->sp < stack_high - frame->sp)
         held->slot = slot;
-    start_in(frame, id);
+    start_in(frame, id, (FramePath){0});
 }
 
 /* Whether a frame at or below an address has evicted pointers of this origin, or of any if NULL. */
@@ -251,8 +317,11 @@ void held_note_slot(const Block *block, Addr word)
     latest_slot.call = call_in_progress(running_state->tool.top);
     if (held && word - held->sp < recorder_running_stack()->high - held->sp)
         held->slot = slot_points_into(held->slot, block) ? MAX(held->slot, word) : word;
-    else if (!held && any_has_evicted(recorder_running_stack()->held_pointers, &event, word))
-        held_from_memory(block, event, running_state->tool.top, 0);
+    else if (!held && any_has_evicted(recorder_running_stack()->held_pointers, &event, word)) {
+        FullEvent last = block_full_event(block);
+
+        held_from_memory(block, &last, running_state->tool.top, 0);
+    }
 }
 
 Bool held_has_slot(const Block *block, Addr word)
@@ -293,7 +362,8 @@ static Locations find_copies(const Block *block, Addr sp, Addr frame_end)
 /* A call that has just returned. */
 typedef struct {
     GuestStack *stack;
-    Addr sp, exit;
+    Addr sp;
+    const Frame *frame;
     Addr caller_end; /* Of the caller's own words. */
     HeldId passed_on;
 } Return;
@@ -306,15 +376,16 @@ static void pass_to_caller(Return *to)
     HeldPointer *held = held_at(id);
 
     if (held->block.start) {
-        if (frame_had_pointer(held))
-            held->event = event_of(NOTE_RETURNED, trace_at_exit(held->call, to->exit));
+        note_end(held, NOTE_RETURNED,
+                 held->is_in_tail_call ? (FramePath){paths_latest_return, to->frame->branches, 0}
+                                       : path_of_returned(to->frame));
         held->copies = find_copies(&held->block, to->sp, to->caller_end);
         held->slot = held->slot >= to->sp ? held->slot : 0;
         held->surely_has_copy = slot_points_into(held->slot, &held->block);
     }
     if (!held->block.start ||
         (!held->surely_has_copy && held->reach < to->sp && locations_are_empty(held->copies))) {
-        end_with(&to->stack->held_pointers, held->event);
+        end_record(&to->stack->held_pointers);
         return;
     }
     to->stack->held_pointers = held->next;
@@ -334,9 +405,10 @@ static void restore_evicted_result(const Return *from)
             continue;
         PointerEvent event = *block_event(&block);
         if (any_has_evicted(from->stack->held_pointers, &event, from->sp)) {
+            FullEvent last = block_full_event(&block);
             HeldId id = new_held(&block);
 
-            held_at(id)->event = event;
+            held_at(id)->last = last;
             add_to_frame(from->stack, id, from->sp);
         }
     }
@@ -346,7 +418,7 @@ __attribute__((flatten)) static void on_return(Addr sp)
 {
     Frame *caller = running_state->tool.top;
     const Frame *frame = caller + 1;
-    Return to = {recorder_running_stack(), sp, .exit = path_of_returned(frame).end,
+    Return to = {recorder_running_stack(), sp, frame,
                  .caller_end = frame_is_sentinel(caller) || frame_is_marker(caller)
                                    ? sp
                                    : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)),
@@ -360,7 +432,8 @@ __attribute__((flatten)) static void on_return(Addr sp)
         return;
     TraceId call = trace_of_caller(frame);
     Addr caller_sp = watch(caller);
-    Bool has_evicted = evict(to.stack, caller_sp, event_of(NOTE_DROPPED, call));
+    Bool has_evicted =
+        evict(to.stack, caller_sp, event_of(NOTE_DROPPED, call), path_to_call(frame));
     for (HeldId id; (id = to.passed_on);) {
         HeldPointer *held = held_at(id);
 
@@ -369,8 +442,22 @@ __attribute__((flatten)) static void on_return(Addr sp)
         held->return_address = frame->return_address;
         held->callee = frame->target;
         held->has_evicted = has_evicted;
+        held->is_in_tail_call = (caller->context & FRAME_LEFT) != 0;
         add_to_frame(to.stack, id, caller_sp);
     }
+}
+
+/* The path of a frame that has ended with no return, up to the call that it had in progress. Such
+ * frames are still there, above the top. */
+static FramePath path_of_gone(const GuestStack *stack, const Frame *from, Addr sp)
+{
+    for (const Frame *frame = from; frame + 1 < stack->shadow.end; frame++) {
+        if (frame_is_watched(frame, sp))
+            return frame[1].sp < frame->sp ? path_to_call(frame + 1) : (FramePath){0};
+        if (frame->sp < sp)
+            break;
+    }
+    return (FramePath){0};
 }
 
 /* Frames have ended with no return. If even the thread's first function has gone, it has exited. */
@@ -381,8 +468,12 @@ static void on_frames_gone(GuestStack *stack, Bool is_whole_stack)
                    : stack->shadow.top - stack->shadow.frames > 1 ? NOTE_UNWOUND
                                                                   : NOTE_THREAD_ENDED;
 
-    while (stack->held_pointers && held_at(stack->held_pointers)->sp < live)
-        end_in_frame(&stack->held_pointers, how);
+    while (stack->held_pointers && held_at(stack->held_pointers)->sp < live) {
+        const HeldPointer *held = held_at(stack->held_pointers);
+        const Frame *from = is_whole_stack ? stack->shadow.frames : stack->shadow.top;
+
+        end_in_frame(&stack->held_pointers, how, path_of_gone(stack, from, held->sp));
+    }
 }
 
 void held_pointers_init(void)

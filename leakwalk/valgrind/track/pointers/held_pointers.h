@@ -18,7 +18,7 @@ void held_from_allocation(const Block *block, ContextId context);
 /* A pointer to the block has been removed from memory by `event`, in a frame of the running thread.
  * That frame now holds it. It passes outwards, copy or no copy, as far as any frame that held it
  * before, and as far as the frame that contains the address `reach`. */
-void held_from_memory(const Block *block, PointerEvent event, Frame *frame, Addr reach);
+void held_from_memory(const Block *block, const FullEvent *event, Frame *frame, Addr reach);
 
 /* A pointer to the block is being stored in a *slot*: a word of an outer frame. */
 void held_note_slot(const Block *block, Addr word);
@@ -29,5 +29,12 @@ Bool held_has_slot(const Block *block, Addr word);
 /* No frame holds the block from now on. Its last event is `event`, which can be 0. */
 void held_cancel(const Block *block, PointerEvent event);
 
+/* The same for a block that is being freed. */
+void held_note_free(const Block *block);
+
 /* The block's last event, as it would be if the frame that holds it dropped it now. */
-PointerEvent held_event_so_far(const Block *block);
+FullEvent held_event_so_far(const Block *block);
+
+/* Takes the event of a frame that got the pointer because a callee stored it in a local. Gives the
+ * callee's event, or NULL if that is not so or has been forgotten. */
+const FullEvent *held_event_of_filler(const FullEvent *event);

@@ -1,13 +1,44 @@
 #include "valgrind/track/pointers/pointer_stores.h"
 
 #include "record/track/pointers/moves.h"
+#include "record/track/pointers/stale_copies.h"
 #include "record/track/pointers/store_shadow.h"
+#include "valgrind/track/locations.h"
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
 /* Generated code leaves here what a store of any other size than a word is about to write. */
 enum { WIDEST_STORE = 32 };
 static UChar stored_bytes[WIDEST_STORE] __attribute__((aligned(WIDEST_STORE)));
+
+/* The frame may have taken the pointer out to use it. A register that the superblock writes again
+ * can be out of date, but then it is not kept either. */
+static UInt registers_with(const Block *block)
+{
+    const UWord *registers = register_at(running_state, ARCH_FIRST_GENERAL);
+    Locations copies = {0};
+
+    for (UInt i = 0; i < ARCH_GENERAL_COUNT; i++)
+        copies.bits[IN_REGISTER] |= (UInt)(registers[i] == block->start) << i;
+    return locations_packed(copies);
+}
+
+static void note_overwritten(const TraceSite *site, const Block *block, TraceId trace, Addr word)
+{
+    FullEvent event = {.event = event_of(NOTE_OVERWRITTEN, trace)};
+    Block holder;
+
+    event.detail.frame.copies = registers_with(block);
+    if (pointee_of(word, &holder))
+        event.detail.word = word_detail(&holder, word);
+    if (site->finds_dangling) {
+        FullEvent earlier = held_event_so_far(block);
+
+        if (stale_copy_outlived(&earlier, &event))
+            return;
+    }
+    held_from_memory(block, &event, running_state->tool.top, 0);
+}
 
 /* Only a word of an outer frame matters, as in `*result = block`. A function's own locals are
  * examined when its callees return. */
@@ -18,7 +49,7 @@ static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
 
     if (*store_entry(word) && old != value && word >= top->sp && pointee_of(old, &block) &&
         !block_holds(&block, value) && held_has_slot(&block, word))
-        held_from_memory(&block, event_of(NOTE_OVERWRITTEN, trace_at(site, top)), top, 0);
+        note_overwritten(site, &block, trace_at(site, top), word);
     if (word < top->sp || !pointee_of(value, &block)) {
         store_shadow_set(word, 0);
         return;
@@ -41,17 +72,18 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
     }
     /* A block's pointer to itself holds nothing, and an arena's free list has many. */
     Bool is_stored = pointee_of(value, &block) && !block_holds(&block, word);
-    Bool is_removed =
-        had && stored_trace(had, old, &before) && !(is_stored && before.start == block.start);
+    Bool had_pointer = had && stored_trace(had, old, &before);
+    Bool is_removed = had_pointer && !(is_stored && before.start == block.start);
     TraceId trace = is_stored || is_removed ? trace_at(site, top) : 0;
     Addr call = call_in_progress(top);
 
+    site->finds_dangling |= had && !had_pointer;
     store_shadow_set(word, !is_stored ? 0
                                       : moves_note_store(&(PointerWord){&block, word, value, call},
                                                          is_removed ? &before : NULL,
                                                          tagged_for(&block, trace)));
     if (is_removed && !moves_note_removal(&(PointerWord){&before, word, old, call}, had))
-        held_from_memory(&before, event_of(NOTE_OVERWRITTEN, trace), top, 0);
+        note_overwritten(site, &before, trace, word);
 }
 
 /* The program's store may be about to fault, but a word with an entry is known to be mapped. */

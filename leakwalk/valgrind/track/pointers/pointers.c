@@ -8,6 +8,7 @@
 #include "valgrind/track/paths.h"
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/liveness.h"
+#include "valgrind/track/pointers/losses.h"
 #include "valgrind/track/pointers/pointer_stores.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
@@ -17,7 +18,7 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
                                Addr reach)
 {
     Frame *top = recorder_top(VG_(get_running_tid)());
-    PointerEvent event = 0;
+    FullEvent event = {0};
     Block block;
 
     for (Addr word = start; (word = store_shadow_next(word, start + length));
@@ -30,9 +31,11 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
         if (!stored_trace(had, removal.value, &block) || (holder && block.start == holder->start) ||
             moves_note_removal(&removal, had))
             continue;
-        event = event ?: event_of(how, trace_of_call(top));
+        event.event = event.event ?: event_of(how, trace_of_call(top));
+        if (holder)
+            event.detail.word = word_detail(holder, word);
         /* The frame of free or munmap never had the pointer, so start in its caller's. */
-        held_from_memory(&block, event,
+        held_from_memory(&block, &event,
                          top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1,
                          reach);
     }
@@ -67,7 +70,7 @@ static void on_death(const Block *block)
 {
     Addr reach = note_free_callers(block);
 
-    held_cancel(block, 0);
+    held_note_free(block);
     remove_pointers_in(block->start, block->size + block->padding, NOTE_HOLDER_FREED, block, reach);
 }
 
@@ -98,13 +101,10 @@ static void after_resize(const Block *old, const Block *block)
 
 static void give_note(const Block *block, GraphSink *sink)
 {
-    PointerEvent event = held_event_so_far(block);
-    ContextId context = trace_context(event_number(event));
-    uint32_t age = block_is_held_by_frame(block) ? 0 : block_event_age(block);
+    Note note = loss_plain_note(held_event_so_far(block).event);
 
-    if (event_kind(event) == NOTE_HOLDER_FREED)
-        context = free_wrappers_skip(context);
-    sink->note(sink, &(Note){context ? event_kind(event) : NOTE_NOT_KNOWN, context, .amount = age});
+    note.amount = block_is_held_by_frame(block) ? 0 : block_event_age(block);
+    sink->note(sink, &note);
 }
 
 static ContextId stored_in(Addr word)
@@ -123,7 +123,8 @@ static void start_tracking(void)
                                 before_resize,
                                 after_resize,
                                 .scanned = give_note,
-                                .stored_in = stored_in};
+                                .stored_in = stored_in,
+                                .explain = losses_explain};
 
     if (!store_shadow_init())
         platform_refuse_option("--track=pointers", "There is not enough memory for it.");

@@ -2,9 +2,7 @@
 
 #include "core/blame/rules.h"
 #include "core/blame/symbols.h"
-#include "core/model/symbol_names.h"
 #include "record/stacks/call_index.h"
-#include "valgrind/code/functions.h"
 
 enum { TRACES_AT_EACH_DEPTH = 16, FEWEST_CALLERS = 2 };
 
@@ -121,20 +119,4 @@ TraceId trace_of_allocation(ContextId context)
                            &trace_site(key)->call->id, 1);
     }
     return *trace;
-}
-
-TraceId trace_at_exit(TraceId call, Addr exit)
-{
-    ULong hash = trace_hash(trace_hash(0, call), exit);
-    TraceId known = trace_find(hash);
-
-    if (LIKELY(known))
-        return known;
-    const Call *given = trace_call(call);
-    const Call *last = call_intern(instruction_key(exit));
-    const HChar *name = function_at(given->address).name;
-    /* If a function of the user's is inlined at either, they may not be in one source function. */
-    Bool is_same = name && symbols_are_one_function(name, function_at(exit).name) &&
-                   is_in_library(given, 1) && is_in_library(last, 1);
-    return trace_add_sibling(hash, call, is_same ? last : given);
 }

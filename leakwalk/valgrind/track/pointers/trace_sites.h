@@ -11,6 +11,7 @@ typedef struct {
     ULong latest_hash;
     TraceId latest;
     UShort callers, traces_made;
+    Bool finds_dangling; /* It is a store, and has overwritten a pointer to a freed block. */
 } TraceSite;
 
 /* A cheap identity for the running call. It differs from those of its callers and callees. */
@@ -32,8 +33,3 @@ TraceId trace_of_caller(const Frame *frame);
 
 /* The trace of the call that allocates in a context, or 0. */
 TraceId trace_of_allocation(ContextId context);
-
-/* Takes the trace of a call, and the instruction by which the calling function later returned.
- * Gives the trace of that return, or of the call if the two may be in different source
- * functions. */
-TraceId trace_at_exit(TraceId call, Addr exit);

@@ -1,0 +1,243 @@
+#include "valgrind/track/flow.h"
+
+#include "core/base/text.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/code/loaded.h"
+#include "valgrind/track/paths.h"
+
+enum { MOST_STEPS = 6000, MOST_STEPS_OF_A_CALLEE = 600, MOST_STATES = 12, DEEPEST_CALL = 5 };
+
+typedef struct {
+    HashNode node; /* Keyed by the block. */
+    Step *latest;
+    UInt count;
+} BlockSteps;
+
+typedef struct {
+    Arena *arena;
+    UInt depth;
+    Array *steps;
+    HashTable by_block;
+} Search;
+
+typedef struct {
+    HashNode node; /* Keyed by the function. */
+    const CodeObject *object;
+    Locations arguments;
+    unsigned does;
+    UInt levels_read; /* 0 until it has been. */
+} Summary;
+
+static Array *search_from(Arena *arena, Addr start, Locations copies, UInt depth);
+
+static Bool is_named(Addr function, const HChar *const *patterns)
+{
+    Function found = function_at(function);
+
+    return found.name && found.entry == function && text_matches_any(found.name, patterns);
+}
+
+static Bool is_releaser(Addr function)
+{
+    static const HChar *const names[] = {"free",    "cfree",   "*__libc_free",
+                                         "_ZdlPv*", "_ZdaPv*", NULL};
+
+    return is_named(function, names);
+}
+
+static Bool never_returns(Addr function)
+{
+    static const HChar *const names[] = {"abort",          "exit",
+                                         "_exit",          "__assert_fail",
+                                         "*longjmp*",      "__stack_chk_fail*",
+                                         "_Unwind_Resume", "__cxa_throw",
+                                         "_ZSt*__throw_*", NULL};
+
+    return is_named(function, names);
+}
+
+static Bool is_in_c_library(Addr function)
+{
+    const CodeObject *object = object_at(function);
+
+    return object && text_matches(object->path, "*/libc.so*");
+}
+
+static bool summaries_differ(const void *first, const void *second)
+{
+    const Summary *one = first;
+    const Summary *other = second;
+
+    return one->object != other->object ||
+           memcmp(&one->arguments, &other->arguments, sizeof(Locations));
+}
+
+/* Recursion is bounded by DEEPEST_CALL. */
+static unsigned summary_of(Arena *arena, Addr callee, Locations arguments, UInt depth)
+{
+    static HashTable summaries;
+    Summary wanted = {{callee}, object_at(callee), .arguments = arguments};
+    Summary *summary = HASH_NODE_LIKE(Summary, summaries, wanted, summaries_differ);
+
+    if (summary->levels_read < DEEPEST_CALL + 1 - depth &&
+        (!summary->levels_read || summary->does & DOES_UNKNOWN)) {
+        summary->levels_read = DEEPEST_CALL + 1 - depth;
+        summary->does = DOES_USE; /* For a function that calls itself. */
+        const Array *steps = search_from(arena, callee, arguments, depth);
+        unsigned does = array_size(steps) ? 0 : DOES_USE | DOES_UNKNOWN;
+
+        for (SizeT i = 0; i < array_size(steps); i++)
+            does |= step_at(steps, i)->does;
+        summary->does = does;
+    }
+    return summary->does;
+}
+
+static unsigned call_does(Arena *arena, Addr callee, Locations arguments, UInt depth)
+{
+    static const HChar *const resizers[] = {"realloc", "*__libc_realloc", "reallocarray", NULL};
+    Bool is_first = locations_overlap(arguments, argument_locations(1));
+    Bool is_passed = locations_overlap(arguments, argument_locations(4));
+
+    if (locations_are_empty(arguments))
+        return 0;
+    if (!callee || depth > DEEPEST_CALL)
+        return is_passed ? DOES_USE | DOES_UNKNOWN : 0;
+    if (is_releaser(callee))
+        return is_first ? DOES_USE | DOES_RELEASE : 0;
+    if (is_named(callee, resizers))
+        return is_first ? DOES_USE | DOES_KEEP : 0;
+    if (is_in_c_library(callee)) /* Compilers count on memcpy's returning its argument. */
+        return summary_of(arena, callee, arguments, DEEPEST_CALL) & (DOES_USE | DOES_RETURN);
+    return summary_of(arena, callee, arguments, depth);
+}
+
+unsigned flow_through_call(Arena *arena, Addr callee, Locations arguments)
+{
+    return call_does(arena, callee, arguments, 1);
+}
+
+/* Gives what the callee does, and adds that to the step. */
+static unsigned take_call(Search *search, Step *step, const Machine *machine, Addr callee)
+{
+    Locations arguments = machine_arguments(machine, SYMBOL_POINTER);
+    Locations parts = machine_arguments(machine, SYMBOL_PART);
+    unsigned does = call_does(search->arena, callee, arguments, search->depth + 1);
+
+    if (does) {
+        step->callee = callee;
+        step->arguments = arguments;
+    }
+    step->empties = locations_overlap(parts, argument_locations(1)) &&
+                    call_does(search->arena, callee, parts, search->depth + 1) & DOES_RELEASE;
+    does |= step->empties ? DOES_EMPTY | DOES_USE : 0;
+    if (machine_lends_pointer(machine))
+        does |= DOES_USE | DOES_UNKNOWN;
+    if (does & DOES_USE)
+        step->last_use = step->block->last;
+    step->does |= does & ~DOES_RETURN;
+    return does;
+}
+
+static Step *step_for(Search *search, Addr address, const Machine *machine)
+{
+    const CodeBlock *block = code_block_at(address);
+
+    if (!block)
+        return NULL;
+    BlockSteps *all = HASH_NODE(BlockSteps, search->by_block, address);
+    for (Step *step = all->latest; step; step = step->same_block) {
+        if (machines_are_equal(&step->machine, machine))
+            return step;
+    }
+    if (all->count == MOST_STATES ||
+        array_size(search->steps) == (search->depth ? MOST_STEPS_OF_A_CALLEE : MOST_STEPS))
+        return all->latest;
+    Step *step = NEW_IN(search->arena, Step, 1);
+
+    *step = (Step){block, *machine, NEW_ARRAY_IN(search->arena, Step *), .same_block = all->latest};
+    all->latest = step;
+    all->count++;
+    array_add(search->steps, &step);
+    return step;
+}
+
+static void take_tail_call(Search *search, Step *step, const Machine *machine, Value target)
+{
+    step->does |= take_call(search, step, machine, machine_callee(target)) & DOES_RETURN;
+    step->leaves = True;
+}
+
+/* False if the function goes no further. */
+static Bool take_end(Search *search, Step *step, Machine *machine, Value target)
+{
+    const CodeBlock *block = step->block;
+    Value result = machine_register(machine, ARCH_RESULT);
+    Bool jumps_out = block->how == ENDS_IN_INDIRECT_JUMP && !paths_targets_of(block->last);
+
+    if (block->how == ENDS_IN_CALL) {
+        Addr callee = machine_callee(target);
+        UInt preserved = callee == (Addr)target.offset && machine_has_pointer(machine)
+                             ? code_preserved_by(callee)
+                             : ARCH_PRESERVED_MASK;
+        Bool gives_it_back = take_call(search, step, machine, callee) & DOES_RETURN;
+
+        machine_pass_call(machine, (Value){gives_it_back ? SYMBOL_POINTER : SYMBOL_UNKNOWN, 0},
+                          preserved);
+        return block->taken || !never_returns(callee);
+    }
+    /* VEX tags many of ARM's returns as plain jumps. */
+    if (block->how == ENDS_IN_RETURN || (jumps_out && !ARCH_CALL_PUSHES && !target.symbol)) {
+        step->does |= result.symbol == SYMBOL_POINTER && !result.offset ? DOES_RETURN : 0;
+        step->leaves = True;
+    } else if (jumps_out) {
+        take_tail_call(search, step, machine, target);
+    }
+    return True;
+}
+
+static void take_step(Search *search, Step *step)
+{
+    const CodeBlock *block = step->block;
+    Machine machine = step->machine;
+    Outcome outcome = machine_run(&machine, block, NULL, NULL);
+    Bool is_tested = outcome.tested.symbol == SYMBOL_POINTER && block->taken;
+    Addr to;
+
+    step->last_use = outcome.last_use;
+    step->does = (outcome.last_use ? DOES_USE : 0) | (outcome.keeps ? DOES_KEEP : 0) |
+                 (outcome.changes ? DOES_CHANGE : 0);
+    step->stores = outcome.keeps;
+    if (!take_end(search, step, &machine, outcome.target) ||
+        (search->depth && !machine_has_pointer(&machine) && !machine_has_pointer(&step->machine)))
+        return;
+    for (UInt i = 0; (to = code_successor(block, i)); i++) {
+        if (is_tested && to == block->if_zero)
+            continue;
+        if (code_leaves_function(block, to)) {
+            if (block->how != ENDS_IN_CALL)
+                take_tail_call(search, step, &machine, (Value){SYMBOL_ZERO, (Word)to});
+            continue;
+        }
+        Step *next = step_for(search, to, &machine);
+
+        if (next)
+            array_add(step->next, &next);
+    }
+}
+
+static Array *search_from(Arena *arena, Addr start, Locations copies, UInt depth)
+{
+    Search search = {arena, depth, NEW_ARRAY_IN(arena, Step *), .by_block.arena = arena};
+    Machine machine = machine_start(copies);
+
+    step_for(&search, start, &machine);
+    for (SizeT done = 0; done < array_size(search.steps); done++)
+        take_step(&search, step_at(search.steps, done));
+    return search.steps;
+}
+
+Array *flow_from(Arena *arena, Addr start, Locations copies)
+{
+    return search_from(arena, start, copies, 0);
+}

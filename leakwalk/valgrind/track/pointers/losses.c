@@ -1,0 +1,204 @@
+#include "valgrind/track/pointers/losses.h"
+
+#include "core/graph/last_losses.h"
+#include "record/heap/heap.h"
+#include "record/track/pointers/free_wrappers.h"
+#include "record/track/pointers/pointees.h"
+#include "valgrind/track/code_blocks.h"
+#include "valgrind/track/pointers/held_pointers.h"
+#include "valgrind/track/pointers/neighbours.h"
+#include "valgrind/track/way_out.h"
+
+/* Blocks that were lost alike. */
+typedef struct {
+    HashNode node;
+    FullEvent event;
+    Bool is_explained;
+    Note note;
+} Loss;
+
+Note loss_plain_note(PointerEvent event)
+{
+    ContextId context = trace_context(event_number(event));
+
+    if (event_kind(event) == NOTE_HOLDER_FREED)
+        context = free_wrappers_skip(context);
+    return (Note){context ? event_kind(event) : NOTE_NOT_KNOWN, .context = context};
+}
+
+/* The entry of the function that makes a context's call, or 0. */
+static Addr entry_of_caller(ContextId context)
+{
+    ContextId parent = context_by_id(context)->parent;
+
+    return context_is_root(parent) || context_call(parent)->key.flags
+               ? 0
+               : context_call(parent)->key.target;
+}
+
+static Addr whole_address(uint32_t low_bits, Addr near)
+{
+    return low_bits ? near + (Addr)(Word)(Int)(low_bits - (UInt)near) : 0;
+}
+
+/* `start` follows the call or the store that is the context. */
+static WayOut way_out_from(ContextId context, Addr start, const FrameDetail *detail, UInt copies)
+{
+    FramePath path = {whole_address(detail->end, start), detail->branches,
+                      entry_of_caller(context)};
+
+    return way_out_find(start, locations_unpacked(copies), path);
+}
+
+static void blame_way_out(Note *note, NoteKind kind, const WayOut *way)
+{
+    way_out_fill_note(way, context_by_id(note->context)->parent, note);
+    note->kind = way->call_count ? NOTE_NOT_CONSUMED : kind;
+}
+
+static Bool has_code(ContextId context)
+{
+    return !context_is_root(context) && !context_call(context)->retired;
+}
+
+/* A caller that leaves at once has been told that the call failed, and that there is nothing to
+ * free. So the callee should not have left the pointer in its local. */
+static void explain_by_filler(Note *note, const FullEvent *filler)
+{
+    Note inner = loss_plain_note(filler->event);
+
+    if (inner.kind != NOTE_RETURNED || !has_code(inner.context))
+        return;
+    WayOut way = way_out_from(inner.context, context_call(inner.context)->key.return_address,
+                              &filler->detail.frame, 0);
+
+    way.grade = GRADE_LIKELY;
+    if (way.place) {
+        blame_way_out(&inner, NOTE_LEFT_IN_LOCAL, &way);
+        *note = inner;
+    }
+}
+
+static void explain_frame(Note *note, const FullEvent *event)
+{
+    const FrameDetail *detail = &event->detail.frame;
+    WayOut way = way_out_from(note->context, context_call(note->context)->key.return_address,
+                              detail, detail->copies);
+
+    note->evidence.grade = GRADE_NONE;
+    if (!way.place || !way.grade)
+        return;
+    blame_way_out(note, note->kind == NOTE_DROPPED ? NOTE_WENT_ON : NOTE_LEFT, &way);
+    if (way.is_unseen && held_event_of_filler(event))
+        explain_by_filler(note, held_event_of_filler(event));
+}
+
+/* The call that never came back is the way out, unless it is that of a destructor's clean-up. */
+static void explain_unwinding(Note *note, const FrameDetail *detail)
+{
+    ContextId since = note->context;
+    Addr start = context_call(since)->key.return_address;
+    Addr call = whole_address(detail->end, start);
+
+    if (!call || !code_leads_to(start, call))
+        return;
+    note->context = context_of_instruction(context_by_id(since)->parent, call);
+    note->evidence.since = since;
+}
+
+/* If the function goes on to use the pointer, the store has only taken it out. */
+static void explain_store(Note *note, const FrameDetail *detail)
+{
+    Addr store = context_call(note->context)->key.return_address - 1 - ARCH_THUMB_BIT;
+    const CodeBlock *block = detail->copies ? code_block_at(store) : NULL;
+
+    note->evidence.grade = GRADE_SURE;
+    if (!block)
+        return;
+    Addr next =
+        array_size(block->instructions) > 1 ? *ARRAY_AT(Addr, block->instructions, 1) : block->end;
+    WayOut way = way_out_from(note->context, next, detail, detail->copies);
+
+    note->evidence.grade = GRADE_LIKELY;
+    if (way.place && way.grade && way.is_used)
+        blame_way_out(note, NOTE_LEFT, &way);
+}
+
+static Note explained(const FullEvent *event)
+{
+    Note note = loss_plain_note(event->event);
+
+    if (event->detail.word.holder) {
+        note.evidence.holder = site_by_id(event->detail.word.holder - 1)->context;
+        note.evidence.offset = event->detail.word.offset;
+    }
+    if (!has_code(note.context))
+        return note;
+    note.evidence.grade = GRADE_LIKELY;
+    if (note.kind == NOTE_RETURNED || note.kind == NOTE_DROPPED)
+        explain_frame(&note, event);
+    else if (note.kind == NOTE_UNWOUND || note.kind == NOTE_THREAD_ENDED)
+        explain_unwinding(&note, &event->detail.frame);
+    else if (note.kind == NOTE_OVERWRITTEN)
+        explain_store(&note, &event->detail.frame);
+    else if (note.kind == NOTE_HOLDER_FREED && note.evidence.holder)
+        neighbours_explain(&note, entry_of_caller(note.context));
+    return note;
+}
+
+static bool losses_differ(const void *first, const void *second)
+{
+    return memcmp(&((const Loss *)first)->event, &((const Loss *)second)->event, sizeof(FullEvent));
+}
+
+typedef struct {
+    HashNode node; /* Keyed by the event. */
+    UInt count;
+} Variants;
+
+/* Each variant of an event costs a reading of code. So once there are many, paths are told apart
+ * by their last branches only, and the elements of an array not at all. */
+static const Note *note_for(HashTable *losses, HashTable *variants, const FullEvent *event)
+{
+    enum { MOST_VARIANTS = 200, LAST_BRANCHES = 0xff };
+    Variants *known = HASH_NODE(Variants, *variants, event->event);
+    Loss wanted = {.event = *event};
+
+    if (known->count >= MOST_VARIANTS) {
+        wanted.event.detail.frame.branches &= LAST_BRANCHES;
+        wanted.event.detail.word = (WordDetail){0};
+    }
+    wanted.node.key = event->event + 1021 * wanted.event.detail.frame.branches +
+                      31 * wanted.event.detail.word.offset;
+    Loss *loss = HASH_NODE_LIKE(Loss, *losses, wanted, losses_differ);
+
+    if (!loss->is_explained) {
+        known->count++;
+        loss->note = explained(&(FullEvent){
+            {.frame = event->detail.frame, .word = wanted.event.detail.word}, event->event, 0});
+        loss->is_explained = True;
+    }
+    return &loss->note;
+}
+
+void losses_explain(Graph *graph)
+{
+    HashTable losses = {.arena = graph->arena};
+    HashTable variants = {.arena = graph->arena};
+
+    for (NodeId top = 0; top < graph->block_count; top++) {
+        const Note *note = graph->kind[top] == LEAK_DEFINITE ? last_loss(graph, top) : NULL;
+        BlockNote *on = note ? (BlockNote *)((Addr)note - offsetof(BlockNote, note)) : NULL;
+        Block block;
+
+        if (!on || !pointee_of(graph->blocks[on->block].start, &block))
+            continue;
+        FullEvent event = held_event_so_far(&block);
+        uint32_t age = note->amount;
+
+        on->note = *note_for(&losses, &variants, &event);
+        on->note.amount = age;
+    }
+    hash_destroy(&losses);
+    hash_destroy(&variants);
+}

@@ -1,0 +1,33 @@
+/* The *window* is the part of a route in which the missing release belongs. It opens where the
+ * function has no more use for the pointer. It closes where a way that has disposed of the pointer
+ * joins, since a release after that would be a second one. */
+#pragma once
+
+#include "valgrind/track/route.h"
+
+typedef struct {
+    /* The last step at which the pointer was live, and in that the branch that left the code which
+     * needs it, or else the instruction that last used it. */
+    const Step *step;
+    Addr opening;
+    Bool opens_at_branch;
+    const Step *last_user; /* The last step of the route that used it, or NULL. */
+
+    /* Of Addr: those after the opening that every way on from there passes, in order. */
+    Array *instructions;
+    Bool is_shared;      /* Other ways that lose the pointer join it. */
+    Bool is_certain;     /* The path gives its opening, which is no guess. */
+    Bool ends_in_fork;   /* More than one way out follows it. */
+    Bool reaches_end;    /* It has the function's last instruction. */
+    Bool has_rivals;     /* Other ways lose the pointer, and open elsewhere. */
+    Bool leaves_loop;    /* The route has been at its opening before. */
+    Bool is_stored;      /* The route's last use of the pointer was to store it. */
+    Bool is_changed;     /* The route has written to the block. */
+    Addr last_emptying;  /* The route's last call that released what the block points at, or 0. */
+    Addr runs_into;      /* The instruction that closes it, if that comes next in memory. Or 0. */
+    Array *releases;     /* Of Addr: the calls by which other ways release the pointer. */
+    Bool others_dispose; /* Some other way releases, stores or returns it. */
+} Window;
+
+/* `blocks` is an Array of const CodeBlock *, with those of the function. The route has steps. */
+Window window_find(Arena *arena, const Array *blocks, const Array *flow, const Route *route);
