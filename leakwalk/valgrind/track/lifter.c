@@ -1,5 +1,6 @@
 #include "valgrind/track/lifter.h"
 
+#include "record/process/memory.h"
 #include "valgrind/arch/lifting.h"
 #include "valgrind/platform/ir.h"
 
@@ -62,22 +63,30 @@ __attribute__((noinline)) static void attempt(VexTranslateArgs *arguments)
         LibVEX_FrontEnd(arguments, &result, &updates);
 }
 
-/* VEX reads on until a jump, so unreadable memory must be further off than its longest block. */
-static Bool is_safe_to_read(Addr address)
+/* VEX reads on until a jump, and looks back a little. It gets a copy, so that it cannot run off the
+ * end of a mapping. NULL if there is no code. */
+static const UChar *copy_of_code(Addr address)
 {
-    enum { LONGEST_INSTRUCTION = 20, LOOKS_BACK = 20 };
+    enum { BEFORE = 32, AFTER = 2400 };
+    static UChar copy[BEFORE + AFTER] __attribute__((aligned(4)));
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    Addr origin = ROUND_DOWN(address, 4) - BEFORE;
 
-    return VG_(am_is_valid_for_client)(address, 1, VKI_PROT_EXEC) &&
-           program_can_read(address - LOOKS_BACK,
-                            LOOKS_BACK +
-                                LONGEST_INSTRUCTION * VG_(clo_vex_control).guest_max_insns);
+    if (!segment || !segment->hasX || !segment->hasR)
+        return NULL;
+    Addr first = MAX(origin, segment->start);
+    Addr last = MIN(origin + sizeof copy - 1, segment->end);
+
+    memset(copy, 0, sizeof copy);
+    return memory_read(first, copy + (first - origin), last + 1 - first) ? copy + (address - origin)
+                                                                         : NULL;
 }
 
 void lifter_read(Addr address, IrReader read, void *data)
 {
     VexGuestExtents extents;
     VexTranslateArgs arguments = {.callback_opaque = &(Reader){read, data},
-                                  .guest_bytes = (const UChar *)address,
+                                  .guest_bytes = copy_of_code(address),
                                   .guest_bytes_addr = address,
                                   .chase_into_ok = never_chase,
                                   .guest_extents = &extents,
@@ -88,7 +97,7 @@ void lifter_read(Addr address, IrReader read, void *data)
     __typeof__(vex_failure_exit) usual_exit = vex_failure_exit;
     __typeof__(vex_log_bytes) usual_log = vex_log_bytes;
 
-    if (!is_safe_to_read(address))
+    if (!arguments.guest_bytes)
         return;
     VG_(machine_get_VexArchInfo)(&arguments.arch_guest, &arguments.archinfo_guest);
     arguments.arch_host = arguments.arch_guest;
