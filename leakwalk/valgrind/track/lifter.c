@@ -77,7 +77,7 @@ static const UChar *copy_of_code(Addr address)
     Addr first = MAX(origin, segment->start);
     Addr last = MIN(origin + sizeof copy - 1, segment->end);
 
-    memset(copy, 0, sizeof copy);
+    VG_(memset)(copy, 0, sizeof copy);
     return memory_read(first, copy + (first - origin), last + 1 - first) ? copy + (address - origin)
                                                                          : NULL;
 }
