@@ -1,9 +1,11 @@
 /* leakwalk-report: reads profile files on the workstation, and runs one command on them. */
+#include "core/answers/evidence.h"
 #include "core/blame/view.h"
 #include "core/model/run_limits.h"
 #include "report/commands/commands.h"
 #include "report/symbols/name_server.h"
 #include "report/symbols/object_symbols.h"
+#include "report/types/clue_names.h"
 
 #include <locale.h>
 #include <unistd.h>
@@ -151,6 +153,7 @@ int main(int count, char **arguments)
     if (count == 2 && g_str_equal(arguments[1], "--serve-names"))
         return name_server_run();
     setlocale(LC_CTYPE, ""); /* For GLib's messages. Numbers stay as the formats need them. */
+    evidence_pointer_name = clue_pointer_name;
     options_parse(arguments, list_of_commands());
     char **words = report_options.words;
     const Command *command = take_command(&words);

@@ -77,7 +77,12 @@ def test_the_grade_and_the_evidence_are_in_every_format():
     check(report.run("leaks", "profile.lw", status=1).stdout, WAYS, 5)
     records = json.loads(report.run("leaks", "--json", "profile.lw", status=1).stdout)["records"]
     (clue,) = next(row["clues"] for row in records if row["bytes"] == 101 * 5)
-    assert (clue["grade"], clue["evidence"]) == ("sure", [texts[answer + 1]])
+    assert (clue["grade"], clue["evidence"]) == (
+        "sure",
+        ["The pointer was in text", texts[answer + 1]],
+    )
+    (clue,) = next(row["clues"] for row in records if row["bytes"] == 104 * 5)
+    assert clue["evidence"][0] == "The pointer was in parcel.stamp"
 
 
 @pytest.mark.targets("amd64")

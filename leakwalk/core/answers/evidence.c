@@ -8,6 +8,8 @@
 
 enum { MOST_PLACES = 6 };
 
+const char *(*evidence_pointer_name)(const Clue *clue);
+
 /* The frame of a place in the blamed function, outside whatever that has inlined there. */
 static SourceFrame *frame_beside(const Clue *clue, ContextId place)
 {
@@ -95,7 +97,11 @@ EvidenceText evidence_text(const Clue *clue)
 
     if (context_is_root(clue->context))
         return text;
-    if (!context_is_root(evidence->holder))
+    const char *name = evidence_pointer_name ? evidence_pointer_name(clue) : NULL;
+
+    if (name)
+        text.lines[text.count++] = text_format("The pointer was in %s", text_escaped(name, ""));
+    else if (!context_is_root(evidence->holder))
         text.lines[text.count++] = holder_text(evidence);
     if (context_is_root(evidence->releases))
         return text;

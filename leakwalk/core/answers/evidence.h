@@ -8,4 +8,8 @@ typedef struct {
     unsigned count;
 } EvidenceText;
 
+/* Gives the variable or the field that had the pointer, or NULL. A host that can read types sets
+ * it. */
+extern const char *(*evidence_pointer_name)(const Clue *clue);
+
 EvidenceText evidence_text(const Clue *clue);
