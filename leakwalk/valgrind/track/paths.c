@@ -81,6 +81,13 @@ void paths_add_exit(IRSB *out, const IRSB *original, Int exit, Instruction instr
                path_step(instruction.address, ir_constant_value(statement->Ist.Exit.dst)));
     addStmtToIRSB(out, statement);
     store_step(out, top, shifted, path_step(instruction.address, paths_past_exit(original, exit)));
+    /* On ARM a superblock goes on past a branch, so none need start there. */
+    for (Int i = exit + 1; i < original->stmts_used; i++) {
+        if (original->stmts[i]->tag == Ist_IMark) {
+            hash_number(&starts, paths_past_exit(original, exit), NULL);
+            break;
+        }
+    }
 }
 
 static Addr *recent_jump(Addr sum)

@@ -57,5 +57,5 @@ static inline FramePath path_to_call(const Frame *callee)
 /* An Array of Addr: where in its own function an indirect jump has gone. NULL if nowhere. */
 const Array *paths_targets_of(Addr jump);
 
-/* Whether a superblock has started at a code address. */
+/* False if the target of a jump or a return has never run. */
 Bool paths_have_reached(Addr address);

@@ -9,13 +9,14 @@
 enum {
     NEAR_LINES = 3,
     LONGEST_ARM = 8,     /* Of the lines from a condition to its jump. */
-    LONGEST_ENDING = 12, /* Of those after an inlined function's last instruction. */
+    LONGEST_ENDING = 12, /* Of the lines of a function's clean-up and return. */
 };
 
 /* The source function that owned the pointer. With inlining, it may not be the one with the code.
  */
 typedef struct {
     const Call *inside;
+    Addr at;    /* That call's instruction, at which the window opens. */
     UInt depth; /* How many frames it is from the outermost. */
     const HChar *file;
     UInt opening; /* The window's line. */
@@ -56,11 +57,19 @@ static UInt line_in(const Scope *scope, Addr instruction)
 
 static Scope scope_of(const Window *window, const Array *blocks, Addr since)
 {
-    const Call *opening = call_of_instruction(window->opening);
-    Scope scope = {opening, .depth = shared_depth(opening, call_of_instruction(since))};
+    const Call *origin = call_of_instruction(since);
+    Addr at = window->opening;
+
+    /* The test of a call's result can be merged with one that an inlined function's caller makes.
+     */
+    if (window->tested_call && shared_depth(call_of_instruction(window->tested_call), origin) >
+                                   shared_depth(call_of_instruction(at), origin))
+        at = window->tested_call;
+    const Call *opening = call_of_instruction(at);
+    Scope scope = {opening, .at = at, .depth = shared_depth(opening, origin)};
 
     scope.file = symbols_of_call(opening)[depth_of(opening) - scope.depth]->file;
-    scope.opening = line_in(&scope, window->opening);
+    scope.opening = line_in(&scope, at);
     for (SizeT i = 0; scope.opening && i < array_size(blocks); i++) {
         const CodeBlock *block = *ARRAY_AT(const CodeBlock *, blocks, i);
 
@@ -96,12 +105,12 @@ static void add_line(Span *span, const Scope *scope, UInt line, Choice choice)
     }
 }
 
-static void add_statements(Span *span, const Scope *scope, Addr opening, Addr instruction)
+static void add_statements(Span *span, const Scope *scope, Addr instruction)
 {
     UInt line;
 
     for (UInt i = 0; (line = statement_before(instruction, scope->file, i)); i++)
-        add_line(span, scope, line, (Choice){opening, line, False});
+        add_line(span, scope, line, (Choice){scope->at, line, False});
 }
 
 static Span span_of(const Window *window, const Scope *scope)
@@ -112,12 +121,12 @@ static Span span_of(const Window *window, const Scope *scope)
         Addr instruction = *ARRAY_AT(Addr, window->instructions, i);
         UInt line = line_in(scope, instruction);
 
-        add_statements(&span, scope, window->opening, instruction);
+        add_statements(&span, scope, instruction);
         add_line(&span, scope, line, (Choice){instruction, 0, False});
         span.at_brace = line == scope->last && !scope->depth ? instruction : span.at_brace;
     }
     if (window->runs_into)
-        add_statements(&span, scope, window->opening, window->runs_into);
+        add_statements(&span, scope, window->runs_into);
     return span;
 }
 
@@ -144,7 +153,8 @@ Choice way_lines_choose(const Window *window, const Array *blocks, Addr since)
     if (!scope.opening)
         return choose_blindly(window);
     Span span = span_of(window, &scope);
-    Bool ends_function = span.last_line + NEAR_LINES > scope.last && !window->ends_in_fork;
+    Bool ends_function = span.last_line + NEAR_LINES > scope.last && !window->ends_in_fork &&
+                         span.last_line - span.first_line <= LONGEST_ENDING;
     Bool is_own_arm = window->opens_at_branch && !window->is_shared && !window->ends_in_fork;
 
     if (span.last_line && (ends_function || is_own_arm))
@@ -154,7 +164,7 @@ Choice way_lines_choose(const Window *window, const Array *blocks, Addr since)
     if (span.at_brace && !span.last_line && (window->leaves_loop || !window->others_dispose))
         return (Choice){span.at_brace, 0, False};
     /* Lines with no instruction follow a condition if its arm has only a jump. */
-    return (Choice){window->opening, 0,
+    return (Choice){scope.at, 0,
                     is_own_arm && scope.next > scope.opening + 1 &&
                         scope.next <= scope.opening + LONGEST_ARM};
 }

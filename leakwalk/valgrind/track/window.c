@@ -129,6 +129,7 @@ static SizeT find_opening(Window *window, const Route *route, Bool is_unfollowed
     if (!window->opens_at_branch && step->does & (DOES_KEEP | DOES_UNKNOWN) &&
         step->block->how == ENDS_IN_CALL && at + 2 < array_size(route->steps) &&
         step_at(route->steps, at + 1)->block->taken) {
+        window->tested_call = window->opening;
         window->opening = step_at(route->steps, ++at)->block->last;
         window->opens_at_branch = True;
         window->is_stored = False;

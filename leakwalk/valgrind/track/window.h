@@ -11,6 +11,7 @@ typedef struct {
     const Step *step;
     Addr opening;
     Bool opens_at_branch;
+    Addr tested_call;      /* If it opens at the test of a call that might have kept the pointer. */
     const Step *last_user; /* The last step of the route that used it, or NULL. */
 
     /* Of Addr: those after the opening that every way on from there passes, in order. */
