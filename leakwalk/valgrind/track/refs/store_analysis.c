@@ -4,10 +4,11 @@
 
 static const IRExpr **definitions; /* By temporary. NULL unless a plain assignment sets it. */
 
-/* A superblock that follows a test of whether a word is 1. */
+/* A superblock that follows a test of a word. */
 typedef struct {
     HashNode node; /* Keyed by its code address. */
     Long offset;   /* Of the word, from its base. */
+    Bool is_for_1; /* Else it may be for the value that makes an object immortal. */
 } AfterTest;
 
 static HashTable after_tests;
@@ -147,12 +148,20 @@ Bool store_seems_to_local(const Access *access)
     return base - *register_at(state, ARCH_SP) < LARGEST_FRAME;
 }
 
-/* As in "if (count == 1) free(block); else count--;", which compilers make of other forms too. */
-static Bool follows_a_test(const Access *store)
+/* The test of the store's word that led to its superblock, or NULL. */
+static const AfterTest *test_before(const Access *store)
 {
     const AfterTest *test = hash_find(&after_tests, ir_start_address(store->original));
 
-    return test && test->offset == offset_of(store->address);
+    return test && test->offset == offset_of(store->address) ? test : NULL;
+}
+
+/* As in "if (count == 1) free(block); else count--;", which compilers make of other forms too. */
+static Bool follows_a_test(const Access *store)
+{
+    const AfterTest *test = test_before(store);
+
+    return test && test->is_for_1;
 }
 
 /* ARM makes a sum and its store conditional alike, as in "subge r1, #1; strge r1, [r0]". */
@@ -220,6 +229,9 @@ static Bool comes_from_word(const Access *store, const Bool *marks, const IRExpr
     switch (value->tag) {
     case Iex_Load:
         return are_alike(value->Iex.Load.addr, store->address);
+    case Iex_Get: /* The word was loaded to see whether the object is immortal. */
+        return adds_a_constant(meaning(store->value)) && test_before(store) &&
+               value == meaning(meaning(store->value)->Iex.Binop.arg1);
     case Iex_Unop:
         return ir_is_marked(marks, value->Iex.Unop.arg);
     case Iex_Binop:
@@ -285,8 +297,8 @@ static const IRExpr *operand_of_test(const IRExpr *value)
                : value;
 }
 
-/* The address of a word that is compared with 1 or 2, or with 0 once it is made smaller. */
-static const IRExpr *tested_word(const IRExpr *left, const IRExpr *right)
+/* The value that is compared with 1 or 2, or with 0 once it is made smaller. Or NULL. */
+static const IRExpr *tested_for_1(const IRExpr *left, const IRExpr *right)
 {
     const IRExpr *word = operand_of_test(left);
     const IRExpr *limit = operand_of_test(right);
@@ -302,47 +314,71 @@ static const IRExpr *tested_word(const IRExpr *left, const IRExpr *right)
     }
     while (number && number % (1 << 16) == 0)
         number >>= 16;
-    return (number == 1 || number == 2) && word->tag == Iex_Load ? word->Iex.Load.addr : NULL;
+    return number == 1 || number == 2 ? word : NULL;
+}
+
+/* Fills in `test`, and gives True, if `left` is a word of memory. One that the superblock before
+ * has tested, as `earlier` says, may still be in a register. */
+static Bool read_operands(const IRExpr *left, const IRExpr *right, const AfterTest *earlier,
+                          AfterTest *test)
+{
+    const IRExpr *for_1 = tested_for_1(left, right);
+    const IRExpr *word = for_1 ?: operand_of_test(left);
+
+    if (adds_a_constant(word)) /* A test for -1 can be one for 0, once 1 is added. */
+        word = meaning(word->Iex.Binop.arg1);
+    if (word->tag == Iex_Load && (for_1 || !test->is_for_1))
+        test->offset = offset_of(word->Iex.Load.addr);
+    else if (word->tag == Iex_Get && for_1 && earlier && !earlier->is_for_1)
+        test->offset = earlier->offset;
+    else
+        return False;
+    test->is_for_1 = for_1 != NULL;
+    return True;
 }
 
 /* A test that VEX has not simplified is a call, whose arguments end with the two operands and one
  * more. */
-static const IRExpr *word_tested_by(const IRSB *block, const IRExpr *value)
+static Bool read_test(const IRSB *block, const IRExpr *value, const AfterTest *earlier,
+                      AfterTest *test)
 {
     Int count = 0;
 
     if (value->tag == Iex_Binop && typeOfIRExpr(block->tyenv, value) == Ity_I1)
-        return tested_word(value->Iex.Binop.arg1, value->Iex.Binop.arg2)
-                   ?: tested_word(value->Iex.Binop.arg2, value->Iex.Binop.arg1);
+        return read_operands(value->Iex.Binop.arg1, value->Iex.Binop.arg2, earlier, test) ||
+               read_operands(value->Iex.Binop.arg2, value->Iex.Binop.arg1, earlier, test);
     while (value->tag == Iex_CCall && value->Iex.CCall.args[count])
         count++;
-    return count >= 4
-               ? tested_word(value->Iex.CCall.args[count - 3], value->Iex.CCall.args[count - 2])
-               : NULL;
+    return count >= 4 && read_operands(value->Iex.CCall.args[count - 3],
+                                       value->Iex.CCall.args[count - 2], earlier, test);
 }
 
-static void note_successor(const IRConst *address, Long offset)
+static void note_successor(const IRConst *address, const AfterTest *test)
 {
-    HASH_NODE(AfterTest, after_tests, ir_constant_value(address))->offset = offset;
+    AfterTest *successor = HASH_NODE(AfterTest, after_tests, ir_constant_value(address));
+
+    if (test->is_for_1 || !successor->is_for_1)
+        *successor = (AfterTest){successor->node, test->offset, test->is_for_1};
 }
 
 void store_analysis_finish(const IRSB *block)
 {
-    const IRExpr *word = NULL;
-    const AfterTest *test = hash_find(&after_tests, ir_start_address(block));
+    const AfterTest *earlier = hash_find(&after_tests, ir_start_address(block));
+    AfterTest test = {0};
+    Bool has_test = False;
 
     /* Code that is not optimised can have a lone jump between the test and the change. */
-    if (test && block->stmts_used == 1 && block->next->tag == Iex_Const)
-        note_successor(block->next->Iex.Const.con, test->offset);
+    if (earlier && block->stmts_used == 1 && block->next->tag == Iex_Const)
+        note_successor(block->next->Iex.Const.con, earlier);
     read_superblock(block);
     for (Int i = 0; block->next->tag == Iex_Const && i < block->stmts_used; i++) {
         const IRStmt *statement = block->stmts[i];
 
         if (statement->tag == Ist_WrTmp) {
-            word = word_tested_by(block, statement->Ist.WrTmp.data) ?: word;
-        } else if (statement->tag == Ist_Exit && word) {
-            note_successor(statement->Ist.Exit.dst, offset_of(word));
-            note_successor(block->next->Iex.Const.con, offset_of(word));
+            has_test |= read_test(block, statement->Ist.WrTmp.data, earlier, &test);
+        } else if (statement->tag == Ist_Exit && has_test) {
+            note_successor(statement->Ist.Exit.dst, &test);
+            note_successor(block->next->Iex.Const.con, &test);
         }
     }
     definitions = NULL;
