@@ -24,6 +24,7 @@
 #include "valgrind/stacks/threads.h"
 #include "valgrind/stacks/verifier.h"
 #include "valgrind/track/pointers/pointers.h"
+#include "valgrind/track/refs/balances.h"
 #include "valgrind/track/refs/refs.h"
 #include "valgrind/track/use/use_tracker.h"
 #include "valgrind/vgdb/stepping.h"
@@ -52,6 +53,8 @@ static void start_tracking(UInt tracked)
         trackers_add(&pointers_tracker);
     if (tracked & TRACK_REFS)
         trackers_add(&refs_tracker);
+    if (tracked & TRACK_POINTERS && tracked & TRACK_REFS)
+        trackers_add(&balances_tracker);
     if (tracked & TRACK_USE)
         trackers_add(&use_tracker);
 }

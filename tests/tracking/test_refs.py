@@ -13,7 +13,8 @@ from harness.languages import compile_pascal, compile_rust, gobject_flags
 from harness.target import place
 
 CLUE = re.compile(
-    r"Never released: (?P<count>[\d,]+) references? .*?(?:\((?P<place>[\w.]+:(?P<line>\d+))\))?$",
+    r"Never released: (?P<count>[\d,]+) references? .*?"
+    r"(?:\((?P<place>[\w.]+:(?P<line>\d+))\))?(?: \[likely\])?$",
     re.M,
 )
 BUILDS = [
@@ -194,3 +195,59 @@ def test_many_random_programs(isa, record_property):
         verdicts += judge(100 + seed, 100, *build, *target.runnable(*build, isa))
     record_property("score", dict(Counter(verdict for _, verdict in verdicts)))
     expect_right_answers(verdicts)
+
+
+OWED = re.compile(
+    r"^ Lost in (\w+).* \(([\w.]+:\d+)\): (.*) \(([\d,]+) references?\) \[(sure|likely)\]$"
+)
+GIVEN, GOT, REMOVED = "was handed", "left without releasing", "dropped a stored pointer"
+
+
+def first_answers(log):
+    """By the size of the lost blocks."""
+    answers = {}
+    for text in log.split("\n\n"):
+        for record in leaks.records(text + "\n")[:1]:
+            first = re.search("^ (?:Lost|Never) .*", text, re.M)
+            answers[record.direct // record.blocks] = first[0] if first else ""
+    return answers
+
+
+def fully_tracked(*arguments):
+    options = "--track=all", "--why=0", "--massif-out-file=/dev/null"
+    return leaks.plain(target.valgrind(*options, *arguments).stderr)
+
+
+def assert_owes(answer, source, function, tag, how, references):
+    """Optimised code may have no instruction of a return's own, so its condition will do."""
+    owed = OWED.match(answer)
+    tags = [tag] + [f"{tag}_if"] * (f"@{tag}_if" in (target.PROGRAMS / source).read_text())
+
+    assert owed and owed[1] == function and how in owed[3], answer
+    assert owed[2] in [place(source, each) for each in tags], answer
+    assert leaks.number(owed[4]) == references, answer
+
+
+@pytest.mark.parametrize("family, level", BUILDS)
+def test_who_owed_the_release(family, level, isa):
+    flags = target.runnable(family, level, isa)
+    answers = first_answers(fully_tracked(target.build("owed.c", level, *flags, family=family)))
+
+    for size, *expected in [
+        (100, "consume", "argument", GIVEN, 25),
+        (200, "use_result", "result", GOT, 25),
+        (300, "pack", "extra", GOT, 25),
+        (400, "empty", "removal", REMOVED, 25),
+        (500, "visit", "ring", GOT, 25),
+        (600, "keep", "once", GIVEN, 1),
+    ]:
+        assert_owes(answers[size], "owed.c", *expected)
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("family, level", BUILDS[:2])
+def test_only_the_function_that_lost_a_list_owes_a_release(family, level):
+    log = fully_tracked(target.build("owed.c", level, family=family), "healthy")
+
+    assert list(first_answers(log)) == [700]
+    assert re.findall(r"^ Lost in (\w+).* references?\)", log, re.M) == ["lose_a_list"], log

@@ -60,6 +60,8 @@ static int rank_of(const Clue *clue)
 {
     Grade grade = clue->evidence.grade;
 
+    if (note_is_of_debt(clue->kind))
+        return -(int)grade;
     grade = note_is_of_loss(clue->kind) ? MIN(grade, GRADE_LIKELY) : grade;
     return 4 * (GRADE_SURE - (int)grade) + 2 * note_is_of_loss(clue->kind) +
            (clue->kind == NOTE_NOT_KNOWN || clue->kind == NOTE_OTHERS_RELEASED);
@@ -85,7 +87,7 @@ static void lead_with_sure_loss(Array *clues)
 
     while (at < array_size(clues) && !note_is_of_loss(ARRAY_AT(Clue, clues, at)->kind))
         at++;
-    if (at == array_size(clues) ||
+    if (at == array_size(clues) || note_is_of_debt(ARRAY_AT(Clue, clues, 0)->kind) ||
         ARRAY_AT(Clue, clues, at)->evidence.grade <= ARRAY_AT(Clue, clues, 0)->evidence.grade)
         return;
     for (Clue loss = *ARRAY_AT(Clue, clues, at); at > 0; at--) {
@@ -94,7 +96,8 @@ static void lead_with_sure_loss(Array *clues)
     }
 }
 
-/* Once a reference is blamed, where the last pointer went is only evidence. */
+/* Once a reference is blamed, where the last pointer went is only evidence. So is who took the
+ * reference, once it is known who owed its release. */
 static void keep_one_answer(Array *clues)
 {
     const Clue *first = array_at(clues, 0);
@@ -102,7 +105,8 @@ static void keep_one_answer(Array *clues)
     for (size_t i = 1; i < array_size(clues); i++) {
         Clue *clue = array_at(clues, i);
 
-        if (note_is_of_loss(clue->kind) && !note_is_of_loss(first->kind))
+        if ((note_is_of_loss(clue->kind) && !note_is_of_loss(first->kind)) ||
+            (note_is_of_debt(first->kind) && !note_is_of_debt(clue->kind)))
             clue->evidence.grade = GRADE_NONE;
     }
 }

@@ -83,3 +83,8 @@ static inline bool note_is_of_loss(NoteKind kind)
 {
     return kind <= NOTE_THREAD_ENDED || (kind >= NOTE_LEFT && kind <= NOTE_FIELD_LEFT);
 }
+
+static inline bool note_is_of_debt(NoteKind kind)
+{
+    return kind >= NOTE_NOT_RELEASED && kind <= NOTE_REMOVED_NOT_RELEASED;
+}

@@ -6,7 +6,7 @@
 static GuestStack **stack_of_thread;
 static ThreadId in_generated_code;
 TailCall recorder_latest_tail_call;
-static void (*return_listeners[4])(Addr sp);
+static void (*return_listeners[5])(Addr sp);
 
 void recorder_init(void)
 {

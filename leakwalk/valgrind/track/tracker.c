@@ -2,7 +2,7 @@
 
 #include "valgrind/track/paths.h"
 
-enum { MOST_TRACKERS = 3 };
+enum { MOST_TRACKERS = 4 };
 const Tracker *trackers[MOST_TRACKERS + 1];
 
 static void on_system_read(CorePart part, ThreadId thread, const HChar *what, Addr start,
@@ -143,6 +143,8 @@ IRSB *trackers_instrument(IRSB *original)
     for (Int i = 0; i < original->stmts_used; i++) {
         IRStmt *statement = original->stmts[i];
 
+        if (statement->tag == Ist_IMark && !instruction.address)
+            TELL_TRACKERS(at_start, out, ir_start_address(original));
         if (statement->tag == Ist_IMark)
             instruction = (Instruction){statement->Ist.IMark.addr + statement->Ist.IMark.delta,
                                         statement->Ist.IMark.len};

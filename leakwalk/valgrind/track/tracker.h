@@ -34,6 +34,7 @@ typedef struct {
      * store-conditional can make that fail for ever, so a tracker adds them after the second. */
     void (*before)(IRSB *out, const Access *access);
     void (*after)(IRSB *out, const Access *access);
+    void (*at_start)(IRSB *out, Addr code_address);
     void (*at_end)(IRSB *out, const IRSB *original, Instruction last);
 
     /* A system call is about to read a range, or has written it. */

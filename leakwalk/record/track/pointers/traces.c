@@ -33,6 +33,11 @@ static Entry *entry_for(ULong hash)
     }
 }
 
+const Call *trace_call(TraceId trace)
+{
+    return call_by_id(*word_of(trace, WORD_CALLS));
+}
+
 TraceId trace_find(ULong hash)
 {
     return known.entries ? entry_for(hash)->trace : 0;

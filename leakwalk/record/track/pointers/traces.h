@@ -16,6 +16,9 @@ TraceId trace_find(ULong hash);
  * Gives 0 once there are too many. */
 TraceId trace_add(ULong hash, ContextId outer, const unsigned *calls, unsigned count);
 
+/* The innermost. */
+const Call *trace_call(TraceId trace);
+
 /* CONTEXT_UNKNOWN for no trace. O(1) after the first time. */
 ContextId trace_context(TraceId trace);
 

@@ -98,11 +98,13 @@ static void note_increment(Counter *counter, const WordState *state, const Count
     enum { HIGHEST_FROM_ZERO = 1000, HIGHEST = 100000 };
     /* A count seldom goes up again from zero. It can after a constructor, but then atomically. */
     bool is_plain_sum = (change->traits & (CHANGE_ADDS | CHANGE_IS_ATOMIC)) == CHANGE_ADDS;
+    bool is_restored = counter->is_discounted && counter->is_tested && !counter->starts_at_zero;
 
     if (change->traits & CHANGE_ADDS)
         counter->incrementer = change->instruction;
     counter->has_been_shared |= change->old > 0;
-    if (change->old == 0 && (state->was_incremented || (state->is_known && is_plain_sum)))
+    if (change->old == 0 && !is_restored &&
+        (state->was_incremented || (state->is_known && is_plain_sum)))
         counter_note_anomaly(counter);
     if (change->old > (counter->starts_at_zero ? HIGHEST_FROM_ZERO : HIGHEST) &&
         !counter->latest_decrement && !shares_proven_incrementer(counter))
@@ -112,6 +114,8 @@ static void note_increment(Counter *counter, const WordState *state, const Count
 static void note_decrement(Counter *counter, const CountChange *change, ContextId context)
 {
     counter->latest_decrement = context;
+    if (change->old + change->amount == 0)
+        counter->is_discounted = !(change->traits & ~CHANGE_ADDS);
     counter->is_atomic |= (change->traits & CHANGE_IS_ATOMIC) != 0;
     counter->has_lone_decrement |=
         (change->traits & CHANGE_IS_ATOMIC) || !(change->traits & CHANGE_IS_ONE_OF_MANY);

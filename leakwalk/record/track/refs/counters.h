@@ -36,6 +36,7 @@ typedef struct {
     bool is_rejected;                              /* For good. */
     bool has_been_shared;                          /* It was incremented from above zero. */
     bool has_lone_decrement, is_tested, is_atomic; /* From the traits of its decrements. */
+    bool is_discounted; /* Its latest decrement to zero was not tested, as a collector's is not. */
     ULong changes, blocks, anomalies, deaths, deaths_at_zero;
     ULong countdowns;           /* Deaths while `is_counting_down`. */
     Addr incrementer;           /* The latest instruction that added to it. */

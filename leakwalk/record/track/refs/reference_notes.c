@@ -147,6 +147,7 @@ static void add_notes(Group *group, const Unreleased *unreleased, ULong blocks)
                  .others = needs_pointers ? MIN(others, UINT16_MAX) : 0};
 
     if (unreleased->is_sure && !unreleased->came_with_block) {
+        note.evidence.grade = GRADE_LIKELY;
         note.context = unreleased->acquirer->context;
         note.passed = MIN(unreleased->acquirer->passed, UINT8_MAX);
     } else if (unreleased->is_sure && !context_is_root(unreleased->context)) {
@@ -156,6 +157,7 @@ static void add_notes(Group *group, const Unreleased *unreleased, ULong blocks)
     array_add(group->notes, &note);
     if (unreleased->releaser) {
         note.kind = NOTE_OTHERS_RELEASED;
+        note.evidence.grade = GRADE_NONE;
         note.context = unreleased->releaser->context;
         note.passed = MIN(unreleased->releaser->passed, UINT8_MAX);
         array_add(group->notes, &note);

@@ -7,6 +7,7 @@
 #define NOTHING_WATCHED ((Addr)0xDEAD1)
 
 Addr references_watched = NOTHING_WATCHED;
+void (*references_listener)(const Block *, const Counter *, const CountChange *);
 
 static ColumnId column;
 static ContextFinder context_at;
@@ -177,6 +178,8 @@ static void record_change(const Block *block, Counter *counter, const CountChang
     requesters_note_change(context, counter->id, change->amount > 0);
     watch_if_early(block, counter);
     column_set(column, block, ref_log_add(log, counter->id, context, change->amount));
+    if (references_listener)
+        references_listener(block, counter, change);
 }
 
 static bool find_block(Addr address, Block *block)

@@ -22,6 +22,9 @@ typedef enum {
 /* Just after a change. The word is not negative before it or after. */
 WordStatus references_note_change(Addr word, const CountChange *change);
 
+/* If it is set, it hears of each change that is logged. */
+extern void (*references_listener)(const Block *, const Counter *, const CountChange *);
+
 /* At the entry to a function that takes or releases a reference to the block at an address. */
 void references_note_call(Addr address, int amount);
 

@@ -359,6 +359,21 @@ static Locations find_copies(const Block *block, Addr sp, Addr frame_end)
     return copies;
 }
 
+/* The end of the own words of the caller that has just been returned to. */
+static inline Addr end_of_caller(Addr sp)
+{
+    const Frame *caller = running_state->tool.top;
+
+    return frame_is_sentinel(caller) || frame_is_marker(caller)
+               ? sp
+               : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)), recorder_running_stack()->high);
+}
+
+Locations held_copies_in_caller(Addr pointer, Addr sp)
+{
+    return find_copies(&(Block){.start = pointer}, sp, end_of_caller(sp));
+}
+
 /* A call that has just returned. */
 typedef struct {
     GuestStack *stack;
@@ -418,11 +433,7 @@ __attribute__((flatten)) static void on_return(Addr sp)
 {
     Frame *caller = running_state->tool.top;
     const Frame *frame = caller + 1;
-    Return to = {recorder_running_stack(), sp, frame,
-                 .caller_end = frame_is_sentinel(caller) || frame_is_marker(caller)
-                                   ? sp
-                                   : MIN(ROUND_DOWN(caller->sp + 1, sizeof(Addr)),
-                                         recorder_running_stack()->high)};
+    Return to = {recorder_running_stack(), sp, frame, .caller_end = end_of_caller(sp)};
 
     if (any_has_evicted(to.stack->held_pointers, NULL, sp))
         restore_evicted_result(&to);

@@ -9,6 +9,7 @@
 
 #include "record/track/pointers/last_events.h"
 #include "valgrind/stacks/stack_map.h"
+#include "valgrind/track/locations.h"
 
 void held_pointers_init(void);
 
@@ -38,3 +39,6 @@ FullEvent held_event_so_far(const Block *block);
 /* Takes the event of a frame that got the pointer because a callee stored it in a local. Gives the
  * callee's event, or NULL if that is not so or has been forgotten. */
 const FullEvent *held_event_of_filler(const FullEvent *event);
+
+/* In a listener of recorder_watch: where the caller has copies of a pointer. */
+Locations held_copies_in_caller(Addr pointer, Addr sp);

@@ -7,6 +7,8 @@
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
+const PointerListener *pointer_listener;
+
 /* Generated code leaves here what a store of any other size than a word is about to write. */
 enum { WIDEST_STORE = 32 };
 static UChar stored_bytes[WIDEST_STORE] __attribute__((aligned(WIDEST_STORE)));
@@ -56,6 +58,8 @@ static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
     }
     store_shadow_set(word, ON_STACK);
     held_note_slot(&block, word);
+    if (pointer_listener)
+        pointer_listener->slot_filled(value, word);
 }
 
 /* `old` matters only if the word has a trace. */
@@ -78,6 +82,10 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
     Addr call = call_in_progress(top);
 
     site->finds_dangling |= had && !had_pointer;
+    if (is_stored)
+        pointer_stores_tell(value, !had || old != value || !untagged_for(&block, had), trace);
+    if (is_removed)
+        pointer_stores_tell(old, -1, trace);
     store_shadow_set(word, !is_stored ? 0
                                       : moves_note_store(&(PointerWord){&block, word, value, call},
                                                          is_removed ? &before : NULL,

@@ -28,10 +28,12 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
 
         if (how == NOTE_HOLDER_FREED)
             *store_entry(word) = 0;
-        if (!stored_trace(had, removal.value, &block) || (holder && block.start == holder->start) ||
-            moves_note_removal(&removal, had))
+        if (!stored_trace(had, removal.value, &block) || (holder && block.start == holder->start))
             continue;
         event.event = event.event ?: event_of(how, trace_of_call(top));
+        pointer_stores_tell(removal.value, -1, event_number(event.event));
+        if (moves_note_removal(&removal, had))
+            continue;
         if (holder)
             event.detail.word = word_detail(holder, word);
         /* The frame of free or munmap never had the pointer, so start in its caller's. */
