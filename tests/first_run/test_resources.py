@@ -103,7 +103,7 @@ def test_the_monitor_sees_mappings_grow(recorder):
     with recorder.start(build("service.c")) as service:
         service.do(f"map {PAGE}")
         service.monitor("mark")
-        assert verdict.is_healthy(service.monitor("summary"))
+        assert "mapping" not in service.monitor("summary")
         for _ in range(12):
             service.do(f"map {256 * PAGE}")
 

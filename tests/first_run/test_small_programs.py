@@ -36,21 +36,29 @@ def log_of(recorder, case, *arguments, options=()):
 def test_the_cause_comes_first_in_the_log_and_in_the_report(recorder, case):
     run = run_case(recorder, case, options=["--profile-file=profile.lw"])
     log, cause = run.stderr, CAUSES[case].format(printed=run.stdout)
-    (finding,) = verdict.findings(log)
+    finding = verdict.findings(log)[0]
     sentence = finding.splitlines()[0]
 
-    blamed = sentence if recorder.has("Every call") or case != "wrapped" else finding
-    assert sentence.startswith(cause) and f"({place('first_run.c', case)})" in blamed
+    assert sentence.startswith(cause) and f"({place('first_run.c', case)})" in sentence
     assert ("Held by users (global)" in finding) == (case == "wrapped")
     assert verdict.opening(report.run("summary", "profile.lw").stdout) == verdict.opening(log)
-    (row,) = json.loads(report.run("summary", "--json", "profile.lw").stdout)["findings"]
+    row, *others = json.loads(report.run("summary", "--json", "profile.lw").stdout)["findings"]
+    assert [other["kind"] for other in others] == ["piled-up"] * (case == "pinned")
     assert "\n    ".join([row["sentence"], *row["details"]]) == finding
 
 
 @pytest.mark.targets("amd64")
-@pytest.mark.parametrize("case", [*CAUSES, "static"])
+@pytest.mark.parametrize("case", sorted({*CAUSES, "static"} - {"pinned"}))
 def test_a_healthy_run_has_no_finding(recorder, case):
     assert verdict.is_healthy(log_of(recorder, case, "healthy"))
+
+
+@pytest.mark.targets("amd64")
+def test_what_is_built_and_freed_whole_pins_nothing_and_is_only_a_fact(recorder):
+    opening = verdict.opening(log_of(recorder, "pinned", "healthy"))
+
+    assert "Pinned" not in opening and "growing" not in opening
+    assert "shows only that finding 1 grew until the work ended" in opening
 
 
 @pytest.mark.targets("amd64")
@@ -63,7 +71,8 @@ def test_what_one_run_cannot_see_has_a_next_command(recorder):
         assert "slack is not the program's" in ours and "--heaps=libc" in ours
 
     static = verdict.opening(log_of(recorder, "static"))
-    assert re.search(r"unexplained: 3[23] MB", static) and "--pages-as-heap=yes" in static
+    assert re.search(r"unexplained: 3[23] MB", static)
+    assert ("--pages-as-heap=yes" in static) == (recorder.name == "valgrind")
 
     no_walk = verdict.opening(log_of(recorder, "wrapped", options=["--leak-check=no"]))
     assert "Held by" not in no_walk and "--why=3" in no_walk
@@ -72,7 +81,10 @@ def test_what_one_run_cannot_see_has_a_next_command(recorder):
 @pytest.mark.targets("amd64")
 def test_a_suppressed_leak_is_no_finding(recorder, tmp_path):
     (tmp_path / "known").write_text("{\nknown\nMemcheck:Leak\nfun:malloc\n}\n")
-    assert verdict.is_healthy(log_of(recorder, "lost", options=["--suppressions=known"]))
+    options = ["--suppressions=known", "--profile-file=profile.lw"]
+
+    assert verdict.is_healthy(log_of(recorder, "lost", options=options))
+    assert verdict.is_healthy(report.run("summary", "profile.lw").stdout)
 
 
 @pytest.mark.targets("amd64")

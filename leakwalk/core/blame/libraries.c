@@ -29,6 +29,13 @@ static bool is_library_object(const CodeObject *object)
     return text_matches_any(text_file_name(object->path), names);
 }
 
+static bool source_matches(const SourceFrame *frame, const char *const *paths)
+{
+    if (frame->file[0] == '/' || !frame->directory)
+        return text_matches_any(frame->file, paths);
+    return text_matches_any(text_format("%s/%s", frame->directory, frame->file), paths);
+}
+
 static bool is_library_source(const SourceFrame *frame)
 {
     static const char *const paths[] = {"*/include/c++/*",  "*/include/*/c++/*",
@@ -37,9 +44,7 @@ static bool is_library_source(const SourceFrame *frame)
                                         "/rust/deps/*",     "*/lib/rustlib/src/*",
                                         "library/*.rs",     NULL};
 
-    if (frame->file[0] == '/' || !frame->directory)
-        return text_matches_any(frame->file, paths);
-    return text_matches_any(text_format("%s/%s", frame->directory, frame->file), paths);
+    return source_matches(frame, paths);
 }
 
 /* Valgrind 3.17 cannot demangle these. The first crate in one is Cs, a hash, _ and its name. */
@@ -71,4 +76,36 @@ bool frame_is_standard_library(const SourceFrame *frame)
     if (frame->file)
         return is_library_source(frame);
     return frame->function && is_library_name(frame->function);
+}
+
+bool frame_is_installed(const SourceFrame *frame)
+{
+    static const char *const paths[] = {"/lib*",
+                                        "/usr/lib*",
+                                        "/bin/*",
+                                        "/sbin/*",
+                                        "/usr/bin/*",
+                                        "/usr/sbin/*",
+                                        "/usr/*-linux-*/*",
+                                        "/nix/store/*",
+                                        "*/site-packages/*",
+                                        "*/dist-packages/*",
+                                        "*/node_modules/*",
+                                        NULL};
+
+    return frame->object &&
+           (frame->object->interpreter || text_matches_any(frame->object->path, paths));
+}
+
+bool frame_is_others_code(const SourceFrame *frame)
+{
+    static const char *const sources[] = {
+        "/usr/include/*", "*/.cargo/registry/*", "*/pkg/mod/*", "*/third?party/*", "*/thirdparty/*",
+        "*/3rdparty/*",   "*/vendor/*",          "*/deps/*",    "*/_deps/*",       NULL};
+    static const char *const glue[] = {"_cgo_*", "*._Cfunc_*", "runtime.*", NULL};
+
+    if (frame_is_installed(frame) && strstr(text_file_name(frame->object->path), ".so"))
+        return true;
+    return (frame->file && source_matches(frame, sources)) ||
+           (frame->function && text_matches_any(frame->function, glue));
 }

@@ -126,6 +126,8 @@ unsigned rules_judge(SourceFrame *frame)
     frame_note_judged(frame);
     frame->roles |= roles_by_place(frame) | (rules ? roles_by_rule(frame) : 0) |
                     (frame_is_standard_library(frame) ? ROLE_LIBRARY : 0) |
+                    (frame_is_others_code(frame) ? ROLE_OTHERS : 0) |
+                    (frame_is_installed(frame) ? ROLE_INSTALLED : 0) |
                     (frame_is_allocator(frame) ? ROLE_ALLOCATOR : 0) |
                     (wrappers_have_frame(frame) ? ROLE_FOUND_WRAPPER : 0);
     return frame->roles;

@@ -22,6 +22,8 @@ enum {
     ROLE_ALLOCATOR = 64,      /* malloc or one of its family, which is never shown. */
     ROLE_SPLIT_PART = 128,    /* The rest of a function that gcc has split, such as f.part.0. */
     ROLE_FOUND_WRAPPER = 256, /* No rule names it, but the run has shown it to be one. */
+    ROLE_OTHERS = 512,        /* In an installed or bundled library, or in generated glue. */
+    ROLE_INSTALLED = 1024,    /* In an interpreter, or a program or library of the system's. */
 };
 
 void rules_add(RuleKind kind, const char *pattern);

@@ -1,4 +1,4 @@
-/* Finds the lines whose live bytes have risen steadily through the run. */
+/* Finds the lines whose live bytes have risen steadily under steady work. */
 #pragma once
 
 #include "core/blame/ranking.h"

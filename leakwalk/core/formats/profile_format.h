@@ -10,8 +10,9 @@ enum { PROFILE_VERSION = 3 };
 /* Stands for a field that has no value. */
 #define PROFILE_NONE "-"
 
-/* The name under which Profile.lost_through is a measure. */
+/* The names under which Profile.lost_through and Profile.suppressed are measures. */
 #define PROFILE_LOST_THROUGH "through"
+#define PROFILE_SUPPRESSED "suppressed"
 
 /* Each list is in the order of its enum. */
 #define PROFILE_ROOT_CONTEXTS "whole", "cut", "start-up", "chunk"

@@ -258,8 +258,8 @@ static void write_history(const Writer *writer, const History *history)
     Changes changes = changes_start(writer, "then");
 
     for (const Sample *one = history->samples; one < history->samples + history->count; one++) {
-        print(writer->out, "sample %s %llu %llu\n", resource_names[history->resource].name,
-              one->milliseconds, one->changes);
+        print(writer->out, "sample %s %llu %llu %llu %u\n", resource_names[history->resource].name,
+              one->milliseconds, one->changes, one->work, one->stacks);
         write_changes(writer, &changes, one->usage);
     }
     changes_finish(&changes);
@@ -282,6 +282,20 @@ static void write_moments(Output *out, const Profile *profile)
         print(out, "mark %llu %llu", mark->moment.time, mark->moment.milliseconds);
         write_text(out, mark->name);
         print(out, " %u\n", mark->epoch);
+    }
+}
+
+static void write_holder_notes(const Writer *writer, const Array *notes)
+{
+    for (size_t i = 0; i < array_size(notes); i++) {
+        const HolderNote *note = ARRAY_AT(HolderNote, notes, i);
+
+        write_word(writer->out, "held");
+        write_context(writer, note->context);
+        write_text(writer->out, note->stored_in);
+        for (size_t link = 0; link < array_size(note->holders); link++)
+            write_text(writer->out, *ARRAY_AT(const char *, note->holders, link));
+        write_word(writer->out, "\n");
     }
 }
 
@@ -318,6 +332,9 @@ void profile_write_rest(Output *out, const Profile *profile)
     }
     if (profile->lost_through)
         write_measure(&writer, PROFILE_LOST_THROUGH, profile->lost_through);
+    if (profile->suppressed)
+        write_measure(&writer, PROFILE_SUPPRESSED, profile->suppressed);
+    write_holder_notes(&writer, profile->holder_notes);
     if (profile->use.groups)
         write_use(&writer, &profile->use);
     write_timeline(&writer, profile->snapshots);

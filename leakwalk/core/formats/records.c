@@ -43,6 +43,7 @@ void records_finish(Records *records)
 
     finish_snapshot(records);
     finish_sample(records);
+    finish_histories(profile);
     profile->objects.end = all_objects.count;
     profile->calls.end = all_calls.count;
     profile->contexts.end = contexts_end();
@@ -168,6 +169,7 @@ static void take_measure(Records *records, Fields *fields)
     int index = text_index_among(name, measure_choices());
     Array *of_later_release = NULL;
     Array **measure = strcmp(name, PROFILE_LOST_THROUGH) == 0 ? &records->profile->lost_through
+                      : strcmp(name, PROFILE_SUPPRESSED) == 0 ? &records->profile->suppressed
                       : index >= 0 && index != MEASURE_LEAKED ? &records->profile->measures[index]
                                                               : &of_later_release;
 
@@ -292,6 +294,7 @@ void records_take(Records *records, Fields *fields)
         {"sample", take_sample},
         {"reading", take_reading},
         {"mark", take_mark},
+        {"held", take_holder_note},
         {"data", take_data},
         {"graph", take_graph},
         {"no-walk", take_no_walk},

@@ -22,6 +22,10 @@ void take_sample(Records *records, Fields *fields)
     Resource resource = 0;
 
     sample.changes = field_number(fields, MOST_COUNTED);
+    if (fields_are_left(fields)) {
+        sample.work = field_number(fields, MOST_COUNTED);
+        sample.stacks = field_number(fields, UINT32_MAX);
+    }
     finish_sample(records);
     while (resource < RESOURCES && strcmp(name, resource_names[resource].name) != 0)
         resource++;
@@ -36,6 +40,33 @@ void take_sample(Records *records, Fields *fields)
     history->samples[history->count++] = sample;
     records->history = history;
     records->sample = usage_packer(false);
+}
+
+static ULong changes_until(const History *history, ULong milliseconds)
+{
+    unsigned count = history->count;
+
+    while (count && history->samples[count - 1].milliseconds > milliseconds)
+        count--;
+    return count ? history->samples[count - 1].changes : 0;
+}
+
+/* Where a file does not give the work, the births and deaths of all the resources stand for it. */
+void finish_histories(Profile *profile)
+{
+    History *const end = profile->histories + RESOURCES;
+    ULong work = 0;
+
+    for (History *history = profile->histories; history < end; history++) {
+        for (Sample *one = history->samples; one < history->samples + history->count; one++) {
+            for (const History *other = profile->histories; !one->stacks && other < end; other++)
+                one->work +=
+                    other == history ? one->changes : changes_until(other, one->milliseconds);
+            work = MAX(work, one->work);
+        }
+    }
+    for (History *history = profile->histories; history < end; history++)
+        history->work = work;
 }
 
 void take_sample_change(Records *records, Fields *fields)
@@ -76,4 +107,18 @@ void take_mark(Records *records, Fields *fields)
     mark.epoch = field_number(fields, UINT32_MAX);
     profile->marks = profile->marks ?: NEW_ARRAY(MarkNote);
     array_add(profile->marks, &mark);
+}
+
+void take_holder_note(Records *records, Fields *fields)
+{
+    Profile *profile = records->profile;
+    HolderNote note = {take_context(records, fields), .holders = NEW_ARRAY(const char *)};
+    const char *stored_in = field_text(fields);
+
+    note.stored_in = stored_in ? text_escaped(stored_in, "") : NULL;
+    do
+        array_add(note.holders, &(const char *){text_escaped(field_text(fields) ?: "", "")});
+    while (fields_are_left(fields) && !fields->problem);
+    profile->holder_notes = profile->holder_notes ?: NEW_ARRAY(HolderNote);
+    array_add(profile->holder_notes, &note);
 }

@@ -16,6 +16,7 @@ void profile_destroy(Profile *profile)
     for (Measure measure = 0; measure < MEASURES; measure++)
         array_delete(profile->measures[measure]);
     array_delete(profile->lost_through);
+    array_delete(profile->suppressed);
     array_delete(profile->snapshots);
     for (size_t i = 0; i < array_size(profile->own_usages); i++)
         platform_release(*ARRAY_AT(PackedUsage *, profile->own_usages, i));

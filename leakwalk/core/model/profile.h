@@ -28,6 +28,14 @@ typedef struct {
     ULong time;          /* As a snapshot's, or 0 if it is not known. */
 } WalkNote;
 
+/* What held a stack's blocks at an earlier walk, for when the program has since freed them. */
+typedef struct {
+    ContextId context;
+    Array *holders;        /* Of const char *, interned and escaped: a root, and then each link. */
+    const char *stored_in; /* The line that stored the pointers to them, or NULL. */
+    Array *clues;          /* Of Clue, or NULL. A file does not have them. */
+} HolderNote;
+
 typedef struct {
     Run run;
     Epoch next_epoch; /* Of the first blocks born after the profile was taken, or 0. */
@@ -36,6 +44,8 @@ typedef struct {
     /* A usage of the indirectly lost blocks, charged to the definitely lost ones that lead to them.
      * NULL if that is not known. */
     Array *lost_through;
+    /* A usage of the definitely lost blocks that the run's suppressions match, or NULL. */
+    Array *suppressed;
     Array *snapshots;  /* Of Snapshot, in order of time. Their usages are borrowed. */
     Array *own_usages; /* Of PackedUsage *: those that were made for this profile alone. */
     UseProfile use;
@@ -46,6 +56,7 @@ typedef struct {
                         moment. */
     Array *marks;    /* Of MarkNote, oldest first. */
     History histories[RESOURCES]; /* Their usages are borrowed. */
+    Array *holder_notes;          /* Of HolderNote, oldest first. Borrowed. */
 } Profile;
 
 /* Adds MEASURE_LEAKED, if it has the kinds that make that up. */

@@ -1,12 +1,13 @@
-/* One line of the program, or one fact about it, that the verdict names. */
+/* Some stacks of the program, or one fact about it, that the verdict names. */
 #pragma once
 
+#include "core/blame/view.h"
 #include "core/model/measures.h"
 
 typedef enum {
-    FINDING_LOST,     /* Lost many times, or a great deal at once. */
-    FINDING_GROWING,  /* Steadily, through the whole run. */
-    FINDING_PILED_UP, /* There is much, and it had not levelled off when the work ended. */
+    FINDING_LOST,     /* Certain. */
+    FINDING_GROWING,  /* Strong evidence: it kept growing under steady work. */
+    FINDING_PILED_UP, /* Only a fact: it grew until the work ended. */
     FINDING_PINNED,
     FINDING_UNEXPLAINED, /* Most of what is in RAM is in nothing that is counted. */
     FINDING_KINDS,
@@ -16,16 +17,38 @@ typedef struct {
     FindingKind kind;
     Resource resource; /* Of the amount. */
     Measure measure;   /* In which it was found. */
-    Share amount;      /* Its context is the line's largest stack, or CONTEXT_UNKNOWN. */
-    const char *line;  /* As a ranking labels it, or NULL. */
-    unsigned stacks;   /* How many stacks end in the line. */
-    double per_second; /* How fast it has grown, if steadily. Otherwise 0. */
+    /* Its context is the largest stack, or CONTEXT_UNKNOWN. It has no blocks if their number is not
+     * known. */
+    Share amount;
+    Array *stacks;        /* The usage that makes up the amount, or NULL. */
+    const char *line;     /* Of the largest stack, as a ranking labels it. Or NULL. */
+    View headline;        /* The place in that stack that the sentence names. */
+    unsigned other_lines; /* How many more it sums up. */
+    bool is_rest;         /* It sums up what the findings before it have left. */
+    bool was_freed;       /* As the program ended. */
+    Long gain;            /* In the second half of the work. */
+    double per_second;    /* How fast it has grown, if steadily. Otherwise 0. */
+    bool rate_is_sure;    /* It was taken over long enough to be worth telling. */
     char *sentence;
     Array *details; /* Of char *: sentences, such as what holds it. */
 
-    /* Of const char *, interned: the root that holds most of it, and then each link of the chain.
-     * NULL if that is not known. */
+    /* As in a HolderNote. Each is NULL if it is not known. */
     Array *holders;
-    const char *stored_in; /* The line that stored the pointers to it, if that was tracked. */
-    Array *clues;          /* Of Clue, or NULL. */
+    const char *stored_in;
+    Array *clues;
 } Finding;
+
+/* Adds a finding that takes over a usage, which is not empty. Its headline is that of the largest
+ * stack. */
+Finding *findings_add(Array *findings, FindingKind kind, Measure measure, Array *stacks);
+
+/* A bool for each context: whether it is one of the finding's. Free it with arena_free. */
+bool *finding_mark_stacks(const Finding *finding, Arena *arena);
+
+/* Drops all but the first so many. */
+void findings_truncate(Array *findings, size_t most);
+void findings_remove(Array *findings, size_t index);
+void findings_delete(Array *findings);
+
+/* Deletes an Array of char *, and its texts. */
+void sentences_delete(Array *sentences);

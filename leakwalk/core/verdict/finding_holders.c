@@ -1,7 +1,6 @@
 #include "core/verdict/finding_holders.h"
 
 #include "core/answers/chain_text.h"
-#include "core/answers/choices.h"
 #include "core/answers/clues.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
@@ -102,46 +101,119 @@ static void add_holders(Finding *finding, ChainFinder *finder, const Array *bloc
     }
 }
 
-static Array *clues_on(const Graph *graph, const Array *blocks, bool are_lost)
+static Array *clues_on(const Graph *graph, const Array *blocks)
 {
     ClueTally tally = clue_tally(graph);
 
-    for (size_t i = 0; graph->notes.count && i < array_size(blocks); i++) {
-        NodeId block = *ARRAY_AT(NodeId, blocks, i);
-
-        if (leak_kind_is_lost(graph->kind[block]) == are_lost)
-            clue_tally_add(&tally, block);
-    }
+    for (size_t i = 0; graph->notes.count && i < array_size(blocks); i++)
+        clue_tally_add(&tally, *ARRAY_AT(NodeId, blocks, i));
     return clue_tally_finish(&tally, NULL);
+}
+
+/* An Array of NodeId, in the graph's arena. */
+static Array *blocks_of(const Finding *finding, const Graph *graph, Long *bytes)
+{
+    bool *is_findings = finding_mark_stacks(finding, graph->arena);
+    bool *is_chosen = NEW_IN(graph->arena, bool, graph->origins.count);
+    Array *blocks = NEW_ARRAY_IN(graph->arena, NodeId);
+
+    for (unsigned id = 0; id < graph->origins.count; id++) {
+        const Origin *origin = TABLE_AT(Origin, graph->origins, id);
+
+        is_chosen[id] = is_findings[origin->context] && !origin->is_ignored;
+    }
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        if (is_chosen[graph->blocks[block].origin] &&
+            leak_kind_is_lost(graph->kind[block]) == (finding->kind == FINDING_LOST)) {
+            array_add(blocks, &block);
+            *bytes += (Long)graph_size(graph, block);
+        }
+    }
+    arena_free(graph->arena, is_chosen);
+    arena_free(graph->arena, is_findings);
+    return blocks;
 }
 
 void findings_add_holders(Array *findings, const Graph *graph)
 {
-    Array *wanting = NEW_ARRAY_IN(graph->arena, Finding *);
-    /* A made-up usage that keeps the findings in their order. */
-    Array *order = NEW_ARRAY_IN(graph->arena, Share);
+    ChainFinder finder = {0};
 
     for (size_t i = 0; i < array_size(findings); i++) {
         Finding *finding = ARRAY_AT(Finding, findings, i);
+        Long bytes = 0;
 
-        if (finding_can_have_holders(finding) ||
-            (finding->kind == FINDING_LOST && graph->notes.count)) {
-            array_add(wanting, &finding);
-            usage_add(order, finding->amount.context, (Long)(array_size(findings) - i), 1);
-        }
-    }
-    if (!array_size(wanting))
-        return;
-    const Array *choices = choose_lines(graph, order, array_size(wanting), 0);
-    ChainFinder finder = chain_finder(graph);
-    for (size_t i = 0; i < array_size(choices); i++) {
-        Finding *finding = *ARRAY_AT(Finding *, wanting, i);
-        Array *blocks = *ARRAY_AT(Array *, choices, i);
+        if (finding->kind == FINDING_LOST ? finding->is_rest || !graph->notes.count
+                                          : finding->holders || !finding_can_have_holders(finding))
+            continue;
+        Array *blocks = blocks_of(finding, graph, &bytes);
 
-        finding->clues = clues_on(graph, blocks, finding->kind == FINDING_LOST);
-        if (finding->kind != FINDING_LOST && (Long)array_size(blocks) > finding->amount.blocks / 2)
+        if (!finding->clues && (finding->kind == FINDING_LOST || bytes > finding->amount.bytes / 2))
+            finding->clues = clues_on(graph, blocks);
+        if (finding->kind != FINDING_LOST && bytes > finding->amount.bytes / 2) {
+            finder = finder.counted_in ? finder : chain_finder(graph);
             add_holders(finding, &finder, blocks);
+        }
         array_delete(blocks);
     }
-    chain_finder_destroy(&finder);
+    if (finder.counted_in)
+        chain_finder_destroy(&finder);
+}
+
+static Array *copy_of(const Array *array)
+{
+    return array ? array_copy(array) : NULL;
+}
+
+void findings_recall_holders(Array *findings, const Array *notes)
+{
+    for (size_t i = 0; notes && i < array_size(findings); i++) {
+        Finding *finding = ARRAY_AT(Finding, findings, i);
+
+        if (finding->holders || !finding_can_have_holders(finding))
+            continue;
+        bool *is_findings = finding_mark_stacks(finding, NULL);
+
+        for (size_t at = array_size(notes); at-- > 0 && !finding->holders;) {
+            const HolderNote *note = ARRAY_AT(HolderNote, notes, at);
+
+            if (is_findings[note->context]) {
+                finding->holders = array_copy(note->holders);
+                finding->stored_in = note->stored_in;
+                finding->clues = finding->clues ?: copy_of(note->clues);
+            }
+        }
+        arena_free(NULL, is_findings);
+    }
+}
+
+void findings_note_holders(const Array *findings, Array *notes, bool with_clues)
+{
+    for (size_t i = array_size(findings); i-- > 0;) {
+        const Finding *finding = ARRAY_AT(Finding, findings, i);
+
+        for (size_t at = array_size(notes); finding->holders && at-- > 0;) {
+            HolderNote *earlier = ARRAY_AT(HolderNote, notes, at);
+
+            if (earlier->context == finding->amount.context) {
+                array_delete(earlier->holders);
+                array_delete(earlier->clues);
+                array_remove(notes, at);
+            }
+        }
+        if (finding->holders)
+            array_add(notes, &(HolderNote){finding->amount.context, array_copy(finding->holders),
+                                           finding->stored_in,
+                                           with_clues ? copy_of(finding->clues) : NULL});
+    }
+}
+
+const Finding *findings_first_without_holders(const Array *findings)
+{
+    for (size_t i = 0; i < array_size(findings); i++) {
+        const Finding *finding = ARRAY_AT(Finding, findings, i);
+
+        if (finding_can_have_holders(finding) && !finding->holders)
+            return finding;
+    }
+    return NULL;
 }

@@ -1,8 +1,8 @@
-/* The verdict on a run: the few findings that matter, largest first, in plain words. It is a
+/* The verdict on a run: the few findings that matter, weightiest first, in plain words. It is a
  * function of a profile and, if there is one, a graph, so every host gives the same.
  *
- * A healthy program has a large heap too, so size alone is no finding. docs/resources.md gives the
- * tests that a line must pass. All text is escaped, and a sentence has no line end. */
+ * A healthy program has a large heap too, so size alone is no finding. docs/verdict.md gives the
+ * rules. All text is escaped, and a sentence has no line end. */
 #pragma once
 
 #include "core/graph/graph.h"
@@ -24,17 +24,7 @@ typedef struct {
  * part of a walk, and costs O(blocks). The verdict is in lasting memory. */
 Verdict verdict_find(const Profile *profile, const Graph *graph);
 
-/* What only a live process knows. Either can be NULL. */
-typedef struct {
-    /* A verdict from before the program freed its data. Its holders stand in for those that the
-     * present graph no longer shows. */
-    const Verdict *earlier;
-    bool (*is_suppressed)(ContextId lost);
-} VerdictAids;
-
-Verdict verdict_find_with(const Profile *profile, const Graph *graph, VerdictAids aids);
-
-/* Whether a graph would add to it. */
+/* Whether a graph could add to it. */
 bool verdict_wants_graph(const Verdict *verdict);
 
 void verdict_print(Output *out, const Verdict *verdict);

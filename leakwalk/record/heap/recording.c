@@ -9,9 +9,10 @@
 
 enum { MOST_READINGS = 200, LEAST_READING_INTERVAL = 20 };
 
-Recording recording;
+Recording recording = {.alarm_work = ~0ULL};
 
 static HistoryKeeper keepers[RESOURCES];
+static ULong due_work = 1;
 static bool is_stopped;
 
 static struct {
@@ -64,6 +65,37 @@ static Ledger *ledger_now(Resource resource)
     return ledger;
 }
 
+ULong recording_work(void)
+{
+    ULong work = 0;
+
+    for (Resource resource = 0; resource < RESOURCES; resource++)
+        work += ledger_of(resource)->births;
+    return work;
+}
+
+/* Each ledger calls back after its part of the work that is left, so no sample is late. */
+static void sample_when_due(void)
+{
+    ULong work = recording_work();
+
+    if (work >= due_work && !is_stopped) {
+        for (Resource resource = 0; resource < RESOURCES; resource++)
+            history_add(&keepers[resource], ledger_now(resource), work,
+                        heap_ledger.sites.records.count);
+        due_work = history_next_due(due_work, work);
+        if (work >= recording.alarm_work)
+            heap_state.alarm_bytes = 0;
+    }
+    for (Resource resource = 0; resource < RESOURCES; resource++) {
+        Ledger *ledger = ledger_of(resource);
+
+        ledger->on_births = sample_when_due;
+        ledger->due_births =
+            is_stopped ? ~0ULL : ledger->births + (due_work - work - 1) / RESOURCES + 1;
+    }
+}
+
 void recording_tick(void)
 {
     static ULong ticked_at;
@@ -71,6 +103,9 @@ void recording_tick(void)
     if (is_stopped)
         return;
     history_tick(&keepers[RESOURCE_HEAP], &heap_ledger);
+    /* The first tick starts the sampling, and the native observer commits no change of the heap. */
+    if (!heap_ledger.on_births || heap_ledger.births >= heap_ledger.due_births)
+        sample_when_due();
     if (ticked_at == recording.clock.milliseconds)
         return;
     ticked_at = recording.clock.milliseconds;
@@ -82,8 +117,10 @@ void recording_tick(void)
 
 History recording_history(Resource resource)
 {
-    History history = is_stopped ? keepers[resource].history
-                                 : history_to_now(&keepers[resource], ledger_now(resource));
+    History history = is_stopped
+                          ? keepers[resource].history
+                          : history_to_now(&keepers[resource], ledger_now(resource),
+                                           recording_work(), heap_ledger.sites.records.count);
 
     history.resource = resource;
     return history;
@@ -95,13 +132,6 @@ void recording_stop(void)
     for (Resource resource = 0; resource < RESOURCES; resource++)
         keepers[resource].history = recording_history(resource);
     is_stopped = true;
-}
-
-void recording_forget(void)
-{
-    memset(keepers, 0, sizeof keepers);
-    readings.count = readings.due = 0;
-    readings.interval = LEAST_READING_INTERVAL;
 }
 
 void recording_update_rows(Profile *profile)
@@ -127,6 +157,7 @@ static void add_process(Profile *profile)
     array_add_many(profile->readings, readings.stored, readings.count);
     array_add(profile->readings, &present);
     profile->marks = marks_as_notes();
+    profile->holder_notes = recording.holder_notes;
 }
 
 /* A recorder that probes its sites has better evidence than sizes. */
@@ -147,13 +178,16 @@ Profile recording_profile(unsigned parts)
         look_for_wrappers();
     recording_update_rows(&profile);
     for (Measure measure = 0; measure < MEASURE_FIRST_KIND; measure++) {
-        unsigned in_parts = PART_MEASURES | (measure <= MEASURE_PEAK ? PART_SUMMARY : 0);
+        unsigned in_parts = PART_MEASURES | (measure <= MEASURE_TOTAL ? PART_SUMMARY : 0) |
+                            (measure <= MEASURE_PEAK ? PART_GROWTH : 0);
 
         if ((parts & in_parts) && (measure != MEASURE_FREED || heap_ledger.counts_frees))
             profile.measures[measure] = usage_measure(&heap_ledger, measure);
     }
     if (parts & PART_SNAPSHOTS)
         profile.snapshots = timeline_snapshots(&recording.timeline);
+    if (parts & PART_GROWTH)
+        profile.histories[RESOURCE_HEAP] = recording_history(RESOURCE_HEAP);
     if (parts & PART_SUMMARY)
         add_process(&profile);
     return profile;

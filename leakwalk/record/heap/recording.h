@@ -22,6 +22,8 @@ typedef struct {
     Clock clock;
     Timeline timeline;
     MemoryProbes probes;
+    Array *holder_notes; /* As a profile's. */
+    ULong alarm_work; /* After so much, a pause calls the heap's `on_alarm`, which must raise it. */
 } Recording;
 
 extern Recording recording;
@@ -29,13 +31,17 @@ extern Recording recording;
 /* Call often, with the clock up to date. It takes the samples and the readings that are due. */
 void recording_tick(void);
 
+/* As core/model/history.h counts it. */
+ULong recording_work(void);
+
 /* It is lent, as history_to_now says. */
 History recording_history(Resource resource);
 
 /* Each part of a profile costs time and memory for every site, so a writer asks for what it uses.
- * The third is all that a verdict needs: the live and peak measures, the other resources, what is
- * pinned, the histories, the readings and the marks. */
-enum { PART_SNAPSHOTS = 1, PART_MEASURES = 2, PART_SUMMARY = 4 };
+ * The third is all that a verdict needs: the live, peak and total measures, the other resources,
+ * what is pinned, the histories, the readings and the marks. The last is only what shows that the
+ * heap grows. */
+enum { PART_SNAPSHOTS = 1, PART_MEASURES = 2, PART_SUMMARY = 4, PART_GROWTH = 8 };
 
 /* The caller destroys it. Its snapshots and its histories are lent. */
 Profile recording_profile(unsigned parts);
@@ -50,9 +56,6 @@ Profile recording_shown_profile(unsigned parts);
 /* The program has ended: no more snapshots or samples are taken, so those that are lent stay good.
  */
 void recording_stop(void);
-
-/* Drops the samples and the readings, for a recorder that starts again in the same process. */
-void recording_forget(void);
 
 /* A recorder has one profile, which has all the rows. */
 #define RECORDING_FIRST_ROWS ((FirstRows){0, 0, CONTEXT_FIRST_CALL})

@@ -2,20 +2,11 @@
 
 #include "record/ledger/usage.h"
 
-static void keep_every_other(History *history)
-{
-    for (unsigned i = 0; i < HISTORY_MOST_SAMPLES; i++) {
-        if (i % 2)
-            platform_release(history->samples[i].usage);
-        else
-            history->samples[i / 2] = history->samples[i];
-    }
-    history->count /= 2;
-}
+enum { MOST_KEPT = HISTORY_MOST_SAMPLES - 2 }; /* Leaves room for the peak and the present. */
 
 /* A program can change its heap and then sleep for hours, so a change is put at the tick before it,
  * and not at the one that notices it. */
-static void time_changes(HistoryKeeper *keeper, const Ledger *ledger)
+void history_tick(HistoryKeeper *keeper, const Ledger *ledger)
 {
     if (ledger->changes != keeper->changes_timed)
         keeper->changed_at = keeper->ticked_at;
@@ -23,42 +14,55 @@ static void time_changes(HistoryKeeper *keeper, const Ledger *ledger)
     keeper->ticked_at = ledger->clock->milliseconds;
 }
 
-static Sample sample_now(const HistoryKeeper *keeper, Ledger *ledger)
+static Sample sample_now(HistoryKeeper *keeper, Ledger *ledger, ULong work, unsigned stacks)
 {
-    return (Sample){keeper->changed_at, usage_pack_live(ledger), ledger->changes};
+    history_tick(keeper, ledger);
+    return (Sample){keeper->changed_at, usage_pack_live(ledger), ledger->changes, work, stacks};
 }
 
-void history_tick(HistoryKeeper *keeper, Ledger *ledger)
+void history_add(HistoryKeeper *keeper, Ledger *ledger, ULong work, unsigned stacks)
 {
     History *history = &keeper->history;
-    ULong now = ledger->clock->milliseconds;
 
-    time_changes(keeper, ledger);
-    if (now < keeper->due || ledger->changes == keeper->changes_seen)
-        return;
-    keeper->interval = MAX(keeper->interval, 1);
-    if (history->count == HISTORY_MOST_SAMPLES) {
-        keep_every_other(history);
-        /* A program that wakes once a minute must not have its samples a millisecond apart. */
-        keeper->interval =
-            MAX(2 * keeper->interval,
-                (now - history->samples[history->count / 2].milliseconds) / history->count);
+    if (history->count == MOST_KEPT) {
+        platform_release(history->samples[0].usage);
+        history->count--;
+        memmove(history->samples, history->samples + 1, history->count * sizeof(Sample));
+        memmove(keeper->births, keeper->births + 1, history->count * sizeof(ULong));
     }
-    history->samples[history->count++] = sample_now(keeper, ledger);
-    keeper->changes_seen = ledger->changes;
-    keeper->due = now + keeper->interval;
+    keeper->births[history->count] = ledger->births;
+    history->samples[history->count++] = sample_now(keeper, ledger, work, stacks);
 }
 
-History history_to_now(HistoryKeeper *keeper, Ledger *ledger)
+/* What is made and freed between two samples shows only here. The peak has no time of its own, and
+ * takes that of the sample before it. */
+static void insert_peak(History *history, HistoryKeeper *keeper, const Ledger *ledger)
+{
+    unsigned after = keeper->history.count;
+
+    while (after && keeper->births[after - 1] > ledger->births_at_peak)
+        after--;
+    if (!after || ledger->peak.heap <= ledger->live.heap)
+        return;
+    Sample *peak = &history->samples[after];
+
+    memmove(peak + 1, peak, (history->count++ - after) * sizeof *peak);
+    *peak = peak[-1];
+    peak->work = MIN(peak->work + ledger->births_at_peak - keeper->births[after - 1], peak[1].work);
+    platform_release(keeper->peak);
+    peak->usage = keeper->peak = usage_pack_peak(ledger);
+}
+
+History history_to_now(HistoryKeeper *keeper, Ledger *ledger, ULong work, unsigned stacks)
 {
     History history = keeper->history;
 
-    time_changes(keeper, ledger);
-    if (ledger->changes != keeper->changes_seen) {
-        history.count = MIN(history.count + 1, HISTORY_MOST_SAMPLES);
-        history.samples[history.count - 1] = sample_now(keeper, ledger);
-        platform_release(keeper->present);
-        keeper->present = history.samples[history.count - 1].usage;
-    }
+    if (!ledger->changes)
+        return (History){.work = work};
+    history.work = work;
+    history.samples[history.count] = sample_now(keeper, ledger, work, stacks);
+    platform_release(keeper->present);
+    keeper->present = history.samples[history.count++].usage;
+    insert_peak(&history, keeper, ledger);
     return history;
 }

@@ -2,7 +2,8 @@
 
 Ledger ledger_start(const char *resource, const char *unit, Clock *clock)
 {
-    return (Ledger){.resource = resource, .unit = unit, .clock = clock, .due_time = ~0ULL};
+    return (Ledger){
+        .resource = resource, .unit = unit, .clock = clock, .due_time = ~0ULL, .due_births = ~0ULL};
 }
 
 void ledger_note_free(Ledger *ledger, ContextId context, size_t bytes)

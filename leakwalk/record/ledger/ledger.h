@@ -16,6 +16,7 @@ typedef struct {
     Totals live, peak;
     ULong peak_sum, peak_time;
     ULong changes; /* How many there have been. */
+    ULong births, births_at_peak;
 
     const char *resource; /* Such as "heap". */
     const char *unit;     /* Of its amounts, such as "B". */
@@ -30,6 +31,10 @@ typedef struct {
     ULong due_time;
     void (*on_due)(void *listener);
     void *listener;
+
+    /* The same for so many births. */
+    ULong due_births;
+    void (*on_births)(void);
 } Ledger;
 
 typedef struct {
@@ -59,6 +64,7 @@ static inline void ledger_add(Ledger *ledger, SiteId id, size_t bytes, size_t ex
     site->live_blocks++;
     site->total_bytes += bytes;
     site->total_blocks++;
+    ledger->births++;
     ledger->live.heap += bytes;
     ledger->live.extra += extra;
     ledger->sites.group_may_be_live[id / SITES_IN_GROUP] = true;
@@ -92,7 +98,10 @@ static inline void ledger_commit(Ledger *ledger, size_t added, size_t removed)
         ledger->peak = ledger->live;
         ledger->peak_sum = totals_sum(ledger->live);
         ledger->peak_time = now;
+        ledger->births_at_peak = ledger->births;
     }
+    if (added && UNLIKELY(ledger->births >= ledger->due_births))
+        ledger->on_births();
     if (UNLIKELY(now >= ledger->due_time))
         ledger->on_due(ledger->listener);
 }

@@ -3,7 +3,6 @@
 #include "core/answers/idle_text.h"
 #include "core/answers/inspection.h"
 #include "core/blame/interpreters.h"
-#include "core/graph/sums.h"
 #include "core/model/run_limits.h"
 #include "core/options/options.h"
 #include "core/verdict/summary.h"
@@ -21,45 +20,11 @@ enum { IDLE_LINES_SHOWN = 3, SPARE_IDLE_LINES = 5, TYPES_SHOWN = 5 };
 Verdict live_verdict(Profile *profile, const Graph *graph)
 {
     if (graph)
-        graph_add_leak_kinds(graph, profile);
+        leak_checks_add_kinds(graph, profile);
     if (use_is_recorded)
         profile->use = use_recorder_profile();
-    return verdict_find_with(
-        profile, graph,
-        (VerdictAids){&run_state.summary.before_teardown, leak_checks_is_suppressed});
-}
-
-static bool walk_is_cheap(void)
-{
-    enum { BLOCKS_A_MS = 4000, BYTES_A_MS = 2 << 20, FREE_MS = 10 };
-    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
-    ULong blocks = usage_total(live).blocks;
-
-    array_delete(live);
-    return blocks / BLOCKS_A_MS + heap_ledger.live.heap / BYTES_A_MS <=
-           FREE_MS + recording.clock.milliseconds / 50;
-}
-
-static void keep_holders(const Graph *graph, void *profile)
-{
-    Verdict earlier = run_state.summary.before_teardown;
-
-    run_state.summary.before_teardown =
-        verdict_find_with(profile, graph, (VerdictAids){.earlier = &earlier});
-    verdict_destroy(&earlier);
-}
-
-void closing_find_holders(bool is_bounded)
-{
-    if (options.is_quiet || options.leak_check == LEAK_CHECK_NO || (is_bounded && !walk_is_cheap()))
-        return;
-    Profile profile = recording_shown_profile(PART_SUMMARY);
-    Verdict verdict = verdict_find(&profile, NULL);
-
-    if (verdict_wants_graph(&verdict))
-        walk_heap(walk_log(), walk_options(), keep_holders, &profile);
-    verdict_destroy(&verdict);
-    profile_destroy(&profile);
+    profile->holder_notes = recording.holder_notes;
+    return verdict_find(profile, graph);
 }
 
 static void list_types(const Graph *graph, void *out)

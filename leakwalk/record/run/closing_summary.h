@@ -8,10 +8,6 @@
  * NULL. */
 Verdict live_verdict(Profile *profile, const Graph *graph);
 
-/* The program is about to free its data. If there is a finding, a walk records what holds it.
- * `is_bounded` leaves out a walk that would add more than a fiftieth to the run's time. */
-void closing_find_holders(bool is_bounded);
-
 /* As the program begins to end: makes the walks for an interpreter's types and for idle blocks. */
 void closing_prepare_sections(const char *moment);
 

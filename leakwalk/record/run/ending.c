@@ -11,6 +11,7 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/run/closing_summary.h"
+#include "record/run/holder_walks.h"
 #include "record/run/leak_checks.h"
 #include "record/run/profile_walks.h"
 #include "record/run/state.h"
@@ -29,6 +30,7 @@ static void explain_graph(const Graph *graph, void *data)
     const SavedFile *tree_file = run_state.ending.retention_file;
 
     profile_walks_keep(graph, walk);
+    holder_walks_use(graph);
     chains_print_heading(out, &walk);
     why_print(out, graph, &(Question){ABOUT_LINES, .count = options.why_sites});
 
@@ -68,6 +70,22 @@ static void explain_growth(void)
         explain_heap(platform_log(), "as it passes --why-at");
 }
 
+/* A recorder outside the process makes no such walks, since each would pause a service. */
+static void look_for_piles(void)
+{
+    enum { LEAST_SIZE = 1 << 17 };
+    ULong size = heap_ledger.live.heap;
+
+    if (!run_state.recorder->knows_blocks_between_walks || !holder_walks_are_wanted()) {
+        run_state.ending.next_doubling = ~0ULL;
+        return;
+    }
+    run_state.ending.next_doubling = MAX(2 * size, MAX(LEAST_SIZE, run_state.ending.next_doubling));
+    recording.alarm_work = 2 * recording_work() + 1;
+    if (size >= LEAST_SIZE / 8 && !run_state.ending.has_begun && !run_state.walk.why_impossible)
+        holder_walks_note_doubling();
+}
+
 /* --why-at=peak walks each time the heap grows by an eighth: in all, nine walks of the final heap.
  */
 static void on_growth(void)
@@ -81,7 +99,10 @@ static void on_growth(void)
         if (!run_state.ending.has_begun && !run_state.walk.why_impossible)
             explain_growth();
     }
-    heap_state.alarm_bytes = MIN(saving_next_size(), run_state.ending.next_size);
+    if (size >= run_state.ending.next_doubling || recording_work() >= recording.alarm_work)
+        look_for_piles();
+    heap_state.alarm_bytes =
+        MIN(saving_next_size(), MIN(run_state.ending.next_size, run_state.ending.next_doubling));
 }
 
 void ending_init(const Recorder *recorder)
@@ -102,7 +123,7 @@ void ending_init(const Recorder *recorder)
 
 bool ending_wants_exit_walk(void)
 {
-    return options.why_sites || (walks_are_wanted() && (options.profile_file || !options.is_quiet));
+    return options.why_sites || holder_walks_are_wanted();
 }
 
 static void begin_at(const char *moment)
@@ -140,7 +161,7 @@ void ending_begin(void)
 void ending_note_large_free(void)
 {
     if (!run_state.ending.has_begun)
-        closing_find_holders(true);
+        holder_walks_note_teardown(true);
 }
 
 void ending_note_interpreter_shutdown(void)
@@ -149,7 +170,7 @@ void ending_note_interpreter_shutdown(void)
         return;
     /* Its cost needs no bound: the leak check that follows will have almost nothing to walk. */
     if (!run_state.ending.has_begun)
-        closing_find_holders(false);
+        holder_walks_note_teardown(false);
     begin_at("as the interpreter shuts down");
     run_state.ending.teardown_size = MAX(run_state.ending.teardown_size, heap_ledger.live.heap);
 }

@@ -2,6 +2,7 @@
 
 #include "core/answers/suppressing.h"
 #include "core/answers/suppression_files.h"
+#include "core/graph/sums.h"
 #include "core/options/options.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
@@ -82,11 +83,21 @@ const char *leak_checks_write_tree(const char *path, Arena *arena)
     return write_tree(path, &xtree);
 }
 
-bool leak_checks_is_suppressed(ContextId site)
+void leak_checks_add_kinds(const Graph *graph, Profile *profile)
 {
-    LossRecord record = {.kind = LEAK_DEFINITE, .context = site};
+    graph_add_leak_kinds(graph, profile);
 
-    return run_state.recorder->report_loss(&(LossReport){.record = &record}, false, false);
+    const Array *lost = profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE];
+
+    for (size_t i = 0; i < array_size(lost); i++) {
+        const Share *share = ARRAY_AT(Share, lost, i);
+        LossRecord record = {.kind = LEAK_DEFINITE, .context = share->context};
+
+        if (run_state.recorder->report_loss(&(LossReport){.record = &record}, false, false)) {
+            profile->suppressed = profile->suppressed ?: NEW_ARRAY(Share);
+            array_add(profile->suppressed, share);
+        }
+    }
 }
 
 bool leak_checks_report(const LossReport *report, bool prints, bool is_error)

@@ -21,8 +21,8 @@ void leak_checks_note_missed(LeakCheck check);
 /* Writes the latest check's records as an execution tree. Gives NULL, or what went wrong. */
 const char *leak_checks_write_tree(const char *path, Arena *arena);
 
-/* Whether a definitely lost block of this site would be. */
-bool leak_checks_is_suppressed(ContextId site);
+/* Gives a profile the leak kinds of a graph, and says which of its lost blocks are suppressed. */
+void leak_checks_add_kinds(const Graph *graph, Profile *profile);
 
 /* A Recorder's `report_loss`, which matches all_suppressions and prints in memcheck's form. */
 bool leak_checks_report(const LossReport *report, bool prints, bool is_error);

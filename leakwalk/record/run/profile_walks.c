@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/formats/profile_writer.h"
-#include "core/graph/sums.h"
 #include "core/model/pools.h"
 #include "core/options/options.h"
 #include "core/saving/file.h"
@@ -11,6 +10,7 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/run/call_names.h"
+#include "record/run/leak_checks.h"
 #include "record/run/state.h"
 #include "record/run/walk.h"
 #include "record/track/use/use_recorder.h"
@@ -150,7 +150,7 @@ bool profile_walks_want_last_graph(void)
 void profile_walks_add_last_graph(const Graph *graph)
 {
     if (run_state.file.saved)
-        graph_add_leak_kinds(graph, &run_state.file.last);
+        leak_checks_add_kinds(graph, &run_state.file.last);
 }
 
 static void write_last(Output *out, const void *last_failure)

@@ -1,5 +1,6 @@
 /* The verdict, as the run itself printed it. */
 #include "core/verdict/summary.h"
+#include "core/blame/labels.h"
 #include "report/commands/commands.h"
 #include "report/commands/json.h"
 #include "report/commands/verdict_json.h"
@@ -24,6 +25,8 @@ void json_set_verdict(json_object *object, const Verdict *verdict)
         json_set_text(row, "measure", finding->line ? measure_names(finding->measure).name : NULL);
         json_set_amount(row, finding->resource, finding->amount);
         json_set_text(row, "line", finding->line);
+        json_set_text(row, "headline",
+                      finding->line ? label_frame(view_frame(finding->headline)) : NULL);
         if (finding->per_second > 0)
             json_object_object_add(row, "per_second", json_object_new_double(finding->per_second));
         json_set_text(row, "sentence", finding->sentence);

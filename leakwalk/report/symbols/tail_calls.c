@@ -143,6 +143,9 @@ void profile_restore_tail_calls(ProfileFile *file)
     for (unsigned measure = 0; measure < MEASURES; measure++)
         restore_usage(profile->measures[measure]);
     restore_usage(profile->lost_through);
+    restore_usage(profile->suppressed);
+    for (size_t i = 0; i < array_size(profile->holder_notes); i++)
+        restore(&ARRAY_AT(HolderNote, profile->holder_notes, i)->context);
     restore_snapshots(profile->snapshots);
     for (size_t i = 0; i < array_size(profile->use.groups); i++)
         restore(&ARRAY_AT(UseGroup, profile->use.groups, i)->share.context);

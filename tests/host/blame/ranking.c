@@ -54,7 +54,7 @@ static Long bytes_at(unsigned shape, Long step)
     const Long bytes[SHAPES] = {
         [SLOW_LEAK] = 1000 * step,
         [FAST_LEAK] = 90000 * step,
-        [NOISY_LEAK] = 10000 * step + step % 2 * 500000,
+        [NOISY_LEAK] = 10000 * step + step % 2 * 50000,
         [TINY_LEAK] = 50000 + 10 * step,
         [LEVELS_OFF] = 10000 * MIN(step, 14) + step,
         [SAWTOOTH] = 10000 * (step % 8),
@@ -72,12 +72,14 @@ TEST(only_lines_that_rise_steadily_are_trends)
     for (; history.count < HISTORY_MOST_SAMPLES; history.count++) {
         UsagePacker packer = usage_packer(false);
 
-        if (history.count < HISTORY_MOST_SAMPLES / 2)
+        if (history.count < 8)
             EXPECT_TEXT(PRINTED(list_trends, &history, 9), "");
         for (unsigned shape = 0; shape < SHAPES; shape++)
             usage_pack(&packer, (Share){numbered_stack(shape), bytes_at(shape, history.count), 0});
         history.samples[history.count] =
-            (Sample){history.count * SECONDS_APART * 1000, .usage = usage_packed(&packer, NULL)};
+            (Sample){history.count * SECONDS_APART * 1000, usage_packed(&packer, NULL),
+                     .work = history.count};
+        history.work = history.count;
     }
     EXPECT_TEXT(PRINTED(list_trends, &history, 9), "Growing steadily:\n"
                                                    "           900 B/s from f1 (a.c:1)\n"

@@ -198,26 +198,29 @@ TEST(a_stopped_timeline_has_only_its_present_added)
     expect_usage(books, usage_unpack(ARRAY_AT(Snapshot, present, 0)->usage), MEASURE_LIVE, false);
 }
 
-TEST(a_history_is_spread_over_the_time_in_which_the_heap_changed)
+TEST(a_history_covers_the_second_half_of_the_work_and_has_the_peak)
 {
-    for (ULong pause = 1; pause < 100000; pause *= 40) {
-        Books *books = books_open(TIME_BYTES);
-        HistoryKeeper *keeper = LASTING(HistoryKeeper);
-        const History *history = &keeper->history;
+    Books *books = books_open(TIME_BYTES);
+    HistoryKeeper *keeper = LASTING(HistoryKeeper);
+    Ledger *ledger = &books->ledger;
 
-        for (unsigned step = 0; step < 3000; step++) {
-            change(books);
-            books->clock.milliseconds += pause;
-            history_tick(keeper, &books->ledger);
+    for (ULong due = 1; ledger->births < 3000;) {
+        change(books);
+        if (ledger->births >= due)
+            history_add(keeper, ledger, ledger->births, 1);
+        due = history_next_due(due, ledger->births);
+
+        History history = history_to_now(keeper, ledger, ledger->births, 1);
+        Long most = 0;
+
+        for (const Sample *one = history.samples; one < history.samples + history.count; one++) {
+            g_autoptr(Array) usage = usage_unpack(one->usage);
+
+            most = MAX(most, usage_total(usage).bytes);
+            EXPECT(one == history.samples || one->work - one[-1].work <= one->work / 16 + 1);
         }
-        ULong busy = books->clock.milliseconds;
-        for (unsigned step = 0; step < 100; step++) {
-            books->clock.milliseconds += busy;
-            history_tick(keeper, &books->ledger);
-        }
-        EXPECT(history->count >= HISTORY_MOST_SAMPLES / 2);
-        for (const Sample *one = history->samples; one < history->samples + history->count - 2;
-             one++)
-            EXPECT(one[1].milliseconds - one->milliseconds - 1 < busy / 6);
+        EXPECT(!history.count || history.samples[0].work <= history.work / 2 + 1);
+        if (history.count && history.samples[0].work <= ledger->births_at_peak)
+            EXPECT(most >= (Long)ledger->peak.heap);
     }
 }

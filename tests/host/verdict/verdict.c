@@ -5,6 +5,7 @@
 #include "record/resources/mapped.h"
 #include "support/graphs.h"
 #include "support/heap.h"
+#include "support/host.h"
 
 enum { KEPT = 1, PASSING, SIZE = 1000, MANY = 2000 };
 
@@ -46,33 +47,47 @@ static const char *verdict_on(Profile profile, const Graph *graph)
     EXPECT_LIKE(verdict_on(recording_profile(PART_SUMMARY), NULL), pattern)
 #define PILE "Finding 1: 2,000,000 B in 2,000 blocks piled up, from f1 (a.c:1)\n"
 
+#define FACT "*shows only that finding 1 grew until the work ended*"
+
 TEST(a_cache_is_a_finding_only_until_the_work_goes_on_without_it)
 {
     heap_start();
     serve(MANY, 500, 1, true);
-    EXPECT_VERDICT(PILE "*cannot tell a leak from a cache*--why=3.\n");
+    EXPECT_VERDICT(PILE FACT "--why=3.\n");
     serve(10, 1000, 1, false);
     EXPECT_VERDICT(PILE "*");
-    serve(3 * MANY, 1500, 1, false);
-    EXPECT_VERDICT("No finding*");
+    serve(MANY, 1500, 1, false);
+    EXPECT_VERDICT("No finding*would have shown a steady leak of 64 KB in all.\n");
 }
 
-TEST(what_is_loaded_before_a_long_rest_is_no_finding)
+TEST(the_clock_changes_only_the_rate)
 {
     heap_start();
-    serve(MANY, 500, 1, true);
-    recording.clock.milliseconds += 6000;
-    EXPECT_VERDICT("No finding*");
+    serve(MANY, 0, 5, true);
+    EXPECT_VERDICT(PILE "    Called by main*\n    Still growing, under steady work.\nTo see*");
+    recording.clock.milliseconds += 3600 * 1000;
+    EXPECT_VERDICT(PILE "    Called by main*\n    Still growing, under steady work.\nTo see*");
 }
 
 TEST(a_slow_leak_shows_beside_a_larger_table)
 {
     heap_start();
-    for (unsigned i = 0; i < 10 * MANY; i++)
-        heap_malloc(SIZE, numbered_stack(9));
-    serve(100, 3600 * 1000, 1, true);
+    for (unsigned i = 0; i < MANY; i++)
+        heap_malloc(10 * SIZE, numbered_stack(9));
+    serve(100, 3600 * 1000, 100, true);
     EXPECT_VERDICT("Finding 1: 100,000 B in 100 blocks piled up, from f1 (a.c:1)\n"
-                   "    Called by main*\n    Still growing, by 100,000 B/hour.\nTo see what*");
+                   "    Called by main*\n    Still growing, by 100,000 B/hour, under steady work.\n"
+                   "To see what*");
+}
+
+TEST(work_that_keeps_meeting_new_stacks_is_not_steady)
+{
+    heap_start();
+    for (unsigned phase = 0; phase < 100; phase++) {
+        heap_free(heap_malloc(1, numbered_stack(10 + phase)), CONTEXT_UNKNOWN);
+        serve(MANY / 100, 100, 5, true);
+    }
+    EXPECT_VERDICT(PILE "    Called by main (*)\nThis run shows only*");
 }
 
 TEST(a_leak_that_is_freed_as_the_program_ends_is_found_at_the_peak)
@@ -80,17 +95,75 @@ TEST(a_leak_that_is_freed_as_the_program_ends_is_found_at_the_peak)
     heap_start();
     serve(MANY, 2000, 5, true);
     tidy_up();
-    EXPECT_VERDICT(PILE "*That was at the peak.*--why-at=peak.\n");
+    EXPECT_VERDICT(PILE "*It kept growing*That was at the peak.*with --why=3 --why-at=peak.\n");
+    recording.run.options = "--why=1";
+    EXPECT_VERDICT(PILE "*run it with --why-at=peak.\n");
+    recording.run.options = "--why=1 --why-at=peak";
+    EXPECT_VERDICT(PILE "*freed only near the end.\n");
     serve(MANY, 2000, 5, false);
     EXPECT_VERDICT("No finding*");
 }
 
-TEST(what_a_program_only_builds_and_frees_is_no_finding)
+TEST(what_a_program_only_builds_and_frees_is_a_plain_fact)
 {
     heap_start();
     serve(MANY, 2000, 0, true);
     tidy_up();
-    EXPECT_VERDICT("No finding*");
+    EXPECT_VERDICT(PILE FACT);
+}
+
+TEST(a_leak_that_is_freed_below_an_earlier_peak_has_no_number_of_blocks)
+{
+    heap_start();
+    heap_free(heap_malloc(100 * MANY * SIZE, numbered_stack(9)), CONTEXT_UNKNOWN);
+    serve(MANY, 2000, 5, true);
+    tidy_up();
+    EXPECT_VERDICT("Finding 1: 1,9??,000 B piled up, from f1 (a.c:1)\n*That was at their peak.*");
+}
+
+TEST(a_cache_that_churns_is_never_said_to_grow)
+{
+    heap_start();
+    for (unsigned step = 1; step <= 100 * MANY; step++) {
+        Addr *slot = &kept[step < MANY ? step : random_below(MANY)];
+
+        if (*slot)
+            heap_free(*slot, CONTEXT_UNKNOWN);
+        *slot = heap_malloc(1 + random_below(8 * SIZE), numbered_stack(KEPT));
+        recording_tick();
+        if (step % (20 * MANY) == 0)
+            EXPECT_VERDICT("No finding*");
+    }
+}
+
+TEST(a_leak_that_is_spread_over_many_lines_is_summed)
+{
+    heap_start();
+    for (unsigned i = 0; i < MANY; i++) {
+        heap_malloc(100, numbered_stack(10 + i % 20));
+        serve(1, 0, 5, false);
+    }
+    EXPECT_VERDICT("Finding 1: 200,000 B in 2,000 blocks piled up, from f* and 19 other lines\n*");
+}
+
+TEST(with_sampling_no_finding_says_what_could_have_shown)
+{
+    heap_start();
+    recording.run.sample_bytes = 512 << 10;
+    serve(MANY, 2000, 5, true);
+    EXPECT_VERDICT("No finding*a steady leak of 8 MB in all, and no smaller one*");
+}
+
+TEST(what_was_in_memory_before_an_attach_is_not_unexplained)
+{
+    for (int is_attached = 0; is_attached <= 1; is_attached++) {
+        Profile profile = {.run.is_attached = is_attached, .readings = NEW_ARRAY(ProcessReading)};
+
+        array_add(profile.readings, &(ProcessReading){.resident.bytes = 500 << 20});
+        array_add(profile.readings, &(ProcessReading){.resident.bytes = 501 << 20});
+        EXPECT_LIKE(verdict_on(profile, NULL),
+                    is_attached ? "No finding*" : "*unexplained: 501 MB*");
+    }
 }
 
 TEST(plug_ins_are_no_pile_of_mappings)
@@ -101,6 +174,7 @@ TEST(plug_ins_are_no_pile_of_mappings)
 
     heap_start();
     recording.probes.resources = 1 << RESOURCE_FILES;
+    recording_tick();
     for (Addr i = 1; i <= 20; i++)
         mapped_add(i * MIB, MIB, loads, (MappingTraits){.is_of_file = true});
     EXPECT_VERDICT("No finding*");
@@ -121,22 +195,34 @@ static const char *verdict_on_losing(Long times, Long bytes_through)
     return verdict_on(profile, NULL);
 }
 
-TEST(a_loss_is_a_finding_if_it_recurs_or_is_large)
+TEST(any_loss_is_a_finding_with_all_that_it_leads_to)
 {
     heap_start();
-    EXPECT_LIKE(verdict_on_losing(9, 5000), "No finding*5,009 B in 509 blocks.\n");
-    EXPECT_LIKE(verdict_on_losing(10, 1000), "No finding*");
-    EXPECT_LIKE(verdict_on_losing(10, 5000), "Finding 1: 5,010 B in 510 blocks lost, from f1*");
-    EXPECT_LIKE(verdict_on_losing(1, 1 << 20), "Finding 1: 1,048,577 B in 501 blocks lost*");
+    EXPECT_LIKE(verdict_on_losing(1, 500), "Finding 1: 501 B in 501 blocks lost, from f1*");
+}
+
+TEST(small_losses_are_summed_and_suppressed_ones_left_out)
+{
+    heap_start();
+    Profile profile = recording_profile(PART_SUMMARY);
+    Array *lost = profile.measures[MEASURE_FIRST_KIND + LEAK_DEFINITE] = NEW_ARRAY(Share);
+
+    for (unsigned line = 1; line <= 9; line++)
+        usage_add(lost, numbered_stack(line), line, 1);
+    profile.suppressed = USAGE({numbered_stack(8), 8, 1});
+    EXPECT_LIKE(verdict_on(profile, NULL),
+                "Finding 1: 9 B in 1 block lost, from f9*Finding 2: 7 B*Finding 3: 6 B*"
+                "Finding 4: 15 B in 5 blocks lost, from f5 (a.c:5) and 4 other lines\nTo see*");
 }
 
 TEST(a_chain_that_two_findings_share_is_told_once)
 {
     enum { BYTES = 1 << 20 };
     g_auto(Arena) arena = {0};
-    Sketch sketch = sketch_of("3>1 4>2>3 1 2 g>0");
+    Sketch sketch = sketch_of("3>1 4>2>3 1/4194304 2/2097152 g>0");
 
     heap_start();
+    recording_tick();
     for (unsigned step = 1; step <= 4; step++) {
         recording.clock.milliseconds = 10 * step;
         for (unsigned line = 1; line <= 2; line++) {

@@ -127,13 +127,13 @@ static void summarise_documents(void)
     dprintf(STDOUT_FILENO, "%.0f", pinned / KIB / KIB);
 }
 
-/* Each block is lost, or in the healthy one only the first. */
+/* Each block but the last is lost. */
 static void lose_requests(void)
 {
     for (int i = 0; i < 100; i++) {
         users[0] = malloc(100); /* @lost */
         USE(users[0]);
-        if (is_healthy && i)
+        if (is_healthy)
             free(users[0]);
     }
 }

@@ -1,5 +1,6 @@
 #include "native/library/counting/shared_ledger.h"
 
+#include "core/model/history.h"
 #include "native/library/base/lock.h"
 #include "native/library/base/own_memory.h"
 #include "native/library/sharing/journal.h"
@@ -55,7 +56,7 @@ static void take_sample(void)
         *may_be_live = *may_be_live && sample_group(first);
     }
     JOURNAL(JOURNAL_SAMPLE, counters->clock.milliseconds, counters->clock.base, ledger->live.extra,
-            ledger->changes);
+            ledger->changes, ledger->births);
     state.changes_sampled = ledger->changes;
     state.due_milliseconds = next_after(counters->clock.milliseconds);
     ledger->due_time = next_after(counters->clock.base);
@@ -73,6 +74,15 @@ static void on_due(void *unused)
         recorder_unlock();
 }
 
+/* For the verdict, whose samples go by work. */
+static void on_births(void)
+{
+    Ledger *ledger = shared_ledger();
+
+    ledger->due_births = history_next_due(ledger->due_births, ledger->births);
+    on_due(NULL);
+}
+
 void shared_ledger_start(void)
 {
     static bool *group_flags;
@@ -82,7 +92,7 @@ void shared_ledger_start(void)
     memset(&state, 0, sizeof state);
     counters->clock.unit = settings.time_unit;
     state.last_tick = coarse_milliseconds();
-    *ledger = (Ledger){.clock = &counters->clock, .on_due = on_due};
+    *ledger = (Ledger){.clock = &counters->clock, .on_due = on_due, .on_births = on_births};
     ledger->sites = (Sites){.records.chunks = site_chunks, .group_may_be_live = group_flags};
 }
 
@@ -166,7 +176,9 @@ static void fold_one(Ledger *ledger, const Tally *tally)
     site->live_bytes += tally->bytes;
     site->live_blocks += tally->blocks;
     ledger->live.heap += tally->bytes;
+    ledger->births -= site->total_blocks;
     tally_add_totals(tally, site);
+    ledger->births += site->total_blocks;
     ledger->sites.group_may_be_live[id / SITES_IN_GROUP] = true;
 }
 

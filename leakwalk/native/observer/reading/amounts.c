@@ -25,7 +25,7 @@ static struct {
     bool is_at_present;           /* And so not as the latest sample left it. */
     ULong activity, library_changes;
     Totals highest; /* Of all our readings of the present. */
-    ULong highest_time;
+    ULong highest_time, highest_births;
 } copy;
 
 /* Rules need names, so they are applied as the files are written. */
@@ -153,7 +153,7 @@ static void move_clock_of_bytes(ULong time)
         recording.clock.base = MAX(recording.clock.base, amount((Long)time));
 }
 
-void amounts_note_sample(Moment moment, Long extra, ULong changes)
+void amounts_note_sample(Moment moment, Long extra, ULong changes, ULong births)
 {
     if (amounts_hold_history) {
         copy.is_at_present = true;
@@ -168,6 +168,7 @@ void amounts_note_sample(Moment moment, Long extra, ULong changes)
     copy.is_at_present = false;
     heap_ledger.live.extra = amount(extra);
     note_changes(changes);
+    heap_ledger.births = MAX(heap_ledger.births, amount((Long)births));
     move_clock_of_bytes(moment.time);
     amounts_tick(moment.milliseconds);
 }
@@ -268,12 +269,14 @@ static void take_sites(Reading *reading)
         site->temporary_blocks = share_of(&left[5], (Long)read->temporary_blocks);
         heap_ledger.sites.group_may_be_live[id / SITES_IN_GROUP] = true;
     }
+    heap_ledger.births = MAX(heap_ledger.births, amount(INT64_MAX) - left[3]);
 }
 
 static void note_present_as_highest(void)
 {
     copy.highest = heap_ledger.live;
     copy.highest_time = clock_now(heap_ledger.clock);
+    copy.highest_births = heap_ledger.births;
     for (unsigned number = 0; number < copy.links.count; number++) {
         SiteLink *link = TABLE_AT(SiteLink, copy.links, number);
 
@@ -291,6 +294,7 @@ static void take_peak(const Reading *reading)
 
     ledger->peak.extra = amount((Long)reading->sums.peak.extra);
     ledger->peak_time = MIN(reading->sums.peak_time, clock_now(ledger->clock));
+    ledger->births_at_peak = MIN(reading->sums.births_at_peak, ledger->births);
     if (totals_sum(ledger->live) > totals_sum(copy.highest))
         note_present_as_highest();
 
@@ -299,6 +303,7 @@ static void take_peak(const Reading *reading)
     if (is_ours) {
         ledger->peak = copy.highest;
         ledger->peak_time = copy.highest_time;
+        ledger->births_at_peak = copy.highest_births;
     }
     ledger->peak_sum = totals_sum(ledger->peak);
     for (unsigned number = 0; number < copy.links.count; number++) {

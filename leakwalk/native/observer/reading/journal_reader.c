@@ -181,7 +181,7 @@ static bool take_amounts(RecordKind kind, const ULong *field)
     case JOURNAL_LIVE:
         return amounts_note_live(field[0], (Long)field[1]);
     default:
-        amounts_note_sample((Moment){field[1], field[0]}, (Long)field[2], field[3]);
+        amounts_note_sample((Moment){field[1], field[0]}, (Long)field[2], field[3], field[4]);
         return true;
     }
 }
@@ -278,7 +278,7 @@ static const struct {
     [JOURNAL_NODE] = {3, .take = take_node},
     [JOURNAL_SITE] = {3, .take = take_site},
     [JOURNAL_LIVE] = {2, .take_kind = take_amounts},
-    [JOURNAL_SAMPLE] = {4, .take_kind = take_amounts},
+    [JOURNAL_SAMPLE] = {5, .take_kind = take_amounts},
     [JOURNAL_OPEN] = {3, true, .take_kind = take_handle},
     [JOURNAL_CLOSE] = {2, true, .take_kind = take_handle},
     [JOURNAL_MAP] = {6, true, .take_kind = take_mapping},

@@ -1,0 +1,120 @@
+#include "core/blame/growth.h"
+
+#include "core/blame/thresholds.h"
+
+/* The latest sample with at most so much work, or else the first. */
+static unsigned sample_by(const History *history, ULong work)
+{
+    unsigned index = 0;
+
+    while (index + 1 < history->count && history->samples[index + 1].work <= work)
+        index++;
+    return index;
+}
+
+static Long highest(const Series *series, unsigned first, unsigned last)
+{
+    Long most = 0;
+
+    for (unsigned i = first; i <= last; i++)
+        most = MAX(most, series->at[i]);
+    return most;
+}
+
+typedef struct {
+    unsigned half, end; /* The samples that are judged. */
+    ULong sample_bytes;
+} Span;
+
+/* A cache that churns wanders up and down, by little of its size. An estimate from N sampled blocks
+ * also wanders by the root of N. */
+static Long above_noise(Long gain, const Series *series, Span span)
+{
+    double size = (double)series->at[span.end];
+    double errors = (double)gain / CLEAR_SAMPLING_ERRORS;
+    double falls = 0;
+
+    for (unsigned i = span.half; i < span.end; i++)
+        falls += (double)MAX(series->at[i] - series->at[i + 1], 0);
+    bool is_large = (double)gain >= size / CLEAR_PART_OF_SIZE &&
+                    errors * errors >= size * (double)span.sample_bytes;
+
+    return gain > 0 && (is_large || (double)gain >= falls * CLEAR_TIMES_FALLS) ? gain : 0;
+}
+
+/* A period's floor is its lowest value, which looks through the rise and fall of ordinary work. A
+ * leak lifts each floor above the one before. A cache that fills lifts the last by far less. */
+static void judge_floors(Growth *growth, const Series *series, const History *history, Span span)
+{
+    unsigned half = span.half;
+    unsigned floors[PERIODS];
+    unsigned count = span.end + 1 - half;
+
+    if (count < PERIODS)
+        return;
+    for (unsigned period = 0; period < PERIODS; period++) {
+        unsigned *floor = &floors[period];
+
+        *floor = half + period * count / PERIODS;
+        for (unsigned i = *floor; i < half + (period + 1) * count / PERIODS; i++)
+            *floor = series->at[i] < series->at[*floor] ? i : *floor;
+        if (period && series->at[*floor] <= series->at[floor[-1]])
+            return;
+    }
+    unsigned last = floors[PERIODS - 1];
+    Long gain = series->at[last] - series->at[floors[0]];
+
+    if (series->at[last] - series->at[floors[PERIODS - 2]] < gain / (PERIODS - 1) / SLOWING)
+        return;
+    growth->steady_gain = above_noise(gain, series, span);
+    growth->milliseconds =
+        history->samples[last].milliseconds - history->samples[floors[0]].milliseconds;
+}
+
+Growth growth_of(const Series *series, const History *history, ULong sample_bytes)
+{
+    if (!history->count)
+        return (Growth){0};
+    unsigned half = sample_by(history, history->work / 2);
+    unsigned late = sample_by(history, history->work - history->work / 4);
+    unsigned end = history->count - 1;
+    Growth growth = {.size = highest(series, MIN(late + 1, end), end)};
+    Long gain = growth.size - highest(series, 0, half);
+
+    while (series->at[end] < growth.size - growth.size / NEARLY)
+        end--;
+    Span span = {half, end, sample_bytes};
+
+    growth.gain = above_noise(gain, series, span);
+    growth.is_recent = highest(series, 0, late) < growth.size - gain / NEARLY;
+    for (unsigned i = 0; i <= end; i++)
+        growth.rises += series->at[i] > (i ? highest(series, 0, i - 1) : 0);
+    if (growth.is_recent)
+        judge_floors(&growth, series, history, span);
+    return growth;
+}
+
+Long growth_bound(const Series *series, const History *history)
+{
+    unsigned half = sample_by(history, history->work / 2);
+    Long lowest = series->at[half];
+    Long bound = 0;
+
+    for (unsigned i = half; i < history->count; i++) {
+        lowest = MIN(lowest, series->at[i]);
+        bound = MAX(bound, series->at[i] - lowest);
+    }
+    return bound;
+}
+
+bool work_is_steady(const History *history)
+{
+    if (!history->count)
+        return false;
+    unsigned half = sample_by(history, history->work / 2);
+    ULong known = history->samples[half].stacks;
+
+    return history->count - half > PERIODS &&
+           history->samples[history->count - 1].stacks <=
+               known + known / NEW_STACKS_PART + NEW_STACKS_ANYWAY;
+}

@@ -1,0 +1,44 @@
+/* How an amount has grown in the second half of a run's work. The first half is left out, since the
+ * program is starting and its caches are filling. The clock plays no part, but for the rate. */
+#pragma once
+
+#include "core/model/history.h"
+
+/* An amount at each sample of a history. */
+typedef struct {
+    Long at[HISTORY_MOST_SAMPLES];
+} Series;
+
+typedef struct {
+    Long size; /* The most that it had in the last quarter. What comes after that is a teardown. */
+
+    /* Both are 0 unless they stand out from its ups and downs. */
+    Long gain;        /* Above the most that it had in the first half. */
+    Long steady_gain; /* Of its lowest value, if that rose in every period and has not slowed. */
+
+    bool is_recent;     /* It did not come near to its size before the last quarter. */
+    unsigned rises;     /* The samples at which it was larger than ever before. */
+    ULong milliseconds; /* That the steady gain took. */
+} Growth;
+
+/* `sample_bytes` is as a Run's, or 0 for amounts that are exact. */
+Growth growth_of(const Series *series, const History *history, ULong sample_bytes);
+
+static inline double growth_per_second(const Growth *growth)
+{
+    return (double)growth->steady_gain * 1000 / (double)MAX(growth->milliseconds, 1);
+}
+
+/* A rate over less time says more of the machine than of the program. */
+static inline bool growth_rate_is_sure(const Growth *growth)
+{
+    enum { LEAST_MS = 300 };
+
+    return growth->milliseconds >= LEAST_MS;
+}
+
+/* No sum that this series is part of owes more of its gain to it. */
+Long growth_bound(const Series *series, const History *history);
+
+/* Whether the second half only repeats what the program has done before, with few new stacks. */
+bool work_is_steady(const History *history);

@@ -1,0 +1,46 @@
+/* All the numbers that decide a finding. docs/verdict.md has the rules that they are part of. */
+#pragma once
+
+#include "core/model/resources.h"
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+
+/* In each resource's unit. The least gains keep out the buffers and tables that any program has. */
+static const struct {
+    Long steady, piled_up;
+    Long weight; /* What one unit counts for, in bytes, when findings are ranked. */
+} least_gains[RESOURCES] = {
+    [RESOURCE_HEAP] = {16 * KIB, 256 * KIB, 1}, [RESOURCE_ANONYMOUS] = {64 * KIB, MIB, 1},
+    [RESOURCE_FILES] = {64 * KIB, MIB, 1},      [RESOURCE_THREADS] = {4, 4, MIB},
+    [RESOURCE_DESCRIPTORS] = {8, 10, 64 * KIB},
+};
+
+enum {
+    PERIODS = 4, /* Of the second half. With more, some would have only one sample. */
+    NEARLY = 8,  /* Two amounts are nearly the same if they differ by this part. */
+    SLOWING = 4, /* Growth has slowed if it is at this part of its mean rate. */
+
+    /* A gain is no noise if it is this part of the size, or so many times all the falls. A leak
+     * gains half of its size, and a random walk of ten steps seldom falls so little. */
+    CLEAR_PART_OF_SIZE = 4,
+    CLEAR_TIMES_FALLS = 8,
+    CLEAR_SAMPLING_ERRORS = 4,
+    LEAST_SAMPLED_BLOCKS = 4, /* In a gain, with --sample. */
+
+    /* Steady work adds no more stacks than this part of those that are known, and a few. */
+    NEW_STACKS_PART = 16,
+    NEW_STACKS_ANYWAY = 4,
+    MOST_KEPT_PERCENT = 60, /* Of what steady work allocates. A loader keeps nearly all. */
+
+    MANY_ITEMS = 8, /* Fewer are no pile, unless they grew as an array that doubles does. */
+    ARRAY_RISES = 3,
+    MANY_CALLERS = 4, /* Make a function a helper. */
+
+    PILE_WEIGHT_PART = 16, /* What may be a job's own data ranks as this part of its size. */
+    MOST_OF_A_KIND = 3,    /* Findings of one resource that are lost, that grow or that pin. */
+
+    /* Pinned memory is also this many times its blocks' size, and this part of the heap's. */
+    LEAST_PINNED = 4 * MIB,
+    PINNED_TIMES = 4,
+    LEAST_UNEXPLAINED = 16 * MIB, /* The recorders' own doubt is a few MB. */
+};

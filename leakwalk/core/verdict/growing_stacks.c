@@ -1,0 +1,369 @@
+#include "core/verdict/growing_stacks.h"
+
+#include "core/blame/growth.h"
+#include "core/blame/labels.h"
+#include "core/blame/thresholds.h"
+#include "core/verdict/headlines.h"
+
+/* The search recurses once for each split, and the tool's stack is small. */
+enum { MOST_SPLITS = 16 };
+
+#define NOTHING FINDING_KINDS
+
+typedef struct {
+    Series series;
+    Share live, peak;
+    Long lost, bound;
+    View view; /* How far the search has come. */
+} Stack;
+
+typedef struct {
+    const Profile *profile;
+    const History *history;
+    Array *findings;
+    Long least_steady, least_pile;
+    Table stacks;        /* Of Stack. */
+    unsigned *number_of; /* By context, plus 1. */
+} Search;
+
+/* Some stacks that agree as far as the search has come. */
+typedef struct {
+    Array *stacks; /* Of Stack *. */
+    Growth growth;
+    Share live, peak;
+    FindingKind kind;
+    bool may_gain;
+} Group;
+
+/* What a program that frees little has gained is its product, and not a side effect. */
+static bool frees_most(const Profile *profile, Resource resource)
+{
+    Measure measure = resource == RESOURCE_HEAP ? MEASURE_PEAK : measure_of(resource);
+
+    return (ULong)usage_total(profile->measures[measure]).blocks * 100 <
+           profile->histories[resource].work * MOST_KEPT_PERCENT;
+}
+
+Long least_gain_for(const Profile *profile, Resource resource, FindingKind kind)
+{
+    const History *history = &profile->histories[resource];
+    Long least = least_gains[resource].piled_up;
+
+    if (kind == FINDING_GROWING) {
+        if (!work_is_steady(history) || !frees_most(profile, resource))
+            return 0;
+        least = least_gains[resource].steady;
+    } else if (!history->work || (profile->run.counts_pages && resource == RESOURCE_HEAP)) {
+        return 0; /* With --pages-as-heap, every library would look like a pile. */
+    }
+    if (resource == RESOURCE_HEAP)
+        least = MAX(least, (Long)MIN(profile->run.sample_bytes, UINT32_MAX) * LEAST_SAMPLED_BLOCKS);
+    return least;
+}
+
+static Stack *stack_of(Search *search, ContextId context)
+{
+    unsigned *number = &search->number_of[context];
+
+    if (!*number) {
+        *number = search->stacks.count + 1;
+        *TABLE_REACH(Stack, search->stacks, *number - 1) =
+            (Stack){.live.context = context, .peak.context = context};
+    }
+    return TABLE_AT(Stack, search->stacks, *number - 1);
+}
+
+static void add_share(Share *sum, Share share)
+{
+    sum->bytes += share.bytes;
+    sum->blocks += share.blocks;
+}
+
+/* A history has the stacks that --ignore-fn leaves out, if the recorder knew no names. */
+static void read_samples(Search *search)
+{
+    bool may_ignore = rules_exist(RULE_IGNORE_FN) && search->history->resource == RESOURCE_HEAP;
+
+    for (unsigned sample = 0; sample < search->history->count; sample++) {
+        Array *usage = usage_unpack(search->history->samples[sample].usage);
+
+        for (size_t i = 0; i < array_size(usage); i++) {
+            const Share *share = ARRAY_AT(Share, usage, i);
+
+            if (!may_ignore || !view_is_ignored(share->context))
+                stack_of(search, share->context)->series.at[sample] += share->bytes;
+        }
+        array_delete(usage);
+    }
+}
+
+static void read_measure(Search *search, Measure measure)
+{
+    const Array *usage = search->profile->measures[measure];
+
+    for (size_t i = 0; i < array_size(usage); i++) {
+        Share share = *ARRAY_AT(Share, usage, i);
+        Stack *stack = stack_of(search, share.context);
+
+        if (measure == MEASURE_LEAKED)
+            stack->lost += share.bytes;
+        else
+            add_share(measure == MEASURE_PEAK ? &stack->peak : &stack->live, share);
+    }
+}
+
+static bool is_near_size(const Group *group, Share amount)
+{
+    return amount.bytes >= group->growth.size - group->growth.size / NEARLY;
+}
+
+static bool is_pile(const Search *search, const Group *group)
+{
+    const Growth *growth = &group->growth;
+
+    /* A thread that has ended and is not joined is waste, whenever that was. */
+    if (search->history->resource == RESOURCE_THREADS)
+        return group->live.blocks >= MANY_ITEMS;
+    if (!search->least_pile || growth->gain < search->least_pile)
+        return false;
+    if (MAX(group->live.blocks, group->peak.blocks) >= MANY_ITEMS)
+        return growth->is_recent;
+    return growth->rises >= ARRAY_RISES;
+}
+
+static Group judge(const Search *search, Array *stacks)
+{
+    Group group = {.stacks = stacks, .kind = NOTHING};
+    Series series = {0};
+    Long lost = 0;
+    Long bound = 0;
+
+    for (size_t i = 0; i < array_size(stacks); i++) {
+        const Stack *stack = *ARRAY_AT(Stack *, stacks, i);
+
+        for (unsigned sample = 0; sample < search->history->count; sample++)
+            series.at[sample] += stack->series.at[sample];
+        add_share(&group.live, stack->live);
+        add_share(&group.peak, stack->peak);
+        lost += stack->lost;
+        bound += stack->bound;
+    }
+    group.growth = growth_of(
+        &series, search->history,
+        search->history->resource == RESOURCE_HEAP ? search->profile->run.sample_bytes : 0);
+    group.may_gain = bound >= (search->least_steady ?: search->least_pile);
+    /* What is lost is a finding of its own. */
+    if (lost && lost >= MAX(group.growth.gain, group.growth.steady_gain))
+        return group;
+    if (search->least_steady && group.growth.steady_gain >= search->least_steady)
+        group.kind = FINDING_GROWING;
+    else if (is_pile(search, &group))
+        group.kind = FINDING_PILED_UP;
+    return group;
+}
+
+/* The amounts of one moment: the end, or else the heap's peak, or else the group's own highest
+ * sample, which has no number of blocks. */
+static Array *usage_of(const Search *search, const Group *group, Measure *measure)
+{
+    Resource resource = search->history->resource;
+    Array *usage = NEW_ARRAY(Share);
+    bool is_live = is_near_size(group, group->live) || resource == RESOURCE_THREADS;
+    unsigned highest = search->history->count - 1;
+
+    *measure = is_live || resource != RESOURCE_HEAP ? measure_of(resource) : MEASURE_PEAK;
+    for (; !is_live && highest; highest--) {
+        Long bytes = 0;
+
+        for (size_t i = 0; i < array_size(group->stacks); i++)
+            bytes += (*ARRAY_AT(Stack *, group->stacks, i))->series.at[highest];
+        if (bytes == group->growth.size)
+            break;
+    }
+    for (size_t i = 0; i < array_size(group->stacks); i++) {
+        const Stack *stack = *ARRAY_AT(Stack *, group->stacks, i);
+        Share share = is_live ? stack->live : stack->peak;
+
+        if (!is_live && !is_near_size(group, group->peak)) {
+            share.bytes = stack->series.at[highest];
+            share.blocks = resource_names[resource].has_bytes ? 0 : share.bytes;
+        }
+        usage_add(usage, share.context, share.bytes, share.blocks);
+    }
+    return usage;
+}
+
+/* `split_at` is the frame that set the group apart from the rest of its line, or NULL. */
+static void add_finding(const Search *search, const Group *group, const char *split_at)
+{
+    Measure measure;
+    Array *usage = usage_of(search, group, &measure);
+
+    if (!array_size(usage)) {
+        array_delete(usage);
+        return;
+    }
+    Finding *finding = findings_add(search->findings, group->kind, measure, usage);
+
+    finding->was_freed = !is_near_size(group, group->live);
+    finding->gain = MAX(group->growth.gain, group->growth.steady_gain);
+    if (group->kind == FINDING_GROWING) {
+        finding->per_second = growth_per_second(&group->growth);
+        finding->rate_is_sure = growth_rate_is_sure(&group->growth);
+    }
+    for (View view = finding->headline; split_at && view_frame(view); view = view_outer(view)) {
+        if (label_frame(view_frame(view)) == split_at &&
+            headline_could_be(view_frame(view), view_frame(finding->headline))) {
+            finding->headline = view;
+            break;
+        }
+    }
+}
+
+typedef struct {
+    HashNode node; /* Keyed by label, or by 0 for the stacks that have ended. */
+    Array *stacks;
+} Part;
+
+static void add_to_part(HashTable *parts, Stack *stack, View view)
+{
+    Part *part =
+        HASH_NODE(Part, *parts, view_frame(view) ? (uintptr_t)label_frame(view_frame(view)) : 0);
+
+    part->stacks = part->stacks ?: NEW_ARRAY(Stack *);
+    array_add(part->stacks, &stack);
+}
+
+static void delete_parts(HashTable *parts)
+{
+    for (unsigned i = 0; i < parts->count; i++)
+        array_delete(HASH_AT(Part, *parts, i)->stacks);
+    hash_destroy(parts);
+}
+
+/* By the next frame in which they differ. There are fewer than two parts if there is none. */
+static HashTable split(const Array *stacks)
+{
+    HashTable parts = {0};
+
+    while (array_size(stacks) > 1) {
+        for (size_t i = 0; i < array_size(stacks); i++) {
+            Stack *stack = *ARRAY_AT(Stack *, stacks, i);
+
+            add_to_part(&parts, stack, stack->view);
+            if (view_frame(stack->view))
+                stack->view = view_outer(stack->view);
+        }
+        if (parts.count > 1 || !HASH_AT(Part, parts, 0)->node.key)
+            break;
+        delete_parts(&parts);
+    }
+    return parts;
+}
+
+static Long gain_from(const Array *findings, size_t first)
+{
+    Long gain = 0;
+
+    for (size_t i = first; i < array_size(findings); i++)
+        gain += ARRAY_AT(Finding, findings, i)->gain;
+    return gain;
+}
+
+/* A leak gains half of its size. A group with less also has something else, and its parts stand for
+ * it if they have most of its gain. */
+static void search_group(const Search *search, Array *stacks, const char *split_at, unsigned splits)
+{
+    Group group = judge(search, stacks);
+    Long gain = MAX(group.growth.gain, group.growth.steady_gain);
+    size_t first = array_size(search->findings);
+
+    if (group.may_gain && splits < MOST_SPLITS &&
+        (group.kind == NOTHING || gain < group.growth.size / 3)) {
+        HashTable parts = split(stacks);
+
+        for (unsigned i = 0; parts.count > 1 && i < parts.count; i++) {
+            const Part *part = HASH_AT(Part, parts, i);
+
+            search_group(search, part->stacks, (const char *)part->node.key, splits + 1);
+        }
+        delete_parts(&parts);
+    }
+    if (group.kind != NOTHING && gain_from(search->findings, first) <= gain / 2) {
+        findings_truncate(search->findings, first);
+        add_finding(search, &group, split_at);
+    }
+}
+
+/* A leak can be spread over many lines, each of which is too small to show. */
+static void search_whole(const Search *search, const HashTable *lines)
+{
+    Array *gaining = NEW_ARRAY(Stack *);
+    Array *all = NEW_ARRAY(Stack *);
+    unsigned count = 0;
+
+    for (unsigned i = 0; i < lines->count; i++) {
+        Array *stacks = HASH_AT(Part, *lines, i)->stacks;
+
+        array_add_many(all, stacks->elements, stacks->count);
+        if (judge(search, stacks).growth.gain) {
+            array_add_many(gaining, stacks->elements, stacks->count);
+            count++;
+        }
+    }
+    Group group = judge(search, gaining);
+
+    if (count > 1 && group.kind != NOTHING && judge(search, all).kind != NOTHING)
+        add_finding(search, &group, NULL);
+    if (array_size(search->findings))
+        ARRAY_AT(Finding, search->findings, 0)->other_lines = count - 1;
+    array_delete(gaining);
+    array_delete(all);
+}
+
+static void search_lines(Search *search)
+{
+    HashTable lines = {0};
+
+    for (unsigned i = 0; i < search->stacks.count; i++) {
+        Stack *stack = TABLE_AT(Stack, search->stacks, i);
+
+        stack->view = view_for_lists(stack->live.context);
+        add_to_part(&lines, stack, headline_of(stack->live.context));
+    }
+    for (unsigned i = 0; i < lines.count; i++)
+        search_group(search, HASH_AT(Part, lines, i)->stacks, NULL, 0);
+    if (!array_size(search->findings) && search->history->resource == RESOURCE_HEAP &&
+        work_is_steady(search->history))
+        search_whole(search, &lines);
+    delete_parts(&lines);
+}
+
+Array *growing_stacks_find(const Profile *profile, Resource resource, unsigned keenness)
+{
+    Search search = {profile,
+                     &profile->histories[resource],
+                     NEW_ARRAY(Finding),
+                     least_gain_for(profile, resource, FINDING_GROWING) / keenness,
+                     least_gain_for(profile, resource, FINDING_PILED_UP) / keenness,
+                     .number_of = NULL};
+
+    if (!search.history->count || (!search.least_steady && !search.least_pile))
+        return search.findings;
+    search.number_of = NEW_ZEROED(unsigned, contexts_end());
+    read_samples(&search);
+    read_measure(&search, measure_of(resource));
+    if (resource == RESOURCE_HEAP) {
+        read_measure(&search, MEASURE_PEAK);
+        read_measure(&search, MEASURE_LEAKED);
+    }
+    for (unsigned i = 0; i < search.stacks.count; i++) {
+        Stack *stack = TABLE_AT(Stack, search.stacks, i);
+
+        stack->bound = growth_bound(&stack->series, search.history);
+    }
+    search_lines(&search);
+    table_destroy(&search.stacks);
+    platform_release(search.number_of);
+    return search.findings;
+}

@@ -1,0 +1,125 @@
+/* Leaks that hide. The first argument names one. */
+#include "testing.h"
+
+#include <string.h>
+
+enum { SLOTS = 2000, REQUESTS = 20000 };
+
+typedef struct Buffer {
+    struct Buffer *next;
+} Buffer;
+
+Buffer *cache[SLOTS], *retries, *events;
+void *volatile latest;
+
+OPAQUE static Buffer *new_buffer(int kind, Buffer *next)
+{
+    Buffer *buffer = calloc(1, kind ? 200 + (size_t)(rand() % 8000) : 1000); /* @constructor */
+
+    buffer->next = next;
+    return buffer;
+}
+
+static void churn(int slot)
+{
+    free(cache[slot]);
+    cache[slot] = new_buffer(1, NULL);
+}
+
+/* 200 KB leak through the constructor of a cache of 8 MB. */
+static void share_a_constructor(void)
+{
+    for (int request = 0; request < REQUESTS; request++) {
+        churn(request < SLOTS ? request : rand() % SLOTS);
+        if (request % 100 == 0)
+            retries = new_buffer(0, retries); /* @shared */
+    }
+}
+
+OPAQUE static Buffer *push(Buffer **list, Buffer *buffer)
+{
+    buffer->next = *list;
+    return *list = buffer;
+}
+
+static void free_list(Buffer **list)
+{
+    for (Buffer *next; *list; *list = next) {
+        next = (*list)->next;
+        free(*list);
+    }
+}
+
+/* Two lists, one a fiftieth of the other, are freed before exit is called. */
+static void tidy_up(void)
+{
+    for (int request = 0; request < REQUESTS; request++) {
+        for (int i = 0; i < 5; i++)
+            free(latest = malloc(50));
+        push(&events, malloc(500)); /* @tidy */
+        if (request % 10 == 0)
+            push(&retries, malloc(100)); /* @beside */
+    }
+    free_list(&events);
+    free_list(&retries);
+}
+
+static void lose_one(void)
+{
+    latest = malloc(24); /* @one */
+    latest = NULL;
+}
+
+static void lose_a_ring(void)
+{
+    Buffer *first = NULL;
+
+    for (int i = 0; i < 100; i++) {
+        push(&events, malloc(24)); /* @ring */
+        first = first ?: events;
+    }
+    first->next = events;
+    events = NULL;
+}
+
+OPAQUE static char *copy_text(const char *text)
+{
+    return strcpy(malloc(strlen(text) + 1), text); /* @copy */
+}
+
+static void lose_through_a_helper(void)
+{
+    for (int i = 0; i < 10; i++) {
+        free(copy_text("name"));
+        free(copy_text("path"));
+        free(copy_text("user"));
+        latest = copy_text("host"); /* @helper */
+    }
+    latest = NULL;
+}
+
+OPAQUE static void clear_stack(void)
+{
+    char room[4096] = {0};
+
+    USE(room);
+}
+
+int main(int count, char **arguments)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {{"shared", share_a_constructor},
+                 {"tidy", tidy_up},
+                 {"one", lose_one},
+                 {"ring", lose_a_ring},
+                 {"helper", lose_through_a_helper}};
+
+    for (size_t i = 0; count > 1 && i < sizeof cases / sizeof *cases; i++) {
+        if (strcmp(arguments[1], cases[i].name) == 0)
+            cases[i].run();
+    }
+    clear_stack();
+    return 0;
+}
