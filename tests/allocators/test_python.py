@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 
 import pytest
 
@@ -54,6 +55,7 @@ def test_a_later_release_with_immortal_strings_or_with_no_gil(release):
 
     fewer, more = (types_in(each)["str"][1] for each in logs)
     assert more - fewer == pytest.approx(COUNT, abs=10)  # Names in code are immortal.
+    assert [leaks.summary(each)["definitely lost"] for each in logs] == [0, 0]
     assert "Warning" not in log and "Beside its heap" not in log
 
 
@@ -65,7 +67,7 @@ def test_other_allocators_of_the_interpreter(allocator):
     assert ("Watching CPython's pymalloc" in log) == (allocator != "malloc")
 
 
-def test_the_interpreter_cannot_tell_and_the_leak_check_is_memchecks():
+def test_the_interpreter_cannot_tell_and_loses_nothing():
     script = (
         "import sys, _testcapi; before = sys.getallocatedblocks(); kept = [object()] * 9;"
         "print(_testcapi.pymem_getallocatorsname(), sys.getallocatedblocks() - before);"
@@ -77,3 +79,18 @@ def test_the_interpreter_cannot_tell_and_the_leak_check_is_memchecks():
 
     assert result.stdout == native.stdout
     assert "Small block threshold" in native.stderr and "Small block threshold" in result.stderr
+
+
+def test_an_object_that_only_pymalloc_has_is_lost():
+    flags = target.run("pkg-config", "--cflags", "python3").stdout.split()
+    module = target.build("forgetful_module.c", "-shared", "-fPIC", *flags)
+    shutil.copy(module, "forgetful.so")
+    script = "import forgetful, json, ssl\nfor n in range({}): forgetful.width(n)"
+    check = ["--leak-check=full", "--error-exitcode=3", *PYTHON, "-c"]
+
+    log = target.valgrind(*check, script.format(2000), status=3).stderr
+    healthy = target.valgrind(*check, script.format(1)).stderr
+
+    line = target.place("forgetful_module.c", "lost")
+    assert re.search(rf"Finding \d: [\d,]+ B in 1,000 blocks lost, from width \({line}\)", log)
+    assert leaks.summary(healthy)["definitely lost"] == 0 and " lost, from" not in healthy

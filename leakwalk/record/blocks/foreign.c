@@ -162,6 +162,7 @@ BlockTraits foreign_block_traits(const ForeignHeap *heap, Addr start)
     const Block *header =
         pool && heap->has_headers ? block_index_at_or_below(heap->blocks, pool) : NULL;
     return (BlockTraits){.is_collectable = heap->keeps_every_block || pool,
+                         .must_be_freed = heap->keeps_every_block,
                          .pool_site = header && header->start == pool ? header->owner.site : 0};
 }
 
@@ -218,6 +219,16 @@ unsigned foreign_padding(const ForeignHeap *heap, const Block *stored)
     return limit > end ? limit - end : 0;
 }
 
+static struct {
+    Addr first, last;
+} early_memory = {1, 0};
+
+void foreign_set_early_memory(Addr first, Addr last)
+{
+    early_memory.first = first;
+    early_memory.last = last;
+}
+
 /* With no map, it is nobody's. */
 static void give_memory(AddressMap *map, Addr start, size_t length)
 {
@@ -226,6 +237,8 @@ static void give_memory(AddressMap *map, Addr start, size_t length)
     recent_own_memory = recent_pool_memory = NULL;
     range_remove(&own_memory, start, start + length - 1, NULL, NULL);
     range_remove(&pool_memory, start, start + length - 1, NULL, NULL);
+    if (!map && start <= early_memory.last && start + length > early_memory.first)
+        foreign_set_early_memory(1, 0);
     if (!map)
         return;
     const MappedRange *below = range_from(map, start - 1);
@@ -266,5 +279,18 @@ bool foreign_is_own_memory(Addr address, Addr *last)
         range = pools;
     bool is_own = range && range->first <= address;
     *last = !range ? ~(Addr)0 : is_own ? range_last(range) : range->first - 1;
+    return is_own;
+}
+
+bool foreign_is_no_root(Addr address, Addr *last)
+{
+    bool is_own = foreign_is_own_memory(address, last);
+
+    if (is_own && early_memory.first <= address && address <= early_memory.last) {
+        *last = early_memory.last;
+        return false;
+    }
+    if (is_own && address < early_memory.first && early_memory.last)
+        *last = MIN(*last, early_memory.first - 1);
     return is_own;
 }

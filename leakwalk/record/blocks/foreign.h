@@ -14,6 +14,7 @@ typedef struct ForeignHeap ForeignHeap;
 typedef struct {
     bool holds_no_pointers;
     bool is_collectable; /* Any pointer into it holds it, and with none it is garbage, not lost. */
+    bool must_be_freed;  /* Though it is held so, with no pointer it is lost. */
     unsigned pool_site;  /* That of its pool's header, or 0. */
 } BlockTraits;
 
@@ -25,7 +26,7 @@ struct ForeignHeap {
     bool has_default_pools; /* So a block that realloc moves does not stay in its pool. */
     bool has_headers;       /* A pool's address is that of a block, which ends with it. */
     bool is_pool;           /* See pool_chunks.h. */
-    bool keeps_every_block; /* As if each were in a pool, so that none is ever lost. */
+    bool keeps_every_block; /* It is one pool, whose blocks are freed one by one. */
     ForeignHeap *next;
 };
 
@@ -97,3 +98,10 @@ bool foreign_is_pool_memory(Addr start, Addr last);
 
 /* Also gives the last byte for which the answer is the same. */
 bool foreign_is_own_memory(Addr address, Addr *last);
+
+/* Part of a pool's memory that had blocks before the pool was watched. They are not known, so it
+ * stays a root. */
+void foreign_set_early_memory(Addr first, Addr last);
+
+/* As foreign_is_own_memory, but for that part. */
+bool foreign_is_no_root(Addr address, Addr *last);

@@ -3,6 +3,7 @@
 #include "core/answers/suppressing.h"
 #include "core/answers/suppression_files.h"
 #include "core/graph/sums.h"
+#include "core/model/pools.h"
 #include "core/options/options.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
@@ -60,7 +61,8 @@ const char *leak_checks_walk(Output *out, LeakCheck check, unsigned heuristics, 
     ScanOptions scan = walk_options();
 
     scan.heuristics = heuristics;
-    scan.hides_pools = true;
+    /* Python frees its objects one by one, so one that only its pool has is lost. */
+    scan.hides_pools = !(run_state.recorder->process->has_python && pools_are_in_use);
     scan.finds_classes = check.is_full; /* Only cycles name them. */
     run_state.leaks.book.is_stale = true;
 

@@ -84,6 +84,14 @@ static bool is_count(Process *process, Addr word)
            !(word % WORD == 0 && process->read(process, word, &(Addr){0}, WORD));
 }
 
+/* From 3.12, the interpreter leaves such objects behind as it ends. */
+bool python_is_immortal(Process *process, const Block *block)
+{
+    Addr count = process_word(process, block->start);
+
+    return (uint32_t)count >= (WORD == 8 ? 1U << 31 : 1U << 29) && is_count(process, count);
+}
+
 /* In a free-threaded build, the other threads' count has two bits of flags below it. */
 static bool has_references(const PythonTypes *types, const uint8_t *header)
 {

@@ -22,3 +22,6 @@ const char *python_class_of(PythonTypes *types, const Block *block);
 /* Whether a word is a link in one of the lists by which the cycle collector finds every container.
  * Such a link keeps nothing alive. */
 bool python_is_collectors_link(Process *process, Addr address, Addr word);
+
+/* Whether a block starts with a count of references that never falls. */
+bool python_is_immortal(Process *process, const Block *block);

@@ -157,6 +157,10 @@ static Origin origin_of(Scan *scan, const Waiting *next)
     Origin origin = {CONTEXT_CUT, class_of(scan, next),
                      .is_collectable = next->traits.is_collectable};
 
+    if (next->traits.must_be_freed &&
+        !(scan->python && python_is_immortal(scan->process, &next->block)))
+        origin.is_collectable = false;
+
     if (LIKELY(id)) {
         origin.context = site_by_id(id)->context;
         origin.is_ignored =

@@ -77,7 +77,7 @@ static Int lowest_first(const void *first, const void *second)
 static void visit_but_allocators(const Search *search, const NamedArea *area, Addr start, Addr end)
 {
     for (Addr last; start < end; start = last + 1) {
-        Bool is_own = foreign_is_own_memory(start, &last);
+        Bool is_own = foreign_is_no_root(start, &last);
         NamedArea part = *area;
 
         last = MIN(last, end - 1);

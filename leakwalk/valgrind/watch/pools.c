@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/pools.h"
+#include "record/process/memory.h"
 #include "record/scan/own_process.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/stacks/capture.h"
@@ -159,6 +160,22 @@ static Bool is_mallocs(const ForeignBlock *block)
            around.size == MAX(block->size, 1);
 }
 
+/* Python makes a few blocks before it can be watched. It takes an arena's parts in order, and
+ * writes a header in each, so they lie below the last header. */
+static void note_early_blocks(Addr first_watched)
+{
+    enum { SMALLEST_PART = 1 << 12, LARGEST_PART = 1 << 14, MOST_BYTES = 32 * LARGEST_PART };
+    AddressRange around;
+
+    if (!process_memory_around(first_watched, 1, &around))
+        return;
+    Addr part = MIN(around.last, first_watched + MOST_BYTES) & -(Addr)SMALLEST_PART;
+
+    while (part > first_watched && !memory_word(part) && !memory_word(part + sizeof(Addr)))
+        part -= SMALLEST_PART;
+    foreign_set_early_memory(around.first, MIN(around.last, part + LARGEST_PART - 1));
+}
+
 Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block)
 {
     enum { SURELY_SMALL = 128 }; /* Every pool passes large requests on. */
@@ -172,6 +189,8 @@ Bool pool_judge_block(FoundPool *pool, const ForeignBlock *block)
         return False;
     if (pool->state == POOL_ON_TRIAL)
         foreign_claim_sites(pool->heap, pool->first_site);
+    if (pool->heap->keeps_every_block)
+        note_early_blocks(block->start);
     pool->state = POOL_IN_USE;
     pools_are_in_use = True;
     if (VG_(clo_verbosity) > 0)
