@@ -52,7 +52,7 @@ static const char *verdict_on(Profile profile, const Graph *graph)
 TEST(a_cache_is_a_finding_only_until_the_work_goes_on_without_it)
 {
     heap_start();
-    serve(MANY, 500, 1, true);
+    serve(MANY, 500, 0, true);
     EXPECT_VERDICT(PILE FACT "--why=3.\n");
     serve(10, 1000, 1, false);
     EXPECT_VERDICT(PILE "*");
