@@ -19,6 +19,7 @@ from .native import native
 from .page import page
 from .proportion import proportion
 from .tracking import KINDS, tracking
+from .verdicts import verdicts
 
 Costs = dict[str, dict[str, Cost]]  # By job, then by runner.
 
@@ -148,6 +149,7 @@ def main() -> None:
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
         "pause": pause,
+        "verdicts": lambda _: verdicts(),
         "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
         "accuracy": lambda _: accuracy(
             arguments.against or target.BUILD, arguments.set_aside, arguments.job, arguments.misses
