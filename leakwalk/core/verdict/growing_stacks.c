@@ -33,6 +33,7 @@ typedef struct {
     Share live, peak;
     FindingKind kind;
     bool may_gain;
+    Long range; /* The most that it rose in the second half. */
 } Group;
 
 /* What a program that frees little has gained is its product, and not a side effect. */
@@ -151,6 +152,7 @@ static Group judge(const Search *search, Array *stacks)
     group.growth = growth_of(
         &series, search->history,
         search->history->resource == RESOURCE_HEAP ? search->profile->run.sample_bytes : 0);
+    group.range = growth_bound(&series, search->history);
     group.may_gain = bound >= (search->least_steady ?: search->least_pile);
     /* What is lost is a finding of its own. */
     if (lost && lost >= MAX(group.growth.gain, group.growth.steady_gain))
@@ -272,12 +274,16 @@ static Long gain_from(const Array *findings, size_t first)
 
 /* A leak gains half of its size. A group with less also has something else, and its parts stand for
  * it if they have most of its gain. */
-static void search_group(const Search *search, Array *stacks, const char *split_at, unsigned splits)
+static void search_group(const Search *search, Array *stacks, Long parents_range,
+                         const char *split_at, unsigned splits)
 {
     Group group = judge(search, stacks);
     Long gain = MAX(group.growth.gain, group.growth.steady_gain);
     size_t first = array_size(search->findings);
 
+    /* It has only taken over from another caller, as when a cache's first entries are replaced. */
+    if (gain / 2 > parents_range)
+        return;
     if (group.may_gain && splits < MOST_SPLITS &&
         (group.kind == NOTHING || gain < group.growth.size / 3)) {
         HashTable parts = split(stacks);
@@ -285,7 +291,8 @@ static void search_group(const Search *search, Array *stacks, const char *split_
         for (unsigned i = 0; parts.count > 1 && i < parts.count; i++) {
             const Part *part = HASH_AT(Part, parts, i);
 
-            search_group(search, part->stacks, (const char *)part->node.key, splits + 1);
+            search_group(search, part->stacks, group.range, (const char *)part->node.key,
+                         splits + 1);
         }
         delete_parts(&parts);
     }
@@ -332,7 +339,7 @@ static void search_lines(Search *search)
         add_to_part(&lines, stack, headline_of(stack->live.context));
     }
     for (unsigned i = 0; i < lines.count; i++)
-        search_group(search, HASH_AT(Part, lines, i)->stacks, NULL, 0);
+        search_group(search, HASH_AT(Part, lines, i)->stacks, INT64_MAX, NULL, 0);
     if (!array_size(search->findings) && search->history->resource == RESOURCE_HEAP &&
         work_is_steady(search->history))
         search_whole(search, &lines);

@@ -17,7 +17,8 @@ static Ownership ownership_of(SourceFrame *frame)
 
 bool headline_could_be(SourceFrame *frame, SourceFrame *other)
 {
-    return frame->kind != SOURCE_NOTE && !frame_has_role(frame, ROLE_LIBRARY | ROLE_BELOW_MAIN) &&
+    return (frame->function || ownership_of(frame) == THE_USERS) && frame->kind != SOURCE_NOTE &&
+           !frame_has_role(frame, ROLE_LIBRARY | ROLE_BELOW_MAIN) &&
            ownership_of(frame) >= ownership_of(other);
 }
 

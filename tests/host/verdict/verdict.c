@@ -136,6 +136,21 @@ TEST(a_cache_that_churns_is_never_said_to_grow)
     }
 }
 
+TEST(a_caller_that_replaces_anothers_entries_does_not_grow)
+{
+    ContextId callers[] = {STACK("put at a.c:5", "warm_up at a.c:6"),
+                           STACK("put at a.c:5", "serve at a.c:7")};
+
+    heap_start();
+    for (unsigned step = 0; step < 4 * MANY; step++) {
+        if (kept[step % MANY])
+            heap_free(kept[step % MANY], CONTEXT_UNKNOWN);
+        kept[step % MANY] = heap_malloc(SIZE, callers[step >= 3 * MANY]);
+        recording_tick();
+    }
+    EXPECT_VERDICT("No finding*");
+}
+
 TEST(a_leak_that_is_spread_over_many_lines_is_summed)
 {
     heap_start();
