@@ -237,7 +237,49 @@ static Array *search_from(Arena *arena, Addr start, Locations copies, UInt depth
     return search.steps;
 }
 
+static Bool sets_result(const CodeBlock *block)
+{
+    Bool sets = block->how == ENDS_IN_CALL;
+
+    for (SizeT i = 0; i < array_size(block->ops); i++) {
+        const Op *op = ARRAY_AT(Op, block->ops, i);
+
+        sets |= op->kind == OP_PUT && op->number == ARCH_RESULT;
+    }
+    return sets;
+}
+
+/* A function that can go from a free to its return, and set no result, has none. */
+static Bool has_no_result(Arena *arena, const Array *flow)
+{
+    Array *queue = NEW_ARRAY_IN(arena, Step *);
+
+    for (SizeT i = 0; i < array_size(flow); i++) {
+        if (step_at(flow, i)->callee && is_releaser(step_at(flow, i)->callee))
+            array_add(queue, array_at(flow, i));
+    }
+    for (SizeT done = 0; done < array_size(queue); done++) {
+        Step *step = step_at(queue, done);
+
+        if (step->leaves)
+            return True;
+        for (SizeT i = 0; i < array_size(step->next); i++) {
+            Step *next = step_at(step->next, i);
+
+            if (!next->came_from && !sets_result(next->block))
+                array_add(queue, &next);
+            next->came_from = step;
+        }
+    }
+    return False;
+}
+
 Array *flow_from(Arena *arena, Addr start, Locations copies)
 {
-    return search_from(arena, start, copies, 0);
+    Array *flow = search_from(arena, start, copies, 0);
+    unsigned untrue = has_no_result(arena, flow) ? DOES_RETURN : 0;
+
+    for (SizeT i = 0; i < array_size(flow); i++)
+        step_at(flow, i)->does &= ~untrue;
+    return flow;
 }
