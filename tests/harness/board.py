@@ -31,11 +31,11 @@ def make_root(init: str) -> Path:
     return work
 
 
-def boot() -> None:
+def boot(megabytes: int = 1024) -> None:
     """Unpacks the files that its init script prints into the current folder."""
     target.run("sh", "-c", "cd root && find . | cpio -o -H newc >../root.cpio")
     kernel = max(Path(f"{SYSTEM}-kernel/boot").glob("vmlinuz-*"))
-    machine = f"{MACHINES[target.NAME]} -M virt -m 1024 -nographic -nic none -no-reboot"
+    machine = f"{MACHINES[target.NAME]} -M virt -m {megabytes} -nographic -nic none -no-reboot"
     files = ["-initrd", "root.cpio", "-kernel", str(kernel)]
     console = target.run(*machine.split(), *files, "-append", "quiet panic=1", timeout=900).stdout
     files_in_hex = re.search(r"^FILES\n(.*?)END", console, re.M | re.S)
