@@ -29,11 +29,16 @@ AS_IF([test "$enable_tool" != no], [
   LEAKWALK_TOOL_FOLDER])
 
 AC_ARG_ENABLE([native],
-  [AS_HELP_STRING([--disable-native], [leave out the recorder of --native, which needs glibc])])
-AS_IF([test "$enable_native" != no],
-  [AC_CHECK_HEADER([gnu/libc-version.h], [], [AS_IF([test "$enable_native" = yes],
-    [AC_MSG_ERROR([--native needs glibc])], [AC_MSG_WARN([leaving out --native, which needs glibc])])
-    enable_native=no])])
+  [AS_HELP_STRING([--disable-native], [leave out the recorder of --native])])
+AS_IF([test "$enable_native" != no], [
+  AC_MSG_CHECKING([for glibc 2.28 or later])
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <gnu/libc-version.h>
+    _Static_assert(__GLIBC_PREREQ(2, 28), "too old");]])], [has_glibc=yes], [has_glibc=no])
+  AC_MSG_RESULT([$has_glibc])
+  AS_IF([test $has_glibc = yes], [],
+    [test "$enable_native" = yes], [AC_MSG_ERROR([--native needs glibc 2.28 or later])],
+    [AC_MSG_WARN([leaving out --native, which needs glibc 2.28 or later])
+     enable_native=no])])
 AM_CONDITIONAL([NATIVE], [test "$enable_native" != no])
 AM_CONDITIONAL([TOOL], [test "$enable_tool" != no])
 AM_CONDITIONAL([SECOND_TOOL], [test -n "$X86_CC"])

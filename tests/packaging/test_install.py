@@ -134,6 +134,16 @@ def test_configure_names_what_is_missing(options, status, message):
     assert message in shell(f"{target.SOURCE}/configure {options}", status=status).stderr
 
 
+@from_source
+def test_configure_leaves_out_only_the_native_recorder_without_glibc():
+    configure = f"{target.SOURCE}/configure --disable-report --disable-x86 CC=musl-gcc"
+
+    assert "leaving out --native, which needs glibc 2.28" in shell(configure).stderr
+    plan = shell("make --dry-run").stdout
+    assert "leakwalk-amd64-linux" in plan and "leakwalk-native" not in plan
+    assert "--native needs glibc" in shell(f"{configure} --enable-native", status=1).stderr
+
+
 def other_valgrind(version="{}.{}.0".format(*target.VERSION)):
     """A prefix, ./other, of links to this Valgrind's files, which claims to be of a version."""
     (pc,) = PREFIX.glob("lib/*/pkgconfig/valgrind.pc")
