@@ -8,7 +8,7 @@ prepare_tests() {
     local target=$1
     local packages=(g++ clang gdb perl python3 python3-pytest python3-pytest-xdist sqlite3
         libboost-context1.74-dev libc6-dbg fp-compiler libgc-dev guile-3.0 libapr1-dev libtalloc-dev
-        musl-tools tmux
+        musl-tools tmux lld
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)
@@ -96,4 +96,82 @@ prepare_programs() {
         jq libjq1 libonig5 lua5.4 ninja-build perl-base libcrypt1 python3.11-minimal \
         libpython3.11-minimal libexpat1 sqlite3 libsqlite3-0 libreadline8 libtinfo6 zlib1g \
         libselinux1 libpcre2-8-0
+}
+
+# use_debian_suite SYSROOT deb|deb-src SUITE: from the mirror that this machine has Debian from.
+use_debian_suite() {
+    local mirror keys=/usr/share/keyrings/debian-archive-keyring.gpg
+    # shellcheck disable=SC2016 # The field is apt's.
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    [[ -n $mirror ]] || fail "apt knows no mirror of Debian; run apt-get update"
+    mkdir -p "$1.apt"
+    echo "$2 [signed-by=$keys] $mirror $3 main" >"$1.apt/sources.list"
+}
+
+# prepare_glibc RELEASE TARGET: another glibc in build/glibc/RELEASE-TARGET. Its `cc` compiles
+# programs that run on it. RELEASE is a version of conda-forge's sysroot, or a suite of Debian's.
+prepare_glibc() {
+    local top=$build_root/glibc/$1-$2 gcc=${triplet[$2]}-gcc multiarch=${triplet[$2]/i686/i386}
+    local -A conda_architecture=([amd64]=64 [arm64]=aarch64)
+    local root=$top link libraries loaders
+    [[ -x $top/cc ]] && return
+    mkdir -p "$build_root/glibc"
+    if [[ $1 == 2.* ]]; then
+        need_conda_package "$top" "sysroot_linux-${conda_architecture[$2]}=$1"
+        root=$(echo "$top"/*-conda-linux-gnu/sysroot)
+        libraries=("$root/lib64" "$root/usr/lib64")
+    else
+        use_debian_suite "$top" deb "$1"
+        unpack_packages "$top" "${debian_architecture[$2]}" libc6 libc6-dev linux-libc-dev libgcc-s1
+        libraries=("$root/lib/$multiarch" "$root/usr/lib/$multiarch")
+        for link in lib lib64; do
+            [[ -e $root/$link ]] || ln -sfn "usr/$link" "$root/$link"
+        done
+        find "$root" -type l -lname '/*' | while read -r link; do
+            ln -sfnr "$root$(readlink "$link")" "$link"
+        done
+    fi
+    # Debian 12's linker gets the address of main wrong in sid's start files.
+    [[ $1-$2 != sid-x86 ]] || cp "/usr/${triplet[x86]}"/lib/{S,}crt1.o "${libraries[1]}"
+    loaders=("${libraries[0]}"/ld-linux*.so.?)
+    cat >"$top/cc" <<END
+#!/bin/sh
+exec $gcc --sysroot='$root' -nostdinc -isystem '$("$gcc" -print-file-name=include)' \\
+    -isystem '$root/usr/include/$multiarch' -isystem '$root/usr/include' \\
+    -B'${libraries[1]}' -L'${libraries[1]}' -L'${libraries[0]}' \\
+    -Wl,--dynamic-linker='${loaders[0]}',--disable-new-dtags,-rpath,'${libraries[0]}' "\$@"
+END
+    chmod +x "$top/cc"
+}
+
+# build_on_glibc RELEASE TARGET: in build/TARGET-on-RELEASE.
+build_on_glibc() {
+    local options=("CC=$build_root/glibc/$1-$2/cc")
+    is_emulated "$2" || options+=(--with-sysroot=/) # Valgrind is not in the compiler's.
+    prepare_glibc "$1" "$2"
+    build_target_in "$2-on-$1" "$2" "${options[@]}"
+}
+
+# CPython's and GLib's tests in build/suites, and libuv's in build/libuv.
+prepare_suites() {
+    local libuv=$build_root/libuv architecture=${debian_architecture[$host_target]}
+    need_packages cmake dpkg-dev
+    unpack_packages "$build_root/suites" "$architecture" python3.11-minimal libpython3.11-minimal \
+        libpython3.11-stdlib libpython3.11-testsuite libglib2.0-tests
+    [[ -x $libuv/uv_run_tests_a ]] && return
+    say "building libuv's tests in $libuv"
+    rm -rf "$libuv" "$libuv.apt"
+    use_debian_suite "$libuv" deb-src bookworm
+    update_private_apt "$libuv" "$architecture"
+    quietly "$libuv.log" private_apt apt-get "$libuv" "$architecture" source libuv1
+    mv "$libuv.apt"/debs/libuv1-*/ "$libuv/source"
+    quietly "$libuv.log" cmake -S "$libuv/source" -B "$libuv"
+    quietly "$libuv.log" make -C "$libuv" -j"$(nproc)" uv_run_tests_a
+}
+
+# PostgreSQL beside redis and nginx, and what makes systemd's filter of system calls.
+prepare_services() {
+    local architecture=${debian_architecture[$host_target]}
+    need_packages libseccomp-dev libpq5 libicu72 libxml2 libldap-2.5-0 libreadline8 systemd
+    unpack_packages "$build_root/postgresql" "$architecture" postgresql-15 postgresql-client-15
 }

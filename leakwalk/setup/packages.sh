@@ -32,11 +32,21 @@ install_packages() {
 
 # private_apt PROGRAM SYSROOT DEBIAN_ARCHITECTURE ARGUMENT...
 # apt gets a state of its own, so the host's package database is left alone and root is not needed.
+# If the state has a sources.list, that stands in for the host's sources.
 private_apt() {
-    local state=$2.apt
+    local state=$2.apt sources=()
+    [[ ! -f $state/sources.list ]] ||
+        sources=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null)
     env -C "$state/debs" "$1" -o "APT::Architecture=$3" -o "APT::Architectures::=$3" \
         -o "Dir::State::Lists=$state/lists" -o "Dir::State::status=$state/status" \
-        -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)" "${@:4}"
+        -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)" "${sources[@]}" "${@:4}"
+}
+
+# update_private_apt SYSROOT DEBIAN_ARCHITECTURE
+update_private_apt() {
+    mkdir -p "$1" "$1.apt"/{lists/partial,cache,debs,unpacked}
+    : >"$1.apt/status"
+    quietly "$1.apt/log" private_apt apt-get "$1" "$2" update
 }
 
 # unpack_packages SYSROOT DEBIAN_ARCHITECTURE PACKAGE...
@@ -50,9 +60,7 @@ unpack_packages() {
     ((${#missing[@]})) || return 0
 
     say "unpacking $architecture packages into $sysroot: ${missing[*]}"
-    mkdir -p "$sysroot" "$state"/{lists/partial,cache,debs,unpacked}
-    : >"$state/status"
-    quietly "$state/log" private_apt apt-get "$sysroot" "$architecture" update
+    update_private_apt "$sysroot" "$architecture"
     quietly "$state/log" private_apt apt-get "$sysroot" "$architecture" download "${missing[@]}"
     for package in "${missing[@]}"; do
         dpkg -x "$state/debs/${package}_"*.deb "$sysroot"

@@ -76,15 +76,18 @@ build_in() {
     quietly "$log" make -C "$dir" -j"$(nproc)"
 }
 
-build_target() {
-    local target=$1 options=(--disable-report --disable-x86)
+# build_target_in NAME TARGET [CONFIGURE_OPTION...]
+build_target_in() {
+    local target=$2 options=(--disable-report --disable-x86)
     install_prerequisites "$target"
     [[ $target == "$host_target" ]] ||
         options+=("--build=${triplet[$host_target]}" "--host=${triplet[$target]}")
     ! is_emulated "$target" ||
         options+=("--with-sysroot=$build_root/sysroot-$target" "EMULATOR=${emulator[$target]}")
-    build_in "$target" "${options[@]}"
+    build_in "$1" "${options[@]}" "${@:3}"
 }
+
+build_target() { build_target_in "$1" "$1"; }
 
 build_report() {
     local packages=("${build_packages[@]}" libdw-dev libdebuginfod-dev libglib2.0-dev libiberty-dev
