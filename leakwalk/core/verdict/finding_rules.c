@@ -40,13 +40,13 @@ static const char *headline_label(ContextId context)
 /* The blocks that head what is lost and not suppressed, each with all that it leads to. */
 static Array *lost_usage(const Profile *profile)
 {
-    const Array *parts[] = {profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE],
-                            profile->lost_through};
+    const Array *parts[2] = {profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE],
+                             profile->lost_through};
     bool *is_suppressed = finding_mark_stacks(&(Finding){.stacks = profile->suppressed}, NULL);
     unsigned *number_of = NEW_ZEROED(unsigned, contexts_end());
     Array *usage = NEW_ARRAY(Share);
 
-    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+    for (size_t part = 0; part < 2; part++) {
         for (size_t i = 0; i < array_size(parts[part]); i++) {
             const Share *share = ARRAY_AT(Share, parts[part], i);
             unsigned *number = &number_of[share->context];

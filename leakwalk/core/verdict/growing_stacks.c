@@ -256,7 +256,7 @@ static HashTable split(const Array *stacks)
             if (view_frame(stack->view))
                 stack->view = view_outer(stack->view);
         }
-        if (parts.count > 1 || !HASH_AT(Part, parts, 0)->node.key)
+        if (parts.count != 1 || !HASH_AT(Part, parts, 0)->node.key)
             break;
         delete_parts(&parts);
     }
@@ -313,7 +313,9 @@ static void search_whole(const Search *search, const HashTable *lines)
         Array *stacks = HASH_AT(Part, *lines, i)->stacks;
 
         array_add_many(all, stacks->elements, stacks->count);
-        if (judge(search, stacks).growth.gain) {
+        Growth growth = judge(search, stacks).growth;
+
+        if (growth.gain && growth.rises >= ARRAY_RISES) {
             array_add_many(gaining, stacks->elements, stacks->count);
             count++;
         }

@@ -138,8 +138,7 @@ TEST(a_cache_that_churns_is_never_said_to_grow)
 
 TEST(a_caller_that_replaces_anothers_entries_does_not_grow)
 {
-    ContextId callers[] = {STACK("put at a.c:5", "warm_up at a.c:6"),
-                           STACK("put at a.c:5", "serve at a.c:7")};
+    ContextId callers[] = {STACK("put@a.c:5", "warm_up@a.c:6"), STACK("put@a.c:5", "serve@a.c:7")};
 
     heap_start();
     for (unsigned step = 0; step < 4 * MANY; step++) {
