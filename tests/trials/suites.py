@@ -29,9 +29,8 @@ LIBUV_NAMES = re.compile(
     r"|stdio|fs_|pipe_(sendmsg|set_non_blocking|close_stdout)|tty_pty|env_vars|dlerror)"
 )
 GLIB_PROGRAMS = """
-    thread thread-pool cond private asyncqueue mainloop timeout timer unix mapping
-    spawn-multithreaded spawn-singlethread gsubprocess
-    module-test-plugin"""
+    thread thread-pool cond private asyncqueue mainloop timeout timer unix spawn-test
+    spawn-multithreaded spawn-singlethread gsubprocess module-test-plugin"""
 
 ENVIRONMENT = {"UV_RUN_AS_ROOT": "1", "GIO_USE_VFS": "local", "LC_ALL": "C.UTF-8"}
 Results = dict[str, str]
