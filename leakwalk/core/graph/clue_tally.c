@@ -17,7 +17,7 @@ static bool stacks_differ(const void *first, const void *second)
     const Clue *other = &((const Sum *)second)->clue;
 
     return one->kind != other->kind || one->passed != other->passed ||
-           memcmp(&one->evidence, &other->evidence, sizeof(NoteEvidence));
+           memcmp(&one->evidence, &other->evidence, sizeof(NoteEvidence)) != 0;
 }
 
 static bool lines_differ(const void *first, const void *second)

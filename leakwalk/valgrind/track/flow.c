@@ -69,7 +69,7 @@ static bool summaries_differ(const void *first, const void *second)
     const Summary *other = second;
 
     return one->object != other->object ||
-           memcmp(&one->arguments, &other->arguments, sizeof(Locations));
+           memcmp(&one->arguments, &other->arguments, sizeof(Locations)) != 0;
 }
 
 /* Recursion is bounded by DEEPEST_CALL. */

@@ -29,7 +29,7 @@ static UInt needs_no_check(void *reader, VexRegisterUpdates *updates,
 static Bool start_unconditional(void *reader, IRSB *code)
 {
     (void)reader;
-    if (ARCH_IT_STATE != ARCH_NO_REGISTER)
+    if (ARCH_IT_STATE >= 0)
         ir_put(code, ARCH_IT_STATE, ir_word(0));
     return False;
 }
