@@ -44,7 +44,10 @@ static Bool is_worth_keeping(const Machine *machine, Value place, Value value)
         return True;
     if (value.symbol <= SYMBOL_ZERO || (!place.symbol && number >= ARCH_GENERAL_COUNT))
         return False;
-    return machine->names_all || !place.symbol;
+    /* Where arguments are pushed, a part passes through a slot on its way to a callee. */
+    return machine->names_all || !place.symbol ||
+           (value.symbol == SYMBOL_PART && argument_registers[0] == ARCH_NO_REGISTER &&
+            machine->count < MOST_BINDINGS / 2);
 }
 
 static void bind(Machine *machine, Value place, Value value)
