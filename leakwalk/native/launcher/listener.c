@@ -108,7 +108,7 @@ static void stop_member(Member *member)
     volatile CountersHeader *header = member->observed.counters.header;
 
     __atomic_fetch_or(&header->wants, WANTS_STOP, __ATOMIC_SEQ_CST);
-    __atomic_fetch_and(&header->wants, ~(WANTS_BRIEF_PAUSE | WANTS_LAST_PAUSE), __ATOMIC_SEQ_CST);
+    __atomic_fetch_and(&header->wants, ~WANTS_ANY_PAUSE, __ATOMIC_SEQ_CST);
     futex_wake((uint32_t *)&header->wants);
     futex_wake((uint32_t *)&header->request_state);
 }

@@ -45,6 +45,8 @@ enum {
     WANTS_LAST_PAUSE = 2,   /* The process is ending, so it may take as long as a walk does. */
     WANTS_SIGNAL_TAKEN = 4, /* That of --write-on is pending, and has been served. */
     WANTS_STOP = 8,
+    WANTS_HOLD = 16, /* A thread is about to be stopped, so a brief pause must not end just now. */
+    WANTS_ANY_PAUSE = WANTS_BRIEF_PAUSE | WANTS_LAST_PAUSE | WANTS_HOLD,
 };
 
 enum { LONGEST_PAUSE_MS = 45, PULSE_MS = 100 };

@@ -36,13 +36,13 @@ static void pause_for_observer(void)
     unsigned start = coarse_milliseconds();
     Silence silence = {0};
 
-    for (uint32_t wants; (wants = __atomic_load_n(&counters->wants, __ATOMIC_SEQ_CST)) &
-                         (WANTS_BRIEF_PAUSE | WANTS_LAST_PAUSE);) {
+    for (uint32_t wants;
+         (wants = __atomic_load_n(&counters->wants, __ATOMIC_SEQ_CST)) & WANTS_ANY_PAUSE;) {
         bool is_brief = wants & WANTS_BRIEF_PAUSE;
 
         if (is_brief ? coarse_milliseconds() - start >= LONGEST_PAUSE_MS
                      : observer_is_silent(&silence)) {
-            take_want(WANTS_BRIEF_PAUSE | WANTS_LAST_PAUSE);
+            take_want(is_brief ? WANTS_BRIEF_PAUSE : WANTS_ANY_PAUSE);
             futex_wake(&counters->wants);
         } else {
             futex_wait(&counters->wants, wants, is_brief ? LONGEST_PAUSE_MS / 8 : PULSE_MS);

@@ -123,6 +123,18 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+/* Once the pause has run out, the thread may have entered a call that a stop would cut short. */
+static bool interrupt_while_paused(Traced *thread)
+{
+    counters_want(WANTS_HOLD);
+
+    bool is_done = (counters_file.header->wants & (WANTS_BRIEF_PAUSE | WANTS_LAST_PAUSE)) &&
+                   tracing_interrupt(thread);
+
+    counters_stop_wanting(WANTS_HOLD);
+    return is_done;
+}
+
 /* A thread that runs is first given time to rest by itself. It cannot meanwhile enter a call that
  * the library wraps, and the others come to no harm from a stop just as they begin. */
 static void look_at(SeenThread *thread, const ThreadStatus *status, bool stops_runners)
@@ -152,7 +164,7 @@ static void look_at(SeenThread *thread, const ThreadStatus *status, bool stops_r
         thread->rest = THREAD_UNTOUCHED;
     else if ((is_asleep || stops_runners) && tracing_is_possible() && !proc.base &&
              !tracing_would_disturb(&traced->wait, counters_file.word_bytes))
-        thread->is_seized = tracing_interrupt(traced);
+        thread->is_seized = interrupt_while_paused(traced);
 }
 
 /* Gives how many may yet come to rest. One that sleeps may only be waiting for a lock. */
@@ -295,7 +307,7 @@ bool pause_discard_signal(int signal)
 
         if (thread.wait.number >= 0 && state_of(thread.id) == 'S' &&
             !tracing_would_disturb(&thread.wait, counters_file.word_bytes) &&
-            tracing_interrupt(&thread)) {
+            interrupt_while_paused(&thread)) {
             is_done = tracing_has_stopped(&thread, true) && tracing_discard_signal(&thread, signal);
             tracing_let_go(&thread);
         }
