@@ -81,8 +81,10 @@ void timeline_stop(Timeline *timeline)
     timeline->ledger->due_time = ~0ULL;
 }
 
-void timeline_give_lent(Timeline *timeline)
+void timeline_give_lent(Timeline *timeline, Array *usages)
 {
+    array_add(usages, &timeline->peak);
+    array_add(usages, &timeline->present);
     timeline->peak = timeline->present = NULL;
 }
 

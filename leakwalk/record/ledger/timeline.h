@@ -30,5 +30,6 @@ void timeline_stop(Timeline *timeline);
 Array *timeline_present(Timeline *timeline, bool is_detailed);
 Array *timeline_snapshots(Timeline *timeline);
 
-/* The usages of the peak and the present that were last lent stay good, whatever is asked later. */
-void timeline_give_lent(Timeline *timeline);
+/* Adds the usages of the peak and the present that were last lent to an array of PackedUsage *,
+ * whose owner frees them. */
+void timeline_give_lent(Timeline *timeline, Array *usages);

@@ -135,7 +135,10 @@ void profile_walks_take_last(void)
     if (run_state.file.saved) {
         run_state.file.last = whole_profile();
         run_state.file.last.next_epoch = ~(Epoch)0; /* Nothing comes after it. */
-        timeline_give_lent(&recording.timeline);    /* Another thread may yet ask for files. */
+
+        /* Another thread may yet ask for files. */
+        run_state.file.last.own_usages = run_state.file.last.own_usages ?: NEW_ARRAY(PackedUsage *);
+        timeline_give_lent(&recording.timeline, run_state.file.last.own_usages);
     }
     run_state.file.has_changed_since_kept =
         !run_state.file.kept_walk.moment ||

@@ -166,10 +166,9 @@ static const char *ask(const char *line, bool succeeds)
     static const Command own[] = {{"ping", answer_ping, "WORD", "say it back", NULL},
                                   {"idle", .why_withheld = "nothing is tracked"},
                                   {0}};
-    g_autofree char *here = g_get_current_dir();
     Buffer answer = buffer_start();
 
-    EXPECT_EQUAL(live_answer(line, &answer.out, text_format("%s/100%%", here), own), succeeds);
+    EXPECT_EQUAL(live_answer(line, &answer.out, own), succeeds);
     return text_finish(&answer);
 }
 
@@ -200,12 +199,11 @@ TEST(answers_go_to_whoever_asked)
     EXPECT_LIKE(ask("top", true), "Live: 3,000,040 B.*");
 }
 
-TEST(file_names_count_from_the_askers_folder)
+TEST(a_question_can_write_files)
 {
     run_program();
-    EXPECT_EQUAL(g_mkdir_with_parents("100%", 0700), 0);
     ask("snapshot a%p", true);
     ask("profile b%n", true);
-    EXPECT(file_has("100%/a%p", "mem_heap_B=3000040") && file_has("100%/b1", "\ngraph "));
-    EXPECT_LIKE(ask("profile missing/c", false), "*cannot write */100%/missing/c*");
+    EXPECT(file_has("a%p", "mem_heap_B=3000040") && file_has("b1", "\ngraph "));
+    EXPECT_LIKE(ask("profile missing/c", false), "*cannot write *missing/c*");
 }

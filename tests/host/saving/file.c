@@ -40,7 +40,7 @@ TEST(whichever_call_fails_the_file_is_the_old_one_or_the_new)
 
         put("out", "old");
         write_text(scratch_output(scratch), large);
-        file_settings = (FileSettings){true, 0644, call, 0};
+        file_settings = (FileSettings){true, 0644, .failing_call = call};
         problem = file_write("out", write_scratch, scratch);
         EXPECT_EQUAL(problem != NULL, file_settings.calls >= call);
         EXPECT_TEXT(text_of("out"), problem && file_kept_previous("out") ? "old" : large);
