@@ -6,7 +6,7 @@
 #include "core/base/output.h"
 #include "core/model/notes.h"
 
-/* "Lost in parse (conn.c:8): the last pointer was overwritten (715 blocks) [sure]", with no line
+/* "Lost in parse (conn.c:8): the last pointer was overwritten (715 blocks) [likely]", with no line
  * end. evidence.h has the lines that follow it. */
 void clue_print(Output *out, const Clue *clue);
 

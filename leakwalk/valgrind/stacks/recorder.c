@@ -147,15 +147,20 @@ void recorder_after_push(void)
     leave_helper(stack);
 }
 
-Addr recorder_watch(Frame *frame, void (*on_return)(Addr sp))
+void recorder_listen(void (*on_return)(Addr sp))
 {
-    if (frame_is_marker(frame) || frame_is_sentinel(frame) || (frame->context & FRAME_SIGNAL))
-        return 0;
     UInt at = 0;
     while (return_listeners[at] && return_listeners[at] != on_return)
         at++;
     tl_assert(at + 1 < COUNT_OF(return_listeners));
     return_listeners[at] = on_return;
+}
+
+Addr recorder_watch(Frame *frame, void (*on_return)(Addr sp))
+{
+    if (frame_is_marker(frame) || frame_is_sentinel(frame) || (frame->context & FRAME_SIGNAL))
+        return 0;
+    recorder_listen(on_return);
     frame->sp = (frame->sp - 1) | 1;
     return frame->sp + 1;
 }

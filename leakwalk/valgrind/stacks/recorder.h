@@ -23,6 +23,9 @@ GuestStack *recorder_running_stack(void); /* Its shadow.top may be out of date: 
  * From then on, `on_return` also hears of the frames that others watch. */
 Addr recorder_watch(Frame *frame, void (*on_return)(Addr sp));
 
+/* For a listener that relies on frames which another has had watched. */
+void recorder_listen(void (*on_return)(Addr sp));
+
 /* Whether a watched call is still in progress. */
 Bool recorder_is_watching(ThreadId thread, Addr sp);
 

@@ -270,7 +270,7 @@ static struct {
 
 static Bool slot_points_into(Addr word, const Block *block)
 {
-    return *store_entry(word) && block_holds(block, *(const Addr *)word);
+    return word && *store_entry(word) && block_holds(block, *(const Addr *)word);
 }
 
 __attribute__((flatten)) void held_from_memory(const Block *block, const FullEvent *event,
@@ -491,5 +491,6 @@ void held_pointers_init(void)
 {
     last_events_init();
     table_append(&all_held, sizeof(HeldPointer));
+    recorder_listen(on_return);
     stack_map_on_frames_gone = on_frames_gone;
 }

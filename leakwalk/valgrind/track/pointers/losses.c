@@ -112,7 +112,7 @@ static void explain_store(Note *note, const FrameDetail *detail)
     Addr store = context_call(note->context)->key.return_address - 1 - ARCH_THUMB_BIT;
     const CodeBlock *block = detail->copies ? code_block_at(store) : NULL;
 
-    note->evidence.grade = GRADE_SURE;
+    note->evidence.grade = GRADE_LIKELY; /* The missing release may belong far from the store. */
     if (!block)
         return;
     Addr next =
