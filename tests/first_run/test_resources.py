@@ -64,7 +64,8 @@ def test_the_report_gives_each_in_its_own_unit(recorder):
     assert " B" not in change
 
     library = f"main (resources.c:{line_of('resources.c', 'library')})"
-    assert library in report.run("top", "--measure=mapped-files", "profile.lw").stdout
+    mapped = report.run("top", "--measure=mapped-files", "profile.lw").stdout
+    assert (library in mapped) == recorder.has("More than the heap")  # The loader maps it.
     pinned = report.run("top", "--measure=pinned", "profile.lw", status=None)
     if recorder.has("The program's own allocator"):
         assert pinned.returncode == 0

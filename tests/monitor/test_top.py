@@ -79,8 +79,9 @@ def service(recorder):
 
 @pytest.fixture
 def any_service():
-    """For what has nothing to do with the recorder."""
-    yield from serve(NATIVE, build("service.c", output="caf\u00e9\x1b[31m"))
+    """For what has nothing to do with the recorder. A short name fits the screen."""
+    program = build("service.c", output="caf\u00e9\x1b[31m")
+    yield from serve(NATIVE, f"./{program.name}")
 
 
 def test_keys_sort_mark_and_explain(service, terminal):

@@ -249,7 +249,7 @@ def test_debians_nginx_works_by_the_guide(open_folder):
     (open_folder / "conf").write_text(NGINX_CONFIGURATION.replace("PORT", str(port)))
     nginx = [target.BUILD.parent / "nginx/usr/sbin/nginx", "-p", open_folder, "-c", "conf"]
     (recipe,) = [line.split() for line in guides_commands("leakwalk") if line.endswith(" nginx")]
-    commands = guides_commands("vgdb")
+    commands = guides_commands(r"leakwalk --ask=\$WORKER")
     prefix = f"--vgdb-prefix={Path.cwd()}/vgdb"
     fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
 
@@ -258,9 +258,7 @@ def test_debians_nginx_works_by_the_guide(open_folder):
         worker = int(fetch(f"http://127.0.0.1:{port}/", timeout=target.TIMEOUT).read())
         master = int((open_folder / "nginx.pid").read_text())
         for line in commands:
-            words = line.removeprefix("--pid=$WORKER ").split()
-            answer = target.run(target.VALGRIND_BIN / "vgdb", prefix, f"--pid={worker}", *words)
-            assert answer.stdout and live.ERROR_PREFIX not in answer.stdout
+            assert target.run(target.BUILD / "run-in-place", f"--ask={worker}", line).stdout
     finally:
         target.run(*nginx, "-s", "quit")
     live.wait_until(lambda: "ERROR SUMMARY" in Path(f"log.{master}").read_text())
@@ -268,5 +266,5 @@ def test_debians_nginx_works_by_the_guide(open_folder):
     assert len(commands) >= 4
     assert "exited" not in (open_folder / "error.log").read_text()
     assert len(list(Path().glob("nginx.*.lw"))) == 4  # With the process that started the master.
-    for path in [*Path().glob("nginx.*.lw"), "leakwalk-uid-33/now.lw"]:
+    for path in [*Path().glob("nginx.*.lw"), "now.lw"]:
         assert any("ngx_" in site for site in report.sites(path=path))

@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import product
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -93,3 +94,16 @@ def test_a_stripped_run_gets_its_lines_later():
     log = report.run("leaks", f"--debug-dir={program.parent}", "profile.lw", status=1).stdout
 
     check(leaks.plain(log), {size: WAYS[size] for size in [101, 104, 105]}, 5)
+
+
+@pytest.mark.portable
+def test_a_frame_that_is_watched_for_references_still_has_its_way_out():
+    Path("short.c").write_text(
+        "#include <stdlib.h>\n"
+        "void *volatile seen;\n"
+        "void *make(void) { int *count = malloc(8); *count = 1; ++*count; return count; }\n"
+        "int use(void) { return make() != seen; }\n"
+        "int main(void) { return !use(); }\n"
+    )
+    log = valgrind("--track=all", build(Path("short.c").absolute(), "-O0")).stderr
+    assert "Lost in use" in log and "longjmp" not in log

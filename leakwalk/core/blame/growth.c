@@ -86,7 +86,8 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
     Span span = {half, end, sample_bytes};
 
     growth.gain = above_noise(gain, series, span);
-    growth.is_recent = highest(series, 0, late) < growth.size - gain / NEARLY;
+    Long late_part = gain < growth.size / CLEAR_PART_OF_SIZE ? LATE_PART_OF_SMALL_GAIN : NEARLY;
+    growth.is_recent = highest(series, 0, late) < growth.size - gain / late_part;
     for (unsigned i = 0; i <= end; i++)
         growth.rises += series->at[i] > (i ? highest(series, 0, i - 1) : 0);
     if (growth.is_recent)

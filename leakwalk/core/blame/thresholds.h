@@ -24,6 +24,9 @@ enum {
      * gains half of its size, and a random walk of ten steps seldom falls so little. */
     CLEAR_PART_OF_SIZE = 4,
     CLEAR_TIMES_FALLS = 8,
+    /* A smaller gain has this part in the last quarter of the work. A leak has half of it there,
+     * and a cache that is nearly full has far less. */
+    LATE_PART_OF_SMALL_GAIN = 3,
     CLEAR_SAMPLING_ERRORS = 4,
     LEAST_SAMPLED_BLOCKS = 4, /* In a gain, with --sample. */
 

@@ -151,8 +151,6 @@ static void add_process(Profile *profile)
             profile->measures[measure_of(resource)] =
                 usage_measure(ledger_of(resource), MEASURE_LIVE);
     }
-    if (recording.probes.find_pinned)
-        profile->measures[MEASURE_PINNED] = recording.probes.find_pinned();
     profile->readings = NEW_ARRAY(ProcessReading);
     array_add_many(profile->readings, readings.stored, readings.count);
     array_add(profile->readings, &present);
@@ -174,6 +172,9 @@ Profile recording_profile(unsigned parts)
 {
     Profile profile = {.run = recording.run};
 
+    /* It comes before anything is lent, since an observer catches up with its process for it. */
+    if ((parts & PART_SUMMARY) && recording.probes.find_pinned)
+        profile.measures[MEASURE_PINNED] = recording.probes.find_pinned();
     if (parts & (PART_MEASURES | PART_SUMMARY))
         look_for_wrappers();
     recording_update_rows(&profile);
