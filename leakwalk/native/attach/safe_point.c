@@ -50,15 +50,17 @@ typedef struct {
     unsigned now, hopeful_at; /* In milliseconds, from 1 at the start. */
 } Search;
 
-/* glibc's locks wait for the value 2, and other libraries' spin with a timeout. */
+/* glibc's locks wait for the value 2, and other libraries' spin with a timeout. A thread in setuid
+ * holds a lock that dlopen needs, and waits for a count in its own frame. */
 static bool waits_for_lock(const Wait *wait)
 {
-    enum { FUTEX_64 = 422, CONTENDED = 2 };
+    enum { FUTEX_64 = 422, CONTENDED = 2, OWN_FRAMES = 1024 };
     Addr command = wait->arguments[1] & FUTEX_CMD_MASK;
 
     return (wait->number == SYS_futex || wait->number == FUTEX_64) &&
            command != FUTEX_WAIT_BITSET &&
-           (command != FUTEX_WAIT || (int)wait->arguments[2] == CONTENDED || wait->arguments[3]);
+           (command != FUTEX_WAIT || (int)wait->arguments[2] == CONTENDED || wait->arguments[3] ||
+            wait->arguments[0] - wait->sp < OWN_FRAMES);
 }
 
 static Activity receiving(Addr flags)

@@ -6,7 +6,7 @@
 /* The flags are an entry's three highest bits. */
 bool pagemap_read(int descriptor, ULong start, uint8_t *flags, unsigned pages)
 {
-    ULong entries[PAGEMAP_MOST_PAGES];
+    ULong entries[PAGEMAP_MOST_PAGES] = {0};
 
     CHECK(pages <= PAGEMAP_MOST_PAGES);
     if (descriptor < 0 ||
