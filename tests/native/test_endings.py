@@ -30,7 +30,7 @@ def run(way, status):
 
 
 def lost(log):
-    """On x86, text in the environment can look like a pointer into a block."""
+    """On x86, a random number on the stack can look like a pointer into a block."""
     return leaks.summary(log)["definitely lost"] + leaks.summary(log)["possibly lost"]
 
 

@@ -174,7 +174,7 @@ def test_each_traced_exec_keeps_its_own_profile(recorder):
         assert report.as_massif(path=name).header["cmd"].count(" exec ") == execs
 
 
-@pytest.mark.unemulated
+@pytest.mark.targets("amd64")
 def test_a_start_script_does_not_hide_a_leak_from_the_exit_code(recorder):
     Path("leak.c").write_text("#include <stdlib.h>\nint main(void) { return !malloc(99); }\n")
     script = ["sh", "-c", f"exec {build(Path('leak.c').absolute(), '-O0')}"]

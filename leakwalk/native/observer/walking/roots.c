@@ -10,6 +10,8 @@
 #include "record/heap/mappings.h"
 #include "record/heap/recording.h"
 
+#include <stdlib.h>
+
 /* Memory that is not what its region would suggest. */
 typedef enum { STRETCH_ROOT, STRETCH_DEAD, STRETCH_ALLOCATORS } StretchKind;
 
@@ -167,6 +169,18 @@ static void set_stack(Process *process, const ThreadStack *stack)
     }
 }
 
+/* Where the text of the arguments and the environment starts, which on x86 can look like pointers
+ * into the heap. The fields are counted from the end of the name, which is the second. */
+static Addr start_of_text(void)
+{
+    enum { ARGUMENTS_FIELD = 48 };
+    const char *at = strrchr(proc_text("stat"), ')');
+
+    for (unsigned field = 2; at && field < ARGUMENTS_FIELD; field++)
+        at = strchr(at + 1, ' ');
+    return at && !proc.base ? (Addr)strtoull(at, NULL, 10) : 0;
+}
+
 /* Its variables lie in memory that the loader has mapped. How far is a guess, which decides only
  * what a root is called. */
 static void set_first_stack(void)
@@ -181,6 +195,8 @@ static void set_first_stack(void)
 
         set(stack->start, live, STRETCH_DEAD, (Root){0});
         set(live, stack->end, STRETCH_ROOT, (Root){ROOT_STACK, 1, .address = stack->end});
+        if (start_of_text() > first_stack.frames_end)
+            set(MIN(start_of_text(), stack->end), stack->end, STRETCH_DEAD, (Root){0});
     }
     if (!variables || region_has_file(variables) || own < REACH)
         return;
