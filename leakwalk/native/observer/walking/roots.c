@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/saving/file_reading.h"
+#include "native/observer/process/proc.h"
 #include "native/observer/reading/counters_file.h"
 #include "native/observer/reading/journal_reader.h"
 #include "native/observer/reading/objects.h"
