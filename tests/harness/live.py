@@ -53,7 +53,12 @@ class Service:
     def monitor(self, command: str, child: int | str = 0) -> str:
         options = [option for option in self.vgdb_options if not option.startswith("--pid=")]
         options.append(f"--pid={child or self.process.pid}")
-        return target.run(target.VALGRIND_BIN / "vgdb", *options, command).stdout
+        vgdb = [target.VALGRIND_BIN / "vgdb", *options, command]
+        result = target.run(*vgdb, status=None)
+        if "no ack mode" in result.stderr:  # Valgrind was still closing the connection before.
+            result = target.run(*vgdb, status=None)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
 
     def wait_until_asleep(self) -> None:
         def states() -> set[str]:
