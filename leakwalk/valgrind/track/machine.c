@@ -42,7 +42,8 @@ static Bool is_worth_keeping(const Machine *machine, Value place, Value value)
 
     if (value.symbol == SYMBOL_POINTER)
         return True;
-    if (value.symbol <= SYMBOL_ZERO || (!place.symbol && number >= ARCH_GENERAL_COUNT))
+    if (value.symbol <= SYMBOL_ZERO ||
+        (!place.symbol && number >= ARCH_GENERAL_COUNT && place.offset != ARCH_SP))
         return False;
     /* Where arguments are pushed, a part passes through a slot on its way to a callee. */
     return machine->names_all || !place.symbol ||
