@@ -75,7 +75,7 @@ prepare_version() {
     local prefix=$build_root/valgrind-$1
     prepare_tests amd64
     need_conda_package "$prefix" "valgrind=$1"
-    build_in "$1" --disable-report --disable-native "--with-valgrind=$prefix"
+    build_in "$1" --disable-report "--with-valgrind=$prefix"
 }
 
 # A system with no debug packages in build/board, or for arm64 board64, and its kernel beside it.
