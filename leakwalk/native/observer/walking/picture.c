@@ -59,11 +59,6 @@ static size_t bytes_to_copy(void)
     return bytes <= MOST_COPIED ? bytes + bytes / 8 + ROOM_FOR_STACKS / 4 : 0;
 }
 
-static int lowest_first(const void *first, const void *second)
-{
-    return THREE_WAY(*(const Addr *)first, *(const Addr *)second);
-}
-
 /* A thread may run on a stack that lies in a large mapping, and its outer frames change least. */
 static void copy_stacks(const Array *threads, unsigned deadline)
 {
@@ -72,7 +67,7 @@ static void copy_stacks(const Array *threads, unsigned deadline)
 
     for (size_t i = 0; i < array_size(threads); i++)
         array_add(starts, &ARRAY_AT(SeenThread, threads, i)->sp);
-    array_sort(starts, lowest_first);
+    array_sort_by(starts, 0);
     memory_forget_copies();
     for (size_t i = 0; i < array_size(starts); i++) {
         Addr sp = ROUND_DOWN(*ARRAY_AT(Addr, starts, i), sizeof(ULong));

@@ -193,11 +193,12 @@ static void set_first_stack(void)
 
     if (stack) {
         Addr live = live_start(&first_stack, stack->start) ?: first_stack.frames_end;
+        Addr text = start_of_text();
 
         set(stack->start, live, STRETCH_DEAD, (Root){0});
         set(live, stack->end, STRETCH_ROOT, (Root){ROOT_STACK, 1, .address = stack->end});
-        if (start_of_text() > first_stack.frames_end)
-            set(MIN(start_of_text(), stack->end), stack->end, STRETCH_DEAD, (Root){0});
+        if (text > first_stack.frames_end)
+            set(MIN(text, stack->end), stack->end, STRETCH_DEAD, (Root){0});
     }
     if (!variables || region_has_file(variables) || own < REACH)
         return;
