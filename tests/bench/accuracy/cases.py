@@ -89,10 +89,11 @@ class Collector:
         )
 
     def build(self, site: Site, test: Test, binary: Path) -> None:
-        """The other lines keep their numbers, so the plain tree serves as the source."""
+        """The other lines keep their numbers, so the plain tree serves as the source. Braces take
+        the statement's place, since a lone `;` would have a row in the table of lines."""
         main, text = self.tree.programs()[test.program], self.tree.read(site.file)
         start, end = site.release.statement.span
-        text = text[:start] + ";" + "\n" * text.count("\n", start, end) + text[end:]
+        text = text[:start] + "{}" + "\n" * text.count("\n", start, end) + text[end:]
         inputs: list[str | Path] = [self.tree.object_of(main), site.file]
         if self.tree.includes(main, site.file):
             inputs = [main]
