@@ -3,7 +3,7 @@
 
 #include "core/blame/view.h"
 #include "core/graph/graph.h"
-#include "report/commands/json.h"
+#include "report/host/json.h"
 
 /* Each takes an Array of those, and adds it under its name. */
 void json_set_chains(json_object *object, const Array *chains);

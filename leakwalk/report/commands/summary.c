@@ -2,8 +2,8 @@
 #include "core/verdict/summary.h"
 #include "core/blame/labels.h"
 #include "report/commands/commands.h"
-#include "report/commands/json.h"
 #include "report/commands/verdict_json.h"
+#include "report/host/json.h"
 
 static void add_texts(json_object *object, const char *key, const Array *texts)
 {

@@ -1,6 +1,6 @@
 #include "report/commands/v8_strings.h"
 
-#include "report/commands/json.h"
+#include "report/host/json.h"
 
 typedef struct {
     HashNode text;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/verdict/verdict.h"
-#include "report/commands/json.h"
+#include "report/host/json.h"
 #include "report/profiles/input.h"
 
 /* The caller destroys it. */

@@ -2,7 +2,7 @@
  * next, which compresses well, and it costs no JSON object for each. */
 #pragma once
 
-#include "report/commands/json.h"
+#include "report/host/json.h"
 
 typedef struct Column Column;
 

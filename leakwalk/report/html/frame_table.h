@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/commands/changes.h"
-#include "report/commands/json.h"
+#include "report/host/json.h"
 
 typedef struct {
     json_object *rows;

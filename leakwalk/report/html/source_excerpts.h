@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/blame/source_frame.h"
-#include "report/commands/json.h"
+#include "report/host/json.h"
 
 /* Adds the key "source", if the folder has the frame's file and that has its line. */
 void source_excerpt_add(json_object *row, SourceFrame *frame);

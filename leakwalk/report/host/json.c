@@ -1,4 +1,4 @@
-#include "report/commands/json.h"
+#include "report/host/json.h"
 
 #include "core/blame/ranking.h"
 
