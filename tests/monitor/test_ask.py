@@ -372,3 +372,22 @@ def test_a_sleeper_that_cannot_be_woken_runs_on():
 
         assert "vgdb cannot wake it" in refusal(service, "top")
         assert [service.do("leak 0") for _ in range(50)] == ["0"] * 50
+
+
+@pytest.mark.targets("amd64")
+def test_it_asks_again_when_vgdbs_handshake_fails():
+    """The vgdb beside the commands comes first. This one meets a closing connection twice."""
+    Path("vgdb").write_text(
+        f"#!/bin/sh\necho >>{Path('tries').absolute()}\n"
+        f'[ "$(/usr/bin/wc -l <{Path("tries").absolute()})" = 3 ] && '
+        f'exec {target.VALGRIND_BIN}/vgdb "$@"\n'
+        "echo 'no ack mode: unexpected buflen -1' >&2; exit 1\n"
+    )
+    Path("vgdb").chmod(0o755)
+    beside = f"--report-program={Path('leakwalk-report').absolute()}"
+
+    with VALGRIND.start(build("service.c"), *live.POLL) as service:
+        service.do("cache 1000")
+        assert CACHE in ask(service, beside, "top").stdout
+
+    assert Path("tries").read_text() == "\n" * 3

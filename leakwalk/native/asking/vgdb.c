@@ -21,7 +21,7 @@
 #include "native/observer/process/proc.h"
 #include "record/questions/reply.h"
 
-enum { SECONDS_TO_WAKE = 10 };
+enum { SECONDS_TO_WAKE = 10, MOST_HANDSHAKES = 5 };
 
 #define TOOL_FILE "*/leakwalk-*-linux"
 
@@ -125,6 +125,30 @@ static const char *wait_for(pid_t vgdb)
     return NULL;
 }
 
+static const char *cannot_start(void)
+{
+    return text_format("cannot start vgdb: %s", strerror(errno));
+}
+
+/* vgdb's handshake fails if Valgrind is still closing the connection before. A question that has
+ * had any reply is not asked again. */
+static const char *ask_until_heard(const VgdbFiles *files, const char *prefix, const char *question)
+{
+    for (unsigned tries = 1;; tries++) {
+        pid_t vgdb = fork();
+
+        if (vgdb == 0)
+            become_vgdb(files, prefix, question);
+
+        const char *problem = vgdb < 0 ? cannot_start() : wait_for(vgdb);
+
+        if (problem || tries == MOST_HANDSHAKES || !has_said("no ack mode") ||
+            lseek(STDOUT_FILENO, 0, SEEK_END) > 0 || ftruncate(STDERR_FILENO, 0) != 0)
+            return problem;
+        lseek(STDERR_FILENO, 0, SEEK_SET);
+    }
+}
+
 /* Standard output and error are files. Askers take turns, where vgdb would refuse the second. */
 static const char *run_vgdb(const VgdbFiles *files, const char *question)
 {
@@ -141,13 +165,9 @@ static const char *run_vgdb(const VgdbFiles *files, const char *question)
         return text_format("cannot make a folder in %s: %s", temporary, strerror(errno));
 
     const char *prefix = text_format("%s/pipe", folder);
-    pid_t vgdb = vgdb_files_link(files, prefix) ? fork() : -1;
-    const char *problem = vgdb < 0 ? text_format("cannot start vgdb: %s", strerror(errno)) : NULL;
+    const char *problem =
+        vgdb_files_link(files, prefix) ? ask_until_heard(files, prefix, question) : cannot_start();
 
-    if (vgdb == 0)
-        become_vgdb(files, prefix, question);
-    if (vgdb > 0)
-        problem = wait_for(vgdb);
     close(turn);
     vgdb_files_unlink(prefix);
     rmdir(folder);
