@@ -1,6 +1,8 @@
 """What leakwalk-report writes, given to the real readers."""
 
+import gzip
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -30,6 +32,33 @@ def test_pprof_reads_each_measure_with_its_lines():
     assert pprof.top("-unit=B", "-sample_index=leaked_space")["lose"] == (0, 700)
     lines = pprof.top("-unit=B", "-lines", "-sample_index=temporary_space")
     assert lines[f"spike {target.PROGRAMS}/measures.c:{line_of('measures.c', 'second')}"][0] == 9000
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_pprof_keeps_the_rules_of_parca_and_pyroscope(recorder, copies):
+    """Those of ValidatePprofProfile in the first, and of ValidateProfile in the second."""
+    recorder.record(build("measures.c"))
+    report.run("pprof", "-o", "a.pb.gz", *["profile.lw"] * copies)
+    profile = pprof.fields(gzip.decompress(Path("a.pb.gz").read_bytes()))
+    types, samples, mappings, locations, functions = (
+        list(map(pprof.fields, profile[number])) for number in range(1, 6)
+    )
+    strings = [text.decode() for text in profile[6]]
+
+    assert strings[0] == ""
+    for table in mappings, locations, functions:
+        assert table and [row[1] for row in table] == [[n + 1] for n in range(len(table))]
+    assert all(max(row[5] + row[6]) < len(strings) for row in mappings)
+    assert all(max(row[2] + row[3] + row[4]) < len(strings) for row in functions)
+    for location in locations:
+        (address,), (mapping,) = location[3], location[2]
+        assert mappings[mapping - 1][2][0] <= address < mappings[mapping - 1][3][0]
+        assert all(0 < pprof.fields(line)[1][0] <= len(functions) for line in location[4])
+    for sample in samples:
+        assert len(sample[2]) == len(types)
+        assert all(0 < location <= len(locations) for location in sample[1])
+    names = [strings[row[1][0]] for row in types]
+    assert "mapped_files_space" in names and all(re.fullmatch(r"\w+", name) for name in names)
 
 
 def test_pprof_sees_inlined_frames_and_the_programs_build_id():

@@ -13,7 +13,7 @@ enum { LOCATION_LINE = 4 };
 
 typedef struct {
     GString *message;
-    HashTable strings, functions, locations; /* Each gives an id. */
+    HashTable strings, functions, locations, mappings; /* Each gives an id. */
 } Writer;
 
 static void put_varint(GString *message, guint64 value)
@@ -84,6 +84,21 @@ static guint function_id(Writer *writer, SourceFrame *frame)
     return id;
 }
 
+/* Parca wants the ids in order. Each mapping is said to have functions, files, lines and inlined
+ * frames, so that pprof seeks no binary. */
+static guint mapping_id(Writer *writer, const CodeObject *object)
+{
+    guint id = 0;
+
+    if (object && is_new(&writer->mappings, object, &id))
+        put_part(writer->message, MAPPING,
+                 NUMBERS(id, object->start, object->end, object->file_offset,
+                         string_index(writer, object->path),
+                         string_index(writer, object->identity.build_id ?: ""), true, true, true,
+                         true));
+    return id;
+}
+
 /* A location is the frames of one address. Moves the view past them. */
 static guint location_id(Writer *writer, View *view)
 {
@@ -92,7 +107,7 @@ static guint location_id(Writer *writer, View *view)
     guint id;
 
     if (is_new(&writer->locations, frame, &id))
-        location = NUMBERS(id, frame->object ? frame->object->id + 1 : 0, frame->address);
+        location = NUMBERS(id, mapping_id(writer, frame->object), frame->address);
     do {
         frame = view_frame(*view);
         if (location)
@@ -104,20 +119,21 @@ static guint location_id(Writer *writer, View *view)
     return id;
 }
 
-/* Said to have functions, files, lines and inlined frames, so that pprof seeks no binary. It takes
- * the first mapping for the program. */
+/* pprof takes the first mapping for the program. */
 static void write_mappings(Writer *writer, bool programs)
 {
     for (unsigned id = 0; id < all_objects.count; id++) {
-        const CodeObject *object = object_by_id(id);
-
-        if ((strstr(text_file_name(object->path), ".so") == NULL) == programs)
-            put_part(writer->message, MAPPING,
-                     NUMBERS(id + 1, object->start, object->end, object->file_offset,
-                             string_index(writer, object->path),
-                             string_index(writer, object->identity.build_id ?: ""), true, true,
-                             true, true));
+        if ((strstr(text_file_name(object_by_id(id)->path), ".so") == NULL) == programs)
+            mapping_id(writer, object_by_id(id));
     }
+}
+
+/* Pyroscope refuses a name with a hyphen. */
+static const char *plain_name(Measure measure)
+{
+    g_autofree char *name = g_strdup(measure_names(measure).name);
+
+    return text_intern(g_strdelimit(name, "-", '_'));
 }
 
 /* As Go names its own. */
@@ -125,7 +141,7 @@ static const char *type_name(unsigned measure, const char *what)
 {
     const char *name = measure == MEASURE_LIVE    ? "inuse"
                        : measure == MEASURE_TOTAL ? "alloc"
-                                                  : measure_names(measure).name;
+                                                  : plain_name(measure);
 
     return text_format("%s_%s", name, what);
 }
@@ -141,7 +157,7 @@ static const char *count_name(Measure measure)
 
     if (resource == RESOURCE_HEAP)
         return type_name(measure, "objects");
-    return has_bytes(measure) ? type_name(measure, "mappings") : measure_names(measure).name;
+    return has_bytes(measure) ? type_name(measure, "mappings") : plain_name(measure);
 }
 
 /* Gives how many it wrote: a count, and bytes if the measure has them. */
@@ -217,5 +233,6 @@ int command_pprof(Output *out, const Request *request)
     hash_destroy(&writer.strings);
     hash_destroy(&writer.functions);
     hash_destroy(&writer.locations);
+    hash_destroy(&writer.mappings);
     return 0;
 }
