@@ -12,7 +12,8 @@ prepare_tests() {
         libjemalloc-dev libgoogle-perftools-dev libmimalloc-dev hyperfine heaptrack time fp-units-rtl
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)
-    [[ $target != amd64 ]] || packages+=(firefox-esr python3-dev zsh procps)
+    [[ $target != amd64 ]] || packages+=(firefox-esr python3-dev zsh procps cmake meson automake
+        python3-junitparser)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"
@@ -44,6 +45,8 @@ prepare_arm_languages() {
 prepare_readers() {
     need_npm_packages snapshot_reader # memlab, which reads V8's heap snapshots.
     need_npm_packages page_checker    # axe-core, which checks that a page is accessible.
+    need_npm_packages sarif_checker   # The SARIF SDK's validator, whose install script only does this:
+    chmod +x "$build_root"/sarif-checker/node_modules/@microsoft/*/Sarif.Multitool
     need_conda_package "$build_root/geckodriver" geckodriver
 }
 

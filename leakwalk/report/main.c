@@ -2,6 +2,7 @@
 #include "core/answers/evidence.h"
 #include "core/blame/view.h"
 #include "core/model/run_limits.h"
+#include "core/options/command_line.h"
 #include "report/commands/commands.h"
 #include "report/symbols/name_server.h"
 #include "report/symbols/object_symbols.h"
@@ -33,8 +34,8 @@ typedef struct {
 static const Command commands[] = {
     {"top", "list the lines that hold the most (the default)", command_top, TAKES_FILES,
      WHOLE_DEPTH, true},
-    {"summary", "say what is lost or keeps growing, and what holds it", command_summary, TAKES_FILE,
-     WHOLE_DEPTH, true},
+    {"summary", "say what is lost or keeps growing, and what holds it", command_summary,
+     TAKES_FILES, WHOLE_DEPTH, true},
     {"why", "say what holds their blocks, or those of FUNCTION, ADDR or 'random N'", command_why,
      TAKES_WORDS_AND_FILE, WHOLE_DEPTH, true},
     {"leaks", "list what is lost, and exit with 1 if anything is", command_leaks, TAKES_FILES,
@@ -89,23 +90,39 @@ static const Command *take_command(char ***words)
     return commands;
 }
 
-/* The question's own words choose the kinds. */
-static bool is_for_ask(const Command *command)
-{
-    return command->run == command_ask && !strstr(report_options.leak_option, "kinds");
-}
+/* The options that only some commands take. A question's own words choose its leak kinds. */
+static const struct {
+    const char *option, *commands[4];
+} limited_options[] = {
+    {"--by", {"diff"}},
+    {"--fail-above", {"diff"}},
+    {"--fail-line-above", {"diff"}},
+    {"--show-leak-kinds", {"leaks"}},
+    {"--errors-for-leak-kinds", {"leaks"}},
+    {"--gen-suppressions", {"leaks"}},
+    {"--suppressions", {"leaks", "summary", "ask"}},
+    {"--num-callers", {"leaks", "summary", "ask"}},
+    {"--error-exitcode", {"leaks", "summary"}},
+    {"--format", {"leaks", "summary"}},
+    {"--source-dir", {"html", "leaks", "summary"}},
+    {"--since", {"why", "idle"}},
+};
 
 static void refuse_misplaced_options(const Command *command)
 {
-    if ((report_options.most_growth != NOT_GIVEN || report_options.by_holder) &&
-        command->run != command_diff)
-        fail("%s is for diff", report_options.by_holder ? "--by" : "--fail-above");
-    if (report_options.leak_option && command->run != command_leaks && !is_for_ask(command))
-        fail("%s is for leaks", report_options.leak_option);
-    if (report_options.since && command->run != command_why && command->run != command_idle)
-        fail("--since is for why and idle");
-    if (report_options.source_folder && command->run != command_html)
-        fail("--source-dir is for html");
+    for (unsigned i = 0; i < COUNT_OF(limited_options); i++) {
+        const char *const *names = limited_options[i].commands;
+
+        if (option_was_given(limited_options[i].option) &&
+            text_index_among(command->name, names) < 0)
+            fail("%s is for %s%s%s", limited_options[i].option, names[0],
+                 names[2] ? text_format(", %s", names[1]) : "",
+                 names[1] ? text_format(" and %s", names[2] ?: names[1]) : "");
+    }
+    if (report_options.as_json + (report_options.format != FORMAT_TEXT) +
+            options.generates_suppressions >
+        1)
+        fail("give only one of --json, --format and --gen-suppressions");
     if (report_options.as_json && !command->is_listing)
         fail("--json is for listings, and %s writes a format of its own", command->name);
     if (command->run == command_pprof && !report_options.output_path && isatty(STDOUT_FILENO))
@@ -168,7 +185,7 @@ int main(int count, char **arguments)
     const char *problem = output_save(report_options.output_path, output.bytes);
     if (problem)
         fail("cannot write %s: %s", report_options.output_path ?: "the output", problem);
-    object_symbols_report_missing();
+    object_symbols_report_missing(report_options.is_verbose);
     view_report_unmatched_rules();
     return status;
 }

@@ -31,7 +31,7 @@ def run(*arguments: Any, **options: Any) -> subprocess.CompletedProcess[str]:
 
 
 def as_massif(*options: Any, path: str = "profile.lw") -> massif.Profile:
-    result = run("massif", "--threshold=0", "-o", "report.ms", *options, path)
+    result = run("massif", "-v", "--threshold=0", "-o", "report.ms", *options, path)
     profile = massif.read("report.ms")
     profile.log = result.stderr
     return profile

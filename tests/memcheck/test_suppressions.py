@@ -159,7 +159,7 @@ def test_the_list_of_used_entries_names_the_typed_file_and_its_line():
 
     log = valgrind(*options, build("lost_in_thread.c", "-pthread")).stderr
 
-    assert re.search(rf"used_suppression: +\d+ bug #12 a\.supp:{line}\b", log)
+    assert re.search(rf"used_suppression: +1 bug #12 a\.supp:{line}\b", log)
 
 
 @pytest.mark.portable

@@ -311,7 +311,7 @@ class TestTheReport:
 
         def top(cache, **more):
             clean = {"PATH": os.environ["PATH"], "DEBUGINFOD_CACHE_PATH": cache}
-            return report.run("top", "profile.lw", env=clean | more)
+            return report.run("top", "-v", "profile.lw", env=clean | more)
 
         assert "debuginfod gave" not in top("cache").stderr and not asked
         assert "/board/sample: no server has one" in top("cache", DEBUGINFOD_URLS=url).stderr

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from generators import stack_programs
-from harness import report, target
+from harness import recorder, report, target
 from harness.massif import profile
 from harness.report import as_massif, record, take_to_board
 from harness.target import binutil, build, line_of
@@ -265,3 +265,21 @@ def test_the_runs_own_rules_leave_the_file_whole():
 
     assert as_massif().peak.names_of(10000) == ["xmalloc", "site_plain", "main"]
     assert "--alloc-fn=absent matched no frame" in as_massif("--alloc-fn=absent").log
+
+
+@pytest.mark.once
+@pytest.mark.targets("amd64")
+def test_names_that_the_run_could_not_demangle_need_no_debug_file():
+    program = target.build("known_leaks_cxx.cpp", "-O0")
+    recorder.run(program)
+    program.unlink()
+    Path("a.supp").write_text("{\na\nMemcheck:Leak\n...\nfun:_ZN5Known3runEv\n}\n")
+    leaks = ["leaks", "--num-callers=30", "profile.lw"]
+
+    result = report.run(*leaks, status=1)
+
+    assert "Known::run()" in result.stdout and "_ZN" not in result.stdout
+    (note,) = [line for line in result.stderr.splitlines() if "debug" in line]
+    assert f"no debug file for {program}" in note and "build id" not in note
+    assert "build id" in report.run(*leaks, "-v", status=1).stderr
+    report.run(*leaks, "--suppressions=a.supp")

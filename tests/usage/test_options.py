@@ -14,7 +14,7 @@ REFUSED = {
     "--skip-frames=1,": "the targets are amd64, x86, arm and arm64",
     "--skip-frames=99999999999999999999": "from 0 to 200",
     "--blame=me": "caller or user",
-    "--time-unit=s": "i, ms or B",
+    "--time-unit=s": "ms or B",
     "--depth=201": "from 1 to 200",
     "--threshold=101": "from 0.0 to 100.0",
     "--alloc-fn=": "Give a name",
@@ -91,3 +91,19 @@ def test_the_recorders_take_the_same_ranges(recorder, callers, frames):
     log = recorder.run(*options, "--leak-check=full", target.build("promised.c")).stderr
 
     assert [len(record.frames) for record in leaks.records(log)] == [frames] * 3
+
+
+@pytest.mark.targets("amd64")
+def test_a_recorder_offers_only_the_time_units_that_it_takes(recorder):
+    message = recorder.run("--time-unit=s", "true", status=1).stderr
+
+    assert ("i, ms or B" in message) == recorder.has("More than the heap")
+
+
+@pytest.mark.targets("amd64")
+def test_an_error_status_that_no_leak_can_reach_gets_a_warning(recorder):
+    option = "--pages-as-heap=yes" if recorder.has("More than the heap") else "--sample=1K"
+
+    log = recorder.run("-q", "--error-exitcode=9", option, target.build("one_leak.c")).stderr
+
+    assert "no leak can fail --error-exitcode" in log

@@ -81,7 +81,8 @@ def test_the_libraries_own_blocks_stay_in_the_profile_and_out_of_the_leaks(recor
 @pytest.mark.parametrize(
     "options, status, kinds",
     [
-        ([], 0, []),
+        ([], 9, [DEFINITE] * 3),
+        (["--leak-check=summary"], 0, []),
         (["--leak-check=full"], 9, [DEFINITE] * 3),
         (["--leak-check=full", "--errors-for-leak-kinds=none"], 0, [DEFINITE] * 3),
         (["--leak-check=full", "--show-leak-kinds=indirect"], 9, ["indirectly lost"]),

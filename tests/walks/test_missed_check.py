@@ -33,7 +33,7 @@ def test_a_check_that_counts_no_errors_keeps_the_programs_status(options):
 
 @pytest.mark.portable
 def test_the_verdict_says_that_the_heap_was_not_walked():
-    log = run("--profile-file=p.lw", NO_MEMORY, status=7).stderr
+    log = run("--profile-file=p.lw", NO_MEMORY, status=9).stderr
     saved = report.run("summary", "p.lw").stdout
 
     for text in log, saved:

@@ -1,7 +1,9 @@
 #include "core/answers/suppressing.h"
 
+#include "core/answers/call_paths.h"
 #include "core/answers/loss_stacks.h"
 #include "core/answers/suppression_files.h"
+#include "core/blame/labels.h"
 #include "core/blame/symbols.h"
 
 typedef struct {
@@ -16,12 +18,12 @@ const char *allocator_of(ContextId site)
 }
 
 /* Valgrind has the symbol of a function, but only the plain name of an inlined one. */
-static const char *symbol_of(const Call *call, const SourceFrame *frame, SymbolFinder find_symbol)
+static const char *symbol_of(const Call *call, const SourceFrame *frame, const CodeReader *code)
 {
     if (frame->kind == SOURCE_CALLER && call->symbol)
         return call->symbol;
 
-    const char *symbol = frame->kind == SOURCE_CALLER ? find_symbol(call) : NULL;
+    const char *symbol = frame->kind == SOURCE_CALLER ? code->symbol_of(call) : NULL;
     return symbol && platform_demangle(symbol) != symbol ? symbol : frame->function ?: "???";
 }
 
@@ -60,7 +62,7 @@ static void add_aliases(Frame *frame, ContextId context)
 }
 
 static void add_callers(Array *stack, ContextId first, ContextId end, bool with_inlined,
-                        SymbolFinder find_symbol)
+                        const CodeReader *code)
 {
     for (ContextId at = first; at != end && !context_is_root(at); at = context_by_id(at)->parent) {
         const Call *call = context_call(at);
@@ -70,7 +72,7 @@ static void add_callers(Array *stack, ContextId first, ContextId end, bool with_
             SourceFrame *source = ARRAY_AT(SourceFrame, place, i);
 
             if (with_inlined || source->kind == SOURCE_CALLER) {
-                Frame frame = {.symbol = symbol_of(call, source, find_symbol), .source = source};
+                Frame frame = {.symbol = symbol_of(call, source, code), .source = source};
 
                 add_aliases(&frame, at);
                 array_add(stack, &frame);
@@ -130,15 +132,67 @@ static bool stack_fits(const Array *stack, const Array *patterns, unsigned frame
     return true;
 }
 
-static bool any_fits(const Array *stack, LeakKind kind, unsigned frames)
+static bool applies(const Suppression *entry, SuppressionForm form, LeakKind kind)
+{
+    return entry->form == form && entry->kinds >> kind & 1;
+}
+
+static bool any_applies(SuppressionForm form, LeakKind kind)
 {
     for (size_t i = 0; i < array_size(all_suppressions); i++) {
-        const Suppression *entry = ARRAY_AT(Suppression, all_suppressions, i);
-
-        if (entry->kinds >> kind & 1 && stack_fits(stack, entry->frames, frames))
+        if (applies(ARRAY_AT(Suppression, all_suppressions, i), form, kind))
             return true;
     }
     return false;
+}
+
+static bool any_name_fits(const Array *names, const Array *patterns)
+{
+    for (size_t i = 0; i < array_size(names); i++) {
+        const char *name = *ARRAY_AT(const char *, names, i);
+
+        if (name && text_matches(name, ARRAY_AT(FramePattern, patterns, 0)->pattern))
+            return true;
+    }
+    return false;
+}
+
+/* Takes a stack as the form sees it, and deletes it. */
+static bool any_fits(Array *stack, SuppressionForm form, LeakKind kind, unsigned frames)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < array_size(all_suppressions); i++) {
+        Suppression *entry = ARRAY_AT(Suppression, all_suppressions, i);
+
+        if (applies(entry, form, kind) && !(any && entry->is_used) &&
+            (form == SUPPRESSION_FRAMES ? stack_fits(stack, entry->frames, frames)
+             : form == SUPPRESSION_PATH ? call_path_fits(stack, entry->frames)
+                                        : any_name_fits(stack, entry->frames)))
+            any = entry->is_used = true;
+    }
+    array_delete(stack);
+    return any;
+}
+
+/* An Array of const char *, of which some are NULL: all that LeakSanitizer's patterns can fit. */
+static Array *names_in_stack(ContextId site)
+{
+    Array *names = NEW_ARRAY(const char *);
+
+    array_add(names, &(const char *){platform_demangle(allocator_of(site) ?: "")});
+    for (; !context_is_root(site); site = context_by_id(site)->parent) {
+        for (SourceFrame *const *at = symbols_of_call(context_call(site)); *at; at++) {
+            const SourceFrame *frame = *at;
+
+            if (frame->object)
+                array_add_many(names,
+                               (const char *[]){frame->function, frame->object->path,
+                                                frame->file ? label_path(frame) : NULL},
+                               3);
+        }
+    }
+    return names;
 }
 
 static bool is_in_allocator(ContextId context)
@@ -157,15 +211,14 @@ static ContextId outermost_allocator(ContextId site)
 
 /* An entry may have been made where there was no debug info, and so no inlined frames. Each bit of
  * a spelling but the lowest puts one of the allocator's frames in. */
-bool record_is_suppressed(const LossRecord *record, unsigned frames, SymbolFinder find_symbol)
+static bool any_spelling_fits(const LossRecord *record, unsigned frames, const CodeReader *code)
 {
     const char *allocators[MOST_ALLOCATOR_FRAMES + 1] = {allocator_of(record->context)};
     unsigned count = 1;
-
-    if (!all_suppressions)
-        return false;
     ContextId site = record->context;
     ContextId end = loss_stack_end(site, frames);
+    bool fits = false;
+
     while (allocators[0] && (allocators[count] = loss_stack_inner_allocator(allocators[count - 1])))
         count++;
     for (unsigned spelling = is_in_allocator(site) ? 0 : 2; spelling < 2U << count; spelling++) {
@@ -176,12 +229,50 @@ bool record_is_suppressed(const LossRecord *record, unsigned frames, SymbolFinde
                 array_add(stack, &(Frame){.symbol = allocators[i]});
         }
         add_callers(stack, spelling < 2 ? outermost_allocator(site) : site, end, spelling & 1,
-                    find_symbol);
-
-        bool fits = any_fits(stack, record->kind, frames);
-        array_delete(stack);
-        if (fits)
-            return true;
+                    code);
+        fits |= any_fits(stack, SUPPRESSION_FRAMES, record->kind, frames);
     }
-    return false;
+    return fits;
+}
+
+bool record_is_suppressed(const LossRecord *record, unsigned frames, const CodeReader *code)
+{
+    LeakKind kind = record->kind;
+    bool fits = any_applies(SUPPRESSION_FRAMES, kind) && any_spelling_fits(record, frames, code);
+
+    if (any_applies(SUPPRESSION_PATH, kind))
+        fits |= any_fits(call_path_of(record->context, code), SUPPRESSION_PATH, kind, frames);
+    if (any_applies(SUPPRESSION_ANYWHERE, kind))
+        fits |= any_fits(names_in_stack(record->context), SUPPRESSION_ANYWHERE, kind, frames);
+    return fits;
+}
+
+const char *record_suppression(const LossRecord *record, unsigned frames, const CodeReader *code)
+{
+    Array *path = call_path_of(record->context, code);
+    const char *entry = suppression_for_path(path, record->kind, MAX(frames, 2U) - 1);
+
+    array_delete(path);
+    return entry;
+}
+
+unsigned suppressions_compared_frames(unsigned usual, bool generates)
+{
+    enum { WHOLE_STACK = 500 };
+
+    return suppressions_see_whole_stacks || generates ? WHOLE_STACK : usual;
+}
+
+void profile_suppress(Profile *profile, bool (*is_suppressed)(const LossRecord *record))
+{
+    const Array *lost = profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE];
+
+    for (size_t i = 0; i < array_size(lost); i++) {
+        const Share *share = ARRAY_AT(Share, lost, i);
+
+        if (is_suppressed(&(LossRecord){.kind = LEAK_DEFINITE, .context = share->context})) {
+            profile->suppressed = profile->suppressed ?: NEW_ARRAY(Share);
+            array_add(profile->suppressed, share);
+        }
+    }
 }

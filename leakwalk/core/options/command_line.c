@@ -75,7 +75,8 @@ void options_start(OptionHost host)
     report_options = (ReportOptions){.measure = NOT_GIVEN,
                                      .depth = NOT_GIVEN,
                                      .most_lines = NOT_GIVEN,
-                                     .most_growth = NOT_GIVEN};
+                                     .most_growth = NOT_GIVEN,
+                                     .most_line_growth = NOT_GIVEN};
     platform_release(given);
     given = NEW_ZEROED(bool, option_count);
     for (const Option *option = option_table; option < option_table + option_count; option++) {

@@ -28,15 +28,16 @@ typedef struct {
     Addr pointer_mask;
 
     /* The tool copies these from Valgrind's own, and again whenever those change. */
-    bool is_quiet, traces_children;
+    bool is_quiet, traces_children, has_suppressions;
     unsigned leak_frames;
+    int error_status;
 
     const char *as_typed; /* For the files' headings. NULL if the tool was given none. */
 
     /* Only the native recorder has these. A process is 0 if its option was not given. */
     ULong sample_bytes;
     int attached_process, asked_process, watched_process;
-    int error_status;
+    unsigned generates_suppressions;
     const char *log_file, *report_program;
     bool reads_lines;
 

@@ -13,10 +13,12 @@ static void refuse_if(bool conflicts, const char *option, const char *reason)
 static void apply_implications(void)
 {
     bool shows_tracking = options.tracked & (TRACK_POINTERS | TRACK_REFS);
+    bool needs_records = (options.error_status || options.generates_suppressions) &&
+                         !(options.pages_as_heap && options.heap);
 
     options.pages_as_heap &= options.heap;
     options.leak_check = MIN(options.leak_check, LEAK_CHECK_FULL); /* "yes" follows "full". */
-    if (!option_was_given("--leak-check") && shows_tracking)
+    if (!option_was_given("--leak-check") && (shows_tracking || needs_records))
         options.leak_check = LEAK_CHECK_FULL;
     if (!option_was_given("--leak-check") && options.sample_bytes)
         options.leak_check = LEAK_CHECK_NO;
@@ -52,9 +54,8 @@ static void refuse_conflicts(void)
               "Only blocks can be walked, so leave out --why and leak checks.");
     refuse_if(options.sample_bytes && options_want_walks(), "--sample",
               "A leak check and --why need every block. Leave out those, or --sample.");
-    refuse_if(option_host.program == FOR_NATIVE && options.time_unit == TIME_INSTRUCTIONS,
-              "--time-unit=i",
-              "Only Valgrind counts instructions. Use ms or B, or leave out --native.");
+    refuse_if(options.generates_suppressions && options.leak_check != LEAK_CHECK_FULL,
+              "--gen-suppressions", "That needs --leak-check=full, and every block.");
     refuse_if(processes > 1, options.asked_process ? "--ask" : "--top",
               "Give only one of --pid, --ask and --top.");
 }
@@ -63,6 +64,10 @@ void options_settle(void)
 {
     apply_implications();
     refuse_conflicts();
+    if (options.error_status && (options.sample_bytes || options.pages_as_heap))
+        print(platform_log(),
+              "Warning: no leak can fail --error-exitcode, since there is no leak check with %s.\n",
+              options.sample_bytes ? "--sample" : "--pages-as-heap=yes");
 }
 
 void options_settle_change(void)

@@ -69,6 +69,7 @@ static void take_show_possibly_lost(const char *argument, const char *value)
 static void take_suppressions(const char *argument, const char *path)
 {
     suppression_file_read(argument, options_absolute_path(path));
+    options.has_suppressions = true;
 }
 
 static void take_pointer_mask(const char *argument, const char *value)
@@ -108,9 +109,28 @@ static void take_measure(const char *argument, const char *value)
     report_options.measure = (int)parse_choice(argument, value, measure_choices());
 }
 
+static Long parse_limit(const char *argument, const char *value)
+{
+    return strcmp(value, "0") == 0 ? 0 : (Long)parse_size(argument, value);
+}
+
 static void take_fail_above(const char *argument, const char *value)
 {
-    report_options.most_growth = strcmp(value, "0") == 0 ? 0 : (Long)parse_size(argument, value);
+    report_options.most_growth = parse_limit(argument, value);
+}
+
+static void take_fail_line_above(const char *argument, const char *value)
+{
+    report_options.most_line_growth = parse_limit(argument, value);
+}
+
+static void take_native_time_unit(const char *argument, const char *value)
+{
+    if (strcmp(value, time_unit_names[TIME_INSTRUCTIONS]) == 0)
+        platform_refuse_option(
+            argument, "Only Valgrind counts instructions. Use ms or B, or leave out --native.");
+    options.time_unit =
+        TIME_MILLISECONDS + parse_choice(argument, value, time_unit_names + TIME_MILLISECONDS);
 }
 
 enum { FOR_RECORDERS = FOR_TOOL | FOR_NATIVE, FOR_ALL = FOR_RECORDERS | FOR_REPORT };
@@ -147,7 +167,7 @@ const Option option_table[] = {
     {"--debug-dir", "<folder>", NULL, FOR_REPORT,
      .help = "a folder of debug files or unstripped builds; can be repeated"},
     {"--source-dir", "<folder>", NULL, FOR_REPORT,
-     .help = "for html: show the source around each site"},
+     .help = "the source tree: paths are relative to it, and html shows its lines"},
     {"--types", "no|yes", "yes", FOR_REPORT, "work out types and field names",
      .boolean = &report_options.infers_types},
 
@@ -191,8 +211,7 @@ const Option option_table[] = {
     {.help = "leaks, and what holds the rest"},
     {"--leak-check", "no|summary|full", "summary", FOR_RECORDERS | OPTION_CAN_CHANGE,
      "look for lost blocks at exit", CHOICE(&options.leak_check, "no", "summary", "full", "yes")},
-    {"--show-leak-kinds", "<kinds>", "definite,possible",
-     FOR_ALL | OPTION_CAN_CHANGE | OPTION_IS_FOR_LEAKS,
+    {"--show-leak-kinds", "<kinds>", "definite,possible", FOR_ALL | OPTION_CAN_CHANGE,
      "all, none, or some of definite, indirect, possible and reachable",
      .leak_kinds = &options.shown_leak_kinds},
     {"--show-reachable", "no|yes", "no", FOR_RECORDERS | OPTION_CAN_CHANGE,
@@ -202,15 +221,20 @@ const Option option_table[] = {
     {"--leak-resolution", "low|med|high", "high", FOR_RECORDERS,
      "stacks share a loss record if 2, 4 or all of their frames agree",
      CHOICE(&options.leak_resolution, "low", "med", "high")},
-    {"--errors-for-leak-kinds", "<kinds>", "definite,possible",
-     FOR_ALL | OPTION_CAN_CHANGE | OPTION_IS_FOR_LEAKS, "those that are errors",
-     .leak_kinds = &options.error_leak_kinds},
-    /* For these three, the tool has Valgrind's own. */
+    {"--errors-for-leak-kinds", "<kinds>", "definite,possible", FOR_ALL | OPTION_CAN_CHANGE,
+     "those that are errors", .leak_kinds = &options.error_leak_kinds},
+    /* For these four, the tool has Valgrind's own. */
     {"--error-exitcode", "<number>", "0", FOR_NATIVE,
-     "exit with this if there are errors, unless it is 0", NUMBER(&options.error_status, 0, 255)},
-    {"--suppressions", "<file>", NULL, FOR_NATIVE | FOR_REPORT | OPTION_IS_FOR_LEAKS,
+     "exit with this if a leak is an error, unless it is 0", NUMBER(&options.error_status, 0, 255)},
+    {"--error-exitcode", "<number>", NULL, FOR_REPORT,
+     "exit with this if a leak is an error; 1 for leaks, and 0 for summary",
+     NUMBER(&options.error_status, 0, 255)},
+    {"--gen-suppressions", "no|all", "no", FOR_NATIVE | FOR_REPORT,
+     "print a baseline: an entry for each leak, which outlasts a rebuild",
+     CHOICE(&options.generates_suppressions, "no", "all")},
+    {"--suppressions", "<file>", NULL, FOR_NATIVE | FOR_REPORT,
      "leave out the leaks that it lists; can be repeated", .take = take_suppressions},
-    {"--num-callers", "<number>", "12", FOR_NATIVE | FOR_REPORT | OPTION_IS_FOR_LEAKS,
+    {"--num-callers", "<number>", "12", FOR_NATIVE | FOR_REPORT,
      "frames in a loss record, with the allocator's", NUMBER((int *)&options.leak_frames, 1, 500)},
     {"--leak-check-heuristics", "<list>", "all", FOR_RECORDERS | OPTION_CAN_CHANGE,
      "interior pointers to trust: stdstring, length64, newarray, multipleinheritance; all,offsets "
@@ -243,6 +267,9 @@ const Option option_table[] = {
      CHOICE(&report_options.by_holder, "line", "holder")},
     {"--fail-above", "<size>", NULL, FOR_REPORT, "for diff: exit with 1 if the heap grew by more",
      .take = take_fail_above},
+    {"--fail-line-above", "<size>", NULL, FOR_REPORT,
+     "for diff: exit with 1 if any one line, or holder, grew by more",
+     .take = take_fail_line_above},
 
     {.help = "other allocators"},
     {"--heaps", "<list>", "auto", FOR_TOOL,
@@ -265,6 +292,11 @@ const Option option_table[] = {
      .text = &report_options.output_path},
     {"--json", NULL, NULL, FOR_REPORT, "give a listing as JSON",
      .boolean = &report_options.as_json},
+    {"--format", "text|gnu|sarif|junit", "text", FOR_REPORT,
+     "for summary and leaks: write for an editor, a pull request or a test dashboard",
+     CHOICE(&report_options.format, "text", "gnu", "sarif", "junit")},
+    {"--verbose", NULL, NULL, FOR_REPORT, "say what each missing debug file is", "-v",
+     .boolean = &report_options.is_verbose},
     {"--lines", "<number>", NULL, FOR_REPORT, "how many rows to list",
      NUMBER(&report_options.most_lines, 1, 1000000)},
     {"--callers", "<number>", "0", FOR_REPORT, "for top: how many to show under each line",
@@ -272,7 +304,7 @@ const Option option_table[] = {
     {"--time-unit", "i|ms|B", "i", FOR_TOOL, "instructions, milliseconds or bytes moved",
      .choice = &options.time_unit, .choices = time_unit_names},
     {"--time-unit", "ms|B", "ms", FOR_NATIVE, "milliseconds or bytes moved",
-     .choice = &options.time_unit, .choices = time_unit_names},
+     .take = take_native_time_unit},
     {"--max-snapshots", "<number>", "100", FOR_RECORDERS, "the most snapshots in a profile",
      NUMBER(&options.most_snapshots, 10, 1000)},
     {"--detailed-freq", "<number>", "10", FOR_RECORDERS, "give one snapshot in so many a tree",

@@ -9,7 +9,6 @@ enum {
     OPTION_IS_HIDDEN = 8,      /* It is for tests, or leakwalk gives it to itself. */
     OPTION_CAN_CHANGE = 16,    /* While the tool runs, as in memcheck. */
     OPTION_IS_OF_COMMAND = 32, /* It makes the leakwalk command leave Valgrind out. */
-    OPTION_IS_FOR_LEAKS = 64,  /* Of the report's commands, only `leaks` takes it. */
 };
 
 typedef struct {

@@ -6,7 +6,7 @@
 static void name_caller(Call *call)
 {
     const SourceFrame *shown = array_last(symbols_of_place(call->object, call->address, false));
-    const char *symbol = run_state.recorder->symbol_of(call);
+    const char *symbol = run_state.recorder->code.symbol_of(call);
 
     call->symbol = symbol == shown->function ? NULL : symbol;
 }

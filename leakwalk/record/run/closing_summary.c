@@ -105,6 +105,7 @@ static void print_summary(Output *out, Profile *profile, const Graph *graph)
 {
     Verdict verdict = live_verdict(profile, graph);
 
+    run_state.summary.has_findings = array_size(verdict.findings);
     summary_print(out, profile, &verdict,
                   contexts_overflowed() ? "Raise --max-contexts."
                                         : run_state.recorder->cure_for_cut_stacks);

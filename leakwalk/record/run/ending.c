@@ -232,6 +232,14 @@ static void use_last_graph(const Graph *graph, void *data)
     print(out, "\n");
 }
 
+/* The check comes first, so that it is made even if memory runs out for a file that nobody asked
+ * for. */
+static void check_and_keep(const Graph *graph, void *check)
+{
+    use_last_graph(graph, check);
+    profile_walks_add_unasked(graph);
+}
+
 EndingOutcome ending_finish(void)
 {
     LeakCheck check = leak_checks_usual(options.leak_check == LEAK_CHECK_FULL);
@@ -241,10 +249,15 @@ EndingOutcome ending_finish(void)
     if (run_state.ending.leak_file)
         check.prints_records = check.prints_cycles = false;
     if (check.is_full || check.prints_summary || profile_walks_want_last_graph())
-        failure = leak_checks_walk(walk_log(), check, options.heuristics, use_last_graph, &check);
+        failure = leak_checks_walk(walk_log(), check, options.heuristics, check_and_keep, &check);
     summarise_once(NULL, failure);
     profile_walks_write_last(failure);
     if (run_state.leaks.errors)
         return ENDING_LEAKS;
     return run_state.leaks.missed_errors ? ENDING_NOT_CHECKED : ENDING_CLEAN;
+}
+
+void ending_print_last_line(void)
+{
+    profile_walks_print_command(platform_log());
 }

@@ -38,3 +38,6 @@ typedef enum {
 
 /* After those libraries have: prints the summary, checks for leaks, and writes the profile file. */
 EndingOutcome ending_finish(void);
+
+/* After all else that the recorder prints: the command that opens a profile saved unasked. */
+void ending_print_last_line(void);

@@ -6,6 +6,7 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/ledger/usage.h"
+#include "record/run/profile_walks.h"
 #include "record/run/state.h"
 #include "record/run/walk.h"
 
@@ -62,6 +63,7 @@ static void note_on_the_way(const Graph *graph, void *findings)
 static void note_at_the_end(const Graph *graph, void *findings)
 {
     take_notes(graph, findings, true);
+    profile_walks_keep_unasked(graph, "as the program ends");
 }
 
 void holder_walks_note_doubling(void)

@@ -15,7 +15,9 @@ static uintptr_t number_of_stack(ContextId site)
 {
     return loss_stack_number(
         &run_state.leaks.stack_numbers, site, heap_allocator_of(site),
-        loss_stack_compared_frames(options.leak_resolution, options.leak_frames));
+        suppressions_compared_frames(
+            loss_stack_compared_frames(options.leak_resolution, options.leak_frames),
+            options.generates_suppressions));
 }
 
 static bool report_and_count(const LossReport *report, bool prints, bool is_error)
@@ -85,35 +87,37 @@ const char *leak_checks_write_tree(const char *path, Arena *arena)
     return write_tree(path, &xtree);
 }
 
+static bool recorder_suppresses(const LossRecord *record)
+{
+    return run_state.recorder->report_loss(&(LossReport){.record = record}, false, false);
+}
+
 void leak_checks_add_kinds(const Graph *graph, Profile *profile)
 {
     graph_add_leak_kinds(graph, profile);
+    profile_suppress(profile, recorder_suppresses);
+}
 
-    const Array *lost = profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE];
-
-    for (size_t i = 0; i < array_size(lost); i++) {
-        const Share *share = ARRAY_AT(Share, lost, i);
-        LossRecord record = {.kind = LEAK_DEFINITE, .context = share->context};
-
-        if (run_state.recorder->report_loss(&(LossReport){.record = &record}, false, false)) {
-            profile->suppressed = profile->suppressed ?: NEW_ARRAY(Share);
-            array_add(profile->suppressed, share);
-        }
-    }
+bool leak_checks_suppress(const LossRecord *record)
+{
+    if (!all_suppressions)
+        return false;
+    call_names_fill_allocator(record->context);
+    return record_is_suppressed(record, options.leak_frames, &run_state.recorder->code);
 }
 
 bool leak_checks_report(const LossReport *report, bool prints, bool is_error)
 {
-    (void)is_error;
-    if (all_suppressions) {
-        call_names_fill_allocator(report->record->context);
-        if (record_is_suppressed(report->record, options.leak_frames,
-                                 run_state.recorder->symbol_of))
-            return true;
-    }
+    const Recorder *recorder = run_state.recorder;
+
+    if (leak_checks_suppress(report->record))
+        return true;
     if (prints) {
         loss_print_record(report->out, report, options.leak_frames);
         print(report->out, "\n");
     }
+    if ((prints || is_error) && options.generates_suppressions)
+        print(report->out == platform_log() ? recorder->plain_log : report->out, "%s",
+              record_suppression(report->record, options.leak_frames, &recorder->code));
     return false;
 }

@@ -24,5 +24,8 @@ const char *leak_checks_write_tree(const char *path, Arena *arena);
 /* Gives a profile the leak kinds of a graph, and says which of its lost blocks are suppressed. */
 void leak_checks_add_kinds(const Graph *graph, Profile *profile);
 
+/* Whether any of all_suppressions matches. */
+bool leak_checks_suppress(const LossRecord *record);
+
 /* A Recorder's `report_loss`, which matches all_suppressions and prints in memcheck's form. */
 bool leak_checks_report(const LossReport *report, bool prints, bool is_error);

@@ -13,6 +13,7 @@
 #include "record/run/leak_checks.h"
 #include "record/run/state.h"
 #include "record/run/walk.h"
+#include "record/saving/file_names.h"
 #include "record/track/use/use_recorder.h"
 
 void profile_walks_init(void)
@@ -21,6 +22,33 @@ void profile_walks_init(void)
         run_state.file.saved =
             saving_add((SavedFile){"--profile-file", options.profile_file, profile_walks_write,
                                    "leakwalk-report", .ends_itself = true});
+}
+
+/* The massif file is the first. Its readers' patterns, such as massif.out.*, must not match this.
+ */
+static const char *unasked_path(void)
+{
+    const char *massif = saving_path(saving_file(0));
+
+    return text_format("%sleakwalk.out.%d",
+                       text_intern_part(massif, text_file_name(massif) - massif),
+                       recording.run.pid);
+}
+
+/* If the verdict turns out to have a finding. */
+static bool may_save_unasked(void)
+{
+    return !run_state.file.saved && !options.is_quiet && !file_is_stream(saving_file(0)->path);
+}
+
+static bool must_save_unasked(void)
+{
+    return may_save_unasked() && run_state.summary.has_findings;
+}
+
+static const char *last_path(void)
+{
+    return run_state.file.saved ? saving_path(run_state.file.saved) : unasked_path();
 }
 
 static Profile whole_profile(void)
@@ -84,7 +112,8 @@ static void give_up_keeping(const char *error)
 
     profile_walks_forget();
     run_state.file.kept_walk.failure = failure;
-    print(platform_log(), "Error: the profile file will have no graph, because %s.\n", failure);
+    if (run_state.file.saved)
+        print(platform_log(), "Error: the profile file will have no graph, because %s.\n", failure);
 }
 
 /* Where to write the graph. NULL if none is wanted, or none can be kept. */
@@ -92,11 +121,12 @@ static Output *start_keeping(void)
 {
     WalkNote kept = run_state.file.kept_walk;
 
-    if (!run_state.file.saved || !walks_are_wanted() || kept.moment || kept.failure)
+    if (!(run_state.file.saved || may_save_unasked()) || !walks_are_wanted() || kept.moment ||
+        kept.failure)
         return NULL;
     profile_walks_forget();
     run_state.file.changes_when_kept = heap_ledger.changes;
-    run_state.file.kept_graph = scratch_open(saving_path(run_state.file.saved));
+    run_state.file.kept_graph = scratch_open(last_path());
     if (run_state.file.kept_graph)
         return scratch_output(run_state.file.kept_graph);
     give_up_keeping("no folder would take it");
@@ -122,9 +152,17 @@ void profile_walks_keep(const Graph *graph, WalkNote walk)
     }
 }
 
+void profile_walks_keep_unasked(const Graph *graph, const char *moment)
+{
+    if (may_save_unasked() && !options.why_sites) {
+        profile_walks_forget();
+        profile_walks_keep(graph, walk_note(moment));
+    }
+}
+
 void profile_walks_keep_by_scanning(const char *moment)
 {
-    Output *scratch = start_keeping();
+    Output *scratch = run_state.file.saved ? start_keeping() : NULL;
 
     if (scratch)
         finish_keeping(walk_write_scan(scratch, moment));
@@ -132,7 +170,7 @@ void profile_walks_keep_by_scanning(const char *moment)
 
 void profile_walks_take_last(void)
 {
-    if (run_state.file.saved) {
+    if (run_state.file.saved || may_save_unasked()) {
         run_state.file.last = whole_profile();
         run_state.file.last.next_epoch = ~(Epoch)0; /* Nothing comes after it. */
 
@@ -147,13 +185,22 @@ void profile_walks_take_last(void)
 
 bool profile_walks_want_last_graph(void)
 {
-    return run_state.file.saved && walks_are_wanted() && run_state.file.has_changed_since_kept;
+    return run_state.file.saved && walks_are_wanted() &&
+           (run_state.file.has_changed_since_kept || options.has_suppressions);
 }
 
 void profile_walks_add_last_graph(const Graph *graph)
 {
     if (run_state.file.saved)
         leak_checks_add_kinds(graph, &run_state.file.last);
+}
+
+void profile_walks_add_unasked(const Graph *graph)
+{
+    if (must_save_unasked()) {
+        leak_checks_add_kinds(graph, &run_state.file.last);
+        profile_walks_keep(graph, walk_note("after the program has ended"));
+    }
 }
 
 static void write_last(Output *out, const void *last_failure)
@@ -170,10 +217,23 @@ static void write_last(Output *out, const void *last_failure)
     write_rest(out, run_state.file.last, walk);
 }
 
+static void write_unasked(const char *failure)
+{
+    const char *path = unasked_path();
+    const char *error = file_write(path, write_last, failure);
+
+    if (error)
+        print(platform_log(), "Error: cannot write %s: %s.\n", text_escaped(path, ""), error);
+    else
+        run_state.file.unasked_path = path;
+}
+
 void profile_walks_write_last(const char *failure)
 {
     const SavedFile *file = run_state.file.saved;
 
+    if (must_save_unasked())
+        write_unasked(failure);
     if (!file)
         return;
     if (failure && !run_state.file.kept_walk.moment && must_keep_saved_graph()) {
@@ -183,4 +243,14 @@ void profile_walks_write_last(const char *failure)
         saving_add_suffix(file, ".end");
     }
     saving_report(file, file_write(saving_path(file), write_last, failure), platform_log());
+}
+
+void profile_walks_print_command(Output *out)
+{
+    const char *path = run_state.file.unasked_path;
+
+    if (path)
+        print(out, "To explore this run: leakwalk-report html -o %s %s\n",
+              file_name_for_shell(text_format("%s.html", text_file_name(path))),
+              file_name_for_shell(path));
 }

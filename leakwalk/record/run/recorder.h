@@ -1,6 +1,7 @@
 /* All that differs between recorders when the heap is walked and when a run ends. */
 #pragma once
 
+#include "core/answers/code_reader.h"
 #include "core/answers/losses.h"
 #include "record/scan/scan.h"
 
@@ -17,16 +18,17 @@ typedef struct {
 
     bool (*has_ended)(void); /* The process. NULL for a recorder that ends with it. */
 
-    /* As a LossBook's. leak_checks_report will do for the first, and the others can be NULL. */
+    /* As a LossBook's. leak_checks_report will do for the first, and the others can be NULL. A
+     * report with no number only asks whether its record is suppressed, and must count nowhere. */
     bool (*report_loss)(const LossReport *report, bool prints, bool is_error);
     void (*before_losses)(const LossBook *book);
     void (*after_losses)(const LossBook *book);
     Output *leak_output; /* Where every leak check prints. With NULL, it answers whoever asked. */
     bool reports_in_xml; /* Cycles, totals and types are then not printed. */
+    Output *plain_log;   /* The log with no prefix to its lines, for --gen-suppressions. */
 
-    /* The linker's names, interned, of the function that made a call and of the one that a site
-     * called. NULL for one that is not known. */
-    const char *(*symbol_of)(const Call *call);
+    CodeReader code;
+    /* The linker's name, interned, of the function that a site called. NULL if it is not known. */
     const char *(*allocator_of)(ContextId site);
 
     /* A sentence that says how to get whole stacks. NULL if it always gets them. */

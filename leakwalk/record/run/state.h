@@ -31,12 +31,14 @@ typedef struct {
         ULong changes_when_kept; /* The ledger's. */
         Profile last;
         bool has_changed_since_kept;
-        bool has_saved_graph; /* The file with the plain name has one. */
+        bool has_saved_graph;     /* The file with the plain name has one. */
+        const char *unasked_path; /* Once that file has been written. */
     } file;
 
     struct {
         Profile last;            /* Zeroed unless the summary is still to be printed. */
         ULong holder_walks_cost; /* So far, in microseconds, as estimated. */
+        bool has_findings;
         IdleAnswer idle_at_exit;
         Buffer interpreter_report;
     } summary;

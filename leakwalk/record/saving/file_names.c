@@ -69,3 +69,21 @@ const char *file_name_quote(const char *path)
         print(&pattern.out, "%s%c", *path == '%' ? "%" : "", *path);
     return text_finish(&pattern);
 }
+
+const char *file_name_for_shell(const char *path)
+{
+    const char *start = options_absolute_path("");
+
+    if (text_starts_with(path, start) && path[strlen(start)] != '-')
+        path += strlen(start);
+    if (!strpbrk(path, " !\"#$&'()*;<>?[\\]^`{|}~"))
+        return text_escaped(path, "");
+
+    Buffer word = buffer_start();
+
+    buffer_add(&word, '\'');
+    for (; *path; path++)
+        print(&word.out, "%s%c", *path == '\'' ? "'\\'" : "", *path);
+    buffer_add(&word, '\'');
+    return text_escaped(text_finish(&word), "");
+}

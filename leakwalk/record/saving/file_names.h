@@ -12,3 +12,7 @@ bool file_name_has_process(const char *pattern);
 
 /* The pattern that expands to this very path. Interned. */
 const char *file_name_quote(const char *path);
+
+/* A path as one word of a command that is typed where leakwalk was started. Interned and escaped.
+ */
+const char *file_name_for_shell(const char *path);

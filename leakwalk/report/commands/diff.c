@@ -1,7 +1,7 @@
 /* What grew and what shrank, by line or by holder. */
 #include "report/commands/changes.h"
 #include "report/commands/commands.h"
-#include "report/commands/verdict_json.h"
+#include "report/host/json.h"
 
 typedef struct {
     const Request *request;
@@ -11,10 +11,26 @@ typedef struct {
     const Array *ranks;
 } Difference;
 
-static bool is_above_limit(const Difference *difference)
+static bool total_is_above_limit(const Difference *difference)
 {
     return report_options.most_growth != NOT_GIVEN &&
            difference->after - difference->before > report_options.most_growth;
+}
+
+/* They are the first of the ranks. */
+static size_t lines_above_limit(const Difference *difference)
+{
+    size_t count = 0;
+
+    while (report_options.most_line_growth != NOT_GIVEN && count < array_size(difference->ranks) &&
+           ARRAY_AT(Rank, difference->ranks, count)->bytes > report_options.most_line_growth)
+        count++;
+    return count;
+}
+
+static bool is_above_limit(const Difference *difference)
+{
+    return total_is_above_limit(difference) || lines_above_limit(difference);
 }
 
 /* A snapshot has bytes only. */
@@ -74,9 +90,13 @@ static void print_as_text(Output *out, const Difference *difference)
           text_escaped(difference->request->input->name, ""));
     list_changes(out, difference, true);
     list_changes(out, difference, false);
-    if (is_above_limit(difference))
+    if (total_is_above_limit(difference))
         print(out, "That is above the limit of %s.\n",
               with_unit(difference, report_options.most_growth).text);
+    for (size_t i = 0; i < MIN(lines_above_limit(difference), options_most_lines()); i++)
+        print(out, "%s grew by more than the limit of %s.\n",
+              ARRAY_AT(Rank, difference->ranks, i)->label,
+              with_unit(difference, report_options.most_line_growth).text);
 }
 
 static void set_changes(json_object *answer, const Difference *difference, bool grew)

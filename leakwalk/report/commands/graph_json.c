@@ -4,21 +4,18 @@
 #include "core/answers/clues.h"
 #include "core/answers/evidence.h"
 #include "core/answers/node_labels.h"
+#include "core/answers/suppression_files.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 #include "core/graph/inlining.h"
 #include "core/graph/typing.h"
-
-static void set_if_known(json_object *object, const char *key, const char *text)
-{
-    if (text && *text)
-        json_set_text(object, key, text);
-}
+#include "report/profiles/saved_leaks.h"
+#include "report/symbols/source_paths.h"
 
 static void set_field(json_object *object, Field field)
 {
-    set_if_known(object, "field", field.name);
-    set_if_known(object, "container", field.container);
+    json_set_if_known(object, "field", field.name);
+    json_set_if_known(object, "container", field.container);
 }
 
 static void set_fields(json_object *object, const char *key, const FieldSet *set)
@@ -33,12 +30,39 @@ static void set_fields(json_object *object, const char *key, const FieldSet *set
     }
 }
 
+void json_set_frame(json_object *object, SourceFrame *frame)
+{
+    json_set_text(object, "function", frame->function ? label_function(frame) : NULL);
+    json_set_text(object, "file", source_path(frame));
+    json_object_object_add(object, "line",
+                           source_path(frame) ? json_object_new_int64(frame->line) : NULL);
+    json_set_text(object, "object", frame->object ? frame->object->path : NULL);
+}
+
 void json_set_stack(json_object *object, View view)
 {
     json_object *stack = json_add_array(object, "stack");
+    json_object *frames = json_add_array(object, "frames");
 
-    for (; view_frame(view); view = view_outer(view))
+    for (; view_frame(view); view = view_outer(view)) {
         json_object_array_add(stack, json_text(label_frame(view_frame(view))));
+        json_set_frame(json_append_object(frames), view_frame(view));
+    }
+}
+
+void json_set_unused_suppressions(json_object *object, unsigned kinds)
+{
+    g_autoptr(Array) unused = suppressions_unused(kinds);
+    json_object *rows = json_add_array(object, "unused_suppressions");
+
+    for (size_t i = 0; i < array_size(unused); i++) {
+        const Suppression *entry = *ARRAY_AT(const Suppression *, unused, i);
+        json_object *row = json_append_object(rows);
+
+        json_set_text(row, "name", entry->name);
+        json_set_text(row, "file", entry->file);
+        json_set_number(row, "line", entry->line);
+    }
 }
 
 static void set_evidence(json_object *object, const Clue *clue)
@@ -61,7 +85,9 @@ void json_set_clues(json_object *object, const Array *clues)
         json_set_text(one, "kind", clue_kind_name(clue->kind));
         json_set_number(one, "count", (Long)clue->count);
         json_set_stack(one, clue->context ? clue_view(clue) : (View){0});
-        set_if_known(one, "grade", clue_grade_name(clue));
+        json_set_if_known(one, "grade", clue_grade_name(clue));
+        if (evidence_pointer_name && !context_is_root(clue->context))
+            json_set_if_known(one, "variable", evidence_pointer_name(clue));
         set_evidence(one, clue);
     }
 }
@@ -71,13 +97,16 @@ static void set_link(json_object *object, const ChainLink *link)
     g_autoptr(Array) ranks = ranking_of(link->usage);
 
     json_set_share(object, (Share){0, (Long)link->bytes, (Long)link->count});
-    set_if_known(object, "type", link->type.label ?: link->class ? label_class(link->class) : NULL);
+    json_set_if_known(object, "type",
+                      link->type.label
+                          ?: link->class ? label_class(link->class)
+                                         : NULL);
     set_fields(object, "fields", &link->onward);
     set_fields(object, "linked_by", &link->between);
     json_object *lines = json_add_array(object, "lines");
     for (size_t i = 0; i < array_size(ranks); i++)
         json_object_array_add(lines, json_text(ARRAY_AT(Rank, ranks, i)->label));
-    set_if_known(object, "stored_in", clues_stored_in(link->stores));
+    json_set_if_known(object, "stored_in", clues_stored_in(link->stores));
     if (link->has_offset)
         json_set_number(object, "offset", (Long)link->offset);
     if (link->is_held_inside)
@@ -106,7 +135,7 @@ void json_set_chains(json_object *object, const Array *chains)
                       leak_kind_is_lost(chain->kind) ? "lost" : leak_kinds[chain->kind].name);
         set_link(json_add_object(one, "held"), &chain->held);
         json_set_text(one, "root", chain->has_root ? chain_root_label(&chain->root) : NULL);
-        set_if_known(one, "root_container", chain->root_container);
+        json_set_if_known(one, "root_container", chain->root_container);
         set_links(one, chain->links);
         json_set_clues(one, chain->clues);
     }
@@ -134,7 +163,7 @@ void json_set_node(json_object *object, const Graph *graph, NodeId node, unsigne
     }
     json_set_address(object, "address", graph->blocks[node].start);
     json_set_number(object, "size", (Long)graph_size(graph, node));
-    set_if_known(object, "type", graph_type_label(graph, node));
+    json_set_if_known(object, "type", graph_type_label(graph, node));
     json_set_text(object, "line", ranking_label(graph_context(graph, node)));
     if (edge == NO_EDGE)
         return;

@@ -2,7 +2,7 @@
 #include "core/answers/listing.h"
 #include "core/blame/labels.h"
 #include "report/commands/commands.h"
-#include "report/commands/verdict_json.h"
+#include "report/commands/graph_json.h"
 
 static void set_largest_stack(json_object *line, Resource resource, Share largest)
 {
@@ -11,8 +11,11 @@ static void set_largest_stack(json_object *line, Resource resource, Share larges
 
     json_set_amount(stack, resource, largest);
     json_object *callers = json_add_array(stack, "callers");
-    for (int i = 0; view_frame(view) && i < report_options.callers; i++, view = view_outer(view))
+    json_object *frames = json_add_array(stack, "frames");
+    for (int i = 0; view_frame(view) && i < report_options.callers; i++, view = view_outer(view)) {
         json_object_array_add(callers, json_text(label_frame(view_frame(view))));
+        json_set_frame(json_append_object(frames), view_frame(view));
+    }
 }
 
 static void print_as_json(Output *out, const Profile *profile, Measure measure)
@@ -31,6 +34,8 @@ static void print_as_json(Output *out, const Profile *profile, Measure measure)
         json_object *line = json_append_object(lines);
 
         json_set_text(line, "line", rank->label);
+        json_set_frame(json_add_object(line, "frame"),
+                       view_frame(view_for_lists(rank->largest.context)));
         json_set_amount(line, resource, (Share){0, rank->bytes, rank->blocks});
         if (report_options.callers)
             set_largest_stack(line, resource, rank->largest);

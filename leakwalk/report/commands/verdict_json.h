@@ -10,6 +10,3 @@ Verdict input_verdict(Input *input);
 
 /* "findings" and "remarks". */
 void json_set_verdict(json_object *object, const Verdict *verdict);
-
-/* "bytes" if the resource has those, and its "blocks", "mappings", "threads" or "descriptors". */
-void json_set_amount(json_object *object, Resource resource, Share share);

@@ -14,6 +14,12 @@ void json_set_text(json_object *object, const char *key, const char *text)
     json_object_object_add(object, key, json_text(text));
 }
 
+void json_set_if_known(json_object *object, const char *key, const char *text)
+{
+    if (text && *text)
+        json_set_text(object, key, text);
+}
+
 void json_set_number(json_object *object, const char *key, Long number)
 {
     json_object_object_add(object, key, json_object_new_int64(number));
@@ -42,6 +48,13 @@ void json_set_share(json_object *object, Share share)
 {
     json_set_number(object, "bytes", share.bytes);
     json_set_number(object, "blocks", share.blocks);
+}
+
+void json_set_amount(json_object *object, Resource resource, Share share)
+{
+    if (resource_names[resource].has_bytes)
+        json_set_number(object, "bytes", share.bytes);
+    json_set_number(object, text_format("%ss", resource_names[resource].item), share.blocks);
 }
 
 static json_object *added(json_object *object, const char *key, json_object *value)

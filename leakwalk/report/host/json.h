@@ -1,6 +1,7 @@
 /* Short forms for json-c. */
 #pragma once
 
+#include "core/model/resources.h"
 #include "core/model/shares.h"
 #include "report/host/host.h"
 
@@ -12,6 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 json_object *json_text(const char *text);
 
 void json_set_text(json_object *object, const char *key, const char *text);
+void json_set_if_known(json_object *object, const char *key, const char *text);
 void json_set_number(json_object *object, const char *key, Long number);
 void json_set_flag(json_object *object, const char *key, bool flag);
 
@@ -23,6 +25,9 @@ void json_set_address(json_object *object, const char *key, Addr address);
 
 /* "bytes" and "blocks". */
 void json_set_share(json_object *object, Share share);
+
+/* "bytes" if the resource has those, and its "blocks", "mappings", "threads" or "descriptors". */
+void json_set_amount(json_object *object, Resource resource, Share share);
 
 /* Each of these gives what it has added. */
 json_object *json_add_array(json_object *object, const char *key);

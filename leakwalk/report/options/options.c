@@ -41,8 +41,6 @@ static char **take_option(char **arguments)
 {
     const Option *option = option_named(*arguments);
 
-    if (option && option->flags & OPTION_IS_FOR_LEAKS)
-        report_options.leak_option = option->name;
     if (option && option->shape && !strchr(*arguments, '=') && arguments[1])
         options_take(text_format("%s=%s", option->name, *++arguments));
     else

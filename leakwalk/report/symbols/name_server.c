@@ -72,6 +72,20 @@ static void answer_frames(const CodeObject *object)
     }
 }
 
+static void answer_calls(const CodeObject *object)
+{
+    g_autoptr(Array) sites = object_symbols_call_sites(object, read_number());
+
+    write_field(text_brief("%zu", array_size(sites)));
+    for (size_t i = 0; i < array_size(sites); i++) {
+        const CallSite *site = array_at(sites, i);
+
+        write_field(text_brief("%lu", site->address));
+        write_field(site->callee);
+        write_field(site->is_tail_call ? "1" : "0");
+    }
+}
+
 int name_server_run(void)
 {
     const CodeObject *object = NULL;
@@ -81,6 +95,8 @@ int name_server_run(void)
             object = read_object();
         else if (g_str_equal(question, "frames"))
             answer_frames(object);
+        else if (g_str_equal(question, "calls"))
+            answer_calls(object);
         else if (g_str_equal(question, "demangle"))
             write_field(platform_demangle(read_field() ?: ""));
         else

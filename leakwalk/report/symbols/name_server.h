@@ -3,6 +3,7 @@
  *
  *   object PATH BUILD_ID DEBUG_LINK CRC CHECKSUM      is what the next offsets are in
  *   frames OFFSET                                 ->  COUNT (FUNCTION FOLDER FILE LINE)...
+ *   calls OFFSET                                  ->  COUNT (OFFSET CALLEE IS_TAIL_CALL)...
  *   demangle NAME                                 ->  NAME
  *   reply                                             sends the answers that still wait */
 #pragma once

@@ -1,6 +1,7 @@
 #include "report/symbols/object_symbols.h"
 
 #include "core/blame/labels.h"
+#include "core/blame/libraries.h"
 #include "core/model/symbol_names.h"
 #include "report/symbols/complaints.h"
 #include "report/symbols/debug_files.h"
@@ -24,6 +25,7 @@ typedef struct {
 } DebugInfo;
 
 static HashTable all_info;
+static Table is_of_native_run; /* Of bool, by object. */
 
 static DebugInfo *info_of(const CodeObject *object)
 {
@@ -54,8 +56,10 @@ static DebugInfo *info_for(const CodeObject *object)
 
 void object_symbols_take(const ProfileFile *file)
 {
-    for (unsigned id = file->profile.objects.first; id < file->profile.objects.end; id++)
+    for (unsigned id = file->profile.objects.first; id < file->profile.objects.end; id++) {
         object_by_id(id)->host = info_for(object_by_id(id));
+        *TABLE_REACH(bool, is_of_native_run, id) = file->profile.run.is_native;
+    }
     for (size_t i = 0; i < array_size(file->places); i++) {
         const NamedPlace *place = ARRAY_AT(NamedPlace, file->places, i);
 
@@ -123,7 +127,7 @@ static Array *find_frames(const CodeObject *object, Addr offset)
     bool run_had_line = caller && caller->file;
 
     /* Where the run had a line it had the symbols too, and its choice among aliases stands. */
-    outermost->function = caller ? caller->function : NULL;
+    outermost->function = caller && caller->function ? platform_demangle(caller->function) : NULL;
     if (symbol && !(run_had_line && caller->function))
         outermost->function = platform_demangle(symbol_name(symbol));
     info->has_recorded_lines |= run_had_line;
@@ -171,11 +175,31 @@ const Range *object_symbols_function_named(const CodeObject *object, const char 
     return NULL;
 }
 
-Array *object_symbols_tail_jumps(const CodeObject *object, const Range *function)
+/* A recorder that could not demangle has left the linker's name as the function's. */
+const char *object_symbols_caller(const Call *call)
+{
+    if (!call->object)
+        return NULL;
+    const Range *symbol = object_symbols_function(call->object, call->address);
+    const SourceFrame *recorded = array_last(g_hash_table_lookup(
+        info_of(call->object)->recorded, (void *)(call->address - call->object->bias)));
+
+    return symbol ? text_intern(symbol_name(symbol)) : recorded ? recorded->function : NULL;
+}
+
+Array *object_symbols_call_sites(const CodeObject *object, Addr address)
 {
     SourceLines *lines = with_debug_file(object)->lines;
+    Array *sites = lines ? source_lines_call_sites(lines, address - object->bias) : NULL;
 
-    return lines ? source_lines_tail_jumps(lines, function->start) : NULL;
+    for (size_t i = 0; i < array_size(sites); i++)
+        ARRAY_AT(CallSite, sites, i)->address += object->bias;
+    return sites;
+}
+
+bool object_symbols_call_is_inferred(const Call *call)
+{
+    return call->object && *TABLE_REACH(bool, is_of_native_run, call->object->id);
 }
 
 /* No call or jump is looked up by a function's first byte. */
@@ -212,16 +236,33 @@ static const char *identity_in_words(const ObjectIdentity *identity)
     return identity->text_checksum ? "no build id" : "nothing to recognise one by";
 }
 
-void object_symbols_report_missing(void)
+static void explain_missing(const DebugInfo *info)
 {
+    debug_file_explain(&info->file);
+    complain(text_format("no debug file for %s (%s)%s", info->path,
+                         identity_in_words(&info->identity),
+                         info->file.elf ? "; its symbol table gives functions, but no lines" : ""));
+}
+
+/* The user's own file is the one to name. */
+void object_symbols_report_missing(bool is_verbose)
+{
+    const char *named = NULL;
+    unsigned count = 0;
+
     for (unsigned number = 0; number < all_info.count; number++) {
         const DebugInfo *info = HASH_AT(DebugInfo, all_info, number);
 
         if (!info->was_sought || info->file.dwarf || info->has_recorded_lines)
             continue;
-        debug_file_explain(&info->file);
-        complain(text_format(
-            "no debug file for %s (%s)%s", info->path, identity_in_words(&info->identity),
-            info->file.elf ? "; its symbol table gives functions, but no lines" : ""));
+        count++;
+        if (!named || frame_is_installed(&(SourceFrame){.object = &(CodeObject){.path = named}}))
+            named = info->path;
+        if (is_verbose)
+            explain_missing(info);
     }
+    if (count && !is_verbose)
+        complain(text_format(
+            "no debug file for %s%s; -v says more", named,
+            count == 1 ? "" : text_format(" and %u other file%s", count - 1, plural(count - 1))));
 }

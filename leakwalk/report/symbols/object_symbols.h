@@ -14,8 +14,10 @@ void object_symbols_take(const ProfileFile *file);
 const Range *object_symbols_function(const CodeObject *object, Addr address);
 const Range *object_symbols_function_named(const CodeObject *object, const char *name);
 
-/* An Array of TailJump, which the caller deletes. NULL with no DWARF. */
-Array *object_symbols_tail_jumps(const CodeObject *object, const Range *function);
+/* As a CodeReader's. The second gives NULL with no DWARF. */
+const char *object_symbols_caller(const Call *call);
+Array *object_symbols_call_sites(const CodeObject *object, Addr address);
+bool object_symbols_call_is_inferred(const Call *call);
 
 /* An address that from now on has the function's name, and no line. */
 Addr object_symbols_without_line(const CodeObject *object, const Range *function);
@@ -29,5 +31,6 @@ const Range *object_symbols_variable_symbol(const CodeObject *object, Addr addre
 /* The name of the global at an address, or NULL. */
 const char *object_symbols_variable(const CodeObject *object, Addr address);
 
-/* Names, on standard error, each object that needed a debug file and had none. */
-void object_symbols_report_missing(void);
+/* Says on standard error that some objects needed a debug file and had none: in one line, or else
+ * with all that is known of each. */
+void object_symbols_report_missing(bool is_verbose);

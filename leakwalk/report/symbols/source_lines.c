@@ -201,37 +201,54 @@ static const char *callee_of(Dwarf_Die *call)
                ?: entry_name(&callee);
 }
 
-/* The recursion is as deep as scopes nest. DWARF 4 has GNU's names for what DWARF 5 has. */
-static void add_tail_jumps(Array *jumps, Dwarf_Die *scope)
+/* DWARF 4 has GNU's names for what DWARF 5 has. */
+static void add_call_site(Array *sites, Dwarf_Die *entry)
 {
+    const char *callee = callee_of(entry);
+    CallSite site = {.callee = callee ? text_intern(callee) : NULL,
+                     .is_tail_call = dwarf_hasattr(entry, DW_AT_call_tail_call) ||
+                                     dwarf_hasattr(entry, DW_AT_GNU_tail_call)};
     Dwarf_Attribute attribute;
     Dwarf_Addr address;
+
+    if (dwarf_formaddr(dwarf_attr(entry, DW_AT_call_pc, &attribute), &address) == 0)
+        site.address = address + 1;
+    else if (dwarf_formaddr(dwarf_attr(entry, DW_AT_call_return_pc, &attribute)
+                                ?: dwarf_attr(entry, DW_AT_low_pc, &attribute),
+                            &address) == 0)
+        site.address = address - 1;
+    if (site.address)
+        array_add(sites, &site);
+}
+
+/* The recursion is as deep as scopes nest. */
+static void add_call_sites(Array *sites, Dwarf_Die *scope)
+{
     Dwarf_Die child;
 
     for (int status = dwarf_child(scope, &child); status == 0;
          status = dwarf_siblingof(&child, &child)) {
-        if (dwarf_tag(&child) == DW_TAG_lexical_block ||
-            dwarf_tag(&child) == DW_TAG_inlined_subroutine)
-            add_tail_jumps(jumps, &child);
-        else if (!dwarf_hasattr(&child, DW_AT_call_tail_call) &&
-                 !dwarf_hasattr(&child, DW_AT_GNU_tail_call))
-            continue;
-        else if (dwarf_formaddr(dwarf_attr(&child, DW_AT_call_pc, &attribute), &address) == 0)
-            array_add(jumps, &(TailJump){address + 1, callee_of(&child)});
-        else if (dwarf_formaddr(dwarf_attr(&child, DW_AT_call_return_pc, &attribute)
-                                    ?: dwarf_attr(&child, DW_AT_low_pc, &attribute),
-                                &address) == 0)
-            array_add(jumps, &(TailJump){address - 1, callee_of(&child)});
+        int tag = dwarf_tag(&child);
+
+        if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine)
+            add_call_sites(sites, &child);
+        else if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
+            add_call_site(sites, &child);
     }
 }
 
-Array *source_lines_tail_jumps(SourceLines *lines, Dwarf_Addr address)
+Array *source_lines_call_sites(SourceLines *lines, Dwarf_Addr address)
 {
-    Array *jumps = NEW_ARRAY(TailJump);
+    Array *sites = NEW_ARRAY(CallSite);
     Dwarf_Die unit;
     Dwarf_Die function;
 
-    if (find_unit(lines, address, &unit) && find_function(lines, &unit, address, &function))
-        add_tail_jumps(jumps, &function);
-    return jumps;
+    if (!find_unit(lines, address, &unit) || !find_function(lines, &unit, address, &function))
+        return sites;
+    add_call_sites(sites, &function);
+    /* clang lists no call of a built-in such as malloc, even where it claims to list all. */
+    if (!sites->count && (dwarf_hasattr(&function, DW_AT_call_all_calls) ||
+                          dwarf_hasattr(&function, DW_AT_GNU_all_call_sites)))
+        array_add(sites, &(CallSite){0});
+    return sites;
 }

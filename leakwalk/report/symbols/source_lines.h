@@ -1,6 +1,7 @@
 /* Lines and inlined calls, from DWARF. Addresses are as linked. */
 #pragma once
 
+#include "core/answers/code_reader.h"
 #include "report/host/host.h"
 
 #include <elfutils/libdw.h>
@@ -15,10 +16,6 @@ Array *unknown_frames(void);
 /* As platform_frames_at gives them, but with the last function's name left to the symbol table. */
 Array *source_lines_frames(SourceLines *lines, Dwarf_Addr address);
 
-typedef struct {
-    Dwarf_Addr address; /* Inside the instruction, but never its first byte. */
-    const char *callee; /* The linker's name, or NULL for a jump through a pointer. */
-} TailJump;
-
-/* An Array of those in the function at an address, which the caller deletes. */
-Array *source_lines_tail_jumps(SourceLines *lines, Dwarf_Addr address);
+/* An Array of the CallSites in the function at an address, which the caller deletes. A site's
+ * address is never the first byte of its instruction. */
+Array *source_lines_call_sites(SourceLines *lines, Dwarf_Addr address);

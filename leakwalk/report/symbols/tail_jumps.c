@@ -24,18 +24,21 @@ static bool is_goal(const Goal *goal, const char *symbol)
 }
 
 /* The recursion ends at `jumps_left`, beyond which anything is taken to be possible. */
-static Lead follow(const Goal *goal, const TailJump *jump, int jumps_left)
+static Lead follow(const Goal *goal, const CallSite *jump, int jumps_left)
 {
     Lead lead = LEADS_ELSEWHERE;
 
+    if (!jump->is_tail_call)
+        return LEADS_ELSEWHERE;
     if (!jump->callee || is_goal(goal, jump->callee) || jumps_left == 0)
         return MAY_LEAD_THERE;
     const Range *callee = object_symbols_function_named(goal->object, jump->callee);
     if (!callee)
         return goal->is_in_object ? LEADS_ELSEWHERE : LEADS_OUTSIDE;
-    g_autoptr(Array) jumps = object_symbols_tail_jumps(goal->object, callee);
+    g_autoptr(Array) jumps =
+        object_symbols_call_sites(goal->object, goal->object->bias + callee->start);
     for (size_t i = 0; i < array_size(jumps) && lead != MAY_LEAD_THERE; i++)
-        lead = follow(goal, ARRAY_AT(TailJump, jumps, i), jumps_left - 1) ?: lead;
+        lead = follow(goal, ARRAY_AT(CallSite, jumps, i), jumps_left - 1) ?: lead;
     return lead;
 }
 
@@ -44,17 +47,18 @@ static Lead follow(const Goal *goal, const TailJump *jump, int jumps_left)
 static Addr only_jump(const Goal *goal, const Range *function)
 {
     enum { LONGEST_CHAIN = 3 };
-    g_autoptr(Array) jumps = object_symbols_tail_jumps(goal->object, function);
+    g_autoptr(Array) jumps =
+        object_symbols_call_sites(goal->object, goal->object->bias + function->start);
     Addr offset = 0;
 
     for (size_t i = 0; i < array_size(jumps); i++) {
-        const TailJump *jump = ARRAY_AT(TailJump, jumps, i);
+        const CallSite *jump = ARRAY_AT(CallSite, jumps, i);
         Lead lead = follow(goal, jump, LONGEST_CHAIN);
 
         if (lead == LEADS_OUTSIDE || (lead == MAY_LEAD_THERE && offset))
             return 0;
         if (lead == MAY_LEAD_THERE)
-            offset = jump->address;
+            offset = jump->address - goal->object->bias;
     }
     return offset;
 }

@@ -124,6 +124,20 @@ void options_follow_valgrind(void)
     options.leak_frames = VG_(clo_backtrace_size);
 }
 
+const HChar *options_last_value(const HChar *name)
+{
+    const HChar *forms[] = {text_format("--%s=*", name), text_format("--leakwalk:%s=*", name),
+                            NULL};
+
+    for (Word i = VG_(sizeXA)(VG_(args_for_valgrind)); i-- > 0;) {
+        const HChar *argument = *(const HChar **)VG_(indexXA)(VG_(args_for_valgrind), i);
+
+        if (text_matches_any(argument, forms))
+            return VG_(strchr)(argument, '=') + 1;
+    }
+    return NULL;
+}
+
 /* Newer Valgrinds refuse 1, which elsewhere means 2: a record always has the allocator's caller. */
 static void raise_one_caller(void)
 {
@@ -172,6 +186,8 @@ void options_finish(void)
     options.writes_xml = VG_(clo_xml);
     options.watches_functions = watchlist_has_users();
     options.watches_references = watchlist_counts_references();
+    options.error_status = (Int)VG_(strtoll10)(options_last_value("error-exitcode") ?: "0", NULL);
+    options.has_suppressions = options_last_value("suppressions");
     options_settle();
     options_follow_valgrind();
     capture_options.mode = options.capture;

@@ -127,6 +127,9 @@ WRAP(Bool, VG_, gdbserver_report_signal, vki_siginfo_t *info, ThreadId thread);
 /* To keep Valgrind's allocator from running out of memory: see memory_reserve.c. */
 WRAP(SysRes, VG_, am_mmap_anon_float_valgrind, SizeT length);
 
+/* To print a line after ERROR SUMMARY: see walks.c. Older versions lack the last argument. */
+WRAP(void, VG_, show_all_errors, Int verbosity, Bool is_xml, Int lists_errors);
+
 /* The rest serves valgrind/patches/, which is left out on a Valgrind that has not been tested. */
 #ifndef UNTESTED_VALGRIND
 

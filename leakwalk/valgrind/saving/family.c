@@ -1,12 +1,12 @@
 #include "valgrind/saving/family.h"
 
 #include "core/base/text.h"
-#include "core/options/options.h"
 #include "record/heap/recording.h"
 #include "record/saving/file_names.h"
 #include "record/saving/lineage.h"
 #include "record/saving/recorder.h"
 #include "record/saving/saving.h"
+#include "valgrind/options/options.h"
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/valgrind_api.h"
 
@@ -104,24 +104,12 @@ static void hand_on_own_names(void)
     }
 }
 
-/* What follows the prefix in the last of Valgrind's arguments that has it, or NULL. */
-static const HChar *value_given(const HChar *prefix)
-{
-    for (Word i = VG_(sizeXA)(VG_(args_for_valgrind)); i-- > 0;) {
-        const HChar *argument = *(const HChar **)VG_(indexXA)(VG_(args_for_valgrind), i);
-
-        if (text_starts_with(argument, prefix))
-            return argument + VG_(strlen)(prefix);
-    }
-    return NULL;
-}
-
 /* The first process's status is the run's, and an unchecked program would pass. Its children stay
  * untraced, since the new tool gets the same arguments. */
 static Bool must_follow_exec(void)
 {
-    return !lineage.generation && !VG_(clo_trace_children) &&!value_given("--trace-children=") &&
-           VG_(strtoll10)(value_given("--error-exitcode=") ?: "0", NULL) != 0;
+    return !lineage.generation &&
+           !VG_(clo_trace_children) &&!options_last_value("trace-children") && options.error_status;
 }
 
 void family_before_exec(void)

@@ -6,6 +6,7 @@
 #include "valgrind/platform/ir.h"
 #include "valgrind/stacks/recorder.h"
 #include "valgrind/stacks/stubs.h"
+#include "valgrind/stacks/tail_jumps.h"
 
 /* If the top frame's target is in [start, end), it becomes `destination`. */
 static void retarget(IRSB *out, Addr start, Addr end, IRExpr *destination, IRExpr *taken)
@@ -36,6 +37,7 @@ static void trace_direct(IRSB *out, Function function, Addr from, Addr destinati
             retarget(out, function.entry, function.entry + 1, ir_word(destination), taken);
     } else if (next.name || !taken || stub_around(destination).end) {
         note_tail_jump(out, function, from, taken);
+        tail_jumps_note(function, from, next);
     } /* What is left is a conditional jump to code with no name: most likely a cold piece. */
 }
 
@@ -68,6 +70,7 @@ void callee_tracer_jump(IRSB *out, Addr from, IRExpr *destination, IRExpr *taken
 
         note_tail_jump(out, function, from,
                        ir_binary(out, IR_AT_MOST, ir_word(function.size), offset));
+        tail_jumps_note(function, from, (Function){0});
     }
 }
 

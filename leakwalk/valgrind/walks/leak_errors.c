@@ -3,6 +3,7 @@
 #include "core/answers/suppression_files.h"
 #include "core/base/text.h"
 #include "core/model/leak_kinds.h"
+#include "record/run/leak_checks.h"
 #include "valgrind/walks/leak_xml.h"
 #include "valgrind/walks/memcheck_stacks.h"
 
@@ -25,20 +26,50 @@ static Bool raise_error(LossReport report, ExeContext *stack, Bool prints, Bool 
     return is_suppressed;
 }
 
+/* Valgrind counts each match for its list of used suppressions, just after it has called note_use.
+ * So a probe leaves from there. That loses a little of Valgrind's memory, and since no suppression
+ * is ever taken away, each match is remembered. */
+static struct {
+    VG_MINIMAL_JMP_BUF(way_out);
+    Bool is_running;
+    HashTable matches;
+} probe;
+
+static Bool probe_matches(const LossReport *report, const MemcheckStack *stack, UInt spelling)
+{
+    UWord key = ((UWord)stack->site * LEAK_KINDS + report->record->kind) << MOST_ALLOCATOR_FRAMES |
+                spelling;
+
+    if (hash_find(&probe.matches, key))
+        return True;
+    probe.is_running = True;
+    if (VG_MINIMAL_SETJMP(probe.way_out)) {
+        leak_errors_pose_as_memcheck(False);
+        HASH_NODE(HashNode, probe.matches, key);
+    } else {
+        raise_error(*report, memcheck_stack_spelled(stack, spelling), False, False);
+    }
+    probe.is_running = False;
+    return hash_find(&probe.matches, key) != NULL;
+}
+
 /* A suppression for any spelling of the allocator's frames applies. */
 bool leak_errors_report(const LossReport *report, bool prints, bool is_error)
 {
+    if (leak_checks_suppress(report->record))
+        return true;
+
     MemcheckStack stack = memcheck_stack_of(report->record->context);
+    UInt spelling = SPELLED_AS_CALLED;
 
-    for (UInt spelling = SPELLED_AS_CALLED + 1; spelling < 1U << stack.allocator_count;
-         spelling++) {
-        ExeContext *other = memcheck_stack_spelled(&stack, spelling);
-
-        if (raise_error(*report, other, False, False))
-            return !is_error || raise_error(*report, other, False, True);
+    for (UInt other = SPELLED_AS_CALLED + 1;
+         spelling == SPELLED_AS_CALLED && other < 1U << stack.allocator_count; other++) {
+        if (probe_matches(report, &stack, other))
+            spelling = other;
     }
-    return raise_error(*report, memcheck_stack_spelled(&stack, SPELLED_AS_CALLED), prints,
-                       is_error);
+    if (!report->number)
+        return probe_matches(report, &stack, spelling);
+    return raise_error(*report, memcheck_stack_spelled(&stack, spelling), prints, is_error);
 }
 
 void leak_errors_count_missed_check(void)
@@ -103,6 +134,13 @@ static SizeT describe_suppression(const Error *error, HChar *buffer, Int size)
     return VG_(snprintf)(buffer, size, "match-leak-kinds: %s", leak_kinds[kind_of(error)].name);
 }
 
+static void note_use(const Error *error, const Supp *suppression)
+{
+    (void)error, (void)suppression;
+    if (probe.is_running)
+        VG_MINIMAL_LONGJMP(probe.way_out);
+}
+
 /* Valgrind requires these too, though they are never needed for a unique error. */
 
 static Bool never_equal(VgRes resolution, const Error *first, const Error *second)
@@ -127,11 +165,6 @@ static SizeT describe_use(const Supp *suppression, HChar *buffer, Int size)
     (void)suppression, (void)size;
     *buffer = '\0';
     return 0;
-}
-
-static void note_use(const Error *error, const Supp *suppression)
-{
-    (void)error, (void)suppression;
 }
 
 void leak_errors_register(void)

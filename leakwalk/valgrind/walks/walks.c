@@ -13,6 +13,7 @@
 #include "valgrind/roots/thread_roots.h"
 #include "valgrind/roots/written_pages.h"
 #include "valgrind/stacks/capture.h"
+#include "valgrind/stacks/tail_jumps.h"
 #include "valgrind/walks/interruption.h"
 #include "valgrind/walks/leak_errors.h"
 #include "valgrind/walks/leak_xml.h"
@@ -79,6 +80,12 @@ static const HChar *symbol_of_allocator(ContextId site)
     return symbol_at(target && target->unloaded ? target : object_at(allocator), allocator);
 }
 
+static bool is_inferred(const Call *call)
+{
+    (void)call;
+    return capture_options.mode != CAPTURE_SHADOW;
+}
+
 void walks_init(void (*add_to_summary)(Output *out))
 {
     static Recorder tool = {.scan = own_process_scan,
@@ -89,7 +96,7 @@ void walks_init(void (*add_to_summary)(Output *out))
                             .report_loss = leak_errors_report,
                             .before_losses = leak_xml_start_check,
                             .after_losses = leak_xml_end_check,
-                            .symbol_of = symbol_of_caller,
+                            .code = {symbol_of_caller, tail_jumps_of, is_inferred},
                             .allocator_of = symbol_of_allocator};
 
     tool.leak_output = platform_log(); /* Valgrind prints its errors there. */
@@ -109,6 +116,14 @@ void walks_init(void (*add_to_summary)(Output *out))
 void walks_at_end(void)
 {
     ending_begin();
+}
+
+/* vgdb can ask for the list too, while the program runs. */
+void wrapped_show_all_errors(Int verbosity, Bool is_xml, Int lists_errors)
+{
+    real_show_all_errors(verbosity, is_xml, lists_errors);
+    if (program_has_ended())
+        ending_print_last_line();
 }
 
 static Bool is_entry_to_exit(Addr code_address)

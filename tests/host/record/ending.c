@@ -60,7 +60,7 @@ static void run_program(void)
                                       .attempt = attempt,
                                       .process = &own_process,
                                       .report_loss = leak_checks_report,
-                                      .symbol_of = no_symbol,
+                                      .code.symbol_of = no_symbol,
                                       .allocator_of = always_malloc};
     g_autofree char *folder = g_get_current_dir();
     Addr root = process_map(sizeof(Addr), PAGE_DATA);

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/answers/code_reader.h"
 #include "core/base/text.h"
 #include "core/blame/source_frame.h"
 #include "core/model/symbol_names.h"
@@ -135,7 +136,7 @@ static bool can_have_names(const CodeObject *object)
     return object && !object->is_replacement;
 }
 
-static void ask_for_frames(const CodeObject *object, Addr address)
+static void ask_about(const char *question, const CodeObject *object, Addr address)
 {
     const ObjectIdentity *identity = &object->identity;
 
@@ -144,7 +145,12 @@ static void ask_for_frames(const CodeObject *object, Addr address)
             identity->build_id ?: "", 0, identity->debug_link ?: "", 0, identity->debug_link_crc, 0,
             identity->text_checksum, 0);
     server.object = object;
-    ask("frames%c%lu%c", 0, address - object->bias, 0);
+    ask("%s%c%lu%c", question, 0, address - object->bias, 0);
+}
+
+static void ask_for_frames(const CodeObject *object, Addr address)
+{
+    ask_about("frames", object, address);
 }
 
 static Array *read_frames(void)
@@ -279,4 +285,21 @@ const char *platform_demangle(const char *name)
                ?: text_intern(text_starts_with(name, "_Znw")   ? "operator new"
                               : text_starts_with(name, "_Zna") ? "operator new[]"
                                                                : name);
+}
+
+Array *names_call_sites(const CodeObject *object, Addr address)
+{
+    Array *sites = NEW_ARRAY(CallSite);
+
+    if (!can_have_names(object))
+        return sites;
+    ask_about("calls", object, address);
+    for (unsigned count = read_number(); count > 0; count--) {
+        CallSite site = {.address = object->bias + read_number()};
+
+        site.callee = read_field();
+        site.is_tail_call = read_number();
+        array_add(sites, &site);
+    }
+    return sites;
 }

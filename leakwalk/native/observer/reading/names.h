@@ -10,3 +10,6 @@ const char *names_symbol_of(const Call *call);
 
 /* Ends leakwalk-report, which is large, until a name is needed that is not known yet. */
 void names_finish(void);
+
+/* As a CodeReader's `call_sites`. */
+Array *names_call_sites(const CodeObject *object, Addr address);

@@ -74,13 +74,26 @@ static const char *allocator_of_site(ContextId site)
     return text_intern((const char *)heap_allocator_of(site));
 }
 
+static void write_plainly(Output *out, const char *bytes, size_t count)
+{
+    (void)out;
+    write_whole(STDERR_FILENO, bytes, count);
+}
+
+static bool is_inferred(const Call *call)
+{
+    (void)call;
+    return true;
+}
+
 static Recorder recorder = {.scan = scanner_scan,
                             .end_walk = scanner_end_walk,
                             .attempt = host_attempt,
                             .process = &observed_process,
                             .has_ended = proc_is_gone,
                             .report_loss = leak_checks_report,
-                            .symbol_of = names_symbol_of,
+                            .plain_log = &(Output){write_plainly},
+                            .code = {names_symbol_of, names_call_sites, is_inferred},
                             .allocator_of = allocator_of_site,
                             .cure_for_cut_stacks = "Leave out --native for whole ones."};
 

@@ -90,7 +90,11 @@ static void stop_recording(void)
 EndingOutcome requests_finish(void)
 {
     stop_recording();
-    return ending_finish();
+
+    EndingOutcome outcome = ending_finish();
+
+    ending_print_last_line();
+    return outcome;
 }
 
 /* Gives the answer. */
