@@ -124,9 +124,6 @@ TUNING = [
         + strings("PACKAGE_VERSION PACKAGE_URL PACKAGE_BUGREPORT"),
     ),
     Package("tinyxml", "2.6.2", library="tiny*.cpp", programs="xmltest.cpp"),
-]
-
-SET_ASIDE = [
     Package(
         "json-c",
         "0.16",
@@ -246,5 +243,121 @@ SET_ASIDE = [
             done""",
         flags="-Iinclude -DYAML_VERSION_MAJOR=0 -DYAML_VERSION_MINOR=2 -DYAML_VERSION_PATCH=5"
         + strings("YAML_VERSION_STRING"),
+    ),
+]
+
+SET_ASIDE = [
+    Package(
+        "raptor2",
+        "2.0.15",
+        library="src/raptor_*.c src/ntriples_parse.c src/turtle_common.c",
+        programs="utils/rapper.c",
+        support="src/turtle_lexer.c src/turtle_parser.c src/snprintf.c src/sort_r.c",
+        prepare="""cd src; sed 's/@[A-Z_]*@/0/' raptor2.h.in > raptor2.h
+            rm raptor_{*_test,grddl,json,librdfa,libxml,nfc_icu,rdfxml,*rss*,win32,www_[cl]*}.c""",
+        tests="""for file in turtle/*.ttl turtle-2013/*bad*.ttl trig/*.trig ntriples/*.n[qt]; do
+                echo rapper -q -i $(sed 's/[-/].*//; s/ntriples/nquads/' <<< $file) $file
+            done
+            printf 'rapper -q -i turtle -o turtle %s\\n' turtle/test-*.ttl
+            printf 'rapper -q -i turtle -o rdfxml-abbrev %s\\n' turtle/test-*.ttl""",
+        folder="tests",
+        flags="-Isrc -DRAPTOR_INTERNAL -DRAPTOR_WWW_NONE -DRAPTOR_MIN_VERSION_DECIMAL=0"
+        " -DRAPTOR_VERSION_DECIMAL=0 -DRAPTOR_PARSER_TURTLE -DRAPTOR_PARSER_TRIG"
+        " -DRAPTOR_PARSER_NQUADS -DRAPTOR_SERIALIZER_NTRIPLES -DRAPTOR_SERIALIZER_TURTLE"
+        " -DRAPTOR_SERIALIZER_RDFXML_ABBREV -include stddef.h"
+        + HEADERS
+        + defined("ERRNO_H LIMITS_H MATH_H GETOPT GETOPT_H STRCASECMP VASPRINTF VSNPRINTF"),
+        lowers_count="raptor_free_(uri|term|statement)",
+    ),
+    Package(
+        "avro-c",
+        "1.11.1",
+        library="src/a[lr]*.c src/[c-w]*.c",
+        programs="tests/test_avro_[1-9ds]*.c tests/test_[dr]*.c tests/test_avro_values.c",
+        prepare="rm src/schema_specific.c",
+        tests="printf 'srcdir=. %s\\n' $programs",
+        folder="tests",
+        flags="-Isrc",
+        libraries="-ljansson",
+        lowers_count=r"\w+_decref",
+    ),
+    Package(
+        "libzip",
+        "1.7.3",
+        library="lib/*.c",
+        programs="regress/ziptool_regress.c regress/tryopen.c regress/fread.c",
+        support="regress/source_hole.c",
+        # A test is run many times, so it must leave its archive as it was.
+        prepare=r"""sed -i 's/write_memory_src_to_file(archive, memory_src)/0/' regress/ziptool*.c
+            cd lib; touch config.h; rm *{bzip2,crypto,uwp,win32,winzip,xz}*.c
+            (echo '#include <inttypes.h>'; sed -E 's/^typedef .* zip_(.*);/typedef \1 zip_\1;/
+                /^(\$|#cmake)/d' ../cmake-zipconf.h.in) > zipconf.h
+            echo 'char *_zip_err_str[1]; int _zip_nerr_str, _zip_err_type[1];' > zip_err_str.c""",
+        tests=r"""for file in $(grep -LE '^program|big|many|stdin|[^ -~]' *.test); do
+                names=$(awk '/^file(-del)? / { print "s/ " $2 " / " $3 " /g" }' $file)
+                sed -n 's/^args/ziptool_regress -m/p' $file | sed "$names"
+            done
+            printf 'tryopen -c %s\n' *.zip; echo fread broken.zip""",
+        folder="regress",
+        flags="-Ilib -Isrc -DSIZEOF_OFF_T=8 -D_Nullable= -D_Nonnull="
+        + HEADERS
+        + defined("STDBOOL_H FSEEKO FTELLO MKSTEMP STRCASECMP")
+        + strings("PACKAGE VERSION"),
+        libraries="-lz",
+        lowers_count="zip_source_free",
+    ),
+    Package(
+        "re2",
+        "20220601",
+        library="re2/*.cc",
+        programs="re2/testing/[cfm]*_test.cc re2/testing/pa*_test.cc re2/testing/req*_test.cc"
+        " re2/testing/s[ei][mt]*_test.cc",
+        support="util/rune.cc util/strutil.cc util/test.cc re2/testing/dump.cc",
+        # Debian's tarball has no tables, and their generators would download their data.
+        prepare="""cd re2; perl make_perl_groups.pl > perl_groups.cc
+            sed -i 's|^_UNICODE_DIR = .*|_UNICODE_DIR = "/usr/share/unicode"|' unicode.py
+            for name in unicode_{casefold,groups}; do python3 make_$name.py > $name.cc; done""",
+        flags="-I. -pthread",
+        lowers_count="Decref",
+    ),
+    Package(
+        "libosip2",
+        "5.3.0",
+        library="src/osipparser2/*.c",
+        programs="src/test/torture.c",
+        tests="printf 'torture %s -c\\n' res/sip*[0-9] res/sdp*",
+        folder="src/test",
+        flags="-Iinclude" + HEADERS + defined("CTYPE_H STDARG_H SYS_TIME_H TIME_H LRAND48"),
+    ),
+    Package(
+        "libonig",
+        "6.9.8",
+        library="src/reg*.c src/st.c src/unicode.c",
+        programs="test/test_[rsu]*.c test/test_options.c sample/[celn]*.c",
+        support="src/ascii.c src/big5.c src/cp*.c src/euc*.c src/gb*.c src/iso*.c src/koi8_r.c"
+        " src/sjis*.c src/unicode_*_key.c src/utf*.c",
+        prepare="touch src/config.h",
+        flags="-Isrc -DSIZEOF_INT=4 -DSIZEOF_LONG=8 -DSIZEOF_VOIDP=8" + HEADERS,
+    ),
+    Package(
+        "wbxml2",
+        "0.11.8",
+        library="src/*.c",
+        programs="tools/xml2wbxml_tool.c",
+        prepare="""for file in src/*.h.cmake tools/config.h.cmake; do
+                sed -E '/VERBOSE| (const|size_t)$/d; s/cmakedefine/define/' $file > ${file%.*}
+            done""",
+        tests="printf 'xml2wbxml_tool -o /dev/null %s\\n' test/tools/*/*.xml",
+        flags="-I. -Isrc",
+        libraries="-lexpat",
+    ),
+    Package(
+        "libmspack",
+        "0.11",
+        library="mspack/*.c",
+        programs="test/*_test.c",
+        support="test/md5.c",
+        prepare="cp test/test_files/*/*.{cab,chm,xor,kwj} .",
+        flags="-Imspack -Itest -DTEST_FILES=. -DSIZEOF_OFF_T=8" + defined("INTTYPES_H FSEEKO"),
     ),
 ]
