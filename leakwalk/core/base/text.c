@@ -43,15 +43,40 @@ const char *text_finish(Buffer *buffer)
     return text;
 }
 
-const char *text_format(const char *format, ...)
+char *text_take(Buffer *buffer)
+{
+    char *text = text_copy(buffer_text(buffer));
+
+    buffer_destroy(buffer);
+    return text;
+}
+
+static PRINTF_LIKE(1, 0) Buffer formatted(const char *format, va_list arguments)
 {
     Buffer buffer = buffer_start();
+
+    platform_print(&buffer.out, format, arguments);
+    return buffer;
+}
+
+const char *text_format(const char *format, ...)
+{
     va_list arguments;
 
     va_start(arguments, format);
-    platform_print(&buffer.out, format, arguments);
+    Buffer buffer = formatted(format, arguments);
     va_end(arguments);
     return text_finish(&buffer);
+}
+
+char *text_new(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    Buffer buffer = formatted(format, arguments);
+    va_end(arguments);
+    return text_take(&buffer);
 }
 
 typedef struct {
@@ -97,6 +122,21 @@ BriefText brief_number(Long number)
             *next++ = ',';
     }
     return result;
+}
+
+BriefText brief_rounded(Long bytes)
+{
+    const char *prefix = "KMGTPE";
+    ULong tenth = 100;
+    ULong tenths;
+
+    if (bytes < 1000)
+        return brief_format("%s B", text_number(bytes));
+    for (; (tenths = ((ULong)bytes + tenth / 2) / tenth) >= 10000; prefix++)
+        tenth *= 1000;
+    if (tenths % 10)
+        return brief_format("%llu.%llu %cB", tenths / 10, tenths % 10, *prefix);
+    return brief_format("%llu %cB", tenths / 10, *prefix);
 }
 
 const char *text_hexadecimal(const uint8_t *bytes, size_t count)

@@ -34,8 +34,15 @@ typedef struct {
 BriefText brief_format(const char *format, ...) PRINTF_LIKE(1, 2);
 BriefText brief_number(Long number);
 
-/* Not interned, so that it can be changed. Free it with platform_release. */
+/* For prose: "24 B", "200 KB" or "13.5 MB", in powers of 1000. It lasts as long. */
+#define text_rounded(bytes) (brief_rounded(bytes).text)
+BriefText brief_rounded(Long bytes);
+
+/* Not interned, so that they can be changed. Free them with platform_release. The last destroys the
+ * buffer. */
 char *text_copy(const char *text);
+char *text_new(const char *format, ...) PRINTF_LIKE(1, 2);
+char *text_take(Buffer *buffer);
 
 /* Cuts spaces, tabs and line ends from both ends, in place. */
 char *text_trim(char *text);
