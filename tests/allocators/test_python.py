@@ -92,5 +92,5 @@ def test_an_object_that_only_pymalloc_has_is_lost():
     healthy = target.valgrind(*check, script.format(1)).stderr
 
     line = target.place("forgetful_module.c", "lost")
-    assert re.search(rf"Finding \d: [\d,]+ B in 1,000 blocks lost, from width \({line}\)", log)
+    assert re.search(rf"Finding \d: [\d.]+ KB in 1,000 blocks lost, from width \({line}\)", log)
     assert leaks.summary(healthy)["definitely lost"] == 0 and " lost, from" not in healthy

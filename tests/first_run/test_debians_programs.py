@@ -37,10 +37,8 @@ def test_a_glib_program(recorder):
     first = verdict.findings(recorder.run(program).stderr)[0]
 
     assert place("glib_sessions.c", "session") in first
-    if recorder.has("Every call"):
-        assert first.startswith("4,000,000 B in 20,000 blocks piled up")
-    else:  # The line is g_malloc0's, which GLib calls a few times too.
-        assert re.match(r"4,00\d,\d+ B in 20,00\d blocks piled up", first)
+    # Natively the line can be g_malloc0's, which GLib calls a few times too.
+    assert re.match(r"4 MB in 20,00\d blocks piled up", first)
     if recorder.has("Other allocators"):  # The table is in one of GSlice's pages.
         assert "Held by sessions (global)" in first
     assert verdict.is_healthy(recorder.run(program, "healthy").stderr)
@@ -135,5 +133,8 @@ def test_nginx(recorder, header):
         if header == "X-Other":
             assert verdict.is_healthy(text)
         else:
-            assert f"{20000 * len(address):,} B in 20,000 blocks" in verdict.findings(text)[0]
+            assert (
+                f"{verdict.rounded(20000 * len(address))} in 20,000 blocks"
+                in verdict.findings(text)[0]
+            )
             assert "Held by a pool alone" in verdict.findings(text)[0]

@@ -1,6 +1,7 @@
 """Leaks that are small, that share a line, or that the program frees as it ends."""
 
 import json
+import re
 
 import pytest
 
@@ -13,9 +14,10 @@ SOURCE = "hidden_growth.c"
 
 
 def findings_of(run, case, *options):
-    """As the file's JSON has them, once they are seen to be the log's."""
-    log = run("--profile-file=profile.lw", *options, build(SOURCE), case).stderr
-    assert verdict.opening(report.run("summary", "profile.lw").stdout) == verdict.opening(log)
+    """As the file's JSON has them, once they are seen to be the log's, but for links' types."""
+    log = run("--profile-file=profile.lw", *options, build(SOURCE), *case.split()).stderr
+    later = report.run("summary", "profile.lw").stdout
+    assert len({re.sub(" -> .*", "", verdict.opening(text)) for text in (log, later)}) == 1
     return json.loads(report.run("summary", "--json", "profile.lw").stdout)["findings"]
 
 
@@ -28,6 +30,8 @@ def names(text, tag):
     [
         ("one", "lost", 24, 1, "one"),
         ("ring", "lost", 24, 100, "ring"),
+        ("cycles", "lost", 32, 200, "cycles"),
+        ("stack", "growing", 1000, 200, "stack"),
         ("helper", "lost", len("host") + 1, 10, "copy"),
         ("shared", "growing", 1000, 200, "constructor"),
     ],
@@ -39,17 +43,36 @@ def test_the_only_finding_names_the_line_to_change(recorder, case, kind, size, b
     assert names(found["sentence"], case) and names(found["headline"], case)
     assert names(found["line"], line)
     assert (f"Allocated in {found['line']}" in found["details"]) == (line != case)
-    assert found["holders"][:1] == (["retries (global)"] if case == "shared" else [])
+    assert found["holders"][:1] == (["retries (global)"] if kind == "growing" else [])
 
 
 def test_piles_that_are_freed_before_exit_have_their_holders(recorder):
-    walks = [] if recorder.name == "valgrind" else ["--why=1", "--why-at=peak"]
-    large, small = findings_of(recorder.run, "tidy", *walks)
+    large, small = findings_of(recorder.run, "tidy")
 
     assert names(large["headline"], "tidy") and names(small["headline"], "beside")
     assert (large["bytes"], small["bytes"]) == (20000 * 500, 2000 * 100)
     assert large["kind"] == small["kind"] == "growing"
     assert (large["holders"][0], small["holders"][0]) == ("events (global)", "retries (global)")
+
+
+@pytest.mark.parametrize(
+    "case, line, holder",
+    [
+        ("stack-tidy", "stack", "retries"),
+        ("late", "late", "events"),
+        ("library", "library", "events"),
+    ],
+)
+def test_the_holder_is_the_one_that_grows_and_is_the_programs(recorder, case, line, holder):
+    first = findings_of(recorder.run, case)[0]
+
+    assert names(first["headline"], line) and first["holders"][0] == f"{holder} (global)"
+
+
+def test_the_same_work_in_a_job_is_only_a_fact(recorder):
+    large, small = findings_of(recorder.run, "tidy job")
+
+    assert large["kind"] == small["kind"] == "piled-up" and names(large["headline"], "tidy")
 
 
 def test_with_tracking_such_a_pile_says_who_stored_it():
@@ -62,4 +85,4 @@ def test_with_tracking_such_a_pile_says_who_stored_it():
 def test_no_finding_says_what_a_sampled_run_could_have_shown():
     log = NATIVE.run("--sample=512K", build(SOURCE), "shared").stderr
 
-    assert verdict.is_healthy(log) and "a steady leak of 8 MB in all" in log
+    assert verdict.is_healthy(log) and "a steady leak of 8.4 MB in all" in log

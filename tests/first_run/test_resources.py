@@ -32,7 +32,12 @@ def counted(measure):
     """With --blame=caller, so that no frame of a library is passed over."""
     options = ["--json", "--lines=99", "--blame=caller", f"--measure={measure}"]
     rows = json.loads(report.run("top", *options, "profile.lw").stdout)["lines"]
-    return {int(re.search(r"resources.c:(\d+)", row.pop("line"))[1]): row for row in rows}
+    return {
+        int(re.search(r"resources.c:(\d+)", row["line"])[1]): {
+            key: row[key] for key in ("bytes", ITEMS[measure]) if key in row
+        }
+        for row in rows
+    }
 
 
 def test_each_line_has_what_it_keeps(recorder):

@@ -7,18 +7,19 @@ import pytest
 
 from harness import report, target, verdict
 from harness.target import build, place
+from harness.verdict import rounded
 
 pytestmark = [pytest.mark.portable, pytest.mark.once]
 
 WRAPPED = 4000 * (240 + target.WORD)
 CAUSES = {
-    "anonymous": f"{80 * 256 * 1024:,} B in 80 mappings of anonymous memory piled up, from",
-    "files": f"{100 * 512 * 1024:,} B in 100 mappings of files piled up, from",
+    "anonymous": f"{rounded(80 * 256 * 1024)} in 80 mappings of anonymous memory piled up, from",
+    "files": f"{rounded(100 * 512 * 1024)} in 100 mappings of files piled up, from",
     "descriptors": "200 descriptors open, from",
     "threads": "40 threads ended and were never joined, from",
-    "wrapped": f"{WRAPPED:,} B in 4,000 blocks piled up, from",
-    "pinned": "Pinned: {printed} MB by 128,000 B from",
-    "lost": "9,900 B in 99 blocks lost, from",
+    "wrapped": f"{rounded(WRAPPED)} in 4,000 blocks piled up, from",
+    "pinned": r"Pinned: [\d.]+ MB by 128 KB from",
+    "lost": "9.9 KB in 99 blocks lost, from",
 }
 
 
@@ -35,16 +36,18 @@ def log_of(recorder, case, *arguments, options=()):
 @pytest.mark.parametrize("case", CAUSES)
 def test_the_cause_comes_first_in_the_log_and_in_the_report(recorder, case):
     run = run_case(recorder, case, options=["--profile-file=profile.lw"])
-    log, cause = run.stderr, CAUSES[case].format(printed=run.stdout)
+    log = run.stderr
     finding = verdict.findings(log)[0]
     sentence = finding.splitlines()[0]
 
-    assert sentence.startswith(cause) and f"({place('first_run.c', case)})" in sentence
+    assert re.match(CAUSES[case], sentence) and f"({place('first_run.c', case)})" in sentence
     assert ("Held by users (global)" in finding) == (case == "wrapped")
     assert verdict.opening(report.run("summary", "profile.lw").stdout) == verdict.opening(log)
     row, *others = json.loads(report.run("summary", "--json", "profile.lw").stdout)["findings"]
     assert [other["kind"] for other in others] == ["piled-up"] * (case == "pinned")
     assert "\n    ".join([row["sentence"], *row["details"]]) == finding
+    if case == "pinned":
+        assert round(row["bytes"] / 2**20) == int(run.stdout)
 
 
 @pytest.mark.targets("amd64")
@@ -68,10 +71,11 @@ def test_what_one_run_cannot_see_has_a_next_command(recorder):
     if recorder.has("The program's own allocator"):
         assert ours.startswith("Finding 1: Pinned")
     else:
-        assert "slack is not the program's" in ours and "--heaps=libc" in ours
+        assert ours.startswith("Finding 1: Likely pinned") and "--heaps=libc" in ours
+    assert place("first_run.c", "pinned") in ours.splitlines()[0]
 
     static = verdict.opening(log_of(recorder, "static"))
-    assert re.search(r"unexplained: 3[23] MB", static)
+    assert re.search(r"unexplained: 3[34][.\d]* MB", static)
     assert ("--pages-as-heap=yes" in static) == (recorder.name == "valgrind")
 
     no_walk = verdict.opening(log_of(recorder, "wrapped", options=["--leak-check=no"]))

@@ -49,7 +49,7 @@ def test_a_users_run_is_walked_and_questioned() -> None:
     for path in "run.lw.1", "run.lw":
         by_function = {site.split()[0]: amount for site, amount in lost(path).items()}
         assert by_function == {"leak": (20000, 20), "worker": (7000 + 9000, 2)}
-    assert "Finding 1: 20,000 B in 20 blocks lost, from leak" in text("log")
+    assert "Finding 1: 20 KB in 20 blocks lost, from leak" in text("log")
     check_questions()
 
 

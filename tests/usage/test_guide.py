@@ -29,9 +29,10 @@ def steps_of(text):
 
 
 def pattern_of(lines, is_timed):
-    """Addresses and folders vary, and so do the amounts of a program that a clock stops."""
+    """Addresses, folders and resident sizes vary. So do amounts, if a clock stops the program."""
     pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in lines)
     pattern = re.sub(r"0x[\dA-Fa-f]+", "0x[0-9A-Fa-f]+", pattern).replace("/home/", r"\S+/")
+    pattern = re.sub(r"(unexplained:|of\\ the)\\ [\d\\.]+\\ MB", r"\1 2[45][.\\d]* MB", pattern)
     if is_timed:
         pattern = re.sub(r"(?:\\ )*(\\\+)?(?<![:\d])\d[\d,]*(\\\.\d)?", r"[ +\\d,.]+", pattern)
     return re.compile(pattern)

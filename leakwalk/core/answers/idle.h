@@ -23,6 +23,7 @@ typedef struct {
     /* Unless it is 0, a block is idle if it has not been accessed in this epoch or a later one. */
     Epoch since;
     const char *moment; /* What began that epoch, to follow "since". */
+    bool is_brief; /* In print: no line whose blocks are lost, and no kind that has no others. */
 } IdleQuestion;
 
 typedef struct {

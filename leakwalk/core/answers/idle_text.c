@@ -104,23 +104,41 @@ static void print_line(Output *out, const IdleLine *line, UseKind kind, Share fr
               kind == USE_NEVER_TOUCHED ? "touched" : "read", text_share(use->freed_unused[kind]));
 }
 
-void idle_print(Output *out, const IdleAnswer *answer, TimeUnit unit)
+static bool is_shown(const IdleAnswer *answer, const IdleLine *line)
+{
+    return !answer->question.is_brief || !array_size(line->chains) ||
+           !leak_kind_is_lost(ARRAY_AT(Chain, line->chains, 0)->kind);
+}
+
+static void print_heading(Output *out, const IdleAnswer *answer, UseKind kind)
 {
     static const char *const headings[] = {"Never touched", "Never read", "Idle"};
 
+    print(out, "%s: %s", headings[kind], text_share(answer->rankings[kind].total));
+    if (kind == USE_IDLE && answer->question.since)
+        print(out, ", not accessed since %s", answer->question.moment);
+    else if (kind == USE_IDLE)
+        print(out, ", not accessed for most of the run");
+    print(out, "\n");
+}
+
+void idle_print(Output *out, const IdleAnswer *answer, TimeUnit unit)
+{
     for (unsigned kind = 0; kind < UNUSED_KINDS; kind++) {
-        const IdleRanking *ranking = &answer->rankings[kind];
+        const Array *lines = answer->rankings[kind].lines;
+        Long blocks = answer->rankings[kind].total.blocks;
 
-        print(out, "%s: %s", headings[kind], text_share(ranking->total));
-        if (kind == USE_IDLE && answer->question.since)
-            print(out, ", not accessed since %s", answer->question.moment);
-        else if (kind == USE_IDLE)
-            print(out, ", not accessed for most of the run");
-        print(out, "\n");
-        for (size_t i = 0; i < array_size(ranking->lines); i++) {
-            const IdleLine *line = ARRAY_AT(IdleLine, ranking->lines, i);
+        for (size_t i = 0; i < array_size(lines); i++)
+            blocks -= is_shown(answer, array_at(lines, i))
+                          ? 0
+                          : ARRAY_AT(IdleLine, lines, i)->unused.blocks;
+        if (blocks || !answer->question.is_brief)
+            print_heading(out, answer, kind);
+        for (size_t i = 0; i < array_size(lines); i++) {
+            const IdleLine *line = ARRAY_AT(IdleLine, lines, i);
 
-            print_line(out, line, kind, idle_freed(answer, line, kind), unit);
+            if (is_shown(answer, line))
+                print_line(out, line, kind, idle_freed(answer, line, kind), unit);
         }
     }
 }

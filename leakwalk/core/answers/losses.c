@@ -4,8 +4,10 @@
 #include "core/answers/clues.h"
 #include "core/answers/listing.h"
 #include "core/answers/loss_stacks.h"
+#include "core/blame/labels.h"
 #include "core/graph/clue_tally.h"
 #include "core/graph/cycles.h"
+#include "core/graph/inlining.h"
 #include "core/graph/kinds.h"
 #include "core/graph/last_losses.h"
 #include "core/graph/sums.h"
@@ -151,7 +153,9 @@ static void report_records(Output *out, LossBook *book, LeakCheck options)
     book->suppressed = (Loss){0};
     for (size_t i = 0; i < array_size(records); i++) {
         LossRecord *record = *ARRAY_AT(LossRecord *, records, i);
-        LossReport report = {record, i + 1, array_size(records), options.changes != LEAKS_ANY, out};
+        LossReport report = {
+            record, i + 1,           array_size(records), options.changes != LEAKS_ANY,
+            out,    book->told_clues};
 
         record->is_suppressed = book->report(&report, record->is_shown && options.prints_records,
                                              is_selected(record, options, options.error_kinds));
@@ -210,12 +214,34 @@ void loss_print_headline(Output *out, const LossReport *report)
           text_number(report->number), text_number(report->total));
 }
 
+static bool was_told(const Clue *clue, const Array *told)
+{
+    for (size_t i = 0; i < array_size(told); i++) {
+        const Clue *other = ARRAY_AT(Clue, told, i);
+
+        if (other->kind == clue->kind &&
+            label_frame(view_frame(clue_view(other))) == label_frame(view_frame(clue_view(clue))))
+            return true;
+    }
+    return false;
+}
+
 void loss_print_record(Output *out, const LossReport *report, unsigned frames)
 {
+    const Array *clues = report->record->clues;
+    Array *untold = NEW_ARRAY(Clue);
+
+    for (size_t i = 0; i < array_size(clues); i++) {
+        if (!was_told(array_at(clues, i), report->told_clues))
+            array_add(untold, array_at(clues, i));
+    }
     loss_print_headline(out, report);
     print(out, "\n");
     list_stack(out, loss_stack_view(report->record->context, frames));
-    clues_print(out, report->record->clues, " ", frames);
+    if (array_size(untold) && was_told(array_at(clues, 0), report->told_clues))
+        print(out, " Besides what the finding says:\n");
+    clues_print(out, untold, " ", frames);
+    array_delete(untold);
 }
 
 static void print_total(Output *out, const char *words, Loss now, Loss before, bool changes)

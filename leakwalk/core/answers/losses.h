@@ -24,7 +24,8 @@ typedef struct {
     const LossRecord *record;
     unsigned number, total;
     bool with_changes;
-    Output *out; /* The check's. */
+    Output *out;             /* The check's. */
+    const Array *told_clues; /* As a book's. */
 } LossReport;
 
 /* Records outlast a check, so that the next can say what has changed. The host knows the
@@ -39,6 +40,7 @@ typedef struct LossBook {
     void (*after_reports)(const struct LossBook *book);
 
     bool suggests_tracking; /* After a summary with lost blocks. */
+    Array *told_clues;      /* Of Clue: those that a record's text does not repeat. Can be NULL. */
     HashTable records;
     Loss totals[MEMCHECK_KINDS], suppressed; /* Of the latest check. */
     bool is_stale; /* A host sets it before a walk that may be abandoned, and a check clears it. */

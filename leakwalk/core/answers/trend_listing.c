@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/trends.h"
 
-BriefText brief_rate(Resource resource, double per_second, int width)
+static BriefText brief_rate(Resource resource, double per_second, int width)
 {
     bool is_slow = per_second < (resource_names[resource].has_bytes ? 100 : 10);
     Long rate = (Long)(per_second * (is_slow ? 3600 : 1));
@@ -13,8 +13,11 @@ BriefText brief_rate(Resource resource, double per_second, int width)
                         text_unit(resource, rate), is_slow ? "hour" : "s");
 }
 
-void list_found_trends(Output *out, const Array *trends, Resource resource, unsigned most)
+void list_trends(Output *out, const History *history, unsigned most)
 {
+    Array *trends = trends_find(history);
+    Resource resource = history->resource;
+
     for (unsigned i = 0; i < MIN(most, (unsigned)array_size(trends)); i++) {
         const Trend *trend = ARRAY_AT(Trend, trends, i);
 
@@ -26,12 +29,5 @@ void list_found_trends(Output *out, const Array *trends, Resource resource, unsi
         print(out, "%s from %s\n", brief_rate(resource, trend->bytes_per_second, 14).text,
               trend->label);
     }
-}
-
-void list_trends(Output *out, const History *history, unsigned most)
-{
-    Array *trends = trends_find(history);
-
-    list_found_trends(out, trends, history->resource, most);
     array_delete(trends);
 }

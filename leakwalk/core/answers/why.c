@@ -117,7 +117,10 @@ static void print_explanation(Output *out, const Explanation *explanation, const
 {
     bool as_picks = question->subject == ABOUT_PICKS;
     Share rest = explanation->rest;
+    const Chain *largest = array_at(explanation->chains, 0);
 
+    if (question->skips_lost && leak_kind_is_lost(largest->kind))
+        return;
     for (size_t i = 0; i < array_size(explanation->chains); i++) {
         const Chain *chain = ARRAY_AT(Chain, explanation->chains, i);
         BriefText picks =

@@ -14,6 +14,7 @@ typedef struct {
     Addr address; /* Anywhere in a block. */
     const char *function; /* A pattern, for anywhere in the stack. */
     unsigned seed;
+    bool skips_lost; /* In print, since a verdict has told of those blocks. */
 } Question;
 
 /* For one line, or for all the blocks of any other question. */

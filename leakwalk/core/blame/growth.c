@@ -85,6 +85,7 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
         end--;
     Span span = {half, end, sample_bytes};
 
+    growth.has_lasted = history->samples[end].work >= history->work - history->work / NEARLY;
     growth.gain = above_noise(gain, series, span);
     Long late_part = gain < growth.size / CLEAR_PART_OF_SIZE ? LATE_PART_OF_SMALL_GAIN : NEARLY;
     growth.is_recent = highest(series, 0, late) < growth.size - gain / late_part;

@@ -17,6 +17,7 @@ typedef struct {
     Long steady_gain; /* Of its lowest value, if that rose in every period and has not slowed. */
 
     bool is_recent;     /* It did not come near to its size before the last quarter. */
+    bool has_lasted;    /* It was still near to its size in the last eighth. */
     unsigned rises;     /* The samples at which it was larger than ever before. */
     ULong milliseconds; /* That the steady gain took. */
 } Growth;

@@ -76,3 +76,20 @@ Array *ranking_of_wrappers(const Array *usage)
     }
     return ranking_finish(&tally.ranking);
 }
+
+Array *usage_take_labelled(Array *usage, const char *label, const char *(*label_of)(ContextId))
+{
+    Array *taken = NEW_ARRAY(Share);
+    size_t kept = 0;
+
+    for (size_t i = 0; i < array_size(usage); i++) {
+        Share share = *ARRAY_AT(Share, usage, i);
+
+        if (label_of(share.context) == label)
+            array_add(taken, &share);
+        else
+            *ARRAY_AT(Share, usage, kept++) = share;
+    }
+    array_truncate(usage, kept);
+    return taken;
+}

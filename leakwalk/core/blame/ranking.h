@@ -28,5 +28,8 @@ Array *ranking_finish(Ranking *ranking);
  * for each of its wrappers. */
 Array *ranking_of_wrappers(const Array *usage);
 
+/* Takes the shares that have a label out of a usage, and gives them. */
+Array *usage_take_labelled(Array *usage, const char *label, const char *(*label_of)(ContextId));
+
 /* The label that a context is ranked under. */
 const char *ranking_label(ContextId context);

@@ -3,16 +3,16 @@
 
 #include "core/model/resources.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20 };
+enum { KB = 1000, MB = 1000 * KB };
 
 /* In each resource's unit. The least gains keep out the buffers and tables that any program has. */
 static const struct {
     Long steady, piled_up;
     Long weight; /* What one unit counts for, in bytes, when findings are ranked. */
 } least_gains[RESOURCES] = {
-    [RESOURCE_HEAP] = {16 * KIB, 256 * KIB, 1}, [RESOURCE_ANONYMOUS] = {64 * KIB, MIB, 1},
-    [RESOURCE_FILES] = {64 * KIB, MIB, 1},      [RESOURCE_THREADS] = {4, 4, MIB},
-    [RESOURCE_DESCRIPTORS] = {8, 10, 64 * KIB},
+    [RESOURCE_HEAP] = {16 * KB, 256 * KB, 1},  [RESOURCE_ANONYMOUS] = {64 * KB, MB, 1},
+    [RESOURCE_FILES] = {64 * KB, MB, 1},       [RESOURCE_THREADS] = {4, 4, MB},
+    [RESOURCE_DESCRIPTORS] = {8, 10, 64 * KB},
 };
 
 enum {
@@ -28,6 +28,10 @@ enum {
      * and a cache that is nearly full has far less. */
     LATE_PART_OF_SMALL_GAIN = 3,
     CLEAR_SAMPLING_ERRORS = 4,
+    /* A steady leak shows three eighths of itself between the floors of the second half, so one of
+     * this many times the least gain has room for ups and downs. So large a gain under steady work
+     * is a fact even if it began late. */
+    SHOWN_TIMES_LEAST = 4,
     LEAST_SAMPLED_BLOCKS = 4, /* In a gain, with --sample. */
 
     /* Steady work adds no more stacks than this part of those that are known, and a few. */
@@ -39,11 +43,19 @@ enum {
     ARRAY_RISES = 3,
     MANY_CALLERS = 4, /* Make a function a helper. */
 
+    /* A leak has twice what the second half added. With this many times that, there is a cache too.
+     */
+    MIXED_TIMES_GAIN = 3,
+
     PILE_WEIGHT_PART = 16, /* What may be a job's own data ranks as this part of its size. */
     MOST_OF_A_KIND = 3,    /* Findings of one resource that are lost, that grow or that pin. */
 
     /* Pinned memory is also this many times its blocks' size, and this part of the heap's. */
-    LEAST_PINNED = 4 * MIB,
+    LEAST_PINNED = 4 * MB,
     PINNED_TIMES = 4,
-    LEAST_UNEXPLAINED = 16 * MIB, /* The recorders' own doubt is a few MB. */
+    LEAST_PINNING_BLOCKS = 1000, /* Where it is only inferred: one for each page of the least. */
+    LEAST_UNEXPLAINED = 16 * MB, /* The recorders' own doubt is a few MB. */
 };
+
+/* Piles are first looked for, to note their holders, at so large a heap or after so much work. */
+enum { FIRST_LOOK_BYTES = 128 * KB, FIRST_LOOK_WORK = 256 };

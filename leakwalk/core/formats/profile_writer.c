@@ -185,14 +185,15 @@ static void write_measure(const Writer *writer, const char *name, const Array *u
 /* Most of a heap stands still, so a snapshot lists only what differs from the one before. */
 typedef struct {
     const char *record;
-    Long *before, *now; /* Bytes by context. The second is all 0 between snapshots. */
+    bool with_blocks;
+    Share *before, *now; /* By context. The second is all 0 between snapshots. */
 } Changes;
 
-static Changes changes_start(const Writer *writer, const char *record)
+static Changes changes_start(const Writer *writer, const char *record, bool with_blocks)
 {
     ContextId end = writer->profile->contexts.end;
 
-    return (Changes){record, NEW_ZEROED(Long, end), NEW_ZEROED(Long, end)};
+    return (Changes){record, with_blocks, NEW_ZEROED(Share, end), NEW_ZEROED(Share, end)};
 }
 
 static void changes_finish(const Changes *changes)
@@ -204,18 +205,22 @@ static void changes_finish(const Changes *changes)
 static void write_changes(const Writer *writer, const Changes *changes, const PackedUsage *packed)
 {
     Array *usage = usage_unpack(packed);
-    Long *before = changes->before, *now = changes->now;
+    Share *before = changes->before, *now = changes->now;
 
     for (size_t i = 0; i < array_size(usage); i++)
-        now[ARRAY_AT(Share, usage, i)->context] = ARRAY_AT(Share, usage, i)->bytes;
+        now[ARRAY_AT(Share, usage, i)->context] = *ARRAY_AT(Share, usage, i);
     for (ContextId context = 0, end = writer->profile->contexts.end; context < end; context++) {
-        if (now[context] != before[context]) {
+        if (now[context].bytes != before[context].bytes ||
+            (changes->with_blocks && now[context].blocks != before[context].blocks)) {
+            before[context] = now[context];
             write_word(writer->out, changes->record);
             write_context(writer, context);
-            write_number(writer->out, before[context] = now[context]);
+            write_number(writer->out, now[context].bytes);
+            if (changes->with_blocks)
+                write_number(writer->out, now[context].blocks);
             write_word(writer->out, "\n");
         }
-        now[context] = 0;
+        now[context] = (Share){0};
     }
     array_delete(usage);
 }
@@ -223,7 +228,7 @@ static void write_changes(const Writer *writer, const Changes *changes, const Pa
 static void write_timeline(const Writer *writer, const Array *snapshots)
 {
     static const char *const kinds[] = {PROFILE_SNAPSHOT_KINDS};
-    Changes changes = changes_start(writer, "now");
+    Changes changes = changes_start(writer, "now", false);
 
     for (size_t i = 0; i < array_size(snapshots); i++) {
         const Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
@@ -255,7 +260,7 @@ static void write_use(const Writer *writer, const UseProfile *use)
 
 static void write_history(const Writer *writer, const History *history)
 {
-    Changes changes = changes_start(writer, "then");
+    Changes changes = changes_start(writer, "then", true);
 
     for (const Sample *one = history->samples; one < history->samples + history->count; one++) {
         print(writer->out, "sample %s %llu %llu %llu %u\n", resource_names[history->resource].name,
@@ -340,6 +345,8 @@ void profile_write_rest(Output *out, const Profile *profile)
     write_timeline(&writer, profile->snapshots);
     for (Resource resource = 0; resource < RESOURCES; resource++)
         write_history(&writer, &profile->histories[resource]);
+    if (profile->is_finished_job)
+        write_word(out, "job\n");
     write_moments(out, profile);
     write_word(out, "end\n");
 }

@@ -249,6 +249,12 @@ static void take_native(Records *records, Fields *fields)
     records->profile->run.is_attached = field_number(fields, 1);
 }
 
+static void take_job(Records *records, Fields *fields)
+{
+    (void)fields;
+    records->profile->is_finished_job = true;
+}
+
 static void take_epoch(Records *records, Fields *fields)
 {
     records->profile->run.start = field_number(fields, UINT64_MAX);
@@ -295,6 +301,7 @@ void records_take(Records *records, Fields *fields)
         {"reading", take_reading},
         {"mark", take_mark},
         {"held", take_holder_note},
+        {"job", take_job},
         {"data", take_data},
         {"graph", take_graph},
         {"no-walk", take_no_walk},

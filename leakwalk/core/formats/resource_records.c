@@ -39,7 +39,7 @@ void take_sample(Records *records, Fields *fields)
     history->resource = resource;
     history->samples[history->count++] = sample;
     records->history = history;
-    records->sample = usage_packer(false);
+    records->sample = usage_packer(true);
 }
 
 static ULong changes_until(const History *history, ULong milliseconds)
@@ -74,6 +74,8 @@ void take_sample_change(Records *records, Fields *fields)
     Share change = {.context = take_context(records, fields)};
 
     change.bytes = take_amount(records, fields);
+    if (fields_are_left(fields))
+        change.blocks = take_amount(records, fields);
     if (records->history)
         usage_pack(&records->sample, change);
 }

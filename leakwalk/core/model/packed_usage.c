@@ -41,7 +41,7 @@ PackedUsage *usage_packed(UsagePacker *packer, const PackedUsage *base)
 
 PackedUsage *usage_pack_all(const Array *usage, const PackedUsage *base)
 {
-    UsagePacker packer = usage_packer(false);
+    UsagePacker packer = usage_packer(true);
 
     for (size_t i = 0; i < array_size(usage); i++)
         usage_pack(&packer, *ARRAY_AT(Share, usage, i));

@@ -20,7 +20,7 @@ void usage_pack(UsagePacker *packer, Share share);
 /* `base` can be NULL. */
 PackedUsage *usage_packed(UsagePacker *packer, const PackedUsage *base);
 
-/* The same in one step, for a usage's bytes. */
+/* The same in one step. */
 PackedUsage *usage_pack_all(const Array *usage, const PackedUsage *base);
 
 /* O(shares in it and in its bases), and O(contexts) more if it has one. */

@@ -56,7 +56,10 @@ typedef struct {
                         moment. */
     Array *marks;    /* Of MarkNote, oldest first. */
     History histories[RESOURCES]; /* Their usages are borrowed. */
-    Array *holder_notes;          /* Of HolderNote, oldest first. Borrowed. */
+    /* The program ended by itself, and had not been waiting for events. So its work had an end of
+     * its own, as a service's has not. */
+    bool is_finished_job;
+    Array *holder_notes; /* Of HolderNote, oldest first. Borrowed. */
 } Profile;
 
 /* Adds MEASURE_LEAKED, if it has the kinds that make that up. */

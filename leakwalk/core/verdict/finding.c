@@ -28,6 +28,20 @@ bool *finding_mark_stacks(const Finding *finding, Arena *arena)
     return marks;
 }
 
+bool finding_sum_use(const Finding *finding, const Array *groups, Long bytes[USE_KINDS])
+{
+    bool *is_findings = finding_mark_stacks(finding, NULL);
+
+    for (size_t i = 0; i < array_size(groups); i++) {
+        const UseGroup *group = ARRAY_AT(UseGroup, groups, i);
+
+        if (is_findings[group->share.context] && (finding->was_freed || group->fate == FATE_LIVE))
+            bytes[group->kind] += group->share.bytes;
+    }
+    arena_free(NULL, is_findings);
+    return !finding->was_freed && bytes[USE_BUSY] > finding->amount.bytes / 10 * 9;
+}
+
 void sentences_delete(Array *sentences)
 {
     for (size_t i = 0; i < array_size(sentences); i++)

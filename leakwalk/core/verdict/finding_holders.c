@@ -7,6 +7,9 @@
 #include "core/graph/chains.h"
 #include "core/graph/clue_tally.h"
 #include "core/model/pools.h"
+#include "core/verdict/headlines.h"
+#include "core/verdict/holder_choice.h"
+#include "core/verdict/lost_cycles.h"
 
 /* An even sample of the blocks. One in a list or a tree is replaced by the block of its origin that
  * is nearest to the root, which has the same holders and a shorter chain. */
@@ -39,7 +42,7 @@ static const char *type_of(const ChainLink *link)
 /* With no source, the function alone, since several objects' paths would fill the line. */
 static const char *link_name(const ChainLink *link)
 {
-    SourceFrame *frame = view_frame(view_for_lists(ARRAY_AT(Share, link->usage, 0)->context));
+    SourceFrame *frame = view_frame(headline_of(ARRAY_AT(Share, link->usage, 0)->context));
 
     return type_of(link)
                ?: text_format("%s from %s", link->count == 1 ? "a block" : "blocks",
@@ -85,19 +88,67 @@ static const char *telling_store(const Chain *chain)
     return clues_stored_in(chain->held.stores);
 }
 
-/* The largest chain gives the holders, unless it holds less than a third of the sample. */
-static void add_holders(Finding *finding, ChainFinder *finder, const Array *blocks)
+/* Each is made when it is first needed. */
+typedef struct {
+    const Graph *graph;
+    ChainFinder shortest, from_users_roots;
+} Finders;
+
+typedef struct {
+    const Chain *chain; /* NULL unless a root or a pool holds it. */
+    bool is_minor;      /* It has less than a third of the sample. */
+} MainChain;
+
+static MainChain main_chain(ChainFinder *finder, const Array *blocks)
 {
     const Graph *graph = finder->folding.graph;
-    Array *chosen = representatives(graph, blocks);
     Array *chains = NEW_ARRAY_IN(graph->arena, Chain);
-    Share rest = chains_find(chains, finder, chosen, (ChainStyle){.most_chains = 1});
+    Share rest =
+        chains_find(chains, finder, representatives(graph, blocks), (ChainStyle){.most_chains = 1});
     const Chain *chain = array_last(chains);
 
-    if (chain && (chain->has_root || (chain->kind == LEAK_GARBAGE && pools_are_in_use)) &&
-        chain->held.bytes >= (ULong)rest.bytes / 2) {
-        finding->stored_in = telling_store(chain);
-        finding->holders = holders_in(chain);
+    if (!chain || !(chain->has_root || (chain->kind == LEAK_GARBAGE && pools_are_in_use)))
+        return (MainChain){0};
+    return (MainChain){chain, chain->held.bytes < (ULong)rest.bytes / 2};
+}
+
+/* A chain from the user's own root is preferred, unless it is far longer. Nearly all of a library's
+ * data can be reached from there in some roundabout way. */
+static MainChain best_chain(Finders *finders, const Array *blocks)
+{
+    enum { MOST_EXTRA_LINKS = 2 };
+
+    if (!finders->shortest.counted_in)
+        finders->shortest = chain_finder(finders->graph);
+    MainChain shortest = main_chain(&finders->shortest, blocks);
+    const Root *root =
+        shortest.chain && shortest.chain->has_root ? &shortest.chain->root.root : NULL;
+
+    if (!root || (root_is_users(root) && !root->call))
+        return shortest;
+    if (!finders->from_users_roots.counted_in)
+        finders->from_users_roots = chain_finder(graph_from_users_roots(finders->graph));
+    MainChain own = main_chain(&finders->from_users_roots, blocks);
+    bool is_better =
+        own.chain && own.is_minor <= shortest.is_minor && own.chain->has_root &&
+        root_is_users(&own.chain->root.root) &&
+        array_size(own.chain->links) <= array_size(shortest.chain->links) + MOST_EXTRA_LINKS;
+
+    return is_better ? own : shortest;
+}
+
+static void add_holders(Finding *finding, Finders *finders, const Array *blocks)
+{
+    MainChain best = best_chain(finders, blocks);
+
+    if (!best.chain)
+        return;
+    finding->stored_in = telling_store(best.chain);
+    finding->holders = holders_in(best.chain);
+    if (best.is_minor) {
+        const char **last = array_last(finding->holders);
+
+        *last = text_format("%s, among many other ways", *last);
     }
 }
 
@@ -111,52 +162,78 @@ static Array *clues_on(const Graph *graph, const Array *blocks)
 }
 
 /* An Array of NodeId, in the graph's arena. */
-static Array *blocks_of(const Finding *finding, const Graph *graph, Long *bytes)
+static Array *blocks_of(const Finding *finding, const Graph *graph)
 {
     bool *is_findings = finding_mark_stacks(finding, graph->arena);
+    ContextId *blamed = lost_cycles_blame(finding->kind == FINDING_LOST ? graph : NULL);
     bool *is_chosen = NEW_IN(graph->arena, bool, graph->origins.count);
     Array *blocks = NEW_ARRAY_IN(graph->arena, NodeId);
 
     for (unsigned id = 0; id < graph->origins.count; id++) {
         const Origin *origin = TABLE_AT(Origin, graph->origins, id);
 
-        is_chosen[id] = is_findings[origin->context] && !origin->is_ignored;
+        is_chosen[id] = is_findings[blamed[origin->context]] && !origin->is_ignored;
     }
+    platform_release(blamed);
     for (NodeId block = 0; block < graph->block_count; block++) {
         if (is_chosen[graph->blocks[block].origin] &&
-            leak_kind_is_lost(graph->kind[block]) == (finding->kind == FINDING_LOST)) {
+            leak_kind_is_lost(graph->kind[block]) == (finding->kind == FINDING_LOST))
             array_add(blocks, &block);
-            *bytes += (Long)graph_size(graph, block);
-        }
     }
     arena_free(graph->arena, is_chosen);
     arena_free(graph->arena, is_findings);
     return blocks;
 }
 
+static Long bytes_of(const Graph *graph, const Array *blocks)
+{
+    Long bytes = 0;
+
+    for (size_t i = 0; i < array_size(blocks); i++)
+        bytes += (Long)graph_size(graph, *ARRAY_AT(NodeId, blocks, i));
+    return bytes;
+}
+
+/* If its stacks feed a cache too, the finding becomes only the blocks of the holder that grows. */
+static void explain_pile(Finding *finding, Finders *finders, const Array *blocks)
+{
+    const Graph *graph = finders->graph;
+    const Array *growing = finding->added_blocks
+                               ? blocks_of_growing_holder(graph, blocks, finding->added_blocks)
+                               : NULL;
+
+    if (growing) {
+        blocks = growing;
+        finding->amount.bytes = bytes_of(graph, blocks);
+        finding->amount.blocks = (Long)array_size(blocks);
+        finding->is_of_one_holder = true;
+    }
+    finding->clues = clues_on(graph, blocks);
+    add_holders(finding, finders, blocks);
+}
+
 void findings_add_holders(Array *findings, const Graph *graph)
 {
-    ChainFinder finder = {0};
+    Finders finders = {.graph = graph};
 
     for (size_t i = 0; i < array_size(findings); i++) {
         Finding *finding = ARRAY_AT(Finding, findings, i);
-        Long bytes = 0;
 
         if (finding->kind == FINDING_LOST ? finding->is_rest || !graph->notes.count
-                                          : finding->holders || !finding_can_have_holders(finding))
+                                          : !finding_can_have_holders(finding))
             continue;
-        Array *blocks = blocks_of(finding, graph, &bytes);
+        Array *blocks = blocks_of(finding, graph);
 
-        if (!finding->clues && (finding->kind == FINDING_LOST || bytes > finding->amount.bytes / 2))
+        if (finding->kind == FINDING_LOST)
             finding->clues = clues_on(graph, blocks);
-        if (finding->kind != FINDING_LOST && bytes > finding->amount.bytes / 2) {
-            finder = finder.counted_in ? finder : chain_finder(graph);
-            add_holders(finding, &finder, blocks);
-        }
+        else if (bytes_of(graph, blocks) > finding->amount.bytes / 2)
+            explain_pile(finding, &finders, blocks);
         array_delete(blocks);
     }
-    if (finder.counted_in)
-        chain_finder_destroy(&finder);
+    if (finders.shortest.counted_in)
+        chain_finder_destroy(&finders.shortest);
+    if (finders.from_users_roots.counted_in)
+        chain_finder_destroy(&finders.from_users_roots);
 }
 
 static Array *copy_of(const Array *array)

@@ -4,14 +4,26 @@
 #include "core/blame/loader.h"
 #include "core/blame/ranking.h"
 #include "core/blame/thresholds.h"
+#include "core/blame/trends.h"
+#include "core/verdict/finding_holders.h"
 #include "core/verdict/growing_stacks.h"
 #include "core/verdict/headlines.h"
+#include "core/verdict/lost_cycles.h"
+#include "core/verdict/pinning.h"
 
 static double weight_of(const Finding *finding)
 {
-    double weight = (double)finding->amount.bytes * (double)least_gains[finding->resource].weight;
+    Long amount = finding->amount.bytes;
 
-    return finding->kind == FINDING_PILED_UP ? weight / PILE_WEIGHT_PART : weight;
+    if (finding->resource == RESOURCE_HEAP && finding->gain)
+        amount = MIN(amount, MIXED_TIMES_GAIN * finding->gain);
+    if (finding->is_in_use)
+        amount /= 2;
+    double weight = (double)amount * (double)least_gains[finding->resource].weight;
+    bool may_be_data = finding->kind == FINDING_PILED_UP && !finding->is_steady &&
+                       resource_names[finding->resource].has_bytes;
+
+    return may_be_data ? weight / PILE_WEIGHT_PART : weight;
 }
 
 static int weightiest_first(const void *first, const void *second)
@@ -38,8 +50,9 @@ static const char *headline_label(ContextId context)
 }
 
 /* The blocks that head what is lost and not suppressed, each with all that it leads to. */
-static Array *lost_usage(const Profile *profile)
+static Array *lost_usage(const Profile *profile, const Graph *graph)
 {
+    ContextId *blamed = lost_cycles_blame(array_size(profile->lost_through) ? graph : NULL);
     const Array *parts[2] = {profile->measures[MEASURE_FIRST_KIND + LEAK_DEFINITE],
                              profile->lost_through};
     bool *is_suppressed = finding_mark_stacks(&(Finding){.stacks = profile->suppressed}, NULL);
@@ -49,42 +62,25 @@ static Array *lost_usage(const Profile *profile)
     for (size_t part = 0; part < 2; part++) {
         for (size_t i = 0; i < array_size(parts[part]); i++) {
             const Share *share = ARRAY_AT(Share, parts[part], i);
-            unsigned *number = &number_of[share->context];
+            unsigned *number = &number_of[blamed[share->context]];
 
             if (is_suppressed[share->context])
                 continue;
-            *number = *number ?: array_add(usage, &(Share){.context = share->context}) + 1;
+            *number = *number ?: array_add(usage, &(Share){.context = blamed[share->context]}) + 1;
             ARRAY_AT(Share, usage, *number - 1)->bytes += share->bytes;
             ARRAY_AT(Share, usage, *number - 1)->blocks += share->blocks;
         }
     }
     platform_release(number_of);
+    platform_release(blamed);
     arena_free(NULL, is_suppressed);
     return usage;
 }
 
-/* Takes the shares that have a label out of a usage, and gives them. */
-static Array *take_shares(Array *usage, const char *label, const char *(*label_of)(ContextId))
-{
-    Array *taken = NEW_ARRAY(Share);
-    size_t kept = 0;
-
-    for (size_t i = 0; i < array_size(usage); i++) {
-        Share share = *ARRAY_AT(Share, usage, i);
-
-        if (label_of(share.context) == label)
-            array_add(taken, &share);
-        else
-            *ARRAY_AT(Share, usage, kept++) = share;
-    }
-    array_truncate(usage, kept);
-    return taken;
-}
-
 /* However little it is: in a test, one small leak stands for a million in production. */
-static void find_lost(Array *findings, const Profile *profile)
+static void find_lost(Array *findings, const Profile *profile, const Graph *graph)
 {
-    Array *usage = lost_usage(profile);
+    Array *usage = lost_usage(profile, graph);
     Ranking ranking = ranking_start();
 
     for (size_t i = 0; i < array_size(usage); i++) {
@@ -97,7 +93,7 @@ static void find_lost(Array *findings, const Profile *profile)
 
     for (size_t i = 0; i < named; i++)
         findings_add(findings, FINDING_LOST, MEASURE_LEAKED,
-                     take_shares(usage, ARRAY_AT(Rank, ranks, i)->label, headline_label));
+                     usage_take_labelled(usage, ARRAY_AT(Rank, ranks, i)->label, headline_label));
     if (array_size(usage)) {
         Finding *rest = findings_add(findings, FINDING_LOST, MEASURE_LEAKED, usage);
 
@@ -109,10 +105,33 @@ static void find_lost(Array *findings, const Profile *profile)
     array_delete(ranks);
 }
 
+/* Of the losses so far in `findings` that are most of their line. A rate takes in what they lead
+ * to. */
+static void add_rates_of_loss(Array *findings, const Profile *profile)
+{
+    Array *trends = array_size(findings) ? trends_find(&profile->histories[RESOURCE_HEAP]) : NULL;
+
+    for (size_t i = 0; i < array_size(trends); i++) {
+        const Trend *trend = ARRAY_AT(Trend, trends, i);
+
+        for (size_t at = 0; at < array_size(findings); at++) {
+            Finding *loss = ARRAY_AT(Finding, findings, at);
+
+            if (loss->line == trend->label && !loss->is_rest &&
+                loss->amount.bytes > trend->bytes / 2) {
+                loss->per_second =
+                    trend->bytes_per_second * (double)loss->amount.bytes / (double)trend->bytes;
+                loss->rate_is_sure = true;
+            }
+        }
+    }
+    array_delete(trends);
+}
+
 /* Mappings that the loader makes are no pile: plug-ins take several each, and are meant to stay. */
 static bool is_of_plug_ins(const Finding *finding)
 {
-    return finding->kind == FINDING_PILED_UP && finding->resource != RESOURCE_HEAP &&
+    return !finding->is_steady && finding->resource != RESOURCE_HEAP &&
            resource_names[finding->resource].has_bytes &&
            frame_has_role(view_frame(view_whole(finding->amount.context, 1)), ROLE_LIBRARY);
 }
@@ -127,32 +146,6 @@ static void find_growth(Array *findings, const Profile *profile, Resource resour
             findings_remove(found, i);
     }
     take_weightiest(findings, found, (size_t)MOST_OF_A_KIND * keenness);
-}
-
-static void find_pinned(Array *findings, const Profile *profile)
-{
-    if (!array_size(profile->measures[MEASURE_PINNED]))
-        return;
-    Array *pinned = array_copy(profile->measures[MEASURE_PINNED]);
-    Array *live = array_copy(profile->measures[MEASURE_LIVE]);
-    Array *ranks = ranking_of(pinned);
-    Long least = MAX(LEAST_PINNED, usage_total(live).bytes / PINNED_TIMES);
-
-    for (size_t i = 0; i < MIN(array_size(ranks), MOST_OF_A_KIND); i++) {
-        const Rank *rank = ARRAY_AT(Rank, ranks, i);
-
-        if (rank->bytes < least || rank->blocks < MANY_ITEMS)
-            continue;
-        Array *own = take_shares(live, rank->label, ranking_label);
-
-        if (array_size(own) && rank->bytes / PINNED_TIMES >= usage_total(own).bytes)
-            findings_add(findings, FINDING_PINNED, MEASURE_PINNED,
-                         take_shares(pinned, rank->label, ranking_label));
-        array_delete(own);
-    }
-    array_delete(ranks);
-    array_delete(live);
-    array_delete(pinned);
 }
 
 Long profile_most_resident(const Profile *profile)
@@ -203,11 +196,12 @@ static void drop_blocks_of_threads(Array *findings)
     }
 }
 
-Array *finding_rules_apply(const Profile *profile)
+Array *finding_rules_apply(const Profile *profile, const Graph *graph)
 {
     Array *findings = NEW_ARRAY(Finding);
 
-    find_lost(findings, profile);
+    find_lost(findings, profile, graph);
+    add_rates_of_loss(findings, profile);
     for (Resource resource = 0; resource < RESOURCES; resource++) {
         if (resource == RESOURCE_HEAP || !profile->run.counts_pages ||
             !resource_names[resource].has_bytes)
@@ -217,11 +211,14 @@ Array *finding_rules_apply(const Profile *profile)
     for (size_t i = 0; i < array_size(findings); i++) {
         Finding *finding = ARRAY_AT(Finding, findings, i);
 
+        if (profile->use.groups && finding_can_have_holders(finding))
+            finding->is_in_use =
+                finding_sum_use(finding, profile->use.groups, (Long[USE_KINDS]){0});
         if (finding->resource == RESOURCE_HEAP)
             finding->headline = headline_past_helpers(finding->headline, finding->amount.context,
                                                       finding->stacks, profile);
     }
-    find_pinned(findings, profile);
+    pinning_find(findings, profile);
     find_unexplained(findings, profile);
     array_sort(findings, weightiest_first);
     return findings;
@@ -232,6 +229,6 @@ Array *finding_rules_foresee(const Profile *profile)
 {
     Array *findings = NEW_ARRAY(Finding);
 
-    find_growth(findings, profile, RESOURCE_HEAP, 4);
+    find_growth(findings, profile, RESOURCE_HEAP, 2);
     return findings;
 }

@@ -1,11 +1,13 @@
 /* What a profile gives reason to suspect. */
 #pragma once
 
+#include "core/graph/graph.h"
 #include "core/model/profile.h"
 #include "core/verdict/finding.h"
 
-/* An Array of Finding, weightiest first, with no words and no holders yet. */
-Array *finding_rules_apply(const Profile *profile);
+/* An Array of Finding, weightiest first, with no words and no holders yet. The graph can be NULL.
+ */
+Array *finding_rules_apply(const Profile *profile, const Graph *graph);
 
 /* The same for only the growth of the heap, and with less of it: what may yet become a finding. */
 Array *finding_rules_foresee(const Profile *profile);

@@ -11,7 +11,7 @@ enum { MOST_SPLITS = 16 };
 #define NOTHING FINDING_KINDS
 
 typedef struct {
-    Series series;
+    Series series, counts; /* Of bytes and of blocks. */
     Share live, peak;
     Long lost, bound;
     View view; /* How far the search has come. */
@@ -33,29 +33,35 @@ typedef struct {
     Share live, peak;
     FindingKind kind;
     bool may_gain;
-    Long range; /* The most that it rose in the second half. */
+    bool gain_is_estimated; /* From its blocks. */
+    Long added_blocks;      /* As a finding's. */
+    Long range;             /* The most that it rose in the second half. */
 } Group;
 
-/* What a program that frees little has gained is its product, and not a side effect. */
-static bool frees_most(const Profile *profile, Resource resource)
+/* What a job that frees little has gained is its product, and not a side effect. */
+static bool is_loading(const Profile *profile, Resource resource)
 {
     Measure measure = resource == RESOURCE_HEAP ? MEASURE_PEAK : measure_of(resource);
 
-    return (ULong)usage_total(profile->measures[measure]).blocks * 100 <
-           profile->histories[resource].work * MOST_KEPT_PERCENT;
+    return profile->is_finished_job &&
+           (ULong)usage_total(profile->measures[measure]).blocks * 100 >=
+               profile->histories[resource].work * MOST_KEPT_PERCENT;
 }
 
 Long least_gain_for(const Profile *profile, Resource resource, FindingKind kind)
 {
     const History *history = &profile->histories[resource];
+    bool is_steady = work_is_steady(history) && !is_loading(profile, resource);
     Long least = least_gains[resource].piled_up;
 
     if (kind == FINDING_GROWING) {
-        if (!work_is_steady(history) || !frees_most(profile, resource))
+        if (!is_steady)
             return 0;
         least = least_gains[resource].steady;
     } else if (!history->work || (profile->run.counts_pages && resource == RESOURCE_HEAP)) {
         return 0; /* With --pages-as-heap, every library would look like a pile. */
+    } else if (is_steady) {
+        least = MIN(least, SHOWN_TIMES_LEAST * least_gains[resource].steady);
     }
     if (resource == RESOURCE_HEAP)
         least = MAX(least, (Long)MIN(profile->run.sample_bytes, UINT32_MAX) * LEAST_SAMPLED_BLOCKS);
@@ -91,8 +97,10 @@ static void read_samples(Search *search)
         for (size_t i = 0; i < array_size(usage); i++) {
             const Share *share = ARRAY_AT(Share, usage, i);
 
-            if (!may_ignore || !view_is_ignored(share->context))
-                stack_of(search, share->context)->series.at[sample] += share->bytes;
+            if (may_ignore && view_is_ignored(share->context))
+                continue;
+            stack_of(search, share->context)->series.at[sample] += share->bytes;
+            stack_of(search, share->context)->counts.at[sample] += share->blocks;
         }
         array_delete(usage);
     }
@@ -125,25 +133,44 @@ static bool is_pile(const Search *search, const Group *group)
     /* A thread that has ended and is not joined is waste, whenever that was. */
     if (search->history->resource == RESOURCE_THREADS)
         return group->live.blocks >= MANY_ITEMS;
-    if (!search->least_pile || growth->gain < search->least_pile)
+    if (!search->least_pile || growth->gain < search->least_pile || !growth->has_lasted)
         return false;
     if (MAX(group->live.blocks, group->peak.blocks) >= MANY_ITEMS)
         return growth->is_recent;
     return growth->rises >= ARRAY_RISES;
 }
 
+/* A cache whose entries vary in size hides a leak of its own stack in bytes, but not in blocks. The
+ * bytes must leave room for the gain, or the cache is one of bounded size whose entries shrink. */
+static void judge_counts(const Search *search, Group *group, const Series *counts)
+{
+    Growth counted = growth_of(counts, search->history, 0);
+
+    if (counted.gain < MANY_ITEMS)
+        return;
+    if (counted.size >= MIXED_TIMES_GAIN * counted.gain)
+        group->added_blocks = counted.gain;
+    group->gain_is_estimated = !group->growth.steady_gain && group->added_blocks;
+    if (group->gain_is_estimated)
+        group->growth.steady_gain =
+            MIN(group->growth.size / counted.size * counted.steady_gain, group->range);
+}
+
 static Group judge(const Search *search, Array *stacks)
 {
     Group group = {.stacks = stacks, .kind = NOTHING};
     Series series = {0};
+    Series counts = {0};
     Long lost = 0;
     Long bound = 0;
 
     for (size_t i = 0; i < array_size(stacks); i++) {
         const Stack *stack = *ARRAY_AT(Stack *, stacks, i);
 
-        for (unsigned sample = 0; sample < search->history->count; sample++)
+        for (unsigned sample = 0; sample < search->history->count; sample++) {
             series.at[sample] += stack->series.at[sample];
+            counts.at[sample] += stack->counts.at[sample];
+        }
         add_share(&group.live, stack->live);
         add_share(&group.peak, stack->peak);
         lost += stack->lost;
@@ -153,9 +180,11 @@ static Group judge(const Search *search, Array *stacks)
         &series, search->history,
         search->history->resource == RESOURCE_HEAP ? search->profile->run.sample_bytes : 0);
     group.range = growth_bound(&series, search->history);
+    if (search->history->resource == RESOURCE_HEAP && !search->profile->run.sample_bytes)
+        judge_counts(search, &group, &counts);
     group.may_gain = bound >= (search->least_steady ?: search->least_pile);
     /* What is lost is a finding of its own. */
-    if (lost && lost >= MAX(group.growth.gain, group.growth.steady_gain))
+    if (lost && lost + lost / NEARLY >= MAX(group.growth.gain, group.growth.steady_gain))
         return group;
     if (search->least_steady && group.growth.steady_gain >= search->least_steady)
         group.kind = FINDING_GROWING;
@@ -165,7 +194,7 @@ static Group judge(const Search *search, Array *stacks)
 }
 
 /* The amounts of one moment: the end, or else the heap's peak, or else the group's own highest
- * sample, which has no number of blocks. */
+ * sample, which in an old file has no number of blocks. */
 static Array *usage_of(const Search *search, const Group *group, Measure *measure)
 {
     Resource resource = search->history->resource;
@@ -188,7 +217,8 @@ static Array *usage_of(const Search *search, const Group *group, Measure *measur
 
         if (!is_live && !is_near_size(group, group->peak)) {
             share.bytes = stack->series.at[highest];
-            share.blocks = resource_names[resource].has_bytes ? 0 : share.bytes;
+            share.blocks =
+                resource_names[resource].has_bytes ? stack->counts.at[highest] : share.bytes;
         }
         usage_add(usage, share.context, share.bytes, share.blocks);
     }
@@ -209,7 +239,12 @@ static void add_finding(const Search *search, const Group *group, const char *sp
 
     finding->was_freed = !is_near_size(group, group->live);
     finding->gain = MAX(group->growth.gain, group->growth.steady_gain);
-    if (group->kind == FINDING_GROWING) {
+    finding->added_blocks = group->added_blocks;
+    finding->is_steady = group->kind == FINDING_GROWING;
+    /* Memory that a job has gained may be its result, however steadily it came. */
+    if (search->profile->is_finished_job && resource_names[finding->resource].has_bytes)
+        finding->kind = FINDING_PILED_UP;
+    if (finding->is_steady && group->growth.milliseconds) {
         finding->per_second = growth_per_second(&group->growth);
         finding->rate_is_sure = growth_rate_is_sure(&group->growth);
     }
@@ -285,7 +320,8 @@ static void search_group(const Search *search, Array *stacks, Long parents_range
     if (gain / 2 > parents_range)
         return;
     if (group.may_gain && splits < MOST_SPLITS &&
-        (group.kind == NOTHING || gain < group.growth.size / 3)) {
+        (group.kind == NOTHING || group.added_blocks ||
+         gain < group.growth.size / MIXED_TIMES_GAIN)) {
         HashTable parts = split(stacks);
 
         for (unsigned i = 0; parts.count > 1 && i < parts.count; i++) {
@@ -296,7 +332,8 @@ static void search_group(const Search *search, Array *stacks, Long parents_range
         }
         delete_parts(&parts);
     }
-    if (group.kind != NOTHING && gain_from(search->findings, first) <= gain / 2) {
+    if (group.kind != NOTHING &&
+        gain_from(search->findings, first) <= (group.gain_is_estimated ? 0 : gain / 2)) {
         findings_truncate(search->findings, first);
         add_finding(search, &group, split_at);
     }
@@ -348,6 +385,19 @@ static void search_lines(Search *search)
     delete_parts(&lines);
 }
 
+/* Gives their sum. */
+static Long find_bounds(const Search *search)
+{
+    Long sum = 0;
+
+    for (unsigned i = 0; i < search->stacks.count; i++) {
+        Stack *stack = TABLE_AT(Stack, search->stacks, i);
+
+        sum += stack->bound = growth_bound(&stack->series, search->history);
+    }
+    return sum;
+}
+
 Array *growing_stacks_find(const Profile *profile, Resource resource, unsigned keenness)
 {
     Search search = {profile,
@@ -366,12 +416,10 @@ Array *growing_stacks_find(const Profile *profile, Resource resource, unsigned k
         read_measure(&search, MEASURE_PEAK);
         read_measure(&search, MEASURE_LEAKED);
     }
-    for (unsigned i = 0; i < search.stacks.count; i++) {
-        Stack *stack = TABLE_AT(Stack, search.stacks, i);
-
-        stack->bound = growth_bound(&stack->series, search.history);
-    }
-    search_lines(&search);
+    /* Lines need names, which cost far more than this. */
+    if (find_bounds(&search) >= (search.least_steady ?: search.least_pile) ||
+        resource == RESOURCE_THREADS)
+        search_lines(&search);
     table_destroy(&search.stacks);
     platform_release(search.number_of);
     return search.findings;

@@ -15,6 +15,11 @@ static Ownership ownership_of(SourceFrame *frame)
     return frame->function && !frame_has_role(frame, ROLE_MAIN) ? MAYBE_THE_USERS : NOT_THE_USERS;
 }
 
+bool frame_is_users(SourceFrame *frame)
+{
+    return ownership_of(frame) == THE_USERS;
+}
+
 bool headline_could_be(SourceFrame *frame, SourceFrame *other)
 {
     return (frame->function || ownership_of(frame) == THE_USERS) && frame->kind != SOURCE_NOTE &&

@@ -8,6 +8,9 @@
  * neither, it is the line that lists blame. O(depth). */
 View headline_of(ContextId context);
 
+/* Whether it is in the user's own code. */
+bool frame_is_users(SourceFrame *frame);
+
 /* Whether a frame would make as good a headline as another. */
 bool headline_could_be(SourceFrame *frame, SourceFrame *other);
 

@@ -1,11 +1,13 @@
 #include "core/verdict/remarks.h"
 
 #include "core/answers/clues.h"
+#include "core/blame/interpreters.h"
 #include "core/blame/thresholds.h"
 #include "core/model/notes.h"
 #include "core/model/pools.h"
 #include "core/verdict/finding_holders.h"
 #include "core/verdict/growing_stacks.h"
+#include "core/verdict/pinning.h"
 #include "core/verdict/sentences.h"
 
 /* Whether an option that starts so was typed. */
@@ -14,14 +16,6 @@ static bool was_given(const Run *run, const char *option)
     return run->options && strstr(run->options, option);
 }
 
-static BriefText brief_size(Long bytes)
-{
-    return bytes % MIB ? brief_format("%s KB", text_number((bytes + KIB - 1) / KIB))
-                       : brief_format("%s MB", text_number(bytes / MIB));
-}
-
-/* A steady leak shows three eighths of itself between the floors of the second half, so four times
- * the least gain leaves room for ups and downs. */
 static void say_what_would_show(Array *remarks, const Profile *profile)
 {
     Long least = least_gain_for(profile, RESOURCE_HEAP, FINDING_GROWING)
@@ -29,10 +23,28 @@ static void say_what_would_show(Array *remarks, const Profile *profile)
 
     if (least)
         SAY(remarks, "This run would have shown a steady leak of %s in all%s.",
-            brief_size(4 * least).text,
+            text_rounded(SHOWN_TIMES_LEAST * least),
             profile->run.sample_bytes ? ", and no smaller one, since it only sampled blocks" : "");
     else if (usage_total(profile->measures[MEASURE_PEAK]).blocks)
         SAY(remarks, "This profile has too little history to show growth of any size.");
+}
+
+/* Python takes its small objects from mappings, unless it is told not to. */
+static bool hides_python_objects(const Profile *profile)
+{
+    const char *name = interpreter_of_usage(profile->measures[MEASURE_PEAK]);
+    const History *mapped = &profile->histories[RESOURCE_ANONYMOUS];
+    Long most = 0;
+
+    if (!profile->run.is_native || !name || strcmp(name, "CPython") != 0)
+        return false;
+    for (unsigned i = 0; i < mapped->count; i++) {
+        Array *usage = usage_unpack(mapped->samples[i].usage);
+
+        most = MAX(most, usage_total(usage).bytes);
+        array_delete(usage);
+    }
+    return most >= least_gains[RESOURCE_HEAP].piled_up;
 }
 
 static void say_that_none_is_found(Array *remarks, const Profile *profile)
@@ -44,21 +56,30 @@ static void say_that_none_is_found(Array *remarks, const Profile *profile)
     else if (usage_total(leaked).blocks)
         SAY(remarks, "No finding: nothing large keeps growing. What is lost is suppressed: %s.",
             text_share(usage_total(leaked)));
+    else if (hides_python_objects(profile))
+        SAY(remarks, "No finding: nothing large keeps growing. Lost Python objects are not seen.");
     else
         SAY(remarks, "No finding: nothing large keeps growing, and nothing is lost.");
     say_what_would_show(remarks, profile);
 }
 
-/* Many blocks are left of a heap that was far larger, and the program's allocator did not run. */
-static bool may_be_pinned(const Profile *profile)
+/* GLib before 2.76 keeps objects in pages of its own, which come from posix_memalign. A lost object
+ * there seems held, and so does all that it points to. */
+static bool has_slices(const Array *live)
 {
-    Share live = usage_total(profile->measures[MEASURE_LIVE]);
-    Share peak = usage_total(profile->measures[MEASURE_PEAK]);
+    for (size_t i = 0; i < array_size(live); i++) {
+        View view = view_whole(ARRAY_AT(Share, live, i)->context, 4);
 
-    return !profile->measures[MEASURE_PINNED] && !profile->run.counts_pages &&
-           !profile->run.is_native && !was_given(&profile->run, "--heaps=libc") &&
-           peak.bytes - live.bytes >= LEAST_PINNED && live.bytes < peak.bytes / PINNED_TIMES &&
-           live.blocks >= MAX(peak.blocks / 100, 1000);
+        for (; view_frame(view); view = view_outer(view)) {
+            const char *function = view_frame(view)->function ?: "";
+
+            if (text_starts_with(function, "g_malloc"))
+                break;
+            if (text_starts_with(function, "g_slice_alloc"))
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool is_only_a_fact(const Finding *finding)
@@ -78,8 +99,7 @@ static void say_which_are_facts(Array *remarks, const Array *findings)
     if (count)
         SAY(remarks,
             "This run shows only that finding%s %s grew until the work ended. A job's own data "
-            "does "
-            "that too, and so does a cache that is still filling.",
+            "does that too, and so does a cache that is still filling.",
             plural(count), buffer_text(&numbers));
     buffer_destroy(&numbers);
 }
@@ -105,16 +125,19 @@ static void suggest_a_walk(Array *remarks, const Run *run, const Finding *findin
 }
 
 /* Only one next step is suggested, for the first finding. */
-static void suggest_next_step(Array *remarks, const Array *findings, const Run *run)
+static void suggest_next_step(Array *remarks, const Array *findings, const Profile *profile)
 {
+    const Run *run = &profile->run;
     const Finding *top = array_at(findings, 0);
 
     if (top->kind == FINDING_UNEXPLAINED && !run->counts_pages)
         suggest(remarks, run, "all the memory", "--pages-as-heap=yes");
+    else if (top->kind == FINDING_PINNED && !profile->measures[MEASURE_PINNED])
+        suggest(remarks, run, "how much is pinned", "--heaps=libc");
     else if (top->kind == FINDING_LOST && !(run->tracked & TRACK_POINTERS) &&
              !clues_shown(top->clues))
         suggest(remarks, run, "where it is lost", "--track=all");
-    else if (top == findings_first_without_holders(findings))
+    else if (top == findings_first_without_holders(findings) && !profile->walk.failure)
         suggest_a_walk(remarks, run, top);
     else if (finding_can_have_holders(top) && !run->tracked)
         suggest(remarks, run, "who stored it, and whether it is used", "--track=all");
@@ -128,13 +151,19 @@ Array *remarks_on(const Array *findings, const Profile *profile)
     if (!top)
         say_that_none_is_found(remarks, profile);
     say_which_are_facts(remarks, findings);
-    if ((!top || (top->was_freed && !pools_are_in_use)) && may_be_pinned(profile))
+    if ((!top || (top->was_freed && !pools_are_in_use)) && pinning_is_unmeasured(profile))
         SAY(remarks,
             "The heap fell far below its peak, but leakwalk's allocator ran, so its slack is not "
             "the program's. To see what pins free memory, run it with --heaps=libc.");
+    if (top && finding_can_have_holders(top) && profile->run.is_native &&
+        has_slices(profile->measures[MEASURE_LIVE]))
+        SAY(remarks, "GLib's own allocator makes lost objects seem held. To tell them apart, set "
+                     "G_SLICE=always-malloc.");
+    if (hides_python_objects(profile))
+        SAY(remarks, "To see Python's small objects, set PYTHONMALLOC=malloc, or use Valgrind.");
     if (profile->walk.failure && !profile->measures[MEASURE_LEAKED])
         SAY(remarks, "The heap was not walked for leaks, because %s.", profile->walk.failure);
     if (top)
-        suggest_next_step(remarks, findings, &profile->run);
+        suggest_next_step(remarks, findings, profile);
     return remarks;
 }

@@ -1,7 +1,6 @@
 #include "core/verdict/summary.h"
 
 #include "core/answers/listing.h"
-#include "core/answers/trend_listing.h"
 
 enum { SITES_SHOWN = 5 };
 
@@ -23,12 +22,14 @@ static void print_cut_share(Output *out, const Array *peak, const char *cure)
 void summary_print(Output *out, const Profile *profile, const Verdict *verdict, const char *cure)
 {
     const Array *peak = profile->measures[MEASURE_PEAK];
+    Buffer lines = buffer_start();
 
     verdict_print(out, verdict);
     print(out, "\nAt the end:  %s\n", text_share(usage_total(profile->measures[MEASURE_LIVE])));
     print(out, "At the peak: %s\n", text_share(usage_total(peak)));
-    list_sites(out, peak, (ListStyle){.most = SITES_SHOWN});
-    list_found_trends(out, verdict->trends, RESOURCE_HEAP, SITES_SHOWN);
+    list_sites(&lines.out, peak, (ListStyle){.most = SITES_SHOWN});
+    verdict_print_names(out, verdict, buffer_text(&lines));
+    buffer_destroy(&lines);
     if (cure)
         print_cut_share(out, peak, cure);
 }

@@ -12,11 +12,17 @@
 /* For JSON, such as "piled-up". */
 extern const char *const finding_kind_names[FINDING_KINDS];
 
+/* How it is printed. A zeroed one is plain, with short names. */
+typedef struct {
+    bool shows_source, uses_colour, has_whole_names;
+} VerdictStyle;
+
 typedef struct {
     Array *findings; /* Of Finding. */
     Array *remarks;  /* Of char *: what is not known, and what to run next. With no finding, the
                         first says so. */
-    Array *trends;   /* Of Trend: the heap's, however small. */
+    bool wants_graph;
+    VerdictStyle style; /* For its host to set. */
 } Verdict;
 
 /* The profile needs its live and peak measures, and what else it has is used. Lost blocks are found
@@ -25,7 +31,14 @@ typedef struct {
 Verdict verdict_find(const Profile *profile, const Graph *graph);
 
 /* Whether a graph could add to it. */
-bool verdict_wants_graph(const Verdict *verdict);
+static inline bool verdict_wants_graph(const Verdict *verdict)
+{
+    return verdict->wants_graph;
+}
 
 void verdict_print(Output *out, const Verdict *verdict);
+
+/* Prints text that has names in it, as the style would have them. */
+void verdict_print_names(Output *out, const Verdict *verdict, const char *text);
+
 void verdict_destroy(Verdict *verdict);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "record/ledger/ledger.h"
+#include "record/ledger/waits.h"
 
 /* What the library needs of the options. The launcher passes it in hexadecimal. */
 #define SETTINGS_VARIABLE "LEAKWALK_NATIVE_SETTINGS"
@@ -21,7 +22,8 @@ typedef struct {
     int32_t first_process, listener;
     uint8_t wants_walks, checks_leaks, traces_children;
     uint8_t follows_first; /* Through exec, though its children are not traced. */
-    uint8_t unused[4];
+    uint8_t looks_for_piles;
+    uint8_t unused[3];
 } Settings;
 
 typedef enum {
@@ -30,7 +32,7 @@ typedef enum {
     REQUEST_END_PROFILE, /* Answers whether this is the last thread. */
     REQUEST_FINISH,      /* Answers whether the process must fail. */
     REQUEST_EXEC,
-    REQUEST_GROWTH,   /* For --write-at and --why-at. */
+    REQUEST_GROWTH,   /* For --write-at, --why-at and the holders of piles. */
     REQUEST_WRITE,    /* The next numbered files. These three answer whether they succeeded. */
     REQUEST_SNAPSHOT, /* To the file that the text names. */
     REQUEST_MARK,
@@ -83,8 +85,9 @@ typedef struct {
     uint32_t wants;
     uint32_t pulse; /* It changes every PULSE_MS, once there is an observer. */
     ULong journal_read;
-    Long alarm_bytes; /* So large a heap makes a REQUEST_GROWTH. */
-    uint32_t epoch;   /* Of the blocks that are born now. */
+    Long alarm_bytes;   /* So large a heap makes a REQUEST_GROWTH. */
+    ULong alarm_births; /* And so do so many births. */
+    uint32_t epoch;     /* Of the blocks that are born now. */
 
     uint32_t word_bytes;
     uint32_t is_counting; /* A child of fork begins at its first call that is worth recording. */
@@ -94,6 +97,8 @@ typedef struct {
     uint32_t folds;   /* Odd while tallies move into the ledger. */
     uint32_t request_state, request_kind, answer;
     ULong journal_end;
+    Waits waits;
+    ULong was_killed; /* It is ending by a signal. */
 
     /* Addresses in the process. */
     ULong own_address; /* Of this header. */
@@ -111,7 +116,7 @@ typedef struct {
 enum { COUNTERS_HEADER_BYTES = 1 << 16 };
 
 _Static_assert(sizeof(Ledger) <= sizeof(((CountersHeader *)0)->ledger_room), "no room");
-_Static_assert(sizeof(Site) == 72 && sizeof(CountersHeader) == 8616, "the layout varies");
+_Static_assert(sizeof(Site) == 72 && sizeof(CountersHeader) == 8648, "the layout varies");
 
 /* What some births or deaths at one site add up to. */
 typedef struct {

@@ -31,7 +31,7 @@ typedef enum {
     JOURNAL_NODE,          /* parent, return address, object or 0 */
     JOURNAL_SITE, /* site, node, Allocator. In any order, but none exceeds the last node. */
 
-    JOURNAL_LIVE,   /* site, bytes: it has changed since the sample before */
+    JOURNAL_LIVE,   /* site, bytes, blocks: it has changed since the sample before */
     JOURNAL_SAMPLE, /* milliseconds, time, extra bytes, changes and births so far */
 
     /* The last field of each is the milliseconds. */

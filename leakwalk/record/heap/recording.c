@@ -1,5 +1,6 @@
 #include "record/heap/recording.h"
 
+#include "core/blame/thresholds.h"
 #include "core/blame/view.h"
 #include "core/blame/wrapper_sizes.h"
 #include "core/formats/ignoring.h"
@@ -9,7 +10,7 @@
 
 enum { MOST_READINGS = 200, LEAST_READING_INTERVAL = 20 };
 
-Recording recording = {.alarm_work = ~0ULL};
+Recording recording = {.alarm_work = FIRST_LOOK_WORK};
 
 static HistoryKeeper keepers[RESOURCES];
 static ULong due_work = 1;
@@ -72,6 +73,12 @@ ULong recording_work(void)
     for (Resource resource = 0; resource < RESOURCES; resource++)
         work += ledger_of(resource)->births;
     return work;
+}
+
+bool recording_is_of_service(void)
+{
+    return recording.waits.count >= MANY_ITEMS &&
+           recording.waits.births_at_latest >= heap_ledger.births / 2;
 }
 
 /* Each ledger calls back after its part of the work that is left, so no sample is late. */
@@ -155,6 +162,7 @@ static void add_process(Profile *profile)
     array_add_many(profile->readings, readings.stored, readings.count);
     array_add(profile->readings, &present);
     profile->marks = marks_as_notes();
+    profile->is_finished_job = recording.has_exited && !recording_is_of_service();
     profile->holder_notes = recording.holder_notes;
 }
 
@@ -164,7 +172,7 @@ static void look_for_wrappers(void)
     if (heap_state.on_probe || !view_options.skips_wrappers || recording.run.counts_pages)
         return;
     Array *total = usage_measure(&heap_ledger, MEASURE_TOTAL);
-    wrappers_find_by_size(total);
+    wrappers_find_by_size(total, recording.symbol_of);
     array_delete(total);
 }
 

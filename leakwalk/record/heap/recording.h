@@ -5,6 +5,7 @@
 #include "core/model/profile.h"
 #include "record/ledger/history_keeper.h"
 #include "record/ledger/timeline.h"
+#include "record/ledger/waits.h"
 
 /* What a recorder can tell beside the heap's ledger. A zeroed one tells nothing. */
 typedef struct {
@@ -22,6 +23,11 @@ typedef struct {
     Clock clock;
     Timeline timeline;
     MemoryProbes probes;
+    Waits waits;
+    bool has_exited; /* By its own call, and not by a signal. */
+    /* The linker's name for the function that made a call, or NULL. A recorder that sees no
+     * arguments sets it, to find wrappers. */
+    const char *(*symbol_of)(const Call *call);
     Array *holder_notes; /* As a profile's. */
     ULong alarm_work; /* After so much, a pause calls the heap's `on_alarm`, which must raise it. */
 } Recording;
@@ -33,6 +39,9 @@ void recording_tick(void);
 
 /* As core/model/history.h counts it. */
 ULong recording_work(void);
+
+/* Whether the program has kept waiting for events, into the second half of its work. */
+bool recording_is_of_service(void);
 
 /* It is lent, as history_to_now says. */
 History recording_history(Resource resource);

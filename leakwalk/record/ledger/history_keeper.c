@@ -17,7 +17,8 @@ void history_tick(HistoryKeeper *keeper, const Ledger *ledger)
 static Sample sample_now(HistoryKeeper *keeper, Ledger *ledger, ULong work, unsigned stacks)
 {
     history_tick(keeper, ledger);
-    return (Sample){keeper->changed_at, usage_pack_live(ledger), ledger->changes, work, stacks};
+    return (Sample){keeper->changed_at, usage_pack_live(ledger, true), ledger->changes, work,
+                    stacks};
 }
 
 void history_add(HistoryKeeper *keeper, Ledger *ledger, ULong work, unsigned stacks)
@@ -50,7 +51,7 @@ static void insert_peak(History *history, HistoryKeeper *keeper, const Ledger *l
     *peak = peak[-1];
     peak->work = MIN(peak->work + ledger->births_at_peak - keeper->births[after - 1], peak[1].work);
     platform_release(keeper->peak);
-    peak->usage = keeper->peak = usage_pack_peak(ledger);
+    peak->usage = keeper->peak = usage_pack_peak(ledger, true);
 }
 
 History history_to_now(HistoryKeeper *keeper, Ledger *ledger, ULong work, unsigned stacks)

@@ -5,7 +5,7 @@
 static Snapshot snapshot_now(Ledger *ledger, SnapshotKind kind)
 {
     return (Snapshot){kind, clock_now(ledger->clock), ledger->live,
-                      kind == SNAPSHOT_TOTALS ? NULL : usage_pack_live(ledger)};
+                      kind == SNAPSHOT_TOTALS ? NULL : usage_pack_live(ledger, false)};
 }
 
 static bool detail_is_scarce(const Timeline *timeline)
@@ -102,7 +102,7 @@ static Snapshot lend_peak(Timeline *timeline)
     const Ledger *ledger = timeline->ledger;
 
     platform_release(timeline->peak);
-    timeline->peak = usage_pack_peak(ledger);
+    timeline->peak = usage_pack_peak(ledger, false);
     return (Snapshot){SNAPSHOT_PEAK, ledger->peak_time, ledger->peak, timeline->peak};
 }
 

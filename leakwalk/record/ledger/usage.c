@@ -49,9 +49,9 @@ static inline bool pack_sites(UsagePacker *packer, const Ledger *ledger, SiteId 
     return array_size(packer->bytes) > length_before;
 }
 
-PackedUsage *usage_pack_live(Ledger *ledger)
+PackedUsage *usage_pack_live(Ledger *ledger, bool with_blocks)
 {
-    UsagePacker packer = usage_packer(false);
+    UsagePacker packer = usage_packer(with_blocks);
 
     for (SiteId first = 0; first < ledger->sites.records.count; first += SITES_IN_GROUP) {
         bool *may_be_live = &ledger->sites.group_may_be_live[first / SITES_IN_GROUP];
@@ -62,9 +62,9 @@ PackedUsage *usage_pack_live(Ledger *ledger)
     return usage_packed(&packer, NULL);
 }
 
-PackedUsage *usage_pack_peak(const Ledger *ledger)
+PackedUsage *usage_pack_peak(const Ledger *ledger, bool with_blocks)
 {
-    UsagePacker packer = usage_packer(false);
+    UsagePacker packer = usage_packer(with_blocks);
 
     pack_sites(&packer, ledger, 0, ~0U, MEASURE_PEAK);
     return usage_packed(&packer, NULL);

@@ -7,6 +7,6 @@
 /* For the measures that need no walk. O(sites). Contexts with nothing are left out. */
 Array *usage_measure(const Ledger *ledger, Measure measure);
 
-/* Both leave the blocks out. The first costs only the sites that hold something. */
-PackedUsage *usage_pack_live(Ledger *ledger);
-PackedUsage *usage_pack_peak(const Ledger *ledger);
+/* The first costs only the sites that hold something. */
+PackedUsage *usage_pack_live(Ledger *ledger, bool with_blocks);
+PackedUsage *usage_pack_peak(const Ledger *ledger, bool with_blocks);

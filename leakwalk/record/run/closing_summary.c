@@ -3,8 +3,12 @@
 #include "core/answers/idle_text.h"
 #include "core/answers/inspection.h"
 #include "core/blame/interpreters.h"
+#include "core/blame/thresholds.h"
 #include "core/model/run_limits.h"
+#include "core/options/command_line.h"
 #include "core/options/options.h"
+#include "core/options/styles.h"
+#include "core/verdict/finding_text.h"
 #include "core/verdict/summary.h"
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
@@ -91,27 +95,83 @@ void closing_take_profile(void)
 
 /* The lines are ranked again, since a block that a destructor reads is not one that is never read.
  */
-static void print_idle_lines(Output *out)
+static void print_idle_lines(Output *out, const Verdict *verdict)
 {
     IdleAnswer answer = rank_idle_lines(IDLE_LINES_SHOWN);
+    Buffer text = buffer_start();
 
+    answer.question.is_brief = true;
     idle_share_chains(&answer, &run_state.summary.idle_at_exit);
-    print(out, "\n");
-    idle_print(out, &answer, recording.run.time_unit);
-    print(out, "\n");
+    idle_print(&text.out, &answer, recording.run.time_unit);
+    print(out, "%s", array_size(text.bytes) ? "\n" : "");
+    verdict_print_names(out, verdict, buffer_text(&text));
+    buffer_destroy(&text);
+}
+
+/* Whoever has asked for loss records gets them whole. */
+static void note_told_clues(const Array *findings)
+{
+    Array **told = &run_state.leaks.book.told_clues;
+
+    for (size_t i = 0; !option_was_given("--leak-check") && i < array_size(findings); i++) {
+        const Finding *finding = ARRAY_AT(Finding, findings, i);
+
+        *told = *told ?: NEW_ARRAY(Clue);
+        for (size_t clue = 0; clue < finding_clues_told(finding); clue++)
+            array_add(*told, array_at(finding->clues, clue));
+    }
+}
+
+/* The run tracks losses, finds only losses, and has had too little else to speak of. */
+static bool is_only_of_losses(const Array *findings, const Profile *profile)
+{
+    Long rest = usage_total(profile->measures[MEASURE_PEAK]).bytes -
+                usage_total(profile->measures[MEASURE_LEAKED]).bytes;
+
+    for (size_t i = 0; i < array_size(findings); i++) {
+        if (ARRAY_AT(Finding, findings, i)->kind != FINDING_LOST)
+            return false;
+    }
+    return array_size(findings) && rest < least_gains[RESOURCE_HEAP].piled_up &&
+           (options.tracked & (TRACK_POINTERS | TRACK_REFS));
+}
+
+bool why_was_asked_for(void)
+{
+    return option_was_given("--why") || option_was_given("--why-at") || options.retention_file;
+}
+
+static void abridge_why_report(const Verdict *verdict, bool to_nothing)
+{
+    Buffer whole = run_state.ending.why_report;
+
+    run_state.ending.why_report = buffer_start();
+    if (!to_nothing)
+        verdict_print_names(&run_state.ending.why_report.out, verdict, buffer_text(&whole));
+    buffer_destroy(&whole);
 }
 
 static void print_summary(Output *out, Profile *profile, const Graph *graph)
 {
     Verdict verdict = live_verdict(profile, graph);
+    bool is_brief = is_only_of_losses(verdict.findings, profile);
 
     run_state.summary.has_findings = array_size(verdict.findings);
-    summary_print(out, profile, &verdict,
-                  contexts_overflowed() ? "Raise --max-contexts."
-                                        : run_state.recorder->cure_for_cut_stacks);
+    verdict.style = verdict_style_for(2);
+    note_told_clues(verdict.findings);
+    if (is_brief) {
+        verdict_print(out, &verdict);
+        print(out, "\n");
+    } else {
+        summary_print(out, profile, &verdict,
+                      contexts_overflowed() ? "Raise --max-contexts."
+                                            : run_state.recorder->cure_for_cut_stacks);
+    }
     run_print_limits(out, &profile->run, "");
-    if (use_is_recorded)
-        print_idle_lines(out);
+    if (use_is_recorded && !is_brief)
+        print_idle_lines(out, &verdict);
+    if (run_state.ending.why_report.bytes && !why_was_asked_for())
+        abridge_why_report(&verdict, is_brief);
     verdict_destroy(&verdict);
     profile_destroy(profile);
 }

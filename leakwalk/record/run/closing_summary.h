@@ -8,6 +8,9 @@
  * NULL. */
 Verdict live_verdict(Profile *profile, const Graph *graph);
 
+/* And not only implied by --track. */
+bool why_was_asked_for(void);
+
 /* As the program begins to end: makes the walks for an interpreter's types and for idle blocks. */
 void closing_prepare_sections(const char *moment);
 

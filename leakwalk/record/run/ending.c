@@ -32,7 +32,9 @@ static void explain_graph(const Graph *graph, void *data)
     profile_walks_keep(graph, walk);
     holder_walks_use(graph);
     chains_print_heading(out, &walk);
-    why_print(out, graph, &(Question){ABOUT_LINES, .count = options.why_sites});
+    why_print(out, graph,
+              &(Question){ABOUT_LINES, .count = options.why_sites,
+                          .skips_lost = !options.is_quiet && !why_was_asked_for()});
 
     Retention retention = retention_compute(graph);
     Retainers retainers = retainers_find(graph, &retention, options.why_sites);
@@ -70,22 +72,6 @@ static void explain_growth(void)
         explain_heap(platform_log(), "as it passes --why-at");
 }
 
-/* A recorder outside the process makes no such walks, since each would pause a service. */
-static void look_for_piles(void)
-{
-    enum { LEAST_SIZE = 1 << 17 };
-    ULong size = heap_ledger.live.heap;
-
-    if (!run_state.recorder->knows_blocks_between_walks || !holder_walks_are_wanted()) {
-        run_state.ending.next_doubling = ~0ULL;
-        return;
-    }
-    run_state.ending.next_doubling = MAX(2 * size, MAX(LEAST_SIZE, run_state.ending.next_doubling));
-    recording.alarm_work = 2 * recording_work() + 1;
-    if (size >= LEAST_SIZE / 8 && !run_state.ending.has_begun && !run_state.walk.why_impossible)
-        holder_walks_note_doubling();
-}
-
 /* --why-at=peak walks each time the heap grows by an eighth: in all, nine walks of the final heap.
  */
 static void on_growth(void)
@@ -99,10 +85,10 @@ static void on_growth(void)
         if (!run_state.ending.has_begun && !run_state.walk.why_impossible)
             explain_growth();
     }
-    if (size >= run_state.ending.next_doubling || recording_work() >= recording.alarm_work)
-        look_for_piles();
+    if (holder_walks_take_turn())
+        holder_walks_look();
     heap_state.alarm_bytes =
-        MIN(saving_next_size(), MIN(run_state.ending.next_size, run_state.ending.next_doubling));
+        MIN(saving_next_size(), MIN(run_state.ending.next_size, holder_walks_next_size()));
 }
 
 void ending_init(const Recorder *recorder)
@@ -160,17 +146,14 @@ void ending_begin(void)
 
 void ending_note_large_free(void)
 {
-    if (!run_state.ending.has_begun)
-        holder_walks_note_teardown(true);
+    holder_walks_note_teardown(false);
 }
 
 void ending_note_interpreter_shutdown(void)
 {
     if (run_state.ending.has_begun && !run_state.ending.teardown_size)
         return;
-    /* Its cost needs no bound: the leak check that follows will have almost nothing to walk. */
-    if (!run_state.ending.has_begun)
-        holder_walks_note_teardown(false);
+    holder_walks_note_teardown(true);
     begin_at("as the interpreter shuts down");
     run_state.ending.teardown_size = MAX(run_state.ending.teardown_size, heap_ledger.live.heap);
 }

@@ -36,16 +36,20 @@ typedef struct {
     } file;
 
     struct {
-        Profile last;            /* Zeroed unless the summary is still to be printed. */
-        ULong holder_walks_cost; /* So far, in microseconds, as estimated. */
+        Profile last; /* Zeroed unless the summary is still to be printed. */
         bool has_findings;
         IdleAnswer idle_at_exit;
         Buffer interpreter_report;
     } summary;
 
     struct {
+        ULong next_size; /* The heap's, at which piles are next looked for. */
+        ULong judged_at; /* The work when the rules were last applied. */
+        Table stacks;    /* By context. */
+    } holders;
+
+    struct {
         ULong next_size;     /* At which --why-at is next due. */
-        ULong next_doubling; /* The heap's size at which piles are next looked for. */
         ULong walked_size;   /* At the latest walk for --why-at. */
         ULong teardown_size; /* The heap's, if an interpreter's shutdown began the ending. */
         Buffer why_report;   /* It waits for the summary, which is printed first. */

@@ -3,6 +3,8 @@
 #include "core/answers/suppressing.h"
 #include "core/blame/labels.h"
 #include "core/options/options.h"
+#include "core/options/styles.h"
+#include "core/verdict/source_lines.h"
 #include "report/commands/commands.h"
 #include "report/commands/graph_json.h"
 #include "report/commands/verdict_json.h"
@@ -10,6 +12,7 @@
 #include "report/diagnostics/gathering.h"
 #include "report/host/json.h"
 #include "report/profiles/saved_leaks.h"
+#include "report/symbols/source_paths.h"
 
 static void add_texts(json_object *object, const char *key, const Array *texts)
 {
@@ -70,6 +73,19 @@ static void add_frames(json_object *answer, const Verdict *verdict)
     }
 }
 
+static const char *path_in_source_folder(SourceFrame *frame)
+{
+    const char *path = source_path_in_tree(frame);
+
+    return path ? text_format("%s/%s", report_options.source_folder ?: ".", path) : NULL;
+}
+
+static VerdictStyle style_of_output(void)
+{
+    source_path_of = path_in_source_folder;
+    return verdict_style_for(report_options.output_path ? -1 : 1);
+}
+
 static void print_one_run(Output *out, Input *input)
 {
     const Profile *profile = &input->file.profile;
@@ -83,6 +99,7 @@ static void print_one_run(Output *out, Input *input)
         json_set_unused_suppressions(answer, 1U << LEAK_DEFINITE);
         json_print(out, answer);
     } else {
+        verdict.style = style_of_output();
         summary_print(out, profile, &verdict, NULL);
     }
     verdict_destroy(&verdict);
@@ -117,6 +134,8 @@ static void print_runs_as_json(Output *out, const Diagnostics *diagnostics)
 static Finding as_finding(const Diagnostics *diagnostics, const Diagnostic *one)
 {
     Finding finding = {.sentence = (char *)one->sentence,
+                       .kind = one->is_error ? FINDING_LOST : FINDING_PILED_UP,
+                       .place = view_frame(diagnostic_view(one)),
                        .details = one->details ? array_copy(one->details) : NEW_ARRAY(char *)};
     View view = one->is_leak ? view_outer(one->allocation) : (View){0};
 
@@ -142,7 +161,7 @@ static void print_runs(Output *out, const Diagnostics *diagnostics)
         for (size_t run = 0; one->is_error && run < array_size(one->runs); run++)
             HASH_NODE(HashNode, failed, *ARRAY_AT(unsigned, one->runs, run));
     }
-    verdict_print(out, &(Verdict){.findings = findings});
+    verdict_print(out, &(Verdict){.findings = findings, .style = style_of_output()});
     for (size_t i = 0; i < array_size(findings); i++)
         array_delete(ARRAY_AT(Finding, findings, i)->details);
 

@@ -12,6 +12,7 @@
 #include "valgrind/hooks/descriptor_calls.h"
 #include "valgrind/hooks/joins.h"
 #include "valgrind/hooks/residence.h"
+#include "valgrind/hooks/waiting_calls.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/clock.h"
 #include "valgrind/platform/descriptors.h"
@@ -130,6 +131,9 @@ static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt 
     (void)count;
     heap_pause();
     is_finishing[thread] = number == __NR_exit;
+    recording.has_exited |= number == __NR_exit_group;
+    if (call_waits_for_events(number, arguments))
+        waits_note(&recording.waits, heap_ledger.births);
     if (may_exec(number, arguments))
         family_before_exec();
     if (number == __NR_clone)

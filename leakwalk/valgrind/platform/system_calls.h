@@ -22,6 +22,12 @@
 #define __NR_inotify_init NO_SUCH_CALL(7)
 #endif
 
+#ifndef __NR_poll
+#define __NR_poll NO_SUCH_CALL(14)
+#define __NR_select NO_SUCH_CALL(15)
+#define __NR_epoll_wait NO_SUCH_CALL(16)
+#endif
+
 /* Only 32-bit targets have these. */
 #ifndef __NR_socketcall
 #define __NR_socketcall NO_SUCH_CALL(8)
@@ -35,6 +41,10 @@
 #define __NR_rt_sigtimedwait_time64 NO_SUCH_CALL(12)
 #endif
 
+#ifndef __NR__newselect
+#define __NR__newselect __NR_select
+#endif
+
 /* x86 has only accept4. */
 #ifndef __NR_accept
 #define __NR_accept NO_SUCH_CALL(13)
@@ -42,6 +52,9 @@
 
 /* Since Linux 5.1, a new call has one number on every target. */
 enum {
+    CALL_CLOCK_NANOSLEEP_TIME64 = 407,
+    CALL_PSELECT_TIME64 = 413,
+    CALL_PPOLL_TIME64 = 414,
     CALL_IO_URING_SETUP = 425,
     CALL_OPEN_TREE = 428,
     CALL_FSOPEN = 430,
@@ -51,6 +64,7 @@ enum {
     CALL_CLOSE_RANGE = 436,
     CALL_OPENAT2 = 437,
     CALL_PIDFD_GETFD = 438,
+    CALL_EPOLL_PWAIT2 = 441,
     CALL_LANDLOCK_CREATE_RULESET = 444,
     CALL_MEMFD_SECRET = 447,
     CALL_OPEN_TREE_ATTR = 467,

@@ -107,9 +107,38 @@ TEST(sizes_alone_show_a_wrapper_that_many_lines_use)
         usage_add(total, STACK_UNDER(caller, "grow"), 64 * line, 1);
         usage_add(total, STACK_UNDER(caller, "new_of_two_kinds"), 10 * (32 + line % 2 * 8), 10);
     }
-    wrappers_find_by_size(total);
+    wrappers_find_by_size(total, NULL);
 
     g_autoptr(Array) found = wrappers_places();
     EXPECT_EQUAL(array_size(found), 2);
     EXPECT(wrappers_have_place(place_of("get")) && wrappers_have_place(place_of("get_zeroed")));
+}
+
+static const char *symbol_of(const Call *call)
+{
+    static const char *const names[] = {"xrealloc", "node_alloc", "pool_alloc", "copy_text"};
+
+    for (unsigned i = 0; i < COUNT_OF(names); i++) {
+        if (place_of(names[i]).address == call->address)
+            return names[i];
+    }
+    return NULL;
+}
+
+TEST(a_name_shows_a_wrapper_only_if_its_sizes_vary)
+{
+    g_autoptr(Array) total = NEW_ARRAY(Share);
+
+    usage_add(total, STACK_UNDER(numbered_stack(1), "xrealloc"), 1001, 10);
+    for (Long line = 1; line <= 2; line++) {
+        usage_add(total, STACK_UNDER(numbered_stack(line), "node_alloc"), 10 * 32, 10);
+        usage_add(total, STACK_UNDER(numbered_stack(line), "pool_alloc"), 10 * 32 * line, 10);
+        usage_add(total, STACK_UNDER(numbered_stack(line), "copy_text"), 10 * 32 * line, 10);
+    }
+    wrappers_find_by_size(total, symbol_of);
+
+    g_autoptr(Array) found = wrappers_places();
+    EXPECT_EQUAL(array_size(found), 2);
+    EXPECT(wrappers_have_place(place_of("xrealloc")) &&
+           wrappers_have_place(place_of("pool_alloc")));
 }

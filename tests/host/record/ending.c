@@ -108,7 +108,7 @@ TEST(a_lost_block_is_a_finding_and_an_error)
 {
     run_program();
     EXPECT_LIKE(end_with(ENDING_LEAKS),
-                "*Finding 1: 3,000,000 B in 1 block lost, from lose (a.c:1)*"
+                "*Finding 1: 3 MB in 1 block lost, from lose (a.c:1)*"
                 "3,000,000 bytes in 1 blocks are definitely lost*lose (a.c:1)*"
                 "still reachable: 40 bytes in 1 blocks*");
 }

@@ -93,8 +93,8 @@ static void expect_usage(const Books *books, Array *usage, Measure measure, bool
 
 static void expect_agreement(Books *books)
 {
-    g_autofree PackedUsage *live = usage_pack_live(&books->ledger);
-    g_autofree PackedUsage *peak = usage_pack_peak(&books->ledger);
+    g_autofree PackedUsage *live = usage_pack_live(&books->ledger, false);
+    g_autofree PackedUsage *peak = usage_pack_peak(&books->ledger, false);
 
     EXPECT(ledger_is_valid(&books->ledger));
     for (Measure measure = 0; measure < MEASURE_FIRST_KIND; measure++)

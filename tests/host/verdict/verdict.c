@@ -1,6 +1,7 @@
 /* What tells a cause from the heap of a healthy program, on pretend runs with a pretend clock. */
 #include "core/verdict/verdict.h"
 #include "core/answers/why.h"
+#include "core/verdict/short_names.h"
 #include "record/heap/recording.h"
 #include "record/resources/mapped.h"
 #include "support/graphs.h"
@@ -45,13 +46,14 @@ static const char *verdict_on(Profile profile, const Graph *graph)
 
 #define EXPECT_VERDICT(pattern)                                                                    \
     EXPECT_LIKE(verdict_on(recording_profile(PART_SUMMARY), NULL), pattern)
-#define PILE "Finding 1: 2,000,000 B in 2,000 blocks piled up, from f1 (a.c:1)\n"
+#define PILE "Finding 1: 2 MB in 2,000 blocks piled up, from f1 (a.c:1)\n"
 
 #define FACT "*shows only that finding 1 grew until the work ended*"
 
 TEST(a_cache_is_a_finding_only_until_the_work_goes_on_without_it)
 {
     heap_start();
+    recording.has_exited = true;
     serve(MANY, 500, 0, true);
     EXPECT_VERDICT(PILE FACT "--why=3.\n");
     serve(10, 1000, 1, false);
@@ -75,8 +77,8 @@ TEST(a_slow_leak_shows_beside_a_larger_table)
     for (unsigned i = 0; i < MANY; i++)
         heap_malloc(10 * SIZE, numbered_stack(9));
     serve(100, 3600 * 1000, 100, true);
-    EXPECT_VERDICT("Finding 1: 100,000 B in 100 blocks piled up, from f1 (a.c:1)\n"
-                   "    Called by main*\n    Still growing, by 100,000 B/hour, under steady work.\n"
+    EXPECT_VERDICT("Finding 1: 100 KB in 100 blocks piled up, from f1 (a.c:1)\n"
+                   "    Called by main*\n    Still growing, by 100 KB/hour, under steady work.\n"
                    "To see what*");
 }
 
@@ -95,7 +97,7 @@ TEST(a_leak_that_is_freed_as_the_program_ends_is_found_at_the_peak)
     heap_start();
     serve(MANY, 2000, 5, true);
     tidy_up();
-    EXPECT_VERDICT(PILE "*It kept growing*That was at the peak.*with --why=3 --why-at=peak.\n");
+    EXPECT_VERDICT(PILE "*It kept growing*That was at their peak.*with --why=3 --why-at=peak.\n");
     recording.run.options = "--why=1";
     EXPECT_VERDICT(PILE "*run it with --why-at=peak.\n");
     recording.run.options = "--why=1 --why-at=peak";
@@ -109,16 +111,38 @@ TEST(what_a_program_only_builds_and_frees_is_a_plain_fact)
     heap_start();
     serve(MANY, 2000, 0, true);
     tidy_up();
+    recording.has_exited = true;
     EXPECT_VERDICT(PILE FACT);
 }
 
-TEST(a_leak_that_is_freed_below_an_earlier_peak_has_no_number_of_blocks)
+TEST(steady_growth_is_evidence_only_if_the_program_kept_waiting_for_events)
+{
+    heap_start();
+    recording.has_exited = true;
+    for (unsigned i = 0; i < 100; i++)
+        waits_note(&recording.waits, heap_ledger.births);
+    serve(MANY, 0, 5, true);
+    EXPECT_VERDICT(PILE "*It grew steadily, until the job ended.\n" FACT);
+    waits_note(&recording.waits, heap_ledger.births);
+    EXPECT_VERDICT(PILE "*Still growing, under steady work.\nTo see*");
+}
+
+TEST(a_small_leak_that_begins_late_in_steady_work_is_a_fact)
+{
+    heap_start();
+    serve(10 * MANY, 0, 5, false);
+    serve(100, 0, 50, true);
+    EXPECT_VERDICT("Finding 1: 100 KB in 100 blocks piled up, from f1 (a.c:1)\n" FACT);
+}
+
+TEST(a_leak_that_is_freed_below_an_earlier_peak_is_found_at_its_own)
 {
     heap_start();
     heap_free(heap_malloc(100 * MANY * SIZE, numbered_stack(9)), CONTEXT_UNKNOWN);
     serve(MANY, 2000, 5, true);
     tidy_up();
-    EXPECT_VERDICT("Finding 1: 1,9??,000 B piled up, from f1 (a.c:1)\n*That was at their peak.*");
+    EXPECT_VERDICT(
+        "Finding 1: * MB in 1,9?? blocks piled up, from f1 (a.c:1)\n*That was at their peak.*");
 }
 
 TEST(a_cache_that_churns_is_never_said_to_grow)
@@ -157,7 +181,7 @@ TEST(a_leak_that_is_spread_over_many_lines_is_summed)
         heap_malloc(100, numbered_stack(10 + i % 20));
         serve(1, 0, 5, false);
     }
-    EXPECT_VERDICT("Finding 1: 200,000 B in 2,000 blocks piled up, from f* and 19 other lines\n*");
+    EXPECT_VERDICT("Finding 1: 200 KB in 2,000 blocks piled up, from f* and 19 other lines\n*");
 }
 
 TEST(with_sampling_no_finding_says_what_could_have_shown)
@@ -165,7 +189,7 @@ TEST(with_sampling_no_finding_says_what_could_have_shown)
     heap_start();
     recording.run.sample_bytes = 512 << 10;
     serve(MANY, 2000, 5, true);
-    EXPECT_VERDICT("No finding*a steady leak of 8 MB in all, and no smaller one*");
+    EXPECT_VERDICT("No finding*a steady leak of 8.4 MB in all, and no smaller one*");
 }
 
 TEST(what_was_in_memory_before_an_attach_is_not_unexplained)
@@ -173,8 +197,8 @@ TEST(what_was_in_memory_before_an_attach_is_not_unexplained)
     for (int is_attached = 0; is_attached <= 1; is_attached++) {
         Profile profile = {.run.is_attached = is_attached, .readings = NEW_ARRAY(ProcessReading)};
 
-        array_add(profile.readings, &(ProcessReading){.resident.bytes = 500 << 20});
-        array_add(profile.readings, &(ProcessReading){.resident.bytes = 501 << 20});
+        array_add(profile.readings, &(ProcessReading){.resident.bytes = 500000000});
+        array_add(profile.readings, &(ProcessReading){.resident.bytes = 501000000});
         EXPECT_LIKE(verdict_on(profile, NULL),
                     is_attached ? "No finding*" : "*unexplained: 501 MB*");
     }
@@ -187,6 +211,7 @@ TEST(plug_ins_are_no_pile_of_mappings)
                                   "map_object in /lib/ld-linux.so.3", "dlopen in /lib/libc.so.6");
 
     heap_start();
+    recording.has_exited = true;
     recording.probes.resources = 1 << RESOURCE_FILES;
     recording_tick();
     for (Addr i = 1; i <= 20; i++)
@@ -194,7 +219,7 @@ TEST(plug_ins_are_no_pile_of_mappings)
     EXPECT_VERDICT("No finding*");
     for (Addr i = 21; i <= 30; i++)
         mapped_add(i * MIB, MIB, numbered_stack(2), (MappingTraits){.is_of_file = true});
-    EXPECT_VERDICT("Finding 1: 10,485,760 B in 10 mappings of files piled up, from f2 (a.c:2)\n*");
+    EXPECT_VERDICT("Finding 1: 10.5 MB in 10 mappings of files piled up, from f2 (a.c:2)\n*");
 }
 
 static const char *verdict_on_losing(Long times, Long bytes_through)
@@ -250,6 +275,31 @@ TEST(a_chain_that_two_findings_share_is_told_once)
                 "Finding 1: *f1*Held by table (global) -> a block from f3 (a.c:3) -> a block from "
                 "f4 (a.c:4)\nFinding 2: *f2*Held by table (global), as above\nThis run*filling.\n"
                 "To see who stored it*--track=all.\n");
+}
+
+TEST(amounts_in_prose_are_rounded)
+{
+    EXPECT_TEXT(text_rounded(999), "999 B");
+    EXPECT_TEXT(text_rounded(1049), "1 KB");
+    EXPECT_TEXT(text_rounded(13450000), "13.5 MB");
+    EXPECT_TEXT(text_rounded(999949), "999.9 KB");
+    EXPECT_TEXT(text_rounded(999950), "1 MB");
+    EXPECT_TEXT(text_rounded(INT64_MAX), "9.2 EB");
+}
+
+TEST(long_names_and_paths_are_shortened)
+{
+    static const char *const lines[][2] = {
+        {"a<b<c>, d>::f[abi:cxx11](e<g>) <- h -> i<j>", "a<>::f(e<>) <- h -> i<>"},
+        {"f(unsigned long, unsigned long, void (*)(int), char) (a.c:1)", "f(...) (a.c:1)"},
+        {"a::operator<(a) <- operator<<(b) <- c<d>", "a::operator<(a) <- operator<<(b) <- c<>"},
+        {"<a::B<c> as d::E>::f (a.rs:1)", "<a::B<> as d::E>::f (a.rs:1)"},
+        {"f (in /lib/a.so) <- a.so+0x10 (in /lib/a.so)", "f (in a.so) <- a.so+0x10"},
+        {"cut<short\nf(g (in /", "cut<short\nf(g (in /"},
+    };
+
+    for (unsigned i = 0; i < COUNT_OF(lines); i++)
+        EXPECT_TEXT(PRINTED(print_with_short_names, lines[i][0]), lines[i][1]);
 }
 
 TEST(why_refers_to_the_links_that_it_has_shown)

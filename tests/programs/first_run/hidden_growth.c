@@ -1,6 +1,7 @@
 /* Leaks that hide. The first argument names one. */
 #include "testing.h"
 
+#include <poll.h>
 #include <string.h>
 
 enum { SLOTS = 2000, REQUESTS = 20000 };
@@ -11,6 +12,7 @@ typedef struct Buffer {
 
 Buffer *cache[SLOTS], *retries, *events;
 void *volatile latest;
+static int is_job;
 
 OPAQUE static Buffer *new_buffer(int kind, Buffer *next)
 {
@@ -26,10 +28,18 @@ static void churn(int slot)
     cache[slot] = new_buffer(1, NULL);
 }
 
+/* As a service does. With "job" as the second argument it only looks, as a job does for a key. */
+static void wait_for_request(int request)
+{
+    if (request % 1000 == 0)
+        poll(NULL, 0, is_job ? 0 : 1);
+}
+
 /* 200 KB leak through the constructor of a cache of 8 MB. */
 static void share_a_constructor(void)
 {
     for (int request = 0; request < REQUESTS; request++) {
+        wait_for_request(request);
         churn(request < SLOTS ? request : rand() % SLOTS);
         if (request % 100 == 0)
             retries = new_buffer(0, retries); /* @shared */
@@ -54,6 +64,7 @@ static void free_list(Buffer **list)
 static void tidy_up(void)
 {
     for (int request = 0; request < REQUESTS; request++) {
+        wait_for_request(request);
         for (int i = 0; i < 5; i++)
             free(latest = malloc(50));
         push(&events, malloc(500)); /* @tidy */
@@ -62,6 +73,70 @@ static void tidy_up(void)
     }
     free_list(&events);
     free_list(&retries);
+}
+
+OPAQUE static void place_buffer(int request, int times_out)
+{
+    Buffer *buffer = calloc(1, times_out ? 1000 : 200 + (size_t)(rand() % 8000)); /* @stack */
+    int slot = request < SLOTS ? request : rand() % SLOTS;
+
+    if (times_out) {
+        push(&retries, buffer);
+    } else {
+        free(cache[slot]);
+        cache[slot] = buffer;
+    }
+}
+
+/* The same leak and cache, from one stack. */
+static void share_a_stack(void)
+{
+    for (int request = 0; request < REQUESTS; request++) {
+        wait_for_request(request);
+        place_buffer(request, request % 100 == 0);
+    }
+}
+
+static void share_a_stack_and_tidy_up(void)
+{
+    share_a_stack();
+    free_list(&retries);
+    for (int slot = 0; slot < SLOTS; slot++)
+        free(cache[slot]);
+}
+
+/* Nearly all the work is over before this pile begins, and it is small beside the heap. */
+static void pile_up_late(void)
+{
+    for (int request = 0; request < REQUESTS; request++)
+        churn(request % SLOTS);
+    for (int request = 0; request < 3000; request++)
+        push(&events, malloc(500)); /* @late */
+    free_list(&events);
+}
+
+/* In each ring a small block and a large one hold each other, and the small one is born first. */
+static void lose_cycles(void)
+{
+    for (int i = 0; i < 100; i++) {
+        Buffer *small = latest = malloc(24);
+
+        small->next = latest = malloc(40); /* @cycles */
+        small->next->next = small;
+    }
+    latest = NULL;
+}
+
+/* The C library's list of the environment is the shorter way to these. */
+static void share_with_a_library(void)
+{
+    for (int i = 0; i < 500; i++) {
+        char *setting = calloc(1, 2000); /* @library */
+        Buffer *entry = push(&events, malloc(2 * sizeof(void *)));
+
+        setting[0] = (char)('A' + i % 26), setting[1] = (char)('A' + i / 26), setting[2] = '=';
+        putenv(((char **)entry)[1] = setting);
+    }
 }
 
 static void lose_one(void)
@@ -110,12 +185,13 @@ int main(int count, char **arguments)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"shared", share_a_constructor},
-                 {"tidy", tidy_up},
-                 {"one", lose_one},
-                 {"ring", lose_a_ring},
-                 {"helper", lose_through_a_helper}};
+    } cases[] = {
+        {"shared", share_a_constructor},           {"tidy", tidy_up},      {"stack", share_a_stack},
+        {"stack-tidy", share_a_stack_and_tidy_up}, {"late", pile_up_late}, {"cycles", lose_cycles},
+        {"library", share_with_a_library},         {"one", lose_one},      {"ring", lose_a_ring},
+        {"helper", lose_through_a_helper}};
 
+    is_job = count > 2;
     for (size_t i = 0; count > 1 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(arguments[1], cases[i].name) == 0)
             cases[i].run();

@@ -1,11 +1,10 @@
 #include "native/library/counting/counts.h"
 
+#include "core/blame/thresholds.h"
 #include "native/library/counting/sampling.h"
 #include "native/library/counting/shared_ledger.h"
 #include "native/library/counting/tallies.h"
 #include "native/shared/system_calls.h"
-
-uint32_t counts_have_grown;
 
 /* The clock can cost as much as malloc, so a busy thread looks at it ever less often. */
 static inline bool time_has_passed(Thread *thread, size_t size)
@@ -25,10 +24,8 @@ static inline bool time_has_passed(Thread *thread, size_t size)
 
 static inline void look_for_growth(const Ledger *ledger)
 {
-    if (UNLIKELY((Long)ledger->live.heap >= counters->alarm_bytes)) {
-        counters->alarm_bytes = INT64_MAX;
-        __atomic_store_n(&counts_have_grown, true, __ATOMIC_RELAXED);
-    }
+    if (UNLIKELY((Long)ledger->live.heap >= counters->alarm_bytes))
+        shared_ledger_raise_alarm();
 }
 
 static inline size_t extra_of(const Block *block)
@@ -176,6 +173,8 @@ bool counts_begin(void)
     counters->alarm_bytes = settings.first_alarm_bytes
                                 ? (Long)(ledger->live.heap + settings.first_alarm_bytes)
                                 : INT64_MAX;
+    if (settings.looks_for_piles)
+        counters->alarm_births = 2 * ledger->births + FIRST_LOOK_WORK;
     counts_have_grown = false;
     recorder_unlock();
     return has_begun;

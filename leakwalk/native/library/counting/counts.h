@@ -17,6 +17,3 @@ void counts_note_free(Thread *thread, Addr start);
 
 /* `born` has its start, sizes and site. `replaced` is the dead block of a realloc, or NULL. */
 void counts_note_birth(Thread *thread, const Block *born, const Block *replaced);
-
-/* The heap has reached the observer's alarm. Whoever acts on that clears it. */
-extern uint32_t counts_have_grown;

@@ -9,9 +9,15 @@
 
 enum { MOST_SITES = 1 << CELL_SITE_BITS, MOST_CHUNKS = MOST_SITES / TABLE_CHUNK_RECORDS };
 
+typedef struct {
+    ULong bytes, blocks;
+} Sampled;
+
+uint32_t counts_have_grown;
+
 static char *site_chunks[MOST_CHUNKS];
 static char *sampled_chunks[MOST_CHUNKS];
-static const Table sampled_bytes = {.chunks = sampled_chunks}; /* Of ULong, by site. */
+static const Table all_sampled = {.chunks = sampled_chunks}; /* Of Sampled, by site. */
 
 static struct {
     uint32_t pulse;
@@ -28,12 +34,14 @@ static bool sample_group(SiteId first)
     bool is_live = false;
 
     for (SiteId id = first; id < MIN(first + SITES_IN_GROUP, sites->records.count); id++) {
-        ULong bytes = site_at(sites, id)->live_bytes;
-        ULong *sampled = TABLE_AT(ULong, sampled_bytes, id);
+        Sampled now = {site_at(sites, id)->live_bytes, site_at(sites, id)->live_blocks};
+        Sampled *sampled = TABLE_AT(Sampled, all_sampled, id);
 
-        if (bytes != *sampled)
-            JOURNAL(JOURNAL_LIVE, id, *sampled = bytes);
-        is_live |= bytes != 0;
+        if (now.bytes != sampled->bytes || now.blocks != sampled->blocks) {
+            *sampled = now;
+            JOURNAL(JOURNAL_LIVE, id, now.bytes, now.blocks);
+        }
+        is_live |= now.bytes != 0;
     }
     return is_live;
 }
@@ -81,6 +89,15 @@ static void on_births(void)
 
     ledger->due_births = history_next_due(ledger->due_births, ledger->births);
     on_due(NULL);
+    if (ledger->births >= counters->alarm_births)
+        shared_ledger_raise_alarm();
+}
+
+void shared_ledger_raise_alarm(void)
+{
+    counters->alarm_bytes = INT64_MAX;
+    counters->alarm_births = UINT64_MAX;
+    __atomic_store_n(&counts_have_grown, true, __ATOMIC_RELAXED);
 }
 
 void shared_ledger_start(void)
@@ -90,6 +107,7 @@ void shared_ledger_start(void)
 
     group_flags = group_flags ?: own_map(MOST_SITES / SITES_IN_GROUP);
     memset(&state, 0, sizeof state);
+    counters->alarm_births = UINT64_MAX;
     counters->clock.unit = settings.time_unit;
     state.last_tick = coarse_milliseconds();
     *ledger = (Ledger){.clock = &counters->clock, .on_due = on_due, .on_births = on_births};
@@ -98,7 +116,7 @@ void shared_ledger_start(void)
 
 static bool add_chunk(unsigned number)
 {
-    const size_t chunk_bytes = TABLE_CHUNK_RECORDS * sizeof(ULong);
+    const size_t chunk_bytes = TABLE_CHUNK_RECORDS * sizeof(Sampled);
     ULong offset;
 
     if (sampled_chunks[number])

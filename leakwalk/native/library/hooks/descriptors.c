@@ -123,8 +123,8 @@ CONTROLS(__fcntl_time64) RECEIVES(__recvmsg64, received_one) RECEIVES(__recvmmsg
 
 WRAP(dup2, opened_unless(original(PASS_WORDS), a))
 WRAP(signalfd, opened_unless(original(PASS_WORDS), a))
-WRAP(accept, opened(call_that_waits(original, PASS_WORDS)))
-WRAP(accept4, opened(call_that_waits(original, PASS_WORDS)))
+WRAP(accept, opened(call_that_waits_for_events(original, PASS_WORDS)))
+WRAP(accept4, opened(call_that_waits_for_events(original, PASS_WORDS)))
 WRAP(socketpair, opened_pair(original(PASS_WORDS), d))
 WRAP(pipe, opened_pair(original(PASS_WORDS), a))
 WRAP(pipe2, opened_pair(original(PASS_WORDS), a))

@@ -38,6 +38,8 @@ static void on_fatal_signal(int number)
     static const struct sigaction by_default = {.sa_handler = SIG_DFL};
 
     endings_survive_fault();
+    if (session_state() == SESSION_COUNTING && session_is_for_this_process())
+        counters->was_killed = true;
     endings_finish(0);
     ORIGINAL_OF(sigaction)(number, &by_default, NULL);
     raise_again(number);

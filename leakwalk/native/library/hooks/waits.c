@@ -41,24 +41,41 @@ long call_that_waits(WordFunction function, WORDS)
     return wait_is_announced() ? wait_announced(function, PASS_WORDS) : function(PASS_WORDS);
 }
 
+long call_that_waits_for_events(WordFunction function, WORDS)
+{
+    if (session_state() == SESSION_COUNTING && !this_thread.is_inside)
+        waits_note(&counters->waits, shared_ledger()->births);
+    return call_that_waits(function, PASS_WORDS);
+}
+
 #define WAITS(name) WRAP(name, call_that_waits(original, PASS_WORDS))
+#define POLLS(name, may_block)                                                                     \
+    WRAP(name, (may_block) ? call_that_waits_for_events(original, PASS_WORDS)                      \
+                           : call_that_waits(original, PASS_WORDS))
+#define SLEEPS(name) POLLS(name, true)
+
+/* The C library reads these too, so a bad pointer would fault without us. */
+#define TIME(word) timeout_may_block((const void *)(word), 2 * sizeof(long))
+#define TIME64(word) timeout_may_block((const void *)(word), sizeof(int64_t) + sizeof(long))
 
 // clang-format off
 WAITS(read) WAITS(readv) WAITS(__read_chk) WAITS(write) WAITS(writev) WAITS(splice)
 WAITS(sendfile) WAITS(sendfile64) WAITS(connect)
 WAITS(recv) WAITS(recvfrom) WAITS(__recv_chk)
 WAITS(send) WAITS(sendto) WAITS(sendmsg) WAITS(sendmmsg)
-WAITS(epoll_wait) WAITS(epoll_pwait) WAITS(epoll_pwait2) WAITS(poll) WAITS(ppoll) WAITS(__poll_chk)
-WAITS(select) WAITS(pselect) WAITS(pause) WAITS(sleep) WAITS(usleep) WAITS(nanosleep)
-WAITS(clock_nanosleep) WAITS(sigsuspend) WAITS(sigwait) WAITS(sigwaitinfo) WAITS(sigtimedwait)
+POLLS(epoll_wait, (int)d) POLLS(epoll_pwait, (int)d) SLEEPS(epoll_pwait2)
+POLLS(poll, (int)c) POLLS(__poll_chk, (int)c) POLLS(ppoll, TIME(c))
+POLLS(select, TIME(e)) POLLS(pselect, TIME(e))
+SLEEPS(sleep) SLEEPS(usleep) SLEEPS(nanosleep) SLEEPS(clock_nanosleep)
+WAITS(pause) WAITS(sigsuspend) WAITS(sigwait) WAITS(sigwaitinfo) WAITS(sigtimedwait)
 WAITS(semop) WAITS(semtimedop) WAITS(msgrcv) WAITS(wait) WAITS(waitpid) WAITS(wait4)
 WAITS(sem_wait) WAITS(sem_timedwait) WAITS(sem_clockwait) WAITS(pthread_barrier_wait)
 WAITS(pthread_cond_wait) WAITS(pthread_cond_timedwait) WAITS(pthread_cond_clockwait)
 
 #if __SIZEOF_LONG__ == 4
-WAITS(__sendmsg64) WAITS(__sendmmsg64) WAITS(__ppoll64)
-WAITS(__epoll_pwait2_time64) WAITS(__select64) WAITS(__pselect64) WAITS(__nanosleep64)
-WAITS(__clock_nanosleep_time64) WAITS(__sigtimedwait64) WAITS(__semtimedop64)
+POLLS(__ppoll64, TIME64(c)) POLLS(__select64, TIME64(e)) POLLS(__pselect64, TIME64(e))
+SLEEPS(__epoll_pwait2_time64) SLEEPS(__nanosleep64) SLEEPS(__clock_nanosleep_time64)
+WAITS(__sendmsg64) WAITS(__sendmmsg64) WAITS(__sigtimedwait64) WAITS(__semtimedop64)
 WAITS(__sem_timedwait64) WAITS(__sem_clockwait64) WAITS(__pthread_cond_timedwait64)
 WAITS(__pthread_cond_clockwait64)
 #endif

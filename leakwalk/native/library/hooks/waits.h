@@ -4,3 +4,6 @@
 #include "native/library/hooks/next.h"
 
 long call_that_waits(WordFunction function, WORDS);
+
+/* The same, for one that record/ledger/waits.h counts. */
+long call_that_waits_for_events(WordFunction function, WORDS);

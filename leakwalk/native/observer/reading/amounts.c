@@ -13,7 +13,7 @@ enum { MOST_SITES = 1 << CELL_SITE_BITS, MOST_THREADS = 1 << 18 };
 
 typedef struct {
     SiteId ours;
-    ULong sampled_bytes;
+    ULong sampled_bytes, sampled_blocks;
     ULong highest_bytes, highest_blocks;
 } SiteLink;
 
@@ -96,24 +96,30 @@ bool amounts_add_site(ULong site, ContextId context, Addr allocator)
     return true;
 }
 
-static void set_live_bytes(SiteId id, ULong bytes)
+static void set_as_sampled(const SiteLink *link)
 {
+    SiteId id = link->ours;
     Site *site = site_by_id(id);
 
     ledger_keep_peak(&heap_ledger, site);
     heap_ledger.live.heap -= site->live_bytes;
-    site->live_bytes = MIN(bytes, amount(INT64_MAX) - heap_ledger.live.heap);
+    site->live_blocks = link->sampled_blocks;
+    site->live_bytes = MIN(link->sampled_bytes, amount(INT64_MAX) - heap_ledger.live.heap);
     heap_ledger.live.heap += site->live_bytes;
     heap_ledger.sites.group_may_be_live[id / SITES_IN_GROUP] = true;
 }
 
-bool amounts_note_live(ULong site, Long bytes)
+bool amounts_note_live(ULong site, Long bytes, Long blocks)
 {
     if (!amounts_site(site))
         return counters_note_damage("a sample has a site that is not known");
-    TABLE_AT(SiteLink, copy.links, site)->sampled_bytes = amount(bytes);
+
+    SiteLink *link = TABLE_AT(SiteLink, copy.links, site);
+
+    link->sampled_bytes = amount(bytes);
+    link->sampled_blocks = amount(blocks);
     if (!copy.is_at_present && !amounts_hold_history)
-        set_live_bytes(amounts_site(site), amount(bytes));
+        set_as_sampled(link);
     return true;
 }
 
@@ -163,7 +169,7 @@ void amounts_note_sample(Moment moment, Long extra, ULong changes, ULong births)
         const SiteLink *link = TABLE_AT(SiteLink, copy.links, site);
 
         if (link->ours)
-            set_live_bytes(link->ours, link->sampled_bytes);
+            set_as_sampled(link);
     }
     copy.is_at_present = false;
     heap_ledger.live.extra = amount(extra);

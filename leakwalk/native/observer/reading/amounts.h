@@ -11,7 +11,7 @@ void amounts_init(void);
 bool amounts_add_site_chunk(ULong offset);
 bool amounts_add_thread(ULong offset);
 bool amounts_add_site(ULong site, ContextId context, Addr allocator);
-bool amounts_note_live(ULong site, Long bytes);
+bool amounts_note_live(ULong site, Long bytes, Long blocks);
 void amounts_note_sample(Moment moment, Long extra, ULong changes, ULong births);
 
 /* The clock never goes back. The second also takes the snapshots and readings that are due. */

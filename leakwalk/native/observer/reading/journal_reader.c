@@ -179,7 +179,7 @@ static bool take_amounts(RecordKind kind, const ULong *field)
     case JOURNAL_THREAD_COUNTS:
         return amounts_add_thread(field[0]);
     case JOURNAL_LIVE:
-        return amounts_note_live(field[0], (Long)field[1]);
+        return amounts_note_live(field[0], (Long)field[1], (int)field[2]);
     default:
         amounts_note_sample((Moment){field[1], field[0]}, (Long)field[2], field[3], field[4]);
         return true;
@@ -277,7 +277,7 @@ static const struct {
     [JOURNAL_OBJECT_LOADED] = {2, .take = take_object_loaded},
     [JOURNAL_NODE] = {3, .take = take_node},
     [JOURNAL_SITE] = {3, .take = take_site},
-    [JOURNAL_LIVE] = {2, .take_kind = take_amounts},
+    [JOURNAL_LIVE] = {3, .take_kind = take_amounts},
     [JOURNAL_SAMPLE] = {5, .take_kind = take_amounts},
     [JOURNAL_OPEN] = {3, true, .take_kind = take_handle},
     [JOURNAL_CLOSE] = {2, true, .take_kind = take_handle},

@@ -11,6 +11,7 @@
 #include <sys/time.h>
 
 #include "core/base/text.h"
+#include "core/blame/thresholds.h"
 #include "core/options/options.h"
 #include "native/observer/base/host.h"
 #include "native/observer/process/proc.h"
@@ -30,6 +31,7 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/resources/open_descriptors.h"
+#include "record/run/holder_walks.h"
 #include "record/run/leak_checks.h"
 #include "record/run/walk.h"
 #include "record/saving/file_names.h"
@@ -37,6 +39,9 @@
 #include "record/stacks/context_tree.h"
 
 enum { LONGEST_TICK_MS = 50 };
+
+/* A young run looks for piles often and may soon end, so it would read debug info many times. */
+enum { NAMES_KEPT_MS = 10000 };
 
 static struct {
     ULong milliseconds; /* Since the start, without wrapping. */
@@ -54,9 +59,11 @@ bool observer_follows_first(void)
 Settings observer_settings(void)
 {
     ULong why_at = options.why_at_bytes ?: options.why_at_peak;
+    bool looks = holder_walks_are_wanted() && !options.attached_process;
+    ULong alarm = MIN(options.write_at_bytes - 1, why_at - 1);
 
     return (Settings){.sample_bytes = options.sample_bytes,
-                      .first_alarm_bytes = MIN(options.write_at_bytes - 1, why_at - 1) + 1,
+                      .first_alarm_bytes = (looks ? MIN(alarm, FIRST_LOOK_BYTES - 1) : alarm) + 1,
                       .time_unit = options.time_unit,
                       .heap_admin = options.heap_admin,
                       .most_snapshots = options.most_snapshots,
@@ -66,7 +73,8 @@ Settings observer_settings(void)
                       .wants_walks = options_want_walks(),
                       .checks_leaks = options.leak_check == LEAK_CHECK_FULL,
                       .traces_children = options.traces_children,
-                      .follows_first = observer_follows_first()};
+                      .follows_first = observer_follows_first(),
+                      .looks_for_piles = looks};
 }
 
 static const char *allocator_of_site(ContextId site)
@@ -143,6 +151,7 @@ static void describe_run(const Observed *observed)
                           .is_native = true,
                           .is_attached = observed->is_attached,
                           .sample_bytes = options.sample_bytes};
+    recording.symbol_of = names_symbol_of;
     recording.probes = (MemoryProbes){(1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER),
                                       residence_read, residence_find_pinned};
 }
@@ -214,6 +223,7 @@ static void catch_up(bool wholly)
     watch.milliseconds += now - watch.last_tick;
     watch.last_tick = now;
     journal_read();
+    recording.waits = *(const Waits *)&counters_file.header->waits;
     watch.milliseconds = MAX(watch.milliseconds, recording.clock.milliseconds);
     amounts_move_clock(watch.milliseconds);
     if (wholly || (watch.milliseconds >= watch.due_to_read && changes == heap_ledger.changes)) {
@@ -330,7 +340,11 @@ static Observation run(const Observed *observed)
             questions_serve(events[1].fd);
         if (counters_file.header->is_counting)
             write_when_due();
-        names_finish();
+        /* A process that was running already is not asked to wait for this. */
+        if (observed->is_attached && holder_walks_take_turn())
+            holder_walks_look();
+        if (watch.milliseconds > NAMES_KEPT_MS)
+            names_finish();
         if (observed->on_tick)
             observed->on_tick();
     }

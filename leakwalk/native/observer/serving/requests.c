@@ -16,6 +16,8 @@
 #include "native/shared/system_calls.h"
 #include "record/heap/heap.h"
 #include "record/heap/marks.h"
+#include "record/heap/recording.h"
+#include "record/run/holder_walks.h"
 #include "record/saving/saving.h"
 #include "record/saving/writers.h"
 
@@ -30,30 +32,45 @@ static void answer(bool value)
     futex_wake((uint32_t *)&header->request_state);
 }
 
-static void set_alarm(ULong bytes)
+/* Sets the next alarms, and lets the thread go on. */
+static void answer_growth(ULong next_bytes)
 {
-    counters_file.header->alarm_bytes = (Long)MIN(bytes, INT64_MAX);
+    ULong work_left = recording.alarm_work - MIN(recording_work(), recording.alarm_work);
+
+    counters_file.header->alarm_bytes = (Long)MIN(next_bytes, INT64_MAX);
+    counters_file.header->alarm_births = heap_ledger.births + MIN(work_left, INT64_MAX);
+    answer(true);
 }
 
-/* With only --write-at, the thread goes on as soon as the picture is taken. */
+/* A job waits for a look at its piles, since it may soon free them. A service goes on at once, and
+ * for --write-at any thread does as soon as the picture is taken. */
 static void serve_growth(void)
 {
-    bool answers_early = !options.why_at_bytes && !options.why_at_peak;
-
-    if (!answers_early) {
+    if (options.why_at_bytes || options.why_at_peak) {
+        heap_state.alarm_bytes = 0;
         heap_pause();
-        set_alarm(heap_state.alarm_bytes);
-        answer(true);
+        answer_growth(heap_state.alarm_bytes);
         return;
     }
-    if (options.profile_file && options_want_walks())
+    bool looks = holder_walks_take_turn();
+    bool looks_later = recording_is_of_service() || recording.run.is_attached;
+    bool writes = heap_ledger.live.heap >= saving_next_size();
+    ULong next_write = writes ? heap_ledger.live.heap + options.write_at_bytes : saving_next_size();
+
+    if (looks && !looks_later) {
+        picture_may_pause_long = pause_count_threads() == 1;
+        holder_walks_look();
+        picture_may_pause_long = false;
+    }
+    if (writes && options.profile_file && options_want_walks())
         host_attempt(scanner_take_picture, NULL);
-    set_alarm(heap_ledger.live.heap + options.write_at_bytes);
-    answer(true);
-    if (options.write_at_bytes)
+    answer_growth(MIN(next_write, holder_walks_next_size()));
+    if (writes)
         saving_note_growth();
     heap_state.alarm_bytes = saving_next_size();
     scanner_end_walk();
+    if (looks && looks_later)
+        holder_walks_look();
 }
 
 /* The name is the process's own choice, so it gets no more rights than the process has. */
@@ -105,6 +122,7 @@ static bool serve(RequestKind kind, const char *text)
         begin_ending(ending_note_exit_call);
         return true;
     case REQUEST_END_PROFILE:
+        recording.has_exited = !counters_file.header->was_killed;
         stop_recording();
         return pause_count_threads() == 1;
     case REQUEST_EXEC:

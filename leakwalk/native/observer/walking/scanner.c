@@ -27,7 +27,7 @@ void scanner_scan(Arena *arena, ScanOptions options, GraphSink *sink)
         scanner_take_picture(NULL);
     has_picture = false;
     picture_complete(arena);
-    if (picture.is_exact || !options.finds_pointers) {
+    if (picture.is_exact || !options.finds_pointers || options.needs_no_kinds) {
         scan_picture(arena, options, sink);
         return;
     }
