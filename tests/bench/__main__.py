@@ -19,7 +19,7 @@ from .native import native
 from .page import page
 from .proportion import proportion
 from .tracking import KINDS, tracking
-from .verdicts import verdicts
+from .verdicts.scoring import verdicts
 
 Costs = dict[str, dict[str, Cost]]  # By job, then by runner.
 
@@ -149,7 +149,7 @@ def main() -> None:
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
         "pause": pause,
-        "verdicts": lambda _: verdicts(),
+        "verdicts": lambda runs: verdicts(runs, arguments.set_aside, arguments.job),
         "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
         "accuracy": lambda _: accuracy(
             arguments.against or target.BUILD, arguments.set_aside, arguments.job, arguments.misses
@@ -165,7 +165,7 @@ def main() -> None:
         action="append",
         default=[],
         help="run only this job of floor, peers, tracking or native; in accuracy, this PACKAGE or"
-        " PACKAGE/FILE:LINE",
+        " PACKAGE/FILE:LINE; in verdicts, the cases whose names start so",
     )
     parser.add_argument(
         "--track",
@@ -177,7 +177,7 @@ def main() -> None:
     parser.add_argument(
         "--set-aside",
         action="store_true",
-        help="in accuracy, score the half that nothing may be tuned on",
+        help="in accuracy and verdicts, score the half that nothing may be tuned on",
     )
     parser.add_argument("--misses", action="store_true", help="in accuracy, explain each miss")
     parser.add_argument(

@@ -1,0 +1,2 @@
+# Runs the script that is its argument.
+eval [lindex $argv 0]

@@ -1,0 +1,97 @@
+"""Servers on a local socket, each with a client that makes it leak and one that does not."""
+
+import socket
+from functools import partial
+from pathlib import Path
+
+from harness import live, target
+
+from .cases import HERE, REQUESTS, SIZE, SPEEDS, Case, filled
+
+NGINX = """daemon off; master_process off; error_log error.log; pid nginx.pid; events {}
+http {
+    access_log off;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+    uwsgi_temp_path .; scgi_temp_path .;
+    keepalive_requests 1000000; keepalive_timeout 600;
+    server { listen unix:socket; set_real_ip_from unix:; location / { return 204; } }
+}"""
+
+PYTHON_SERVER = """import selectors, socket, signal, sys
+signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+listener = socket.socket(socket.AF_UNIX); listener.bind("socket"); listener.listen()
+peer, kept, rest = listener.accept()[0], {}, b""
+events = selectors.DefaultSelector(); events.register(peer, selectors.EVENT_READ)
+while events.select() and (more := peer.recv(65536)):
+    *lines, rest = (rest + more).split(b"\\n")
+    for _, key, value in map(bytes.split, lines): kept[key] = value
+    peer.sendall(b"+OK\\r\\n" * len(lines))
+signal.pause()"""
+
+
+def exchange(requests: list[str], last_line: bytes) -> None:
+    with socket.socket(socket.AF_UNIX) as connection:
+        live.wait_until(lambda: connection.connect_ex("socket") == 0)
+        connection.settimeout(target.TIMEOUT)
+        with connection.makefile("rb") as answers:
+            for start in range(0, len(requests), 10):
+                batch = requests[start : start + 10]
+                connection.sendall("".join(batch).encode())
+                for _ in batch:
+                    while (line := answers.readline()) != last_line:
+                        assert line
+
+
+def store_cases(name: str, command: list[str], request: str, reply: bytes) -> list[Case]:
+    """Keys that never expire, among requests that replace a few, and then two bounded sets."""
+
+    def case(title: str, keys: list[int], kept: int = 0) -> Case:
+        requests = [request.format(key=key, value="v" * SIZE) for key in keys]
+        return Case(f"{name}, {title}", command, kept, client=partial(exchange, requests, reply))
+
+    every = range(REQUESTS)
+    return [
+        *(
+            case(f"{speed} leak", [n if n % one == 0 else 1 for n in every], REQUESTS * SIZE // one)
+            for speed, one in SPEEDS.items()
+        ),
+        case("cache of 501", [n % 501 for n in every]),
+        case("cache that fills slowly", [n * n // 7 * 31 % 1009 % 400 for n in every]),
+    ]
+
+
+def tuned_services() -> list[Case]:
+    redis = str(target.BUILD.parent / "redis/usr/bin/redis-server")
+    command = [redis, "--port", "0", "--unixsocket", "socket", "--save", ""]
+    request = "SET key:{key} {value}\r\n"
+    return [
+        *store_cases("redis", command, request, b"+OK\r\n"),
+        *store_cases(
+            "python server", ["/usr/bin/python3", "-Sc", PYTHON_SERVER], request, b"+OK\r\n"
+        ),
+    ]
+
+
+def nginx_cases() -> list[Case]:
+    """The realip module copies each request's address into the pool of its connection."""
+    Path("conf").write_text(NGINX)
+    nginx = str(target.BUILD.parent / "nginx/usr/sbin/nginx")
+    command = [nginx, "-p", str(Path.cwd()), "-c", "conf", "-e", "error.log"]
+    address = ":".join(["abcd"] * 8)
+    cases = []
+    for header, kept in ("X-Real-IP", REQUESTS * len(address)), ("X-Other", 0):
+        requests = [f"GET / HTTP/1.1\r\nHost: test\r\n{header}: {address}\r\n\r\n"] * REQUESTS
+        client = partial(exchange, requests, b"\r\n")
+        cases.append(Case(f"nginx, {header}", command, kept, client=client))
+    return cases
+
+
+def set_aside_services() -> list[Case]:
+    memcached = ["memcached", "-s", "socket", "-u", "root", "-t", "1"]
+    request = filled("set key:{key} 0 0 SIZE\r\n{value}\r\n")
+    perl = ["perl", str(HERE / "sessions.pl")]
+    return [
+        *store_cases("memcached", memcached, request, b"STORED\r\n"),
+        *store_cases("perl server", perl, "SET key:{key} {value}\n", b"+OK\n"),
+        *nginx_cases(),
+    ]
