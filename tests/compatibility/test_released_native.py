@@ -6,6 +6,7 @@ The figures are in the headers of measures.c and promised.c.
 import gzip
 import re
 import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -20,10 +21,10 @@ RESERVED = 64 << 16
 
 
 def live_by_function(path="profile.lw"):
-    return {
-        label.split()[0]: size
-        for label, (size, _) in report.sites("--measure=live", path=path).items()
-    }
+    sizes = Counter()
+    for label, (size, _) in report.sites("--measure=live", path=path).items():
+        sizes[label.split()[0]] += size
+    return sizes
 
 
 def do_round(process):

@@ -32,7 +32,8 @@ def test_the_defaults_and_their_names():
 
     (path,) = Path().glob("massif.out.*")
     found = massif.read(path)
-    assert {entry.name for entry in Path().iterdir()} == {"measures", "leakwalk.ms", path.name}
+    others = {entry.name for entry in Path().iterdir() if not entry.match("leakwalk.out.*")}
+    assert others == {"measures", "leakwalk.ms", path.name}
     assert (found.peak.heap, found.last.heap, found.header["time_unit"]) == (PEAK, LIVE, "i")
     assert [(s.heap, s.total) for s in found.snapshots] == [
         (s.heap, s.total) for s in usual.snapshots

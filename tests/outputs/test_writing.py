@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import callgrind, massif, report, target
+from harness import callgrind, massif, report, target, verdict
 from harness.target import build, line_of, place
 
 OWN_OPTIONS = "Valgrind's own options"
@@ -38,9 +38,7 @@ def test_the_summary_names_the_peak_the_sites_and_the_files(recorder):
         assert f"60,000 B (16.7%) in 1 block from site_tail_b {mark}" in log
         assert place("wrappers.c", "tail_b") in log and "Wrappers passed over: xmalloc" in log
     else:
-        assert (
-            f"120,000 B (33.3%) in 3 blocks from xmalloc ({place('wrappers.c', 'xmalloc')})" in log
-        )
+        assert "Wrappers passed over: xmalloc" in log and "from xmalloc" not in log
     assert f"{profile_file.absolute()}; open it with ms_print" in log
     assert f"{tree_file.absolute()}; open it with kcachegrind" in log
     assert (
@@ -131,6 +129,7 @@ def test_odd_names_and_arguments_break_no_reader(recorder):
 def test_a_leak_is_flagged_as_steady_and_caches_are_not(recorder):
     result = recorder.profile(build("steady.c"))
 
-    flagged = re.findall(r"([\d,]+) B/s from main \(steady.c:(\d+)\)", result.log)
-    assert [int(line) for _, line in flagged] == [line_of("steady.c", "leak")]
-    assert int(flagged[0][0].replace(",", "")) == pytest.approx(int(result.stdout), rel=0.5)
+    (finding,) = verdict.findings(result.log)
+    assert place("steady.c", "leak") in finding
+    (rate,) = re.findall(r"by ([\d.]+) KB/s", finding)
+    assert 1000 * float(rate) == pytest.approx(int(result.stdout), rel=0.5)
