@@ -206,3 +206,12 @@ def test_a_fixed_leak_hides_no_new_one_from_diff():
 )
 def test_a_misplaced_option_is_refused(arguments, cause):
     assert cause in report.run(*arguments.split(), "any.lw", status=2).stderr
+
+
+def test_a_short_run_reads_debug_info_only_if_it_loses_something():
+    clean, leaking = record(NATIVE, "none", "old", options=["--source-lines=leaks"])
+    NATIVE.run("-q", "--profile-file=usual.lw", "./known_leaks", "none")
+
+    has_lines = [SOURCE in report.records(path) for path in (clean, leaking, "usual.lw")]
+
+    assert has_lines == [False, True, True]

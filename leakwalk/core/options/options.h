@@ -39,7 +39,7 @@ typedef struct {
     int attached_process, asked_process, watched_process;
     unsigned generates_suppressions;
     const char *log_file, *report_program;
-    bool reads_lines;
+    bool reads_lines, reads_lines_only_for_leaks;
 
     /* Only the tool has these. It sets the last three itself, before the options are settled. */
     unsigned tracked; /* A bit for each of TRACK_NAMES. */

@@ -124,6 +124,15 @@ static void take_fail_line_above(const char *argument, const char *value)
     report_options.most_line_growth = parse_limit(argument, value);
 }
 
+static void take_source_lines(const char *argument, const char *value)
+{
+    enum { NO, YES, LEAKS };
+    unsigned choice = parse_choice(argument, value, (const char *[]){"no", "yes", "leaks", NULL});
+
+    options.reads_lines = choice != NO;
+    options.reads_lines_only_for_leaks = choice == LEAKS;
+}
+
 static void take_native_time_unit(const char *argument, const char *value)
 {
     if (strcmp(value, time_unit_names[TIME_INSTRUCTIONS]) == 0)
@@ -159,9 +168,10 @@ const Option option_table[] = {
      .take = take_measure},
 
     {.help = "debug info"},
-    {"--source-lines", "no|yes", "yes", FOR_NATIVE,
-     "have leakwalk-report, if it is installed, give files, lines and C++ names",
-     .boolean = &options.reads_lines},
+    {"--source-lines", "no|yes|leaks", "yes", FOR_NATIVE,
+     "have leakwalk-report, if it is installed, give files, lines and C++ names; with leaks, not "
+     "for the profile file of a run that loses nothing",
+     .take = take_source_lines},
     {"--sysroot", "<folder>", NULL, FOR_REPORT,
      .help = "a copy of the board's root, with its debug files"},
     {"--debug-dir", "<folder>", NULL, FOR_REPORT,

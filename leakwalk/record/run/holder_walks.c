@@ -22,7 +22,8 @@ typedef struct {
 
 bool holder_walks_are_wanted(void)
 {
-    return walks_are_wanted() && (options.profile_file || !options.is_quiet);
+    return walks_are_wanted() &&
+           ((options.profile_file && !options.reads_lines_only_for_leaks) || !options.is_quiet);
 }
 
 ULong holder_walks_next_size(void)

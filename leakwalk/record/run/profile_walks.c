@@ -186,7 +186,8 @@ void profile_walks_take_last(void)
 bool profile_walks_want_last_graph(void)
 {
     return run_state.file.saved && walks_are_wanted() &&
-           (run_state.file.has_changed_since_kept || options.has_suppressions);
+           (run_state.file.has_changed_since_kept || options.has_suppressions ||
+            options.reads_lines_only_for_leaks);
 }
 
 void profile_walks_add_last_graph(const Graph *graph)
@@ -228,6 +229,13 @@ static void write_unasked(const char *failure)
         run_state.file.unasked_path = path;
 }
 
+static bool nothing_is_lost(void)
+{
+    const Profile *last = &run_state.file.last;
+
+    return last->measures[MEASURE_LEAKED] && !usage_total(last->measures[MEASURE_LEAKED]).blocks;
+}
+
 void profile_walks_write_last(const char *failure)
 {
     const SavedFile *file = run_state.file.saved;
@@ -236,6 +244,9 @@ void profile_walks_write_last(const char *failure)
         write_unasked(failure);
     if (!file)
         return;
+    /* To read debug info takes longer than a short test does. */
+    if (options.reads_lines_only_for_leaks && nothing_is_lost())
+        options.reads_lines = false;
     if (failure && !run_state.file.kept_walk.moment && must_keep_saved_graph()) {
         print(platform_log(),
               "Note: the profile file is kept from its last walk. The one that ends "

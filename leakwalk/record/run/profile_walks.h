@@ -34,8 +34,8 @@ void profile_walks_write_last(const char *failure);
 /* The second step for a file that is saved unasked, after the summary. */
 void profile_walks_add_unasked(const Graph *graph);
 
-/* Whether the file needs a last walk, since the kept graph would give stale leak kinds, or not say
- * which are suppressed. */
+/* Whether the file needs a last walk: the kept graph would give stale leak kinds, or the run itself
+ * must know what is lost. */
 bool profile_walks_want_last_graph(void);
 
 /* If a file was saved unasked, the command that opens it. */

@@ -143,7 +143,7 @@ static void write_all(const char *suffix, Occasion occasion)
         if (!file->write || (occasion == WRITE_FINAL && file->ends_itself))
             continue;
         const char *path = path_of(file, suffix);
-        const char *error = file->write(path);
+        const char *error = strcmp(path, "/dev/null") == 0 ? NULL : file->write(path);
         if (occasion != WRITE_ROUTINE || (error && !file->has_failed))
             report(file, path, error, platform_log());
         file->has_failed = error;

@@ -135,7 +135,7 @@ static Finding as_finding(const Diagnostics *diagnostics, const Diagnostic *one)
 {
     Finding finding = {.sentence = (char *)one->sentence,
                        .kind = one->is_error ? FINDING_LOST : FINDING_PILED_UP,
-                       .place = view_frame(diagnostic_view(one)),
+                       .place = one->place,
                        .details = one->details ? array_copy(one->details) : NEW_ARRAY(char *)};
     View view = one->is_leak ? view_outer(one->allocation) : (View){0};
 

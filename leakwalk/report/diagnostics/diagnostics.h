@@ -11,9 +11,10 @@ typedef struct {
     const char *meaning; /* Of the rule. */
     bool is_error, is_leak;
     Resource resource;
-    Share amount;    /* Of a leak, in all the runs. Otherwise in the run that had most. */
-    View allocation; /* The largest stack, from the line to blame. It can be empty. */
-    Array *clues;    /* Of Clue, or NULL. The first is the answer. */
+    Share amount;       /* Of a leak, in all the runs. Otherwise in the run that had most. */
+    View allocation;    /* The largest stack, from the line to blame. It can be empty. */
+    SourceFrame *place; /* The line to fix, or NULL. */
+    Array *clues;       /* Of Clue, or NULL. The first is the answer. */
     const char *sentence;
     Array *details; /* Of const char *. */
     Array *runs;    /* Of unsigned: their numbers, in order. */

@@ -30,7 +30,7 @@ static void gnu_write_stack(Output *out, View view)
 
 void gnu_write(Output *out, const Diagnostics *diagnostics, const Diagnostic *diagnostic)
 {
-    const char *place = gnu_place(view_frame(diagnostic_view(diagnostic)));
+    const char *place = gnu_place(diagnostic->place);
     const char *variable = diagnostic_variable(diagnostic);
 
     print(out, "%s: %s: %s%s [%s]\n", place, diagnostic->is_error ? "error" : "warning",

@@ -174,10 +174,13 @@ static void add_detail(Diagnostic *diagnostic, const char *text)
 /* Until now its sentence has only the words of its kind. */
 static void describe_leak(Diagnostic *leak)
 {
-    const char *allocation = text_format("%s %s %s, allocated in %s", text_share(leak->amount),
-                                         leak->amount.blocks == 1 ? "is" : "are", leak->sentence,
-                                         label_frame(view_frame(leak->allocation)));
+    const char *allocation =
+        text_format("%s in %s block%s %s %s, allocated in %s", text_rounded(leak->amount.bytes),
+                    text_number(leak->amount.blocks), plural(leak->amount.blocks),
+                    leak->amount.blocks == 1 ? "is" : "are", leak->sentence,
+                    label_frame(view_frame(leak->allocation)));
 
+    leak->place = view_frame(diagnostic_view(leak));
     leak->sentence = allocation;
     for (size_t i = 0; i < array_size(leak->clues); i++) {
         const Clue *clue = array_at(leak->clues, i);
@@ -203,6 +206,7 @@ static void take_finding(const Finding *finding)
                       .resource = finding->resource,
                       .amount = finding->amount,
                       .allocation = finding->line ? finding->headline : (View){0},
+                      .place = finding->place,
                       .sentence = text_intern(finding->sentence)};
 
     for (size_t i = 0; i < array_size(finding->details); i++)

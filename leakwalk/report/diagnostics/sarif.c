@@ -126,7 +126,6 @@ static const char *as_sentence(const char *text)
 static void set_result(json_object *result, const Diagnostics *diagnostics,
                        const Diagnostic *diagnostic)
 {
-    SourceFrame *place = view_frame(diagnostic_view(diagnostic));
     g_auto(Buffer) message = buffer_start();
 
     print(&message.out, "%s", as_sentence(diagnostic->sentence));
@@ -136,8 +135,9 @@ static void set_result(json_object *result, const Diagnostics *diagnostics,
     json_set_text(result, "ruleId", diagnostic->rule);
     json_set_text(result, "level", diagnostic->is_error ? "error" : "warning");
     set_message(result, "message", buffer_text(&message));
-    if (place)
-        set_location(json_append_object(json_add_array(result, "locations")), place, NULL);
+    if (diagnostic->place)
+        set_location(json_append_object(json_add_array(result, "locations")), diagnostic->place,
+                     NULL);
     set_flow(result, diagnostic);
     set_properties(json_add_object(result, "properties"), diagnostics, diagnostic);
 }

@@ -1,7 +1,7 @@
 /* With no argument, it loses 2,121 bytes in six blocks, by paths that an optimiser changes: inlined
  * calls, chains of tail calls, a clone, a call through a pointer, recursion and a thread. Each
- * argument that names a new path loses another block from one of the same functions.
- * -DEDITED moves every line, and adds a function that loses nothing. */
+ * argument that names a new path loses another block from one of the same functions, and "none"
+ * nothing. -DEDITED moves every line, and adds a function that loses nothing. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,8 +117,10 @@ int main(int count, char **arguments)
         lose(1001); /* @direct */
     if (strcmp(path, "pointer") == 0)
         run(new_callback);
-    if (strcmp(path, "none") == 0)
+    if (strcmp(path, "none") == 0) {
+        free(kept = malloc(1));
         return 0;
+    }
     inlined();
     first_jump(200, strcmp(path, "beside-jump") == 0);
     cloned(303, 0);
