@@ -178,3 +178,14 @@ prepare_services() {
     need_packages libseccomp-dev libpq5 libicu72 libxml2 libldap-2.5-0 libreadline8 systemd
     unpack_packages "$build_root/postgresql" "$architecture" postgresql-15 postgresql-client-15
 }
+
+# libarchive's sources in build/libarchive. The trial edits and builds a copy.
+prepare_gate() {
+    local top=$build_root/libarchive architecture=${debian_architecture[$host_target]}
+    need_packages cmake dpkg-dev
+    [[ -d $top/source ]] && return
+    use_debian_suite "$top" deb-src bookworm
+    update_private_apt "$top" "$architecture"
+    quietly "$top.log" private_apt apt-get "$top" "$architecture" source libarchive
+    mv "$top.apt"/debs/libarchive-*/ "$top/source"
+}
