@@ -96,6 +96,11 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
     return growth;
 }
 
+const Sample *history_half_way(const History *history)
+{
+    return &history->samples[sample_by(history, history->work / 2)];
+}
+
 Long growth_bound(const Series *series, const History *history)
 {
     unsigned half = sample_by(history, history->work / 2);
@@ -109,14 +114,23 @@ Long growth_bound(const Series *series, const History *history)
     return bound;
 }
 
-bool work_is_steady(const History *history)
+static bool adds_few_stacks(const History *history, ULong since)
 {
     if (!history->count)
         return false;
-    unsigned half = sample_by(history, history->work / 2);
-    ULong known = history->samples[half].stacks;
+    ULong known = history->samples[sample_by(history, since)].stacks;
 
-    return history->count - half > PERIODS &&
+    return history->count - sample_by(history, history->work / 2) > PERIODS &&
            history->samples[history->count - 1].stacks <=
                known + known / NEW_STACKS_PART + NEW_STACKS_ANYWAY;
+}
+
+bool work_is_steady(const History *history)
+{
+    return adds_few_stacks(history, history->work / 2);
+}
+
+bool work_is_settling(const History *history)
+{
+    return adds_few_stacks(history, history->work - history->work / 4);
 }

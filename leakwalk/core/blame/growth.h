@@ -38,8 +38,14 @@ static inline bool growth_rate_is_sure(const Growth *growth)
     return growth->milliseconds >= LEAST_MS;
 }
 
+/* The sample that the second half starts from. There must be one. */
+const Sample *history_half_way(const History *history);
+
 /* No sum that this series is part of owes more of its gain to it. */
 Long growth_bound(const Series *series, const History *history);
 
 /* Whether the second half only repeats what the program has done before, with few new stacks. */
 bool work_is_steady(const History *history);
+
+/* The same for the last quarter. It is so for a while before the above is. */
+bool work_is_settling(const History *history);

@@ -72,3 +72,12 @@ void findings_delete(Array *findings)
     findings_truncate(findings, 0);
     array_delete(findings);
 }
+
+Share *usage_by_context(const Array *usage)
+{
+    Share *shares = NEW_ZEROED(Share, contexts_end());
+
+    for (size_t i = 0; i < array_size(usage); i++)
+        shares[ARRAY_AT(Share, usage, i)->context] = *ARRAY_AT(Share, usage, i);
+    return shares;
+}

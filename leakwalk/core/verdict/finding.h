@@ -52,6 +52,9 @@ Finding *findings_add(Array *findings, FindingKind kind, Measure measure, Array 
 /* A bool for each context: whether it is one of the finding's. Free it with arena_free. */
 bool *finding_mark_stacks(const Finding *finding, Arena *arena);
 
+/* A Share for each context. Free it with platform_release. */
+Share *usage_by_context(const Array *usage);
+
 /* Takes an Array of UseGroup, and adds the finding's to `bytes`. Use is known of the blocks that
  * are live at the end, and else only of the whole run's. Gives whether nearly all are in use. */
 bool finding_sum_use(const Finding *finding, const Array *groups, Long bytes[USE_KINDS]);

@@ -4,6 +4,7 @@
 #include "core/answers/clues.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
+#include "core/blame/thresholds.h"
 #include "core/graph/chains.h"
 #include "core/graph/clue_tally.h"
 #include "core/model/pools.h"
@@ -212,7 +213,7 @@ static void explain_pile(Finding *finding, Finders *finders, const Array *blocks
     add_holders(finding, finders, blocks);
 }
 
-void findings_add_holders(Array *findings, const Graph *graph)
+void findings_add_holders(Array *findings, const Graph *graph, unsigned least_part)
 {
     Finders finders = {.graph = graph};
 
@@ -226,7 +227,7 @@ void findings_add_holders(Array *findings, const Graph *graph)
 
         if (finding->kind == FINDING_LOST)
             finding->clues = clues_on(graph, blocks);
-        else if (bytes_of(graph, blocks) > finding->amount.bytes / 2)
+        else if (bytes_of(graph, blocks) > finding->amount.bytes / least_part)
             explain_pile(finding, &finders, blocks);
         array_delete(blocks);
     }
@@ -241,6 +242,29 @@ static Array *copy_of(const Array *array)
     return array ? array_copy(array) : NULL;
 }
 
+Long finding_least_main_stack(const Finding *finding)
+{
+    Long most = 0;
+
+    for (size_t i = 0; i < array_size(finding->stacks); i++)
+        most = MAX(most, ARRAY_AT(Share, finding->stacks, i)->bytes);
+    return most / NEARLY;
+}
+
+/* A bool for each context. Free it with platform_release. */
+static bool *mark_main_stacks(const Finding *finding)
+{
+    bool *marks = NEW_ZEROED(bool, contexts_end());
+    Long least = finding_least_main_stack(finding);
+
+    for (size_t i = 0; i < array_size(finding->stacks); i++) {
+        const Share *share = ARRAY_AT(Share, finding->stacks, i);
+
+        marks[share->context] |= share->bytes >= least;
+    }
+    return marks;
+}
+
 void findings_recall_holders(Array *findings, const Array *notes)
 {
     for (size_t i = 0; notes && i < array_size(findings); i++) {
@@ -248,7 +272,7 @@ void findings_recall_holders(Array *findings, const Array *notes)
 
         if (finding->holders || !finding_can_have_holders(finding))
             continue;
-        bool *is_findings = finding_mark_stacks(finding, NULL);
+        bool *is_findings = mark_main_stacks(finding);
 
         for (size_t at = array_size(notes); at-- > 0 && !finding->holders;) {
             const HolderNote *note = ARRAY_AT(HolderNote, notes, at);
@@ -259,7 +283,7 @@ void findings_recall_holders(Array *findings, const Array *notes)
                 finding->clues = finding->clues ?: copy_of(note->clues);
             }
         }
-        arena_free(NULL, is_findings);
+        platform_release(is_findings);
     }
 }
 

@@ -11,10 +11,14 @@ static inline bool finding_can_have_holders(const Finding *finding)
            (finding->kind == FINDING_GROWING || finding->kind == FINDING_PILED_UP);
 }
 
-/* Fills in the holders and the clues of each Finding whose blocks are mostly in the graph. It
- * follows only some of them, so it costs far less than `why`: O(blocks), at a few nanoseconds each.
+/* Fills in the holders and the clues of each Finding that has more than that part of its bytes in
+ * the graph. It follows only some of them, so it costs far less than `why`: O(blocks), at a few
+ * nanoseconds each.
  */
-void findings_add_holders(Array *findings, const Graph *graph);
+void findings_add_holders(Array *findings, const Graph *graph, unsigned least_part);
+
+/* What a stack must have for its holder to stand for the finding's. */
+Long finding_least_main_stack(const Finding *finding);
 
 /* Both take an Array of HolderNote. The first fills in each Finding that has no holders, from the
  * latest note on one of its stacks. The second adds a note for each that has. Clues have amounts,

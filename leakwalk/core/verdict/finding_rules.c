@@ -1,5 +1,6 @@
 #include "core/verdict/finding_rules.h"
 
+#include "core/blame/growth.h"
 #include "core/blame/labels.h"
 #include "core/blame/loader.h"
 #include "core/blame/ranking.h"
@@ -137,15 +138,15 @@ static bool is_of_plug_ins(const Finding *finding)
 }
 
 static void find_growth(Array *findings, const Profile *profile, Resource resource,
-                        unsigned keenness)
+                        bool looks_ahead)
 {
-    Array *found = growing_stacks_find(profile, resource, keenness);
+    Array *found = growing_stacks_find(profile, resource, looks_ahead);
 
     for (size_t i = array_size(found); i-- > 0;) {
         if (is_of_plug_ins(ARRAY_AT(Finding, found, i)))
             findings_remove(found, i);
     }
-    take_weightiest(findings, found, (size_t)MOST_OF_A_KIND * keenness);
+    take_weightiest(findings, found, looks_ahead ? 2 * MOST_OF_A_KIND : MOST_OF_A_KIND);
 }
 
 Long profile_most_resident(const Profile *profile)
@@ -205,7 +206,7 @@ Array *finding_rules_apply(const Profile *profile, const Graph *graph)
     for (Resource resource = 0; resource < RESOURCES; resource++) {
         if (resource == RESOURCE_HEAP || !profile->run.counts_pages ||
             !resource_names[resource].has_bytes)
-            find_growth(findings, profile, resource, 1);
+            find_growth(findings, profile, resource, false);
     }
     drop_blocks_of_threads(findings);
     for (size_t i = 0; i < array_size(findings); i++) {
@@ -224,11 +225,45 @@ Array *finding_rules_apply(const Profile *profile, const Graph *graph)
     return findings;
 }
 
-/* A pile that is a finding at the end had half of its gain at the latest doubling, or more. */
 Array *finding_rules_foresee(const Profile *profile)
 {
     Array *findings = NEW_ARRAY(Finding);
 
-    find_growth(findings, profile, RESOURCE_HEAP, 2);
+    find_growth(findings, profile, RESOURCE_HEAP, false);
+    find_growth(findings, profile, RESOURCE_HEAP, true);
     return findings;
+}
+
+static int largest_first(const void *first, const void *second)
+{
+    return THREE_WAY(((const Share *)second)->bytes, ((const Share *)first)->bytes)
+               ?: THREE_WAY(((const Share *)first)->context, ((const Share *)second)->context);
+}
+
+void finding_rules_add_gainers(Array *findings, const Array *live, const History *history)
+{
+    enum { MOST = 16 };
+    Array *earlier = history->count ? usage_unpack(history_half_way(history)->usage) : NULL;
+    Share *before = usage_by_context(earlier);
+    Share *now = usage_by_context(live);
+    Array *gains = NEW_ARRAY(Share);
+
+    for (size_t i = 0; i < array_size(live); i++) {
+        Share share = *ARRAY_AT(Share, live, i);
+
+        share.bytes -= before[share.context].bytes;
+        if (share.bytes >= least_gains[RESOURCE_HEAP].steady / 4)
+            array_add(gains, &share);
+    }
+    array_sort(gains, largest_first);
+    for (size_t i = 0; i < MIN(array_size(gains), MOST); i++) {
+        Array *own = NEW_ARRAY(Share);
+
+        array_add(own, &now[ARRAY_AT(Share, gains, i)->context]);
+        findings_add(findings, FINDING_PILED_UP, MEASURE_LIVE, own);
+    }
+    array_delete(gains);
+    array_delete(earlier);
+    platform_release(before);
+    platform_release(now);
 }

@@ -48,10 +48,9 @@ static bool is_loading(const Profile *profile, Resource resource)
                profile->histories[resource].work * MOST_KEPT_PERCENT;
 }
 
-Long least_gain_for(const Profile *profile, Resource resource, FindingKind kind)
+static Long least_gain(const Profile *profile, Resource resource, FindingKind kind, bool is_steady)
 {
     const History *history = &profile->histories[resource];
-    bool is_steady = work_is_steady(history) && !is_loading(profile, resource);
     Long least = least_gains[resource].piled_up;
 
     if (kind == FINDING_GROWING) {
@@ -66,6 +65,16 @@ Long least_gain_for(const Profile *profile, Resource resource, FindingKind kind)
     if (resource == RESOURCE_HEAP)
         least = MAX(least, (Long)MIN(profile->run.sample_bytes, UINT32_MAX) * LEAST_SAMPLED_BLOCKS);
     return least;
+}
+
+static bool is_under_steady_work(const Profile *profile, Resource resource)
+{
+    return work_is_steady(&profile->histories[resource]) && !is_loading(profile, resource);
+}
+
+Long least_gain_for(const Profile *profile, Resource resource, FindingKind kind)
+{
+    return least_gain(profile, resource, kind, is_under_steady_work(profile, resource));
 }
 
 static Stack *stack_of(Search *search, ContextId context)
@@ -398,13 +407,16 @@ static Long find_bounds(const Search *search)
     return sum;
 }
 
-Array *growing_stacks_find(const Profile *profile, Resource resource, unsigned keenness)
+Array *growing_stacks_find(const Profile *profile, Resource resource, bool looks_ahead)
 {
+    bool is_steady = looks_ahead ? work_is_settling(&profile->histories[resource])
+                                 : is_under_steady_work(profile, resource);
+    unsigned keenness = looks_ahead ? 2 : 1;
     Search search = {profile,
                      &profile->histories[resource],
                      NEW_ARRAY(Finding),
-                     least_gain_for(profile, resource, FINDING_GROWING) / keenness,
-                     least_gain_for(profile, resource, FINDING_PILED_UP) / keenness,
+                     least_gain(profile, resource, FINDING_GROWING, is_steady) / keenness,
+                     least_gain(profile, resource, FINDING_PILED_UP, is_steady) / keenness,
                      .number_of = NULL};
 
     if (!search.history->count || (!search.least_steady && !search.least_pile))

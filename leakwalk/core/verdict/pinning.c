@@ -58,23 +58,14 @@ static Array *usage_half_way(const History *history, Long peak)
     return half_way;
 }
 
-static Share *by_context(const Array *usage)
-{
-    Share *shares = NEW_ZEROED(Share, contexts_end());
-
-    for (size_t i = 0; i < array_size(usage); i++)
-        shares[ARRAY_AT(Share, usage, i)->context] = *ARRAY_AT(Share, usage, i);
-    return shares;
-}
-
 /* Lines by their blocks that were born on the way up and are still live, in place of bytes. Also
  * gives what was freed of the blocks that an allocator would not have mapped apart. */
 static Array *rank_survivors(const Profile *profile, const Array *half_way, Long *freed)
 {
     enum { MAPPED_APART = 128 << 10 };
     const Array *peak = profile->measures[MEASURE_PEAK];
-    Share *before = by_context(half_way);
-    Share *after = by_context(profile->measures[MEASURE_LIVE]);
+    Share *before = usage_by_context(half_way);
+    Share *after = usage_by_context(profile->measures[MEASURE_LIVE]);
     Ranking ranking = ranking_start();
 
     for (size_t i = 0; i < array_size(peak); i++) {

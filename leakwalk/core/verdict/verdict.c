@@ -28,7 +28,7 @@ Verdict verdict_find(const Profile *profile, const Graph *graph)
     Array *findings = finding_rules_apply(profile, graph);
 
     if (graph)
-        findings_add_holders(findings, graph);
+        findings_add_holders(findings, graph, 2);
     findings_recall_holders(findings, profile->holder_notes);
     findings_describe(findings, profile);
     return (Verdict){findings, remarks_on(findings, profile),

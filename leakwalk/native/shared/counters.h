@@ -86,7 +86,8 @@ typedef struct {
     uint32_t pulse; /* It changes every PULSE_MS, once there is an observer. */
     ULong journal_read;
     Long alarm_bytes;   /* So large a heap makes a REQUEST_GROWTH. */
-    ULong alarm_births; /* And so do so many births. */
+    Long fall_bytes;    /* And so does a smaller one than this, */
+    ULong alarm_births; /* or so many births. */
     uint32_t epoch;     /* Of the blocks that are born now. */
 
     uint32_t word_bytes;
@@ -116,7 +117,7 @@ typedef struct {
 enum { COUNTERS_HEADER_BYTES = 1 << 16 };
 
 _Static_assert(sizeof(Ledger) <= sizeof(((CountersHeader *)0)->ledger_room), "no room");
-_Static_assert(sizeof(Site) == 72 && sizeof(CountersHeader) == 8648, "the layout varies");
+_Static_assert(sizeof(Site) == 72 && sizeof(CountersHeader) == 8656, "the layout varies");
 
 /* What some births or deaths at one site add up to. */
 typedef struct {

@@ -20,6 +20,7 @@ typedef struct {
     size_t admin_bytes;
     Addr latest_block; /* If it is freed before the next allocation, it was temporary. */
     ULong alarm_bytes; /* A pause with so large a heap calls `on_alarm`, which must raise it. */
+    ULong fall_bytes;  /* So does one with a smaller heap than this, and it must lower that. */
     void (*on_alarm)(void);
     void (*on_probe)(const Block *block); /* If set, is told of the births that a probe asks for. */
 } HeapState;
@@ -123,7 +124,8 @@ void heap_free_foreign(ForeignHeap *heap, const Block *stored, ContextId freer);
  * change they are not: a new block's address is in no register, and a resized one's is stale. */
 static inline void heap_pause(void)
 {
-    if (UNLIKELY(heap_ledger.live.heap >= heap_state.alarm_bytes))
+    if (UNLIKELY(heap_ledger.live.heap >= heap_state.alarm_bytes ||
+                 heap_ledger.live.heap < heap_state.fall_bytes))
         heap_state.on_alarm();
 }
 

@@ -183,7 +183,7 @@ Profile recording_profile(unsigned parts)
     /* It comes before anything is lent, since an observer catches up with its process for it. */
     if ((parts & PART_SUMMARY) && recording.probes.find_pinned)
         profile.measures[MEASURE_PINNED] = recording.probes.find_pinned();
-    if (parts & (PART_MEASURES | PART_SUMMARY))
+    if (parts & (PART_MEASURES | PART_SUMMARY | PART_GROWTH))
         look_for_wrappers();
     recording_update_rows(&profile);
     for (Measure measure = 0; measure < MEASURE_FIRST_KIND; measure++) {

@@ -1,6 +1,7 @@
 #include "record/run/holder_walks.h"
 
 #include "core/blame/thresholds.h"
+#include "core/model/pools.h"
 #include "core/options/options.h"
 #include "core/verdict/finding_holders.h"
 #include "core/verdict/finding_rules.h"
@@ -14,11 +15,13 @@
 /* A stack that has filled a cache and then grows on may have a second holder. */
 enum { SEEN_AS_PILE = 1, SEEN_BESIDE_CACHE = 2 };
 
-typedef struct {
-    Long bytes;        /* When the rules were last applied. */
-    uint8_t sightings; /* By walks, as the largest stack of a pile. */
-    bool is_in_pile;   /* Of one that a walk has seen. */
-} StackState;
+/* A walk's cost is counted in blocks, each of which takes it about a microsecond. So does a
+ * kilobyte. Valgrind takes some microseconds for each unit of work, and a third of a second to
+ * start. */
+enum { COST_OF_ROOTS = 2000, COST_BESIDE_VALGRIND = 12000, PART_OF_WORK = 64 };
+enum { PART_OF_WORK_AT_FALLS = 4, COST_THAT_A_SERVICE_BEARS = 50000 };
+
+enum { FALL_PART = 32, LEAST_FALL = 16 * KB, GROWTH_PART = 16 };
 
 bool holder_walks_are_wanted(void)
 {
@@ -35,18 +38,48 @@ bool holder_walks_take_turn(void)
 {
     ULong size = heap_ledger.live.heap;
     ULong work = recording_work();
+    bool has_fallen = size < heap_state.fall_bytes;
 
     if (!holder_walks_are_wanted()) {
         recording.alarm_work = ~0ULL;
         return false;
     }
-    if (size < holder_walks_next_size() && work < recording.alarm_work)
+    if (!has_fallen && size < holder_walks_next_size() && work < recording.alarm_work)
         return false;
-    run_state.holders.next_size = size + MAX(size / NEARLY, FIRST_LOOK_BYTES);
-    recording.alarm_work = work + MAX(work / 4, FIRST_LOOK_WORK);
+    run_state.holders.has_fallen = has_fallen;
+    /* A heap that rises and falls with each request must not be looked at for each. */
+    run_state.holders.fall =
+        has_fallen ? 2 * run_state.holders.fall : MAX(size / FALL_PART, LEAST_FALL);
+    heap_state.fall_bytes = size - MIN(run_state.holders.fall, size);
+    if (!has_fallen)
+        run_state.holders.next_size = size + MAX(size / GROWTH_PART, LEAST_FALL);
+    if (!has_fallen || work >= recording.alarm_work)
+        recording.alarm_work = work + MAX(work / 4, FIRST_LOOK_WORK);
     return true;
 }
 
+static ULong cost_of_walk(void)
+{
+    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
+    Share all = usage_total(live);
+
+    array_delete(live);
+    return COST_OF_ROOTS + all.blocks + all.bytes / KB;
+}
+
+static bool walk_is_cheap(ULong spent)
+{
+    return spent + cost_of_walk() <=
+           (recording.run.is_native ? 0 : COST_BESIDE_VALGRIND) + recording_work() / PART_OF_WORK;
+}
+
+bool holder_walks_may_hold_up(void)
+{
+    return !recording_is_of_service() ||
+           (run_state.holders.has_fallen && cost_of_walk() <= COST_THAT_A_SERVICE_BEARS);
+}
+
+/* Those that are findings now come first, and then those that may yet be. */
 static Array *present_piles(void)
 {
     Profile profile = recording_shown_profile(PART_GROWTH);
@@ -56,31 +89,9 @@ static Array *present_piles(void)
     return findings;
 }
 
-static StackState *state_of_stack(ContextId context)
+static uint8_t *sightings_of(ContextId context)
 {
-    return TABLE_REACH(StackState, run_state.holders.stacks, context);
-}
-
-/* This needs no names, and costs far less than the rules do. */
-static bool is_worth_judging(void)
-{
-    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
-    Long gain = 0;
-
-    for (size_t i = 0; i < array_size(live); i++) {
-        const Share *share = ARRAY_AT(Share, live, i);
-        const StackState *stack = state_of_stack(share->context);
-
-        gain += stack->is_in_pile ? 0 : MAX(share->bytes - stack->bytes, 0);
-    }
-    bool is_worth = gain >= FIRST_LOOK_BYTES || recording_work() >= 2 * run_state.holders.judged_at;
-
-    for (size_t i = 0; is_worth && i < array_size(live); i++)
-        state_of_stack(ARRAY_AT(Share, live, i)->context)->bytes = ARRAY_AT(Share, live, i)->bytes;
-    if (is_worth)
-        run_state.holders.judged_at = recording_work();
-    array_delete(live);
-    return is_worth;
+    return TABLE_REACH(uint8_t, run_state.holders.sightings, context);
 }
 
 static unsigned sighting_of(const Finding *pile)
@@ -90,19 +101,24 @@ static unsigned sighting_of(const Finding *pile)
 
 static bool was_seen(const Finding *pile)
 {
+    Long least = finding_least_main_stack(pile);
+
     for (size_t i = 0; i < array_size(pile->stacks); i++) {
-        if (state_of_stack(ARRAY_AT(Share, pile->stacks, i)->context)->sightings &
-            sighting_of(pile))
+        const Share *share = ARRAY_AT(Share, pile->stacks, i);
+
+        if (share->bytes >= least && (*sightings_of(share->context) & sighting_of(pile)))
             return true;
     }
     return false;
 }
 
-/* Among those that a verdict would show. */
-static bool has_unseen(const Array *piles)
+/* Among those that a verdict would show. One that is not steady must have so many bytes. */
+static bool has_unseen(const Array *piles, Long least_unsteady)
 {
     for (size_t i = 0; i < MIN(array_size(piles), MOST_OF_A_KIND); i++) {
-        if (!was_seen(ARRAY_AT(Finding, piles, i)))
+        const Finding *pile = ARRAY_AT(Finding, piles, i);
+
+        if (!was_seen(pile) && (pile->is_steady || pile->amount.bytes >= least_unsteady))
             return true;
     }
     return false;
@@ -110,15 +126,18 @@ static bool has_unseen(const Array *piles)
 
 static void take_notes(const Graph *graph, Array *piles, bool with_clues)
 {
-    findings_add_holders(piles, graph);
+    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
+    History history = recording_history(RESOURCE_HEAP);
+
+    finding_rules_add_gainers(piles, live, &history);
+    array_delete(live);
+    findings_add_holders(piles, graph, NEARLY);
     recording.holder_notes = recording.holder_notes ?: NEW_ARRAY(HolderNote);
     findings_note_holders(piles, recording.holder_notes, with_clues);
     for (size_t i = 0; i < array_size(piles); i++) {
         const Finding *pile = ARRAY_AT(Finding, piles, i);
 
-        state_of_stack(pile->amount.context)->sightings |= sighting_of(pile);
-        for (size_t at = 0; at < array_size(pile->stacks); at++)
-            state_of_stack(ARRAY_AT(Share, pile->stacks, at)->context)->is_in_pile = true;
+        *sightings_of(pile->amount.context) |= sighting_of(pile);
     }
 }
 
@@ -133,40 +152,86 @@ static void note_at_the_end(const Graph *graph, void *piles)
     profile_walks_keep_unasked(graph, "as the program ends");
 }
 
-static void walk_for_piles(WalkWork take, bool walks_for_any)
+static bool can_walk(void)
 {
-    if (!holder_walks_are_wanted() || run_state.ending.has_begun || run_state.walk.why_impossible)
-        return;
-    Array *piles = present_piles();
+    return holder_walks_are_wanted() && !run_state.ending.has_begun &&
+           !run_state.walk.why_impossible;
+}
+
+static void walk(Output *out, WalkWork take, Array *piles)
+{
     ScanOptions scan = walk_options();
 
     scan.needs_no_kinds = true;
-    if (has_unseen(piles) || (walks_for_any && array_size(piles)))
-        walk_heap(take == note_at_the_end ? walk_log() : NULL, scan, take, piles);
-    findings_delete(piles);
+    run_state.holders.spent += cost_of_walk();
+    walk_heap(out, scan, take, piles);
+}
+
+/* The tool hears of Python's shutdown, and need not guess at it. */
+static bool may_be_tearing_down(void)
+{
+    return run_state.holders.has_fallen &&
+           !(run_state.recorder->process->has_python && pools_are_in_use);
+}
+
+/* The rules cost a few microseconds for each stack that holds something. */
+static bool rules_are_cheap(void)
+{
+    enum { FEW_STACKS = 2000, WORK_A_STACK = 64 };
+    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
+    ULong stacks = array_size(live);
+
+    array_delete(live);
+    return stacks <= FEW_STACKS ||
+           recording_work() - run_state.holders.judged_at >= stacks * WORK_A_STACK;
+}
+
+static bool is_worth_judging(void)
+{
+    ULong size = heap_ledger.live.heap;
+    bool has_doubled = recording_work() >= 2 * run_state.holders.judged_at;
+
+    if (!may_be_tearing_down() && !recording_is_of_service())
+        return has_doubled && walk_is_cheap(run_state.holders.spent);
+    return has_doubled || size - size / NEARLY >= run_state.holders.judged_size ||
+           rules_are_cheap();
+}
+
+/* A pile that is not steady may be passing data, of which a job has many. */
+static Long least_unsteady_pile(void)
+{
+    Long least = least_gains[RESOURCE_HEAP].piled_up;
+
+    if (recording_is_of_service())
+        return may_be_tearing_down() ? 0 : INT64_MAX;
+    if (run_state.holders.spent + cost_of_walk() <= recording_work() / PART_OF_WORK_AT_FALLS)
+        return least;
+    return MAX((Long)heap_ledger.live.heap / NEARLY, least);
 }
 
 void holder_walks_look(void)
 {
-    if (is_worth_judging())
-        walk_for_piles(note_on_the_way, false);
-}
+    if (!can_walk() || !is_worth_judging())
+        return;
+    Array *piles = present_piles();
 
-/* Beside the work so far. A block costs a walk about as much as a kilobyte does. */
-static bool walk_is_cheap(void)
-{
-    enum { ANYWAY = 20000, PART_OF_WORK = 16 };
-    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
-    Share all = usage_total(live);
-
-    array_delete(live);
-    return (ULong)(all.blocks + all.bytes / KB) <= ANYWAY + recording_work() / PART_OF_WORK;
+    run_state.holders.judged_at = recording_work();
+    run_state.holders.judged_size = heap_ledger.live.heap;
+    if (has_unseen(piles, least_unsteady_pile()))
+        walk(NULL, note_on_the_way, piles);
+    findings_delete(piles);
 }
 
 void holder_walks_note_teardown(bool frees_all)
 {
-    if (holder_walks_are_wanted())
-        walk_for_piles(note_at_the_end, frees_all || options.tracked || walk_is_cheap());
+    if (!can_walk())
+        return;
+    Array *piles = present_piles();
+
+    if (has_unseen(piles, 0) ||
+        (array_size(piles) && (frees_all || options.tracked || walk_is_cheap(0))))
+        walk(walk_log(), note_at_the_end, piles);
+    findings_delete(piles);
 }
 
 void holder_walks_use(const Graph *graph)

@@ -43,9 +43,13 @@ typedef struct {
     } summary;
 
     struct {
-        ULong next_size; /* The heap's, at which piles are next looked for. */
-        ULong judged_at; /* The work when the rules were last applied. */
-        Table stacks;    /* By context. */
+        ULong next_size;   /* The heap's, at which piles are next looked for. */
+        ULong spent;       /* On walks, in the units of their cost. */
+        ULong judged_at;   /* The work when the rules were last applied. */
+        ULong judged_size; /* And the heap's size then. */
+        ULong fall;        /* By so much since the latest look, the next is due. */
+        bool has_fallen;   /* That is why the present look is due. */
+        Table sightings;   /* By context: bits for the ways that walks have seen its blocks. */
     } holders;
 
     struct {

@@ -14,6 +14,7 @@
 #include "valgrind/hooks/residence.h"
 #include "valgrind/hooks/waiting_calls.h"
 #include "valgrind/options/options.h"
+#include "valgrind/platform/client_memory.h"
 #include "valgrind/platform/clock.h"
 #include "valgrind/platform/descriptors.h"
 #include "valgrind/platform/system_calls.h"
@@ -159,6 +160,7 @@ static void keep_registers_for_faults(Int signal, Addr action)
 static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)count;
+    client_memory_forget_probes();
     clock_note_wait();
     confinement_after_syscall();
     family_after_exec();

@@ -1,4 +1,5 @@
 /* What record/scan/own_process.h asks of the program's address space. */
+#include "valgrind/platform/client_memory.h"
 #include "record/scan/own_process.h"
 #include "valgrind/platform/valgrind_api.h"
 
@@ -44,6 +45,32 @@ static bool page_is_readable(Addr address)
     return !sr_isError(result) || sr_Err(result) != VKI_EFAULT;
 }
 
+static ULong probe_round = 1;
+
+void client_memory_forget_probes(void)
+{
+    probe_round++;
+}
+
+/* A walk reads the same pages again and again. Another process could cut a file short meanwhile,
+ * but cannot take anonymous memory away. */
+static bool anonymous_page_is_readable(Addr address)
+{
+    static struct {
+        Addr page;
+        ULong round;
+    } readable[1024];
+    Addr page = address / VKI_PAGE_SIZE;
+    typeof(*readable) *slot = &readable[page % COUNT_OF(readable)];
+
+    if (slot->page != page || slot->round != probe_round) {
+        if (!page_is_readable(address))
+            return false;
+        *slot = (typeof(*slot)){page, probe_round};
+    }
+    return true;
+}
+
 /* Valgrind cannot catch a fault inside a helper, which is where monitor commands can run. So a page
  * outside our heap is probed before it is read. */
 Addr process_readable_run(Addr start, bool *readable)
@@ -55,7 +82,8 @@ Addr process_readable_run(Addr start, bool *readable)
                 (segment->hasR || segment->hasW);
     if (segment && (!*readable || segment->isCH))
         return segment->end + 1;
-    *readable = *readable && page_is_readable(start);
+    *readable = *readable && (segment->kind == SkAnonC ? anonymous_page_is_readable(start)
+                                                       : page_is_readable(start));
     return VG_PGROUNDDN(start) + VKI_PAGE_SIZE;
 }
 

@@ -127,6 +127,7 @@ def display() -> Iterator[None]:
 def all_cases(set_aside: bool) -> list[Case]:
     libraries = target.BUILD.parent / "redis/usr/lib/x86_64-linux-gnu"
     os.environ.update(LD_LIBRARY_PATH=str(libraries), NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
+    os.environ.update(PERL_HASH_SEED="0", PYTHONHASHSEED="0")  # Or their own runs would differ.
     if set_aside:
         return set_aside_cases() + set_aside_services()
     return tuned_cases() + tuned_services()

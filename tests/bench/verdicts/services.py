@@ -17,7 +17,7 @@ http {
     server { listen unix:socket; set_real_ip_from unix:; location / { return 204; } }
 }"""
 
-PYTHON_SERVER = """import selectors, socket, signal, sys
+PYTHON_SERVER = """import selectors, socket, signal, sys, time
 signal.signal(signal.SIGTERM, lambda *_: sys.exit())
 listener = socket.socket(socket.AF_UNIX); listener.bind("socket"); listener.listen()
 peer, kept, rest = listener.accept()[0], {}, b""
@@ -26,7 +26,7 @@ while events.select() and (more := peer.recv(65536)):
     *lines, rest = (rest + more).split(b"\\n")
     for _, key, value in map(bytes.split, lines): kept[key] = value
     peer.sendall(b"+OK\\r\\n" * len(lines))
-signal.pause()"""
+while True: time.sleep(0.01)"""
 
 
 def exchange(requests: list[str], last_line: bytes) -> None:

@@ -96,6 +96,7 @@ static void on_births(void)
 void shared_ledger_raise_alarm(void)
 {
     counters->alarm_bytes = INT64_MAX;
+    counters->fall_bytes = INT64_MIN;
     counters->alarm_births = UINT64_MAX;
     __atomic_store_n(&counts_have_grown, true, __ATOMIC_RELAXED);
 }
@@ -107,6 +108,7 @@ void shared_ledger_start(void)
 
     group_flags = group_flags ?: own_map(MOST_SITES / SITES_IN_GROUP);
     memset(&state, 0, sizeof state);
+    counters->fall_bytes = INT64_MIN;
     counters->alarm_births = UINT64_MAX;
     counters->clock.unit = settings.time_unit;
     state.last_tick = coarse_milliseconds();

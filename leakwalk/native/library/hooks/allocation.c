@@ -130,6 +130,12 @@ static void free_recorded(void *memory)
 {
     enter();
 
+    /* Before the block goes, since what holds the rest may still be reached through it. */
+    if (UNLIKELY((Long)shared_ledger()->live.heap < counters->fall_bytes)) {
+        shared_ledger_raise_alarm();
+        leave_slowly();
+    }
+
     Thread *thread = thread_self();
     /* The allocator's header comes while the cell does. */
     __builtin_prefetch((size_t *)memory - 1);

@@ -38,12 +38,14 @@ static void answer_growth(ULong next_bytes)
     ULong work_left = recording.alarm_work - MIN(recording_work(), recording.alarm_work);
 
     counters_file.header->alarm_bytes = (Long)MIN(next_bytes, INT64_MAX);
+    counters_file.header->fall_bytes =
+        heap_state.fall_bytes ? (Long)heap_state.fall_bytes : INT64_MIN;
     counters_file.header->alarm_births = heap_ledger.births + MIN(work_left, INT64_MAX);
     answer(true);
 }
 
-/* A job waits for a look at its piles, since it may soon free them. A service goes on at once, and
- * for --write-at any thread does as soon as the picture is taken. */
+/* The thread waits for a look at the piles, unless that would hold up a service. For --write-at it
+ * goes on as soon as the picture is taken. */
 static void serve_growth(void)
 {
     if (options.why_at_bytes || options.why_at_peak) {
@@ -53,7 +55,7 @@ static void serve_growth(void)
         return;
     }
     bool looks = holder_walks_take_turn();
-    bool looks_later = recording_is_of_service() || recording.run.is_attached;
+    bool looks_later = looks && !holder_walks_may_hold_up();
     bool writes = heap_ledger.live.heap >= saving_next_size();
     ULong next_write = writes ? heap_ledger.live.heap + options.write_at_bytes : saving_next_size();
 
@@ -69,7 +71,7 @@ static void serve_growth(void)
         saving_note_growth();
     heap_state.alarm_bytes = saving_next_size();
     scanner_end_walk();
-    if (looks && looks_later)
+    if (looks_later)
         holder_walks_look();
 }
 
