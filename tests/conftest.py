@@ -89,8 +89,8 @@ def recorder(request):
 
 @pytest.fixture
 def rust_program(tmp_path):
-    def build(level):
-        source = target.PROGRAMS / "blame.rs"
+    def build(level, name="blame.rs"):
+        source = target.PROGRAMS / name
         command = ["rustc", "-g", f"-Copt-level={level}", source, "-o", tmp_path / "rust"]
         target.run(*command, env=ENVIRONMENT)
         return tmp_path / "rust"

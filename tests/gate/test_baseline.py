@@ -44,7 +44,7 @@ def builds(*names):
     "family, before, after",
     [
         *builds("gcc -O0 -O2", "gcc -O2 -O0"),
-        pytest.param("clang", "-O2", "-O0", marks=pytest.mark.targets("amd64")),
+        pytest.param("clang", "-O2", "-O1", marks=pytest.mark.targets("amd64")),
         *(
             pytest.param(family, before, after, marks=pytest.mark.long)
             for family in ("gcc", "clang")
@@ -176,3 +176,14 @@ def test_a_bad_entry_is_refused_with_its_line(text, cause):
     Path("a.supp").write_text(text)
 
     assert cause in report.run("leaks", "--suppressions=a.supp", "any.lw", status=2).stderr
+
+
+@pytest.mark.targets("amd64")
+@pytest.mark.long
+@pytest.mark.parametrize("before, after", [(0, 3), (3, 0)])
+def test_rusts_generics_and_closures_survive_optimisation(recorder, rust_program, before, after):
+    make_baseline(recorder, rust_program(before, "known_leaks.rs"))
+    program = rust_program(after, "known_leaks.rs")
+
+    assert not new_leaks(recorder, program)
+    assert new_leaks(recorder, program, "fresh")

@@ -132,15 +132,27 @@ static bool place_is_foreign(const CodeObject *object, Addr address)
     return is_foreign(array_last(symbols_of_place(object, address, false)));
 }
 
+/* A standard library's templates are compiled into the program, and can have its code inlined. */
+static bool place_has_own_code(const CodeObject *object, Addr address)
+{
+    const Array *frames = symbols_of_place(object, address, false);
+
+    for (size_t i = 0; i < array_size(frames); i++) {
+        if (is_kept(ARRAY_AT(SourceFrame, frames, i), KEEP_OWN))
+            return true;
+    }
+    return false;
+}
+
 /* The program's own functions that left by tail calls. `inner` is NULL if it is foreign. */
 static void add_tail_callers(Builder *builder, const CodeReader *code, const Call *call,
                              const Call *inner)
 {
     bool has_left = call->key.flags & CALL_LEFT;
-    bool is_own = has_left ? !place_is_foreign(call->target_object, call->key.target)
-                           : !place_is_foreign(call->object, call->address);
 
-    if (!is_own && (has_left || !inner))
+    if (!(has_left ? place_has_own_code(call->target_object, call->key.target)
+                   : place_has_own_code(call->object, call->address)) &&
+        !(inner && place_has_own_code(inner->object, inner->address)))
         return;
 
     Array *callers = NEW_ARRAY(TailCaller);

@@ -13,9 +13,9 @@ typedef struct {
 typedef struct {
     /* The linker's name of the function that made a call, interned. NULL if that is not known. */
     const char *(*symbol_of)(const Call *call);
-    /* An Array of CallSite for the function that holds an address, which the caller deletes. Debug
-     * info has some, if only one with no callee, just where the code is optimised. If stacks are
-     * not inferred, tail calls will do. */
+    /* An Array of CallSite for the function that holds an address, which the caller deletes. It has
+     * some, if only one with no callee, just where the build makes tail calls. If stacks are not
+     * inferred, the tail calls will do. */
     Array *(*call_sites)(const CodeObject *object, Addr address);
     /* Whether a callee that left by a tail call would be missing from the call. */
     bool (*is_inferred)(const Call *call);

@@ -4,12 +4,18 @@
 #include "core/blame/names.h"
 #include "core/blame/symbols.h"
 
-enum { LONGEST_CHAIN = 6, LONGEST_INSTRUCTION = 15, MOST_FUNCTIONS_READ = 200 };
+enum {
+    LONGEST_CHAIN = 6,
+    LONGEST_INSTRUCTION = 15,
+    MOST_FUNCTIONS_READ = 200,
+    SEARCHED_OBJECTS = 2
+};
 
 typedef struct {
     const CodeReader *code;
-    const CodeObject *objects[2]; /* In which callees are looked for. The second can be NULL. */
-    const char *goal;             /* A function, or NULL for any that is in neither. */
+    const CodeObject
+        *objects[SEARCHED_OBJECTS]; /* In which callees are looked for. The second can be NULL. */
+    const char *goal;               /* A function, or NULL for any that is in neither. */
 
     TailCaller chain[LONGEST_CHAIN];
     const char *names[LONGEST_CHAIN];
@@ -50,7 +56,7 @@ static TailCaller function_named(const Search *search, const char *symbol)
 {
     Lookup lookup = {symbol, name_last_part(name_qualified(platform_demangle(symbol))), 0};
 
-    for (unsigned i = 0; i < COUNT_OF(search->objects) && search->objects[i]; i++) {
+    for (unsigned i = 0; i < SEARCHED_OBJECTS && search->objects[i]; i++) {
         platform_each_function(search->objects[i], try_function, &lookup);
         if (lookup.entry)
             return (TailCaller){search->objects[i], lookup.entry};
@@ -127,8 +133,7 @@ static const char *callee_at(const CodeReader *code, const CodeObject *object, A
     return callee;
 }
 
-/* Such code has no tail calls. */
-static bool is_unoptimised(const CodeReader *code, const Call *call)
+static bool is_built_without_tail_calls(const CodeReader *code, const Call *call)
 {
     const SourceFrame *frame = array_last(symbols_of_place(call->object, call->address, false));
     Array *sites = code->call_sites(call->object, call->address);
@@ -153,7 +158,7 @@ ChainEnd tail_chain_find(const CodeReader *code, const Call *call, const Call *i
     if (!callee && has_left)
         return CHAIN_LACKS_JUMPS;
     if (!callee)
-        return is_unoptimised(code, inner ?: call) ? CHAIN_WHOLE : CHAIN_LACKS_CALLEE;
+        return is_built_without_tail_calls(code, inner ?: call) ? CHAIN_WHOLE : CHAIN_LACKS_CALLEE;
 
     Search search = {code,
                      {object, inner && inner->object != object ? inner->object : NULL},

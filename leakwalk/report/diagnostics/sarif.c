@@ -64,8 +64,9 @@ static Array *frames_of(View view)
 
 static SourceFrame *outermost(const Array *frames, size_t depth)
 {
-    return depth < array_size(frames) ? *ARRAY_AT(SourceFrame *, frames, frames->count - 1 - depth)
-                                      : NULL;
+    return frames && depth < frames->count
+               ? *ARRAY_AT(SourceFrame *, frames, frames->count - 1 - depth)
+               : NULL;
 }
 
 /* The calls down to a stack's innermost frame, but for those that the stack before has made. */

@@ -13,6 +13,7 @@ struct SourceLines {
     Dwarf *dwarf;
     Array *units;
     GHashTable *functions_of_unit; /* By its range; made when first needed. */
+    enum { TAIL_CALLS_NOT_SOUGHT, TAIL_CALLS_NONE, TAIL_CALLS_SOME } tail_calls;
 };
 
 /* The linker moves what it has discarded to address 0. */
@@ -50,7 +51,8 @@ SourceLines *source_lines_index(Dwarf *dwarf)
     SourceLines *lines = NEW(SourceLines);
     Dwarf_Die entry;
 
-    *lines = (SourceLines){dwarf, NEW_ARRAY(Range), g_hash_table_new(NULL, NULL)};
+    *lines =
+        (SourceLines){dwarf, NEW_ARRAY(Range), g_hash_table_new(NULL, NULL), TAIL_CALLS_NOT_SOUGHT};
     for (Dwarf_CU *unit = NULL; units_next_skeleton(dwarf, &unit, &entry);) {
         if (!add_ranges(&entry, lines->units))
             unit_complain(&entry, "the addresses");
@@ -202,12 +204,49 @@ static const char *callee_of(Dwarf_Die *call)
 }
 
 /* DWARF 4 has GNU's names for what DWARF 5 has. */
+static bool is_tail_call(Dwarf_Die *entry)
+{
+    return dwarf_hasattr(entry, DW_AT_call_tail_call) || dwarf_hasattr(entry, DW_AT_GNU_tail_call);
+}
+
+/* The recursion is as deep as entries nest. */
+static bool has_tail_call(Dwarf_Die *parent)
+{
+    Dwarf_Die child;
+
+    for (int status = dwarf_child(parent, &child); status == 0;
+         status = dwarf_siblingof(&child, &child)) {
+        if (is_tail_call(&child) || has_tail_call(&child))
+            return true;
+    }
+    return false;
+}
+
+/* A build makes them in most of its units or, as with -O1, in none. */
+static bool makes_tail_calls(SourceLines *lines)
+{
+    enum { MOST_UNITS_READ = 64 };
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die entry;
+
+    for (unsigned read = 0; lines->tail_calls == TAIL_CALLS_NOT_SOUGHT; read++) {
+        if (read == MOST_UNITS_READ || !units_next_skeleton(lines->dwarf, &unit, &entry)) {
+            lines->tail_calls = TAIL_CALLS_NONE;
+        } else {
+            Dwarf_Die contents = unit_contents(&entry);
+
+            if (has_tail_call(&contents))
+                lines->tail_calls = TAIL_CALLS_SOME;
+        }
+    }
+    return lines->tail_calls == TAIL_CALLS_SOME;
+}
+
 static void add_call_site(Array *sites, Dwarf_Die *entry)
 {
     const char *callee = callee_of(entry);
     CallSite site = {.callee = callee ? text_intern(callee) : NULL,
-                     .is_tail_call = dwarf_hasattr(entry, DW_AT_call_tail_call) ||
-                                     dwarf_hasattr(entry, DW_AT_GNU_tail_call)};
+                     .is_tail_call = is_tail_call(entry)};
     Dwarf_Attribute attribute;
     Dwarf_Addr address;
 
@@ -250,5 +289,7 @@ Array *source_lines_call_sites(SourceLines *lines, Dwarf_Addr address)
     if (!sites->count && (dwarf_hasattr(&function, DW_AT_call_all_calls) ||
                           dwarf_hasattr(&function, DW_AT_GNU_all_call_sites)))
         array_add(sites, &(CallSite){0});
+    if (sites->count && !has_tail_call(&function) && !makes_tail_calls(lines))
+        array_truncate(sites, 0);
     return sites;
 }
