@@ -174,7 +174,12 @@ def test_configure_stops_at_an_untested_valgrind(version, option, message):
 @from_source
 @pytest.mark.parametrize("version, is_tested", [("3.27.9", True), ("3.28.0", False)])
 def test_an_untested_valgrind_gets_only_the_wraps_that_the_tool_needs(version, is_tested):
-    needed = ["redir_do_lookup", "gdbserver_report_signal", "am_mmap_anon_float_valgrind"]
+    needed = [
+        "redir_do_lookup",
+        "gdbserver_report_signal",
+        "am_mmap_anon_float_valgrind",
+        "show_all_errors",
+    ]
     every = (target.BUILD / "tool.wraps").read_text().split()
 
     result = shell(f"{other_valgrind(version)} --enable-untested-valgrind && make tool.wraps")
