@@ -4,6 +4,7 @@
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 #include "core/blame/symbols.h"
+#include "core/model/inspection.h"
 #include "core/model/pools.h"
 
 /* The user's own function, if a library's was inlined into it. */
@@ -18,6 +19,8 @@ static const char *calling_function(const Call *call)
 
 static const char *root_name(const Root *root, const char *variable)
 {
+    if (context_label(root->context))
+        return context_label(root->context);
     switch (root->kind) {
     case ROOT_GLOBAL:
         return text_format("%s (global)", variable ?: label_address(root->object, root->address));

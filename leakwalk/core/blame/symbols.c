@@ -119,6 +119,12 @@ static SourceFrame **frames_of(const Call *call)
     static SourceFrame signal_note = NOTE_FRAME("(signal handler called)");
     Array *list = NEW_ARRAY(SourceFrame *);
 
+    if (call->label) {
+        SourceFrame *note = NEW(SourceFrame);
+
+        *note = (SourceFrame)NOTE_FRAME(call->label);
+        array_add(list, &note);
+    }
     if (call->key.flags & CALL_LEFT)
         add_frames(list, symbols_of_place(call->target_object, call->key.target, true));
     if (call->key.flags & CALL_SIGNAL)

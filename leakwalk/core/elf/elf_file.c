@@ -49,22 +49,6 @@ const char *elf_target(const ElfFile *file)
     }
 }
 
-bool elf_segment(const ElfFile *file, unsigned index, Elf64_Phdr *segment)
-{
-    ULong table = file->header.e_phoff;
-    Elf32_Phdr n;
-
-    if (index >= file->header.e_phnum)
-        return false;
-    if (is_wide(file))
-        return read_at(file, table + index * sizeof *segment, segment, sizeof *segment);
-    if (!read_at(file, table + index * sizeof n, &n, sizeof n))
-        return false;
-    *segment = (Elf64_Phdr){n.p_type,  n.p_flags,  n.p_offset, n.p_vaddr,
-                            n.p_paddr, n.p_filesz, n.p_memsz,  n.p_align};
-    return true;
-}
-
 static bool section_at(const ElfFile *file, unsigned index, Elf64_Shdr *section)
 {
     ULong table = file->header.e_shoff;
@@ -78,6 +62,25 @@ static bool section_at(const ElfFile *file, unsigned index, Elf64_Shdr *section)
         return false;
     *section = (Elf64_Shdr){n.sh_name, n.sh_type, n.sh_flags, n.sh_addr,      n.sh_offset,
                             n.sh_size, n.sh_link, n.sh_info,  n.sh_addralign, n.sh_entsize};
+    return true;
+}
+
+/* A core with more segments than the header can count has their number in its first section. */
+bool elf_segment(const ElfFile *file, unsigned index, Elf64_Phdr *segment)
+{
+    ULong table = file->header.e_phoff;
+    Elf64_Shdr first;
+    Elf32_Phdr n;
+
+    if (index >= file->header.e_phnum &&
+        !(file->header.e_phnum == PN_XNUM && section_at(file, 0, &first) && index < first.sh_info))
+        return false;
+    if (is_wide(file))
+        return read_at(file, table + index * sizeof *segment, segment, sizeof *segment);
+    if (!read_at(file, table + index * sizeof n, &n, sizeof n))
+        return false;
+    *segment = (Elf64_Phdr){n.p_type,  n.p_flags,  n.p_offset, n.p_vaddr,
+                            n.p_paddr, n.p_filesz, n.p_memsz,  n.p_align};
     return true;
 }
 

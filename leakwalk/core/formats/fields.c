@@ -76,3 +76,21 @@ unsigned field_choice(Fields *fields, const char *const *choices)
         fields_fail(fields, text_format("'%s' has no meaning here", field_excerpt(word)));
     return MAX(index, 0);
 }
+
+void field_write_text(Output *out, const char *text)
+{
+    bool is_none = !text || !*text;
+
+    out->write(out, " " PROFILE_NONE, is_none ? 2 : 1);
+    for (const char *at = text, *plain = text; !is_none; at++) {
+        uint8_t byte = *at;
+
+        if (byte > ' ' && byte < 0x7f && byte != '%' && (byte != '-' || at > text))
+            continue;
+        out->write(out, plain, at - plain);
+        if (!byte)
+            break;
+        print(out, "%%%02X", byte);
+        plain = at + 1;
+    }
+}

@@ -2,7 +2,7 @@
  * value, so a record's reader need check only before it relies on what it has taken. */
 #pragma once
 
-#include "core/base/types.h"
+#include "core/base/output.h"
 
 typedef struct {
     char *rest;
@@ -23,6 +23,9 @@ const char *field_word(Fields *fields);
 
 /* Decoded and interned, or NULL. */
 const char *field_text(Fields *fields);
+
+/* Writes a space, and then what that takes. */
+void field_write_text(Output *out, const char *text);
 
 /* Decimal, or hexadecimal after 0x. */
 ULong field_number(Fields *fields, ULong most);

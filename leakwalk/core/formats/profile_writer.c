@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/symbols.h"
 #include "core/blame/wrappers.h"
+#include "core/formats/inspection_records.h"
 #include "core/formats/pool_records.h"
 #include "core/formats/profile_format.h"
 
@@ -30,30 +31,13 @@ static void write_number(Output *out, ULong number)
     out->write(out, start, text + sizeof text - start);
 }
 
-static void write_text(Output *out, const char *text)
-{
-    bool is_none = !text || !*text;
-
-    write_word(out, is_none ? " " PROFILE_NONE : " ");
-    for (const char *at = text, *plain = text; !is_none; at++) {
-        uint8_t byte = *at;
-
-        if (byte > ' ' && byte < 0x7f && byte != '%' && (byte != '-' || at > text))
-            continue;
-        out->write(out, plain, at - plain);
-        if (!byte)
-            break;
-        print(out, "%%%02X", byte);
-        plain = at + 1;
-    }
-}
-
 static void write_context(const Writer *writer, ContextId context)
 {
     static const char *const roots[] = {PROFILE_ROOT_CONTEXTS};
 
     if (context_is_root(context))
-        write_text(writer->out, context < CONTEXT_ROOT ? NULL : roots[context - CONTEXT_ROOT]);
+        field_write_text(writer->out,
+                         context < CONTEXT_ROOT ? NULL : roots[context - CONTEXT_ROOT]);
     else
         write_number(writer->out, context - writer->profile->contexts.first);
 }
@@ -71,8 +55,8 @@ void profile_write_heading(Output *out, const Run *run)
 {
     print(out, "%s %d\nrun %s %d %s %s", PROFILE_MAGIC, PROFILE_VERSION, run->target, run->pid,
           time_unit_names[run->time_unit], run->counts_pages ? "pages" : "blocks");
-    write_text(out, run->command);
-    write_text(out, run->options);
+    field_write_text(out, run->command);
+    field_write_text(out, run->options);
     write_word(out, "\n");
     if (run->is_native)
         print(out, "native %llu %d\n", run->sample_bytes, run->is_attached);
@@ -86,12 +70,12 @@ static void write_objects(Output *out, Rows objects)
         const CodeObject *object = object_by_id(id);
 
         print(out, "object %u", id - objects.first);
-        write_text(out, object->path);
-        write_text(out, object->soname);
+        field_write_text(out, object->path);
+        field_write_text(out, object->soname);
         print(out, " 0x%lx 0x%lx 0x%lx 0x%llx %d", object->bias, object->start, object->end,
               object->file_offset, object->is_replacement);
-        write_text(out, object->identity.build_id);
-        write_text(out, object->identity.debug_link);
+        field_write_text(out, object->identity.build_id);
+        field_write_text(out, object->identity.debug_link);
         print(out, " 0x%x 0x%x\n", object->identity.debug_link_crc, object->identity.text_checksum);
     }
 }
@@ -110,9 +94,9 @@ static void write_frames(Writer *writer, const Array *frames)
     write_place(writer, first->object, first->address);
     for (const SourceFrame *frame = first; frame < first + array_size(frames); frame++) {
         write_word(out, "\nframe");
-        write_text(out, frame->function);
-        write_text(out, frame->directory);
-        write_text(out, frame->file);
+        field_write_text(out, frame->function);
+        field_write_text(out, frame->directory);
+        field_write_text(out, frame->file);
         print(out, " %u", frame->line);
     }
     write_word(out, "\n");
@@ -136,8 +120,8 @@ static void write_calls(Writer *writer, Rows calls)
         }
         if (call->symbol || call->allocator) {
             print(writer->out, "\nsymbols %u", id - calls.first);
-            write_text(writer->out, call->symbol);
-            write_text(writer->out, call->allocator);
+            field_write_text(writer->out, call->symbol);
+            field_write_text(writer->out, call->allocator);
         }
         write_word(writer->out, "\n");
     }
@@ -285,7 +269,7 @@ static void write_moments(Output *out, const Profile *profile)
         const MarkNote *mark = ARRAY_AT(MarkNote, profile->marks, i);
 
         print(out, "mark %llu %llu", mark->moment.time, mark->moment.milliseconds);
-        write_text(out, mark->name);
+        field_write_text(out, mark->name);
         print(out, " %u\n", mark->epoch);
     }
 }
@@ -297,9 +281,9 @@ static void write_holder_notes(const Writer *writer, const Array *notes)
 
         write_word(writer->out, "held");
         write_context(writer, note->context);
-        write_text(writer->out, note->stored_in);
+        field_write_text(writer->out, note->stored_in);
         for (size_t link = 0; link < array_size(note->holders); link++)
-            write_text(writer->out, *ARRAY_AT(const char *, note->holders, link));
+            field_write_text(writer->out, *ARRAY_AT(const char *, note->holders, link));
         write_word(writer->out, "\n");
     }
 }
@@ -308,12 +292,12 @@ static void write_walk(Output *out, const WalkNote *walk)
 {
     if (walk->moment) {
         write_word(out, "graph");
-        write_text(out, walk->moment);
+        field_write_text(out, walk->moment);
         print(out, " %llu %llu\n", walk->heap_bytes, walk->time);
     }
     if (walk->failure) {
         write_word(out, "no-walk");
-        write_text(out, walk->failure);
+        field_write_text(out, walk->failure);
         write_word(out, "\n");
     }
 }
@@ -330,6 +314,7 @@ void profile_write_rest(Output *out, const Profile *profile)
     hash_destroy(&writer.places);
     write_wrappers(&writer);
     pool_records_write(out, profile);
+    inspection_records_write(out, profile);
     write_contexts(&writer, profile->contexts);
     for (Measure measure = 0; measure < MEASURES; measure++) {
         if (profile->measures[measure] && measure != MEASURE_LEAKED)

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/wrappers.h"
 #include "core/formats/chain_records.h"
+#include "core/formats/inspection_records.h"
 #include "core/formats/pool_records.h"
 #include "core/formats/profile_format.h"
 #include "core/formats/resource_records.h"
@@ -267,8 +268,9 @@ static void take_end(Records *records, Fields *fields)
 
     records->has_ended = true;
     if (!records->profile->run.target || !array_size(records->profile->snapshots) ||
-        !measures[MEASURE_LIVE] || !measures[MEASURE_PEAK] || !measures[MEASURE_TOTAL] ||
-        !measures[MEASURE_TEMPORARY])
+        !measures[MEASURE_LIVE] || !measures[MEASURE_PEAK] ||
+        (!records->profile->run.inspection &&
+         (!measures[MEASURE_TOTAL] || !measures[MEASURE_TEMPORARY])))
         fields_fail(fields, "the run, a measure or the timeline is missing before it");
 }
 
@@ -312,6 +314,9 @@ void records_take(Records *records, Fields *fields)
         {"pools", take_pools},
         {"pool-marks", take_pool_marks},
         {"interpreter", take_interpreter},
+        {"label", take_label},
+        {"inspection", take_inspection},
+        {"caveat", take_caveat},
         {"use", take_use},
         {"use-group", take_use_group},
         // clang-format on

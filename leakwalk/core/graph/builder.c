@@ -126,3 +126,21 @@ Graph *graph_finish(GraphBuilder *builder)
     unheld_references_find(graph);
     return graph;
 }
+
+void graph_add_doubt(Graph *graph, const Root *root, const Array *blocks)
+{
+    TABLE_ADD(Root, graph->roots, *root);
+    for (size_t i = 0; i < array_size(blocks); i++) {
+        TABLE_ADD(Edge, graph->edges, *ARRAY_AT(NodeId, blocks, i) | EDGE_LOOSE);
+        table_append(&graph->root_words, sizeof(RootWord));
+    }
+    graph->first_edge =
+        arena_resize(graph->arena, graph->first_edge, ++graph->node_count + 1, sizeof(unsigned));
+    graph->first_edge[graph->node_count] = graph->edges.count;
+    arena_free(graph->arena, graph->kind);
+    arena_free(graph->arena, graph->firm_kind);
+    arena_free(graph->arena, graph->holder);
+    arena_free(graph->arena, graph->sure_edges);
+    graph->firm_kind = graph->sure_edges = NULL;
+    kinds_assign(graph);
+}

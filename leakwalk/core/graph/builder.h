@@ -16,3 +16,7 @@ GraphBuilder graph_builder(Arena *arena);
 
 /* Gives each block its kind and its holder too. */
 Graph *graph_finish(GraphBuilder *builder);
+
+/* Gives a finished graph one more root, with a loose pointer to each of an Array of NodeId. The
+ * kinds and holders are found again. */
+void graph_add_doubt(Graph *graph, const Root *root, const Array *blocks);

@@ -56,16 +56,10 @@ Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge)
     Pointer pointer = {EDGE_TARGET(word), !(word & EDGE_LOOSE), .inside = inside_of(graph, edge),
                        .stored_in = graph_stored_in(graph, edge)};
 
-    if (from < graph->block_count) {
-        pointer.address = ROUND_UP(graph->blocks[from].start, graph->word_bytes) +
-                          (Addr)*TABLE_AT(uint32_t, graph->block_words, edge) * graph->word_bytes;
-    } else {
-        const RootWord *in_root =
-            TABLE_AT(RootWord, graph->root_words, edge - graph->block_words.count);
-
-        pointer.address = in_root->address;
-        pointer.variable = in_root->variable;
-    }
+    pointer.address = graph_word_address(graph, from, edge);
+    if (from >= graph->block_count)
+        pointer.variable =
+            TABLE_AT(RootWord, graph->root_words, edge - graph->block_words.count)->variable;
     return pointer;
 }
 

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "core/model/chain.h"
+#include "core/model/inspection.h"
 #include "core/model/notes.h"
 #include "core/model/run.h"
 
@@ -81,6 +82,7 @@ typedef struct {
     uint8_t *sure_edges; /* A bit for each loose edge. */
     uint8_t *firm_kind;  /* By held block: its kind by firm edges alone. */
     bool trusts_offsets;
+    Rounding rounding; /* Of its sizes. */
 
     struct Typing *typing; /* Or NULL. */
 } Graph;
@@ -168,6 +170,15 @@ static inline const Note *graph_note(const Graph *graph, NodeId block, unsigned 
 
 /* The block that holds an address, or NO_NODE. O(log blocks). */
 NodeId graph_block_at(const Graph *graph, Addr address);
+
+/* Of the word that is one of the node's edges; for a register, 0. */
+static inline Addr graph_word_address(const Graph *graph, NodeId from, unsigned edge)
+{
+    if (from >= graph->block_count)
+        return TABLE_AT(RootWord, graph->root_words, edge - graph->block_words.count)->address;
+    return ROUND_UP(graph->blocks[from].start, graph->word_bytes) +
+           (Addr)*TABLE_AT(uint32_t, graph->block_words, edge) * graph->word_bytes;
+}
 
 /* `edge` is one of the node's. O(log edges). */
 Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge);

@@ -7,7 +7,9 @@ const char *graph_type_label(const Graph *graph, NodeId block)
 {
     const char *class = graph_origin(graph, block)->class;
 
-    return graph_type(graph, block).label ?: class ? label_class(class) : NULL;
+    return graph_type(graph, block).label
+               ?: class ? label_class(class)
+                        : context_shape(graph_context(graph, block));
 }
 
 const char *graph_field_label(const Graph *graph, NodeId from, unsigned edge)

@@ -27,7 +27,8 @@ static inline Field graph_field(const Graph *graph, NodeId from, unsigned edge, 
                          : (Field){0};
 }
 
-/* The block's type, or else its C++ class, or NULL. Interned and escaped, as the next is. */
+/* The block's type, or else its C++ class or its shape, or NULL. Interned and escaped, as the next
+ * is. */
 const char *graph_type_label(const Graph *graph, NodeId block);
 
 /* The field of a block or of a global that holds an edge, such as "next" or "slots[3].name". In a

@@ -25,6 +25,8 @@ typedef struct {
     /* For suppressions, as the linker has them: the caller's name if it is shown otherwise, and the
      * callee's if that is an allocator. Each is NULL until a profile file is written or read. */
     const char *symbol, *allocator;
+    /* In place of any code, for blocks that have no stack: see inspection.h. Or NULL. */
+    const char *label, *shape;
     unsigned id;
     bool has_unnamed_callee; /* And so it is not known whether that has left. */
     bool retired;

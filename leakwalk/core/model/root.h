@@ -17,7 +17,7 @@ typedef struct {
     const CodeObject *object; /* Of a global, or NULL. */
     const char *symbol;       /* Of a global that starts at `address`, as the linker has it. */
     const Call *call;         /* Made by the function of a stack frame, or NULL. */
-    ContextId context;        /* That made a mapping. */
+    ContextId context;        /* That made a mapping, or whose label is the root's name. */
 } Root;
 
 static inline bool roots_are_one(const Root *first, const Root *second)

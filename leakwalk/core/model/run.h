@@ -20,8 +20,9 @@ typedef struct {
     int pid;
     ULong start; /* With the pid, it tells this run from any other. 0 if not known. */
     bool counts_pages;
-    bool is_native;     /* And so its stacks are inferred. */
-    bool is_attached;   /* To a process that had blocks already. */
-    ULong sample_bytes; /* As --sample, or 0. */
-    unsigned tracked;   /* A bit for each of TRACK_NAMES. */
+    bool is_native;                /* And so its stacks are inferred. */
+    bool is_attached;              /* To a process that had blocks already. */
+    ULong sample_bytes;            /* As --sample, or 0. */
+    unsigned tracked;              /* A bit for each of TRACK_NAMES. */
+    struct Inspection *inspection; /* NULL unless nothing was recorded. */
 } Run;

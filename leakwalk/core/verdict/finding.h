@@ -12,6 +12,7 @@ typedef enum {
     FINDING_PILED_UP, /* Only a fact: it grew until the work ended. */
     FINDING_PINNED,
     FINDING_UNEXPLAINED, /* Most of what is in RAM is in nothing that is counted. */
+    FINDING_HELD,        /* Only a fact, of a process that was not recorded. */
     FINDING_KINDS,
 } FindingKind;
 

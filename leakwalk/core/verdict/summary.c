@@ -1,6 +1,7 @@
 #include "core/verdict/summary.h"
 
 #include "core/answers/listing.h"
+#include "core/verdict/inspected.h"
 
 enum { SITES_SHOWN = 5 };
 
@@ -25,8 +26,12 @@ void summary_print(Output *out, const Profile *profile, const Verdict *verdict, 
     Buffer lines = buffer_start();
 
     verdict_print(out, verdict);
-    print(out, "\nAt the end:  %s\n", text_share(usage_total(profile->measures[MEASURE_LIVE])));
-    print(out, "At the peak: %s\n", text_share(usage_total(peak)));
+    if (profile->run.inspection) {
+        inspected_print_totals(out, profile);
+    } else {
+        print(out, "\nAt the end:  %s\n", text_share(usage_total(profile->measures[MEASURE_LIVE])));
+        print(out, "At the peak: %s\n", text_share(usage_total(peak)));
+    }
     list_sites(&lines.out, peak, (ListStyle){.most = SITES_SHOWN});
     verdict_print_names(out, verdict, buffer_text(&lines));
     buffer_destroy(&lines);

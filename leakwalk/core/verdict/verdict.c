@@ -3,12 +3,13 @@
 #include "core/verdict/finding_holders.h"
 #include "core/verdict/finding_rules.h"
 #include "core/verdict/finding_text.h"
+#include "core/verdict/inspected.h"
 #include "core/verdict/remarks.h"
 #include "core/verdict/short_names.h"
 #include "core/verdict/source_lines.h"
 
-const char *const finding_kind_names[FINDING_KINDS] = {"lost", "growing", "piled-up", "pinned",
-                                                       "unexplained"};
+const char *const finding_kind_names[FINDING_KINDS] = {"lost",   "growing",     "piled-up",
+                                                       "pinned", "unexplained", "held"};
 
 /* For holders, or for the cycles among what is lost. */
 static bool wants_graph(const Array *findings, const Profile *profile)
@@ -23,8 +24,18 @@ static bool wants_graph(const Array *findings, const Profile *profile)
     return false;
 }
 
+static Verdict verdict_on_inspection(const Profile *profile, const Graph *graph)
+{
+    Array *findings = inspected_findings(profile, graph);
+
+    return (Verdict){findings, inspected_remarks(profile, findings), .wants_graph = true};
+}
+
 Verdict verdict_find(const Profile *profile, const Graph *graph)
 {
+    if (profile->run.inspection)
+        return verdict_on_inspection(profile, graph);
+
     Array *findings = finding_rules_apply(profile, graph);
 
     if (graph)
@@ -46,9 +57,9 @@ void verdict_print_names(Output *out, const Verdict *verdict, const char *text)
 /* As a compiler has them: red for what is certain, and the colours of a warning and of a note. */
 static const char *colour_of(FindingKind kind)
 {
-    return kind == FINDING_LOST       ? "\033[1;31m"
-           : kind == FINDING_PILED_UP ? "\033[1;36m"
-                                      : "\033[1;35m";
+    return kind == FINDING_LOST                               ? "\033[1;31m"
+           : kind == FINDING_PILED_UP || kind == FINDING_HELD ? "\033[1;36m"
+                                                              : "\033[1;35m";
 }
 
 static void print_finding(Output *out, const Verdict *verdict, size_t index)

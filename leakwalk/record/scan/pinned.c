@@ -37,18 +37,25 @@ static void charge_gap(const Block *block, BlockTraits traits, void *data)
     sum->blocks += bytes > 0;
 }
 
-Array *pinned_usage(AllocatorMemory memory, Process *process)
+Table pinned_by_site(AllocatorMemory memory, Process *process)
 {
     Gaps gaps = {.memory = memory};
-    Array *usage = NEW_ARRAY(Share);
 
     process->each_block(process, NULL, charge_gap, &gaps);
-    for (SiteId id = 1; id < gaps.by_site.count; id++) {
-        const Share *sum = TABLE_AT(Share, gaps.by_site, id);
+    return gaps.by_site;
+}
+
+Array *pinned_usage(AllocatorMemory memory, Process *process)
+{
+    Table by_site = pinned_by_site(memory, process);
+    Array *usage = NEW_ARRAY(Share);
+
+    for (SiteId id = 1; id < by_site.count; id++) {
+        const Share *sum = TABLE_AT(Share, by_site, id);
 
         if (!site_by_id(id)->ignored)
             usage_add(usage, site_by_id(id)->context, sum->bytes, sum->blocks);
     }
-    table_destroy(&gaps.by_site);
+    table_destroy(&by_site);
     return usage;
 }

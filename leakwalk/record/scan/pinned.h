@@ -16,3 +16,6 @@ typedef struct {
 
 /* A usage: the bytes that are pinned, and the blocks that pin them. O(blocks). */
 Array *pinned_usage(AllocatorMemory memory, Process *process);
+
+/* The same as a Table of Share with no contexts, by the numbers that the blocks have for sites. */
+Table pinned_by_site(AllocatorMemory memory, Process *process);

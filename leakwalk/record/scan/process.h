@@ -62,6 +62,11 @@ struct Process {
     bool (*describe_word)(RootArea *area, Addr address, Addr value, Root *root,
                           const char **variable);
 
+    /* Can be NULL. It may change the origin of a block that has no stack. Unless they are NULL, the
+     * bytes are all of the block's. */
+    void (*describe_block)(Process *process, const Block *block, const uint8_t *bytes,
+                           Origin *origin);
+
     /* What tracking knows. The first follows the sink's latest block. Both can be NULL. */
     void (*add_notes)(const Block *block, GraphSink *sink);
     ContextId (*stored_in)(Addr word);

@@ -165,6 +165,8 @@ static Origin origin_of(Scan *scan, const Waiting *next)
         origin.context = site_by_id(id)->context;
         origin.is_ignored =
             site_by_id(id)->ignored && !scan->options.ignores_nothing && !site_is_pools(id);
+    } else if (scan->process->describe_block) {
+        scan->process->describe_block(scan->process, &next->block, next->bytes, &origin);
     }
     return origin;
 }

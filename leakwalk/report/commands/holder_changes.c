@@ -7,7 +7,7 @@ const char *holder_label(const Graph *graph, NodeId node)
 {
     const Root *root = graph_root(graph, node);
 
-    if (root->kind != ROOT_MAPPING)
+    if (root->kind != ROOT_MAPPING || context_label(root->context))
         return label_root(graph, node, NO_EDGE);
     return root->context == CONTEXT_START_UP
                ? text_intern("memory mapped at start-up")

@@ -55,6 +55,8 @@ const char *saved_graph_read(const ProfileFile *file, Arena *arena, Graph **grap
         return problem;
     *graph = graph_finish(&namer.builder);
     (*graph)->trusts_offsets = run_trusted_offsets(&file->profile.run);
+    if (file->profile.run.inspection)
+        (*graph)->rounding = file->profile.run.inspection->rounding;
     graph_restore_tail_calls(*graph);
     ignore_in_graph(*graph);
     if (report_options.infers_types)

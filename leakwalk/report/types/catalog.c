@@ -46,7 +46,8 @@ Catalog *catalog_new(Arena *arena, unsigned word_bytes)
     Catalog *catalog = NEW_IN(arena, Catalog, 1);
     HashTable empty = {.arena = arena};
 
-    catalog->store = (TypeStore){arena, word_bytes, 2 * word_bytes, empty, empty, empty};
+    catalog->store =
+        (TypeStore){arena, word_bytes, 2 * word_bytes, empty, empty, empty, ROUNDING_NONE};
     catalog->names = catalog->copies = catalog->by_last_name = empty;
     catalog->by_object = catalog->locals = empty;
     catalog->records = NEW_ARRAY_IN(arena, Type *);

@@ -78,7 +78,8 @@ static Rivals rivals_around(Claimer *claimer, Type *pointee, const Pointer *poin
 
         if (type_has_members(pointee))
             add_rival(&rivals, claimer->graph, pointer->target, record,
-                      record->size == size || (layout_is_link(pointee) && size_fits(record, size)));
+                      type_store_rounds_to(record->store, record->size, size) ||
+                          (layout_is_link(pointee) && size_fits(record, size)));
         else
             add_rival(&rivals, claimer->graph, pointer->target, record, false);
     }
@@ -98,7 +99,7 @@ static Claim claim_from_inside(Claimer *claimer, Type *pointee, const Pointer *p
     if (!type_has_members(pointee) || pointee->size > size - pointer->inside)
         return (Claim){0};
     Type *array = array_after_cookie(pointee, pointer, size);
-    if (!array && pointer->inside % pointee->size == 0 && size % pointee->size == 0 &&
+    if (!array && pointer->inside % pointee->size == 0 && size_holds_whole(pointee, 0, size) &&
         !layout_is_link(pointee))
         return (Claim){0};
     Rivals rivals =
@@ -113,8 +114,9 @@ static Claim claim_from_inside(Claimer *claimer, Type *pointee, const Pointer *p
 static bool may_be_array(Claimer *claimer, Type *element, NodeId block)
 {
     size_t size = graph_size(claimer->graph, block);
-    Fit fit = size % element->size ? (Fit){.is_contradicted = true}
-                                   : fit_of(claimer->graph, block, type_array_of(element, 0));
+    Fit fit = !size_holds_whole(element, 0, size)
+                  ? (Fit){.is_contradicted = true}
+                  : fit_of(claimer->graph, block, type_array_of(element, 0));
 
     if (!type_has_members(element))
         return !fit.is_contradicted && !fit.has_stray;
@@ -138,6 +140,18 @@ static Claim claim_of_larger(Claimer *claimer, const Slot *slot, const Pointer *
     return (Claim){rivals.count ? NULL : type_array_of(pointee, 0), CLAIM_LIKELY};
 }
 
+/* The smallest usable size has room for several of a small type. */
+static bool may_have_several(const Graph *graph, NodeId block, Type *type)
+{
+    unsigned end = graph->first_edge[block + 1];
+
+    return graph->rounding && graph_size(graph, block) >= 2 * type->size &&
+           !layout_tail(type, &(size_t){0}) &&
+           (!type_has_members(type) ||
+            (graph_has_pointers(graph, block) &&
+             graph_word_address(graph, block, end - 1) >= graph->blocks[block].start + type->size));
+}
+
 Claim claim_of(Claimer *claimer, const Slot *slot, const Pointer *pointer, const CodeObject *object)
 {
     const Graph *graph = claimer->graph;
@@ -149,7 +163,9 @@ Claim claim_of(Claimer *claimer, const Slot *slot, const Pointer *pointer, const
         return (Claim){0};
     if (slot->is_settled || pointee->is_inside)
         return claim_of_container(graph, pointee, pointer);
-    if (!pointee->size)
+    /* The size of a block from before an attach is rounded, and the others' are not. */
+    if (!pointee->size ||
+        (!graph->rounding && context_label(graph_context(graph, block)) && size != pointee->size))
         return (Claim){0};
     if (pointer->inside)
         return claim_from_inside(claimer, pointee, pointer);
@@ -160,7 +176,7 @@ Claim claim_of(Claimer *claimer, const Slot *slot, const Pointer *pointer, const
     if (size == pointee->size)
         return if_it_fits(graph, block, pointee,
                           type_has_members(pointee) ? CLAIM_DECLARED : CLAIM_LIKELY);
-    if (size_fits(pointee, size))
+    if (size_fits(pointee, size) && !may_have_several(graph, block, pointee))
         return if_it_fits(graph, block, pointee, CLAIM_LIKELY);
     return size > pointee->size ? claim_of_larger(claimer, slot, pointer, object) : (Claim){0};
 }

@@ -52,8 +52,9 @@ static bool can_have_size(const Question *question, Type *record)
 {
     size_t tail;
 
-    return record->size == question->size || (type_has_members(question->inner) &&
-                                              layout_tail(record, &tail) && tail <= question->size);
+    return type_store_rounds_to(record->store, record->size, question->size) ||
+           (type_has_members(question->inner) && layout_tail(record, &tail) &&
+            tail <= question->size);
 }
 
 static void consider(Question *question, Type *record)

@@ -16,3 +16,9 @@ typedef struct {
 } Fit;
 
 Fit fit_of(const Graph *graph, NodeId block, Type *type);
+
+/* Whether it may have been asked for as whole elements, from an offset on. */
+bool size_holds_whole(const Type *element, size_t start, size_t size);
+
+/* Of a block that has this type. What an allocator has added can hold stale pointers. */
+size_t size_in_use(const Graph *graph, NodeId block, Type *type);

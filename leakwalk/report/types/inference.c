@@ -4,6 +4,7 @@
 
 #include "core/base/progress.h"
 #include "report/types/embedders.h"
+#include "report/types/fits.h"
 #include "report/types/layout.h"
 #include "report/types/variables.h"
 #include "report/types/votes.h"
@@ -102,7 +103,7 @@ static void follow_block(Inference *inference, NodeId block)
     Type *type = inference->verdicts.types[block];
     bool is_voted = inference->verdicts.standings[block].is_voted;
     const Use *use = hash_find(&inference->uses, block);
-    size_t used = MIN(use ? use->bytes : SIZE_MAX, graph_size(graph, block));
+    size_t used = MIN(use ? use->bytes : SIZE_MAX, type ? size_in_use(graph, block, type) : 0);
 
     for (unsigned edge = graph->first_edge[block]; type && edge < graph->first_edge[block + 1];
          edge++) {
@@ -164,7 +165,8 @@ static void run_round(Inference *inference, Votes *votes)
     for (NodeId node = graph->block_count; node < graph->node_count; node++)
         follow_root(inference, node);
     follow_all(inference);
-    for (unsigned vote = 0; vote < MOST_VOTES && votes_hold(votes); vote++)
+    /* Blocks that have no stacks have nothing in common that would give them one type. */
+    for (unsigned vote = 0; vote < MOST_VOTES && !graph->rounding && votes_hold(votes); vote++)
         follow_all(inference);
 }
 
@@ -176,7 +178,7 @@ Type **infer_types(const Graph *graph, Catalog *catalog)
                            verdicts_start(graph),
                            find_classes(graph, catalog),
                            .uses.arena = graph->arena};
-    Votes votes = votes_start(&inference.verdicts);
+    Votes votes = graph->rounding ? (Votes){0} : votes_start(&inference.verdicts);
     unsigned rounds = 0;
 
     embedders_index(catalog);

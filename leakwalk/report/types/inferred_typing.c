@@ -47,6 +47,7 @@ static InferredTyping *inferred(Typing *typing)
 
     if (!self->catalog) {
         self->catalog = catalog_new(self->graph->arena, self->graph->word_bytes);
+        self->catalog->store.rounding = self->graph->rounding;
         add_objects(self->catalog, self->graph);
         if (self->catalog->by_object.count)
             self->types = infer_types(self->graph, self->catalog);

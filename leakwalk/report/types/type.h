@@ -2,7 +2,7 @@
  * Type for all the copies that units and objects have of it. */
 #pragma once
 
-#include "core/model/objects.h"
+#include "core/model/inspection.h"
 #include "report/host/host.h"
 
 #include <elfutils/libdw.h>
@@ -38,6 +38,7 @@ typedef struct {
     Arena *arena;
     unsigned word_bytes, widest_alignment;
     HashTable by_entry, plain, embedders;
+    Rounding rounding; /* Of the blocks' sizes. */
 } TypeStore;
 
 typedef struct Type {
@@ -83,6 +84,13 @@ Type *type_array_of(Type *element, size_t count);
 /* A record that debug info lacks. It is called `prefix` and the name of `target`. */
 Type *type_made_up(const char *prefix, Type *target, size_t size);
 void type_add_member(Type *record, const char *name, size_t offset, Type *type);
+
+/* Whether a block of a size may have been asked for with another. */
+static inline bool type_store_rounds_to(const TypeStore *store, size_t asked, size_t size)
+{
+    return size >= asked &&
+           size - asked <= rounding_slack(store->rounding, size, store->word_bytes);
+}
 
 static inline bool type_has_members(const Type *type)
 {

@@ -143,7 +143,7 @@ bool votes_hold(Votes *votes)
 
         progress("voting on types", block + 1, graph->block_count);
         if (standing->strength > CLAIM_BYTES || standing->least > CLAIM_LIKELY ||
-            graph_origin(graph, block)->class)
+            graph_origin(graph, block)->class || context_label(graph_context(graph, block)))
             continue;
         Poll *poll =
             poll_for(graph, HASH_AT(Cohort, votes->cohorts, votes->cohort_of[block]), block);
