@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/text.h"
+
 struct Proc proc = {.folder = -1, .memory = -1, .maps = -1, .pagemap = -1};
 
 bool proc_open(int pid, bool to_write)
@@ -46,6 +48,20 @@ int proc_file(const char *format, ...)
     return file;
 }
 
+int proc_open_regular(int folder, const char *path, ULong inode)
+{
+    int place = openat(folder, path, O_PATH | O_CLOEXEC);
+    struct stat status;
+    int file = -1;
+
+    if (place < 0)
+        return -1;
+    if (fstat(place, &status) == 0 && S_ISREG(status.st_mode) && (!inode || status.st_ino == inode))
+        file = open(text_brief("/proc/self/fd/%d", place), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    close(place);
+    return file;
+}
+
 const char *proc_text(const char *format, ...)
 {
     static __thread char text[16384];
@@ -76,6 +92,9 @@ const char *proc_field(const char *text, const char *name)
 
 size_t proc_read_some(Addr start, void *to, size_t size)
 {
+    if (proc.core)
+        return proc.core->read_some(start, to, size);
+
     ssize_t count = start <= proc.reach && proc.base + start <= (ULong)INT64_MAX - size
                         ? pread(proc.memory, to, size, (off_t)(proc.base + start))
                         : 0;
@@ -106,6 +125,19 @@ Array *proc_threads(void)
     if (folder)
         closedir(folder);
     return ids;
+}
+
+ULong proc_thread_switches(int id)
+{
+    const char *status = proc_text("task/%d/status", id);
+
+    return strtoull(proc_field(status, "voluntary_ctxt_switches"), NULL, 10) +
+           strtoull(proc_field(status, "nonvoluntary_ctxt_switches"), NULL, 10);
+}
+
+char proc_thread_state(int id)
+{
+    return *proc_field(proc_text("task/%d/status", id), "State");
 }
 
 int proc_inner_id(int thread)

@@ -3,6 +3,14 @@
 
 #include "core/base/array.h"
 
+/* A core file, which can stand for the process's memory, mappings and files. */
+typedef struct {
+    size_t (*read_some)(Addr start, void *to, size_t size);
+    bool (*has_data)(Addr page); /* Whether the core has that page, and it is not all zeros. */
+    int (*open_file)(const char *path); /* Negative unless it is the one that was mapped. */
+    const Array *regions;
+} CoreCalls;
+
 extern struct Proc {
     int pid;
     int folder;
@@ -12,6 +20,8 @@ extern struct Proc {
 
     /* Under qemu-user, the program's addresses are these less `base`, up to `base + reach`. */
     ULong base, reach;
+
+    const CoreCalls *core; /* Or NULL. With one, there is no folder. */
 } proc;
 
 /* False, with errno set, if there is no such process. */
@@ -19,6 +29,10 @@ bool proc_open(int pid, bool to_write);
 
 /* Opens one of its files, to read. */
 int proc_file(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Opens a regular file, which must have this inode unless that is 0. Its name comes from the
+ * process, and to open a device could have effects. */
+int proc_open_regular(int folder, const char *path, ULong inode);
 
 /* What a file holds, until the next call in this thread. Empty if it cannot be read. */
 const char *proc_text(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -34,6 +48,10 @@ bool proc_write(Addr start, const void *from, size_t size);
 
 /* An Array of int, which the caller deletes. A first thread that has ended is among them. */
 Array *proc_threads(void);
+
+/* How often it has left the processor, and its letter as ps shows it, or 0 if it is gone. */
+ULong proc_thread_switches(int id);
+char proc_thread_state(int id);
 
 /* A thread's number in its own namespace. */
 int proc_inner_id(int thread);

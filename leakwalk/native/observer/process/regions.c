@@ -77,6 +77,9 @@ static void add_region(ULong start, ULong end, Region region, void *regions)
 
 Array *regions_read(void)
 {
+    if (proc.core)
+        return array_copy(proc.core->regions);
+
     Array *regions = NEW_ARRAY(Region);
 
     each_line(add_region, regions);

@@ -13,6 +13,9 @@ typedef struct user_regs_struct Registers;
 
 enum { MOST_ARGUMENTS = 6 };
 
+/* How many pointers a thread can keep in its registers over a call, on any target. */
+enum { KEPT_REGISTERS = 11 };
+
 /* The system call that a thread was seen to be waiting in, just before it was stopped. */
 typedef struct {
     long number; /* -1 if there was none. */

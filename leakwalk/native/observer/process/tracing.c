@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -117,6 +118,44 @@ bool tracing_would_disturb(const Wait *wait, unsigned word_bytes)
                                                      : call->resumption == IF_NULL && timeout;
     }
     return wait->number >= 0;
+}
+
+bool tracing_would_cut_short(const Wait *wait, unsigned word_bytes)
+{
+    /* A call that receives is cut short only with MSG_WAITALL, which is in one of its arguments. */
+    static const struct {
+        long number, on_x86;
+        unsigned flags;
+    } transfers[] = {
+        {SYS_write, 4, 0},
+        {SYS_writev, 146, 0},
+        {SYS_sendto, 369, 0},
+        {SYS_sendmsg, 370, 0},
+        {SYS_sendmmsg, 345, 0},
+        {SYS_sendfile, 187, 0},
+        {SYS_splice, 313, 0},
+        {SYS_recvmmsg, 337, 0},
+        {SYS_recvfrom, 371, 3},
+        {SYS_recvmsg, 372, 2},
+#if defined __x86_64__
+        {-1, 102, 0},
+        {-1, 239, 0}, /* socketcall and sendfile64 */
+#elif defined __i386__
+        {SYS_socketcall, 0, 0},
+        {SYS_sendfile64, 0, 0},
+#elif defined __arm__
+        {SYS_send, 0, 0},
+        {SYS_sendfile64, 0, 0},
+        {SYS_recv, 0, 3},
+#endif
+    };
+
+    for (unsigned i = 0; wait->number >= 0 && i < COUNT_OF(transfers); i++) {
+        if (wait->number ==
+            (word_bytes == sizeof(Addr) ? transfers[i].number : transfers[i].on_x86))
+            return !transfers[i].flags || (wait->arguments[transfers[i].flags] & MSG_WAITALL);
+    }
+    return false;
 }
 
 bool tracing_interrupt(Traced *thread)

@@ -14,6 +14,10 @@ Wait tracing_wait_of(int thread);
 /* Whether the program could tell if that wait were broken off and resumed. */
 bool tracing_would_disturb(const Wait *wait, unsigned word_bytes);
 
+/* Whether it would then return with only part of its work done. Any other wait that is disturbed
+ * only starts its timeout again. */
+bool tracing_would_cut_short(const Wait *wait, unsigned word_bytes);
+
 typedef struct {
     int id;
     Wait wait; /* As it was just before. */

@@ -12,21 +12,6 @@
 #include "native/shared/target.h"
 #include "record/process/process.h"
 
-/* The name comes from the process, and to open a device could have effects. */
-static int open_regular(int folder, const char *path, ULong inode)
-{
-    int place = openat(folder, path, O_PATH | O_CLOEXEC);
-    struct stat status;
-    int file = -1;
-
-    if (place < 0)
-        return -1;
-    if (fstat(place, &status) == 0 && S_ISREG(status.st_mode) && (!inode || status.st_ino == inode))
-        file = open(text_brief("/proc/self/fd/%d", place), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    close(place);
-    return file;
-}
-
 static bool is_at_path(int file, const char *path)
 {
     struct stat one;
@@ -40,6 +25,9 @@ static bool is_at_path(int file, const char *path)
  * been deleted. `region` can be NULL. */
 static ElfFile find_file(const char *path, const char *build_id, const Region *region)
 {
+    if (proc.core)
+        return elf_read_header(proc.core->open_file(path));
+
     const char *ways[] = {region ? text_format("map_files/%llx-%llx", region->start + proc.base,
                                                region->end + proc.base)
                                  : "",
@@ -48,10 +36,10 @@ static ElfFile find_file(const char *path, const char *build_id, const Region *r
 
     for (unsigned i = 0; i < COUNT_OF(ways); i++) {
         bool needs_inode = !build_id && i > 0 && (is_gone || i == COUNT_OF(ways) - 1);
-        ElfFile file = elf_read_header(open_regular(proc.folder, ways[i],
-                                                    !needs_inode ? 0
-                                                    : region     ? region->inode
-                                                                 : ~0ULL));
+        ElfFile file = elf_read_header(proc_open_regular(proc.folder, ways[i],
+                                                         !needs_inode ? 0
+                                                         : region     ? region->inode
+                                                                      : ~0ULL));
 
         if (elf_target(&file) && (!build_id || elf_identity(&file).build_id == build_id))
             return file;
@@ -209,6 +197,19 @@ const Array *object_symbols(const CodeObject *object)
 const ElfSymbol *object_symbol_at(const CodeObject *object, Addr address)
 {
     return object ? elf_symbol_at(object_symbols(object), address - object->bias) : NULL;
+}
+
+bool objects_define(const char *name)
+{
+    for (unsigned id = 0; id < all_objects.count; id++) {
+        const Array *symbols = object_symbols(object_by_id(id));
+
+        for (size_t i = 0; i < array_size(symbols); i++) {
+            if (strcmp(ARRAY_AT(ElfSymbol, symbols, i)->name, name) == 0)
+                return true;
+        }
+    }
+    return false;
 }
 
 void process_describe_call(Call *call)

@@ -37,3 +37,6 @@ const CodeObject *object_around(Addr address);
 /* An Array of ElfSymbol, and the one at an address or NULL. */
 const Array *object_symbols(const CodeObject *object);
 const ElfSymbol *object_symbol_at(const CodeObject *object, Addr address);
+
+/* Whether any object has a symbol of this name. O(symbols). */
+bool objects_define(const char *name);

@@ -16,7 +16,7 @@ static struct {
     uint8_t *room;
     size_t size, used;
     Array *windows; /* Of Window, in order of address. */
-    bool are_all, has_failed;
+    bool are_all, leave_shared, has_failed;
     unsigned deadline;
 } copies;
 
@@ -37,7 +37,7 @@ void memory_forget_copies(void)
     copies.windows = copies.windows ?: NEW_ARRAY(Window);
     array_truncate(copies.windows, 0);
     copies.used = 0;
-    copies.are_all = false;
+    copies.are_all = copies.leave_shared = false;
 }
 
 void memory_forget_pages(void)
@@ -54,10 +54,10 @@ void memory_survey(void)
     memory_forget_pages();
 }
 
-void memory_reserve(size_t bytes)
+bool memory_reserve(size_t bytes)
 {
     if (bytes && bytes <= copies.size)
-        return;
+        return true;
     memory_forget_copies();
     if (copies.room)
         munmap(copies.room, copies.size);
@@ -66,6 +66,7 @@ void memory_reserve(size_t bytes)
                         : MAP_FAILED;
     copies.size = copies.room == MAP_FAILED ? 0 : bytes;
     copies.room = copies.size ? copies.room : NULL;
+    return copies.room;
 }
 
 bool region_is_plain(const Region *region)
@@ -84,6 +85,8 @@ static uint8_t flags_at(Addr address, Addr limit)
 {
     size_t page_bytes = process_page_bytes();
 
+    if (proc.core)
+        return proc.core->has_data(address) ? PAGE_IS_PRESENT : 0;
     if (address < pages.start || address >= pages.end) {
         Addr start = ROUND_DOWN(address, page_bytes);
         unsigned count = MIN((limit - start - 1) / page_bytes + 1, PAGEMAP_MOST_PAGES);
@@ -100,7 +103,7 @@ static void each_written_range(Addr start, Addr end, RangeVisitor visit, void *d
 {
     for (const Region *region; start < end && (region = region_from(surveyed_regions, start));
          start = region->end) {
-        Addr last = MIN(end, region->end);
+        Addr last = MIN(end, region->end - region->absent_bytes);
         Addr first = start = MAX(start, region->start);
 
         if (start >= last || !region_is_plain(region))
@@ -120,10 +123,19 @@ static void each_written_range(Addr start, Addr end, RangeVisitor visit, void *d
     }
 }
 
+static void add_length(Addr start, Addr end, void *sum)
+{
+    *(size_t *)sum += end - start;
+}
+
 size_t memory_resident_in(Addr start, Addr end)
 {
     size_t sum = 0;
 
+    if (proc.core) {
+        each_written_range(start, end, add_length, &sum);
+        return sum;
+    }
     for (Addr at = start, next; at < end; at = next) {
         next = MIN(end - 1, at | (process_page_bytes() - 1)) + 1;
         sum += flags_at(at, ~(Addr)0 - process_page_bytes()) & PAGE_IS_PRESENT ? next - at : 0;
@@ -172,12 +184,53 @@ bool memory_copy_all(unsigned deadline)
     return copies.are_all = memory_copy(0, ~(Addr)0, deadline);
 }
 
+bool memory_copy_private(bool (*may_go_on)(void *data), void *data)
+{
+    enum { SLICE_BYTES = 32 << 20 };
+    unsigned never = platform_milliseconds() + INT32_MAX / 2;
+    size_t used_when_asked = 0;
+
+    for (size_t i = 0; i < array_size(surveyed_regions); i++) {
+        const Region *region = array_at(surveyed_regions, i);
+
+        for (Addr at = region->start, next;
+             region->is_readable && !region->is_shared && at < region->end; at = next) {
+            next = at + MIN(region->end - at, SLICE_BYTES);
+            if (!memory_copy(at, next, never))
+                return false;
+            if (copies.used - used_when_asked < SLICE_BYTES)
+                continue;
+            used_when_asked = copies.used;
+            if (!may_go_on(data))
+                return false;
+        }
+    }
+    return copies.are_all = copies.leave_shared = true;
+}
+
 /* The first copy that ends above an address, or NULL. */
 static const Window *copy_from(Addr address)
 {
     size_t below = ARRAY_COUNT_UP_TO(Window, copies.windows, end, address);
 
     return below < array_size(copies.windows) ? array_at(copies.windows, below) : NULL;
+}
+
+Addr memory_first_written(Addr start, Addr end)
+{
+    if (copies.are_all)
+        return copy_from(start) ? MIN(MAX(copy_from(start)->start, start), end) : end;
+    for (const Region *region; start < end && (region = region_from(surveyed_regions, start));
+         start = region->end) {
+        Addr last = region_is_plain(region) ? MIN(end, region->end - region->absent_bytes) : 0;
+
+        for (start = MAX(start, region->start); start < last;
+             start = MIN(last - 1, start | (process_page_bytes() - 1)) + 1) {
+            if (page_was_written(flags_at(start, region->end)))
+                return start;
+        }
+    }
+    return end;
 }
 
 typedef struct {
@@ -200,6 +253,13 @@ static void read_range(Addr start, Addr end, void *data)
     }
 }
 
+static bool is_shared(Addr address)
+{
+    const Region *region = region_at(surveyed_regions, address);
+
+    return region && region->is_shared;
+}
+
 void memory_each_written_run(Process *process, Arena *arena, Addr start, Addr end,
                              BytesVisitor visit, void *data)
 {
@@ -211,7 +271,7 @@ void memory_each_written_run(Process *process, Arena *arena, Addr start, Addr en
         next = MIN(end, !copy ? end : is_copied ? copy->end : copy->start);
         if (is_copied)
             visit(start, copy->bytes + (start - copy->start), next - start, data);
-        else if (!copies.are_all)
+        else if (!copies.are_all || (copies.leave_shared && is_shared(start)))
             each_written_range(start, next, read_range, &(Reading){visit, data});
     }
 }

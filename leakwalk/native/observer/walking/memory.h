@@ -11,8 +11,9 @@ extern Array *surveyed_regions;
 /* Comes first, and forgets the copies. */
 void memory_survey(void);
 
-/* Gets room for copies ready, so that a pause need not wait for it. 0 gives it back. */
-void memory_reserve(size_t bytes);
+/* Gets room for copies ready, so that a pause need not wait for it. 0 gives it back. False
+ * if there is none. */
+bool memory_reserve(size_t bytes);
 
 /* Both copy what has been written, in order of address. False if there is no room or, by the time
  * that platform_milliseconds gives `deadline`, no time. After the second has succeeded, nothing
@@ -21,11 +22,19 @@ bool memory_copy(Addr start, Addr end, unsigned deadline);
 bool memory_copy_all(unsigned deadline);
 void memory_forget_copies(void);
 
+/* As the second, but shared memory is still read from the process. In place of a deadline it asks
+ * now and then whether to go on. */
+bool memory_copy_private(bool (*may_go_on)(void *data), void *data);
+
 /* Reading a device can hang, or change it. */
 bool region_is_plain(const Region *region);
 
-/* How many bytes of [start, end) are in RAM. 0 if that is not known. What the kernel has said of
- * some pages is remembered until the next survey, or the second function. */
+/* The first address of [start, end) in a private page that has been written, or `end`. */
+Addr memory_first_written(Addr start, Addr end);
+
+/* How many bytes of [start, end) are in RAM, or in a core's pages that are not all zeros. 0 if that
+ * is not known. What the kernel has said of some pages is remembered until the next survey, or the
+ * second function. */
 size_t memory_resident_in(Addr start, Addr end);
 void memory_forget_pages(void);
 

@@ -38,19 +38,6 @@ static KnownThread *known_thread(int id)
     return known;
 }
 
-static ULong switches_of(int id)
-{
-    const char *status = proc_text("task/%d/status", id);
-
-    return strtoull(proc_field(status, "voluntary_ctxt_switches"), NULL, 10) +
-           strtoull(proc_field(status, "nonvoluntary_ctxt_switches"), NULL, 10);
-}
-
-static char state_of(int id)
-{
-    return *proc_field(proc_text("task/%d/status", id), "State");
-}
-
 void pause_note_sleepers(void)
 {
     Array *ids = proc_threads();
@@ -58,8 +45,8 @@ void pause_note_sleepers(void)
     for (size_t i = 0; i < array_size(ids); i++) {
         int id = *ARRAY_AT(int, ids, i);
 
-        if (state_of(id) == 'S')
-            known_thread(id)->switches_at_attach = switches_of(id) + 1;
+        if (proc_thread_state(id) == 'S')
+            known_thread(id)->switches_at_attach = proc_thread_switches(id) + 1;
     }
     array_delete(ids);
 }
@@ -92,7 +79,7 @@ static bool is_programs(int id, const Array *statuses)
 {
     if (proc.base && !status_of(statuses, known_thread(id)->inner_id))
         return false;
-    return id != proc.pid || state_of(id) != 'Z';
+    return id != proc.pid || proc_thread_state(id) != 'Z';
 }
 
 /* Gives whether there were any. */
@@ -160,7 +147,8 @@ static void look_at(SeenThread *thread, const ThreadStatus *status, bool stops_r
 
     thread->sp = is_asleep ? traced->wait.sp - RED_ZONE_BYTES : 0;
     thread->rest = is_asleep ? THREAD_ASLEEP : THREAD_MOVING;
-    if (known->switches_at_attach && known->switches_at_attach == switches_of(traced->id) + 1)
+    if (known->switches_at_attach &&
+        known->switches_at_attach == proc_thread_switches(traced->id) + 1)
         thread->rest = THREAD_UNTOUCHED;
     else if ((is_asleep || stops_runners) && tracing_is_possible() && !proc.base &&
              !tracing_would_disturb(&traced->wait, counters_file.word_bytes))
@@ -178,7 +166,7 @@ static unsigned look_at_all(const Array *statuses, bool stops_runners)
 
         if (thread->rest < THREAD_UNTOUCHED)
             look_at(thread, status_of(statuses, thread->inner_id), stops_runners);
-        if (thread->rest == THREAD_MOVING && strchr("ZX", state_of(thread->traced.id)))
+        if (thread->rest == THREAD_MOVING && strchr("ZX", proc_thread_state(thread->traced.id)))
             array_remove(threads, i);
         else
             restless += thread->rest == THREAD_MOVING ||
@@ -305,7 +293,7 @@ bool pause_discard_signal(int signal)
     for (size_t i = 0; i < array_size(ids) && !is_done; i++) {
         Traced thread = {*ARRAY_AT(int, ids, i), .wait = tracing_wait_of(*ARRAY_AT(int, ids, i))};
 
-        if (thread.wait.number >= 0 && state_of(thread.id) == 'S' &&
+        if (thread.wait.number >= 0 && proc_thread_state(thread.id) == 'S' &&
             !tracing_would_disturb(&thread.wait, counters_file.word_bytes) &&
             interrupt_while_paused(&thread)) {
             is_done = tracing_has_stopped(&thread, true) && tracing_discard_signal(&thread, signal);

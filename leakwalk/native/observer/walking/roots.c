@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/saving/file_reading.h"
+#include "native/observer/heaps/glibc.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/reading/counters_file.h"
 #include "native/observer/reading/journal_reader.h"
@@ -47,6 +48,25 @@ static void claim(ULong start, ULong end)
     set(start, end, STRETCH_ALLOCATORS, (Root){0});
 }
 
+void roots_name(Addr start, Addr end, Root root)
+{
+    set(start, end, STRETCH_ROOT, root);
+}
+
+void roots_leave_out(Addr start, Addr end)
+{
+    set(start, end, STRETCH_DEAD, (Root){0});
+}
+
+void roots_leave_out_heaps(const Heaps *heaps)
+{
+    for (const HeapSpan *span = range_from(&heaps->spans, 0); span;
+         span = range_from(&heaps->spans, range_last(&span->range) + 1)) {
+        if (span->kind != SPAN_OF_HOLDERS)
+            roots_leave_out(span->range.first, range_last(&span->range) + 1);
+    }
+}
+
 static bool is_mapped_throughout(Addr start, Addr end)
 {
     for (const Region *region; start < end; start = region->end) {
@@ -56,23 +76,16 @@ static bool is_mapped_throughout(Addr start, Addr end)
     return true;
 }
 
-/* The heaps of glibc's arenas for threads lie at multiples of their greatest size. Each starts with
- * its arena, which follows such a start, the heap before, its size, and how much is writable. The
- * kernel can list one as several regions. */
+/* The kernel can list one as several regions. */
 static void claim_thread_heaps(Process *process, const Region *region)
 {
-    const Addr word = process->word_bytes;
-    const Addr most = word == 8 ? 64 << 20 : 1 << 20;
+    const Addr most = glibc_thread_heap_bytes(process->word_bytes);
+    ThreadHeap heap;
 
     for (Addr at = ROUND_UP(region->start, most); at && at < region->end; at += most) {
-        Addr size = process_word(process, at + 2 * word);
-        Addr writable = process_word(process, at + 3 * word);
-
-        if (process_word(process, at) % most - 1 < 16 * word &&
-            process_word(process, at + word) % most == 0 && size && size <= writable &&
-            writable <= most && writable % process_page_bytes() == 0 &&
-            is_mapped_throughout(at, at + writable))
-            claim(at, at + writable);
+        if (glibc_thread_heap_at(process, at, &heap) &&
+            is_mapped_throughout(at, at + heap.writable))
+            claim(at, at + heap.writable);
     }
 }
 
@@ -247,6 +260,22 @@ static void visit_region(const Region *region, Process *process, AreaVisitor vis
     }
 }
 
+void roots_each_in_memory(Process *process, AreaVisitor visit, void *data)
+{
+    for (size_t i = 0; i < array_size(surveyed_regions); i++) {
+        const Region *region = array_at(surveyed_regions, i);
+
+        if (holds_roots(region, i + 1 < array_size(surveyed_regions) ? region + 1 : NULL))
+            visit_region(region, process, visit, data);
+    }
+}
+
+void roots_visit_registers(Process *process, unsigned thread, RootArea registers, AreaVisitor visit,
+                           void *data)
+{
+    visit(&(NamedArea){registers, {ROOT_REGISTERS, .thread = thread}, process}.area, data);
+}
+
 void roots_each_area(Process *process, Arena *arena, AreaVisitor visit, void *data)
 {
     (void)arena;
@@ -256,19 +285,13 @@ void roots_each_area(Process *process, Arena *arena, AreaVisitor visit, void *da
     set_first_stack();
     for (size_t i = 0; i < array_size(seen_threads); i++) {
         const SeenThread *thread = array_at(seen_threads, i);
-        NamedArea registers = {{0, sizeof(Registers), &thread->traced.registers},
-                               {ROOT_REGISTERS, .thread = serial_at(thread->sp)},
-                               process};
 
         if (thread->rest == THREAD_STOPPED)
-            visit(&registers.area, data);
+            roots_visit_registers(process, serial_at(thread->sp),
+                                  (RootArea){0, sizeof(Registers), &thread->traced.registers},
+                                  visit, data);
     }
-    for (size_t i = 0; i < array_size(surveyed_regions); i++) {
-        const Region *region = array_at(surveyed_regions, i);
-
-        if (holds_roots(region, i + 1 < array_size(surveyed_regions) ? region + 1 : NULL))
-            visit_region(region, process, visit, data);
-    }
+    roots_each_in_memory(process, visit, data);
 }
 
 bool roots_is_in_object(Process *process, Addr address, AddressRange *same)

@@ -11,9 +11,6 @@
 /* A third to the twelfth is two in a million. */
 enum { QUIET_SCANS = 12, MOST_SCANS = 100 };
 
-/* How many pointers a thread can keep in its registers over a call, on any target. */
-enum { KEPT_REGISTERS = 11 };
-
 typedef enum { SEEMS_LOST, MAY_BE_HELD, IS_HELD } Standing;
 
 typedef struct {
