@@ -147,6 +147,20 @@ END
     chmod +x "$top/cc"
 }
 
+# prepare_jemalloc SUITE TARGET: that of a suite of Debian's, in build/jemalloc/SUITE-TARGET.
+prepare_jemalloc() {
+    local top=$build_root/jemalloc/$1-$2
+    use_debian_suite "$top" deb "$1"
+    unpack_packages "$top" "${debian_architecture[$2]}" libjemalloc2 libstdc++6 libgcc-s1
+}
+
+# Qt's core library and its headers, in build/qt.
+prepare_qt() {
+    need_packages libglib2.0-0 libicu72 libzstd1
+    unpack_packages "$build_root/qt" "${debian_architecture[$host_target]}" libqt5core5a \
+        qtbase5-dev libdouble-conversion3 libpcre2-16-0
+}
+
 # build_on_glibc RELEASE TARGET: in build/TARGET-on-RELEASE.
 build_on_glibc() {
     local options=("CC=$build_root/glibc/$1-$2/cc")

@@ -13,6 +13,7 @@ from . import jobs
 from .accuracy.scoring import accuracy
 from .attaching import pause
 from .graphs import graph_file, walk
+from .inspecting import inspect
 from .jobs import leakwalk, synthetic
 from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
 from .native import native
@@ -149,6 +150,7 @@ def main() -> None:
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
         "pause": pause,
+        "inspect": inspect,
         "verdicts": lambda runs: verdicts(runs, arguments.set_aside, arguments.job),
         "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
         "accuracy": lambda _: accuracy(

@@ -11,10 +11,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/options/command_line.h"
+#include "in_child.h"
 #include "native/observer/base/host.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/reading/amounts.h"
@@ -26,7 +26,6 @@
 #include "record/heap/heap.h"
 #include "record/heap/recording.h"
 #include "record/process/process.h"
-#include "record/saving/recorder.h"
 #include "record/saving/saving.h"
 
 typedef enum {
@@ -61,29 +60,6 @@ const char *sanitizer_options(void) __asm__("__asan_default_options");
 const char *sanitizer_options(void)
 {
     return "detect_leaks=0:max_allocation_size_mb=128";
-}
-
-/* The listener's. */
-bool process_has_plain_name(void)
-{
-    return true;
-}
-
-/* Only our own allocator calls these, and the observer's link drops that. */
-Addr process_map_heap(size_t bytes)
-{
-    (void)bytes;
-    abort();
-}
-
-bool process_unmap_heap(Addr start, size_t bytes)
-{
-    return process_map_heap(start + bytes);
-}
-
-bool process_discard_pages(Addr start, size_t bytes)
-{
-    return process_map_heap(start + bytes);
 }
 
 static bool peek(Piece *piece)
@@ -225,42 +201,11 @@ static void observe_input(void)
     requests_finish();
 }
 
-/* libFuzzer's counter of each branch. The linker sends their announcement here first. */
-static uint8_t *coverage;
-static size_t coverage_bytes;
-
-void announce(uint8_t *start, uint8_t *end) __asm__("__real___sanitizer_cov_8bit_counters_init");
-void overhear(uint8_t *start, uint8_t *end) __asm__("__wrap___sanitizer_cov_8bit_counters_init");
-__attribute__((no_sanitize("coverage"))) void overhear(uint8_t *start, uint8_t *end)
-{
-    coverage = start;
-    coverage_bytes = end - start;
-    announce(start, end);
-}
-
-/* An observer serves one process and exits, so each input gets a child, which hands back the
- * branches that it has taken. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static uint8_t *shared;
-    int status;
-
-    shared = shared
-                 ?: mmap(NULL, coverage_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
-                         -1, 0);
     input = data;
     input_end = data + size;
-    if (fork() == 0) {
-        signal(SIGALRM, SIG_DFL);
-        alarm(MOST_SECONDS);
-        observe_input();
-        memcpy(shared, coverage, coverage_bytes);
-        _exit(0);
-    }
-    while (wait(&status) < 0)
-        CHECK(errno == EINTR);
-    CHECK(status == 0);
-    memcpy(coverage, shared, coverage_bytes);
+    fuzz_in_child(observe_input, MOST_SECONDS, false);
     return 0;
 }
 

@@ -11,7 +11,8 @@ IN_PLACE = target.BUILD / "run-in-place"
 SCRIPTS = {
     "leakwalk": '[ "$1" != --help-all ] || '
     f"{{ {IN_PLACE} --tool=leakwalk --help; set -- --native --help; }}; "
-    'case $1 in --native | --ask=* | --top=*) ;; *) set -- --tool=leakwalk "$@" ;; esac'
+    "case $1 in --native | --inspect | --ask=* | --top=*) ;; "
+    '*) set -- --tool=leakwalk "$@" ;; esac'
     f'; exec {IN_PLACE} "$@"',
     "valgrind": f'exec {IN_PLACE} "$@"',
     "leakwalk-report": f'exec {report.BUILD}/leakwalk-report "$@"',

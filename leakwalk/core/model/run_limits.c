@@ -4,6 +4,11 @@
 
 void run_print_limits(Output *out, const Run *run, const char *prefix)
 {
+    if (run->inspection)
+        print(out,
+              "%sNothing was recorded (--inspect), so blocks are grouped by type and holder, in "
+              "place of stacks. Sizes are the usable ones.\n",
+              prefix);
     if (run->is_native)
         print(out,
               "%sStacks are inferred (--native): a function that left by a tail call is missing.\n",
@@ -14,9 +19,9 @@ void run_print_limits(Output *out, const Run *run, const char *prefix)
               "blocks are not known.\n",
               prefix, text_number((Long)run->sample_bytes));
     if (run->is_attached)
-        print(
-            out,
-            "%sBlocks from before the attach are not known. They and the allocator's free memory "
-            "count as mappings, so chains can start there, and a lost block can seem reachable.\n",
-            prefix);
+        print(out,
+              "%sBlocks from before the attach have no stacks, and are in no amount. A lost block "
+              "can "
+              "seem to be held by them, or by the allocator's free memory.\n",
+              prefix);
 }

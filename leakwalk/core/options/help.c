@@ -66,6 +66,8 @@ void options_print_help(Output *out)
     if (option_host.program == FOR_NATIVE)
         print(out, "usage: leakwalk --native [OPTION...] PROGRAM [ARGUMENT...]\n"
                    "       leakwalk --native [OPTION...] --pid=PID\n"
+                   "       leakwalk --inspect [OPTION...] --pid=PID\n"
+                   "       leakwalk --inspect [OPTION...] --core=FILE [PROGRAM]\n"
                    "       leakwalk --ask=PID QUESTION...\n"
                    "       leakwalk --top=PID\n\n"
                    "Records the heap at native speed, with no Valgrind. Stacks are inferred.\n\n");

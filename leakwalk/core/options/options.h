@@ -40,6 +40,9 @@ typedef struct {
     unsigned generates_suppressions;
     const char *log_file, *report_program;
     bool reads_lines, reads_lines_only_for_leaks;
+    bool inspects, pauses_long;
+    const char *core_file, *sysroot, *debug_folder;
+    int shown_contents;
 
     /* Only the tool has these. It sets the last three itself, before the options are settled. */
     unsigned tracked; /* A bit for each of TRACK_NAMES. */

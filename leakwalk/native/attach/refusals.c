@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/elf/elf_file.h"
+#include "core/options/options.h"
 #include "native/observer/base/host.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/process/tracing.h"
@@ -29,7 +30,8 @@ void refuse(const char *format, ...)
     va_start(arguments, format);
     platform_print(&reason.out, format, arguments);
     va_end(arguments);
-    fail(1, "cannot attach to process %d: %s", proc.pid, buffer_text(&reason));
+    fail(1, "cannot %s process %d: %s", options.inspects ? "inspect" : "attach to", proc.pid,
+         buffer_text(&reason));
 }
 
 /* A process that is ending has no memory, and so no command line, well before it is a zombie. */
@@ -67,7 +69,8 @@ void refuse_tracing(int thread, int error)
     refuse("no permission, since it has changed its privileges or forbids tracing. Use sudo");
 }
 
-static void check_processor(void)
+/* An inspection only reads, which amd64 can do for x86. */
+static const char *check_processor(void)
 {
     ElfFile program = elf_read_header(proc_file("exe"));
     const char *target = elf_target(&program);
@@ -76,25 +79,30 @@ static void check_processor(void)
     refuse_if_ended();
     if (!program.header.e_machine)
         refuse("its program cannot be read. Use sudo");
-    if (!target || strcmp(target, TARGET_NAME) != 0)
+    if (!target || (strcmp(target, TARGET_NAME) != 0 &&
+                    !(options.inspects && strcmp(target, "x86") == 0 && sizeof(Addr) == 8)))
         refuse("it is a program for %s, and this build of leakwalk is for " TARGET_NAME,
                target ?: "another processor");
+    return target;
 }
 
-void open_or_refuse(int pid)
+const char *open_or_refuse(int pid)
 {
-    if (!proc_open(pid, true))
+    if (!proc_open(pid, !options.inspects))
         refuse("there is no such process");
     if (proc.memory < 0)
         refuse_tracing(pid, proc.memory_error);
-    check_processor();
+
+    const char *target = check_processor();
+
     if (number_field(pid, "Tgid") != pid)
         refuse("that is a thread of process %ld", number_field(pid, "Tgid"));
     if (number_field(pid, "TracerPid"))
         refuse_tracing(pid, EPERM);
-    if (*thread_field(pid, "State") == 'T')
+    if (*thread_field(pid, "State") == 'T' && !options.inspects)
         refuse("it is stopped. Let it go on first, with kill -CONT");
     if (!tracing_is_possible())
         refuse("a seccomp filter forbids leakwalk itself to use ptrace. Run it from outside this "
                "service or container");
+    return target;
 }

@@ -12,6 +12,7 @@
 #include "native/asking/ask.h"
 #include "native/asking/top.h"
 #include "native/attach/attach.h"
+#include "native/inspect/inspect.h"
 #include "native/launcher/listener.h"
 #include "native/launcher/program.h"
 #include "native/launcher/supervisor.h"
@@ -131,6 +132,8 @@ int main(int count, char **arguments)
 
     (void)count;
     arguments = read_options(arguments + 1);
+    if (options.inspects)
+        return inspect(arguments);
     if (options.asked_process)
         return ask((int)options.asked_process, arguments);
     if (options.watched_process && *arguments)

@@ -1,0 +1,5 @@
+/* leakwalk --inspect: explains the memory of a process that nobody has recorded, or of its core. */
+#pragma once
+
+/* The arguments are those after the options. Gives the exit status. */
+int inspect(char **arguments);

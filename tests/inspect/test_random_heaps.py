@@ -1,0 +1,75 @@
+"""The list of blocks, and which are lost, against what a random program knows of itself."""
+
+import pytest
+
+from harness import inspecting, target
+
+pytestmark = pytest.mark.once
+
+STEPS = 4000
+
+
+def check(allocator, seed, *mode, with_gcore=False):
+    program, others = inspecting.build_random_heap(allocator)
+    sysroot = [f"--sysroot={target.SYSROOT}", program] if target.EMULATOR else []
+    with inspecting.ready(program, str(seed), str(STEPS), *mode) as process:
+        if not target.EMULATOR:
+            inspecting.run(f"--pid={process.pid}")
+            inspecting.check_random_heap(others)
+        cores = [inspecting.gcore(process)] if with_gcore and not target.EMULATOR else []
+        for core in *cores, inspecting.crash(process):
+            inspecting.run(f"--core={core}", *sysroot)
+            inspecting.check_random_heap(others)
+            core.unlink()
+
+
+OLDEST = "glibc-2.28" if target.WORD == 8 else "glibc-bullseye"
+USUAL = ["glibc", "static", "jemalloc-bookworm"]
+OTHERS = [OLDEST, "glibc-sid", "jemalloc-bullseye", "jemalloc-sid"]
+
+
+@pytest.mark.parametrize("allocator", USUAL)
+def test_the_blocks_are_the_programs_own(allocator):
+    check(allocator, 1, with_gcore=allocator == "glibc")
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("allocator", OTHERS)
+def test_older_and_newer_allocators(allocator):
+    check(allocator, 2)
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("mode", ["foreign-break", "blocked-break"])
+@pytest.mark.parametrize("allocator", ["glibc", "static"])
+def test_a_main_heap_in_several_parts(allocator, mode):
+    check(allocator, 3, mode)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(100, 105))
+@pytest.mark.parametrize("allocator", USUAL + OTHERS)
+def test_more_seeds(allocator, seed):
+    check(allocator, seed)
+
+
+@pytest.mark.long
+@pytest.mark.host
+@pytest.mark.parametrize(
+    "triplet, emulator",
+    [("arm-linux-gnueabihf", "qemu-arm"), ("aarch64-linux-gnu", "qemu-aarch64")],
+)
+def test_a_boards_core_is_read_on_the_workstation(triplet, emulator, monkeypatch):
+    inspecting.prepare("need_packages", f"gcc-{triplet}", "qemu-user")
+    source = target.PROGRAMS / "random_heap.c"
+    target.run(f"{triplet}-gcc", "-O2", "-pthread", source, "-o", "program")
+    monkeypatch.setattr(target, "EMULATOR", emulator)
+    monkeypatch.setattr(target, "SYSROOT", f"/usr/{triplet}")
+    with inspecting.ready("./program", "4", str(STEPS)) as process:
+        core = inspecting.crash(process)
+
+    text = inspecting.run(f"--core={core}", f"--sysroot=/usr/{triplet}", "program").stdout
+
+    monkeypatch.setattr(target, "WORD", 4 if emulator == "qemu-arm" else 8)
+    inspecting.check_random_heap(inspecting.LOADERS_BLOCKS)
+    assert "held by slots (global)" in text and "is not here" not in text
