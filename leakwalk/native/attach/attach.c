@@ -11,6 +11,7 @@
 #include "core/options/options.h"
 #include "native/observer/base/host.h"
 #include "native/observer/serving/observer.h"
+#include "native/observer/walking/older_blocks.h"
 
 static int record(int pid, Libraries libraries)
 {
@@ -27,6 +28,8 @@ static int record(int pid, Libraries libraries)
 
     Observation result = observe(observed);
 
+    if (!options.is_quiet)
+        older_blocks_print(platform_log());
     if (result.has_ended)
         dprintf(terminal, "leakwalk: process %d has ended, or started another program\n", pid);
     else

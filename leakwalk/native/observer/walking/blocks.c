@@ -1,6 +1,7 @@
 #include "native/observer/walking/blocks.h"
 
 #include "core/base/progress.h"
+#include "native/observer/heaps/heaps.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/reading/amounts.h"
 #include "native/observer/reading/counters_file.h"
@@ -131,6 +132,34 @@ void blocks_find_sites(void)
 {
     for (unsigned i = 0; i < listed.count; i++)
         TABLE_AT(Listed, listed, i)->site = amounts_site(TABLE_AT(Listed, listed, i)->site);
+}
+
+bool blocks_merge(const Array *found)
+{
+    Table merged = {.arena = listed.arena};
+    unsigned next = 0;
+    Addr end = 0; /* Of the latest that the library knows. */
+    bool agree = true;
+
+    for (size_t i = 0; i <= array_size(found); i++) {
+        const FoundBlock *block = i < array_size(found) ? array_at(found, i) : NULL;
+        const Listed *known = NULL;
+
+        while (next < listed.count &&
+               (!block || TABLE_AT(Listed, listed, next)->start < block->start + block->size)) {
+            known = TABLE_AT(Listed, listed, next);
+            end = known->start + MAX(known->size, 1);
+            TABLE_ADD(Listed, merged, *known);
+            next++;
+        }
+        if (block && end <= block->start)
+            TABLE_ADD(Listed, merged, ((Listed){block->start, .size = block->size}));
+        else if (block)
+            agree &= known && known->start == block->start;
+    }
+    table_destroy(&listed);
+    listed = merged;
+    return agree;
 }
 
 void blocks_forget(void)

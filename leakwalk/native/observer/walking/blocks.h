@@ -9,6 +9,10 @@ void blocks_read(Arena *arena);
 /* Gives them our numbers for their sites, which the journal must have told of by now. */
 void blocks_find_sites(void);
 
+/* Adds those of an Array of FoundBlock that the library does not know, with no site. False if the
+ * two lists disagree on some block. */
+bool blocks_merge(const Array *found);
+
 /* Gives their memory back to the arena. */
 void blocks_forget(void);
 

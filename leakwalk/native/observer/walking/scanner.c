@@ -1,7 +1,9 @@
 #include "native/observer/walking/scanner.h"
 
 #include "native/observer/process/proc.h"
+#include "native/observer/walking/older_blocks.h"
 #include "native/observer/walking/second_looks.h"
+#include "record/heap/recording.h"
 
 static Picture picture;
 static bool has_picture;
@@ -27,15 +29,26 @@ void scanner_scan(Arena *arena, ScanOptions options, GraphSink *sink)
         scanner_take_picture(NULL);
     has_picture = false;
     picture_complete(arena);
-    if (picture.is_exact || !options.finds_pointers || options.needs_no_kinds) {
+
+    bool has_older =
+        recording.run.is_attached && options.finds_pointers && older_blocks_add(picture.is_exact);
+    bool looks_again = !picture.is_exact && options.finds_pointers && !options.needs_no_kinds;
+
+    if (!has_older && !looks_again) {
         scan_picture(arena, options, sink);
         return;
     }
 
-    const Graph *graph = scan_into_graph(scan_picture, arena, options);
+    Graph *graph = scan_into_graph(scan_picture, arena, options);
 
-    graph_send(graph, sink);
-    second_looks_take(graph, picture, options, sink);
+    if (has_older)
+        older_blocks_send(graph, sink);
+    else
+        graph_send(graph, sink);
+    if (looks_again)
+        second_looks_take(graph, picture, options, sink);
+    if (has_older)
+        older_blocks_explain(graph);
 }
 
 void scanner_end_walk(void)
@@ -43,4 +56,5 @@ void scanner_end_walk(void)
     has_picture = false;
     picture_drop();
     second_looks_end();
+    older_blocks_forget();
 }
