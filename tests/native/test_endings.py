@@ -75,7 +75,7 @@ def test_a_go_program_gives_a_profile_and_does_not_pass_unchecked(tmp_path_facto
     cache = tmp_path_factory.getbasetemp() / "go"
     target.run("env", f"GOCACHE={cache}", "go", "build", target.PROGRAMS / "c_strings.go")
     log = recorder.run(*GATE, "./c_strings", status=9).stderr
-    assert "2,000,000 B in 2,000 blocks" in log and "not walked" in log
+    assert "2 MB in 2,000 blocks" in log and "not walked" in log
 
 
 @pytest.mark.targets("amd64")
