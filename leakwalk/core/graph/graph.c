@@ -50,10 +50,10 @@ static size_t inside_of(const Graph *graph, unsigned edge)
     return 0;
 }
 
-Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge)
+Pointer graph_pointer_with(const Graph *graph, NodeId from, unsigned edge, size_t inside)
 {
     Edge word = graph_edge(graph, edge);
-    Pointer pointer = {EDGE_TARGET(word), !(word & EDGE_LOOSE), .inside = inside_of(graph, edge),
+    Pointer pointer = {EDGE_TARGET(word), !(word & EDGE_LOOSE), .inside = inside,
                        .stored_in = graph_stored_in(graph, edge)};
 
     pointer.address = graph_word_address(graph, from, edge);
@@ -61,6 +61,11 @@ Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge)
         pointer.variable =
             TABLE_AT(RootWord, graph->root_words, edge - graph->block_words.count)->variable;
     return pointer;
+}
+
+Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge)
+{
+    return graph_pointer_with(graph, from, edge, inside_of(graph, edge));
 }
 
 unsigned graph_best_edge(const Graph *graph, NodeId from, NodeId to)

@@ -183,6 +183,9 @@ static inline Addr graph_word_address(const Graph *graph, NodeId from, unsigned 
 /* `edge` is one of the node's. O(log edges). */
 Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge);
 
+/* The same in O(1), for whoever goes through `insides` in step with the edges. */
+Pointer graph_pointer_with(const Graph *graph, NodeId from, unsigned edge, size_t inside);
+
 /* The first edge from one node to a block's start, or else the first into it. O(edges of `from`).
  */
 unsigned graph_best_edge(const Graph *graph, NodeId from, NodeId to);

@@ -16,14 +16,28 @@ static void measure(const Block *block, BlockTraits traits, void *data)
     numbers->high = block->start + MAX(block->size, 1);
 }
 
-/* For now each page counts its own blocks, in the entry after its own. */
+typedef struct {
+    BlockNumbers *numbers;
+    unsigned *latest_leaf;
+} Collector;
+
+/* Until then each page counts its own blocks, in the entry after its own. */
+static void sum_leaf(unsigned *leaf)
+{
+    for (unsigned page = 0; leaf && page < LEAF_PAGES; page++)
+        leaf[page + 1] += leaf[page];
+}
+
+/* Blocks come in order, so a leaf is complete when the next is made. */
 static void add_block(const Block *block, BlockTraits traits, void *data)
 {
-    BlockNumbers *numbers = data;
+    Collector *collector = data;
+    BlockNumbers *numbers = collector->numbers;
     unsigned **leaf = &numbers->leaves[(block->start - numbers->low) / LEAF];
 
     if (!*leaf) {
-        *leaf = NEW_IN(numbers->arena, unsigned, LEAF_PAGES + 1);
+        sum_leaf(collector->latest_leaf);
+        collector->latest_leaf = *leaf = NEW_IN(numbers->arena, unsigned, LEAF_PAGES + 1);
         **leaf = numbers->count;
     }
     (*leaf)[(block->start - numbers->low) % LEAF / PAGE + 1]++;
@@ -44,11 +58,11 @@ BlockNumbers numbers_collect(Process *process, Arena *arena)
     numbers.blocks = NEW_IN(arena, NumberedBlock, numbers.count + 1);
     numbers.leaves = NEW_IN(arena, unsigned *, leaf_count(&numbers));
     numbers.count = 0;
-    process->each_block(process, arena, add_block, &numbers);
-    for (unsigned **leaf = numbers.leaves; leaf < numbers.leaves + leaf_count(&numbers); leaf++) {
-        for (unsigned page = 0; *leaf && page < LEAF_PAGES; page++)
-            (*leaf)[page + 1] += (*leaf)[page];
-    }
+
+    Collector collector = {&numbers, NULL};
+
+    process->each_block(process, arena, add_block, &collector);
+    sum_leaf(collector.latest_leaf);
     return numbers;
 }
 
