@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import live, target, verdict
+from harness.recorders import NATIVE
 from harness.target import build, place
 
 pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
@@ -138,3 +139,20 @@ def test_nginx(recorder, header):
                 in verdict.findings(text)[0]
             )
             assert "Held by a pool alone" in verdict.findings(text)[0]
+
+
+def test_natively_python_is_not_said_to_lose_nothing_unless_its_objects_are_seen():
+    command = ["/usr/bin/python3", "-Sc", "pass"]
+    hidden = verdict.opening(NATIVE.run(*command).stderr)
+    seen = verdict.opening(NATIVE.run(*command, env={"PYTHONMALLOC": "malloc"}).stderr)
+
+    assert "nothing is lost" not in hidden and "PYTHONMALLOC=malloc" in hidden
+    assert "PYTHONMALLOC" not in seen
+
+
+def test_natively_glibs_slices_are_named_as_a_reason_for_doubt():
+    program = build_with("glib_sessions.c", "glib-2.0")
+    has_slices = target.run("pkg-config", "--max-version=2.75", "glib-2.0", status=None)
+
+    assert ("G_SLICE" in NATIVE.run(program).stderr) == (has_slices.returncode == 0)
+    assert "G_SLICE" not in NATIVE.run(program, env={"G_SLICE": "always-malloc"}).stderr

@@ -71,6 +71,30 @@ static void judge_floors(Growth *growth, const Series *series, const History *hi
         history->samples[last].milliseconds - history->samples[floors[0]].milliseconds;
 }
 
+static bool has_nearly_all_stacks(const History *history, unsigned sample)
+{
+    ULong known = history->samples[sample].stacks;
+
+    return history->samples[history->count - 1].stacks <=
+           known + known / NEW_STACKS_PART + NEW_STACKS_ANYWAY;
+}
+
+static Long settled_gain(const Series *series, const History *history, Span span)
+{
+    while (!has_nearly_all_stacks(history, span.half))
+        span.half++;
+    if (span.half + ARRAY_RISES > span.end)
+        return 0;
+    unsigned middle = sample_by(history, (history->samples[span.half].work + history->work) / 2);
+    Long size = series->at[span.end];
+    Long gain = size - highest(series, 0, span.half);
+    Long late = size - highest(series, 0, middle);
+
+    if (late < gain / LATE_PART_OF_SMALL_GAIN || late > gain - gain / NEARLY)
+        return 0;
+    return above_noise(gain, series, span);
+}
+
 Growth growth_of(const Series *series, const History *history, ULong sample_bytes)
 {
     if (!history->count)
@@ -87,6 +111,7 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
 
     growth.has_lasted = history->samples[end].work >= history->work - history->work / NEARLY;
     growth.gain = above_noise(gain, series, span);
+    growth.settled_gain = settled_gain(series, history, span);
     Long late_part = gain < growth.size / CLEAR_PART_OF_SIZE ? LATE_PART_OF_SMALL_GAIN : NEARLY;
     growth.is_recent = highest(series, 0, late) < growth.size - gain / late_part;
     for (unsigned i = 0; i <= end; i++)
@@ -116,13 +141,8 @@ Long growth_bound(const Series *series, const History *history)
 
 static bool adds_few_stacks(const History *history, ULong since)
 {
-    if (!history->count)
-        return false;
-    ULong known = history->samples[sample_by(history, since)].stacks;
-
-    return history->count - sample_by(history, history->work / 2) > PERIODS &&
-           history->samples[history->count - 1].stacks <=
-               known + known / NEW_STACKS_PART + NEW_STACKS_ANYWAY;
+    return history->count && history->count - sample_by(history, history->work / 2) > PERIODS &&
+           has_nearly_all_stacks(history, sample_by(history, since));
 }
 
 bool work_is_steady(const History *history)

@@ -12,9 +12,12 @@ typedef struct {
 typedef struct {
     Long size; /* The most that it had in the last quarter. What comes after that is a teardown. */
 
-    /* Both are 0 unless they stand out from its ups and downs. */
+    /* These three are 0 unless they stand out from its ups and downs. */
     Long gain;        /* Above the most that it had in the first half. */
     Long steady_gain; /* Of its lowest value, if that rose in every period and has not slowed. */
+    /* Since the work last met many new stacks, if it was spread over that time. That may be far
+     * less than half of the work, after a long start-up. */
+    Long settled_gain;
 
     bool is_recent;     /* It did not come near to its size before the last quarter. */
     bool has_lasted;    /* It was still near to its size in the last eighth. */

@@ -257,7 +257,7 @@ static void say_growth(Finding *finding)
         SAY(finding->details, "%s%s, under steady work.",
             finding->was_freed ? "It kept growing" : "Still growing", rate.text);
     else if (finding->is_steady)
-        SAY(finding->details, "It grew steadily%s, until the job ended.", rate.text);
+        SAY(finding->details, "It grew steadily%s, until the work ended.", rate.text);
     else if (finding->rate_is_sure)
         SAY(finding->details, "The loss grew steadily%s.", rate.text);
     if (finding->was_freed)

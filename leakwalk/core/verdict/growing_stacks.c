@@ -22,6 +22,7 @@ typedef struct {
     const History *history;
     Array *findings;
     Long least_steady, least_pile;
+    Long least_settled;  /* 0 if the work is steady, and so needs no such test. */
     Table stacks;        /* Of Stack. */
     unsigned *number_of; /* By context, plus 1. */
 } Search;
@@ -33,6 +34,8 @@ typedef struct {
     Share live, peak;
     FindingKind kind;
     bool may_gain;
+    bool has_grown_since_start_up;
+    Long most_of_a_stack;   /* Blocks. */
     bool gain_is_estimated; /* From its blocks. */
     Long added_blocks;      /* As a finding's. */
     Long range;             /* The most that it rose in the second half. */
@@ -130,6 +133,11 @@ static void read_measure(Search *search, Measure measure)
     }
 }
 
+static Long least_of_all(const Search *search)
+{
+    return search->least_steady ?: search->least_settled ?: search->least_pile;
+}
+
 static bool is_near_size(const Group *group, Share amount)
 {
     return amount.bytes >= group->growth.size - group->growth.size / NEARLY;
@@ -146,7 +154,8 @@ static bool is_pile(const Search *search, const Group *group)
         return false;
     if (MAX(group->live.blocks, group->peak.blocks) >= MANY_ITEMS)
         return growth->is_recent;
-    return growth->rises >= ARRAY_RISES;
+    return growth->rises >= ARRAY_RISES ||
+           (group->most_of_a_stack >= ARRAY_RISES && growth->is_recent);
 }
 
 /* A cache whose entries vary in size hides a leak of its own stack in bytes, but not in blocks. The
@@ -182,6 +191,7 @@ static Group judge(const Search *search, Array *stacks)
         }
         add_share(&group.live, stack->live);
         add_share(&group.peak, stack->peak);
+        group.most_of_a_stack = MAX(group.most_of_a_stack, stack->live.blocks);
         lost += stack->lost;
         bound += stack->bound;
     }
@@ -191,13 +201,15 @@ static Group judge(const Search *search, Array *stacks)
     group.range = growth_bound(&series, search->history);
     if (search->history->resource == RESOURCE_HEAP && !search->profile->run.sample_bytes)
         judge_counts(search, &group, &counts);
-    group.may_gain = bound >= (search->least_steady ?: search->least_pile);
+    group.may_gain = bound >= least_of_all(search);
     /* What is lost is a finding of its own. */
     if (lost && lost + lost / NEARLY >= MAX(group.growth.gain, group.growth.steady_gain))
         return group;
+    group.has_grown_since_start_up = search->least_settled && group.growth.has_lasted &&
+                                     group.growth.settled_gain >= search->least_settled;
     if (search->least_steady && group.growth.steady_gain >= search->least_steady)
         group.kind = FINDING_GROWING;
-    else if (is_pile(search, &group))
+    else if (group.has_grown_since_start_up || is_pile(search, &group))
         group.kind = FINDING_PILED_UP;
     return group;
 }
@@ -249,11 +261,11 @@ static void add_finding(const Search *search, const Group *group, const char *sp
     finding->was_freed = !is_near_size(group, group->live);
     finding->gain = MAX(group->growth.gain, group->growth.steady_gain);
     finding->added_blocks = group->added_blocks;
-    finding->is_steady = group->kind == FINDING_GROWING;
+    finding->is_steady = group->kind == FINDING_GROWING || group->has_grown_since_start_up;
     /* Memory that a job has gained may be its result, however steadily it came. */
     if (search->profile->is_finished_job && resource_names[finding->resource].has_bytes)
         finding->kind = FINDING_PILED_UP;
-    if (finding->is_steady && group->growth.milliseconds) {
+    if (group->kind == FINDING_GROWING && group->growth.milliseconds) {
         finding->per_second = growth_per_second(&group->growth);
         finding->rate_is_sure = growth_rate_is_sure(&group->growth);
     }
@@ -421,6 +433,8 @@ Array *growing_stacks_find(const Profile *profile, Resource resource, bool looks
 
     if (!search.history->count || (!search.least_steady && !search.least_pile))
         return search.findings;
+    if (!search.least_steady && resource == RESOURCE_HEAP && !is_loading(profile, resource))
+        search.least_settled = least_gain(profile, resource, FINDING_PILED_UP, true) / keenness;
     search.number_of = NEW_ZEROED(unsigned, contexts_end());
     read_samples(&search);
     read_measure(&search, measure_of(resource));
@@ -429,8 +443,7 @@ Array *growing_stacks_find(const Profile *profile, Resource resource, bool looks
         read_measure(&search, MEASURE_LEAKED);
     }
     /* Lines need names, which cost far more than this. */
-    if (find_bounds(&search) >= (search.least_steady ?: search.least_pile) ||
-        resource == RESOURCE_THREADS)
+    if (find_bounds(&search) >= least_of_all(&search) || resource == RESOURCE_THREADS)
         search_lines(&search);
     table_destroy(&search.stacks);
     platform_release(search.number_of);

@@ -1,7 +1,6 @@
 #include "core/verdict/remarks.h"
 
 #include "core/answers/clues.h"
-#include "core/blame/interpreters.h"
 #include "core/blame/thresholds.h"
 #include "core/model/notes.h"
 #include "core/model/pools.h"
@@ -29,14 +28,24 @@ static void say_what_would_show(Array *remarks, const Profile *profile)
         SAY(remarks, "This profile has too little history to show growth of any size.");
 }
 
+static bool has_python(const Profile *profile)
+{
+    static const char *const names[] = {"python3*", "libpython3*", NULL};
+
+    for (unsigned id = profile->objects.first; id < profile->objects.end; id++) {
+        if (text_matches_any(text_file_name(object_by_id(id)->path), names))
+            return true;
+    }
+    return false;
+}
+
 /* Python takes its small objects from mappings, unless it is told not to. */
 static bool hides_python_objects(const Profile *profile)
 {
-    const char *name = interpreter_of_usage(profile->measures[MEASURE_PEAK]);
     const History *mapped = &profile->histories[RESOURCE_ANONYMOUS];
     Long most = 0;
 
-    if (!profile->run.is_native || !name || strcmp(name, "CPython") != 0)
+    if (!profile->run.is_native || !has_python(profile))
         return false;
     for (unsigned i = 0; i < mapped->count; i++) {
         Array *usage = usage_unpack(mapped->samples[i].usage);
@@ -67,10 +76,14 @@ static void say_that_none_is_found(Array *remarks, const Profile *profile)
  * there seems held, and so does all that it points to. */
 static bool has_slices(const Array *live)
 {
-    for (size_t i = 0; i < array_size(live); i++) {
-        View view = view_whole(ARRAY_AT(Share, live, i)->context, 4);
+    enum { SMALLEST_PAGE = 100 };
 
-        for (; view_frame(view); view = view_outer(view)) {
+    for (size_t i = 0; i < array_size(live); i++) {
+        const Share *share = ARRAY_AT(Share, live, i);
+
+        if (share->bytes / SMALLEST_PAGE < share->blocks)
+            continue;
+        for (View view = view_whole(share->context, 4); view_frame(view); view = view_outer(view)) {
             const char *function = view_frame(view)->function ?: "";
 
             if (text_starts_with(function, "g_malloc"))

@@ -1,6 +1,7 @@
 """Servers on a local socket, each with a client that makes it leak and one that does not."""
 
 import socket
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -87,11 +88,16 @@ def nginx_cases() -> list[Case]:
 
 
 def set_aside_services() -> list[Case]:
-    memcached = ["memcached", "-s", "socket", "-u", "root", "-t", "1"]
+    # memcached sets the hard limit on descriptors, which Valgrind allows only if that is no change.
+    limit = target.valgrind("--massif-out-file=/dev/null", "sh", "-c", "ulimit -Hn").stdout.strip()
+    memcached = ["memcached", "-s", "socket", "-u", "root", "-t", "1", "-c", limit]
     request = filled("set key:{key} 0 0 SIZE\r\n{value}\r\n")
     perl = ["perl", str(HERE / "sessions.pl")]
     return [
-        *store_cases("memcached", memcached, request, b"STORED\r\n"),
+        *(  # It takes memory by the slab, so a smaller finding is of something else.
+            replace(case, kept=max(case.kept, 1 << 20)) if case.kept else case
+            for case in store_cases("memcached", memcached, request, b"STORED\r\n")
+        ),
         *store_cases("perl server", perl, "SET key:{key} {value}\n", b"+OK\n"),
         *nginx_cases(),
     ]

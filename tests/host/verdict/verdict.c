@@ -122,9 +122,29 @@ TEST(steady_growth_is_evidence_only_if_the_program_kept_waiting_for_events)
     for (unsigned i = 0; i < 100; i++)
         waits_note(&recording.waits, heap_ledger.births);
     serve(MANY, 0, 5, true);
-    EXPECT_VERDICT(PILE "*It grew steadily, until the job ended.\n" FACT);
+    EXPECT_VERDICT(PILE "*It grew steadily, until the work ended.\n" FACT);
     waits_note(&recording.waits, heap_ledger.births);
     EXPECT_VERDICT(PILE "*Still growing, under steady work.\nTo see*");
+}
+
+TEST(a_small_leak_shows_after_a_start_up_that_is_most_of_the_work)
+{
+    heap_start();
+    for (unsigned phase = 0; phase < 200; phase++) {
+        heap_free(heap_malloc(1, numbered_stack(10 + phase)), CONTEXT_UNKNOWN);
+        serve(100, 0, 1, false);
+    }
+    serve(150, 0, 50, true);
+    EXPECT_VERDICT("Finding 1: 150 KB in 150 blocks piled up*It grew steadily, until*");
+}
+
+TEST(a_few_large_blocks_of_one_stack_are_a_pile)
+{
+    heap_start();
+    serve(200, 0, 1, false);
+    for (unsigned i = 0; i < 5; i++)
+        heap_malloc(1000 * SIZE, numbered_stack(KEPT));
+    EXPECT_VERDICT("Finding 1: 5 MB in 5 blocks piled up*");
 }
 
 TEST(a_small_leak_that_begins_late_in_steady_work_is_a_fact)
