@@ -52,6 +52,9 @@ def test_classes_containers_and_text_need_no_debug_info():
     assert chain_under(text, "g_queue").endswith("x std::list node")
     assert "from std::vector storage under g_history (global)" in text
     assert "lost" not in text
+    assert [name for name in report.sites(path="inspected.lw") if "vector" in name] == [
+        "std::vector storage under g_history (global)"
+    ]
 
 
 def test_debug_info_gives_types_and_fields_though_sizes_are_rounded():

@@ -31,4 +31,4 @@ def test_it_inspects_on_a_bare_board(monkeypatch):
     for name in "busy", "asleep":
         monkeypatch.chdir(top / name)
         assert Path("answers").read_text() == "ready\nunharmed\n"
-        inspecting.check_changing_heap()
+        inspecting.check_changing_heap("no block is called lost" not in Path("log").read_text())

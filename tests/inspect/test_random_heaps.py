@@ -10,16 +10,17 @@ STEPS = 4000
 
 
 def check(allocator, seed, *mode, with_gcore=False):
+    share = {"share": 0.99 if target.WORD == 8 else 0.96} if "filled" in mode else {}
     program, others = inspecting.build_random_heap(allocator)
     sysroot = [f"--sysroot={target.SYSROOT}", program] if target.EMULATOR else []
     with inspecting.ready(program, str(seed), str(STEPS), *mode) as process:
         if not target.EMULATOR:
             inspecting.run(f"--pid={process.pid}")
-            inspecting.check_random_heap(others)
+            inspecting.check_random_heap(others, **share)
         cores = [inspecting.gcore(process)] if with_gcore and not target.EMULATOR else []
         for core in *cores, inspecting.crash(process):
             inspecting.run(f"--core={core}", *sysroot)
-            inspecting.check_random_heap(others)
+            inspecting.check_random_heap(others, **share)
             core.unlink()
 
 
@@ -30,7 +31,7 @@ OTHERS = [OLDEST, "glibc-sid", "jemalloc-bullseye", "jemalloc-sid"]
 
 @pytest.mark.parametrize("allocator", USUAL)
 def test_the_blocks_are_the_programs_own(allocator):
-    check(allocator, 1, with_gcore=allocator == "glibc")
+    check(allocator, 1, "filled", with_gcore=allocator == "glibc")
 
 
 @pytest.mark.portable
@@ -39,7 +40,7 @@ def test_older_and_newer_allocators(allocator):
     check(allocator, 2)
 
 
-@pytest.mark.portable
+@pytest.mark.unemulated  # qemu-user grows the break over a mapping.
 @pytest.mark.parametrize("mode", ["foreign-break", "blocked-break"])
 @pytest.mark.parametrize("allocator", ["glibc", "static"])
 def test_a_main_heap_in_several_parts(allocator, mode):
@@ -50,6 +51,7 @@ def test_a_main_heap_in_several_parts(allocator, mode):
 @pytest.mark.parametrize("seed", range(100, 105))
 @pytest.mark.parametrize("allocator", USUAL + OTHERS)
 def test_more_seeds(allocator, seed):
+    """With -s, each run says how many of the lost blocks it has found."""
     check(allocator, seed)
 
 
@@ -70,6 +72,5 @@ def test_a_boards_core_is_read_on_the_workstation(triplet, emulator, monkeypatch
 
     text = inspecting.run(f"--core={core}", f"--sysroot=/usr/{triplet}", "program").stdout
 
-    monkeypatch.setattr(target, "WORD", 4 if emulator == "qemu-arm" else 8)
     inspecting.check_random_heap(inspecting.LOADERS_BLOCKS)
     assert "held by slots (global)" in text and "is not here" not in text

@@ -24,6 +24,7 @@ ElfFile elf_read_header(int descriptor)
         return (ElfFile){.descriptor = descriptor};
     if (!is_wide(&file)) {
         memcpy(&narrow, wide, sizeof narrow);
+        wide->e_entry = narrow.e_entry;
         wide->e_phoff = narrow.e_phoff;
         wide->e_shoff = narrow.e_shoff;
         wide->e_phnum = narrow.e_phnum;

@@ -73,7 +73,22 @@ static bool is_hash_table(const Graph *graph, NodeId buckets, NodeId first)
     return count >= FEWEST && nodes + 1 >= count;
 }
 
-/* A vector has its start, its end and the end of its room, which may be just past the block. */
+/* A vector has its start, its end and the end of its room, which may be just past the block. A
+ * stream has more pointers into its buffer. */
+static bool is_vector(const Graph *graph, NodeId holder, unsigned start)
+{
+    NodeId block = graph_edge(graph, start);
+    Addr address = graph_word_address(graph, holder, start);
+    unsigned first = MAX(start, graph->first_edge[holder] + 1) - 1;
+
+    for (unsigned edge = first; edge < MIN(start + 4, graph->first_edge[holder + 1]); edge++) {
+        if (EDGE_TARGET(graph_edge(graph, edge)) == block &&
+            graph_word_address(graph, holder, edge) - address > 2 * graph->word_bytes)
+            return false;
+    }
+    return true;
+}
+
 static void find_containers(const Graph *graph, NodeId holder, uint8_t *shapes)
 {
     const Addr word = graph->word_bytes;
@@ -89,7 +104,7 @@ static void find_containers(const Graph *graph, NodeId holder, uint8_t *shapes)
         Addr gap =
             graph_word_address(graph, holder, edge + 1) - graph_word_address(graph, holder, edge);
 
-        if (next == (one | EDGE_LOOSE) && gap == word) {
+        if (next == (one | EDGE_LOOSE) && gap == word && is_vector(graph, holder, edge)) {
             shapes[one] = SHAPE_VECTOR;
         } else if (gap == 2 * word && !(next & EDGE_LOOSE) && !shapes[one] &&
                    graph_size(graph, one) > graph_size(graph, next) &&

@@ -1,5 +1,6 @@
 #include "core/verdict/inspected.h"
 
+#include "core/answers/node_labels.h"
 #include "core/blame/ranking.h"
 #include "core/graph/cycles.h"
 #include "core/verdict/inspected_chains.h"
@@ -83,19 +84,36 @@ static ULong bytes_along(const Chain *chain)
     return bytes;
 }
 
-static void add_holder(Judge *judge, const Array *blocks)
+static bool is_mostly_doubtful(const Graph *graph, const Array *blocks)
 {
-    Finding *finding =
-        add_finding(judge, FINDING_HELD, MEASURE_LIVE, usage_of(judge->graph, blocks));
+    Long balance = 0;
+
+    for (size_t i = 0; i < array_size(blocks); i++) {
+        NodeId block = *ARRAY_AT(NodeId, blocks, i);
+
+        balance += (graph->kind[block] == LEAK_POSSIBLE ? 1 : -1) * (Long)graph_size(graph, block);
+    }
+    return balance > 0;
+}
+
+/* A chain names the word that it starts at, which must not take the blame for the root's others. */
+static void add_holder(Judge *judge, NodeId root, const Array *blocks)
+{
+    const Graph *graph = judge->graph;
+    Finding *finding = add_finding(judge, FINDING_HELD, MEASURE_LIVE, usage_of(graph, blocks));
     const Chain *chain = array_last(chains_to(judge, blocks, finding->amount.context, 1));
+    bool is_most = bytes_along(chain) >= (ULong)finding->amount.bytes / 2;
 
     finding->holders = inspected_chain_steps(chain);
-    finding->sentence =
-        amount_sentence(judge, finding->amount,
-                        text_format("%sheld by %s", chain->kind == LEAK_POSSIBLE ? "perhaps " : "",
-                                    *ARRAY_AT(const char *, finding->holders, 0)));
+
+    const char **name = array_at(finding->holders, 0);
+
+    *name = is_most ? *name : label_root(graph, root, NO_EDGE);
+    finding->sentence = amount_sentence(
+        judge, finding->amount,
+        text_format("%sheld by %s", is_mostly_doubtful(graph, blocks) ? "perhaps " : "", *name));
     SAY(finding->details, "-> %s%s", inspected_join_steps(finding->holders, 1),
-        bytes_along(chain) < (ULong)finding->amount.bytes / 2 ? ", among much else" : "");
+        is_most ? "" : ", among much else");
 }
 
 /* Each block counts for the root that its shortest chain starts at. Gives the bytes explained. */
@@ -124,7 +142,7 @@ static Long add_holders(Judge *judge)
             if (tops[block] == graph->block_count + best && graph_counted_size(graph, block))
                 array_add(blocks, &block);
         }
-        add_holder(judge, blocks);
+        add_holder(judge, graph->block_count + best, blocks);
         array_delete(blocks);
         sum += held[best];
         held[best] = 0;
@@ -239,14 +257,15 @@ static void add_free(Judge *judge, const Inspection *inspection)
         return;
 
     Array *ranks = ranking_of(pinned);
+    bool is_pinned = (ULong)usage_total(pinned).bytes >= bytes / 2;
     Finding finding = {FINDING_PINNED, .measure = MEASURE_PINNED, .amount.bytes = (Long)bytes,
                        .details = NEW_ARRAY(char *)};
 
-    finding.sentence =
-        text_new("%s, %s of the resident size, is free memory that the allocator "
-                 "keeps. That is fragmentation, and no leak",
-                 text_rounded(bytes), percentage(bytes, resident_sum(inspection)).text);
-    if (array_size(ranks)) {
+    finding.sentence = text_new(
+        "%s, %s of the resident size, is free memory that the allocator keeps. That is %sno leak",
+        text_rounded(bytes), percentage(bytes, resident_sum(inspection)).text,
+        is_pinned ? "fragmentation, and " : "");
+    if (is_pinned) {
         const Rank *rank = array_at(ranks, 0);
 
         SAY(finding.details, "%s of it is pinned by %s block%s of the %s",

@@ -208,6 +208,7 @@ Subject core_file_open(const char *path, const char *program)
         platform_abandon_walk("it is cut short before its table of segments ends");
     subject->most_bytes = core_memory_open(&core, &subject->missing_bytes);
     read_notes(&notes, &core);
+    subject->lacks_files = !notes.lists_files;
     if (program)
         take_program(&notes, program);
     core_memory_take_effect();

@@ -277,7 +277,7 @@ static void add_region(Array *regions, Addr start, Addr end)
         region.path = mapping->file->path;
         region.is_shared = text_matches_any(region.path, shared);
     }
-    if (start < end && (segment || mapping))
+    if (start < end && ((segment && flags) || mapping))
         array_add(regions, &region);
 }
 

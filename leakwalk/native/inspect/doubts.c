@@ -67,9 +67,29 @@ static bool is_in_system_call(const char *target, Addr pc)
     return false;
 }
 
-/* The address of a lock is an argument of the calls that wait for it and release it. */
-static bool has_allocators_lock(const Subject *subject, const Heaps *heaps,
-                                const SubjectThread *thread)
+/* An x86 thread's registers can be as amd64 has them, so there any may have the call's number. */
+static bool is_in_futex(const Subject *subject, const SubjectThread *thread)
+{
+    static const struct {
+        const char *target;
+        unsigned number, first, last;
+    } calls[] = {
+        {"amd64", 202, 15, 15}, {"x86", 240, 11, 30}, {"arm", 240, 7, 7}, {"arm64", 98, 8, 8}};
+    size_t word = subject->word_bytes;
+
+    for (unsigned i = 0; i < COUNT_OF(calls); i++) {
+        for (size_t at = calls[i].first; at <= calls[i].last; at++) {
+            if (strcmp(calls[i].target, subject->target) == 0 &&
+                word_from(thread->registers + at * word, word) == calls[i].number)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* It waits for one or has just released one, whose address is then in a register. */
+static bool is_at_allocators_lock(const Subject *subject, const Heaps *heaps,
+                                  const SubjectThread *thread)
 {
     size_t word = subject->word_bytes;
 
@@ -78,7 +98,7 @@ static bool has_allocators_lock(const Subject *subject, const Heaps *heaps,
         const HeapSpan *span = heaps_span_at(heaps, value);
 
         if (span && (span->kind != SPAN_OF_BLOCKS || glibc_may_be_thread_arena(value, word)))
-            return true;
+            return is_in_futex(subject, thread);
     }
     return false;
 }
@@ -91,7 +111,7 @@ static bool may_be_allocating(const Subject *subject, const Heaps *heaps,
     bool is_in_library = false;
 
     if (!object || is_in_system_call(subject->target, thread->pc))
-        return has_allocators_lock(subject, heaps, thread);
+        return is_at_allocators_lock(subject, heaps, thread);
     for (unsigned id = 0; id < all_objects.count; id++)
         is_in_library |=
             is_allocators_file(object_by_id(id)->path) &&

@@ -131,7 +131,8 @@ Heaps *scanning_read_heaps(const Subject *subject)
                             subject->target,
                             subject->missing_bytes > 0,
                             subject->most_bytes,
-                            .first_written = memory_first_written};
+                            .first_written = memory_first_written,
+                            .lacks_files = subject->lacks_files};
     objects_add_mapped(surveyed_regions);
     allocators_read(&scanned.heaps);
     return &scanned.heaps;

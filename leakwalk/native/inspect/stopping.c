@@ -11,7 +11,12 @@
 #include "native/observer/process/tracing.h"
 #include "native/observer/walking/memory.h"
 
-enum { PATIENCE_MS = 100, LONGEST_WAIT_FOR_WAKER_MS = 1000, LEAVING_MALLOC_MS = 10 };
+enum {
+    FEWEST_ROUNDS = 3,
+    PATIENCE_MS = 100,
+    LONGEST_WAIT_FOR_WAKER_MS = 1000,
+    LEAVING_MALLOC_MS = 10
+};
 
 typedef enum { IS_LOOSE, IS_ASLEEP, IS_STOPPING, IS_STOPPED, IS_GONE } Rest;
 
@@ -136,7 +141,8 @@ static void approach(Thread *thread, unsigned word_bytes)
 
     thread->switches = proc_thread_switches(traced->id);
     look_at_wait(thread, word_bytes);
-    if (wait->number < 0 && thread->transfers)
+    /* The number of one that has ended may be another process's by now. */
+    if (strchr("ZX", proc_thread_state(traced->id)) || (wait->number < 0 && thread->transfers))
         return;
     if (thread->is_restless ? tracing_would_cut_short(wait, word_bytes)
                             : tracing_would_disturb(wait, word_bytes))
@@ -151,7 +157,10 @@ static void bring_to_rest(unsigned word_bytes)
 {
     unsigned start = platform_milliseconds();
 
-    for (bool goes_on = true; goes_on && platform_milliseconds() - start < PATIENCE_MS;) {
+    /* With thousands of threads, one round can take all the patience. */
+    for (unsigned rounds = 0, goes_on = true;
+         goes_on && (rounds < FEWEST_ROUNDS || platform_milliseconds() - start < PATIENCE_MS);
+         rounds++) {
         goes_on = false;
         EACH_THREAD(thread)
         {

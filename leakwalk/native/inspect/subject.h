@@ -23,6 +23,7 @@ typedef struct {
 
     ULong most_bytes;    /* Of memory that it has written. */
     ULong missing_bytes; /* Of a core that is cut short. */
+    bool lacks_files;    /* Its core has no list of those that were mapped. */
     bool has_moved;      /* Some thread ran as its memory was read. */
     bool was_busy;       /* Some thread was stopped while it ran. */
 } Subject;

@@ -1,7 +1,8 @@
-/* random_heap SEED STEPS [foreign-break | blocked-break]: threads allocate, free and lose chains of
- * blocks at random. Then it lists every block that it has had in blocks.txt, says "ready", and
- * aborts when it reads a line. A line of that file has an address, k, l or f for kept, lost or
- * freed, and the usable size. */
+/* random_heap SEED STEPS [filled | foreign-break | blocked-break]: threads allocate, free and lose
+ * chains of blocks at random. Then it lists every block that it has had in blocks.txt, says
+ * "ready", and aborts when it reads a line. A line of that file has an address, k, l or f for kept,
+ * lost or freed, and the usable size. Unless it is "filled", a block has stale words beyond the
+ * size that was asked for. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <malloc.h>
@@ -52,7 +53,7 @@ static Link *recorded(Link *block, Link *next, size_t size)
     unsigned number = __atomic_fetch_add(&record_count, 1, __ATOMIC_RELAXED);
     Record *record = &records[number];
 
-    memset(block, 1, size);
+    memset(block, 1, strcmp(mode, "filled") == 0 ? malloc_usable_size(block) : size);
     *block = (Link){next, number};
     memset(record, ' ', sizeof *record);
     write_digits(record->address, 16, (uintptr_t)block);

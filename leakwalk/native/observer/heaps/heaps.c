@@ -205,21 +205,18 @@ void heaps_each_word(Heaps *heaps, WordVisitor visit, void *data)
     }
 }
 
-/* Zeroed variables follow a file's. Where no file is known, any region may be an object's. */
+/* Zeroed variables follow a file's. Where files are not known, any region may be an object's. */
 void heaps_each_variable(Heaps *heaps, WordVisitor visit, void *data)
 {
     enum { MOST_ZEROED = 16 << 20 };
     const Region *all = heaps->regions->elements;
-    bool knows_files = false;
 
-    for (size_t i = 0; i < array_size(heaps->regions); i++)
-        knows_files |= region_has_file(&all[i]);
     for (size_t i = 0; i < array_size(heaps->regions); i++) {
         Addr size = all[i].end - all[i].start;
         bool follows_file = i && all[i - 1].end == all[i].start && region_has_file(&all[i - 1]);
 
         if (!region_has_file(&all[i]))
-            size = follows_file || !knows_files ? MIN(size, MOST_ZEROED) : 0;
+            size = follows_file || heaps->lacks_files ? MIN(size, MOST_ZEROED) : 0;
         if (is_private_data(&all[i]))
             each_unclaimed_word(heaps, all[i].start, all[i].start + size, visit, data);
     }

@@ -45,6 +45,7 @@ typedef struct {
     ULong most_bytes; /* That it can have written. */
     /* The first address of [start, end) in a page that has been written, or `end`. */
     Addr (*first_written)(Addr start, Addr end);
+    bool lacks_files;  /* Some regions have files that are not known. */
     bool leaves_pools; /* Those of pymalloc are not wanted. */
 
     unsigned allocators;
