@@ -14,19 +14,6 @@ from harness.target import build, place
 
 pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
 
-NGINX = """daemon off; master_process off; error_log error.log; pid nginx.pid; events {}
-http {
-    access_log off;
-    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
-    uwsgi_temp_path .; scgi_temp_path .;
-    keepalive_requests 1000000; keepalive_timeout 600;
-    server {
-        listen unix:socket;
-        set_real_ip_from unix:;
-        location / { return 204; }
-    }
-}"""
-
 
 def build_with(source, package):
     flags = target.run("pkg-config", "--cflags", "--libs", package).stdout.split()
@@ -121,8 +108,7 @@ def test_redis(recorder, keys):
 @pytest.mark.parametrize("header", ["X-Real-IP", "X-Other"], ids=["leaking", "healthy"])
 @pytest.mark.needs("Other allocators")
 def test_nginx(recorder, header):
-    """The realip module copies each request's address into the pool of its connection."""
-    Path("conf").write_text(NGINX)
+    Path("conf").write_text((target.PROGRAMS / "realip.conf").read_text())
     address = ":".join(["abcd"] * 8)
     request = f"GET / HTTP/1.1\r\nHost: test\r\n{header}: {address}\r\n\r\n"
     nginx = [target.BUILD.parent / "nginx/usr/sbin/nginx", "-p", Path.cwd(), "-c", "conf"]

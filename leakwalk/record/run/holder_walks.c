@@ -75,8 +75,9 @@ static bool walk_is_cheap(ULong spent)
 
 bool holder_walks_may_hold_up(void)
 {
-    return !recording_is_of_service() ||
-           (run_state.holders.has_fallen && cost_of_walk() <= COST_THAT_A_SERVICE_BEARS);
+    if (!recording_is_of_service() && !recording.run.is_attached)
+        return true;
+    return run_state.holders.has_fallen && cost_of_walk() <= COST_THAT_A_SERVICE_BEARS;
 }
 
 /* Those that are findings now come first, and then those that may yet be. */
@@ -164,7 +165,8 @@ static void walk(Output *out, WalkWork take, Array *piles)
 
     scan.needs_no_kinds = true;
     run_state.holders.spent += cost_of_walk();
-    walk_heap(out, scan, take, piles);
+    if (walk_heap(out, scan, take, piles))
+        run_state.holders.has_failed = true;
 }
 
 /* The tool hears of Python's shutdown, and need not guess at it. */
@@ -211,7 +213,7 @@ static Long least_unsteady_pile(void)
 
 void holder_walks_look(void)
 {
-    if (!can_walk() || !is_worth_judging())
+    if (!can_walk() || run_state.holders.has_failed || !is_worth_judging())
         return;
     Array *piles = present_piles();
 

@@ -48,6 +48,7 @@ typedef struct {
         ULong judged_at;   /* The work when the rules were last applied. */
         ULong judged_size; /* And the heap's size then. */
         ULong fall;        /* By so much since the latest look, the next is due. */
+        bool has_failed;   /* A walk has, and the next look's would too. */
         bool has_fallen;   /* That is why the present look is due. */
         Table sightings;   /* By context: bits for the ways that walks have seen its blocks. */
     } holders;

@@ -48,11 +48,12 @@ class Finding:
         return words + ", growing" * self.is_growing
 
 
-def wake() -> None:
-    """nginx misses a signal that comes just before it sleeps."""
+def has_ended(server: "subprocess.Popen[bytes]") -> bool:
+    """nginx misses a signal that comes just before it sleeps, so this wakes it."""
     with socket.socket(socket.AF_UNIX) as connection:
         connection.setblocking(False)
         connection.connect_ex("socket")
+    return server.poll() is not None
 
 
 def run(command: list[str], case: Case) -> int:
@@ -63,7 +64,7 @@ def run(command: list[str], case: Case) -> int:
             if case.client:
                 case.client()
                 process.terminate()
-                live.wait_until(lambda: process.poll() is not None or wake())
+                live.wait_until(lambda: has_ended(process))
             return process.wait(target.TIMEOUT)
         finally:
             process.kill()

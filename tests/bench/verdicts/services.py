@@ -9,14 +9,6 @@ from harness import live, target
 
 from .cases import HERE, REQUESTS, SIZE, SPEEDS, Case, filled
 
-NGINX = """daemon off; master_process off; error_log error.log; pid nginx.pid; events {}
-http {
-    access_log off;
-    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
-    uwsgi_temp_path .; scgi_temp_path .;
-    keepalive_requests 1000000; keepalive_timeout 600;
-    server { listen unix:socket; set_real_ip_from unix:; location / { return 204; } }
-}"""
 
 PYTHON_SERVER = """import selectors, socket, signal, sys, time
 signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -74,8 +66,7 @@ def tuned_services() -> list[Case]:
 
 
 def nginx_cases() -> list[Case]:
-    """The realip module copies each request's address into the pool of its connection."""
-    Path("conf").write_text(NGINX)
+    Path("conf").write_text((target.PROGRAMS / "realip.conf").read_text())
     nginx = str(target.BUILD.parent / "nginx/usr/sbin/nginx")
     command = [nginx, "-p", str(Path.cwd()), "-c", "conf", "-e", "error.log"]
     address = ":".join(["abcd"] * 8)

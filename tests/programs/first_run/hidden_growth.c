@@ -132,7 +132,7 @@ static void share_with_a_library(void)
 {
     for (int i = 0; i < 500; i++) {
         char *setting = calloc(1, 2000); /* @library */
-        Buffer *entry = push(&events, malloc(2 * sizeof(void *)));
+        Buffer *entry = push(&events, calloc(2, sizeof(Buffer)));
 
         setting[0] = (char)('A' + i % 26), setting[1] = (char)('A' + i / 26), setting[2] = '=';
         putenv(((char **)entry)[1] = setting);
