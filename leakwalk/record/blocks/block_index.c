@@ -3,7 +3,7 @@
 #include "core/base/arena.h"
 #include "core/base/tree.h"
 
-enum { ZONE_BITS = 10, RECENT_ZONES = 4096, MOST_SPARE_ZONES = 1024 };
+enum { ZONE_BITS = 10, FIRST_RECENT_ZONES = 1024, MOST_SPARE_ZONES = 1024 };
 
 typedef struct Zone {
     TreeNode node; /* Keyed by its number. */
@@ -18,15 +18,35 @@ typedef struct Zone {
 struct BlockIndex {
     Tree zones;
     Zone *lowest;
-    Zone *emptied; /* The only one that may be empty, since it is often filled again at once. */
-    Zone *spare;   /* Out of use, and linked by `higher`. A collector empties many at once. */
+    Zone *emptied;   /* The only one that may be empty, since it is often filled again at once. */
+    Zone *below_gap; /* The answer for the latest address that was in no zone. */
+    Zone *spare;     /* Out of use, and linked by `higher`. A collector empties many at once. */
     unsigned spare_count;
-    Zone *recent[RECENT_ZONES];
+    Zone **recent; /* By the low bits of their numbers. It is twice as long as they are many. */
+    unsigned recent_mask, zone_count;
 };
 
 BlockIndex *block_index_create(void)
 {
-    return NEW(BlockIndex);
+    BlockIndex *index = NEW(BlockIndex);
+
+    index->recent = NEW_ZEROED(Zone *, FIRST_RECENT_ZONES);
+    index->recent_mask = FIRST_RECENT_ZONES - 1;
+    return index;
+}
+
+static inline Zone **recent_for(const BlockIndex *index, uintptr_t key)
+{
+    return &index->recent[key & index->recent_mask];
+}
+
+static void grow_recent(BlockIndex *index)
+{
+    platform_release(index->recent);
+    index->recent_mask = 2 * index->recent_mask + 1;
+    index->recent = NEW_ZEROED(Zone *, index->recent_mask + 1);
+    for (Zone *zone = index->lowest; zone; zone = zone->higher)
+        *recent_for(index, zone->node.key) = zone;
 }
 
 static uintptr_t key_of(Addr address)
@@ -37,13 +57,16 @@ static uintptr_t key_of(Addr address)
 static Zone *zone_at_or_below(BlockIndex *index, Addr address)
 {
     uintptr_t key = key_of(address);
-    Zone *zone = index->recent[key % RECENT_ZONES];
+    Zone *zone = *recent_for(index, key);
 
     if (LIKELY(zone && zone->node.key == key))
         return zone;
+    zone = index->below_gap;
+    if (zone && zone->node.key < key && (!zone->higher || zone->higher->node.key > key))
+        return zone;
     zone = tree_at_or_below(&index->zones, key);
     if (zone)
-        index->recent[zone->node.key % RECENT_ZONES] = zone;
+        *(zone->node.key == key ? recent_for(index, key) : &index->below_gap) = zone;
     return zone;
 }
 
@@ -75,7 +98,10 @@ static Zone *add_zone(BlockIndex *index, Addr address, Zone *lower)
     if (zone->higher)
         zone->higher->lower = zone;
     tree_add(&index->zones, &zone->node);
-    return *link = index->recent[zone->node.key % RECENT_ZONES] = zone;
+    *link = *recent_for(index, zone->node.key) = zone;
+    if (++index->zone_count > index->recent_mask / 2)
+        grow_recent(index);
+    return zone;
 }
 
 static void delete_zone(BlockIndex *index, Zone *zone)
@@ -83,7 +109,9 @@ static void delete_zone(BlockIndex *index, Zone *zone)
     *(zone->lower ? &zone->lower->higher : &index->lowest) = zone->higher;
     if (zone->higher)
         zone->higher->lower = zone->lower;
-    index->recent[zone->node.key % RECENT_ZONES] = NULL;
+    *recent_for(index, zone->node.key) = NULL;
+    index->below_gap = index->below_gap == zone ? NULL : index->below_gap;
+    index->zone_count--;
     tree_remove(&index->zones, &zone->node);
     if (index->spare_count < MOST_SPARE_ZONES) {
         zone->higher = index->spare;

@@ -1,49 +1,54 @@
 /* A span gets its rows when one of its blocks is first written to. */
 #include "record/blocks/columns.h"
 
-#include "core/base/table.h"
 #include "record/blocks/slabs.h"
 
-typedef struct {
-    uint32_t newborn;
-    Table of_foreign; /* By a foreign block's number. */
-} Column;
-
 unsigned column_count;
-static Column *columns;
+Table column_foreign_rows;
+static uint32_t *newborn_row;
 
 static unsigned rows_of(const Span *span)
 {
     return span->kind == SPAN_SLAB ? span->slab.capacity : 1;
 }
 
+/* Frees the old rows. */
+static uint32_t *widened(uint32_t *old, size_t count)
+{
+    uint32_t *rows = NEW_ZEROED(uint32_t, (column_count + 1) * count);
+
+    for (size_t row = 0; old && row < count; row++)
+        memcpy(rows + row * (column_count + 1), old + row * column_count,
+               column_count * sizeof *old);
+    platform_release(old);
+    return rows;
+}
+
 /* A block's values are side by side, so that they share a line of the cache. */
 ColumnId column_create(void)
 {
-    columns = arena_resize(NULL, columns, column_count + 1, sizeof *columns);
-    columns[column_count] = (Column){0};
-    for (Span *span = column_count ? pages_next_span(0) : NULL; span;
-         span = pages_next_span(span->start + span->bytes)) {
-        uint32_t *old = span->columns;
+    char **chunks = column_foreign_rows.chunks;
 
-        span->columns = old ? NEW_ZEROED(uint32_t, (column_count + 1) * rows_of(span)) : NULL;
-        for (size_t row = 0; old && row < rows_of(span); row++)
-            memcpy(span->columns + row * (column_count + 1), old + row * column_count,
-                   column_count * sizeof *old);
-        platform_release(old);
-    }
+    newborn_row = widened(newborn_row, 1);
+    for (Span *span = column_count ? pages_next_span(0) : NULL; span;
+         span = pages_next_span(span->start + span->bytes))
+        span->columns = span->columns ? widened(span->columns, rows_of(span)) : NULL;
+    for (unsigned row = 0; row < column_foreign_rows.count; row += TABLE_CHUNK_RECORDS, chunks++)
+        *chunks = (char *)widened((uint32_t *)*chunks, TABLE_CHUNK_RECORDS);
     return column_count++;
 }
 
 void column_set_newborn(ColumnId column, uint32_t value)
 {
-    columns[column].newborn = value;
+    newborn_row[column] = value;
 }
 
 uint32_t *column_cell_anywhere(ColumnId column, const Block *block, bool makes)
 {
-    if (block->foreign_number)
-        return TABLE_REACH(uint32_t, columns[column].of_foreign, block->foreign_number);
+    if (block->foreign_number) {
+        table_reach(&column_foreign_rows, block->foreign_number, column_count * sizeof(uint32_t));
+        return column_foreign_row(block->foreign_number) + column;
+    }
     Span *span = span_at(block->start);
     if (!span || (!span->columns && !makes))
         return NULL;
@@ -55,12 +60,12 @@ uint32_t *column_cell_anywhere(ColumnId column, const Block *block, bool makes)
 
 void columns_fill(const Block *born)
 {
-    uint32_t *row = born->foreign_number ? NULL : column_cell_anywhere(0, born, false);
+    uint32_t *row = column_count ? column_cell_anywhere(0, born, false) : NULL;
 
     for (ColumnId column = 0; column < column_count; column++) {
         if (row)
-            row[column] = columns[column].newborn;
+            row[column] = newborn_row[column];
         else
-            column_set(column, born, columns[column].newborn);
+            column_set(column, born, newborn_row[column]);
     }
 }

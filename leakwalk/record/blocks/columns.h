@@ -2,6 +2,7 @@
  * block's own record has no room to spare. The caller holds the recorder's lock. */
 #pragma once
 
+#include "core/base/table.h"
 #include "record/blocks/slabs.h"
 
 typedef unsigned ColumnId;
@@ -21,9 +22,20 @@ void columns_fill(const Block *born);
 /* NULL for a span with no rows unless `makes`, and for pages that are counted as blocks. */
 uint32_t *column_cell_anywhere(ColumnId column, const Block *block, bool makes);
 
-/* The same, with no call for a block in a slab that has rows, as most are. */
+/* By a foreign block's number. */
+extern Table column_foreign_rows;
+
+static inline uint32_t *column_foreign_row(unsigned number)
+{
+    return (uint32_t *)column_foreign_rows.chunks[number / TABLE_CHUNK_RECORDS] +
+           (size_t)(number % TABLE_CHUNK_RECORDS) * column_count;
+}
+
+/* As column_cell_anywhere, with no call for a block that has a row, unless it is a large one. */
 static inline uint32_t *column_find_cell(ColumnId column, const Block *block, bool makes)
 {
+    if (block->foreign_number && LIKELY(block->foreign_number < column_foreign_rows.count))
+        return column_foreign_row(block->foreign_number) + column;
     const Span *span = span_at(block->start);
 
     if (UNLIKELY(block->foreign_number || !span || span->kind != SPAN_SLAB || !span->columns))

@@ -160,12 +160,17 @@ static bool is_same_change(const Node *one, const Node *other)
            one->amount == other->amount;
 }
 
+static unsigned hash_of(const Node *node, unsigned bits)
+{
+    unsigned mixed = node->parent * 0xc2b2ae35U + node->context * 0x85ebca6bU + node->counter;
+
+    return (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - bits);
+}
+
 /* The slot that holds a node like this one, or an empty one. */
 static RefLog *slot_for(const Node *wanted)
 {
-    unsigned mixed = wanted->parent * 0xc2b2ae35U + wanted->context * 0x85ebca6bU + wanted->counter;
-
-    for (unsigned at = (mixed ^ mixed >> 15) * 0x9e3779b1U >> (32 - shared.bits);; at++) {
+    for (unsigned at = hash_of(wanted, shared.bits);; at++) {
         RefLog *slot = &shared.slots[at & ((1U << shared.bits) - 1)];
         const Node *node = node_of(*slot);
 
@@ -224,6 +229,21 @@ static RefLog add_shared(Node node)
     return node.same_as;
 }
 
+/* A loop makes the same few changes, and the large table would miss the processor's cache for each.
+ */
+static RefLog add_shared_or_recall(Node node)
+{
+    enum { BITS = 10 };
+    static Node recent[1 << BITS];
+    Node *known = &recent[hash_of(&node, BITS)];
+
+    if (!known->same_as || known->parent != node.parent || !is_same_change(known, &node)) {
+        node.same_as = add_shared(node);
+        *known = node;
+    }
+    return known->same_as;
+}
+
 RefLog ref_log_add(RefLog log, CounterId counter, ContextId context, int amount)
 {
     enum { LARGEST_SHARED = INT16_MAX / DEEPEST };
@@ -231,7 +251,8 @@ RefLog ref_log_add(RefLog log, CounterId counter, ContextId context, int amount)
     if (log == LOG_FORGOTTEN)
         return log;
     if (!(log & IS_OWN) && amount <= LARGEST_SHARED && amount >= -LARGEST_SHARED) {
-        RefLog longer = add_shared((Node){log, context, counter, .amount = (int16_t)amount});
+        RefLog longer =
+            add_shared_or_recall((Node){log, context, counter, .amount = (int16_t)amount});
 
         if (LIKELY(longer))
             return longer;
