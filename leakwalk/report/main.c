@@ -167,10 +167,10 @@ static Request load(const Command *command, char **words)
 
 int main(int count, char **arguments)
 {
+    pointer_namer = &namer_of_debug_info;
     if (count == 2 && g_str_equal(arguments[1], "--serve-names"))
         return name_server_run();
     setlocale(LC_CTYPE, ""); /* For GLib's messages. Numbers stay as the formats need them. */
-    evidence_pointer_name = clue_pointer_name;
     options_parse(arguments, list_of_commands());
     char **words = report_options.words;
     const Command *command = take_command(&words);

@@ -29,6 +29,7 @@
 #include "valgrind/track/use/use_tracker.h"
 #include "valgrind/vgdb/stepping.h"
 #include "valgrind/walks/leak_errors.h"
+#include "valgrind/walks/name_client.h"
 #include "valgrind/walks/walks.h"
 #include "valgrind/watch/watcher.h"
 #include "valgrind/watch/watchlist.h"
@@ -49,8 +50,10 @@ static SiteVerdict judge_site(ContextId context, Addr *allocator)
 
 static void start_tracking(UInt tracked)
 {
-    if (tracked & TRACK_POINTERS)
+    if (tracked & TRACK_POINTERS) {
         trackers_add(&pointers_tracker);
+        name_client_init();
+    }
     if (tracked & TRACK_REFS)
         trackers_add(&refs_tracker);
     if (tracked & TRACK_POINTERS && tracked & TRACK_REFS)
@@ -131,6 +134,7 @@ static void finish(Int exit_status)
     (void)exit_status;
     if (ending_finish() == ENDING_NOT_CHECKED)
         leak_errors_count_missed_check();
+    name_client_finish();
 }
 
 static void register_tool(void)

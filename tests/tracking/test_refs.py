@@ -151,7 +151,9 @@ def judge(seed, scenes, family, *flags):
     source, written = count_programs.generate(seed, scenes, 0.75)
     Path("random.c").write_text(source)
     program = target.build(Path("random.c").absolute(), *flags, "-w", family=family)
-    run = target.valgrind("--track=refs", "--why=0", "--massif-out-file=/dev/null", program)
+    run = target.valgrind(
+        "--track=refs", "--why=0", "--leak-check=full", "--massif-out-file=/dev/null", program
+    )
     made = {name: int(count) for name, count in map(str.split, run.stdout.splitlines())}
     in_records = re.findall("^ Never .*", leaks.plain(run.stderr), re.M)
     clues = [clue for clue in map(CLUE.search, in_records) if clue["line"]]
@@ -214,7 +216,7 @@ def first_answers(log):
 
 
 def fully_tracked(*arguments):
-    options = "--track=all", "--why=0", "--massif-out-file=/dev/null"
+    options = "--track=all", "--why=0", "--leak-check=full", "--massif-out-file=/dev/null"
     return leaks.plain(target.valgrind(*options, *arguments).stderr)
 
 
@@ -251,3 +253,17 @@ def test_only_the_function_that_lost_a_list_owes_a_release(family, level):
 
     assert list(first_answers(log)) == [700]
     assert re.findall(r"^ Lost in (\w+).* references?\)", log, re.M) == ["lose_a_list"], log
+
+
+@pytest.mark.once
+@pytest.mark.targets("amd64")
+def test_who_owed_the_release_of_a_python_object():
+    flags = target.run("/usr/bin/python3-config", "--includes").stdout.split()
+    target.build("counted_module.c", "-shared", "-fPIC", *flags, output="counted_module.so")
+    script = "import counted_module as m\nfor n in range(300): m.width(n, n % 3 == 0)"
+
+    log = fully_tracked("--why=12", "/usr/bin/python3", "-Sc", script)
+
+    answer = re.search(r"(Lost in|Never released).*", log)
+    assert answer, log
+    assert_owes(f" {answer[0]}", "counted_module.c", "width", "width", GOT, 100)

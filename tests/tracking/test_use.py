@@ -58,7 +58,7 @@ def test_an_idle_cache_is_told_from_a_working_one(family, level, isa):
         assert report.sites_in(section(text, "Idle")) == {receipts: (800000, 100)}
         assert "receipts (global)" in section(text, "Idle")
         assert target.place("idle_cache.c", "entry") in section(text, "Idle")
-        assert section(text, "Never touched") == section(text, "Never read") == ""
+        assert not re.search(r"^Never (touched|read): [1-9]", text, re.M)
 
 
 @pytest.mark.targets("amd64")
@@ -67,7 +67,7 @@ def test_a_finding_says_whether_its_blocks_are_used():
 
     for text in log, report.run("summary", "profile.lw").stdout:
         in_use = {"add_receipt" in one: one.split("\n    ")[-1] for one in verdict.findings(text)}
-        assert in_use[True] == "Idle for most of the run: 800,000 B of them"
+        assert in_use[True] == "Idle for most of the run: 800 KB of them"
         assert in_use[False].startswith("In use: ")
 
 

@@ -50,13 +50,15 @@ def check(log, ways, blocks):
 
 @pytest.mark.quick
 def test_each_way_out_is_named(family, level):
-    log = valgrind("--track=pointers", build(PROGRAM, level, family=family)).stderr
+    log = valgrind(
+        "--track=pointers", "--leak-check=full", build(PROGRAM, level, family=family)
+    ).stderr
 
     check(log, WAYS, 5)
 
 
 def test_one_leak_in_one_run_is_enough():
-    log = valgrind("--track=pointers", build(PROGRAM), "once").stderr
+    log = valgrind("--track=pointers", "--leak-check=full", build(PROGRAM), "once").stderr
 
     # Only blocks that were freed tell a stale copy from the owner's pointer.
     check(log, {size: way for size, way in WAYS.items() if size != 107}, 1)
@@ -80,10 +82,12 @@ def test_the_grade_and_the_evidence_are_in_every_format():
     (clue,) = next(row["clues"] for row in records if row["bytes"] == 101 * 5)
     assert (clue["grade"], clue["evidence"]) == (
         "sure",
-        ["The pointer was in text", texts[answer + 1]],
+        [texts[answer + 1]],
     )
+    assert clue["variable"] == "text" and "without freeing text (" in texts[answer]
     (clue,) = next(row["clues"] for row in records if row["bytes"] == 104 * 5)
-    assert clue["evidence"][0] == "The pointer was in parcel.stamp"
+    assert clue["variable"] == "parcel.stamp"
+    assert any("other fields, but not parcel.stamp (" in text for text in texts)
 
 
 @pytest.mark.targets("amd64")

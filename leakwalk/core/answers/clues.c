@@ -3,6 +3,7 @@
 
 #include "core/answers/evidence.h"
 #include "core/answers/listing.h"
+#include "core/answers/pointer_names.h"
 #include "core/base/text.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
@@ -29,11 +30,13 @@ static const struct {
          "it was handed the reference, and neither released, stored nor passed it on"},
     [NOTE_REMOVED_NOT_RELEASED] = {"removed-not-released",
                                    "it dropped a stored pointer without releasing its reference"},
-    [NOTE_LEFT] = {"left", "it returned without freeing it"},
-    [NOTE_WENT_ON] = {"went-on", "it went on without freeing it"},
+    [NOTE_LEFT] = {"left", "it returned without freeing"},
+    [NOTE_WENT_ON] = {"went-on", "it went on without freeing"},
     [NOTE_NOT_CONSUMED] = {"not-consumed", "it was given the block to free, and did not"},
     [NOTE_LEFT_IN_LOCAL] = {"left-in-local", "it failed, and left it in a local of its caller's"},
-    [NOTE_FIELD_LEFT] = {"field-left", "it frees the holder's other fields, but not this one"},
+    [NOTE_FIELD_LEFT] = {"field-left", "it frees the holder's other fields, but not"},
+    [NOTE_FIELD_NOT_RELEASED] = {"field-not-released",
+                                 "it releases the holder's other fields, but not"},
 };
 
 const char *clue_kind_name(NoteKind kind)
@@ -48,11 +51,29 @@ const char *clue_grade_name(const Clue *clue)
     return names[clue->evidence.grade];
 }
 
+/* Some reasons end with what was lost. */
+static const char *reason_of(const Clue *clue)
+{
+    const char *how = kinds[clue->kind].how;
+
+    if (!evidence_leaves_name_to_answer(clue))
+        return how;
+    const char *name = clue_pointer_name(clue);
+
+    name = name ? text_escaped(name, "") : NULL;
+    if (clue->kind == NOTE_LEFT || clue->kind == NOTE_WENT_ON)
+        return text_format("%s %s", how, name ?: "it");
+    if (!context_is_root(clue->evidence.releases))
+        return text_format("%s %s", how, name ?: "this one");
+    return text_format("it is done with the holder, and does not %s %s",
+                       clue->kind == NOTE_FIELD_LEFT ? "free" : "release", name ?: "this field");
+}
+
 static void print_answer(Output *out, const Clue *clue)
 {
     BriefText count = brief_number((Long)clue->count);
     const char *s = plural(clue->count);
-    const char *how = kinds[clue->kind].how;
+    const char *how = reason_of(clue);
     const char *line = label_frame(view_frame(clue_view(clue)));
     bool is_loss = note_is_of_loss(clue->kind);
 

@@ -1,5 +1,6 @@
 #include "core/answers/evidence.h"
 
+#include "core/answers/pointer_names.h"
 #include "core/base/text.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
@@ -7,8 +8,6 @@
 #include "core/graph/inlining.h"
 
 enum { MOST_PLACES = 6 };
-
-const char *(*evidence_pointer_name)(const Clue *clue);
 
 /* The frame of a place in the blamed function, outside whatever that has inlined there. */
 static SourceFrame *frame_beside(const Clue *clue, ContextId place)
@@ -89,6 +88,12 @@ static const char *holder_text(const NoteEvidence *evidence)
                        ranking_label(evidence->holder));
 }
 
+bool evidence_leaves_name_to_answer(const Clue *clue)
+{
+    return clue->kind == NOTE_LEFT || clue->kind == NOTE_WENT_ON || clue->kind == NOTE_FIELD_LEFT ||
+           clue->kind == NOTE_FIELD_NOT_RELEASED;
+}
+
 EvidenceText evidence_text(const Clue *clue)
 {
     const NoteEvidence *evidence = &clue->evidence;
@@ -97,18 +102,19 @@ EvidenceText evidence_text(const Clue *clue)
 
     if (context_is_root(clue->context))
         return text;
-    const char *name = evidence_pointer_name ? evidence_pointer_name(clue) : NULL;
+    const char *name = clue_pointer_name(clue);
 
-    if (name)
+    if (name && !evidence_leaves_name_to_answer(clue))
         text.lines[text.count++] = text_format("The pointer was in %s", text_escaped(name, ""));
-    else if (!context_is_root(evidence->holder))
+    else if (!name && !context_is_root(evidence->holder))
         text.lines[text.count++] = holder_text(evidence);
     if (context_is_root(evidence->releases))
         return text;
     const char *places = places_text(clue, evidence->releases);
 
-    text.lines[text.count++] = clue->kind == NOTE_FIELD_LEFT
-                                   ? text_format("Its neighbours are freed %s", places)
-                                   : text_format("Its other ways out %s it %s", verb, places);
+    text.lines[text.count++] =
+        clue->kind == NOTE_FIELD_LEFT || clue->kind == NOTE_FIELD_NOT_RELEASED
+            ? text_format("Its neighbours are %sd %s", verb, places)
+            : text_format("Its other ways out %s it %s", verb, places);
     return text;
 }

@@ -8,8 +8,7 @@ typedef struct {
     unsigned count;
 } EvidenceText;
 
-/* Gives the variable or the field that had the pointer, or NULL. A host that can read types sets
- * it. */
-extern const char *(*evidence_pointer_name)(const Clue *clue);
-
 EvidenceText evidence_text(const Clue *clue);
+
+/* Whether the clue's own sentence has the pointer's name, where that is known. */
+bool evidence_leaves_name_to_answer(const Clue *clue);

@@ -9,7 +9,6 @@
 #include "core/graph/cycles.h"
 #include "core/graph/inlining.h"
 #include "core/graph/kinds.h"
-#include "core/graph/last_losses.h"
 #include "core/graph/sums.h"
 
 static LossRecord *record_for(LossBook *book, ContextId context, LeakKind kind)
@@ -81,10 +80,7 @@ static void find_clues(LossBook *book, const Graph *graph)
                                (uintptr_t)record_for(book, graph_context(graph, block), kind));
         if (!(*clues)->tally.graph)
             (*clues)->tally = clue_tally(graph);
-        clue_tally_add(&(*clues)->tally, block);
-        const Array *rest = kind == LEAK_DEFINITE ? rest_of_cycle(graph, block) : NULL;
-        for (size_t i = 0; i < array_size(rest); i++)
-            clue_tally_add(&(*clues)->tally, *ARRAY_AT(NodeId, rest, i));
+        clue_tally_add_with_cycle(&(*clues)->tally, block);
     }
     for (unsigned i = 0; i < by_record.count; i++) {
         RecordClues *clues = HASH_AT(RecordClues, by_record, i);

@@ -55,6 +55,16 @@ void clue_tally_add(ClueTally *tally, NodeId block)
     }
 }
 
+void clue_tally_add_with_cycle(ClueTally *tally, NodeId block)
+{
+    const Graph *graph = tally->graph;
+    const Array *rest = graph->kind[block] == LEAK_DEFINITE ? rest_of_cycle(graph, block) : NULL;
+
+    clue_tally_add(tally, block);
+    for (size_t i = 0; i < array_size(rest); i++)
+        clue_tally_add(tally, *ARRAY_AT(NodeId, rest, i));
+}
+
 /* Each place of loss is a mistake of its own, so the larger comes first however sure it is. */
 static int rank_of(const Clue *clue)
 {
@@ -97,16 +107,18 @@ static void lead_with_sure_loss(Array *clues)
 }
 
 /* Once a reference is blamed, where the last pointer went is only evidence. So is who took the
- * reference, once it is known who owed its release. */
+ * reference, once it is known who owed its release. A clue that blames other code is dropped. */
 static void keep_one_answer(Array *clues)
 {
     const Clue *first = array_at(clues, 0);
 
-    for (size_t i = 1; i < array_size(clues); i++) {
+    for (size_t i = array_size(clues); i-- > 1;) {
         Clue *clue = array_at(clues, i);
 
-        if ((note_is_of_loss(clue->kind) && !note_is_of_loss(first->kind)) ||
-            (note_is_of_debt(first->kind) && !note_is_of_debt(clue->kind)))
+        if (note_is_of_debt(first->kind) && note_is_of_loss(clue->kind) && clue->kind >= NOTE_LEFT)
+            array_remove(clues, i);
+        else if ((note_is_of_loss(clue->kind) && !note_is_of_loss(first->kind)) ||
+                 (note_is_of_debt(first->kind) && !note_is_of_debt(clue->kind)))
             clue->evidence.grade = GRADE_NONE;
     }
 }

@@ -41,6 +41,8 @@ typedef enum {
     NOTE_NOT_CONSUMED,  /* Of a function that was given the block to free. */
     NOTE_LEFT_IN_LOCAL, /* Of one that stored the pointer in its caller's local, and failed. */
     NOTE_FIELD_LEFT,    /* The context is where its holder's other fields are freed. */
+
+    NOTE_FIELD_NOT_RELEASED, /* The same, for a reference that the holder had. */
     NOTE_KINDS,
 } NoteKind;
 
@@ -86,5 +88,6 @@ static inline bool note_is_of_loss(NoteKind kind)
 
 static inline bool note_is_of_debt(NoteKind kind)
 {
-    return kind >= NOTE_NOT_RELEASED && kind <= NOTE_REMOVED_NOT_RELEASED;
+    return (kind >= NOTE_NOT_RELEASED && kind <= NOTE_REMOVED_NOT_RELEASED) ||
+           kind == NOTE_FIELD_NOT_RELEASED;
 }

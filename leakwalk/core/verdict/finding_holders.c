@@ -157,8 +157,12 @@ static Array *clues_on(const Graph *graph, const Array *blocks)
 {
     ClueTally tally = clue_tally(graph);
 
-    for (size_t i = 0; graph->notes.count && i < array_size(blocks); i++)
-        clue_tally_add(&tally, *ARRAY_AT(NodeId, blocks, i));
+    for (size_t i = 0; graph->notes.count && i < array_size(blocks); i++) {
+        NodeId block = *ARRAY_AT(NodeId, blocks, i);
+
+        if (graph->kind[block] != LEAK_INDIRECT)
+            clue_tally_add_with_cycle(&tally, block);
+    }
     return clue_tally_finish(&tally, NULL);
 }
 

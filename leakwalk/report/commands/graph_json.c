@@ -4,6 +4,7 @@
 #include "core/answers/clues.h"
 #include "core/answers/evidence.h"
 #include "core/answers/node_labels.h"
+#include "core/answers/pointer_names.h"
 #include "core/answers/suppression_files.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
@@ -86,8 +87,7 @@ void json_set_clues(json_object *object, const Array *clues)
         json_set_number(one, "count", (Long)clue->count);
         json_set_stack(one, clue->context ? clue_view(clue) : (View){0});
         json_set_if_known(one, "grade", clue_grade_name(clue));
-        if (evidence_pointer_name && !context_is_root(clue->context))
-            json_set_if_known(one, "variable", evidence_pointer_name(clue));
+        json_set_if_known(one, "variable", clue_pointer_name(clue));
         set_evidence(one, clue);
     }
 }

@@ -1,6 +1,6 @@
 #include "report/diagnostics/diagnostics.h"
 
-#include "core/answers/evidence.h"
+#include "core/answers/pointer_names.h"
 #include "core/graph/inlining.h"
 #include "core/options/report_options.h"
 
@@ -24,7 +24,7 @@ View diagnostic_view(const Diagnostic *diagnostic)
 const char *diagnostic_variable(const Diagnostic *diagnostic)
 {
     const Clue *clue = diagnostic_clue(diagnostic);
-    const char *name = clue ? evidence_pointer_name(clue) : NULL;
+    const char *name = clue ? clue_pointer_name(clue) : NULL;
 
     return name ? text_escaped(name, "") : NULL;
 }

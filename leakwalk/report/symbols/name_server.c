@@ -1,5 +1,6 @@
 #include "report/symbols/name_server.h"
 
+#include "core/answers/pointer_names.h"
 #include "core/blame/libraries.h"
 #include "report/host/host.h"
 #include "report/symbols/debug_files.h"
@@ -86,6 +87,16 @@ static void answer_calls(const CodeObject *object)
     }
 }
 
+static void answer_pointer(const CodeObject *object, bool is_field)
+{
+    Addr address = read_number();
+    ULong number = read_number();
+    const char *name = is_field ? pointer_namer->field(object, address, number)
+                                : pointer_namer->variable(object, address, number);
+
+    write_field(name ? text_format("=%s", name) : NULL);
+}
+
 int name_server_run(void)
 {
     const CodeObject *object = NULL;
@@ -99,6 +110,8 @@ int name_server_run(void)
             answer_calls(object);
         else if (g_str_equal(question, "demangle"))
             write_field(platform_demangle(read_field() ?: ""));
+        else if (g_str_equal(question, "variable") || g_str_equal(question, "field"))
+            answer_pointer(object, g_str_equal(question, "field"));
         else
             fflush(stdout);
     }

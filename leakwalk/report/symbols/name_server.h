@@ -1,10 +1,13 @@
-/* Gives names to the native recorder, which reads no debug info itself. It asks on standard input,
- * and is answered on standard output. Each field ends with a NUL, and numbers are decimal.
+/* Gives names to the native recorder, which reads no debug info itself, and to the tool, which
+ * reads no types. They ask on standard input, and are answered on standard output. Each field ends
+ * with a NUL, and numbers are decimal.
  *
  *   object PATH BUILD_ID DEBUG_LINK CRC CHECKSUM      is what the next offsets are in
  *   frames OFFSET                                 ->  COUNT (FUNCTION FOLDER FILE LINE)...
  *   calls OFFSET                                  ->  COUNT (OFFSET CALLEE IS_TAIL_CALL)...
  *   demangle NAME                                 ->  NAME
+ *   variable OFFSET FRAME                         ->  =NAME, or nothing: see pointer_names.h
+ *   field OFFSET OFFSET_IN_BLOCK                  ->  the same
  *   reply                                             sends the answers that still wait */
 #pragma once
 

@@ -1,7 +1,6 @@
 #include "report/types/clue_names.h"
 
 #include "core/blame/symbols.h"
-#include "core/graph/inlining.h"
 #include "core/graph/typing.h"
 #include "report/symbols/object_symbols.h"
 #include "report/symbols/units.h"
@@ -101,55 +100,41 @@ static void search_scope(Search *search, Dwarf_Die *scope, int frame, unsigned d
 }
 
 /* It has a name only if just one variable fits. */
-static Search receiver_of(const Call *call, unsigned frame)
+static Search receiver_of(const CodeObject *object, Addr address, unsigned frame)
 {
-    Catalog *catalog = call->object && call->address ? catalog_of(call->object) : NULL;
-    Dwarf_Die *function = catalog ? catalog_function(catalog, call->object, call->address) : NULL;
+    Catalog *catalog = catalog_of(object);
+    Addr loaded = address + object->bias;
+    Dwarf_Die *function = catalog ? catalog_function(catalog, object, loaded) : NULL;
 
     if (!function)
         return (Search){0};
-    Search search = {&catalog->store, call->address - call->object->bias,
-                     symbols_of_place(call->object, call->address, false),
+    Search search = {&catalog->store, address, symbols_of_place(object, loaded, false),
                      .wanted_frame = (int)frame};
 
     search_scope(&search, function, (int)search.frames->count - 1, 0);
     return search.count == 1 ? search : (Search){0};
 }
 
-/* The holder's type is that of the first variable to get it as more than raw memory. */
-static const char *field_name(ContextId holder, size_t offset)
+static const char *variable_name(const CodeObject *object, Addr address, unsigned frame)
 {
-    enum { MOST_CALLS = 3 };
+    return receiver_of(object, address, frame).name;
+}
 
-    for (unsigned calls = 0; calls < MOST_CALLS && !context_is_root(holder); calls++) {
-        const Call *call = context_call(holder);
-        size_t frames =
-            call->address ? array_size(symbols_of_place(call->object, call->address, false)) : 0;
+static const char *field_name(const CodeObject *object, Addr address, size_t offset)
+{
+    size_t frames = array_size(symbols_of_place(object, address + object->bias, false));
 
-        for (unsigned frame = 0; frame < frames; frame++) {
-            Search found = receiver_of(call, frame);
-            Type *record = found.name ? found.type->target : NULL;
+    for (unsigned frame = 0; frame < frames; frame++) {
+        Search found = receiver_of(object, address, frame);
+        Type *record = found.name ? found.type->target : NULL;
 
-            if (!record || !type_has_members(record))
-                continue;
-            const char *field = offset < record->size ? field_at(record, offset, true).name : NULL;
+        if (!record || !type_has_members(record))
+            continue;
+        const char *field = offset < record->size ? field_at(record, offset, true).name : NULL;
 
-            return field ? field_path(found.name, field) : NULL;
-        }
-        holder = context_by_id(holder)->parent;
+        return field ? field_path(found.name, field) : "";
     }
     return NULL;
 }
 
-const char *clue_pointer_name(const Clue *clue)
-{
-    const NoteEvidence *evidence = &clue->evidence;
-
-    if (!context_is_root(evidence->holder))
-        return field_name(evidence->holder, evidence->offset);
-    if ((clue->kind != NOTE_LEFT && clue->kind != NOTE_WENT_ON) || context_is_root(evidence->since))
-        return NULL;
-    const Call *since = context_call(evidence->since);
-
-    return receiver_of(since, inlined_apart(since, context_call(clue->context))).name;
-}
+const PointerNamer namer_of_debug_info = {variable_name, field_name};

@@ -1,7 +1,6 @@
-/* The variable or the field that held a lost block's pointer. */
+/* Names the variable or the field that had a lost pointer, from debug info. */
 #pragma once
 
-#include "core/model/notes.h"
+#include "core/answers/pointer_names.h"
 
-/* For evidence.h: "badge" or "shop.sign.footer", or NULL if debug info does not say. */
-const char *clue_pointer_name(const Clue *clue);
+extern const PointerNamer namer_of_debug_info;

@@ -69,6 +69,18 @@ static void describe_loaded_objects(void)
     VG_(free)(starts);
 }
 
+static Bool has_begun;
+
+Bool confinement_has_begun(void)
+{
+    return has_begun;
+}
+
+static Bool adds_filter(UInt number, const UWord *arguments)
+{
+    return number == __NR_seccomp || (number == __NR_prctl && arguments[0] == VKI_PR_SET_SECCOMP);
+}
+
 Bool confinement_before_syscall(UInt number, const UWord *arguments)
 {
     UInt user = user_asked_for(number, arguments);
@@ -79,6 +91,7 @@ Bool confinement_before_syscall(UInt number, const UWord *arguments)
         paths_keep_root();
     next_user = user == 0 || user == NO_USER || user == effective_user() ? NO_USER : user;
     is_confining = next_user != NO_USER || moves || drops_rights(number);
+    has_begun |= is_confining || adds_filter(number, arguments);
     if (!is_confining)
         return False;
     if (moves)

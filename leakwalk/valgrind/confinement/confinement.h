@@ -8,3 +8,6 @@
 /* Gives whether the call is one of those. */
 Bool confinement_before_syscall(UInt number, const UWord *arguments);
 void confinement_after_syscall(void);
+
+/* Whether the program has made such a call, or has added a filter of system calls. */
+Bool confinement_has_begun(void);

@@ -49,10 +49,9 @@ void wrapped_addLineInfo(DebugInfo *info, UInt file, Addr start, Addr end, Int l
         Int line;
     } last;
 
-    if (start == end) {
-        statements_note(info, file, start, line);
+    statements_note(info, file, start, end, line);
+    if (start == end)
         return;
-    }
     if (start == last.end && line == last.line && file != last.file) {
         if (end == start + 1)
             return;

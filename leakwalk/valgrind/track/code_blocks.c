@@ -175,6 +175,11 @@ Addr code_successor(const CodeBlock *block, UInt number)
     return number < array_size(targets) ? *ARRAY_AT(Addr, targets, number) : 0;
 }
 
+Bool code_is_switch(const CodeBlock *block)
+{
+    return block->how == ENDS_IN_INDIRECT_JUMP && paths_targets_of(block->last);
+}
+
 /* A long run of instructions is cut at other places when it is translated. */
 Bool code_may_have_gone(const CodeBlock *from, Addr to)
 {
@@ -211,13 +216,13 @@ static void add_block(Array *blocks, HashTable *seen, Addr address)
 
 Array *code_blocks_from(Arena *arena, Addr first, Addr second)
 {
-    enum { MOST_BLOCKS = 4000 };
     Array *blocks = NEW_ARRAY_IN(arena, const CodeBlock *);
     HashTable seen = {.arena = arena};
 
     add_block(blocks, &seen, first);
     add_block(blocks, &seen, second);
-    for (SizeT done = 0; done < array_size(blocks) && array_size(blocks) < MOST_BLOCKS; done++) {
+    for (SizeT done = 0; done < array_size(blocks) && array_size(blocks) < CODE_MOST_BLOCKS;
+         done++) {
         const CodeBlock *block = *ARRAY_AT(const CodeBlock *, blocks, done);
         Addr to;
 

@@ -53,6 +53,9 @@ const CodeBlock *code_block_at(Addr address);
  * that it has been seen to go to. */
 Addr code_successor(const CodeBlock *block, UInt number);
 
+/* Whether it ends in an indirect jump that has stayed in the function. */
+Bool code_is_switch(const CodeBlock *block);
+
 /* False if the program has never gone from a block to one of its successors. */
 Bool code_may_have_gone(const CodeBlock *from, Addr to);
 
@@ -64,8 +67,10 @@ static inline Bool code_block_holds(const CodeBlock *block, Addr address)
     return address >= block->node.key && address < block->end;
 }
 
-/* An Array of const CodeBlock *: those of one function that two addresses lead to, up to some
- * thousands. Either address can be 0. */
+enum { CODE_MOST_BLOCKS = 4000 };
+
+/* An Array of const CodeBlock *: those of one function that two addresses lead to, up to that many.
+ * Either address can be 0. */
 Array *code_blocks_from(Arena *arena, Addr first, Addr second);
 
 /* Whether a function can go from one address to another with no exception. */

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/code/loaded.h"
-#include "valgrind/track/paths.h"
 
 enum { MOST_STEPS = 6000, MOST_STEPS_OF_A_CALLEE = 600, MOST_STATES = 12, DEEPEST_CALL = 5 };
 
@@ -56,9 +55,9 @@ static Bool never_returns(Addr function)
     return is_named(function, names);
 }
 
-static Bool is_in_c_library(Addr function)
+Bool flow_is_in_c_library(Addr address)
 {
-    const CodeObject *object = object_at(function);
+    const CodeObject *object = object_at(address);
 
     return object && text_matches(object->path, "*/libc.so*");
 }
@@ -96,8 +95,8 @@ static unsigned summary_of(Arena *arena, Addr callee, Locations arguments, UInt 
 static unsigned call_does(Arena *arena, Addr callee, Locations arguments, UInt depth)
 {
     static const HChar *const resizers[] = {"realloc", "*__libc_realloc", "reallocarray", NULL};
-    Bool is_first = locations_overlap(arguments, argument_locations(1));
-    Bool is_passed = locations_overlap(arguments, argument_locations(4));
+    Bool is_first = locations_overlap(arguments, first_arguments(1));
+    Bool is_passed = locations_overlap(arguments, first_arguments(4));
 
     if (locations_are_empty(arguments))
         return 0;
@@ -107,7 +106,7 @@ static unsigned call_does(Arena *arena, Addr callee, Locations arguments, UInt d
         return is_first ? DOES_USE | DOES_RELEASE : 0;
     if (is_named(callee, resizers))
         return is_first ? DOES_USE | DOES_KEEP : 0;
-    if (is_in_c_library(callee)) /* Compilers count on memcpy's returning its argument. */
+    if (flow_is_in_c_library(callee)) /* Compilers count on memcpy's returning its argument. */
         return summary_of(arena, callee, arguments, DEEPEST_CALL) & (DOES_USE | DOES_RETURN);
     return summary_of(arena, callee, arguments, depth);
 }
@@ -117,18 +116,31 @@ unsigned flow_through_call(Arena *arena, Addr callee, Locations arguments)
     return call_does(arena, callee, arguments, 1);
 }
 
-/* Gives what the callee does, and adds that to the step. */
-static unsigned take_call(Search *search, Step *step, const Machine *machine, Addr callee)
+Bool flow_call_releases(Arena *arena, const CodeBlock *block)
 {
+    Machine machine = {0};
+    Addr callee = machine_callee(block, machine_run(&machine, block, NULL, NULL).target);
+
+    return (flow_through_call(arena, callee, first_arguments(2)) & (DOES_RELEASE | DOES_KEEP)) ==
+           DOES_RELEASE;
+}
+
+/* Gives what the callee does, and adds that to the step. */
+static unsigned take_call(Search *search, Step *step, const Machine *machine, Value target)
+{
+    Addr callee = machine_callee(step->block, target);
     Locations arguments = machine_arguments(machine, SYMBOL_POINTER);
     Locations parts = machine_arguments(machine, SYMBOL_PART);
     unsigned does = call_does(search->arena, callee, arguments, search->depth + 1);
 
+    /* At other times it may have called another function. */
+    if (target.symbol != SYMBOL_ZERO && !(does & DOES_RELEASE))
+        does |= call_does(search->arena, 0, arguments, 0);
     if (does) {
         step->callee = callee;
         step->arguments = arguments;
     }
-    step->empties = locations_overlap(parts, argument_locations(1)) &&
+    step->empties = locations_overlap(parts, first_arguments(2)) &&
                     call_does(search->arena, callee, parts, search->depth + 1) & DOES_RELEASE;
     does |= step->empties ? DOES_EMPTY | DOES_USE : 0;
     if (machine_lends_pointer(machine))
@@ -164,7 +176,7 @@ static Step *step_for(Search *search, Addr address, const Machine *machine)
 
 static void take_tail_call(Search *search, Step *step, const Machine *machine, Value target)
 {
-    step->does |= take_call(search, step, machine, machine_callee(target)) & DOES_RETURN;
+    step->does |= take_call(search, step, machine, target) & DOES_RETURN;
     step->leaves = True;
 }
 
@@ -173,18 +185,16 @@ static Bool take_end(Search *search, Step *step, Machine *machine, Value target)
 {
     const CodeBlock *block = step->block;
     Value result = machine_register(machine, ARCH_RESULT);
-    Bool jumps_out = block->how == ENDS_IN_INDIRECT_JUMP && !paths_targets_of(block->last);
+    Bool jumps_out = block->how == ENDS_IN_INDIRECT_JUMP && !code_is_switch(block);
 
     if (block->how == ENDS_IN_CALL) {
-        Addr callee = machine_callee(target);
-        UInt preserved = callee == (Addr)target.offset && machine_has_pointer(machine)
-                             ? code_preserved_by(callee)
-                             : ARCH_PRESERVED_MASK;
-        Bool gives_it_back = take_call(search, step, machine, callee) & DOES_RETURN;
+        UInt preserved =
+            machine_has_pointer(machine) ? machine_preserved_by(target) : ARCH_PRESERVED_MASK;
+        Bool gives_it_back = take_call(search, step, machine, target) & DOES_RETURN;
 
         machine_pass_call(machine, (Value){gives_it_back ? SYMBOL_POINTER : SYMBOL_UNKNOWN, 0},
                           preserved);
-        return block->taken || !never_returns(callee);
+        return block->taken || !never_returns(machine_callee(block, target));
     }
     /* VEX tags many of ARM's returns as plain jumps. */
     if (block->how == ENDS_IN_RETURN || (jumps_out && !ARCH_CALL_PUSHES && !target.symbol)) {
@@ -200,15 +210,15 @@ static void take_step(Search *search, Step *step)
 {
     const CodeBlock *block = step->block;
     Machine machine = step->machine;
-    Outcome outcome = machine_run(&machine, block, NULL, NULL);
-    Bool is_tested = outcome.tested.symbol == SYMBOL_POINTER && block->taken;
+    Effects effects = machine_run(&machine, block, NULL, NULL);
+    Bool is_tested = effects.tested.symbol == SYMBOL_POINTER && block->taken;
     Addr to;
 
-    step->last_use = outcome.last_use;
-    step->does = (outcome.last_use ? DOES_USE : 0) | (outcome.keeps ? DOES_KEEP : 0) |
-                 (outcome.changes ? DOES_CHANGE : 0);
-    step->stores = outcome.keeps;
-    if (!take_end(search, step, &machine, outcome.target) ||
+    step->last_use = effects.last_use;
+    step->does = (effects.last_use ? DOES_USE : 0) | (effects.keeps ? DOES_KEEP : 0) |
+                 (effects.changes ? DOES_CHANGE : 0);
+    step->stores = effects.keeps;
+    if (!take_end(search, step, &machine, effects.target) ||
         (search->depth && !machine_has_pointer(&machine) && !machine_has_pointer(&step->machine)))
         return;
     for (UInt i = 0; (to = code_successor(block, i)); i++) {
@@ -247,6 +257,17 @@ static Bool sets_result(const CodeBlock *block)
         sets |= op->kind == OP_PUT && op->number == ARCH_RESULT;
     }
     return sets;
+}
+
+Bool flow_has_result(const Array *blocks)
+{
+    for (SizeT i = 0; i < array_size(blocks); i++) {
+        const CodeBlock *block = *ARRAY_AT(const CodeBlock *, blocks, i);
+
+        if (block->how == ENDS_IN_RETURN && sets_result(block))
+            return True;
+    }
+    return False;
 }
 
 /* A function that can go from a free to its return, and set no result, has none. */

@@ -12,7 +12,7 @@ enum {
     DOES_RETURN = 8,   /* Or only leaves it in the result's register. */
     DOES_UNKNOWN = 16, /* It passes it to code that cannot be read. */
     DOES_EMPTY = 32,   /* It releases what the block points at. */
-    DOES_CHANGE = 64,  /* It writes to the block. */
+    DOES_CHANGE = 64,  /* It writes to the block, or to what that points at. */
 };
 
 typedef struct Step {
@@ -43,6 +43,15 @@ static inline Step *step_at(const Array *steps, SizeT index)
 {
     return *ARRAY_AT(Step *, steps, index);
 }
+
+/* Whether the call that ends a block may free one of its first arguments. */
+Bool flow_call_releases(Arena *arena, const CodeBlock *block);
+
+/* Takes a function's blocks, as an Array of const CodeBlock *. Only those that return are read. */
+Bool flow_has_result(const Array *blocks);
+
+/* Whether the code at an address is the C library's. */
+Bool flow_is_in_c_library(Addr address);
 
 /* What a function may do with a pointer that it finds in some locations. `callee` can be 0. */
 unsigned flow_through_call(Arena *arena, Addr callee, Locations arguments);

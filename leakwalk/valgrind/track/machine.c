@@ -3,8 +3,11 @@
 #include "record/process/memory.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/stacks/stubs.h"
+#include "valgrind/track/paths.h"
 
 static const Int argument_registers[] = {ARCH_ARGUMENTS};
+
+static Locations possible_arguments(void);
 
 static Bool are_same(Value one, Value other)
 {
@@ -57,7 +60,14 @@ static void bind(Machine *machine, Value place, Value value)
         if (are_same(machine->bindings[i].place, place))
             unbind(machine, i);
     }
-    if (is_worth_keeping(machine, place, value) && machine->count < MOST_BINDINGS)
+    if (!is_worth_keeping(machine, place, value))
+        return;
+    /* A register matters more than a slot. */
+    for (UInt i = machine->count; machine->count == MOST_BINDINGS && !place.symbol && i-- > 0;) {
+        if (machine->bindings[i].place.symbol && machine->names_all)
+            unbind(machine, i);
+    }
+    if (machine->count < MOST_BINDINGS)
         machine->bindings[machine->count++] = (Binding){place, value};
 }
 
@@ -86,7 +96,8 @@ static Machine start_with(Locations copies, UWord symbol)
     bind(&machine, register_place(ARCH_FP), (Value){SYMBOL_FP, 0});
     for (LocationKind kind = LOCATION_KINDS; kind-- > 0;) {
         for (UInt left = copies.bits[kind]; left; left &= left - 1)
-            bind(&machine, place_of(&machine, kind, __builtin_ctz(left)), (Value){symbol, 0});
+            bind(&machine, place_of(&machine, kind, __builtin_ctz(left)),
+                 (Value){machine.names_all ? symbol++ : symbol, 0});
     }
     return machine;
 }
@@ -96,9 +107,9 @@ Machine machine_start(Locations copies)
     return start_with(copies, SYMBOL_POINTER);
 }
 
-Machine machine_start_naming(Locations argument)
+Machine machine_start_naming(void)
 {
-    return start_with(argument, SYMBOL_ARGUMENT);
+    return start_with(possible_arguments(), SYMBOL_ARGUMENT);
 }
 
 /* Parts and the addresses of locals are left out, or there would be too many states. */
@@ -126,7 +137,7 @@ Bool machine_has_pointer(const Machine *machine)
 
 static Value new_symbol(UWord first, UWord second)
 {
-    return (Value){(first * 0x9e3779b1U + second) * 0x85ebca6bU | 1 << 8, 0};
+    return (Value){(first * 0x9e3779b1U + second) * 0x85ebca6bU | SYMBOL_MADE, 0};
 }
 
 static Value offset_by(Value value, Word offset)
@@ -173,15 +184,15 @@ static Value load(const Machine *machine, Value address, Word size)
 }
 
 /* Which word of a vector has the pointer is not known, so each gets it. */
-static void store(Machine *machine, const Op *op, Value address, Value value, Outcome *outcome)
+static void store(Machine *machine, const Op *op, Value address, Value value, Effects *effects)
 {
     for (Word at = 0; is_on_stack(address) && at < op->number; at += sizeof(Addr))
         bind(machine, offset_by(address, at), op->number < (Word)sizeof(Addr) ? (Value){0} : value);
-    outcome->changes |= address.symbol == SYMBOL_POINTER;
+    effects->changes |= address.symbol == SYMBOL_POINTER || address.symbol == SYMBOL_PART;
     if (!is_on_stack(address) && address.symbol != SYMBOL_POINTER &&
         are_same(value, (Value){SYMBOL_POINTER, 0})) {
-        outcome->keeps |= address.symbol != SYMBOL_PART;
-        outcome->last_use = op->instruction;
+        effects->keeps |= address.symbol != SYMBOL_PART;
+        effects->last_use = op->instruction;
     }
 }
 
@@ -205,10 +216,10 @@ static Value value_of(Machine *machine, const Op *op, Value first, Value second)
     }
 }
 
-Outcome machine_run(Machine *machine, const CodeBlock *block, AccessVisitor visit, void *data)
+Effects machine_run(Machine *machine, const CodeBlock *block, AccessVisitor visit, void *data)
 {
     Value *values = NEW_ZEROED(Value, block->temporaries);
-    Outcome outcome = {0};
+    Effects effects = {0};
 
     for (SizeT i = 0; i < array_size(block->ops); i++) {
         const Op *op = ARRAY_AT(Op, block->ops, i);
@@ -218,20 +229,20 @@ Outcome machine_run(Machine *machine, const CodeBlock *block, AccessVisitor visi
         if (op->kind == OP_PUT)
             bind(machine, register_place(op->number), first);
         else if (op->kind == OP_STORE)
-            store(machine, op, first, value, &outcome);
+            store(machine, op, first, value, &effects);
         else
             values[op->result] = value;
         if (op->kind != OP_LOAD && op->kind != OP_STORE)
             continue;
         if (first.symbol == SYMBOL_POINTER)
-            outcome.last_use = op->instruction;
+            effects.last_use = op->instruction;
         if (visit)
             visit(op, first, value, data);
     }
-    outcome.target = values[block->target];
-    outcome.tested = values[block->tested];
+    effects.target = values[block->target];
+    effects.tested = values[block->tested];
     platform_release(values);
-    return outcome;
+    return effects;
 }
 
 void machine_pass_call(Machine *machine, Value result, UInt preserved)
@@ -250,7 +261,7 @@ void machine_pass_call(Machine *machine, Value result, UInt preserved)
     bind(machine, register_place(ARCH_RESULT), result);
 }
 
-Locations argument_locations(UInt count)
+Locations first_arguments(UInt count)
 {
     Locations locations = {0};
     UInt number = 0;
@@ -262,20 +273,11 @@ Locations argument_locations(UInt count)
     return locations;
 }
 
-Locations argument_location(UInt number)
-{
-    Locations location = argument_locations(number + 1);
-
-    for (LocationKind kind = 0; kind < LOCATION_KINDS; kind++)
-        location.bits[kind] &= ~argument_locations(number).bits[kind];
-    return location;
-}
-
 /* A static function can have a convention of its own, in any register that calls destroy. */
 static Locations possible_arguments(void)
 {
     enum { MOST_ARGUMENTS = 8 };
-    Locations locations = argument_locations(MOST_ARGUMENTS);
+    Locations locations = first_arguments(MOST_ARGUMENTS);
 
     if (!locations.bits[IN_REGISTER])
         locations.bits[IN_REGISTER] = ((1ULL << ARCH_GENERAL_COUNT) - 1) & ~ARCH_PRESERVED_MASK &
@@ -293,6 +295,16 @@ Locations machine_arguments(const Machine *machine, UWord symbol)
                 found.bits[kind] &= ~(left & -left);
         }
     }
+    return found;
+}
+
+Locations machine_registers_with(const Machine *machine, Value value)
+{
+    Locations found = {0};
+
+    for (UInt number = 0; number < ARCH_GENERAL_COUNT; number++)
+        found.bits[IN_REGISTER] |=
+            (UInt)are_same(value_at(machine, place_of(NULL, IN_REGISTER, number)), value) << number;
     return found;
 }
 
@@ -341,10 +353,18 @@ static Addr past_stub(const CodeBlock *stub)
     return target.symbol == SYMBOL_ZERO && !stub->taken ? target.offset : 0;
 }
 
-Addr machine_callee(Value target)
+UInt machine_preserved_by(Value target)
+{
+    return target.symbol == SYMBOL_ZERO && !stub_around(target.offset).end
+               ? code_preserved_by(target.offset)
+               : ARCH_PRESERVED_MASK;
+}
+
+Addr machine_callee(const CodeBlock *block, Value target)
 {
     enum { MOST_STUBS = 4 };
-    Addr callee = target.symbol == SYMBOL_ZERO ? target.offset : 0;
+    Addr callee =
+        target.symbol == SYMBOL_ZERO ? (Addr)target.offset : paths_latest_target(block->last);
 
     for (UInt i = 0; callee && stub_around(callee).end; i++) {
         const CodeBlock *stub = code_block_at(callee);

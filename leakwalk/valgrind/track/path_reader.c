@@ -38,9 +38,12 @@ static HashTable find_predecessors(Arena *arena, const Array *blocks)
 /* False if the word does not end in that branch. */
 static Bool undo_branch(Guess *guess, Addr target)
 {
-    if (!guess->block->is_recorded)
+    const CodeBlock *block = guess->block;
+    Bool is_switch = target && code_is_switch(block) && paths_record_switch(block->last);
+
+    if (!block->is_recorded && !is_switch)
         return True;
-    ULong shifted = guess->branches ^ path_step(guess->block->last, target);
+    ULong shifted = guess->branches ^ (is_switch ? target : path_step(block->last, target));
 
     guess->bits -= PATH_BITS_OF_A_STEP;
     guess->branches = shifted >> PATH_BITS_OF_A_STEP & ((1ULL << guess->bits) - 1);

@@ -20,6 +20,14 @@ typedef struct {
 
 static HashTable switches;
 
+/* The records stay, since translations point at them. */
+typedef struct {
+    HashNode node; /* Keyed by an indirect call or jump. */
+    Addr target;
+} LatestTarget;
+
+static HashTable latest_targets;
+
 /* The latest targets of indirect jumps, each plus its jump. Only a new one needs a helper. */
 enum { RECENT_JUMPS = 4096 };
 static Addr recent_jumps[RECENT_JUMPS];
@@ -47,6 +55,11 @@ Bool paths_record_exit(const IRSB *block, Int exit, Addr instruction)
 
     return block->stmts[exit]->Ist.Exit.jk == Ijk_Boring && instruction && taken != past &&
            taken != instruction && past != instruction && arch_has_fixed_exits(instruction);
+}
+
+Bool paths_record_switch(Addr jump)
+{
+    return function_at(jump).name && !stub_around(jump).end;
 }
 
 static void store_step(IRSB *out, IRExpr *top, IRExpr *shifted, ULong step)
@@ -126,6 +139,20 @@ static void watch_targets(IRSB *out, Addr jump, IRExpr *target)
     IR_CALL(out, is_new, note_target, ir_word(jump), target);
 }
 
+/* A jump out of the function is a tail call, and no step. */
+static void add_switch_step(IRSB *out, Function function, IRExpr *target)
+{
+    IRExpr *top = ir_get(out, TOOL_REGISTER(top));
+    IRExpr *branches = ir_load_as(out, Ity_I64, ir_add(out, top, offsetof(Frame, branches)));
+    IRExpr *inside = ir_add(out, target, -(Word)(function.entry + 1));
+    IRExpr *step = sizeof(Addr) == 8 ? target : ir_unary(out, Iop_32Uto64, target);
+
+    ir_store(out, top, offsetof(Frame, branches),
+             ir_choose(out, ir_binary(out, IR_BELOW, inside, ir_word(function.size - 1)),
+                       ir_binary(out, Iop_Xor64, shifted_by_a_step(out, branches), step),
+                       branches));
+}
+
 void paths_add_end(IRSB *out, const IRSB *original, Instruction last)
 {
     Bool is_indirect = original->next->tag != Iex_Const;
@@ -137,11 +164,27 @@ void paths_add_end(IRSB *out, const IRSB *original, Instruction last)
         ir_store(out, ir_word((Addr)&paths_latest_return), 0, ir_word(last.address));
     if (!last.length || !ir_is_plain_jump(original->jumpkind))
         return;
-    if (arch_is_call(last, original->jumpkind))
+    Bool is_call = arch_is_call(last, original->jumpkind);
+
+    if (is_call)
         ir_store(out, ir_get(out, TOOL_REGISTER(top)), sizeof(Frame) + offsetof(Frame, branches),
                  IRExpr_Const(IRConst_U64(0)));
-    else if (is_indirect && original->jumpkind != Ijk_Ret && !stub_around(last.address).end)
-        watch_targets(out, last.address, original->next);
+    if (!is_indirect || original->jumpkind == Ijk_Ret || stub_around(last.address).end)
+        return;
+    ir_store(out, ir_word((Addr)&HASH_NODE(LatestTarget, latest_targets, last.address)->target), 0,
+             original->next);
+    if (is_call)
+        return;
+    watch_targets(out, last.address, original->next);
+    if (paths_record_switch(last.address))
+        add_switch_step(out, function_at(last.address), original->next);
+}
+
+Addr paths_latest_target(Addr instruction)
+{
+    const LatestTarget *found = hash_find(&latest_targets, instruction);
+
+    return found ? found->target : 0;
 }
 
 const Array *paths_targets_of(Addr jump)

@@ -29,6 +29,9 @@ Addr paths_past_exit(const IRSB *block, Int exit);
 /* Whether an exit is a branch that paths have a step for. */
 Bool paths_record_exit(const IRSB *block, Int exit, Addr instruction);
 
+/* The same for an indirect jump within its function. It mixes in its target. */
+Bool paths_record_switch(Addr jump);
+
 /* What a branch mixes in, for going to `target`. It has 31 bits, so it fits in an instruction. */
 static inline ULong path_step(Addr branch, Addr target)
 {
@@ -56,6 +59,9 @@ static inline FramePath path_to_call(const Frame *callee)
 
 /* An Array of Addr: where in its own function an indirect jump has gone. NULL if nowhere. */
 const Array *paths_targets_of(Addr jump);
+
+/* Where an indirect call or jump went last, or 0. */
+Addr paths_latest_target(Addr instruction);
 
 /* False if the target of a jump or a return has never run. */
 Bool paths_have_reached(Addr address);

@@ -68,6 +68,12 @@ static inline CallKey instruction_key(Addr code_address)
     return (CallKey){.return_address = arch_return_address_for(code_address)};
 }
 
+/* A code address inside the call that returns there. */
+static inline Addr call_before(Addr return_address)
+{
+    return return_address - 1 - ARCH_THUMB_BIT;
+}
+
 /* A frame records only its first tail call. This gives the jump of a later one, or 0. */
 static inline Addr later_tail_call(const Frame *frame)
 {

@@ -3,6 +3,8 @@
 #include "record/track/pointers/traces.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/track/path_reader.h"
+#include "valgrind/track/scope.h"
+#include "valgrind/track/tracker.h"
 #include "valgrind/track/way_lines.h"
 
 /* What has been read of one function. */
@@ -12,6 +14,7 @@ typedef struct {
     const Array *blocks;
     Route route;
     Window window;
+    Bool is_loaded; /* The function took the pointer from memory. */
 } Reading;
 
 ContextId context_of_instruction(ContextId callers, Addr instruction)
@@ -19,13 +22,22 @@ ContextId context_of_instruction(ContextId callers, Addr instruction)
     return trace_child(callers, call_of_instruction(instruction)->id);
 }
 
-static ContextId list_of(const Array *instructions)
+ContextId contexts_of_instructions(const Array *instructions)
 {
     ContextId list = CONTEXT_ROOT;
 
     for (SizeT i = 0; i < array_size(instructions); i++)
         list = context_of_instruction(list, *ARRAY_AT(Addr, instructions, i));
     return array_size(instructions) ? list : CONTEXT_UNKNOWN;
+}
+
+Addr entry_of_caller(ContextId context)
+{
+    ContextId parent = context_by_id(context)->parent;
+
+    return context_is_root(parent) || context_call(parent)->key.flags
+               ? 0
+               : context_call(parent)->key.target;
 }
 
 /* False if the code cannot be followed. */
@@ -60,13 +72,24 @@ static Bool was_handed_over(const Window *window)
 static Addr owner_of(const Reading *reading)
 {
     const Window *window = &reading->window;
+    Addr owner = reading->start == reading->entry ? reading->start : call_before(reading->start);
 
-    if (reading->start == reading->entry)
-        return window->last_emptying ?: reading->start;
+    if (window->last_emptying && (reading->start == reading->entry || reading->is_loaded))
+        return window->last_emptying;
     /* An inlined call has put it in a local of its caller's, which has not looked at it. */
-    if (!window->last_user && !window->others_dispose && reading->entry)
+    if (!window->last_user && !window->others_dispose && reading->entry && !reading->is_loaded)
         return reading->entry;
-    return reading->start - 1 - ARCH_THUMB_BIT;
+    /* An inlined call that releases it on other ways has taken it over. */
+    for (SizeT i = 0; i < array_size(window->releases) && window->fork; i++) {
+        Addr release = *ARRAY_AT(Addr, window->releases, i);
+
+        if (reading->start == reading->entry &&
+            !scope_frames_of_headers(call_of_instruction(release)) &&
+            scope_shared_depth(window->opening, release) >
+                scope_shared_depth(window->opening, owner))
+            owner = release;
+    }
+    return owner;
 }
 
 static Grade grade_of(const Window *window, Choice choice)
@@ -80,31 +103,35 @@ static Grade grade_of(const Window *window, Choice choice)
                : GRADE_LIKELY;
 }
 
-static void conclude(WayOut *way, Reading *reading)
+/* A function that lowers a count, and does not free the block, owes nothing. */
+static Bool is_owed(const Window *window)
+{
+    return array_size(window->releases) && !window->is_changed &&
+           !last_user_does(window, DOES_RELEASE | DOES_KEEP) && window->fork;
+}
+
+static void conclude(Arena *arena, WayOut *way, Reading *reading)
 {
     Window *window = &reading->window;
 
+    if (!window->opening)
+        window->opening =
+            reading->start == reading->entry ? reading->start : call_before(reading->start);
     way->since = owner_of(reading);
-    window->opening =
-        window->opening
-            ?: reading->start - (reading->start != reading->entry) * (1 + ARCH_THUMB_BIT);
-    Choice choice = way_lines_choose(window, reading->blocks, way->since);
+    window->passes_headers = reading->is_loaded;
+    Choice choice = way_lines_choose(arena, window, reading->blocks, way->since);
 
     way->place = choice.instruction;
     way->line = choice.line;
+    way->passed = choice.passed;
     way->grade = grade_of(window, choice);
-    way->releases = list_of(window->releases);
+    way->releases = contexts_of_instructions(window->releases);
     way->is_used = window->last_user || window->others_dispose;
-    way->is_unseen = !window->last_user && window->opens_at_branch &&
-                     window->step == step_at(reading->route.steps, 0);
-}
-
-/* A function that lowers a count, and does not free the block, is not at fault. */
-static Bool is_at_fault(const Window *window)
-{
-    return window->last_emptying ||
-           (array_size(window->releases) && !window->is_changed &&
-            !last_user_does(window, DOES_RELEASE | DOES_KEEP) && window->opens_at_branch);
+    way->is_unseen =
+        !window->last_user && window->fork && window->step == step_at(reading->route.steps, 0);
+    way->is_handed_on = window->last_user && window->last_user->callee;
+    way->is_emptied = window->last_emptying != 0;
+    way->is_owed = is_owed(window);
 }
 
 /* Follows the pointer into a callee, and on into any that it is handed to. `way` has the calls that
@@ -117,8 +144,8 @@ static void follow_hand_over(Arena *arena, WayOut *way, Addr callee, Locations a
     while (read_function(arena, &reading, callee, arguments, (FramePath){.entry = callee})) {
         const Step *giver = reading.window.last_user;
 
-        if (is_at_fault(&reading.window)) {
-            conclude(&inner, &reading);
+        if (reading.window.last_emptying || is_owed(&reading.window)) {
+            conclude(arena, &inner, &reading);
             inner.grade = GRADE_LIKELY;
             *way = inner;
         }
@@ -133,14 +160,16 @@ static void follow_hand_over(Arena *arena, WayOut *way, Addr callee, Locations a
 /* A walk that is abandoned leaves it to be cleared the next time. */
 static Arena scratch;
 
-WayOut way_out_find(Addr start, Locations copies, FramePath path)
+static WayOut find(Addr start, Locations copies, FramePath path, Bool is_loaded, Bool follows)
 {
     WayOut way = {0};
     Reading reading;
 
-    if (read_function(&scratch, &reading, start, copies, path))
-        conclude(&way, &reading);
-    if (way.place && was_handed_over(&reading.window) &&
+    if (read_function(&scratch, &reading, start, copies, path)) {
+        reading.is_loaded = is_loaded;
+        conclude(&scratch, &way, &reading);
+    }
+    if (way.place && follows && was_handed_over(&reading.window) &&
         reading.window.last_user == reading.window.step) {
         const Step *giver = reading.window.last_user;
         WayOut inner = {.calls = {giver->block->last}, .call_count = 1};
@@ -150,6 +179,30 @@ WayOut way_out_find(Addr start, Locations copies, FramePath path)
     }
     arena_clear(&scratch);
     return way;
+}
+
+WayOut way_out_find(Addr start, Locations copies, FramePath path)
+{
+    return find(start, copies, path, False, True);
+}
+
+WayOut way_out_of_loaded(Addr start, Locations copies, FramePath path)
+{
+    return find(start, copies, path, True, True);
+}
+
+WayOut way_out_within(Addr start, Locations copies, FramePath path)
+{
+    return find(start, copies, path, False, False);
+}
+
+Bool way_out_add_caller(WayOut *way, Addr call)
+{
+    if (way->call_count == WAY_OUT_MOST_CALLS)
+        return False;
+    VG_(memmove)(way->calls + 1, way->calls, way->call_count++ * sizeof(Addr));
+    way->calls[0] = call;
+    return True;
 }
 
 WayOut way_out_of_callee(Addr call, Addr callee, Locations arguments)
@@ -166,6 +219,7 @@ void way_out_fill_note(const WayOut *way, ContextId callers, Note *note)
     for (UInt i = 0; i < way->call_count; i++)
         callers = context_of_instruction(callers, way->calls[i]);
     note->context = context_of_instruction(callers, way->place);
+    note->passed = way->passed;
     note->evidence.grade = way->grade;
     note->evidence.since = context_of_instruction(callers, way->since);
     note->evidence.releases = way->releases;

@@ -9,6 +9,8 @@ enum {
     IS_ANY = 16,    /* Even a way that never had the pointer. */
     IS_SEEN = 32,
     IS_LIVE_HERE = 64, /* Some step of its block is live. */
+    IS_NEEDED = 128,   /* On another way, the pointer is still to be used after the instruction. */
+    IS_IN_LOOP = 256,  /* It leads back to the opening. */
 };
 
 /* An instruction of the route, after the opening. */
@@ -33,19 +35,35 @@ static Bool any_next_has(const Step *step, unsigned mark)
     return False;
 }
 
-static void mark_live(const Array *flow)
+/* Gives a mark to each step that leads to one with it. */
+static void spread_back(const Array *flow, unsigned mark)
 {
     for (Bool has_changed = True; has_changed;) {
         has_changed = False;
         for (SizeT i = array_size(flow); i-- > 0;) {
             Step *step = step_at(flow, i);
 
-            if (!(step->marks & IS_LIVE) && (uses(step) || any_next_has(step, IS_LIVE))) {
-                step->marks |= IS_LIVE;
+            if (!(step->marks & mark) && any_next_has(step, mark)) {
+                step->marks |= mark;
                 has_changed = True;
             }
         }
     }
+}
+
+static void mark_live(const Array *flow)
+{
+    for (SizeT i = 0; i < array_size(flow); i++)
+        step_at(flow, i)->marks |= uses(step_at(flow, i)) ? IS_LIVE : 0;
+    spread_back(flow, IS_LIVE);
+}
+
+static void mark_loop(const Array *flow, Addr opening)
+{
+    for (SizeT i = 0; i < array_size(flow); i++)
+        step_at(flow, i)->marks |=
+            code_block_holds(step_at(flow, i)->block, opening) ? IS_IN_LOOP : 0;
+    spread_back(flow, IS_IN_LOOP);
 }
 
 /* Whatever the route's own steps may do, they did not. Code that cannot be read is taken to dispose
@@ -120,23 +138,24 @@ static SizeT find_opening(Window *window, const Route *route, Bool is_unfollowed
     }
     const Step *step = step_at(route->steps, at);
 
-    window->opens_at_branch = any_next_has(step, IS_LIVE) || (is_unfollowed && step->block->taken);
-    window->is_stored = window->last_user == step && step->stores && !window->opens_at_branch;
-    for (SizeT i = 0; i < at; i++)
-        window->leaves_loop |= step_at(route->steps, i)->block->last == step->block->last;
-    window->opening = window->opens_at_branch ? step->block->last : step->last_use;
+    Bool is_branch = any_next_has(step, IS_LIVE) ||
+                     (is_unfollowed && (step->block->taken || code_is_switch(step->block)));
+
+    window->is_stored = window->last_user == step && step->stores && !is_branch;
+    window->opening = is_branch ? step->block->last : step->last_use;
     /* A callee that may keep the pointer says by its result whether it has. */
-    if (!window->opens_at_branch && step->does & (DOES_KEEP | DOES_UNKNOWN) &&
-        step->block->how == ENDS_IN_CALL && at + 2 < array_size(route->steps) &&
-        step_at(route->steps, at + 1)->block->taken) {
+    if (!is_branch && step->does & (DOES_KEEP | DOES_UNKNOWN) && step->block->how == ENDS_IN_CALL &&
+        at + 2 < array_size(route->steps) && step_at(route->steps, at + 1)->block->taken) {
         window->tested_call = window->opening;
         window->opening = step_at(route->steps, ++at)->block->last;
-        window->opens_at_branch = True;
         window->is_stored = False;
+        is_branch = True;
     }
     window->step = step_at(route->steps, at);
-    window->is_certain =
-        at >= route->first_known && at + window->opens_at_branch < route->end_known;
+    window->fork = is_branch ? window->step->block : NULL;
+    if (at + 1 < array_size(route->steps))
+        window->taken = step_at(route->steps, at + 1)->block->node.key;
+    window->is_certain = at >= route->first_known && at + is_branch < route->end_known;
     return at;
 }
 
@@ -175,6 +194,19 @@ static void note_joins_inside(const HashTable *places, const CodeBlock *block, u
         note_join(places, instruction_at(block, i - 1), instruction_at(block, i), marks);
 }
 
+static void note_needs(const HashTable *places, const Step *step)
+{
+    Addr end =
+        any_next_has(step, IS_LIVE) || step->does & DOES_RETURN ? step->block->end : step->last_use;
+
+    for (SizeT i = 0; i < array_size(step->block->instructions); i++) {
+        Place *place = hash_find(places, instruction_at(step->block, i));
+
+        if (place && place->node.key < end)
+            place->joined_by |= IS_NEEDED;
+    }
+}
+
 static void note_joins(const HashTable *places, const Array *blocks, const Array *flow)
 {
     for (SizeT i = 0; i < array_size(blocks); i++) {
@@ -192,6 +224,8 @@ static void note_joins(const HashTable *places, const Array *blocks, const Array
         /* A way that has stored the pointer need not release it, whatever else it has done. */
         marks = marks & IS_SETTLED ? IS_SETTLED : marks;
         note_joins_inside(places, step->block, marks);
+        if (step->marks & IS_LIVE)
+            note_needs(places, step);
         for (SizeT j = 0; j < array_size(step->next); j++)
             note_join(places, step->block->last, step_at(step->next, j)->block->node.key, marks);
     }
@@ -209,6 +243,10 @@ static UInt find_closing(Window *window, const HashTable *places)
         const Place *place = HASH_AT(Place, *places, i);
         const CodeBlock *block = place->step->block;
 
+        /* The next round of a loop has another pointer, so the release is in this one. */
+        if (place->joined_by & IS_NEEDED ||
+            (window->goes_round && !(place->step->marks & IS_IN_LOOP)))
+            break;
         /* One mistake must explain all the ways that lose it, so it is in what they share. */
         if (place->joined_by & IS_SETTLED &&
             !(window->has_rivals && !window->is_shared && place->joined_by & IS_OWING))
@@ -222,8 +260,12 @@ static UInt find_closing(Window *window, const HashTable *places)
     const Place *closing = end < places->count ? HASH_AT(Place, *places, end) : NULL;
     const CodeBlock *before = closing ? code_block_at(closing->before) : NULL;
 
-    if (before && (array_size(before->instructions) > 1 || before->end == closing->node.key))
-        window->runs_into = closing->node.key;
+    window->is_settled =
+        window->goes_round || (closing && closing->joined_by & (IS_SETTLED | IS_NEEDED));
+    window->closing = closing ? closing->node.key : 0;
+    window->runs_into_it =
+        before && (!window->goes_round || closing->step->marks & IS_IN_LOOP) &&
+        (array_size(before->instructions) > 1 || before->end == closing->node.key);
     return end;
 }
 
@@ -254,6 +296,18 @@ static Bool can_avoid(Arena *arena, const Array *flow, Step *from, Addr instruct
     return can_end;
 }
 
+static void add_instruction(Window *window, const CodeBlock *block, Addr instruction)
+{
+    array_add(window->instructions,
+              &(Passed){instruction, instruction == block->last ? block : NULL});
+}
+
+void window_add_block(Window *window, const CodeBlock *block)
+{
+    for (SizeT i = 0; i < array_size(block->instructions); i++)
+        add_instruction(window, block, instruction_at(block, i));
+}
+
 static void keep_unavoidable(Arena *arena, Window *window, const Array *flow, Step *first,
                              const HashTable *places, UInt end)
 {
@@ -265,9 +319,8 @@ static void keep_unavoidable(Arena *arena, Window *window, const Array *flow, St
         if (!can_avoid(arena, flow, first, place->node.key)) {
             const CodeBlock *block = place->step->block;
 
-            array_add(window->instructions, &place->node.key);
+            add_instruction(window, block, place->node.key);
             window->reaches_end = place->step->leaves && place->node.key == block->last;
-            window->ends_in_fork = block->taken && place->node.key == block->last;
         }
     }
 }
@@ -306,7 +359,7 @@ static Bool has_rival(const Window *window, const Array *flow)
 
 Window window_find(Arena *arena, const Array *blocks, const Array *flow, const Route *route)
 {
-    Window window = {.instructions = NEW_ARRAY_IN(arena, Addr),
+    Window window = {.instructions = NEW_ARRAY_IN(arena, Passed),
                      .releases = NEW_ARRAY_IN(arena, Addr)};
     Bool is_followed = machine_has_pointer(&step_at(flow, 0)->machine);
 
@@ -321,9 +374,13 @@ Window window_find(Arena *arena, const Array *blocks, const Array *flow, const R
     find_releases(&window, flow);
 
     SizeT opening = find_opening(&window, route, !is_followed);
-    SizeT first = MIN(opening + window.opens_at_branch, array_size(route->steps) - 1);
+    SizeT first = MIN(opening + (window.fork != NULL), array_size(route->steps) - 1);
     HashTable places = list_places(arena, &window, route, opening);
 
+    mark_loop(flow, window.opening);
+    window.goes_round =
+        window.fork ? (step_at(route->steps, first)->marks & IS_IN_LOOP) != 0 && first > opening
+                    : any_next_has(window.step, IS_IN_LOOP);
     window.has_rivals = has_rival(&window, flow);
     note_joins(&places, blocks, flow);
     keep_unavoidable(arena, &window, flow, step_at(route->steps, first), &places,

@@ -5,30 +5,43 @@
 
 #include "valgrind/track/route.h"
 
+/* An instruction, and the block that it ends, or NULL. */
+typedef struct {
+    Addr instruction;
+    const CodeBlock *ended;
+} Passed;
+
 typedef struct {
     /* The last step at which the pointer was live, and in that the branch that left the code which
      * needs it, or else the instruction that last used it. */
     const Step *step;
     Addr opening;
-    Bool opens_at_branch;
+    const CodeBlock *fork; /* That branch's block, or NULL, */
+    Addr taken;            /* and where it went. */
     Addr tested_call;      /* If it opens at the test of a call that might have kept the pointer. */
     const Step *last_user; /* The last step of the route that used it, or NULL. */
 
-    /* Of Addr: those after the opening that every way on from there passes, in order. */
+    /* Of Passed: those after the opening that every way on from there passes, in order. */
     Array *instructions;
     Bool is_shared;      /* Other ways that lose the pointer join it. */
     Bool is_certain;     /* The path gives its opening, which is no guess. */
-    Bool ends_in_fork;   /* More than one way out follows it. */
     Bool reaches_end;    /* It has the function's last instruction. */
     Bool has_rivals;     /* Other ways lose the pointer, and open elsewhere. */
-    Bool leaves_loop;    /* The route has been at its opening before. */
     Bool is_stored;      /* The route's last use of the pointer was to store it. */
     Bool is_changed;     /* The route has written to the block. */
     Addr last_emptying;  /* The route's last call that released what the block points at, or 0. */
-    Addr runs_into;      /* The instruction that closes it, if that comes next in memory. Or 0. */
+    Addr closing;        /* The instruction that closes it, or 0, */
+    Bool runs_into_it;   /* and whether that comes next in memory. */
+    Bool is_settled;     /* What closes it is a way on which the pointer must not be released. */
+    Bool goes_round;     /* It is in a loop with its opening. */
+    Bool is_one_arm;     /* It is made by hand, of one arm. Later code is another arm's. */
+    Bool passes_headers; /* See scope_of. */
     Array *releases;     /* Of Addr: the calls by which other ways release the pointer. */
     Bool others_dispose; /* Some other way releases, stores or returns it. */
 } Window;
 
 /* `blocks` is an Array of const CodeBlock *, with those of the function. The route has steps. */
 Window window_find(Arena *arena, const Array *blocks, const Array *flow, const Route *route);
+
+/* For a window that is made by hand. */
+void window_add_block(Window *window, const CodeBlock *block);

@@ -25,7 +25,9 @@ class Answer:
 
 def first_answer(log: str) -> Answer:
     """A first answer that names no line is a miss, whatever comes after it."""
-    found = re.search(r"^==\d+== +((?:\w+: )?(?:Lost (?:in|at)|Never released)\b.*)", log, re.M)
+    found = re.search(
+        r"^==\d+== +(?:Finding \d+: )?((?:\w+: )?(?:Lost (?:in|at)|Never released)\b.*)", log, re.M
+    )
     if not found:
         return Answer("no answer")
     place = re.search(r"\(([^():]+):(\d+)\)", found[1])

@@ -37,6 +37,13 @@ bool free_wrappers_note(Addr key, const Block *freed)
     return free_call->count > 1;
 }
 
+bool free_wrappers_has_freed_others(Addr key)
+{
+    const FreeCall *free_call = hash_find(&free_calls.all, key);
+
+    return free_call && free_call->count > 1;
+}
+
 static bool is_wrapper(Addr key)
 {
     FreeCall *free_call = hash_find(&free_calls.all, key);

@@ -16,5 +16,8 @@ static inline Addr free_wrappers_key(CallKey call)
  * the next call out must be noted too. Expected O(1). */
 bool free_wrappers_note(Addr free_call, const Block *freed);
 
+/* Whether that call has freed blocks of two sizes, from two sites. */
+bool free_wrappers_has_freed_others(Addr free_call);
+
 /* The stack of a free, without the wrappers on its top. */
 ContextId free_wrappers_skip(ContextId context);

@@ -34,6 +34,7 @@ enum { DETAIL_WORDS = 6 };
 
 typedef union {
     uint32_t words[DETAIL_WORDS];
+    uint32_t paths; /* For a holder that was freed, in place of `frame`: see freed_holders.h. */
     struct {
         FrameDetail frame;
         WordDetail word;

@@ -11,7 +11,8 @@
 /* A call comes after those that it made. */
 typedef struct {
     Outcome *outcome;
-    unsigned first_inner; /* The number of the first entry of those, or else its own. */
+    unsigned began, ended; /* By the block's count of events. */
+    unsigned times;        /* It stands for later calls that were alike too. */
 } HistoryEntry;
 
 typedef struct Followed {
@@ -24,41 +25,56 @@ typedef struct Followed {
     size_t size;
     CounterId counter; /* The one that is taken for its count, or 0. */
     int count;
-    unsigned number, events;
+    unsigned number, birth; /* The second tells it from others that have had this record. */
+    unsigned events, last_stored, shortened_to;
     bool is_freed;
     bool is_handle_known; /* It has been an argument, or its count has changed. */
 } Followed;
 
-enum { FOLLOWED_BUCKETS = 1 << 16 };
-extern Followed **followed_by_handle;
+/* Most pointers are no handle, and a bit says so without a miss in the cache. Addresses that are
+ * 128 MB apart share one. */
+enum { FOLLOWED_BITS = 1 << 24 };
+extern uint8_t *followed_handle_bits;
 
 void followed_start(void);
 
-static inline Followed **followed_bucket(Addr handle)
+static inline unsigned followed_bit_of(Addr handle)
 {
-    return &followed_by_handle[(handle >> 4 ^ handle >> 20) % FOLLOWED_BUCKETS];
+    return handle / 8 % FOLLOWED_BITS;
 }
 
-/* These three give NULL if the block is not followed. */
+static inline bool followed_may_have_handle(Addr handle)
+{
+    return followed_handle_bits[followed_bit_of(handle) / 8] >> followed_bit_of(handle) % 8 & 1;
+}
+
+/* These four give NULL if the block is not followed. */
+Followed *followed_search(Addr handle);
+
 static inline Followed *followed_with_handle(Addr handle)
 {
-    Followed *followed = *followed_bucket(handle);
-
-    while (followed && followed->handle != handle)
-        followed = followed->next;
-    return followed;
+    return followed_may_have_handle(handle) ? followed_search(handle) : NULL;
 }
 
 Followed *followed_block(const Block *block);
 Followed *followed_from_birth(const Block *block);
+
+/* Whether `count` is that of a word which has proved to be a count. */
+bool followed_has_count(const Followed *followed, const Block *block);
 
 void followed_move_handle(Followed *followed, Addr handle);
 
 /* Pays for one event. False, and it ends, if the block has had too many. */
 bool followed_note_event(Followed *followed);
 
-/* `first_inner` is the size that the history had when the call began. */
-void followed_note_outcome(Followed *followed, Outcome *outcome, unsigned first_inner);
+/* `began` is the block's count of events from before the call. Note an event first. */
+void followed_note_outcome(Followed *followed, Outcome *outcome, unsigned began);
+
+/* The number of the first of the entries for an entry's own calls, or else its own. */
+size_t followed_first_inner(const Followed *followed, size_t number);
+
+/* It has a count of 1 again, and no history. */
+void followed_restart(Followed *followed, bool has_died);
 
 /* It is followed no further. If it is freed, all its outcomes are innocent. */
 void followed_end(Followed *followed, bool is_freed);

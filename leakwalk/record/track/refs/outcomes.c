@@ -12,13 +12,13 @@ static bool outcomes_differ(const void *first, const void *second)
            one->exit != other->exit || one->last_branches != other->last_branches ||
            one->arguments != other->arguments || one->results != other->results ||
            one->changes != other->changes || one->stores != other->stores ||
-           one->has_rewritten != other->has_rewritten;
+           one->is_unsure != other->is_unsure || one->field != other->field;
 }
 
 Outcome *outcome_like(const OutcomeKey *key, bool *is_new)
 {
     enum { MOST_OUTCOMES = 1 << 18 };
-    Addr places = key->return_address + 31 * key->since + 1021 * key->exit;
+    Addr places = key->return_address + 31 * key->since + 1021 * key->exit + key->field;
     Addr numbers = key->last_branches + ((Addr)key->arguments << 16) + 8191 * (Addr)key->changes;
     Outcome wanted = {{trace_hash(trace_hash(0, places), numbers)}, .key = *key};
     Outcome *known = hash_find_like(&all_outcomes, &wanted, outcomes_differ);

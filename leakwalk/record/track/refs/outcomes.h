@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/base/hash_table.h"
-#include "record/track/pointers/traces.h"
+#include "record/track/pointers/last_events.h"
 
 /* In `results`: it was left in a word of an outer frame. The other bits are registers. */
 enum { RESULT_IN_SLOT = 1 << 15 };
@@ -20,9 +20,13 @@ typedef struct {
     Addr remover; /* If it has removed stored pointers, the instruction that last did. */
     uint16_t last_branches;
     uint16_t arguments, results;
+    /* If not 0, the argument was a holder, and had the pointer in this word, counted from 1. The
+     * outcome then has no balance, and `stores` is -1 if the call took the pointer out. */
+    uint8_t field;
     int8_t changes, stores; /* Both are sums, over all the calls that it made too. */
-    /* It stored the pointer over itself. That is one more store if the old copy was stale. */
-    bool has_rewritten;
+    /* The surplus may be out by one. It stored the pointer over itself, which is one more store if
+     * the old copy was stale. Or a dead block was used again. */
+    bool is_unsure;
 } OutcomeKey;
 
 /* The latest callee that took a call's count above what it had at first, or else 0. */
@@ -36,14 +40,17 @@ typedef struct Outcome {
     HashNode node;
     OutcomeKey key;
     bool is_innocent; /* A block that had it has been freed. */
+    unsigned seen_at; /* For whoever is shortening a history. */
 
     /* The rest is of the first such call. */
     TraceId caller;
     TraceId removal; /* Where it, or a call of its, last removed a stored pointer. */
     ULong branches;  /* With `exit`, its path. */
+    WordDetail word; /* With a `field`: where the pointer was. */
     Gain gain;
     uint32_t left_in; /* If it raised the count, the caller's copies. They are as in a Gain. */
     bool has_released, is_tail_called;
+    bool has_only_freed;             /* Some such call has freed a block, and allocated none. */
     const struct Outcome *passed_to; /* A callee that had it in one of the same arguments. */
     const struct Outcome *got_from;  /* The latest callee that had it as a result. */
 } Outcome;

@@ -101,7 +101,7 @@ static void note_end(HeldPointer *held, NoteKind how, FramePath path)
 {
     FrameDetail *detail = &held->last.detail.frame;
 
-    if (!held->call && !detail->end) {
+    if (!held->call && !detail->end && event_kind(held->last.event) != NOTE_HOLDER_FREED) {
         detail->branches = path.branches;
         detail->end = (UInt)path.end;
     } else if (frame_had_pointer(held)) {

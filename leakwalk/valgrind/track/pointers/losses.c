@@ -5,8 +5,10 @@
 #include "record/track/pointers/free_wrappers.h"
 #include "record/track/pointers/pointees.h"
 #include "valgrind/track/code_blocks.h"
+#include "valgrind/track/pointers/freed_holders.h"
 #include "valgrind/track/pointers/held_pointers.h"
-#include "valgrind/track/pointers/neighbours.h"
+#include "valgrind/track/scope.h"
+#include "valgrind/track/tracker.h"
 #include "valgrind/track/way_out.h"
 
 /* Blocks that were lost alike. */
@@ -26,14 +28,12 @@ Note loss_plain_note(PointerEvent event)
     return (Note){context ? event_kind(event) : NOTE_NOT_KNOWN, .context = context};
 }
 
-/* The entry of the function that makes a context's call, or 0. */
-static Addr entry_of_caller(ContextId context)
+void loss_note_word(Note *note, WordDetail word)
 {
-    ContextId parent = context_by_id(context)->parent;
-
-    return context_is_root(parent) || context_call(parent)->key.flags
-               ? 0
-               : context_call(parent)->key.target;
+    if (word.holder) {
+        note->evidence.holder = site_by_id(word.holder - 1)->context;
+        note->evidence.offset = word.offset;
+    }
 }
 
 static Addr whole_address(uint32_t low_bits, Addr near)
@@ -42,12 +42,17 @@ static Addr whole_address(uint32_t low_bits, Addr near)
 }
 
 /* `start` follows the call or the store that is the context. */
-static WayOut way_out_from(ContextId context, Addr start, const FrameDetail *detail, UInt copies)
+static FramePath path_from(ContextId context, Addr start, const FrameDetail *detail)
 {
-    FramePath path = {whole_address(detail->end, start), detail->branches,
-                      entry_of_caller(context)};
+    return (FramePath){whole_address(detail->end, start), detail->branches,
+                       entry_of_caller(context)};
+}
 
-    return way_out_find(start, locations_unpacked(copies), path);
+static WayOut way_out_after_call(ContextId context, const FrameDetail *detail, UInt copies)
+{
+    Addr start = context_call(context)->key.return_address;
+
+    return way_out_find(start, locations_unpacked(copies), path_from(context, start, detail));
 }
 
 static void blame_way_out(Note *note, NoteKind kind, const WayOut *way)
@@ -69,8 +74,7 @@ static void explain_by_filler(Note *note, const FullEvent *filler)
 
     if (inner.kind != NOTE_RETURNED || !has_code(inner.context))
         return;
-    WayOut way = way_out_from(inner.context, context_call(inner.context)->key.return_address,
-                              &filler->detail.frame, 0);
+    WayOut way = way_out_after_call(inner.context, &filler->detail.frame, 0);
 
     way.grade = GRADE_LIKELY;
     if (way.place) {
@@ -82,8 +86,7 @@ static void explain_by_filler(Note *note, const FullEvent *filler)
 static void explain_frame(Note *note, const FullEvent *event)
 {
     const FrameDetail *detail = &event->detail.frame;
-    WayOut way = way_out_from(note->context, context_call(note->context)->key.return_address,
-                              detail, detail->copies);
+    WayOut way = way_out_after_call(note->context, detail, detail->copies);
 
     note->evidence.grade = GRADE_NONE;
     if (!way.place || !way.grade)
@@ -109,29 +112,26 @@ static void explain_unwinding(Note *note, const FrameDetail *detail)
 /* If the function goes on to use the pointer, the store has only taken it out. */
 static void explain_store(Note *note, const FrameDetail *detail)
 {
-    Addr store = context_call(note->context)->key.return_address - 1 - ARCH_THUMB_BIT;
+    Addr store = call_before(context_call(note->context)->key.return_address);
     const CodeBlock *block = detail->copies ? code_block_at(store) : NULL;
 
-    note->evidence.grade = GRADE_LIKELY; /* The missing release may belong far from the store. */
+    note->passed = scope_frames_of_headers(context_call(note->context));
     if (!block)
         return;
     Addr next =
         array_size(block->instructions) > 1 ? *ARRAY_AT(Addr, block->instructions, 1) : block->end;
-    WayOut way = way_out_from(note->context, next, detail, detail->copies);
+    WayOut way = way_out_of_loaded(next, locations_unpacked(detail->copies),
+                                   path_from(note->context, next, detail));
 
-    note->evidence.grade = GRADE_LIKELY;
     if (way.place && way.grade && way.is_used)
         blame_way_out(note, NOTE_LEFT, &way);
 }
 
-static Note explained(const FullEvent *event)
+Note loss_explained(const FullEvent *event)
 {
     Note note = loss_plain_note(event->event);
 
-    if (event->detail.word.holder) {
-        note.evidence.holder = site_by_id(event->detail.word.holder - 1)->context;
-        note.evidence.offset = event->detail.word.offset;
-    }
+    loss_note_word(&note, event->detail.word);
     if (!has_code(note.context))
         return note;
     note.evidence.grade = GRADE_LIKELY;
@@ -142,7 +142,7 @@ static Note explained(const FullEvent *event)
     else if (note.kind == NOTE_OVERWRITTEN)
         explain_store(&note, &event->detail.frame);
     else if (note.kind == NOTE_HOLDER_FREED && note.evidence.holder)
-        neighbours_explain(&note, entry_of_caller(note.context));
+        freed_holders_explain(&note, event);
     return note;
 }
 
@@ -174,7 +174,7 @@ static const Note *note_for(HashTable *losses, HashTable *variants, const FullEv
 
     if (!loss->is_explained) {
         known->count++;
-        loss->note = explained(&(FullEvent){
+        loss->note = loss_explained(&(FullEvent){
             {.frame = event->detail.frame, .word = wanted.event.detail.word}, event->event, 0});
         loss->is_explained = True;
     }

@@ -3,6 +3,7 @@
  * word, which may be a device's. */
 #pragma once
 
+#include "core/graph/graph.h"
 #include "record/track/pointers/traces.h"
 #include "valgrind/track/tracker.h"
 
@@ -24,6 +25,8 @@ typedef struct {
     void (*stored)(Addr pointer, Int amount, TraceId trace);
     /* It is being stored in a word of an outer frame. */
     void (*slot_filled)(Addr pointer, Addr word);
+    /* A walk has explained its losses, and this may know better. */
+    void (*explain)(Graph *graph);
 } PointerListener;
 
 extern const PointerListener *pointer_listener; /* Or NULL. */

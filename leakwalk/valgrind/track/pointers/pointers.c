@@ -6,6 +6,7 @@
 #include "record/track/pointers/moves.h"
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/track/paths.h"
+#include "valgrind/track/pointers/freed_holders.h"
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/losses.h"
@@ -30,7 +31,11 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
             *store_entry(word) = 0;
         if (!stored_trace(had, removal.value, &block) || (holder && block.start == holder->start))
             continue;
-        event.event = event.event ?: event_of(how, trace_of_call(top));
+        if (!event.event) {
+            event.event = event_of(how, trace_of_call(top));
+            if (how == NOTE_HOLDER_FREED)
+                event.detail.paths = freed_holders_note_paths(top, event.event);
+        }
         pointer_stores_tell(removal.value, -1, event_number(event.event));
         if (moves_note_removal(&removal, had))
             continue;
@@ -118,6 +123,13 @@ static ContextId stored_in(Addr word)
                  : CONTEXT_UNKNOWN;
 }
 
+static void explain(Graph *graph)
+{
+    losses_explain(graph);
+    if (pointer_listener)
+        pointer_listener->explain(graph);
+}
+
 static void start_tracking(void)
 {
     static Observer observer = {on_birth,
@@ -126,7 +138,7 @@ static void start_tracking(void)
                                 after_resize,
                                 .scanned = give_note,
                                 .stored_in = stored_in,
-                                .explain = losses_explain};
+                                .explain = explain};
 
     if (!store_shadow_init())
         platform_refuse_option("--track=pointers", "There is not enough memory for it.");

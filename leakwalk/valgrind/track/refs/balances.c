@@ -6,35 +6,26 @@
 #include "record/track/refs/references.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/stacks/stubs.h"
+#include "valgrind/track/arguments.h"
 #include "valgrind/track/paths.h"
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/pointer_stores.h"
 #include "valgrind/track/pointers/trace_sites.h"
-#include "valgrind/track/refs/arguments.h"
 #include "valgrind/track/refs/debtors.h"
-
-/* One function's part in a call. After a tail call, a frame has one for each function. */
-typedef struct Activation {
-    struct Activation *next; /* In its bucket. */
-    struct Activation *before_tail_call;
-    struct Balance *balances;
-    Addr sp, return_address;
-    Addr function;
-    Addr entered_by; /* A tail call's jump, or 0. */
-    FramePath path;  /* Once it has left. */
-} Activation;
+#include "valgrind/track/refs/holder_calls.h"
+#include "valgrind/track/refs/last_calls.h"
 
 typedef struct Balance {
     struct Balance *next_of_call, *next_of_block;
     Activation *activation;
     Followed *followed;
     Int changes, stores;
-    UInt arguments, first_inner;
+    UInt arguments, began;
     Addr since;
     Gain gain;
     Addr slot; /* The outermost word of a stack that was given the pointer. */
     TraceId removal;
-    Bool has_released, has_rewritten;
+    Bool has_released, is_unsure;
     const Outcome *passed_to, *got_from;
 } Balance;
 
@@ -43,26 +34,13 @@ typedef struct Balance {
 typedef struct {
     HashNode node;  /* Keyed by its entry. */
     UWord readings; /* Above ENOUGH_READINGS once it has done more. */
+    HolderUse holder_use;
 } Callee;
 
 enum { ENOUGH_READINGS = 100 };
 static CachedTable callees;
 
-enum { BUCKETS = 1024 };
-static Activation *activations[BUCKETS];
-static Activation *unused_activations;
 static Balance *unused_balances;
-
-static void on_return(Addr sp);
-
-static Activation **link_to(Addr sp)
-{
-    Activation **link = &activations[sp / (2 * sizeof(Addr)) % BUCKETS];
-
-    while (*link && (*link)->sp != sp)
-        link = &(*link)->next;
-    return link;
-}
 
 static void delete_first_balance(Activation *activation)
 {
@@ -78,75 +56,6 @@ static void delete_first_balance(Activation *activation)
     unused_balances = balance;
 }
 
-/* Takes one that is in no bucket, and gives the one before its tail call. */
-static Activation *delete_activation(Activation *activation)
-{
-    while (activation->balances)
-        delete_first_balance(activation);
-    activation->next = unused_activations;
-    unused_activations = activation;
-    return activation->before_tail_call;
-}
-
-/* A longjmp or an exception leaves an activation behind, until its place is used again. */
-static Activation *activation_in(const Frame *frame)
-{
-    Activation **link = link_to(frame_sp(frame));
-    Activation *found = *link;
-
-    if (!found || (frame->sp != found->sp && frame->return_address == found->return_address))
-        return found;
-    *link = found->next;
-    while (found)
-        found = delete_activation(found);
-    return NULL;
-}
-
-/* The frame's latest tail call that is still known, or 0. */
-static Addr latest_jump(const Frame *frame)
-{
-    return frame->context & FRAME_LEFT ? later_tail_call(frame) ?: frame->target : 0;
-}
-
-/* Whether the frame has made a tail call since the activation began. */
-static Bool has_left(const Activation *activation, const Frame *frame)
-{
-    return activation->entered_by
-               ? later_tail_call(frame) && later_tail_call(frame) != activation->entered_by
-               : latest_jump(frame) != 0;
-}
-
-/* The path of an activation that has just left, by a tail call or a return. */
-static FramePath path_out(const Activation *activation, const Frame *frame)
-{
-    if (!activation->entered_by)
-        return path_of_returned(frame);
-    return (FramePath){has_left(activation, frame) ? latest_jump(frame) : paths_latest_return,
-                       frame->branches, 0};
-}
-
-/* It takes the place of any that the frame has. NULL if the frame is no call. */
-static Activation *add_activation(Frame *frame, Addr function)
-{
-    Addr sp = recorder_watch(frame, on_return);
-
-    if (!sp)
-        return NULL;
-    Activation **link = link_to(sp);
-    Activation *added = unused_activations ?: NEW(Activation);
-
-    unused_activations = added->next;
-    *added = (Activation){
-        *link ? (*link)->next : NULL,    *link, NULL, sp, frame->return_address, function,
-        .entered_by = latest_jump(frame)};
-    return *link = added;
-}
-
-static Activation *activation_for(Frame *frame)
-{
-    return activation_in(frame) ?: add_activation(frame, frame->target);
-}
-
 /* `place` is the instruction that has to do with the block, or 0. */
 static Balance *balance_in(Activation *activation, Followed *followed, Addr place)
 {
@@ -158,7 +67,7 @@ static Balance *balance_in(Activation *activation, Followed *followed, Addr plac
         balance = unused_balances ?: NEW(Balance);
         unused_balances = balance->next_of_call;
         *balance = (Balance){activation->balances, followed->balances, activation, followed,
-                             .first_inner = array_size(followed->history)};
+                             .began = followed->events - 1};
         activation->balances = followed->balances = balance;
     }
     balance->since = balance->since ?: place;
@@ -169,7 +78,7 @@ static Balance *balance_in(Activation *activation, Followed *followed, Addr plac
 /* NULL if the block is followed no further. */
 static Balance *balance_for_event(Frame *frame, Followed *followed, Addr place)
 {
-    Activation *activation = activation_for(frame);
+    Activation *activation = activation_for(frame, frame->target);
 
     if (!activation)
         followed_end(followed, False);
@@ -180,11 +89,6 @@ static Balance *balance_for_event(Frame *frame, Followed *followed, Addr place)
 static Frame *running_top(void)
 {
     return recorder_top(VG_(get_running_tid)());
-}
-
-static Addr call_before(Addr return_address)
-{
-    return return_address - 1 - ARCH_THUMB_BIT;
 }
 
 /* Our own malloc and free have a frame that is of no interest, unless a tail call led to them. */
@@ -199,6 +103,7 @@ static Balance *balance_of_allocators_caller(const Block *block, Followed *follo
 
 static void on_birth(const Block *block)
 {
+    turnover.births++;
     Followed *followed = followed_from_birth(block);
     Balance *balance = followed ? balance_of_allocators_caller(block, followed) : NULL;
 
@@ -215,6 +120,7 @@ static void on_death(const Block *block)
     Followed *followed = followed_block(block);
     Balance *balance = followed ? balance_of_allocators_caller(block, followed) : NULL;
 
+    turnover.deaths++;
     if (balance) {
         balance->changes -= followed->count;
         balance->has_released |= followed->counter != 0;
@@ -228,6 +134,37 @@ static void on_resize(const Block *old, size_t size)
     on_death(old);
 }
 
+/* A length can change before the count does. The count is mostly nearer to the block's start. */
+static Bool is_better_count(const Followed *followed, const Counter *counter, Int old)
+{
+    const Counter *present = followed->counter ? counter_by_id(followed->counter) : NULL;
+
+    if (!old || (counter->starts_at_zero && !counter_is_count(counter)))
+        return False;
+    return !present || (old == 1 && !counter_is_count(present) &&
+                        (counter_is_count(counter) || present->is_rejected ||
+                         counter->offset < present->offset));
+}
+
+static void change_counter(Followed *followed, const Counter *counter)
+{
+    for (Balance *balance = followed->balances; balance && followed->counter;
+         balance = balance->next_of_block)
+        balance->changes = MIN(MAX(balance->changes, 0), 1);
+    if (followed->counter)
+        followed_restart(followed, False);
+    followed->counter = counter->id;
+}
+
+/* A free list has kept a dead block, and it is in use again. The calls in progress have not been
+ * told of its first reference. */
+static void start_again(Followed *followed)
+{
+    for (Balance *balance = followed->balances; balance; balance = balance->next_of_block)
+        balance->is_unsure = True;
+    followed_restart(followed, True);
+}
+
 /* The first word that changes from 1 is taken for the count. One that starts at 0 gets to 1 by the
  * reference that came with the block. */
 static void on_change(const Block *block, const Counter *counter, const CountChange *change)
@@ -236,13 +173,13 @@ static void on_change(const Block *block, const Counter *counter, const CountCha
 
     if (!followed)
         return;
-    if (!followed->counter && change->old &&
-        (!counter->starts_at_zero || counter_is_count(counter)))
-        followed->counter = counter->id;
+    if (followed->counter != counter->id && is_better_count(followed, counter, change->old))
+        change_counter(followed, counter);
     if (followed->counter != counter->id)
         return;
+    if (!followed->count && change->old == 1)
+        start_again(followed);
     if (change->old != followed->count) {
-        /* From zero, an interpreter has used a dead object again. */
         followed_end(followed, !followed->count);
         return;
     }
@@ -268,9 +205,12 @@ static void on_store(Addr pointer, Int amount, TraceId trace)
 
     if (balance) {
         /* It may also put its argument next to a stale copy, and overwrite that. */
-        balance->has_rewritten |= !amount || (balance->arguments && amount * balance->stores < 0);
+        balance->is_unsure |= !amount || (balance->arguments && amount * balance->stores < 0);
+        balance->is_unsure |= amount > 0 && !balance->followed->count;
         balance->stores += amount;
         balance->removal = amount < 0 ? trace : balance->removal;
+        if (amount > 0)
+            balance->followed->last_stored = balance->followed->events;
     }
 }
 
@@ -278,62 +218,49 @@ static void on_slot_filled(Addr pointer, Addr word)
 {
     Balance *balance = balance_of_pointer(pointer);
 
-    if (balance)
+    if (balance) {
         balance->slot = MAX(balance->slot, word);
-}
-
-/* False for a jump to a clone of the function, or back to its start. */
-static Bool follow_tail_call(Frame *top, Addr function)
-{
-    Activation *left = activation_in(top);
-
-    if (!left || !has_left(left, top))
-        return !left;
-    left->path = path_out(left, top);
-    add_activation(top, function);
-    return True;
+        balance->followed->last_stored = balance->followed->events;
+    }
 }
 
 static void note_argument(Frame *top, Addr function, Addr value, UInt number)
 {
     Followed *followed = followed_with_handle(value);
+    Balance *balance =
+        followed && activation_for(top, function) ? balance_for_event(top, followed, 0) : NULL;
 
-    if (!followed)
-        return;
-    if (!activation_in(top))
-        add_activation(top, function);
-    Balance *balance = balance_for_event(top, followed, 0);
     if (balance) {
         balance->arguments |= 1U << number;
         followed->is_handle_known = True;
     }
 }
 
-static void on_entry(const Callee *callee)
+static inline void look_at_argument(Frame *top, Callee *callee, Addr value, UInt number)
 {
-    Addr function = callee->node.key;
+    if (first_argument_bits(2) >> number & 1 && holder_calls_are_wanted(&callee->holder_use))
+        holder_calls_look_through(top, callee->node.key, &callee->holder_use, number, value);
+    if (value - pointees.low < pointees.length && followed_may_have_handle(value))
+        note_argument(top, callee->node.key, value, number);
+}
+
+static void on_entry(Callee *callee)
+{
     Frame *top = running_state->tool.top;
     Addr sp = *register_at(running_state, ARCH_SP) + ARCH_CALL_BYTES;
-    Addr low = pointees.low;
-    Addr length = pointees.length;
 
-    if (top->sp != sp && !(frame_is_watched(top, sp) && follow_tail_call(top, function)))
+    if (top->sp != sp &&
+        !(frame_is_watched(top, sp) && activations_follow_tail_call(top, callee->node.key)))
         return;
 #pragma GCC unroll 8
-    for (UInt i = 0; i < REGISTER_ARGUMENTS; i++) {
-        Addr value = *register_at(running_state, argument_registers[i]);
-
-        if (value - low < length && *followed_bucket(value))
-            note_argument(top, function, value, i);
-    }
+    for (UInt i = 0; i < REGISTER_ARGUMENTS; i++)
+        look_at_argument(top, callee, *register_at(running_state, argument_registers[i]), i);
     /* Only the caller's frame is sure to be there. */
     Addr end = frame_is_sentinel(top - 1)
                    ? sp
                    : MIN(sp + (ARGUMENTS - REGISTER_ARGUMENTS) * sizeof(Addr), top[-1].sp);
-    for (const Addr *word = (const Addr *)sp; (Addr)word < end; word++) {
-        if (*word - low < length && *followed_bucket(*word))
-            note_argument(top, function, *word, REGISTER_ARGUMENTS + word - (const Addr *)sp);
-    }
+    for (const Addr *word = (const Addr *)sp; (Addr)word < end; word++)
+        look_at_argument(top, callee, *word, REGISTER_ARGUMENTS + word - (const Addr *)sp);
 }
 
 /* An allocator may put a header before what it returns. Its own pointers to that hold nothing. */
@@ -383,9 +310,10 @@ static const Outcome *note_outcome(const Balance *balance, const Frame *frame, U
                       (uint16_t)activation->path.branches,
                       balance->arguments,
                       results,
+                      0,
                       clamped(balance->changes),
                       clamped(balance->stores),
-                      balance->has_rewritten};
+                      balance->is_unsure};
     bool is_new;
     Outcome *outcome = outcome_like(&key, &is_new);
 
@@ -402,10 +330,13 @@ static const Outcome *note_outcome(const Balance *balance, const Frame *frame, U
         outcome->passed_to = balance->passed_to;
         outcome->got_from = balance->got_from;
     }
-    if (outcome)
-        followed_note_outcome(balance->followed, outcome, balance->first_inner);
-    else if (balance->followed->handle)
+    if (outcome) {
+        outcome->has_only_freed |= turnover.deaths != activation->at_start.deaths &&
+                                   turnover.births == activation->at_start.births;
+        followed_note_outcome(balance->followed, outcome, balance->began);
+    } else if (balance->followed->handle) {
         followed_end(balance->followed, False);
+    }
     return outcome;
 }
 
@@ -416,8 +347,8 @@ static void add_to_caller(Balance *to, const Balance *from, const Outcome *outco
     to->changes += from->changes;
     to->stores += from->stores;
     to->has_released |= from->has_released;
-    to->has_rewritten |= from->has_rewritten;
-    to->first_inner = MIN(to->first_inner, from->first_inner);
+    to->is_unsure |= from->is_unsure;
+    to->began = MIN(to->began, from->began);
     if (from->stores < 0)
         to->removal = from->removal;
     if (outcome->key.results & RESULT_IN_SLOT)
@@ -450,29 +381,25 @@ static void close_balance(Balance *balance, Frame *frame)
     const Outcome *outcome = note_outcome(balance, frame, results_with(balance, activation->sp));
     Addr place = caller ? caller->path.end : call_before(frame->return_address);
     /* A caller that knows nothing of the block is drawn in only by a change to its balance. */
-    Bool matters = balance->changes || balance->stores || balance->has_rewritten;
+    Bool matters = balance->changes || balance->stores || balance->is_unsure;
 
-    note_reading(activation->function, !matters);
+    note_reading(activation->function, !matters && turnover.deaths == activation->at_start.deaths);
     if (!outcome || (!matters && !balance->next_of_block))
         return;
-    caller = caller ?: matters ? activation_for(frame - 1) : activation_in(frame - 1);
+    caller = caller
+                 ?: matters ? activation_for(frame - 1, frame[-1].target)
+                            : activation_in(frame - 1);
     if (caller && (matters || balance->next_of_block->activation == caller))
         add_to_caller(balance_in(caller, followed, place), balance, outcome);
 }
 
-static void on_return(Addr sp)
+static void end_activation(Activation *activation, Frame *frame)
 {
-    Frame *frame = running_state->tool.top + 1;
-    Activation *activation = activation_in(frame);
-
-    if (!activation)
-        return;
-    *link_to(sp) = activation->next;
-    activation->path = path_out(activation, frame);
-    for (; activation; activation = delete_activation(activation)) {
-        for (; activation->balances; delete_first_balance(activation))
+    for (; activation->balances; delete_first_balance(activation)) {
+        if (frame)
             close_balance(activation->balances, frame);
     }
+    holder_calls_end(activation, frame);
 }
 
 /* Code is translated as it is first reached, so without a symbol the top frame tells. */
@@ -497,9 +424,10 @@ static void start(void)
 {
     static Observer observer = {
         .born = on_birth, .dying = on_death, .resizing = on_resize, .explain = debtors_explain};
-    static const PointerListener listener = {on_store, on_slot_filled};
+    static const PointerListener listener = {on_store, on_slot_filled, last_calls_explain};
 
     followed_start();
+    activations_start(end_activation);
     pointer_listener = &listener;
     references_listener = on_change;
     observers_add(&observer);

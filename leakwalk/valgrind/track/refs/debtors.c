@@ -1,42 +1,13 @@
 #include "valgrind/track/refs/debtors.h"
 
+#include "record/track/hash_keys.h"
 #include "record/track/pointers/free_wrappers.h"
 #include "record/track/pointers/pointees.h"
-#include "record/track/refs/followed_blocks.h"
 #include "record/track/refs/references.h"
-#include "valgrind/track/refs/arguments.h"
-#include "valgrind/track/refs/habits.h"
-#include "valgrind/track/way_out.h"
-
-typedef struct {
-    HashNode node; /* Keyed by the outcome. */
-    WayOut way;
-    Bool is_known;
-} KnownWay;
-
-typedef struct {
-    Arena *arena;
-    Habits *habits;
-    HashTable ways;
-} Search;
-
-/* It is traced from the function's entry, or else from the call that gave it the reference. */
-static const WayOut *way_out_of(Search *search, const Outcome *outcome)
-{
-    KnownWay *known = HASH_NODE(KnownWay, search->ways, (Addr)outcome);
-    UInt arguments = habits_arguments(search->habits, outcome);
-    FramePath path = {outcome->key.exit, outcome->branches,
-                      outcome->is_tail_called && !arguments ? 0 : outcome->key.function};
-
-    if (!known->is_known && outcome->gain.return_address &&
-        (!arguments || habits_surplus(search->habits, outcome) > 0))
-        known->way = way_out_find(outcome->gain.return_address,
-                                  locations_unpacked(outcome->gain.copies), path);
-    if (!known->is_known && !known->way.place && arguments)
-        known->way = way_out_find(outcome->key.function, argument_locations(arguments), path);
-    known->is_known = True;
-    return &known->way;
-}
+#include "valgrind/track/pointers/held_pointers.h"
+#include "valgrind/track/pointers/losses.h"
+#include "valgrind/track/refs/last_calls.h"
+#include "valgrind/track/scope.h"
 
 static const HistoryEntry *entry_at(const Array *history, SizeT number)
 {
@@ -45,9 +16,9 @@ static const HistoryEntry *entry_at(const Array *history, SizeT number)
 
 /* Whatever its callees did is made good if a freed block had that very outcome, if it disposed of
  * what it was given, or if it was given nothing and all cancels, as in a collector. */
-static Bool clears_its_callees(Habits *habits, const Outcome *outcome)
+static Bool clears_its_callees(Habits *habits, const Outcome *outcome, Bool trusts_innocence)
 {
-    return outcome->is_innocent ||
+    return (outcome->is_innocent && trusts_innocence) ||
            (habits_arguments(habits, outcome) ? habits_surplus(habits, outcome) < 0
                                               : !outcome->key.changes && !outcome->key.stores);
 }
@@ -58,7 +29,9 @@ static Bool is_lent_later(Habits *habits, const Array *history, SizeT number)
     for (SizeT i = number + 1; i < array_size(history); i++) {
         const HistoryEntry *later = entry_at(history, i);
 
-        if (later->first_inner <= number)
+        if (later->outcome->key.field)
+            continue;
+        if (later->began < entry_at(history, number)->ended)
             break;
         if (habits_arguments(habits, later->outcome) && !later->outcome->has_released)
             return True;
@@ -66,7 +39,7 @@ static Bool is_lent_later(Habits *habits, const Array *history, SizeT number)
     return False;
 }
 
-static Grounds grounds_at(Search *search, const Array *history, SizeT number)
+static Grounds grounds_at(Readings *search, const Array *history, SizeT number)
 {
     const Outcome *outcome = entry_at(history, number)->outcome;
     Grounds grounds = habits_grounds(search->habits, outcome);
@@ -75,7 +48,7 @@ static Grounds grounds_at(Search *search, const Array *history, SizeT number)
         return grounds;
     return !is_lent_later(search->habits, history, number) &&
                    (habits_ever_releases(search->habits, outcome) ||
-                    way_out_of(search, outcome)->releases)
+                    readings_way_out(search, outcome)->releases)
                ? GROUNDS_MAY_OWN
                : GROUNDS_NONE;
 }
@@ -83,7 +56,7 @@ static Grounds grounds_at(Search *search, const Array *history, SizeT number)
 typedef struct {
     const Outcome *outcome;
     Grounds grounds;
-    SizeT first_inner;
+    const HistoryEntry *entry;
     Bool is_contested;
 } Suspect;
 
@@ -107,7 +80,23 @@ static void weigh(Suspect *best, Suspect other)
         *best = other;
 }
 
-static Suspect find_suspect(Search *search, const Followed *followed)
+/* A callee explains it, or it has only what callees gained, and never had the pointer. */
+static Bool is_passed_over(const Suspect *suspect, const HashTable *explained)
+{
+    const Outcome *outcome = suspect->outcome;
+
+    return !outcome ||
+           (suspect->grounds < GROUNDS_OUT_OF_HABIT &&
+            hash_find(explained, outcome->key.function)) ||
+           hash_find(explained, (Addr)outcome) ||
+           (!outcome->key.arguments && outcome->gain.return_address && !outcome->gain.copies &&
+            !outcome->key.stores);
+}
+
+/* A history drops calls that are repeated. So `explained` gathers the outcomes that a callee has
+ * taken the place of, and their functions, and a second search passes over them. */
+static Suspect find_suspect(Readings *search, const Followed *followed, HashTable *explained,
+                            Bool trusts_innocence)
 {
     const Array *history = followed->history;
     Suspect best = {0};
@@ -116,37 +105,47 @@ static Suspect find_suspect(Search *search, const Followed *followed)
     for (SizeT number = array_size(history); number-- > 0;) {
         const HistoryEntry *entry = entry_at(history, number);
 
-        if (clears_its_callees(search->habits, entry->outcome)) {
-            number = MIN(number, entry->first_inner);
+        if (entry->outcome->key.field)
+            continue;
+        if (clears_its_callees(search->habits, entry->outcome, trusts_innocence)) {
+            number = followed_first_inner(followed, number);
             continue;
         }
-        Suspect suspect = {entry->outcome, grounds_at(search, history, number), entry->first_inner,
-                           False};
-        Bool is_callee = open.outcome && number >= open.first_inner;
+        Suspect suspect = {entry->outcome, grounds_at(search, history, number), entry, False};
+        Bool is_callee = open.outcome && entry->ended > open.entry->began;
 
         if (!suspect.grounds || (is_callee && !is_explained_by(&open, suspect.grounds)))
             continue;
-        if (!is_callee)
+        if (is_callee) {
+            hash_number(explained, (Addr)open.outcome, NULL);
+            if (open.outcome->key.function != entry->outcome->key.function)
+                hash_number(explained, open.outcome->key.function, NULL);
+        } else if (!is_passed_over(&open, explained)) {
             weigh(&best, open);
+        }
         open = suspect;
     }
-    weigh(&best, open);
+    if (!is_passed_over(&open, explained))
+        weigh(&best, open);
     return best;
 }
 
-/* If no word of the block has changed, its site's other blocks tell. */
-static Bool has_count(const Block *block, const Followed *followed)
+/* A long call, such as an interpreter's, can end alike whatever its callees did. */
+static Suspect best_suspect(Readings *search, const Followed *followed)
 {
-    for (CounterId id = counters_of_site(block->owner.site); id; id = counter_by_id(id)->next) {
-        const Counter *counter = counter_by_id(id);
+    HashTable explained = {0};
 
-        if ((followed->counter ? id == followed->counter && counter_is_count(counter)
-                               : counter_is_proven(counter)) &&
-            (counter->offset == OFFSET_DESCRIBED ||
-             references_word_is(block, counter, followed->count)))
-            return True;
+    find_suspect(search, followed, &explained, True);
+    Suspect suspect = find_suspect(search, followed, &explained, True);
+
+    if (suspect.grounds <= GROUNDS_REMOVAL) {
+        Suspect hidden = find_suspect(search, followed, &explained, False);
+
+        hidden.is_contested = True;
+        suspect = hidden.grounds > GROUNDS_REMOVAL ? hidden : suspect;
     }
-    return False;
+    hash_destroy(&explained);
+    return suspect;
 }
 
 static UInt line_of(Addr instruction)
@@ -166,28 +165,62 @@ static Bool was_temporary(const Outcome *outcome)
            line_of(call) && line_of(call) == line_of(gain->last_use);
 }
 
-static void place_at_way_out(Search *search, const Outcome *outcome, Note *note)
+static void place_at_way_out(Readings *search, const Outcome *outcome, Note *note)
 {
-    WayOut way = *way_out_of(search, outcome);
+    WayOut way = *readings_way_out(search, outcome);
     Grade grade = note->evidence.grade;
 
-    /* The history has ruled its callees out. */
-    if (way.call_count)
-        way = (WayOut){.place = way.calls[0], .since = way.calls[0]};
-    if (was_temporary(outcome))
+    if (was_temporary(outcome) && habits_surplus(search->habits, outcome) > 0)
         way = (WayOut){.place = outcome->gain.last_use, .since = outcome->gain.last_use};
     if (way.place)
         way_out_fill_note(&way, trace_context(outcome->caller) ?: CONTEXT_CUT, note);
     note->evidence.grade = way.grade == GRADE_SURE ? grade : GRADE_LIKELY;
 }
 
-/* Its context is unknown if there is no answer. */
-static Note note_on(Search *search, const Block *block, const Followed *followed)
+typedef struct {
+    HashNode node; /* Keyed by the outcome. */
+    Note note;
+} Removal;
+
+/* If it was the block's last event too, more is known of it. */
+static void place_at_removal(Readings *search, const Outcome *outcome, const Block *block,
+                             Note *note)
 {
-    Suspect suspect = find_suspect(search, followed);
+    Removal *known = HASH_NODE(Removal, search->removals, (Addr)outcome);
+    FullEvent event = held_event_so_far(block);
+
+    if (!known->note.context && event_number(event.event) == outcome->removal)
+        known->note = loss_explained(&event);
+    note->kind =
+        known->note.kind == NOTE_FIELD_LEFT ? NOTE_FIELD_NOT_RELEASED : NOTE_REMOVED_NOT_RELEASED;
+    if (known->note.context && known->note.evidence.grade) {
+        note->context = known->note.context;
+        note->passed = known->note.passed;
+        note->evidence = known->note.evidence;
+        note->evidence.grade = GRADE_LIKELY;
+    } else {
+        note->context = free_wrappers_skip(trace_context(outcome->removal));
+        note->passed = context_is_root(note->context)
+                           ? 0
+                           : scope_frames_of_headers(context_call(note->context));
+    }
+}
+
+/* Its context is unknown if there is no answer. */
+static Note note_on(Readings *search, const Block *block, const Followed *followed)
+{
+    Suspect suspect = best_suspect(search, followed);
     const Outcome *outcome = suspect.outcome;
     Note note = {NOTE_NOT_RELEASED, .amount = 1, .mildest = LEAK_DEFINITE};
 
+    if (suspect.grounds < GROUNDS_OUT_OF_HABIT && followed_has_count(followed, block)) {
+        Note debt = last_calls_debt(search, followed);
+
+        debt.amount = note.amount;
+        debt.mildest = note.mildest;
+        if (debt.context)
+            return debt;
+    }
     if (!outcome)
         return note;
     Bool is_handed_over =
@@ -197,19 +230,25 @@ static Note note_on(Search *search, const Block *block, const Followed *followed
 
     /* With no count, the last pointer tells the rest. And a function that always keeps a reference
      * cannot be told from a helper that takes one for its caller. */
-    if (has_count(block, followed) ? habits_only_retains(search->habits, outcome)
-                                   : !is_handed_over || !is_proven)
+    if (followed_has_count(followed, block)
+            ? habits_only_retains(search->habits, outcome)
+            : !is_handed_over || !is_proven ||
+                  !last_calls_include(search->habits, followed, suspect.entry))
         return note;
     note.evidence.grade = is_proven && !suspect.is_contested ? GRADE_SURE : GRADE_LIKELY;
     if (suspect.grounds == GROUNDS_REMOVAL) {
-        note.kind = NOTE_REMOVED_NOT_RELEASED;
-        note.context = free_wrappers_skip(trace_context(outcome->removal));
+        place_at_removal(search, outcome, block, &note);
         return note;
     }
     note.kind = is_handed_over ? NOTE_GIVEN_NOT_RELEASED : NOTE_NOT_RELEASED;
     note.mildest = suspect.grounds == GROUNDS_HIGHER_COUNT ? LEAK_INDIRECT : LEAK_DEFINITE;
     place_at_way_out(search, outcome, &note);
     return note;
+}
+
+static int by_block(const void *first, const void *second)
+{
+    return THREE_WAY(((const BlockNote *)first)->block, ((const BlockNote *)second)->block);
 }
 
 /* The graph keeps its notes in the order of their blocks. */
@@ -231,25 +270,49 @@ static void merge_notes(Graph *graph, const Array *notes)
     graph->notes = merged;
 }
 
+/* The answer for the blocks of one site whose counts have changed alike. */
+typedef struct {
+    DoubleKey key;
+    Note note;
+} Debt;
+
+static Debt *debt_of_like(HashTable *debts, const Block *block)
+{
+    return DOUBLE_KEY_NODE(Debt, *debts, references_log(block), block->owner.site);
+}
+
+static Bool find_lost(const Graph *graph, NodeId node, Block *block)
+{
+    return graph->kind[node] != LEAK_REACHABLE && graph->kind[node] != LEAK_POSSIBLE &&
+           pointee_of(graph->blocks[node].start, block);
+}
+
+/* A block that was not followed gets the answer of one that was. */
 void debtors_explain(Graph *graph)
 {
-    Search search = {graph->arena, .ways.arena = graph->arena};
+    Readings search = readings_start(graph->arena);
+    HashTable debts = {.arena = graph->arena};
     Array *notes = NEW_ARRAY_IN(graph->arena, BlockNote);
+    Block block;
 
     for (NodeId node = 0; node < graph->block_count; node++) {
-        Block block;
+        const Followed *followed = find_lost(graph, node, &block) ? followed_block(&block) : NULL;
 
-        if (graph->kind[node] == LEAK_REACHABLE || graph->kind[node] == LEAK_POSSIBLE ||
-            !pointee_of(graph->blocks[node].start, &block))
-            continue;
-        const Followed *followed = followed_block(&block);
         if (!followed || followed->count <= 0)
             continue;
         search.habits = search.habits ?: habits_survey(graph->arena);
         Note note = note_on(&search, &block, followed);
+
+        debt_of_like(&debts, &block)->note = note;
         if (note.context)
             array_add(notes, &(BlockNote){node, note});
     }
+    for (NodeId node = 0; array_size(notes) && node < graph->block_count; node++) {
+        if (find_lost(graph, node, &block) && !followed_block(&block) &&
+            debt_of_like(&debts, &block)->note.context)
+            array_add(notes, &(BlockNote){node, debt_of_like(&debts, &block)->note});
+    }
+    array_sort(notes, by_block);
     if (array_size(notes))
         merge_notes(graph, notes);
 }

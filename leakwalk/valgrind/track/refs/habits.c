@@ -1,8 +1,8 @@
 #include "valgrind/track/refs/habits.h"
 
 #include "record/track/hash_keys.h"
+#include "valgrind/track/arguments.h"
 #include "valgrind/track/pointers/liveness.h"
-#include "valgrind/track/refs/arguments.h"
 
 /* What is known of a function as a whole. */
 typedef struct {
@@ -84,7 +84,8 @@ static void find_signatures(Habits *habits)
     for (UInt i = 0; i < all_outcomes.count; i++) {
         const Outcome *outcome = HASH_AT(Outcome, all_outcomes, i);
 
-        note_what_is_read(signature_of(habits, outcome), &outcome->key);
+        if (!outcome->key.field)
+            note_what_is_read(signature_of(habits, outcome), &outcome->key);
     }
     for (UInt round = 0; has_news && round < MOST_ROUNDS; round++) {
         has_news = False;
@@ -120,7 +121,7 @@ static Habit *habit_of_call(Habits *habits, const Outcome *outcome)
 
 static void add_to_habit(Habit *habit, const Outcome *outcome, Int surplus)
 {
-    if (outcome->key.has_rewritten)
+    if (outcome->key.is_unsure)
         return;
     habit->surpluses |= bit_for(surplus);
     if (outcome->is_innocent) {
@@ -141,6 +142,8 @@ Habits *habits_survey(Arena *arena)
         Bool is_given = habits_arguments(habits, outcome) != 0;
         Int surplus = habits_surplus(habits, outcome);
 
+        if (outcome->key.field)
+            continue;
         add_to_habit(habit_of_function(habits, outcome), outcome, surplus);
         if (is_given && !outcome->is_tail_called)
             add_to_habit(habit_of_call(habits, outcome), outcome, surplus);
@@ -165,7 +168,7 @@ Grounds habits_grounds(Habits *habits, const Outcome *outcome)
     Bool has_removed = outcome->key.stores < 0;
     Bool has_no_habit = is_given && habit->surpluses == bit_for(0) && !habit->innocent_surpluses;
 
-    if (outcome->is_innocent || (outcome->key.has_rewritten && surplus <= 1))
+    if (outcome->is_innocent || (outcome->key.is_unsure && surplus <= 1))
         return GROUNDS_NONE;
     if (surplus < !is_given)
         return has_higher_count(habit, &outcome->key) ? GROUNDS_HIGHER_COUNT : GROUNDS_NONE;

@@ -1,5 +1,5 @@
-/* Where a function's first arguments can be: in these registers, and then in words of the stack. An
- * outcome has a bit for each. */
+/* Where a function's first arguments can be: in these registers, and then in words of the stack. A
+ * set of arguments has a bit for each. */
 #pragma once
 
 #include "valgrind/track/locations.h"
@@ -7,6 +7,15 @@
 static const Int argument_registers[] = {ARCH_REGPARM_ARGUMENTS};
 
 enum { ARGUMENTS = 12, REGISTER_ARGUMENTS = COUNT_OF(argument_registers) - 1 };
+
+/* The bits of so many. Unless the convention has registers, they may be in either place. */
+static inline UInt first_argument_bits(UInt count)
+{
+    static const Int usual[] = {ARCH_ARGUMENTS};
+    UInt bits = (1U << count) - 1;
+
+    return usual[0] == ARCH_NO_REGISTER ? bits | bits << REGISTER_ARGUMENTS : bits;
+}
 
 /* At the function's entry. */
 static inline Locations argument_locations(UInt arguments)

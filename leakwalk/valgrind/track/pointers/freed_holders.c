@@ -1,0 +1,116 @@
+#include "valgrind/track/pointers/freed_holders.h"
+
+#include "record/track/pointers/free_wrappers.h"
+#include "valgrind/code/functions.h"
+#include "valgrind/track/scope.h"
+#include "valgrind/track/teardown.h"
+#include "valgrind/track/tracker.h"
+
+/* A *level* is one function that led to the free. A frame that has made tail calls has several. */
+enum { MOST_LEVELS = 4, KEPT = 8192 };
+
+typedef struct {
+    uint32_t number;
+    ULong branches[MOST_LEVELS + 2]; /* Innermost first. A frame can add three. */
+} LevelPaths;
+
+static LevelPaths *kept;
+
+uint32_t freed_holders_note_paths(const Frame *top, PointerEvent event)
+{
+    /* Paths that differ only in earlier branches are mostly those of a loop's earlier rounds. */
+    enum { LAST_BRANCHES = 0xffffff };
+    LevelPaths paths = {0};
+    ULong hash = event;
+    UInt count = 0;
+
+    for (const Frame *frame = top; count < MOST_LEVELS && !frame_is_sentinel(frame); frame--) {
+        if (later_tail_call(frame))
+            paths.branches[count++] = frame->branches;
+        if (frame->context & FRAME_LEFT)
+            paths.branches[count++] = frame->branches_before_leaving;
+        paths.branches[count++] = frame[-1].branches;
+    }
+    for (UInt i = 0; i < MOST_LEVELS; i++)
+        hash = trace_hash(hash, paths.branches[i] & LAST_BRANCHES);
+    paths.number = (uint32_t)hash | 1;
+    kept = kept ?: NEW_ZEROED(LevelPaths, KEPT);
+    kept[paths.number / 2 % KEPT] = paths;
+    return paths.number;
+}
+
+typedef struct {
+    FramePath path;
+    ContextId callers;
+    Addr wrapper_key; /* See free_wrappers.h. */
+} Level;
+
+static UInt list_levels(Level levels[MOST_LEVELS + 1], ContextId context)
+{
+    UInt count = 0;
+
+    for (; count < MOST_LEVELS && !context_is_root(context) && !context_call(context)->retired;
+         context = context_by_id(context)->parent) {
+        CallKey key = context_call(context)->key;
+        ContextId parent = context_by_id(context)->parent;
+        Addr call = call_before(key.return_address);
+
+        if (key.flags & CALL_SIGNAL || !key.return_address)
+            break;
+        if (key.flags & CALL_LEFT)
+            levels[count++] = (Level){{key.target, 0, function_at(key.target).entry},
+                                      context_of_instruction(parent, call),
+                                      key.target};
+        levels[count++] = (Level){{call, 0, entry_of_caller(context) ?: function_at(call).entry},
+                                  parent,
+                                  free_wrappers_key(key)};
+    }
+    return MIN(count, MOST_LEVELS);
+}
+
+static void name_free(Note *note, const Level *level, const Teardown *teardown)
+{
+    note->context = context_of_instruction(level->callers, level->path.end);
+    note->passed = 0;
+    if (teardown->since)
+        note->evidence.since = context_of_instruction(level->callers, teardown->since);
+    else
+        note->passed = scope_frames_of_headers(context_call(note->context));
+}
+
+void freed_holders_explain(Note *note, const FullEvent *event)
+{
+    const LevelPaths *paths = &kept[event->detail.paths / 2 % KEPT];
+    Level levels[MOST_LEVELS + 1];
+    UInt count = list_levels(levels, trace_context(event_number(event->event)));
+    Word offset = note->evidence.offset;
+    UWord least_distance = ~(UWord)0;
+    Bool is_named = False;
+
+    for (Level *level = levels; level < levels + count && level->path.entry; level++) {
+        if (paths->number == event->detail.paths)
+            level->path.branches = paths->branches[level - levels];
+        Teardown teardown = teardown_before_free(level->path, offset);
+
+        /* Once the function that has the free is known, a caller needs a near neighbour. */
+        if (teardown.distance < least_distance &&
+            (!is_named || teardown.distance <= TEARDOWN_REACH)) {
+            least_distance = teardown.distance;
+            note->kind = teardown.kind;
+            way_out_fill_note(&teardown.way, level->callers, note);
+            is_named = True;
+        } else if (!is_named && teardown.is_read &&
+                   (teardown.knows_holder || !free_wrappers_has_freed_others(level->wrapper_key))) {
+            name_free(note, level, &teardown);
+            is_named = True;
+        } else if (!is_named && teardown.is_argument && level + 1 < levels + count &&
+                   !context_is_root(level->callers)) {
+            name_free(note, level + 1, &(Teardown){0});
+        }
+        if (teardown.has_released_it && note->kind == NOTE_HOLDER_FREED)
+            note->evidence.grade = GRADE_NONE;
+        if (!teardown.is_argument || teardown.has_released_it)
+            break;
+        offset -= teardown.header;
+    }
+}
