@@ -95,6 +95,15 @@ static Long settled_gain(const Series *series, const History *history, Span span
     return above_noise(gain, series, span);
 }
 
+/* Samples do not fall just where the second half and the last quarter begin. */
+static Long least_late_gain(Long gain, const History *history, unsigned half, unsigned late)
+{
+    double share = (double)(history->work - history->samples[late].work) /
+                   (double)MAX(history->work - history->samples[half].work, 1);
+
+    return (Long)((double)gain * 2 * MIN(share, 1) / LATE_PART_OF_SMALL_GAIN);
+}
+
 Growth growth_of(const Series *series, const History *history, ULong sample_bytes)
 {
     if (!history->count)
@@ -112,8 +121,11 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
     growth.has_lasted = history->samples[end].work >= history->work - history->work / NEARLY;
     growth.gain = above_noise(gain, series, span);
     growth.settled_gain = settled_gain(series, history, span);
-    Long late_part = gain < growth.size / CLEAR_PART_OF_SIZE ? LATE_PART_OF_SMALL_GAIN : NEARLY;
-    growth.is_recent = highest(series, 0, late) < growth.size - gain / late_part;
+    Long least_late = gain < growth.size / CLEAR_PART_OF_SIZE
+                          ? least_late_gain(gain, history, half, late)
+                          : gain / NEARLY;
+
+    growth.is_recent = highest(series, 0, late) < growth.size - least_late;
     for (unsigned i = 0; i <= end; i++)
         growth.rises += series->at[i] > (i ? highest(series, 0, i - 1) : 0);
     if (growth.is_recent)

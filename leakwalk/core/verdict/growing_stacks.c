@@ -166,6 +166,12 @@ static void judge_counts(const Search *search, Group *group, const Series *count
 
     if (counted.gain < MANY_ITEMS)
         return;
+    /* The cache has filled, and its bytes only wander. */
+    if (!counted.is_recent && group->growth.gain < group->growth.size / CLEAR_PART_OF_SIZE) {
+        group->growth.is_recent = false;
+        group->growth.steady_gain = group->growth.settled_gain = 0;
+        return;
+    }
     if (counted.size >= MIXED_TIMES_GAIN * counted.gain)
         group->added_blocks = counted.gain;
     group->gain_is_estimated = !group->growth.steady_gain && group->added_blocks;

@@ -180,6 +180,21 @@ TEST(a_cache_that_churns_is_never_said_to_grow)
     }
 }
 
+TEST(a_cache_that_has_nearly_filled_is_no_finding_however_its_bytes_wander)
+{
+    heap_start();
+    for (unsigned step = 1; step <= 10 * MANY; step++) {
+        Addr *slot = &kept[random_below(MANY)];
+
+        if (*slot)
+            heap_free(*slot, CONTEXT_UNKNOWN);
+        *slot = heap_malloc(1 + random_below(8 * SIZE), numbered_stack(KEPT));
+        recording_tick();
+        if (step >= 5 * MANY && step % 500 == 0)
+            EXPECT_VERDICT("No finding*");
+    }
+}
+
 TEST(a_caller_that_replaces_anothers_entries_does_not_grow)
 {
     ContextId callers[] = {STACK("put@a.c:5", "warm_up@a.c:6"), STACK("put@a.c:5", "serve@a.c:7")};
