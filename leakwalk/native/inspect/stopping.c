@@ -3,9 +3,12 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "core/options/options.h"
 #include "native/attach/refusals.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/process/tracing.h"
@@ -239,11 +242,15 @@ static void *run_tracer(void *data)
     *thread = (Thread){thread->node, thread->is_restless, thread->transfers,
                        .traced.id = thread->traced.id};
     memory_survey();
+    if (!options.pauses_long) /* The process waits for this thread. Only root may. */
+        setpriority(PRIO_PROCESS, 0, PRIO_MIN);
     wait_for_a_waker(job->subject->word_bytes);
     bring_to_rest(job->subject->word_bytes);
     memory_survey();
     describe_threads(job->subject);
+    proc.reads_directly = prctl(PR_GET_SECCOMP) == 0;
     job->work(job->data);
+    proc.reads_directly = false;
     job->subject->has_moved = !stopping_has_held();
     EACH_THREAD(thread)
     {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
@@ -94,6 +95,13 @@ size_t proc_read_some(Addr start, void *to, size_t size)
 {
     if (proc.core)
         return proc.core->read_some(start, to, size);
+    if (proc.reads_directly) {
+        ssize_t count = process_vm_readv(proc.pid, &(struct iovec){to, size}, 1,
+                                         &(struct iovec){(void *)start, size}, 1, 0);
+
+        if (count > 0)
+            return count;
+    }
 
     ssize_t count = start <= proc.reach && proc.base + start <= (ULong)INT64_MAX - size
                         ? pread(proc.memory, to, size, (off_t)(proc.base + start))

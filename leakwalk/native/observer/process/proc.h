@@ -21,6 +21,10 @@ extern struct Proc {
     /* Under qemu-user, the program's addresses are these less `base`, up to `base + reach`. */
     ULong base, reach;
 
+    /* By its number, which copies each byte once and not twice. Only while that cannot come to be
+     * another's, and no filter of ours could forbid the call. */
+    bool reads_directly;
+
     const CoreCalls *core; /* Or NULL. With one, there is no folder. */
 } proc;
 

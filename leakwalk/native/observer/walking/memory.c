@@ -61,11 +61,12 @@ bool memory_reserve(size_t bytes)
     memory_forget_copies();
     if (copies.room)
         munmap(copies.room, copies.size);
-    copies.room = bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)
-                        : MAP_FAILED;
-    copies.size = copies.room == MAP_FAILED ? 0 : bytes;
-    copies.room = copies.size ? copies.room : NULL;
+    copies.room = bytes ? platform_map(bytes) : NULL;
+    copies.size = copies.room ? bytes : 0;
+    if (copies.room)
+        madvise(copies.room, bytes, MADV_HUGEPAGE); /* They are quicker to make and to fill. */
+    for (size_t at = 0; at < copies.size; at += process_page_bytes())
+        copies.room[at] = 0;
     return copies.room;
 }
 
