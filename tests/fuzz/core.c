@@ -52,7 +52,7 @@ static void read_sound_core(void)
 
 static size_t used_word(ULong number)
 {
-    return *ARRAY_AT(size_t, sound.used, number % array_size(sound.used));
+    return *ARRAY_AT(size_t, sound.used, number % MAX(array_size(sound.used), 1));
 }
 
 static void apply(int file, Change change)

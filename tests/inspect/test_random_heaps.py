@@ -34,7 +34,7 @@ def test_the_blocks_are_the_programs_own(allocator):
     check(allocator, 1, "filled", with_gcore=allocator == "glibc")
 
 
-@pytest.mark.portable
+@pytest.mark.host
 @pytest.mark.parametrize("allocator", OTHERS)
 def test_older_and_newer_allocators(allocator):
     check(allocator, 2)

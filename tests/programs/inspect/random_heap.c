@@ -129,8 +129,10 @@ __attribute__((noinline)) static void work(unsigned thread)
         slots[thread][slot] = chain ? (char *)chain + slot % 2 * INSIDE : NULL;
         if (!thread && step == steps / 3 && strcmp(mode, "foreign-break") == 0)
             memset(sbrk(5000), 1, 5000);
-        if (!thread && step == steps / 3 && strcmp(mode, "blocked-break") == 0)
-            mmap((char *)sbrk(0), 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        if (!thread && step == steps / 3 && strcmp(mode, "blocked-break") == 0 &&
+            mmap((char *)sbrk(0), 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                 0) == MAP_FAILED)
+            abort();
     }
 }
 
