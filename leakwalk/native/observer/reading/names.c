@@ -141,7 +141,7 @@ static void ask_about(const char *question, const CodeObject *object, Addr addre
     const ObjectIdentity *identity = &object->identity;
 
     if (object != server.object)
-        ask("object%c%s%c%s%c%s%c%u%c%u%c", 0, file_of(object)->open_path, 0,
+        ask("object%c%s%c%s%c%s%c%u%c%u%c", 0, object_open_path(object), 0,
             identity->build_id ?: "", 0, identity->debug_link ?: "", 0, identity->debug_link_crc, 0,
             identity->text_checksum, 0);
     server.object = object;

@@ -64,10 +64,17 @@ static CodeObject *add(const Loading *loading, const char *path, ElfFile file)
                          .host = host};
 
     object.identity.build_id = object.identity.build_id ?: loading->build_id;
-    *host = (ObjectFile){loading->low, loading->high, file, .open_path = path};
-    if (file.descriptor >= 0 && !is_at_path(file.descriptor, path))
-        host->open_path = text_format("/proc/%d/fd/%d", getpid(), file.descriptor);
+    *host = (ObjectFile){loading->low, loading->high, .file = file};
     return object_add(object);
+}
+
+const char *object_open_path(const CodeObject *object)
+{
+    int file = file_of(object)->file.descriptor;
+
+    return file < 0 || is_at_path(file, object->path)
+               ? object->path
+               : text_format("/proc/%d/fd/%d", getpid(), file);
 }
 
 /* For an object that is no longer mapped. */

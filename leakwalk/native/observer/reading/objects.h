@@ -16,15 +16,17 @@ typedef struct {
 /* What an object's `host` points to. */
 typedef struct {
     Addr low, high;
-    ElfFile file;          /* It has no descriptor if no file of this build was found. */
-    const char *open_path; /* By which another program can read that. */
-    Array *symbols;        /* NULL until they are needed. */
+    ElfFile file;   /* It has no descriptor if no file of this build was found. */
+    Array *symbols; /* NULL until they are needed. */
 } ObjectFile;
 
 static inline ObjectFile *file_of(const CodeObject *object)
 {
     return object->host;
 }
+
+/* By which another program can read its file at present, since an upgrade may have replaced it. */
+const char *object_open_path(const CodeObject *object);
 
 CodeObject *objects_add(const Loading *loading);
 
