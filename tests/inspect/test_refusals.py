@@ -111,3 +111,9 @@ def test_another_allocator_is_named_with_what_to_run(flags, name):
 )
 def test_bad_arguments(arguments, words):
     assert words in inspecting.refusal(*arguments)
+
+
+def test_its_options_are_refused_without_it():
+    result = target.run(target.BUILD / "run-in-place", "--native", "--contents=1", "true", status=1)
+
+    assert "--contents: That needs --inspect." in result.stderr

@@ -36,8 +36,6 @@ static void apply_implications(void)
 static void refuse_conflicts(void)
 {
     static const char needs_returns[] = "Only --capture=shadow sees a function return.";
-    static const char *const of_inspection[] = {"--core",     "--sysroot",    "--debug-dir",
-                                                "--contents", "--long-pause", NULL};
     bool lacks_shadow = options.capture != 0;
     int processes =
         !!options.attached_process + !!options.asked_process + !!options.watched_process;
@@ -58,9 +56,6 @@ static void refuse_conflicts(void)
               "A leak check and --why need every block. Leave out those, or --sample.");
     refuse_if(options.generates_suppressions && options.leak_check != LEAK_CHECK_FULL,
               "--gen-suppressions", "That needs --leak-check=full, and every block.");
-    for (const char *const *name = of_inspection; *name && option_host.program == FOR_NATIVE;
-         name++)
-        refuse_if(option_was_given(*name) && !options.inspects, *name, "That needs --inspect.");
     refuse_if(processes > 1, options.asked_process ? "--ask" : "--top",
               "Give only one of --pid, --ask and --top.");
 }

@@ -33,19 +33,28 @@ typedef struct {
     int status;
 } Work;
 
+static const char *const own_options[] = {"--inspect",  "--core",       "--sysroot", "--debug-dir",
+                                          "--contents", "--long-pause", NULL};
+
+void inspect_refuse_its_options(void)
+{
+    for (const char *const *name = own_options; *name; name++) {
+        if (option_was_given(*name))
+            platform_refuse_option(*name, "That needs --inspect.");
+    }
+}
+
 static void check_options(char **arguments)
 {
-    static const char *const taken[] = {
-        "--inspect",  "--pid",        "--core",         "--sysroot",        "--debug-dir",
-        "--contents", "--long-pause", "--profile-file", "--report-program", "--source-lines",
-
-        NULL};
+    static const char *const shared[] = {"--pid", "--profile-file", "--report-program",
+                                         "--source-lines", NULL};
     const char *folders[] = {options.sysroot, options.debug_folder};
     struct stat status;
 
     for (const Option *option = option_table; option < option_table + option_count; option++) {
         if (option->name && option_was_given(option->name) &&
-            text_index_among(option->name, taken) < 0)
+            text_index_among(option->name, own_options) < 0 &&
+            text_index_among(option->name, shared) < 0)
             platform_refuse_option(option->name, "That has no meaning with --inspect.");
     }
     for (unsigned i = 0; i < COUNT_OF(folders); i++) {

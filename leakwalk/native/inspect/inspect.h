@@ -3,3 +3,6 @@
 
 /* The arguments are those after the options. Gives the exit status. */
 int inspect(char **arguments);
+
+/* For any other use of leakwalk-native. */
+void inspect_refuse_its_options(void);

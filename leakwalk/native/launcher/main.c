@@ -134,6 +134,7 @@ int main(int count, char **arguments)
     arguments = read_options(arguments + 1);
     if (options.inspects)
         return inspect(arguments);
+    inspect_refuse_its_options();
     if (options.asked_process)
         return ask((int)options.asked_process, arguments);
     if (options.watched_process && *arguments)
