@@ -14,6 +14,7 @@ FORGOTTEN = {
     202: ("clear_token", "frees the holder's other fields"),
     204: ("free_label", "releases the holder's other fields"),
     208: ("free_table", "given the block to free"),
+    210: ("load_text", "returned without freeing"),
 }
 
 

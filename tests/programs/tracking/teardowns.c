@@ -179,10 +179,40 @@ APART void use_font(int has_label)
     work++;
 }
 
+/* These two are given the block last and do nothing with it, but neither was to free it. */
+static void ignore(void *block)
+{
+    (void)block;
+}
+
+static int refuse(void *block)
+{
+    (void)block;
+    return 0;
+}
+
+void (*volatile hook)(void *) = ignore;
+int (*volatile stub)(void *) = refuse;
+
+APART int load_text(int fails)
+{
+    char *text = make(210);
+
+    stub(text);
+    hook(text);
+    if (fails)
+        return work = -1; /* @load_text */
+    work += text[0];
+    free(text);
+    return 0;
+}
+
 int main(void)
 {
-    for (volatile int round = 0; round < 10; round++)
+    for (volatile int round = 0; round < 10; round++) {
         use_font(round % 2);
+        load_text(round % 2);
+    }
     for (volatile int round = 0; round < 5; round++) {
         make_nodes();
         read_tokens();

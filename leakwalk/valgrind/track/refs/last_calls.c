@@ -20,8 +20,8 @@ typedef struct {
     };
 } Known;
 
-/* Such a function reads no argument, so the first is taken to be real. One that loads more than its
- * return address has a job, as x86's thunks for the program counter have. */
+/* Such a function reads no argument, so the first is taken to be real. One that gives a result or
+ * uses memory has a job, as a stub has, or x86's thunk for the program counter. */
 static Bool does_nothing(const Outcome *outcome)
 {
     const CodeBlock *block = code_block_at(outcome->key.function);
@@ -31,7 +31,8 @@ static Bool does_nothing(const Outcome *outcome)
     for (SizeT i = 0; i < array_size(block->ops); i++) {
         const Op *op = array_at(block->ops, i);
 
-        if ((op->kind == OP_LOAD || op->kind == OP_STORE) && op->instruction != block->last)
+        if (op->instruction != block->last && (op->kind == OP_LOAD || op->kind == OP_STORE ||
+                                               (op->kind == OP_PUT && op->number == ARCH_RESULT)))
             return False;
     }
     return True;
@@ -110,9 +111,13 @@ static Bool takes_parts(const Outcome *outcome)
 /* What a lost block points at. */
 typedef enum { CONTENTS_LOST, CONTENTS_NONE, CONTENTS_FREED } Contents;
 
-/* The last call to be given the block, if that left it dead and did not free it. */
-static Note find_destructor(Readings *readings, const Followed *followed, Contents contents)
+/* The last call to be given the block, if that left it dead and did not free it. An empty function
+ * may be a hook, so it is not blamed if its caller disposes of the block on other ways. */
+static Note find_destructor(Readings *readings, const Followed *followed, const Note *loss,
+                            Contents contents)
 {
+    Bool is_callers =
+        loss->evidence.grade == GRADE_SURE || !context_is_root(loss->evidence.releases);
     const HistoryEntry *entry = last_given(readings->habits, followed, end_of(followed), 0);
     Note note = {0};
 
@@ -127,9 +132,9 @@ static Note find_destructor(Readings *readings, const Followed *followed, Conten
         Bool has_emptied = outcome->has_only_freed && !takes_parts(outcome) &&
                            contents + (way->is_emptied || way->is_handed_on) > CONTENTS_NONE;
 
-        if (way->place &&
-            (has_killed(followed, outcome, way) || has_emptied || does_nothing(outcome) ||
-             (way->is_owed && (!followed->counter || !followed->count))))
+        if (way->place && (has_killed(followed, outcome, way) || has_emptied ||
+                           (does_nothing(outcome) && !is_callers) ||
+                           (way->is_owed && (!followed->counter || !followed->count))))
             note = note_at(way, outcome, NOTE_NOT_CONSUMED);
         entry = way->is_handed_on ? inner : NULL;
     }
@@ -264,7 +269,7 @@ static Note note_from_history(Readings *readings, const Block *block, const Note
                               Contents contents)
 {
     const Followed *followed = followed_block(block);
-    Note note = find_destructor(readings, followed, contents);
+    Note note = find_destructor(readings, followed, loss, contents);
     const HistoryEntry *used = last_given(readings->habits, followed, end_of(followed), 0);
     UWord distance = 0;
 
