@@ -32,9 +32,11 @@ static inline WordDetail word_detail(const Block *holder, Addr word)
 
 enum { DETAIL_WORDS = 6 };
 
+/* For a holder that was freed, this word stands in place of `frame`: see freed_holders.h. */
+enum { PATHS_WORD = 0 };
+
 typedef union {
     uint32_t words[DETAIL_WORDS];
-    uint32_t paths; /* For a holder that was freed, in place of `frame`: see freed_holders.h. */
     struct {
         FrameDetail frame;
         WordDetail word;

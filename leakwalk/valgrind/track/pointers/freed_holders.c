@@ -80,7 +80,7 @@ static void name_free(Note *note, const Level *level, const Teardown *teardown)
 
 void freed_holders_explain(Note *note, const FullEvent *event)
 {
-    const LevelPaths *paths = &kept[event->detail.paths / 2 % KEPT];
+    const LevelPaths *paths = &kept[event->detail.words[PATHS_WORD] / 2 % KEPT];
     Level levels[MOST_LEVELS + 1];
     UInt count = list_levels(levels, trace_context(event_number(event->event)));
     Word offset = note->evidence.offset;
@@ -88,7 +88,7 @@ void freed_holders_explain(Note *note, const FullEvent *event)
     Bool is_named = False;
 
     for (Level *level = levels; level < levels + count && level->path.entry; level++) {
-        if (paths->number == event->detail.paths)
+        if (paths->number == event->detail.words[PATHS_WORD])
             level->path.branches = paths->branches[level - levels];
         Teardown teardown = teardown_before_free(level->path, offset);
 

@@ -34,7 +34,7 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
         if (!event.event) {
             event.event = event_of(how, trace_of_call(top));
             if (how == NOTE_HOLDER_FREED)
-                event.detail.paths = freed_holders_note_paths(top, event.event);
+                event.detail.words[PATHS_WORD] = freed_holders_note_paths(top, event.event);
         }
         pointer_stores_tell(removal.value, -1, event_number(event.event));
         if (moves_note_removal(&removal, had))
