@@ -21,6 +21,16 @@ def wait_until(condition: Callable[[], Any]) -> None:
         time.sleep(0.02)
 
 
+def wait_until_asleep(pid: int) -> None:
+    def is_asleep(task: Path) -> bool:
+        try:
+            return (task / "stat").read_text().rsplit(") ")[-1][0] == "S"
+        except OSError:  # It has just ended.
+            return False
+
+    wait_until(lambda: all(map(is_asleep, Path(f"/proc/{pid}/task").iterdir())))
+
+
 class Service:
     """Drives a program that does what each line of input says, and answers with a line."""
 
@@ -61,11 +71,7 @@ class Service:
         return result.stdout
 
     def wait_until_asleep(self) -> None:
-        def states() -> set[str]:
-            tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
-            return {(task / "stat").read_text().rsplit(") ")[-1][0] for task in tasks}
-
-        wait_until(lambda: states() == {"S"})
+        wait_until_asleep(self.process.pid)
 
     def finish(self) -> int:
         assert self.process.stdin

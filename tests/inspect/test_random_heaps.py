@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import inspecting, target
+from harness import inspecting, live, target
 
 pytestmark = pytest.mark.once
 
@@ -14,6 +14,7 @@ def check(allocator, seed, *mode, with_gcore=False):
     program, others = inspecting.build_random_heap(allocator)
     sysroot = [f"--sysroot={target.SYSROOT}", program] if target.EMULATOR else []
     with inspecting.ready(program, str(seed), str(STEPS), *mode) as process:
+        live.wait_until_asleep(process.pid)  # One that runs may be allocating, and casts doubt.
         if not target.EMULATOR:
             inspecting.run(f"--pid={process.pid}")
             inspecting.check_random_heap(others, **share)
@@ -68,6 +69,7 @@ def test_a_boards_core_is_read_on_the_workstation(triplet, emulator, monkeypatch
     monkeypatch.setattr(target, "EMULATOR", emulator)
     monkeypatch.setattr(target, "SYSROOT", f"/usr/{triplet}")
     with inspecting.ready("./program", "4", str(STEPS)) as process:
+        live.wait_until_asleep(process.pid)
         core = inspecting.crash(process)
 
     text = inspecting.run(f"--core={core}", f"--sysroot=/usr/{triplet}", "program").stdout
