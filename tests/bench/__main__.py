@@ -152,7 +152,7 @@ def main() -> None:
         "pause": pause,
         "inspect": inspect,
         "verdicts": lambda runs: verdicts(runs, arguments.set_aside, arguments.job),
-        "tracking": lambda runs: tracking(runs, arguments.job, arguments.track),
+        "tracking": lambda runs: tracking(runs, arguments.job, arguments.track, arguments.against),
         "accuracy": lambda _: accuracy(
             arguments.against or target.BUILD, arguments.set_aside, arguments.job, arguments.misses
         ),
@@ -193,7 +193,7 @@ def main() -> None:
         type=build_folder,
         metavar="BUILD_FOLDER",
         help="in floor, walk and native, race this other build in place of the other tools; in"
-        " accuracy, score it",
+        " tracking, race it too; in accuracy, score it",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()
