@@ -111,3 +111,12 @@ def test_a_frame_that_is_watched_for_references_still_has_its_way_out():
     )
     log = valgrind("--track=all", build(Path("short.c").absolute(), "-O0")).stderr
     assert "Lost in use" in log and "longjmp" not in log
+
+
+@pytest.mark.targets("arm")
+def test_a_conditional_return_is_a_way_out():
+    """clang ends these two functions early with a `pop` that has a condition."""
+    program = build(PROGRAM, "-O2", family="clang")
+    log = valgrind("--track=pointers", "--leak-check=full", program).stderr
+
+    check(log, {size: WAYS[size] for size in (101, 105)}, 5)

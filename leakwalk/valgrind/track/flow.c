@@ -206,6 +206,20 @@ static Bool take_end(Search *search, Step *step, Machine *machine, Value target)
     return True;
 }
 
+/* ARM's conditional return restores registers only on the way that leaves. */
+static Machine machine_short_of_return(const Step *step)
+{
+    Machine machine = step->machine;
+    CodeBlock shorter = *step->block;
+    Array ops = *shorter.ops;
+
+    while (ops.count && ((const Op *)array_last(&ops))->instruction == shorter.last)
+        ops.count--;
+    shorter.ops = &ops;
+    machine_run(&machine, &shorter, NULL, NULL);
+    return machine;
+}
+
 static void take_step(Search *search, Step *step)
 {
     const CodeBlock *block = step->block;
@@ -221,6 +235,8 @@ static void take_step(Search *search, Step *step)
     if (!take_end(search, step, &machine, effects.target) ||
         (search->depth && !machine_has_pointer(&machine) && !machine_has_pointer(&step->machine)))
         return;
+    if (block->how == ENDS_IN_RETURN && block->taken)
+        machine = machine_short_of_return(step);
     for (UInt i = 0; (to = code_successor(block, i)); i++) {
         if (is_tested && to == block->if_zero)
             continue;

@@ -418,6 +418,20 @@ static Choice choose(const Source *source)
             (window->fork ? !window->is_shared : last->number <= scope->line + NEAR_LINES));
 }
 
+/* ARM's conditional return has the line of the closing brace. The test before it has its own. */
+static Scope scope_of_opening(Arena *arena, const Window *window, Addr at, Addr since,
+                              const Array *blocks)
+{
+    Scope scope = scope_of(arena, at, since, window->passes_headers, blocks);
+    const Array *before =
+        window->fork && at == window->fork->last ? window->fork->instructions : NULL;
+
+    if (!scope.line || scope.line != scope.last || array_size(before) < 2)
+        return scope;
+    return scope_of(arena, *ARRAY_AT(Addr, before, array_size(before) - 2), since,
+                    window->passes_headers, blocks);
+}
+
 Choice way_lines_choose(Arena *arena, const Window *window, const Array *blocks, Addr since)
 {
     Addr at = window->opening;
@@ -430,7 +444,7 @@ Choice way_lines_choose(Arena *arena, const Window *window, const Array *blocks,
     Source source = {arena,
                      window,
                      blocks,
-                     scope_of(arena, at, since, window->passes_headers, blocks),
+                     scope_of_opening(arena, window, at, since, blocks),
                      .ours.arena = arena,
                      .theirs.arena = arena};
 
