@@ -53,6 +53,16 @@ def test_one_lost_block_takes_at_most_25_lines_with_its_source():
     assert "6 bytes in 1 blocks are definitely lost" in answer and "LEAK SUMMARY" in answer
 
 
+def test_a_heap_that_is_all_lost_has_no_section_on_what_holds_it():
+    source = Path("large.c").absolute()
+    source.write_text(SOURCE.replace("    free(name);", "    free(name), free(malloc(1 << 20));"))
+    large = build(source, "-O0", "-fno-builtin")
+    log = target.valgrind("--track=all", large).stderr
+
+    assert "At the peak" in log and "Why the heap is held" not in log
+    assert "No root holds any block" in target.valgrind("--track=all", "--why=5", large).stderr
+
+
 @pytest.mark.parametrize("start, line_end", [("", "\n"), ("\ufeff", "\r\n")])
 def test_the_source_is_in_the_log_and_the_report_but_not_in_the_file(recorder, start, line_end):
     log = leaks.plain(recorder.run("--profile-file=profile.lw", program(start, line_end)).stderr)

@@ -22,19 +22,31 @@ typedef struct {
     const char *moment;
 } Report;
 
+/* The findings then say all that there is to say. */
+static bool all_are_lost(const Graph *graph)
+{
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        if (!leak_kind_is_lost(graph->kind[block]))
+            return false;
+    }
+    return true;
+}
+
 static void explain_graph(const Graph *graph, void *data)
 {
     const Report *wanted = data;
     Output *out = wanted->out;
     WalkNote walk = walk_note(wanted->moment);
     const SavedFile *tree_file = run_state.ending.retention_file;
+    bool is_implied = !options.is_quiet && !why_was_asked_for();
 
     profile_walks_keep(graph, walk);
     holder_walks_use(graph);
+    if (is_implied && all_are_lost(graph))
+        return;
     chains_print_heading(out, &walk);
     why_print(out, graph,
-              &(Question){ABOUT_LINES, .count = options.why_sites,
-                          .skips_lost = !options.is_quiet && !why_was_asked_for()});
+              &(Question){ABOUT_LINES, .count = options.why_sites, .skips_lost = is_implied});
 
     Retention retention = retention_compute(graph);
     Retainers retainers = retainers_find(graph, &retention, options.why_sites);
