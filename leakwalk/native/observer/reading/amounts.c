@@ -205,6 +205,13 @@ typedef struct {
     ULong extra;
 } Reading;
 
+/* A 32-bit thread writes a tally in two halves, so one that changes its sign can be read as 4 GB.
+ * A tally is small, and its lower half has it all. */
+static Long untorn(Long tallied)
+{
+    return (intptr_t)tallied;
+}
+
 static void add_tallies(Reading *reading, ULong offset)
 {
     static Tallies tallies;
@@ -217,7 +224,7 @@ static void add_tallies(Reading *reading, ULong offset)
 
     if (!counters_read(offset + offsetof(Tallies, all), tallies.all, count * sizeof(Tally)))
         return;
-    reading->extra += tallies.extra;
+    reading->extra += untorn(tallies.extra);
     for (const Tally *tally = tallies.all; tally < tallies.all + count; tally++) {
         if (!amounts_site(tally->site))
             continue;
@@ -225,8 +232,8 @@ static void add_tallies(Reading *reading, ULong offset)
         Site *site = &reading->sites[tally->site];
 
         ledger_keep_peak(&reading->sums, site);
-        site->live_bytes += tally->bytes;
-        site->live_blocks += tally->blocks;
+        site->live_bytes += untorn(tally->bytes);
+        site->live_blocks += untorn(tally->blocks);
         tally_add_totals(tally, site);
     }
 }
