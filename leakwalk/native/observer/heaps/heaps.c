@@ -9,20 +9,6 @@ void heaps_destroy(Heaps *heaps)
     range_remove(&heaps->spans, 0, ~(Addr)0, NULL, NULL);
 }
 
-void heaps_note_damage(Heaps *heaps, const char *format, ...)
-{
-    Buffer text = buffer_start();
-    va_list arguments;
-
-    va_start(arguments, format);
-    platform_print(&text.out, format, arguments);
-    va_end(arguments);
-
-    const char *damage = text_finish(&text);
-
-    heaps->damage = heaps->damage ?: damage;
-}
-
 /* The index of the first block that starts before the one before it ends, or their number. */
 static size_t first_out_of_order(const Array *blocks)
 {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/base/range_map.h"
+#include "core/base/text.h"
 #include "native/observer/process/regions.h"
 #include "record/scan/process.h"
 
@@ -61,7 +62,8 @@ typedef struct {
 void heaps_destroy(Heaps *heaps);
 
 /* Only the first is kept. */
-void heaps_note_damage(Heaps *heaps, const char *format, ...) PRINTF_LIKE(2, 3);
+#define heaps_note_damage(heaps, ...)                                                              \
+    ((heaps)->damage = (heaps)->damage ?: text_format(__VA_ARGS__))
 
 static inline void heaps_add_block(Heaps *heaps, Addr start, size_t size)
 {
