@@ -21,6 +21,8 @@
 #include "native/observer/reading/objects.h"
 #include "native/observer/walking/memory.h"
 
+enum { MOST_ATTEMPTS = 6 };
+
 typedef struct {
     const char *program; /* Or NULL. */
     Subject subject;
@@ -29,6 +31,7 @@ typedef struct {
     Array *stacks;
     Arena arena;
     Graph *graph;
+    unsigned attempts, damaged_attempts;
     const char *failure;
     int status;
 } Work;
@@ -101,42 +104,52 @@ static void make_graph(Work *work)
     work->graph = scanning_make_graph(&work->subject, &work->arena, &work->stacks);
 }
 
+/* A thread can be stopped inside malloc: it may not get out in time, and in a static program it
+ * cannot be told from any other. A doubt still leaves an answer, so it is accepted sooner. */
+static bool needs_another_attempt(Work *work)
+{
+    if (!work->subject.was_busy)
+        return false;
+    if (work->heaps->damage)
+        return ++work->damaged_attempts < MOST_ATTEMPTS;
+    return work->heaps->doubt && work->attempts < MOST_ATTEMPTS;
+}
+
 static void read_heaps_and_make_graph(void *data)
 {
     Work *work = data;
 
     work->heaps = scanning_read_heaps(&work->subject);
-    make_graph(work);
+    if (!needs_another_attempt(work))
+        make_graph(work);
 }
 
 /* A walk cannot be abandoned from one thread into another. */
-static void read_in_pause(void *data)
+static void attempt_in_pause(void *data)
 {
     ((Work *)data)->failure = host_attempt(read_heaps_and_make_graph, data);
 }
 
-/* In a static program, a thread that is stopped inside malloc cannot be told from any other. */
+static void read_in_long_pause(Work *work)
+{
+    enum { WATCH_MS = 200 };
+
+    work->subject.most_bytes = 2 * copying_bytes();
+    stopping_watch(&work->subject, WATCH_MS);
+    stopping_run(&work->subject, attempt_in_pause, work);
+    if (work->failure)
+        platform_abandon_walk(work->failure);
+}
+
 static void read_process(Work *work)
 {
-    enum { MOST_ATTEMPTS = 6, WATCH_MS = 200 };
-    Subject *subject = &work->subject;
-
-    if (options.pauses_long) {
-        subject->most_bytes = 2 * copying_bytes();
-        stopping_watch(subject, WATCH_MS);
-        stopping_run(subject, read_in_pause, work);
-        if (work->failure)
-            platform_abandon_walk(work->failure);
-        return;
+    while (!work->graph) {
+        work->attempts++;
+        if (options.pauses_long)
+            read_in_long_pause(work);
+        else if (copying_take(&work->subject, work->attempts >= MOST_ATTEMPTS))
+            read_heaps_and_make_graph(work);
     }
-    for (unsigned left = MOST_ATTEMPTS; left--;) {
-        if (!copying_take(subject, !left))
-            continue;
-        work->heaps = scanning_read_heaps(subject);
-        if (!subject->was_busy || !(work->heaps->damage || work->heaps->doubt))
-            break;
-    }
-    make_graph(work);
 }
 
 static void explain(Work *work, const char *path)
