@@ -104,8 +104,8 @@ static void make_graph(Work *work)
     work->graph = scanning_make_graph(&work->subject, &work->arena, &work->stacks);
 }
 
-/* A thread can be stopped inside malloc: it may not get out in time, and in a static program it
- * cannot be told from any other. A doubt still leaves an answer, so it is accepted sooner. */
+/* A thread may have been stopped inside malloc. A doubt still leaves an answer, so it is accepted
+ * sooner. */
 static bool needs_another_attempt(Work *work)
 {
     if (!work->subject.was_busy)
@@ -120,7 +120,9 @@ static void read_heaps_and_make_graph(void *data)
     Work *work = data;
 
     work->heaps = scanning_read_heaps(&work->subject);
-    if (!needs_another_attempt(work))
+    if (needs_another_attempt(work))
+        stopping_avoid_latest_places();
+    else
         make_graph(work);
 }
 

@@ -14,12 +14,7 @@
 #include "native/observer/process/tracing.h"
 #include "native/observer/walking/memory.h"
 
-enum {
-    FEWEST_ROUNDS = 3,
-    PATIENCE_MS = 100,
-    LONGEST_WAIT_FOR_WAKER_MS = 1000,
-    LEAVING_MALLOC_MS = 10
-};
+enum { FEWEST_ROUNDS = 3, PATIENCE_MS = 100, LONGEST_WAIT_FOR_WAKER_MS = 1000 };
 
 typedef enum { IS_LOOSE, IS_ASLEEP, IS_STOPPING, IS_STOPPED, IS_GONE } Rest;
 
@@ -35,6 +30,11 @@ typedef struct {
 } Thread;
 
 static HashTable threads;
+
+static struct {
+    unsigned leaving_ms; /* How long a thread gets to leave its code. */
+    Array *suspects;     /* Of Addr: where threads ran when the heap did not check out. Or NULL. */
+} allocator = {.leaving_ms = 10};
 
 #define EACH_THREAD(thread)                                                                        \
     for (Thread **at_ = (Thread **)threads.nodes, *thread;                                         \
@@ -122,13 +122,39 @@ static void wait_for_a_waker(unsigned word_bytes)
     }
 }
 
+void stopping_avoid_latest_places(void)
+{
+    enum { MOST_LEAVING_MS = 160 };
+
+    allocator.leaving_ms = MIN(2 * allocator.leaving_ms, MOST_LEAVING_MS);
+    allocator.suspects = allocator.suspects ?: NEW_ARRAY(Addr);
+    EACH_THREAD(thread)
+    {
+        if (thread->rest == IS_STOPPED && thread->traced.wait.number < 0)
+            array_add(allocator.suspects, &(Addr){registers_pc(&thread->traced.registers)});
+    }
+}
+
+/* An allocator that is linked into the program has no name, but its functions lie together. */
+static bool may_be_in_allocator(Addr pc)
+{
+    enum { NEARBY_BYTES = 8192 };
+    const Region *code = region_at(surveyed_regions, pc);
+
+    for (size_t i = 0; i < array_size(allocator.suspects); i++) {
+        if (pc - *ARRAY_AT(Addr, allocator.suspects, i) + NEARBY_BYTES < 2 * NEARBY_BYTES)
+            return true;
+    }
+    return code && is_allocators_file(code->path);
+}
+
 /* One that may be half way through malloc is let go, to be stopped a little later. */
 static void take_stop(Thread *thread, bool may_wait)
 {
     Traced *traced = &thread->traced;
-    const Region *code = region_at(surveyed_regions, registers_pc(&traced->registers));
 
-    if (may_wait && traced->wait.number < 0 && code && is_allocators_file(code->path)) {
+    if (may_wait && traced->wait.number < 0 &&
+        may_be_in_allocator(registers_pc(&traced->registers))) {
         tracing_let_go(traced);
         traced->is_stopped = false;
         thread->rest = IS_LOOSE;
@@ -159,10 +185,11 @@ static void approach(Thread *thread, unsigned word_bytes)
 static void bring_to_rest(unsigned word_bytes)
 {
     unsigned start = platform_milliseconds();
+    unsigned patience = allocator.leaving_ms + PATIENCE_MS;
 
     /* With thousands of threads, one round can take all the patience. */
     for (unsigned rounds = 0, goes_on = true;
-         goes_on && (rounds < FEWEST_ROUNDS || platform_milliseconds() - start < PATIENCE_MS);
+         goes_on && (rounds < FEWEST_ROUNDS || platform_milliseconds() - start < patience);
          rounds++) {
         goes_on = false;
         EACH_THREAD(thread)
@@ -170,7 +197,7 @@ static void bring_to_rest(unsigned word_bytes)
             if (thread->rest == IS_LOOSE)
                 approach(thread, word_bytes);
             else if (thread->rest == IS_STOPPING && tracing_has_stopped(&thread->traced, false))
-                take_stop(thread, platform_milliseconds() - start < LEAVING_MALLOC_MS);
+                take_stop(thread, platform_milliseconds() - start < allocator.leaving_ms);
             if (thread->rest != IS_LOOSE && thread->rest != IS_STOPPING)
                 continue;
             if (strchr("ZX", proc_thread_state(thread->traced.id)))

@@ -17,5 +17,9 @@ void stopping_watch(const Subject *subject, unsigned milliseconds);
 /* Runs `work` while the process is at rest, with its threads filled in and its memory surveyed. */
 void stopping_run(Subject *subject, void (*work)(void *data), void *data);
 
+/* A thread may have been half way through changing the heap. Later runs try longer to stop each
+ * one away from the code where any was running. */
+void stopping_avoid_latest_places(void);
+
 /* For that work: whether no thread has run so far. */
 bool stopping_has_held(void);
