@@ -48,8 +48,10 @@ static void look_ahead(const Search *search)
     if (graph->first_edge[later[2 * STEP]] < graph->edges.count)
         __builtin_prefetch(TABLE_AT(Edge, graph->edges, graph->first_edge[later[2 * STEP]]));
     unsigned first = graph->first_edge[later[STEP]];
-    for (unsigned i = first; i < MIN(graph->first_edge[later[STEP] + 1], first + 4); i++)
+    for (unsigned i = first; i < MIN(graph->first_edge[later[STEP] + 1], first + 4); i++) {
         __builtin_prefetch(&graph->kind[EDGE_TARGET(graph_edge(graph, i))]);
+        __builtin_prefetch(&graph->holder[EDGE_TARGET(graph_edge(graph, i))]);
+    }
 }
 
 static void spread(Search *search, Marking marking)

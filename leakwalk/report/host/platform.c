@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "posix/huge_pages.h"
+
 __attribute__((noreturn)) static void end_for_lack_of_memory(void)
 {
     static const char message[] = "leakwalk-report: out of memory\n";
@@ -59,7 +61,7 @@ void platform_release(void *memory)
 
 void *platform_map(size_t bytes)
 {
-    return g_try_malloc0(bytes);
+    return with_huge_pages(g_try_malloc0(bytes), bytes);
 }
 
 void platform_unmap(void *memory, size_t bytes)

@@ -96,6 +96,23 @@ static const CodeObject *object_of(const Type *type)
     return type->object;
 }
 
+/* All that is known of a target misses the cache, so start on each part at once. */
+static void fetch_targets(const Inference *inference, NodeId block)
+{
+    enum { MOST_TARGETS = 8 };
+    const Graph *graph = inference->graph;
+    unsigned first = graph->first_edge[block];
+
+    for (unsigned i = first; i < MIN(graph->first_edge[block + 1], first + MOST_TARGETS); i++) {
+        NodeId target = EDGE_TARGET(graph_edge(graph, i));
+
+        __builtin_prefetch(&graph->blocks[target]);
+        __builtin_prefetch(&graph->first_edge[target]);
+        __builtin_prefetch(&inference->verdicts.types[target]);
+        __builtin_prefetch(&inference->verdicts.standings[target]);
+    }
+}
+
 /* A list's last node points at its owner, which only a walk from there can tell from a node. */
 static void follow_block(Inference *inference, NodeId block)
 {
@@ -145,8 +162,10 @@ static void follow_root(Inference *inference, NodeId node)
 
 static void follow_all(Inference *inference)
 {
-    for (NodeId block; (block = verdicts_next(&inference->verdicts)) != NO_NODE;)
+    for (NodeId block; (block = verdicts_next(&inference->verdicts)) != NO_NODE;) {
+        fetch_targets(inference, block);
         follow_block(inference, block);
+    }
 }
 
 static void run_round(Inference *inference, Votes *votes)

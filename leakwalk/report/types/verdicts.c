@@ -22,10 +22,14 @@ void verdicts_restart(Verdicts *verdicts)
 
 static void accept(Verdicts *verdicts, NodeId block, Claim claim)
 {
+    const Graph *graph = verdicts->graph;
     Standing *standing = &verdicts->standings[block];
 
-    if (verdicts->types[block] != claim.type && graph_has_pointers(verdicts->graph, block))
+    if (verdicts->types[block] != claim.type && graph_has_pointers(graph, block)) {
         array_add(claim.strength > CLAIM_LIKELY ? verdicts->sure : verdicts->unsure, &block);
+        __builtin_prefetch(TABLE_AT(Edge, graph->edges, graph->first_edge[block]));
+        __builtin_prefetch(TABLE_AT(uint32_t, graph->block_words, graph->first_edge[block]));
+    }
     verdicts->types[block] = claim.type;
     standing->strength = MAX(standing->strength, claim.strength);
     standing->is_voted = false;

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "posix/huge_pages.h"
 #include "record/process/process.h"
 #include "record/saving/recorder.h"
 
@@ -57,7 +58,7 @@ void *platform_map(size_t bytes)
 {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-    return memory == MAP_FAILED ? NULL : memory;
+    return memory == MAP_FAILED ? NULL : with_huge_pages(memory, bytes);
 }
 
 void platform_unmap(void *memory, size_t bytes)

@@ -1,7 +1,5 @@
 #include "native/observer/walking/memory.h"
 
-#include <sys/mman.h>
-
 #include "core/base/text.h"
 #include "native/observer/process/proc.h"
 #include "record/process/pagemap.h"
@@ -60,11 +58,9 @@ bool memory_reserve(size_t bytes)
         return true;
     memory_forget_copies();
     if (copies.room)
-        munmap(copies.room, copies.size);
+        platform_unmap(copies.room, copies.size);
     copies.room = bytes ? platform_map(bytes) : NULL;
     copies.size = copies.room ? bytes : 0;
-    if (copies.room)
-        madvise(copies.room, bytes, MADV_HUGEPAGE); /* They are quicker to make and to fill. */
     for (size_t at = 0; at < copies.size; at += process_page_bytes())
         copies.room[at] = 0;
     return copies.room;
