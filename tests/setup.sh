@@ -13,7 +13,7 @@ prepare_tests() {
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)
     [[ $target != amd64 ]] || packages+=(firefox-esr python3-dev zsh procps cmake meson automake
-        python3-junitparser)
+        python3-junitparser zstd lz4)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"
@@ -147,11 +147,17 @@ END
     chmod +x "$top/cc"
 }
 
-# prepare_jemalloc SUITE TARGET: that of a suite of Debian's, in build/jemalloc/SUITE-TARGET.
+# prepare_jemalloc RELEASE TARGET: in build/jemalloc/RELEASE-TARGET. RELEASE is a version of
+# conda-forge's, or a suite of Debian's.
 prepare_jemalloc() {
     local top=$build_root/jemalloc/$1-$2
-    use_debian_suite "$top" deb "$1"
-    unpack_packages "$top" "${debian_architecture[$2]}" libjemalloc2 libstdc++6 libgcc-s1
+    mkdir -p "$build_root/jemalloc"
+    if [[ $1 == 5.* ]]; then
+        need_conda_package "$top" "jemalloc=$1"
+    else
+        use_debian_suite "$top" deb "$1"
+        unpack_packages "$top" "${debian_architecture[$2]}" libjemalloc2 libstdc++6 libgcc-s1
+    fi
 }
 
 # Qt's core library and its headers, in build/qt.

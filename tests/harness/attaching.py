@@ -1,6 +1,8 @@
 """Processes of our own to attach to, and the command that attaches."""
 
 import contextlib
+import re
+import shutil
 import signal
 import subprocess
 import time
@@ -98,3 +100,22 @@ def redis(*prefix: Any) -> Iterator["subprocess.Popen[str]"]:
         yield server
     Path("redis-server").unlink()
     Path("redis.socket").unlink()
+
+
+def loader_of(program: Path) -> str:
+    (loader,) = re.findall(r"interpreter: (\S+)]", target.run("readelf", "-l", program).stdout)
+    return str(loader)
+
+
+def own_root(program: Path) -> Path:
+    """With only the program, libc and the loader: no /proc, no /tmp, and nothing of leakwalk's."""
+    root = Path("root")
+    for path in re.findall(
+        r"(/\S+) \(0x", target.run(loader_of(program), "--list", program).stdout
+    ):
+        (root / path[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, root / path[1:])
+    (root / loader_of(program)[1:]).parent.mkdir(exist_ok=True)
+    shutil.copy(loader_of(program), root / loader_of(program)[1:])
+    shutil.copy(program, root)
+    return root

@@ -141,7 +141,7 @@ def build_random_heap(allocator: str) -> tuple[Path, int]:
         return Path("program").absolute(), LOADERS_BLOCKS
     prepare("prepare_jemalloc", release, target.NAME)
     top = target.SOURCE / f"build/jemalloc/{release}-{target.NAME}"
-    (library,) = top.glob("usr/lib/*/libjemalloc.so.2")
+    (library,) = top.rglob("libjemalloc.so.2")
     compiler = target.compiler("gcc", is_cxx=False)
     if release == "sid":
         prepare("prepare_glibc", release, target.NAME)

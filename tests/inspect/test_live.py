@@ -58,6 +58,29 @@ def test_a_thread_that_streams_is_never_stopped():
         assert inspecting.tell(process, "") == "unharmed"
 
 
+def test_a_process_whose_filter_forbids_nearly_everything():
+    with inspecting.ready(target.build("grown.cpp", debug=False)) as process:
+        inspecting.tell(process, "sessions 1000")
+        inspecting.tell(process, "strict 1")
+        assert status_of(process, "Seccomp") == "1"
+
+        assert "held by g_sessions" in inspecting.run(f"--pid={process.pid}").stdout
+        assert inspecting.tell(process, "nothing 1") == "done"
+
+
+@pytest.mark.parametrize("users", [[], ["--map-root-user"]], ids=["root", "own users"])
+def test_the_first_process_of_a_container(users):
+    root = attaching.own_root(target.build("grown.cpp", debug=False))
+    container = ["unshare", *users, *"--mount --pid --net --ipc --kill-child".split()]
+    with inspecting.ready(*container, f"--root={root}", "/grown") as process:
+        inspecting.tell(process, "sessions 1000")
+        (inner,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+
+        text = inspecting.run(f"--pid={inner}").stdout
+
+    assert re.match(r"Finding 1: .* held by g_sessions .*\n.* 1,000 x Session", text)
+
+
 def test_a_stopped_process_stays_stopped():
     with inspecting.ready(target.build("changing.c", debug=False), "asleep") as process:
         process.send_signal(signal.SIGSTOP)

@@ -41,6 +41,14 @@ def test_older_and_newer_allocators(allocator):
     check(allocator, 2)
 
 
+@pytest.mark.long
+@pytest.mark.targets("amd64")
+@pytest.mark.parametrize("seed", range(100, 103))
+@pytest.mark.parametrize("version", ["5.0.1", "5.1.0"])
+def test_the_first_releases_of_jemalloc_5(version, seed):
+    check(f"jemalloc-{version}", seed)
+
+
 @pytest.mark.unemulated  # qemu-user grows the break over a mapping.
 @pytest.mark.parametrize("mode", ["foreign-break", "blocked-break"])
 @pytest.mark.parametrize("allocator", ["glibc", "static"])

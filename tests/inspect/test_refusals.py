@@ -1,7 +1,6 @@
 """Cores that are cut short, compressed or damaged, heaps that are corrupt, and bad options."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -34,6 +33,29 @@ def test_a_core_that_is_cut_short_says_how_much_is_missing_and_explains_the_rest
     assert re.match(r"Finding 1: .* held by (g_packets|the missing part of the core)", text)
 
 
+def test_a_core_of_jemalloc_says_how_much_is_missing_wherever_it_is_cut():
+    """Its records come last, and without them no block is known."""
+    with inspecting.ready(target.build("grown.cpp", "-ljemalloc", debug=False)) as process:
+        inspecting.tell(process, "packets 20000")
+        core = inspecting.crash(process)
+    whole = core.read_bytes()
+    for missing in (
+        10**4,
+        10**5,
+        10**6,
+        *range(4 * 10**6, len(whole) - 10**6, 4 * 10**6),
+    ):
+        core.write_bytes(whole[:-missing])
+
+        result = inspecting.run(f"--core={core}", status=None)
+
+        text = result.stdout + result.stderr
+        ((number, unit),) = re.findall(r"is cut short(?::| by) (\S+) (KB|MB)", text)
+        assert float(number) * {"KB": 1e3, "MB": 1e6}[unit] == pytest.approx(missing, rel=0.05)
+        assert result.returncode == 1 or "held by g_packets" in text
+        assert missing > 10**4 or result.returncode == 0
+
+
 def test_a_core_with_only_its_headers_is_refused():
     core, _ = core_of()
     whole = core.read_bytes()
@@ -45,7 +67,7 @@ def test_a_core_with_only_its_headers_is_refused():
 def test_compressed_cores_and_pipes():
     core, _ = core_of("sessions 100")
     inspecting.run(f"--core={core}", path="plain.lw")
-    for program in filter(shutil.which, ["gzip", "xz", "zstd", "lz4"]):
+    for program in "gzip", "xz", "zstd", "lz4":
         target.run("sh", "-c", f"{program} -1 <{core} >packed")
         inspecting.run("--core=packed")
         assert Path("inspected.lw").read_bytes() == Path("plain.lw").read_bytes()

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 from pathlib import Path
 
@@ -15,6 +14,8 @@ from harness.attaching import (
     attached,
     detach,
     has_library,
+    loader_of,
+    own_root,
     redis,
     refusal,
     running,
@@ -40,24 +41,6 @@ def record_one_round(process):
     assert report.sites("--measure=live", path="out/profile.lw")[direct] == (1000, 1)
     assert Path("out/profile.lw").stat().st_uid == os.geteuid()
     return log
-
-
-def loader_of(program):
-    return re.search(r"interpreter: (\S+)]", target.run("readelf", "-l", program).stdout)[1]
-
-
-def own_root(program):
-    """With only the program, libc and the loader: no /proc, no /tmp, and nothing of leakwalk's."""
-    root = Path("root")
-    for path in re.findall(
-        r"(/\S+) \(0x", target.run(loader_of(program), "--list", program).stdout
-    ):
-        (root / path[1:]).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, root / path[1:])
-    (root / loader_of(program)[1:]).parent.mkdir(exist_ok=True)
-    shutil.copy(loader_of(program), root / loader_of(program)[1:])
-    shutil.copy(program, root)
-    return root
 
 
 def test_another_users_process_gives_its_verdict_and_files_to_the_command():

@@ -94,6 +94,10 @@ static void make_graph(Work *work)
 {
     const Heaps *heaps = work->heaps;
 
+    if (heaps->damage && work->subject.missing_bytes)
+        platform_abandon_walk(
+            text_format("it is cut short by %s, and the rest does not check out: %s",
+                        text_rounded(work->subject.missing_bytes), heaps->damage));
     if (heaps->damage)
         platform_abandon_walk(
             text_format("its heap does not check out: %s. %s", heaps->damage,

@@ -1,5 +1,7 @@
 // Says "ready", and then answers each line, such as "sessions 1000", once it has grown in that way.
+#include <linux/seccomp.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -108,6 +110,8 @@ int main()
         else if (!strcmp(way, "map"))
             memset(mmap(nullptr, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
                    1, count);
+        else if (!strcmp(way, "strict")) // Any call but read, write and exit then kills it.
+            prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
         else if (!count)
             corrupt(way);
         for (long i = 0; i < count; i++)

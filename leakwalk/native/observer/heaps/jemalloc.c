@@ -337,7 +337,9 @@ void jemalloc_read(Heaps *heaps)
         heaps_sort(heaps);
         jemalloc_mark_cached(heaps, layout.version == &versions[COUNT_OF(versions) - 1]);
     } else if (heaps->allocators & FOUND_JEMALLOC) {
-        heaps_note_damage(heaps, "jemalloc's records are those of no version from 5.0 to 5.3");
+        heaps_note_damage(heaps, "jemalloc's records are %s",
+                          heaps->is_partial ? "not all there, and only they say where blocks are"
+                                            : "those of no version from 5.0 to 5.3");
     }
     array_delete(jemalloc.leaves);
     array_delete(jemalloc.extents);
