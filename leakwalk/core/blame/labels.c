@@ -39,6 +39,8 @@ const char *label_frame(SourceFrame *frame)
         function = text_format("%s%s (%s:%u)", function, mark, frame->shown_file, frame->line);
     else if (frame->object)
         function = text_format("%s%s (in %s)", function, mark, frame->object->path);
+    else if (frame->language)
+        function = text_format("%s (in %s)", function, frame->language);
     return frame->label = text_escaped(function, "");
 }
 

@@ -13,6 +13,8 @@ bool frame_is_allocator(const SourceFrame *frame)
         "pvalloc",  "operator new*",  "__builtin_new", "__builtin_vec_new",
         NULL};
 
+    if (frame->language)
+        return false;
     return (frame->object && frame->object->is_replacement) ||
            (frame->function &&
             (text_matches_any(frame->function, family) || pascal_is_runtime(frame->function)));

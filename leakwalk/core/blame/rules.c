@@ -109,7 +109,7 @@ static unsigned roles_by_rule(const SourceFrame *frame)
 
 static unsigned roles_by_place(const SourceFrame *frame)
 {
-    if (!frame->function || frame->kind != SOURCE_CALLER)
+    if (!frame->function || frame->kind != SOURCE_CALLER || frame->language)
         return 0;
     if (strstr(frame->function, ".part."))
         return ROLE_SPLIT_PART;

@@ -14,7 +14,8 @@ typedef struct {
     SourceKind kind;
     bool left_by_tail_call;
     Addr address;
-    const CodeObject *object;     /* NULL for generated code. */
+    const CodeObject *object;     /* NULL for generated code and scripts. */
+    const char *language;         /* If a runtime has named it: see named_code.h. Or NULL. */
     const char *function;         /* NULL with no symbol. */
     const char *directory, *file; /* NULL if not known. */
     const char *shown_file;       /* As --fullpath-after would have it. */
@@ -29,6 +30,12 @@ typedef struct {
     {                                                                                              \
         .kind = SOURCE_NOTE, .function = (text)                                                    \
     }
+
+/* False for a note, and for generated code that nothing has named. */
+static inline bool frame_has_origin(const SourceFrame *frame)
+{
+    return frame->object || frame->language;
+}
 
 /* The rules have given a frame its roles. */
 void frame_note_judged(SourceFrame *frame);

@@ -108,6 +108,26 @@ const Array *symbols_of_place(const CodeObject *object, Addr address, bool is_ta
     return place->frames;
 }
 
+/* All the calls that have one name share a frame, wherever their code was at the time. */
+static SourceFrame *frame_of_named(const NamedCode *named)
+{
+    static Table by_number;
+    SourceFrame *frame = TABLE_REACH(SourceFrame, by_number, named->number);
+
+    if (frame->language)
+        return frame;
+    *frame = (SourceFrame){.language = named->language, .function = named->function};
+    if (named->path) {
+        const char *name = text_file_name(named->path);
+
+        frame->file = frame->shown_file = text_intern(name);
+        frame->directory =
+            name > named->path ? text_intern_part(named->path, name - 1 - named->path) : NULL;
+        frame->line = named->line;
+    }
+    return frame;
+}
+
 static void add_frames(Array *list, const Array *frames)
 {
     for (size_t i = 0; i < array_size(frames); i++)
@@ -129,7 +149,9 @@ static SourceFrame **frames_of(const Call *call)
         add_frames(list, symbols_of_place(call->target_object, call->key.target, true));
     if (call->key.flags & CALL_SIGNAL)
         array_add(list, &(SourceFrame *){&signal_note});
-    if (call->address)
+    if (call->named)
+        array_add(list, &(SourceFrame *){frame_of_named(call->named)});
+    else if (call->address)
         add_frames(list, symbols_of_place(call->object, call->address, false));
 
     SourceFrame **frames = NEW_ZEROED(SourceFrame *, array_size(list) + 1);

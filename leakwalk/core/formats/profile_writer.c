@@ -102,6 +102,15 @@ static void write_frames(Writer *writer, const Array *frames)
     write_word(out, "\n");
 }
 
+static void write_named(Output *out, unsigned row, const NamedCode *named)
+{
+    print(out, "\nnamed %u", row);
+    field_write_text(out, named->language);
+    field_write_text(out, named->function);
+    field_write_text(out, named->path);
+    write_number(out, named->line);
+}
+
 static void write_calls(Writer *writer, Rows calls)
 {
     for (unsigned id = calls.first; id < calls.end; id++) {
@@ -118,6 +127,8 @@ static void write_calls(Writer *writer, Rows calls)
             print(writer->out, has_left ? " left" : " entered");
             write_place(writer, call->target_object, call->key.target);
         }
+        if (call->named)
+            write_named(writer->out, id - calls.first, call->named);
         if (call->symbol || call->allocator) {
             print(writer->out, "\nsymbols %u", id - calls.first);
             field_write_text(writer->out, call->symbol);

@@ -147,6 +147,22 @@ static void take_symbols(Records *records, Fields *fields)
     }
 }
 
+static void take_named(Records *records, Fields *fields)
+{
+    unsigned id = take_row(fields, &all_calls, records->profile->calls.first);
+    const char *language = field_text(fields);
+    const char *function = field_text(fields);
+    const char *path = field_text(fields);
+    unsigned line = field_number(fields, UINT32_MAX);
+
+    if (fields->problem)
+        return;
+    if (language && function && !call_by_id(id)->object)
+        call_by_id(id)->named = named_code(language, function, path, line);
+    else
+        fields_fail(fields, "named code needs a language, a function, and a call with no object");
+}
+
 static void take_wrapper(Records *records, Fields *fields)
 {
     CodePlace place;
@@ -288,6 +304,7 @@ void records_take(Records *records, Fields *fields)
         {"frame", take_frame},
         {"call", take_call},
         {"place", take_named_place},
+        {"named", take_named},
         {"link", take_link},
         {"root", take_root},
         {"chain", take_chain},

@@ -4,11 +4,13 @@
 #pragma once
 
 #include "core/base/containers.h"
+#include "core/model/named_code.h"
 #include "core/model/objects.h"
 
 enum {
     CALL_SIGNAL = 1, /* The "caller" was interrupted, and the target is the handler. */
     CALL_LEFT = 2,   /* The callee has left by a tail call, and the target is that jump. */
+    CALL_NAMED = 4, /* The caller is a line of a script: the "address" is its NamedCode's number. */
 };
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     CallKey key;
     Addr address; /* Inside the calling instruction, or 0. */
     const CodeObject *object, *target_object;
+    const NamedCode *named; /* The caller, if it has no object but a runtime has named it. */
     /* For suppressions, as the linker has them: the caller's name if it is shown otherwise, and the
      * callee's if that is an allocator. Each is NULL until a profile file is written or read. */
     const char *symbol, *allocator;

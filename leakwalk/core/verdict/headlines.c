@@ -7,7 +7,7 @@ typedef enum { NOT_THE_USERS, MAYBE_THE_USERS, THE_USERS } Ownership;
 /* An installed program may be the user's, but its main says nothing of a library's blocks. */
 static Ownership ownership_of(SourceFrame *frame)
 {
-    if (frame->kind == SOURCE_NOTE || !frame->object ||
+    if (frame->kind == SOURCE_NOTE || !frame_has_origin(frame) ||
         frame_has_role(frame, ROLE_ALLOCATOR | ROLE_LIBRARY | ROLE_OTHERS | ROLE_BELOW_MAIN))
         return NOT_THE_USERS;
     if (!frame_has_role(frame, ROLE_INSTALLED))

@@ -44,10 +44,22 @@ void pair_note_site(ProfilePair *pair, const SourceFrame *frame)
         g_hash_table_add(pair->inlined, (void *)function_label(frame, true));
 }
 
+static bool is_one_run(const ProfilePair *pair)
+{
+    const Run *earlier = &pair->earlier->run, *later = &pair->later->run;
+
+    return earlier->pid == later->pid && earlier->start == later->start;
+}
+
 const char *pair_label(const ProfilePair *pair, SourceFrame *frame)
 {
     if (frame->kind == SOURCE_NOTE)
         return text_intern(label_frame(frame));
+    /* Nothing says whether a script has been edited between two runs. */
+    if (frame->language)
+        return frame->file && !is_one_run(pair)
+                   ? text_escaped(text_format("%s (%s)", frame->function, frame->shown_file), "")
+                   : label_frame(frame);
     if (!frame->object)
         return text_intern("generated code");
     if (has_same_build(pair->earlier, frame->object) && has_same_build(pair->later, frame->object))
