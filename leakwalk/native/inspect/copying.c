@@ -43,16 +43,27 @@ static ULong available_bytes(void)
 
 typedef struct {
     bool insists, is_done;
+    unsigned asked_at;
 } Copying;
 
+/* To look at every thread takes time too. */
 static bool may_go_on(void *data)
 {
-    return ((const Copying *)data)->insists || stopping_has_held();
+    enum { INTERVAL_MS = 10 };
+    Copying *copying = data;
+
+    if (copying->insists || platform_milliseconds() - copying->asked_at < INTERVAL_MS)
+        return true;
+
+    bool has_held = stopping_has_held();
+
+    copying->asked_at = platform_milliseconds();
+    return has_held;
 }
 
 static void copy(void *data)
 {
-    ((Copying *)data)->is_done = memory_copy_private(may_go_on, data);
+    ((Copying *)data)->is_done = memory_copy_all(true, may_go_on, data);
 }
 
 /* The graph is built beside the copy, and can be as large. A thread that wakes as often as the copy

@@ -1,6 +1,7 @@
 #include "native/observer/walking/memory.h"
 
 #include "core/base/text.h"
+#include "native/observer/process/parallel_reads.h"
 #include "native/observer/process/proc.h"
 #include "record/process/pagemap.h"
 
@@ -14,8 +15,7 @@ static struct {
     uint8_t *room;
     size_t size, used;
     Array *windows; /* Of Window, in order of address. */
-    bool are_all, leave_shared, has_failed;
-    unsigned deadline;
+    bool are_all, leave_shared;
 } copies;
 
 /* Recent small reads. */
@@ -140,69 +140,51 @@ size_t memory_resident_in(Addr start, Addr end)
     return sum;
 }
 
-/* A page that cannot be read, such as a guard, ends a piece and is passed over. Gives where the
- * next piece starts. */
-static Addr read_piece(Addr start, Addr end, uint8_t *to, size_t *count)
+typedef struct {
+    Array *pieces; /* Of MemoryPiece. */
+    bool fits;
+} Plan;
+
+static void plan_range(Addr start, Addr end, void *data)
 {
-    *count = proc_read_some(start, to, MIN(end - start, RUN_BYTES));
-    return *count ? start + *count : MIN(end - 1, start | (process_page_bytes() - 1)) + 1;
+    Plan *plan = data;
+    Window *last = array_last(copies.windows);
+
+    if (!(plan->fits &= end - start <= copies.size - copies.used))
+        return;
+    if (last && last->end == start)
+        last->end = end;
+    else
+        array_add(copies.windows, &(Window){start, end, copies.room + copies.used});
+    for (size_t size; (size = MIN(end - start, RUN_BYTES)); start += size, copies.used += size)
+        array_add(plan->pieces, &(MemoryPiece){start, size, copies.room + copies.used});
 }
 
-static void copy_range(Addr start, Addr end, void *unused)
-{
-    (void)unused;
-    copies.has_failed |= end - start > copies.size - copies.used;
-    for (Addr next; start < end && !copies.has_failed; start = next) {
-        Window *last = array_last(copies.windows);
-        size_t count;
-
-        next = read_piece(start, end, copies.room + copies.used, &count);
-        if (last && last->end == start)
-            last->end += count;
-        else if (count)
-            array_add(copies.windows, &(Window){start, start + count, copies.room + copies.used});
-        copies.used += count;
-        copies.has_failed = (int)(platform_milliseconds() - copies.deadline) > 0;
-    }
-}
-
-bool memory_copy(Addr start, Addr end, unsigned deadline)
+void memory_copy(Addr start, Addr end)
 {
     const Window *last = array_last(copies.windows);
+    Plan plan = {NEW_ARRAY(MemoryPiece), true};
 
-    copies.deadline = deadline;
-    copies.has_failed = false;
-    each_written_range(MAX(start, last ? last->end : 0), end, copy_range, NULL);
-    return !copies.has_failed;
+    each_written_range(MAX(start, last ? last->end : 0), end, plan_range, &plan);
+    parallel_read(plan.pieces, NULL, NULL);
+    array_delete(plan.pieces);
 }
 
-bool memory_copy_all(unsigned deadline)
+bool memory_copy_all(bool leave_shared, bool (*may_go_on)(void *data), void *data)
 {
-    return copies.are_all = memory_copy(0, ~(Addr)0, deadline);
-}
+    Plan plan = {NEW_ARRAY(MemoryPiece), true};
 
-bool memory_copy_private(bool (*may_go_on)(void *data), void *data)
-{
-    enum { SLICE_BYTES = 32 << 20 };
-    unsigned never = platform_milliseconds() + INT32_MAX / 2;
-    size_t used_when_asked = 0;
-
-    for (size_t i = 0; i < array_size(surveyed_regions); i++) {
+    for (size_t i = 0; i < array_size(surveyed_regions) && plan.fits; i++) {
         const Region *region = array_at(surveyed_regions, i);
 
-        for (Addr at = region->start, next;
-             region->is_readable && !region->is_shared && at < region->end; at = next) {
-            next = at + MIN(region->end - at, SLICE_BYTES);
-            if (!memory_copy(at, next, never))
-                return false;
-            if (copies.used - used_when_asked < SLICE_BYTES)
-                continue;
-            used_when_asked = copies.used;
-            if (!may_go_on(data))
-                return false;
-        }
+        if (!(leave_shared && region->is_shared))
+            each_written_range(region->start, region->end, plan_range, &plan);
     }
-    return copies.are_all = copies.leave_shared = true;
+    copies.leave_shared = leave_shared;
+    if (!(copies.are_all = plan.fits && parallel_read(plan.pieces, may_go_on, data)))
+        memory_forget_copies();
+    array_delete(plan.pieces);
+    return copies.are_all;
 }
 
 /* The first copy that ends above an address, or NULL. */
@@ -241,12 +223,9 @@ static void read_range(Addr start, Addr end, void *data)
     static uint8_t bytes[RUN_BYTES];
     const Reading *reading = data;
 
-    for (Addr next; start < end; start = next) {
-        size_t count;
-
-        next = read_piece(start, MIN(end - 1, start | (RUN_BYTES - 1)) + 1, bytes, &count);
-        if (count)
-            reading->visit(start, bytes, count, reading->data);
+    for (size_t size; (size = MIN(end - start, RUN_BYTES - start % RUN_BYTES)); start += size) {
+        piece_read(&(MemoryPiece){start, size, bytes});
+        reading->visit(start, bytes, size, reading->data);
     }
 }
 

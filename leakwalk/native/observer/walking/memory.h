@@ -15,16 +15,14 @@ void memory_survey(void);
  * if there is none. */
 bool memory_reserve(size_t bytes);
 
-/* Both copy what has been written, in order of address. False if there is no room or, by the time
- * that platform_milliseconds gives `deadline`, no time. After the second has succeeded, nothing
- * more is read from the process but what it has never written. */
-bool memory_copy(Addr start, Addr end, unsigned deadline);
-bool memory_copy_all(unsigned deadline);
-void memory_forget_copies(void);
+/* Copies what has been written of a range, as far as there is room. Ranges come in order. */
+void memory_copy(Addr start, Addr end);
 
-/* As the second, but shared memory is still read from the process. In place of a deadline it asks
- * now and then whether to go on. */
-bool memory_copy_private(bool (*may_go_on)(void *data), void *data);
+/* Copies all that has been written, and asks now and then whether to go on. If it gives up or has
+ * no room it is false, and nothing is copied. Otherwise no more is read from the process but what
+ * it has never written and, with `leave_shared`, shared memory. */
+bool memory_copy_all(bool leave_shared, bool (*may_go_on)(void *data), void *data);
+void memory_forget_copies(void);
 
 /* Reading a device can hang, or change it. */
 bool region_is_plain(const Region *region);

@@ -60,7 +60,7 @@ static size_t bytes_to_copy(void)
 }
 
 /* A thread may run on a stack that lies in a large mapping, and its outer frames change least. */
-static void copy_stacks(const Array *threads, unsigned deadline)
+static void copy_stacks(const Array *threads)
 {
     enum { INNER_FRAMES = 1 << 16 };
     Array *starts = NEW_ARRAY(Addr);
@@ -74,9 +74,14 @@ static void copy_stacks(const Array *threads, unsigned deadline)
         const Region *region = region_at(surveyed_regions, sp);
 
         if (region)
-            memory_copy(sp, sp + MIN(region->end - sp, INNER_FRAMES), deadline);
+            memory_copy(sp, sp + MIN(region->end - sp, INNER_FRAMES));
     }
     array_delete(starts);
+}
+
+static bool is_before(void *deadline)
+{
+    return (int)(platform_milliseconds() - *(unsigned *)deadline) <= 0;
 }
 
 Picture picture_take(bool reads_amounts)
@@ -97,8 +102,9 @@ Picture picture_take(bool reads_amounts)
 
     memory_survey();
     roots_take_threads(pause.threads);
-    if (is_brief && !(picture.is_exact = pause.is_whole && all_bytes && memory_copy_all(deadline)))
-        copy_stacks(pause.threads, deadline + COPYING_MS / 2);
+    if (is_brief && !(picture.is_exact = pause.is_whole && all_bytes &&
+                                         memory_copy_all(false, is_before, &deadline)))
+        copy_stacks(pause.threads);
     if (!is_brief || picture.is_exact) {
         journal_read();
         if (reads_amounts)
