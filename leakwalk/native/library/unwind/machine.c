@@ -22,7 +22,7 @@ static unsigned indirect_call_size(uint8_t modrm, uint8_t sib)
     return 2 + has_sib + (mode == 1 ? 1 : mode == 2 || has_no_base ? 4 : 0);
 }
 
-bool machine_follows_call(Readable *known, Addr address)
+bool machine_follows_indirect_call(Readable *known, Addr address)
 {
     enum { LONGEST = 7 };
     uint8_t code[LONGEST + 1];
@@ -36,7 +36,15 @@ bool machine_follows_call(Readable *known, Addr address)
             indirect_call_size(call[1], call[2]) == size)
             return true;
     }
-    return code[LONGEST - 5] == 0xe8;
+    return false;
+}
+
+bool machine_follows_call(Readable *known, Addr address)
+{
+    uint8_t code;
+
+    return (readable_copy(known, &code, address - 5, 1) && code == 0xe8) ||
+           machine_follows_indirect_call(known, address);
 }
 
 bool machine_interrupted(Readable *known, FrameRuleKind kind, Addr sp, Interrupted *result)
@@ -63,13 +71,24 @@ Addr machine_coroutine_return(const ucontext_t *context)
 
 #elif defined __aarch64__
 
-bool machine_follows_call(Readable *known, Addr address)
+static uint32_t instruction_before(Readable *known, Addr address)
 {
     uint32_t code;
 
-    /* bl, or blr with or without authentication. */
-    return address % 4 == 0 && readable_copy(known, &code, address - 4, 4) &&
-           (code >> 26 == 0x25 || (code & 0xfefff000) == 0xd63f0000);
+    return address % 4 == 0 && readable_copy(known, &code, address - 4, 4) ? code : 0;
+}
+
+/* blr, with or without authentication. */
+bool machine_follows_indirect_call(Readable *known, Addr address)
+{
+    return (instruction_before(known, address) & 0xfefff000) == 0xd63f0000;
+}
+
+/* Or bl. */
+bool machine_follows_call(Readable *known, Addr address)
+{
+    return machine_follows_indirect_call(known, address) ||
+           instruction_before(known, address) >> 26 == 0x25;
 }
 
 bool machine_interrupted(Readable *known, FrameRuleKind kind, Addr sp, Interrupted *result)

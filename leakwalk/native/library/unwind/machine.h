@@ -53,6 +53,9 @@ static inline bool machine_has_shadow_stack(void)
 }
 
 bool machine_follows_call(Readable *known, Addr address);
+#ifndef __arm__
+bool machine_follows_indirect_call(Readable *known, Addr address);
+#endif
 
 /* `sp` is the top of the handler's frame. False if the saved registers cannot be read. */
 bool machine_interrupted(Readable *known, FrameRuleKind kind, Addr sp, Interrupted *result);

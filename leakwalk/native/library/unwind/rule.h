@@ -19,6 +19,10 @@ typedef enum {
     RULE_BY_FP_2,   /* or above the second, */
     RULE_REALIGNED, /* or is stored `size` below the first. */
     RULE_UNKNOWN,   /* The frame is real, but its caller cannot be found. */
+    /* These three may keep a frame pointer: see frame_chain.h. */
+    RULE_NO_TABLE,  /* In an object, but with no rule there. */
+    RULE_GENERATED, /* In no object. */
+    RULE_CGO,       /* In Go's call of C. */
     RULE_FIRST,     /* The frame has no caller. */
     /* With these, the address is not in a caller. */
     RULE_NO_CALL,     /* No call stands before it. */

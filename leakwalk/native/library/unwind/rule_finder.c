@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <link.h>
 
+#include "native/library/unwind/frame_chain.h"
 #include "native/library/unwind/signal_returns.h"
 
 /* The code at an entry point makes its calls within so many bytes. It has no frame, and may have no
@@ -40,12 +41,12 @@ void rule_finder_init(void)
         coroutine_return = find_coroutine_return();
 }
 
-/* Generated code gets RULE_UNKNOWN. */
+/* Code that was interrupted may not have set its frame pointer yet. */
 static Rule code_rule(RuleFinder *finder, Addr pc, bool is_interrupted)
 {
     /* A call may be the last instruction of its segment. None is shorter than two bytes. */
     if (!loaded_object_at(is_interrupted ? pc : pc - 2, &finder->object))
-        return rule_of_kind(RULE_UNKNOWN);
+        return rule_of_kind(is_interrupted ? RULE_UNKNOWN : RULE_GENERATED);
     return object_rule(&finder->scratch, &finder->object, pc, is_interrupted);
 }
 
@@ -66,9 +67,11 @@ Rule rule_at_return(RuleFinder *finder, Addr address)
     Rule rule = !is_at_entry || ASKS_AT_ENTRY ? code_rule(finder, address, false)
                                               : rule_of_kind(RULE_UNKNOWN);
 
-    if (rule.kind == RULE_FIRST || rule.return_at)
+    if (rule.kind == RULE_FIRST || rule.kind == RULE_GENERATED || rule.return_at)
         return rule;
-    return rule_of_kind(is_at_entry ? RULE_FIRST : RULE_UNKNOWN);
+    if (is_at_entry)
+        return rule_of_kind(RULE_FIRST);
+    return rule_of_kind(chain_is_at_cgo_call(known, address) ? RULE_CGO : RULE_NO_TABLE);
 }
 
 Rule rule_at_interruption(RuleFinder *finder, const Interrupted *place)

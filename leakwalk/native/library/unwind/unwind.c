@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "native/library/unwind/frame_chain.h"
 #include "native/library/unwind/rule_cache.h"
 
 static RuleCache cache;
@@ -51,6 +52,53 @@ static inline void store(Unwinder *unwinder, unsigned kept, unsigned found, bool
     unwinder->unchanged = MIN(unwinder->unchanged, same);
 }
 
+/* Gives whether it has reached the goroutine's first function, whose caller is made up. */
+static bool follow_goroutine(Unwinder *unwinder, unsigned *count)
+{
+    Readable *known = &unwinder->finder.readable;
+    Frame *frame = &unwinder->frame;
+    Addr end = chain_enter_goroutine(known, frame, &unwinder->goroutines_fp);
+
+    while (*count < UNWIND_MOST_CALLS && chain_follow(known, frame, end)) {
+        if (rule_for(&unwinder->finder, frame->pc).kind != RULE_NO_TABLE)
+            return chain_has_ended(frame);
+        unwinder->found[(*count)++] = (FoundFrame){.pc = frame->pc};
+    }
+    return false;
+}
+
+/* Goes from a frame that has no rule to the next that has one, or else gives false.
+ *
+ * Compiled code with no table seldom keeps a frame pointer, and the JVM's interpreter is returned
+ * to where it made no call. So such frames count only once a surer one has been reached. */
+static bool follow_generated_code(Unwinder *unwinder, unsigned *count, Rule rule)
+{
+    enum { LARGEST_FRAME = 256 << 10 };
+    Readable *known = &unwinder->finder.readable;
+    Frame *frame = &unwinder->frame;
+    bool is_generated = rule.kind == RULE_GENERATED;
+
+    unwinder->has_generated_code |= is_generated;
+    for (unsigned found = *count;
+         found < UNWIND_MOST_CALLS && chain_follow(known, frame, frame->sp + LARGEST_FRAME);) {
+        rule = rule_for(&unwinder->finder, frame->pc);
+        if (rule.kind <= RULE_REALIGNED) {
+            if (!is_generated || !chain_leave(known, frame, rule))
+                return false;
+            *count = found;
+            return true;
+        }
+        if (rule.kind != RULE_GENERATED && rule.kind != RULE_NO_TABLE && rule.kind != RULE_NO_CALL)
+            return false;
+        unwinder->found[found++] = (FoundFrame){.pc = frame->pc};
+        if (rule.kind == RULE_GENERATED) {
+            unwinder->has_generated_code = is_generated = true;
+            *count = found;
+        }
+    }
+    return false;
+}
+
 /* The way that handles every frame. `count` are already found, and the next is in `unwinder`. */
 static __attribute__((noinline)) void finish(Unwinder *unwinder, unsigned count)
 {
@@ -72,7 +120,11 @@ static __attribute__((noinline)) void finish(Unwinder *unwinder, unsigned count)
         }
         if (rule.kind < RULE_NO_CALL)
             unwinder->found[count++] = (FoundFrame){.pc = frame->pc};
-        is_whole = rule.kind == RULE_FIRST || rule.kind == RULE_COROUTINE;
+        if ((rule.kind == RULE_GENERATED || rule.kind == RULE_NO_TABLE) &&
+            follow_generated_code(unwinder, &count, rule))
+            continue;
+        is_whole = rule.kind == RULE_FIRST || rule.kind == RULE_COROUTINE ||
+                   (rule.kind == RULE_CGO && follow_goroutine(unwinder, &count));
         if (is_whole || !step_make(&unwinder->step, &finder->readable, frame, rule, link_at))
             break;
         step_take(&unwinder->step, frame);
@@ -153,6 +205,7 @@ void unwind_callers(Unwinder *unwinder)
         unwinder->plain = 0;
         unwinder->generation = now;
     }
+    unwinder->has_generated_code = false;
     for (unsigned i = 0; i < FRAME_POINTERS; i++)
         frame.fps_at[i] = (Addr)&top->fps[i];
     follow_steps(unwinder, frame);

@@ -1,4 +1,5 @@
-/* The calling thread's stack, inferred from unwind tables or, on ARM, from the code.
+/* The calling thread's stack, inferred from unwind tables or, on ARM, from the code. In generated
+ * code and in Go it follows frame pointers.
  *
  * Where a frame cannot be worked out, the stack ends there: it is short rather than wrong. Nothing
  * here calls malloc, waits for a lock or changes errno, so any thread or signal handler may call
@@ -45,6 +46,7 @@ typedef struct {
     Addr returns[UNWIND_MOST_CALLS];
     unsigned count;
     bool is_whole; /* It reached the first function of the thread or coroutine. */
+    bool has_generated_code;
     /* How many of the first have stayed the same. Unwinding only lowers it. */
     unsigned unchanged;
 
@@ -56,6 +58,7 @@ typedef struct {
     Steps steps __attribute__((aligned(64)));
     /* These would be local variables, if the stack had room. */
     Frame frame;
+    Addr goroutines_fp;
     Interrupted interrupted;
     Step step;
     RuleFinder finder;
