@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/graph/graph.h"
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 enum { NUMBERS_PAGE_BITS = 12, NUMBERS_LEAF_BITS = 12, NUMBERS_MOST_SIZE = (1 << 19) - 1 };
 

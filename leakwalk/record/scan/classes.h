@@ -1,7 +1,7 @@
 /* C++ objects, known by their run-time type information. */
 #pragma once
 
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 typedef struct {
     Addr address;

@@ -3,7 +3,7 @@
  * lock. */
 #pragma once
 
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 typedef struct {
     /* It gives memory back only from the top of a heap, as glibc's does. Any other is taken to give

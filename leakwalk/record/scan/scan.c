@@ -3,9 +3,9 @@
 #include "core/base/progress.h"
 #include "core/graph/builder.h"
 #include "record/heap/heap.h"
+#include "record/python/objects.h"
 #include "record/scan/block_numbers.h"
 #include "record/scan/interior.h"
-#include "record/scan/python.h"
 
 /* In a large heap each lookup misses the cache, so a block's start this many blocks early. */
 enum { LOOK_AHEAD = 16 };

@@ -3,7 +3,7 @@
  * four bytes of memory a block. */
 #pragma once
 
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 typedef struct {
     unsigned heuristics;

@@ -6,7 +6,7 @@
 #include "core/base/range_map.h"
 #include "core/base/text.h"
 #include "native/observer/process/regions.h"
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 /* The smallest that any target has. */
 enum { SMALLEST_PAGE = 4096 };

@@ -3,7 +3,7 @@
  * interpreter's own table of them is not needed. */
 #include "native/observer/heaps/pymalloc.h"
 
-#include "record/scan/python.h"
+#include "record/python/objects.h"
 
 enum { LARGEST_BLOCK = 512, SMALLEST_BLOCK = 8, LARGE_POOL = 4 * SMALLEST_PAGE };
 

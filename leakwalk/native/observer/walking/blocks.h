@@ -1,7 +1,7 @@
 /* The process's live blocks, read from the library's cells. */
 #pragma once
 
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 /* After memory_survey. It takes 24 bytes a block. */
 void blocks_read(Arena *arena);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "native/observer/process/regions.h"
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 /* Of Region, as they were at the latest memory_survey. */
 extern Array *surveyed_regions;

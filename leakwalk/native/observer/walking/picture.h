@@ -5,7 +5,7 @@
  * the stacks and the registers are of one moment, and the rest is read as the process runs. */
 #pragma once
 
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 /* Valid from picture_complete until the next picture_take. */
 extern Process observed_process;

@@ -4,7 +4,7 @@
 
 #include "native/observer/heaps/heaps.h"
 #include "native/observer/walking/pause.h"
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 /* After memory_survey: finds what is the library's and the allocator's. The allocator's heaps stay
  * roots if it has blocks that we do not know, as after an attach. */

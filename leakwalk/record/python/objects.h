@@ -2,7 +2,7 @@
  * fields that have had the same places in all of Python 3, or in all its free-threaded builds. */
 #pragma once
 
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 /* What one scan has learnt. It starts with only its process. */
 typedef struct {

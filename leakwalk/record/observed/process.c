@@ -1,4 +1,4 @@
-#include "record/scan/process.h"
+#include "record/observed/process.h"
 
 #include "core/base/text.h"
 

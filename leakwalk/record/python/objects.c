@@ -1,4 +1,4 @@
-#include "record/scan/python.h"
+#include "record/python/objects.h"
 
 #include "core/base/text.h"
 
