@@ -264,7 +264,7 @@ static UInt registers_written(const CodeBlock *block)
     return written;
 }
 
-UInt code_preserved_by(Addr function)
+static UInt read_preserved_by(Addr function)
 {
     enum { LARGEST_LEAF = 400 };
     SizeT size = function_at(function).size;
@@ -279,4 +279,13 @@ UInt code_preserved_by(Addr function)
         written |= registers_written(*ARRAY_AT(const CodeBlock *, blocks, i));
     arena_clear(&arena);
     return ARCH_PRESERVED_MASK | ~written;
+}
+
+UInt code_preserved_by(Addr function)
+{
+    CodeBlock *entry = (CodeBlock *)code_block_at(function);
+
+    if (entry && !entry->preserved)
+        entry->preserved = read_preserved_by(function);
+    return entry ? entry->preserved : ARCH_PRESERVED_MASK;
 }

@@ -44,6 +44,8 @@ typedef struct {
     Bool is_recorded; /* Paths have a step for that branch. */
     UInt tested;      /* The temporary that the condition compares with 0, if any, */
     Addr if_zero;     /* and where it goes if they are equal. */
+
+    UInt preserved; /* What code_preserved_by has found for a function that starts here, or 0. */
 } CodeBlock;
 
 /* NULL if no loaded object has code there. It lasts until that object is unloaded. */

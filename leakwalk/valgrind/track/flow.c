@@ -71,6 +71,20 @@ static bool summaries_differ(const void *first, const void *second)
            memcmp(&one->arguments, &other->arguments, sizeof(Locations)) != 0;
 }
 
+/* Gives all that the steps do, and deletes them. */
+static unsigned sum_up(Arena *arena, Array *steps)
+{
+    unsigned does = array_size(steps) ? 0 : DOES_USE | DOES_UNKNOWN;
+
+    for (SizeT i = 0; i < array_size(steps); i++) {
+        does |= step_at(steps, i)->does;
+        array_delete(step_at(steps, i)->next);
+        arena_free(arena, step_at(steps, i));
+    }
+    array_delete(steps);
+    return does;
+}
+
 /* Recursion is bounded by DEEPEST_CALL. */
 static unsigned summary_of(Arena *arena, Addr callee, Locations arguments, UInt depth)
 {
@@ -82,12 +96,7 @@ static unsigned summary_of(Arena *arena, Addr callee, Locations arguments, UInt 
         (!summary->levels_read || summary->does & DOES_UNKNOWN)) {
         summary->levels_read = DEEPEST_CALL + 1 - depth;
         summary->does = DOES_USE; /* For a function that calls itself. */
-        const Array *steps = search_from(arena, callee, arguments, depth);
-        unsigned does = array_size(steps) ? 0 : DOES_USE | DOES_UNKNOWN;
-
-        for (SizeT i = 0; i < array_size(steps); i++)
-            does |= step_at(steps, i)->does;
-        summary->does = does;
+        summary->does = sum_up(arena, search_from(arena, callee, arguments, depth));
     }
     return summary->does;
 }
@@ -260,6 +269,7 @@ static Array *search_from(Arena *arena, Addr start, Locations copies, UInt depth
     step_for(&search, start, &machine);
     for (SizeT done = 0; done < array_size(search.steps); done++)
         take_step(&search, step_at(search.steps, done));
+    hash_destroy(&search.by_block);
     return search.steps;
 }
 

@@ -41,21 +41,26 @@ static Bool are_rounds_of_loop(Spot one, Spot other)
     return one.instruction == other.instruction && one.position != other.position;
 }
 
+static Bool is_given_to(const FieldUse *use, Addr callee)
+{
+    return use->is_embedded && use->given->callee == callee;
+}
+
 /* The least distance between two fields that one instruction, or else one function, is used on. */
 static Word least_step(const Search *search, Addr callee)
 {
     Word least = 0;
 
     for (SizeT i = 0; i < array_size(search->uses); i++) {
-        for (SizeT j = 0; j < array_size(search->uses); j++) {
-            const FieldUse *one = use_at(search, i);
+        const FieldUse *one = use_at(search, i);
+        Bool may_be_one = callee ? is_given_to(one, callee) : !one->is_embedded;
+
+        for (SizeT j = 0; may_be_one && j < array_size(search->uses); j++) {
             const FieldUse *other = use_at(search, j);
             Word step = one->offset - other->offset;
 
             if (step > 0 && (!least || step < least) &&
-                (callee ? one->is_embedded && other->is_embedded && one->given->callee == callee &&
-                              other->given->callee == callee
-                        : !one->is_embedded && are_rounds_of_loop(one->spot, other->spot)))
+                (callee ? is_given_to(other, callee) : are_rounds_of_loop(one->spot, other->spot)))
                 least = step;
         }
     }
