@@ -68,9 +68,20 @@ static IdleAnswer rank_idle_lines(unsigned most)
     return answer;
 }
 
-static void find_idle_chains(const Graph *graph, void *answer)
+void closing_use_graph(const Graph *graph, void *unused)
 {
-    idle_find_chains(answer, graph);
+    (void)unused;
+    if (!run_state.summary.wants_graph)
+        return;
+    run_state.summary.wants_graph = false;
+    idle_find_chains(&run_state.summary.idle_at_exit, graph);
+}
+
+void closing_complete_sections(void)
+{
+    if (run_state.summary.wants_graph)
+        walk_heap(walk_log(), walk_options(), closing_use_graph, NULL);
+    run_state.summary.wants_graph = false;
 }
 
 void closing_prepare_sections(const char *moment)
@@ -83,7 +94,7 @@ void closing_prepare_sections(const char *moment)
     use_recorder_stop_clock();
     if (!options.is_quiet && walks_are_wanted()) {
         run_state.summary.idle_at_exit = rank_idle_lines(IDLE_LINES_SHOWN + SPARE_IDLE_LINES);
-        walk_heap(walk_log(), walk_options(), find_idle_chains, &run_state.summary.idle_at_exit);
+        run_state.summary.wants_graph = true;
     }
 }
 

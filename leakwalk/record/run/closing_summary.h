@@ -11,8 +11,13 @@ Verdict live_verdict(Profile *profile, const Graph *graph);
 /* And not only implied by --track. */
 bool why_was_asked_for(void);
 
-/* As the program begins to end: makes the walks for an interpreter's types and for idle blocks. */
+/* As the program begins to end: lists an interpreter's types, and ranks the idle lines. */
 void closing_prepare_sections(const char *moment);
+
+/* Those sections need a graph. They take that of any walk which is made just then, and the second
+ * function makes a walk if there was none. */
+void closing_use_graph(const Graph *graph, void *unused);
+void closing_complete_sections(void);
 
 /* Before the C and C++ libraries free their own blocks, which is no part of the program's run. */
 void closing_take_profile(void);

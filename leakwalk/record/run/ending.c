@@ -42,6 +42,7 @@ static void explain_graph(const Graph *graph, void *data)
 
     profile_walks_keep(graph, walk);
     holder_walks_use(graph);
+    closing_use_graph(graph, NULL);
     if (is_implied && all_are_lost(graph))
         return;
     chains_print_heading(out, &walk);
@@ -148,6 +149,7 @@ static void begin_at(const char *moment)
         explain_heap_after_summary(
             options.why_at_bytes ? "at the end, having never reached --why-at" : moment);
     }
+    closing_complete_sections();
     profile_walks_keep_by_scanning(moment);
 }
 

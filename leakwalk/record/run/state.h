@@ -39,6 +39,7 @@ typedef struct {
         Profile last; /* Zeroed unless the summary is still to be printed. */
         bool has_findings;
         IdleAnswer idle_at_exit;
+        bool wants_graph; /* For its chains. */
         Buffer interpreter_report;
     } summary;
 

@@ -232,6 +232,22 @@ static const FieldUse *own_code(const Search *search)
 
 static Teardown search_argument(FramePath path, Locations argument, Word offset, UInt depth);
 
+/* Such a call would give the same answer, and the later one is taken. */
+static Bool is_repeated_later(const Search *search, SizeT index)
+{
+    const FieldUse *use = use_at(search, index);
+
+    while (++index < array_size(search->uses)) {
+        const FieldUse *later = use_at(search, index);
+
+        if (later->spot.is_on_route && is_given_to(later, use->given->callee) &&
+            later->offset == use->offset &&
+            locations_overlap(later->given->location, use->given->location))
+            return True;
+    }
+    return False;
+}
+
 /* Recursion is bounded by DEEPEST_CALL. */
 static Teardown best_of_callees(const Search *search)
 {
@@ -243,6 +259,7 @@ static Teardown best_of_callees(const Search *search)
         Word inside = before_lost(search, use);
 
         if (!use->is_embedded || !use->spot.is_on_route || !call->callee || inside < 0 ||
+            is_repeated_later(search, i) ||
             inside >= (least_step(search, call->callee) ?: inside + 1) ||
             !(flow_through_call(&scratch, call->callee, call->location) & DOES_EMPTY))
             continue;
