@@ -94,8 +94,8 @@ static NodeId last_in_page(const BlockNumbers *numbers, Addr address)
     return page && next > page[0] ? next - 1 : NO_NODE;
 }
 
-/* Only its heap knows where a block starts that reaches in from a lower page. */
-static NodeId find_from_below(const BlockNumbers *numbers, Addr address, size_t *inside)
+/* Only its heap knows where a block starts that reaches in from far below. */
+static NodeId ask_heap(const BlockNumbers *numbers, Addr address, size_t *inside)
 {
     Block whole;
 
@@ -108,6 +108,24 @@ static NodeId find_from_below(const BlockNumbers *numbers, Addr address, size_t 
                    numbers->blocks[block].size == MIN(whole.size, NUMBERS_MOST_SIZE)
                ? block
                : NO_NODE;
+}
+
+/* No block starts in the address's page, at or below it. */
+static NodeId find_from_below(const BlockNumbers *numbers, Addr address, size_t *inside)
+{
+    enum { NEAR_PAGES = 16 };
+    const unsigned *page = numbers_of_page(numbers, address);
+    size_t near = page ? MIN((address - numbers->low) % LEAF / PAGE, NEAR_PAGES) : 0;
+
+    for (size_t back = 1; back <= near; back++) {
+        NodeId block = page[0] - 1;
+
+        if (*(page - back) == page[0])
+            continue;
+        *inside = back * PAGE + address % PAGE - numbers->blocks[block].offset;
+        return *inside < numbers->blocks[block].size ? block : NO_NODE;
+    }
+    return ask_heap(numbers, address, inside);
 }
 
 NodeId numbers_find(const BlockNumbers *numbers, Addr address, size_t *inside)
