@@ -1,8 +1,17 @@
-/* Pointers into a block that hold it as surely as one to its start. */
+/* Pointers into a block that hold it as surely as one to its start. A block's first two words show
+ * which those are, and are read once, since millions of pointers can lead into a pool's chunks. */
 #pragma once
 
 #include "core/model/heuristics.h"
+#include "record/scan/block_numbers.h"
 #include "record/scan/classes.h"
 
-bool interior_pointer_holds(Addr pointer, Addr start, size_t size, unsigned heuristics,
-                            Classes *classes);
+typedef struct {
+    const BlockNumbers *numbers;
+    Classes *classes;
+    unsigned heuristics;
+    uint8_t *layouts; /* By block: what its first words have shown. It starts zeroed. */
+} Interiors;
+
+/* `start` is that of the block. */
+bool interior_pointer_holds(Interiors *interiors, NodeId block, Addr start, Addr pointer);

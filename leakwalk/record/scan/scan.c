@@ -25,6 +25,7 @@ typedef struct {
     GraphSink *sink;
     BlockNumbers numbers;
     Classes *classes;
+    Interiors interiors;
     PythonTypes *python; /* Or NULL. */
 
     Waiting waiting[LOOK_AHEAD];
@@ -71,10 +72,8 @@ static inline __attribute__((always_inline)) void take_word(Scan *scan, Addr add
         pointer.stored_in = process->stored_in(address);
     if (scan->python && is_collectable && python_is_collectors_link(process, address, word))
         return;
-    pointer.is_firm =
-        !pointer.inside || is_collectable ||
-        interior_pointer_holds(value, start, numbers_size(&scan->numbers, pointer.target, start),
-                               scan->options.heuristics, scan->classes);
+    pointer.is_firm = !pointer.inside || is_collectable ||
+                      interior_pointer_holds(&scan->interiors, pointer.target, start, value);
     if (!scan->area || take_root(scan, word, &pointer))
         scan->sink->pointer(scan->sink, &pointer);
 }
@@ -266,6 +265,8 @@ void scan_process(Process *process, Arena *arena, ScanOptions options, GraphSink
                  .classes = NEW_IN(arena, Classes, 1)};
 
     scan.classes->process = process;
+    scan.interiors = (Interiors){&scan.numbers, scan.classes, options.heuristics,
+                                 NEW_IN(arena, uint8_t, scan.numbers.count)};
     if (process->has_python) {
         scan.python = NEW_IN(arena, PythonTypes, 1);
         scan.python->process = process;
@@ -275,6 +276,7 @@ void scan_process(Process *process, Arena *arena, ScanOptions options, GraphSink
     scan_waiting_blocks(&scan);
     if (scan.numbers.count && options.finds_pointers)
         process->each_root_area(process, arena, scan_area, &scan);
+    arena_free(arena, scan.interiors.layouts);
     arena_free(arena, scan.classes);
     numbers_destroy(&scan.numbers);
 }

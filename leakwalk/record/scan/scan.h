@@ -1,6 +1,6 @@
 /* The scan: reads the blocks and the roots of a process, and gives their graph to a sink. It is
  * conservative: any aligned word that looks like a pointer is one. O(words of roots and blocks), in
- * four bytes of memory a block. */
+ * four or five bytes of memory a block. */
 #pragma once
 
 #include "record/observed/process.h"

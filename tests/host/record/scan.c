@@ -204,15 +204,21 @@ TEST(a_collectors_block_is_held_by_any_pointer_and_may_hold_none)
                 "*collectable 1 ignored 0 from f\nroot *\n  0 to 0+5 firm 1 variable -\n");
 }
 
+/* The block has a neighbour on each side. */
 static bool holds(unsigned heuristics, size_t offset, size_t size, Addr first, Addr second)
 {
     g_autofree Classes *classes = NEW(Classes);
-    Addr *words = (Addr *)process_map(size, PAGE_DATA);
+    Addr page = process_map(4096, PAGE_DATA);
+    Addr *words = (Addr *)(page + 64);
+    NumberedBlock blocks[] = {{0, 3, 0}, {64, size, 0}, {4095, 1, 0}};
+    unsigned *leaf = (unsigned[]){0, COUNT_OF(blocks)};
+    BlockNumbers numbers = {&own_process, NULL, blocks, COUNT_OF(blocks), page, page + 4096, &leaf};
+    Interiors interiors = {&numbers, classes, heuristics, (uint8_t[COUNT_OF(blocks)]){0}};
 
     classes->process = &own_process;
     words[0] = first;
     words[1] = second;
-    return interior_pointer_holds((Addr)words + offset, (Addr)words, size, heuristics, classes);
+    return interior_pointer_holds(&interiors, 1, (Addr)words, (Addr)words + offset);
 }
 
 TEST(each_heuristic_vouches_only_for_its_own_layout)
