@@ -29,7 +29,7 @@ def check_records(*python, allocator="pymalloc"):
 
     record, slotted = map(int, result.stdout.split())
     saved = types_in(report.run("types", "--lines=100", "profile.lw").stdout)
-    assert "CPython's own, and not those of the script" in result.stderr
+    assert "Python's objects as the interpreter shuts down" in result.stderr
     assert types_in(result.stderr).items() <= saved.items() and types_in(result.stderr)
     assert saved["Record"][1] == saved["Slotted"][1] == COUNT
     return result.stderr, saved, (COUNT * record, COUNT * slotted)
@@ -41,8 +41,7 @@ def test_objects_are_named_before_the_interpreter_frees_them():
     assert (saved["Record"][0], saved["Slotted"][0]) == sizes
     assert leaks.summary(log)["definitely lost"] == 0
     why = report.run("why", "--lines=10", "profile.lw").stdout
-    links = [f"  -> .*{name}.*\n" for name in ("Python dict", "", "Python tuple", "Python Record")]
-    assert re.search("".join(links), why)
+    assert re.search(r"Python Record from fill .*\n(  .*\n)+  -> 5,000 x .* Python tuple", why)
 
 
 @pytest.mark.parametrize("release", ["3.14", "3.14t"])

@@ -99,7 +99,8 @@ def test_real_programs_behave_natively_and_agree_with_massif(name):
     environment = {**os.environ, **REPEATABLE}
     options = ["--peak-inaccuracy=0", "--depth=3", "--detailed-freq=1000000", *JOBS[name]]
 
-    ours, theirs = (profile(*options, tool=t, env=environment) for t in ("leakwalk", "massif"))
+    ours = profile("--python=no", *options, env=environment)
+    theirs = profile(*options, tool="massif", env=environment)
 
     assert ours.stdout == target.alone(*JOBS[name], env=environment).stdout != ""
     assert ours.peak.heap == pytest.approx(theirs.peak.heap, rel=0.02)

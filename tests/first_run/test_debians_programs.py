@@ -129,8 +129,8 @@ def test_nginx(recorder, header):
 
 def test_natively_python_is_not_said_to_lose_nothing_unless_its_objects_are_seen():
     command = ["/usr/bin/python3", "-Sc", "pass"]
-    hidden = verdict.opening(NATIVE.run(*command).stderr)
-    seen = verdict.opening(NATIVE.run(*command, env={"PYTHONMALLOC": "malloc"}).stderr)
+    hidden = verdict.opening(NATIVE.run("--python=no", *command).stderr)
+    seen = verdict.opening(NATIVE.run(*command).stderr)
 
     assert "nothing is lost" not in hidden and "PYTHONMALLOC=malloc" in hidden
     assert "PYTHONMALLOC" not in seen

@@ -141,7 +141,7 @@ def compare_with_the_tool(program, arguments, **environment):
     options = [*NO_WALK, "--heaps=none", "--profile-file=tool.lw"]
     target.valgrind(*options, program, *arguments, env=environment, timeout=900)
 
-    _, found = inferred(program, *arguments, env=environment)
+    _, found = inferred("--python=no", program, *arguments, env=environment)
 
     recorded = stacks.allocations("tool.lw").blocks
     whole = {stack.places for stack in recorded}

@@ -73,6 +73,8 @@ static const char *object_name(const CodeObject *object)
  * extension that is under test is installed too, but has its lines. */
 static bool is_foreign(const SourceFrame *frame)
 {
+    if (frame->language)
+        return frame_is_standard_library(frame) || frame_is_installed(frame);
     return !frame->object || frame_is_standard_library(&(SourceFrame){.object = frame->object}) ||
            (frame_is_installed(frame) &&
             !(frame->file && text_matches(frame->object->path, "*-packages/*")));
@@ -80,7 +82,7 @@ static bool is_foreign(const SourceFrame *frame)
 
 static bool is_kept(SourceFrame *frame, Keeping keeping)
 {
-    if (frame_has_role(frame, ROLE_ALLOCATOR | ROLE_BELOW_MAIN) || !frame->object)
+    if (frame_has_role(frame, ROLE_ALLOCATOR | ROLE_BELOW_MAIN) || !frame_has_origin(frame))
         return false;
     if (keeping == KEEP_ALL)
         return frame->kind == SOURCE_CALLER;
@@ -119,17 +121,20 @@ static void add_frame(Builder *builder, SourceFrame *frame)
     builder->is_at_main = frame_has_role(frame, ROLE_MAIN);
 }
 
-static void add_place(Builder *builder, const CodeObject *object, Addr address)
+static void add_frames(Builder *builder, const Array *frames)
 {
-    const Array *frames = symbols_of_place(object, address, false);
-
     for (size_t i = 0; i < array_size(frames); i++)
         add_frame(builder, ARRAY_AT(SourceFrame, frames, i));
 }
 
-static bool place_is_foreign(const CodeObject *object, Addr address)
+static void add_place(Builder *builder, const CodeObject *object, Addr address)
 {
-    return is_foreign(array_last(symbols_of_place(object, address, false)));
+    add_frames(builder, symbols_of_place(object, address, false));
+}
+
+static bool caller_is_foreign(const Call *call)
+{
+    return is_foreign(array_last(symbols_of_caller(call)));
 }
 
 /* A standard library's templates are compiled into the program, and can have its code inlined. */
@@ -185,15 +190,15 @@ static Builder build(ContextId site, const CodeReader *code, Keeping keeping)
          at = context_by_id(at)->parent) {
         const Call *call = context_call(at);
 
-        if (builder.is_at_main && place_is_foreign(call->object, call->address))
+        if (builder.is_at_main && caller_is_foreign(call))
             break;
         if (keeping == KEEP_OWN)
             add_tail_callers(&builder, code, call, inner);
         if (call->key.flags & CALL_SIGNAL) /* What it interrupted is a matter of chance. */
             break;
         if (call->address)
-            add_place(&builder, call->object, call->address);
-        inner = place_is_foreign(call->object, call->address) ? NULL : call;
+            add_frames(&builder, symbols_of_caller(call));
+        inner = call->named || caller_is_foreign(call) ? NULL : call;
     }
     if (at == CONTEXT_CUT)
         builder.gaps |= GAP_CALLEE;

@@ -66,7 +66,7 @@ static void add_callers(Array *stack, ContextId first, ContextId end, bool with_
 {
     for (ContextId at = first; at != end && !context_is_root(at); at = context_by_id(at)->parent) {
         const Call *call = context_call(at);
-        const Array *place = symbols_of_place(call->object, call->address, false);
+        const Array *place = symbols_of_caller(call);
 
         for (size_t i = 0; call->address && i < array_size(place); i++) {
             SourceFrame *source = ARRAY_AT(SourceFrame, place, i);
@@ -185,9 +185,10 @@ static Array *names_in_stack(ContextId site)
         for (SourceFrame *const *at = symbols_of_call(context_call(site)); *at; at++) {
             const SourceFrame *frame = *at;
 
-            if (frame->object)
+            if (frame_has_origin(frame))
                 array_add_many(names,
-                               (const char *[]){frame->function, frame->object->path,
+                               (const char *[]){frame->function,
+                                                frame->object ? frame->object->path : NULL,
                                                 frame->file ? label_path(frame) : NULL},
                                3);
         }

@@ -3,11 +3,11 @@
 #include "core/blame/view.h"
 #include "core/model/shares.h"
 
-const char *interpreter_of_context(ContextId context)
+static bool is_blamed_on(ContextId context, const char *name)
 {
-    const CodeObject *object = view_frame(view_for_lists(context))->object;
+    const SourceFrame *frame = view_frame(view_for_lists(context));
 
-    return object ? object->interpreter : NULL;
+    return frame->object ? frame->object->interpreter == name : frame->language != NULL;
 }
 
 static Long bytes_of_interpreter(const Array *usage, const char *name)
@@ -17,7 +17,7 @@ static Long bytes_of_interpreter(const Array *usage, const char *name)
     for (size_t i = 0; i < array_size(usage); i++) {
         const Share *share = ARRAY_AT(Share, usage, i);
 
-        bytes += interpreter_of_context(share->context) == name ? share->bytes : 0;
+        bytes += is_blamed_on(share->context, name) ? share->bytes : 0;
     }
     return bytes;
 }
@@ -37,6 +37,15 @@ bool interpreter_is_present(void)
 {
     for (unsigned id = 0; id < all_objects.count; id++) {
         if (object_by_id(id)->interpreter)
+            return true;
+    }
+    return false;
+}
+
+bool interpreter_shows_script(void)
+{
+    for (unsigned id = 0; id < all_calls.count; id++) {
+        if (call_by_id(id)->key.flags & CALL_NAMED)
             return true;
     }
     return false;

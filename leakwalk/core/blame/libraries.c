@@ -70,11 +70,32 @@ static bool is_library_name(const char *function)
            text_matches_any(name_qualified(name_without_clone(function)), scopes);
 }
 
+/* Where Python keeps its own modules, of either kind, and not the packages that others install. */
+static bool is_python_library(const char *path)
+{
+    static const char *const own[] = {"<frozen *>", "*/lib/python3.*/*", "*/lib64/python3.*/*",
+                                      "*/python3*.zip/*", NULL};
+
+    return text_matches_any(path, own) && !text_matches(path, "*-packages/*");
+}
+
+/* The file that holds the code, or NULL. */
+static const char *home_of(const SourceFrame *frame)
+{
+    if (frame->object || !frame->language || !frame->file)
+        return frame->object ? frame->object->path : NULL;
+    return frame->directory ? text_format("%s/%s", frame->directory, frame->file) : frame->file;
+}
+
 /* A user's specialisation of std::hash is the user's code, so the source file has the last word. */
 bool frame_is_standard_library(const SourceFrame *frame)
 {
     if (frame->object && is_library_object(frame->object))
         return true;
+    if (home_of(frame) && is_python_library(home_of(frame)))
+        return true;
+    if (frame->language)
+        return false;
     if (frame->file)
         return is_library_source(frame);
     return frame->function && is_library_name(frame->function);
@@ -95,8 +116,8 @@ bool frame_is_installed(const SourceFrame *frame)
                                         "*/node_modules/*",
                                         NULL};
 
-    return frame->object &&
-           (frame->object->interpreter || text_matches_any(frame->object->path, paths));
+    return (frame->object && frame->object->interpreter) ||
+           (home_of(frame) && text_matches_any(home_of(frame), paths));
 }
 
 bool frame_is_others_code(const SourceFrame *frame)
@@ -106,8 +127,11 @@ bool frame_is_others_code(const SourceFrame *frame)
         "*/3rdparty/*",   "*/vendor/*",          "*/deps/*",    "*/_deps/*",       NULL};
     static const char *const glue[] = {"_cgo_*", "*._Cfunc_*", "runtime.*", NULL};
 
-    if (frame_is_installed(frame) && strstr(text_file_name(frame->object->path), ".so"))
+    if (frame_is_installed(frame) &&
+        (frame->language ? text_matches(home_of(frame), "*/*-packages/*") ||
+                               strstr(home_of(frame), "/node_modules/")
+                         : strstr(text_file_name(frame->object->path), ".so") != NULL))
         return true;
     return (frame->file && source_matches(frame, sources)) ||
-           (frame->function && text_matches_any(frame->function, glue));
+           (frame->function && !frame->language && text_matches_any(frame->function, glue));
 }

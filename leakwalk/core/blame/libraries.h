@@ -5,7 +5,7 @@
 
 bool frame_is_allocator(const SourceFrame *frame);
 
-/* Of C, C++ or Rust. Templates and inline functions count, wherever they were compiled. */
+/* Of C, C++, Rust or Python. Templates and inline functions count, wherever they were compiled. */
 bool frame_is_standard_library(const SourceFrame *frame);
 
 /* In an interpreter, or in a program or library that a package manager has put in place. */

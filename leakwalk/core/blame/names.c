@@ -59,7 +59,8 @@ static size_t token_length(const char *name, const char *at)
     return strlen("operator") + strlen(*sign);
 }
 
-/* In Rust, a bracket that follows no name opens "<Type as Trait>", which is part of the name. */
+/* In Rust, a bracket that follows no name opens "<Type as Trait>", which is part of the name. So is
+ * the one in Python's "f.<locals>.g". */
 static const char *replace_templates(const char *name, const char *replacement)
 {
     Buffer result = buffer_start();
@@ -68,7 +69,7 @@ static const char *replace_templates(const char *name, const char *replacement)
     for (const char *at = name; *at; at += token_length(name, at)) {
         if (depth > 0) {
             depth += (*at == '<') - (*at == '>');
-        } else if (*at == '<' && at > name && at[-1] != '<' && at[-1] != ':') {
+        } else if (*at == '<' && at > name && !strchr("<:.", at[-1])) {
             print(&result.out, "%s", replacement);
             depth = 1;
         } else {

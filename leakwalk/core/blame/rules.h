@@ -16,7 +16,7 @@ enum {
     ROLE_KNOWN = 1,
     ROLE_WRAPPER = 2,
     ROLE_IGNORED = 4,
-    ROLE_LIBRARY = 8, /* In the standard library of C, C++ or Rust. */
+    ROLE_LIBRARY = 8, /* In the standard library of C, C++, Rust or Python. */
     ROLE_MAIN = 16,
     ROLE_BELOW_MAIN = 32,
     ROLE_ALLOCATOR = 64,      /* malloc or one of its family, which is never shown. */

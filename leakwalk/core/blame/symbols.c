@@ -109,23 +109,32 @@ const Array *symbols_of_place(const CodeObject *object, Addr address, bool is_ta
 }
 
 /* All the calls that have one name share a frame, wherever their code was at the time. */
-static SourceFrame *frame_of_named(const NamedCode *named)
+static const Array *frames_of_named(const NamedCode *named)
 {
     static Table by_number;
-    SourceFrame *frame = TABLE_REACH(SourceFrame, by_number, named->number);
+    Array **frames = TABLE_REACH(Array *, by_number, named->number);
 
-    if (frame->language)
-        return frame;
-    *frame = (SourceFrame){.language = named->language, .function = named->function};
+    if (*frames)
+        return *frames;
+
+    SourceFrame frame = {.language = named->language, .function = named->function};
+
     if (named->path) {
         const char *name = text_file_name(named->path);
 
-        frame->file = frame->shown_file = text_intern(name);
-        frame->directory =
+        frame.file = frame.shown_file = text_intern(name);
+        frame.directory =
             name > named->path ? text_intern_part(named->path, name - 1 - named->path) : NULL;
-        frame->line = named->line;
+        frame.line = named->line;
     }
-    return frame;
+    array_add(*frames = NEW_ARRAY(SourceFrame), &frame);
+    return *frames;
+}
+
+const Array *symbols_of_caller(const Call *call)
+{
+    return call->named ? frames_of_named(call->named)
+                       : symbols_of_place(call->object, call->address, false);
 }
 
 static void add_frames(Array *list, const Array *frames)
@@ -149,10 +158,8 @@ static SourceFrame **frames_of(const Call *call)
         add_frames(list, symbols_of_place(call->target_object, call->key.target, true));
     if (call->key.flags & CALL_SIGNAL)
         array_add(list, &(SourceFrame *){&signal_note});
-    if (call->named)
-        array_add(list, &(SourceFrame *){frame_of_named(call->named)});
-    else if (call->address)
-        add_frames(list, symbols_of_place(call->object, call->address, false));
+    if (call->address || call->named)
+        add_frames(list, symbols_of_caller(call));
 
     SourceFrame **frames = NEW_ZEROED(SourceFrame *, array_size(list) + 1);
     for (size_t i = 0; i < array_size(list); i++)

@@ -54,8 +54,12 @@ static View step_to_end(View view)
         (frame_has_role(*view.frames, ROLE_BELOW_MAIN) || is_outermost_main(view)))
         return (View){0};
 
-    /* The first part of a split function did not call the function: it is the same call. */
     View outer = step(view);
+
+    /* Between the two there was only the interpreter's main. */
+    if ((*view.frames)->language && outer.frames && frame_has_role(*outer.frames, ROLE_BELOW_MAIN))
+        return (View){0};
+    /* The first part of a split function did not call the function: it is the same call. */
     if (frame_has_role(*view.frames, ROLE_SPLIT_PART) && outer.frames &&
         !frame_has_role(*outer.frames, ROLE_SPLIT_PART) &&
         names_are_one((*view.frames)->function, (*outer.frames)->function))

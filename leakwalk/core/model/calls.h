@@ -10,7 +10,7 @@
 enum {
     CALL_SIGNAL = 1, /* The "caller" was interrupted, and the target is the handler. */
     CALL_LEFT = 2,   /* The callee has left by a tail call, and the target is that jump. */
-    CALL_NAMED = 4, /* The caller is a line of a script: the "address" is its NamedCode's number. */
+    CALL_NAMED = 4,  /* The caller is a line of a script: see call_key_of_line. */
 };
 
 typedef struct {
@@ -18,6 +18,12 @@ typedef struct {
     Addr target;         /* 0 if not known. */
     unsigned flags;
 } CallKey;
+
+/* It takes the number of the line's NamedCode, which is then the call's address too. */
+static inline CallKey call_key_of_line(unsigned number)
+{
+    return (CallKey){0, number, CALL_NAMED};
+}
 
 typedef struct {
     HashNode node; /* For the recorder's index. */

@@ -9,6 +9,7 @@ typedef enum { LEAK_CHECK_NO, LEAK_CHECK_SUMMARY, LEAK_CHECK_FULL } LeakCheckMod
 
 typedef struct {
     bool heap, stacks, pages_as_heap;
+    bool follows_scripts;
     int heap_admin;
     TimeUnit time_unit;
     int detailed_frequency, most_snapshots, most_contexts;

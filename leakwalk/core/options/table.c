@@ -191,6 +191,9 @@ const Option option_table[] = {
      NUMBER(&report_options.depth, 1, 200)},
     {"--max-contexts", "<number>", "1000000", FOR_RECORDERS, "distinct stacks to keep whole",
      NUMBER(&options.most_contexts, 1000, 100000000)},
+    {"--python", "no|yes", "yes", FOR_RECORDERS,
+     "show a Python script's frames in place of the interpreter's",
+     .boolean = &options.follows_scripts},
     {"--verify-stacks", "no|yes", "no", FOR_TOOL, "compare each stack with Valgrind's unwinder",
      .boolean = &options.verifies_stacks},
 

@@ -155,8 +155,10 @@ static void say_clues(Finding *finding, size_t first)
     }
 }
 
-static bool is_in_program(const SourceFrame *frame)
+static bool is_in_program(SourceFrame *frame)
 {
+    if (frame->language)
+        return frame_is_users(frame);
     return frame->object && !strstr(text_file_name(frame->object->path), ".so");
 }
 

@@ -22,15 +22,16 @@ typedef struct {
     int32_t first_process, listener;
     uint8_t wants_walks, checks_leaks, traces_children;
     uint8_t follows_first; /* Through exec, though its children are not traced. */
-    uint8_t looks_for_piles;
-    uint8_t unused[3];
+    uint8_t looks_for_piles, follows_scripts;
+    uint8_t unused[2];
 } Settings;
 
 typedef enum {
     REQUEST_START,
-    REQUEST_EXIT_CALL,   /* The destructors are about to run. */
-    REQUEST_END_PROFILE, /* Answers whether this is the last thread. */
-    REQUEST_FINISH,      /* Answers whether the process must fail. */
+    REQUEST_EXIT_CALL,       /* The destructors are about to run. */
+    REQUEST_END_PROFILE,     /* Answers whether this is the last thread. */
+    REQUEST_FINISH,          /* Answers whether the process must fail. */
+    REQUEST_INTERPRETER_END, /* It is about to free its objects. */
     REQUEST_EXEC,
     REQUEST_GROWTH,   /* For --write-at, --why-at and the holders of piles. */
     REQUEST_WRITE,    /* The next numbered files. These three answer whether they succeeded. */

@@ -12,9 +12,10 @@ typedef struct {
 } RecordHeading;
 
 enum { JOURNAL_CHUNK_BYTES = 1 << 16, JOURNAL_MOST_FIELDS = 8, JOURNAL_MOST_BYTES = 8192 };
+enum { JOURNAL_MOST_SCRIPT_LINES = 1 << 20 };
 
-/* Objects, nodes and sites are each numbered from 1 in the order of their records. A node is a call
- * in a stack, and the first two stand for the roots of whole and of cut stacks. */
+/* Objects, script lines, nodes and sites are each numbered from 1 in the order of their records. A
+ * node is a call in a stack, and the first two stand for the roots of whole and of cut stacks. */
 enum { NODE_WHOLE = 1, NODE_CUT, NODE_FIRST_CALL };
 
 /* Each lists its fields. */
@@ -30,6 +31,10 @@ typedef enum {
     JOURNAL_OBJECT_LOADED, /* object, whether it is loaded from now on */
     JOURNAL_NODE,          /* parent, return address, object or 0 */
     JOURNAL_SITE, /* site, node, Allocator. In any order, but none exceeds the last node. */
+
+    JOURNAL_INTERPRETER, /* object, minor version, whether its frames and objects are seen */
+    JOURNAL_SCRIPT_LINE, /* line. The bytes are its function and its path, each with its end. */
+    JOURNAL_SCRIPT_NODE, /* parent, script line. It is numbered among the other nodes. */
 
     JOURNAL_LIVE,   /* site, bytes, blocks: it has changed since the sample before */
     JOURNAL_SAMPLE, /* milliseconds, time, extra bytes, changes and births so far */
@@ -56,7 +61,8 @@ typedef enum {
 /* The functions that give blocks. */
 // clang-format off
 #define EACH_ALLOCATOR(X) \
-    X(malloc) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(valloc) X(posix_memalign)
+    X(malloc) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(valloc) X(posix_memalign) \
+    X(PyObject_Malloc)
 // clang-format on
 
 typedef enum {

@@ -5,6 +5,9 @@
 
 static void name_caller(Call *call)
 {
+    if (call->named)
+        return;
+
     const SourceFrame *shown = array_last(symbols_of_place(call->object, call->address, false));
     const char *symbol = run_state.recorder->code.symbol_of(call);
 

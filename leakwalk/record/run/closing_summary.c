@@ -36,7 +36,7 @@ static void list_types(const Graph *graph, void *out)
     types_print(out, graph, TYPES_SHOWN);
 }
 
-/* An interpreter's lines say little of the script that it runs, and its objects' types say more. */
+/* One line of a script makes objects of many types, and an interpreter's own lines say nothing. */
 static void describe_interpreter(Output *out, const char *moment)
 {
     if (options.is_quiet || run_state.recorder->reports_in_xml || !interpreter_is_present())
@@ -47,11 +47,14 @@ static void describe_interpreter(Output *out, const char *moment)
     array_delete(live);
     if (!name)
         return;
-    print(out,
-          "\nThe lines that allocate are %s's own, and not those of the script that it runs.\n",
-          name);
+    bool shows_script = interpreter_shows_script();
+
+    if (!shows_script)
+        print(out,
+              "\nThe lines that allocate are %s's own, and not those of the script that it runs.\n",
+              name);
     if (run_state.recorder->process->has_python && options.leak_check != LEAK_CHECK_NO) {
-        print(out, "Its objects %s, by type:\n", moment);
+        print(out, "%s objects %s, by type:\n", shows_script ? "\nPython's" : "Its", moment);
         walk_heap(walk_log(), walk_options_for_blocks(), list_types, out);
     }
 }

@@ -31,7 +31,10 @@ const Call *call_intern(CallKey key)
 
     if (call)
         return call;
-    process_describe_call(&wanted);
+    if (key.flags & CALL_NAMED)
+        wanted.named = named_code_by_number(wanted.address = key.target);
+    else
+        process_describe_call(&wanted);
     if ((call = hash_find_like(&current_calls, &wanted, calls_differ)))
         return call; /* Looking its object up has restored it. */
     hash_add(&current_calls, call = call_add(wanted));

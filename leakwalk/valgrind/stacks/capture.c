@@ -19,24 +19,30 @@ static ContextId walk_from(WalkStart start)
     return context_of_calls(walk.whole ? CONTEXT_ROOT : CONTEXT_CUT, walk.calls, walk.count);
 }
 
+static WalkStart start_at_caller(ThreadId thread)
+{
+    return (WalkStart){thread, convention_return_address(thread),
+                       VG_(get_SP)(thread) + ARCH_CALL_BYTES};
+}
+
 ContextId capture_caller_slowly(void)
 {
     ThreadId thread = VG_(get_running_tid)();
-    WalkStart start = {thread, convention_return_address(thread),
-                       VG_(get_SP)(thread) + ARCH_CALL_BYTES};
 
     if (capture_options.mode != CAPTURE_SHADOW)
-        return walk_from(start);
+        return walk_from(start_at_caller(thread));
     ContextId context = shadow_context(running_state->tool.top);
-    verifier_check(context, start);
-    return context;
+    if (capture_options.verify)
+        verifier_check(context, start_at_caller(thread));
+    return scripts_stacks ? scripts_context(thread, context, NULL) : context;
 }
 
 ContextId capture_thread(ThreadId thread)
 {
     CallKey here = {.return_address = arch_return_address_for(VG_(get_IP)(thread))};
 
-    if (capture_options.mode == CAPTURE_SHADOW)
-        return shadow_find_context(recorder_top(thread), &here);
-    return walk_from((WalkStart){thread, here.return_address, VG_(get_SP)(thread)});
+    if (capture_options.mode != CAPTURE_SHADOW)
+        return walk_from((WalkStart){thread, here.return_address, VG_(get_SP)(thread)});
+    ContextId context = shadow_find_context(recorder_top(thread), &here);
+    return scripts_stacks ? scripts_context(thread, context, &here) : context;
 }

@@ -2,10 +2,12 @@
 
 #include "core/base/text.h"
 #include "core/model/pools.h"
+#include "core/options/options.h"
 #include "record/process/memory.h"
 #include "record/scan/own_process.h"
 #include "valgrind/code/loaded.h"
 #include "valgrind/stacks/capture.h"
+#include "valgrind/watch/reused_objects.h"
 #include "valgrind/watch/trampolines.h"
 
 typedef struct {
@@ -16,6 +18,7 @@ typedef struct {
 } Candidate;
 
 void (*pools_on_large_free)(void);
+Bool (*pools_is_in_allocator)(ThreadId thread);
 
 static Array *candidates;
 
@@ -110,6 +113,11 @@ static void search_for(Candidate *candidate, const CodeObject *object)
     }
     if (candidate->is_users || !search_clashes(search, symbols))
         search_object(search, symbols);
+    if (description->has_python_objects && sign_of(candidate, 0) && options.follows_scripts &&
+        !scripts_stacks && scripts_start(object, pools_is_in_allocator)) {
+        capture_options.has_scripts = True;
+        reused_objects_start(search->heap);
+    }
 }
 
 static void add_built_in(UInt set)

@@ -27,3 +27,6 @@ Bool pools_await_interpreter(void);
  * pools_on_large_free if they are most of a large heap that has grown since the last such call. */
 void pools_note_free(ForeignHeap *heap, Addr pool);
 extern void (*pools_on_large_free)(void);
+
+/* Whether a thread is in a watched allocator. The watcher sets it. */
+extern Bool (*pools_is_in_allocator)(ThreadId thread);

@@ -11,6 +11,7 @@
 #include "valgrind/watch/landmarks.h"
 #include "valgrind/watch/pool_handles.h"
 #include "valgrind/watch/pools.h"
+#include "valgrind/watch/reused_objects.h"
 #include "valgrind/watch/trampolines.h"
 #include "valgrind/watch/watchlist.h"
 
@@ -40,6 +41,7 @@ static ActiveCalls *calls_of_thread;
 void watcher_init(void)
 {
     calls_of_thread = NEW_ZEROED(ActiveCalls, VG_N_THREADS);
+    pools_is_in_allocator = watcher_is_inside;
 }
 
 static inline ActiveCalls *active_calls(ThreadId thread)
@@ -156,6 +158,7 @@ static void add_block(const WatchedFunction *function, ForeignBlock block)
         return;
     Bool is_surely_a_block = foreign_allocate(function->heap, block);
 
+    reused_objects_fresh_block = block.start;
     if (is_surely_a_block && function->heap->gives_raw_memory &&
         function->description.role == DOES_ALLOCATE)
         VG_(memset)((void *)block.start, 0, MIN(MAX(block.size, block.usable), MOST_CLEARED));
@@ -397,6 +400,7 @@ IRSB *watcher_instrument(Addr code_address, IRSB *original)
 {
     const WatchedFunction *function = trampoline_at(code_address) ?: watchlist_find(code_address);
 
+    original = scripts_instrument(code_address, reused_objects_instrument(code_address, original));
     original = boehm_instrument(code_address, original, on_collection);
     original = trampolines_instrument(code_address, landmarks_instrument(code_address, original));
     if (!function || (is_bypassed(function) && !function->trampolines_to))

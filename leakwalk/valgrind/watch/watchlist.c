@@ -231,6 +231,7 @@ void watchlist_update(void)
 void watchlist_unmap(Addr start, SizeT length)
 {
     search_unmap(start, length);
+    scripts_unmap(start, length);
 }
 
 Bool watchlist_has_malloc(void)

@@ -3,6 +3,7 @@
 #include "record/heap/heap.h"
 #include "valgrind/arch/arch.h"
 #include "valgrind/stacks/recorder.h"
+#include "valgrind/stacks/scripts.h"
 #include "valgrind/watch/arguments.h"
 #include "valgrind/watch/wrapper_candidates.h"
 
@@ -105,7 +106,7 @@ static void on_return(Addr sp)
 static void on_probe(const Block *block)
 {
     Site *site = site_by_id(block->owner.site);
-    ContextId context = site->context;
+    ContextId context = scripts_plain_context(site->context);
     Frame *frame = recorder_top(VG_(get_running_tid)());
 
     site->probe = 0;

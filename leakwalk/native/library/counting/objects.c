@@ -8,7 +8,6 @@
 #include "core/elf/build_id.h"
 #include "native/library/base/own_memory.h"
 #include "native/library/sharing/journal.h"
-#include "native/library/unwind/loaded_objects.h"
 #include "native/shared/system_calls.h"
 
 enum { BIAS, START, END, OFFSET, LOW, HIGH, ID_SIZE, FIELDS };
@@ -23,6 +22,7 @@ typedef struct {
 } Object;
 
 unsigned objects_unloadings;
+void (*objects_on_new)(const LoadedObject *object);
 
 static Object *objects[MOST_OBJECTS];
 static unsigned count;
@@ -32,6 +32,7 @@ static union {
     Object object;
     char room[sizeof(Object) + LONGEST_ID + PATH_MAX];
 } found;
+static LoadedObject loaded;
 
 static void take_segment(Object *object, const ElfW(Phdr) * segment, Addr address)
 {
@@ -56,20 +57,22 @@ static void take_segment(Object *object, const ElfW(Phdr) * segment, Addr addres
     }
 }
 
-/* The loader has no name for it, and the process may be gone before the observer can look. */
-static const char *program_name(void)
+/* The loader has no name for the program, and the process may be gone before the observer can look.
+ */
+const char *objects_path_of(const LoadedObject *object)
 {
     static char name[PATH_MAX];
 
+    if (*object->name)
+        return object->name;
     if (!*name)
         SYSTEM_CALL(readlinkat, AT_FDCWD, "/proc/self/exe", name, sizeof name - 1);
     return name;
 }
 
-/* Into `found`. */
+/* Into `found` and `loaded`. */
 static bool look_up(Addr address)
 {
-    static LoadedObject loaded;
     Object *object = &found.object;
 
     if (!loaded_object_at(address, &loaded))
@@ -78,7 +81,7 @@ static bool look_up(Addr address)
     for (unsigned i = 0; i < loaded.segment_count; i++)
         take_segment(object, &loaded.segments[i], address);
 
-    const char *name = *loaded.name ? loaded.name : program_name();
+    const char *name = objects_path_of(&loaded);
     size_t length = strnlen(name, PATH_MAX);
 
     memcpy(object->bytes + object->fields[ID_SIZE], name, length);
@@ -140,7 +143,12 @@ unsigned object_number_at(Addr address)
             return i + 1;
         }
     }
-    return add_found();
+
+    unsigned number = add_found();
+
+    if (number && objects_on_new)
+        objects_on_new(&loaded);
+    return number;
 }
 
 bool object_is_loaded(unsigned number)

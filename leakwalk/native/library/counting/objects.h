@@ -3,10 +3,15 @@
  * lock. */
 #pragma once
 
-#include "core/base/types.h"
+#include "native/library/unwind/loaded_objects.h"
 
 /* 0 for generated code. O(objects). */
 unsigned object_number_at(Addr address);
+
+/* Hears of each object once it has a number. It can be NULL. */
+extern void (*objects_on_new)(const LoadedObject *object);
+
+const char *objects_path_of(const LoadedObject *object);
 
 /* True of 0 too. */
 bool object_is_loaded(unsigned number);

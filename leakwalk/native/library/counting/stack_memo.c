@@ -49,7 +49,7 @@ static bool is_full(const StackMemo *memo)
            memo->word_count + UNWIND_MOST_WORDS >= (unsigned)WORDS_A_SLOT << memo->turn_bits;
 }
 
-void memo_add(StackMemo *memo, const Unwinder *unwinder, Addr caller, SiteId site)
+void memo_add(StackMemo *memo, const Unwinder *unwinder, Addr caller, Addr number)
 {
     if (is_full(memo))
         start_again(memo);
@@ -68,7 +68,7 @@ void memo_add(StackMemo *memo, const Unwinder *unwinder, Addr caller, SiteId sit
             (MemoTurn){(Addr)changed, *changed->at, trail};
     else
         *memo_turn(memo, top->sp, top->pc, caller) = (MemoTurn){top->sp, top->pc, trail};
-    trail[count] = (StackWord){&memo->end, site};
+    trail[count] = (StackWord){&memo->end, number};
     memo->word_count += count + 1;
     memo->turn_count++;
 }

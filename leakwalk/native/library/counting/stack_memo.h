@@ -1,4 +1,4 @@
-/* Knows a stack again without unwinding it, and gives its site.
+/* Knows a stack again without unwinding it, and gives a number for it, such as its site.
  *
  * What unwinding finds depends only on where it starts and on the words that it reads. A trail is
  * those words for one stack, in the order of reading, so each is safe to read while all before it
@@ -9,7 +9,6 @@
 #pragma once
 
 #include "native/library/unwind/unwind.h"
-#include "record/ledger/sites.h"
 
 /* From a word that has another value. A stack's first is from its stack pointer, with its pc. */
 typedef struct {
@@ -22,7 +21,7 @@ typedef struct {
     MemoTurn *turns; /* Open addressing, at most half full. The words lie after them. */
     unsigned turn_bits;
     unsigned turn_count, word_count;
-    Addr end; /* Stays 0. A trail's last word is here, and has the site as its value. */
+    Addr end; /* Stays 0. A trail's last word is here, and has the number as its value. */
 } StackMemo;
 
 /* The turn, or the empty slot for it. */
@@ -57,7 +56,7 @@ static inline const StackWord *memo_follow(const StackMemo *memo, const StackTop
 }
 
 /* 0 if the stack is not known. */
-static inline SiteId memo_site(const StackMemo *memo, const StackTop *top, Addr caller)
+static inline Addr memo_find(const StackMemo *memo, const StackTop *top, Addr caller)
 {
     const StackWord *last = LIKELY(memo->turns) ? memo_follow(memo, top, caller) : NULL;
 
@@ -66,6 +65,6 @@ static inline SiteId memo_site(const StackMemo *memo, const StackTop *top, Addr 
 
 /* Takes the stack that has just been unwound, which the memo does not know. It does nothing if
  * unwind_words cannot describe that, or there is no memory. */
-void memo_add(StackMemo *memo, const Unwinder *unwinder, Addr caller, SiteId site);
+void memo_add(StackMemo *memo, const Unwinder *unwinder, Addr caller, Addr number);
 
 void memo_clear(StackMemo *memo);

@@ -2,11 +2,15 @@
 
 #include "native/library/base/own_memory.h"
 #include "native/library/counting/objects.h"
+#include "native/library/counting/scripts.h"
 #include "native/library/counting/shared_ledger.h"
 #include "native/library/sharing/journal.h"
 #include "native/shared/target.h"
 
 enum { CHUNK_BITS = 13, CHUNK_NODES = 1 << CHUNK_BITS, MOST_NODES = 1 << 26, FIRST_BITS = 12 };
+
+/* The object of a node that is a line of a script, which has the line's number for an address. */
+enum { IN_SCRIPT = UINT16_MAX };
 
 typedef struct {
     Addr return_address;
@@ -44,7 +48,8 @@ static StackNode *slot_for(Index *index, const Node *wanted, bool any_loaded)
 
         if (!*slot ||
             (node->parent == wanted->parent && node->return_address == wanted->return_address &&
-             (any_loaded ? object_is_loaded(node->object) : node->object == wanted->object)))
+             (any_loaded ? node->object != IN_SCRIPT && object_is_loaded(node->object)
+                         : node->object == wanted->object)))
             return slot;
     }
 }
@@ -80,7 +85,22 @@ static bool has_room(void)
 
 static void describe(const Node *node)
 {
-    JOURNAL(JOURNAL_NODE, node->parent, node->return_address, node->object);
+    if (node->object == IN_SCRIPT)
+        JOURNAL(JOURNAL_SCRIPT_NODE, node->parent, node->return_address);
+    else
+        JOURNAL(JOURNAL_NODE, node->parent, node->return_address, node->object);
+}
+
+/* There is room for one more. */
+static StackNode find_or_add(const Node *wanted)
+{
+    StackNode *slot = slot_for(node_index, wanted, false);
+
+    if (*slot)
+        return *slot;
+    *node_at(end) = *wanted;
+    describe(wanted);
+    return *slot = __atomic_fetch_add(&end, 1, __ATOMIC_ACQ_REL);
 }
 
 StackNode stack_tree_child(StackNode parent, Addr return_address, unsigned limit)
@@ -98,11 +118,18 @@ StackNode stack_tree_child(StackNode parent, Addr return_address, unsigned limit
 
     /* Finding its object may show that one has been loaded again. */
     wanted.object = object_number_at((return_address & ~THUMB_BIT) - 1);
-    if (*(slot = slot_for(node_index, &wanted, false)))
-        return *slot;
-    *node_at(end) = wanted;
-    describe(&wanted);
-    return *slot = __atomic_fetch_add(&end, 1, __ATOMIC_ACQ_REL);
+    return find_or_add(&wanted);
+}
+
+StackNode stack_tree_line(StackNode parent, unsigned line, unsigned limit)
+{
+    Node wanted = {line, parent, .object = IN_SCRIPT};
+
+    if (!parent)
+        return 0;
+    if (end < limit && has_room())
+        return find_or_add(&wanted);
+    return node_index ? *slot_for(node_index, &wanted, false) : 0;
 }
 
 static void describe_site(StackNode id)
@@ -127,6 +154,7 @@ bool stack_tree_describe_all(void)
     if (!shared_ledger_reach(last_site))
         return false;
     objects_describe_all();
+    scripts_describe_all();
     for (StackNode id = NODE_FIRST_CALL; id < end; id++)
         describe(node_at(id));
     for (StackNode id = NODE_WHOLE; id < end; id++) {

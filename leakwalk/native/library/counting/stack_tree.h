@@ -11,6 +11,9 @@ typedef unsigned StackNode;
 /* Gives 0 for a parent of 0, for a new node once there are `limit`, and if there is no memory. */
 StackNode stack_tree_child(StackNode parent, Addr return_address, unsigned limit);
 
+/* The same for a line of a script, by its number in scripts.h. */
+StackNode stack_tree_line(StackNode parent, unsigned line, unsigned limit);
+
 /* Makes it if it is new. 0 if there is no memory. */
 SiteId stack_tree_site(StackNode node, Allocator allocator);
 

@@ -28,6 +28,33 @@ static __attribute__((noinline)) StackNode cut_node(const Unwinder *stack, unsig
     return node ?: NODE_CUT;
 }
 
+/* Of the innermost `count` calls. */
+static StackNode extend_with_script(StackNode node, const ScriptStack *stack, unsigned count,
+                                    unsigned limit)
+{
+    while (count-- > 0) {
+        MixedCall call = stack->calls[count];
+
+        node = call.line ? stack_tree_line(node, call.line, limit)
+                         : stack_tree_child(node, stack->natives[call.call].return_address, limit);
+    }
+    return node;
+}
+
+static StackNode script_node(const ScriptStack *stack)
+{
+    StackNode node = extend_with_script(stack->is_whole ? NODE_WHOLE : NODE_CUT, stack,
+                                        stack->count, settings.most_contexts);
+
+    for (unsigned tier = 0; !node && tier < CUT_TIERS; tier++) {
+        CutTier cut = cut_tier(tier, settings.most_contexts);
+
+        session_note_trouble(TROUBLE_CUT_STACKS);
+        node = extend_with_script(NODE_CUT, stack, MIN(stack->count, cut.calls), cut.limit);
+    }
+    return node ?: NODE_CUT;
+}
+
 /* Drops what was known of calls that have changed. Gives their number, without the last, which is
  * our own. */
 static inline unsigned drop_changed(StackMemory *memory)
@@ -45,6 +72,11 @@ static inline unsigned drop_changed(StackMemory *memory)
 
 StackNode stack_node(StackMemory *memory)
 {
+    const ScriptStack *script = scripts_are_watched() ? scripts_stack(&memory->unwinder) : NULL;
+
+    if (script)
+        return script_node(script);
+
     unsigned count = drop_changed(memory);
     StackNode node = memory->nodes[memory->last_node];
 
@@ -69,21 +101,56 @@ static inline ULong hash_of_stack(StackMemory *memory)
     return hash;
 }
 
-SiteId stack_find_site(StackMemory *memory, Allocator allocator, Addr caller)
+static inline SiteId site_of_hash(StackMemory *memory, ULong hash, Allocator allocator,
+                                  bool is_unwound)
 {
-    unwind_callers(&memory->unwinder);
-
-    ULong hash = hash_of_stack(memory);
     MetStack *met = &memory->met[hash * 0x9e3779b97f4a7c15ULL >> (64 - STACK_MET_BITS)];
 
     if (UNLIKELY(met->hash != hash || !met->site)) {
+        if (!is_unwound)
+            unwind_callers(&memory->unwinder);
         recorder_lock();
         *met = (MetStack){hash, stack_tree_site(stack_node(memory), allocator)};
         recorder_unlock();
     }
-    if (LIKELY(met->site))
-        memo_add(&memory->memo, &memory->unwinder, caller, met->site);
     return met->site;
+}
+
+/* One C stack serves many lines of a script, so those are looked at every time. */
+static SiteId site_with_script(StackMemory *memory, Allocator allocator, Addr caller)
+{
+    enum { IS_KNOWN = 1, MAY_HAVE_SCRIPT = 2, FLAG_BITS = 2 };
+    Unwinder *stack = &memory->unwinder;
+    Addr known = memo_find(&memory->hash_memo, &stack->top, caller);
+    bool is_unwound = !known;
+
+    if (UNLIKELY(!known)) {
+        unwind_callers(stack);
+
+        ULong hash = hash_of_stack(memory);
+
+        known = (Addr)(hash ^ hash >> 32) << FLAG_BITS | IS_KNOWN |
+                (scripts_may_be_in(stack) ? MAY_HAVE_SCRIPT : 0);
+        memo_add(&memory->hash_memo, stack, caller, known);
+    }
+    return site_of_hash(memory,
+                        known & MAY_HAVE_SCRIPT
+                            ? scripts_hash(known, allocator == ALLOCATOR_PyObject_Malloc)
+                            : known,
+                        allocator, is_unwound);
+}
+
+SiteId stack_find_site(StackMemory *memory, Allocator allocator, Addr caller)
+{
+    if (scripts_are_watched())
+        return site_with_script(memory, allocator, caller);
+    unwind_callers(&memory->unwinder);
+
+    SiteId site = site_of_hash(memory, hash_of_stack(memory), allocator, true);
+
+    if (LIKELY(site))
+        memo_add(&memory->memo, &memory->unwinder, caller, site);
+    return site;
 }
 
 void stack_forget(StackMemory *memory)
@@ -91,4 +158,5 @@ void stack_forget(StackMemory *memory)
     memory->last_node = memory->last_hash = memory->unwinder.plain = 0;
     memset(memory->met, 0, sizeof memory->met);
     memo_clear(&memory->memo);
+    memo_clear(&memory->hash_memo);
 }

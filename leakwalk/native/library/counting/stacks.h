@@ -3,6 +3,7 @@
  * the others. */
 #pragma once
 
+#include "native/library/counting/scripts.h"
 #include "native/library/counting/stack_memo.h"
 #include "native/library/counting/stack_tree.h"
 
@@ -24,6 +25,8 @@ typedef struct {
 
     MetStack met[1 << STACK_MET_BITS];
     StackMemo memo;
+    /* Takes its place once there is an interpreter, and gives the hash of the C stack alone. */
+    StackMemo hash_memo;
 } StackMemory;
 
 /* Comes first, and with no lock held. */
@@ -47,7 +50,7 @@ static inline __attribute__((always_inline)) SiteId stack_site(StackMemory *memo
     Addr caller = (Addr)__builtin_return_address(0);
 
     unwind_mark(top);
-    return memo_site(&memory->memo, top, caller) ?: stack_find_site(memory, allocator, caller);
+    return memo_find(&memory->memo, top, caller) ?: stack_find_site(memory, allocator, caller);
 }
 
 /* After code has been unloaded, or a signal handler has jumped out of one of the above. */

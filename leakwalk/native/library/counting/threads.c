@@ -13,7 +13,7 @@ unsigned threads_generation;
 Thread *only_thread;
 
 static Thread *all_threads, *latest_tried;
-static unsigned session;
+static unsigned session, forgettings;
 static bool may_be_alone;
 
 /* A few are tried each time, in turn, so that starting a thread stays O(1). */
@@ -72,9 +72,9 @@ Thread *thread_refresh(void)
             thread->counts->status = (ThreadStatus){.kernel_id = thread->kernel_id};
         }
         thread->generation = __atomic_load_n(&threads_generation, __ATOMIC_ACQUIRE);
-        if (thread->unloadings != objects_unloadings)
+        if (thread->forgettings != forgettings)
             stack_forget(&thread->stack);
-        thread->unloadings = objects_unloadings;
+        thread->forgettings = forgettings;
         this_thread.thread = thread;
     } else {
         session_note_trouble(TROUBLE_NO_MEMORY);
@@ -112,6 +112,12 @@ void threads_note_second(void)
     __atomic_store_n(&only_thread, NULL, __ATOMIC_RELEASE);
 }
 
+void threads_forget_stacks(void)
+{
+    forgettings++;
+    __atomic_add_fetch(&threads_generation, 1, __ATOMIC_RELEASE);
+}
+
 void threads_note_unloading(void)
 {
     unsigned before = objects_unloadings;
@@ -120,5 +126,5 @@ void threads_note_unloading(void)
     if (objects_unloadings == before)
         return;
     unwind_forget_code();
-    __atomic_add_fetch(&threads_generation, 1, __ATOMIC_RELEASE);
+    threads_forget_stacks();
 }

@@ -6,8 +6,8 @@
 #include "native/library/sharing/session.h"
 
 typedef struct Thread {
-    ThreadCounts *counts;                     /* In the counters of `session`. */
-    unsigned generation, session, unloadings; /* That it has caught up with. */
+    ThreadCounts *counts;                      /* In the counters of `session`. */
+    unsigned generation, session, forgettings; /* That it has caught up with. */
     int kernel_id;
     struct Thread *next;
 
@@ -49,6 +49,13 @@ static inline Thread *thread_self(void)
                : thread_refresh();
 }
 
+/* See ThreadStatus. */
+static inline void thread_set_resizing(Thread *thread, bool is_resizing)
+{
+    __atomic_store_n(&thread->counts->status.is_resizing, is_resizing, __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
 /* Of this thread, if it has one in the present session. It needs no lock. */
 ThreadStatus *thread_status(void);
 
@@ -57,6 +64,8 @@ void threads_start_session(bool is_fork, bool is_only_thread);
 
 void threads_note_second(void);
 
-/* After dlclose: has each thread forget its stacks at its next call, if code has gone. The caller
- * holds the recorder's lock. */
+/* Has each thread do so at its next call. The caller holds the recorder's lock. */
+void threads_forget_stacks(void);
+
+/* After dlclose: the same, if code has gone. */
 void threads_note_unloading(void);

@@ -3,9 +3,6 @@
 #include "native/library/counting/sampling.h"
 #include "native/library/hooks/entry.h"
 
-/* What a larger block was used for before stays in it, since to clear it could make it resident. */
-enum { LARGEST_CLEARED = 16384 };
-
 /* For dlsym, while it finds the allocator. */
 static struct {
     _Alignas(16) char bytes[4096];
@@ -129,18 +126,7 @@ EXPORTED int posix_memalign(void **memory, size_t alignment, size_t size)
 static void free_recorded(void *memory)
 {
     enter();
-
-    /* Before the block goes, since what holds the rest may still be reached through it. */
-    if (UNLIKELY((Long)shared_ledger()->live.heap < counters->fall_bytes)) {
-        shared_ledger_raise_alarm();
-        leave_slowly();
-    }
-
-    Thread *thread = thread_self();
-    /* The allocator's header comes while the cell does. */
-    __builtin_prefetch((size_t *)memory - 1);
-    if (LIKELY(thread))
-        counts_note_free(thread, (Addr)memory);
+    note_free(memory);
     if (LIKELY(!this_thread.frees_quietly))
         next.free(memory);
     leave();
@@ -213,12 +199,10 @@ EXPORTED void *realloc(void *old, size_t size)
     void *memory;
     if (LIKELY(thread)) {
         SiteId site = records_new ? stack_site(&thread->stack, ALLOCATOR_realloc) : 0;
-        uint32_t *is_resizing = &thread->counts->status.is_resizing;
 
-        __atomic_store_n(is_resizing, true, __ATOMIC_RELAXED);
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        thread_set_resizing(thread, true);
         memory = resize(thread, old, size, records_new, site);
-        __atomic_store_n(is_resizing, false, __ATOMIC_RELEASE);
+        thread_set_resizing(thread, false);
     } else {
         memory = next.realloc(old, size);
     }

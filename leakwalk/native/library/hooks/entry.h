@@ -36,6 +36,25 @@ static inline void leave(void)
     this_thread.is_inside = false;
 }
 
+/* What a larger block was used for before stays in it, since to clear it could make it resident. */
+enum { LARGEST_CLEARED = 16384 };
+
+/* Inside the library, before the allocator has the block back. */
+static inline void note_free(void *memory)
+{
+    /* Before the block goes, since what holds the rest may still be reached through it. */
+    if (UNLIKELY((Long)shared_ledger()->live.heap < counters->fall_bytes)) {
+        shared_ledger_raise_alarm();
+        leave_slowly();
+    }
+
+    Thread *thread = thread_self();
+    /* The allocator's header comes while the cell does. */
+    __builtin_prefetch((size_t *)memory - 1);
+    if (LIKELY(thread))
+        counts_note_free(thread, (Addr)memory);
+}
+
 /* For what is rarer than a block: enters, and takes the recorder's lock. Gives the stack of the
  * call if that is asked for. False, with nothing done, if the call is not to be recorded. */
 bool enter_locked(StackNode *node);

@@ -11,6 +11,7 @@
 #include "native/library/hooks/endings.h"
 #include "native/library/hooks/entry.h"
 #include "native/library/hooks/environment.h"
+#include "native/library/hooks/interpreter.h"
 #include "native/library/hooks/requests.h"
 #include "native/library/hooks/signals.h"
 #include "native/library/hooks/threading.h"
@@ -208,6 +209,7 @@ __attribute__((constructor)) static void start_in_new_program(int count, char **
         environment_restore();
     if (session_state() == SESSION_COUNTING) {
         note_command(arguments);
+        interpreter_look(false);
         signals_take(false);
         request(REQUEST_START, NULL); /* The program may soon forbid others to open its memory. */
     }
@@ -234,6 +236,7 @@ int start_attached(const Settings *given, bool is_only_thread)
         recorder_lock();
         threads_note_unloading();
         recorder_unlock();
+        interpreter_look(true);
         endings_expect_verdict(false);
         signals_take(true);
     }

@@ -62,7 +62,7 @@ static bool follow_goroutine(Unwinder *unwinder, unsigned *count)
     while (*count < UNWIND_MOST_CALLS && chain_follow(known, frame, end)) {
         if (rule_for(&unwinder->finder, frame->pc).kind != RULE_NO_TABLE)
             return chain_has_ended(frame);
-        unwinder->found[(*count)++] = (FoundFrame){.pc = frame->pc};
+        unwinder->found[(*count)++] = (FoundFrame){.pc = frame->pc, .sp = frame->sp};
     }
     return false;
 }
@@ -90,7 +90,7 @@ static bool follow_generated_code(Unwinder *unwinder, unsigned *count, Rule rule
         }
         if (rule.kind != RULE_GENERATED && rule.kind != RULE_NO_TABLE && rule.kind != RULE_NO_CALL)
             return false;
-        unwinder->found[found++] = (FoundFrame){.pc = frame->pc};
+        unwinder->found[found++] = (FoundFrame){.pc = frame->pc, .sp = frame->sp};
         if (rule.kind == RULE_GENERATED) {
             unwinder->has_generated_code = is_generated = true;
             *count = found;
@@ -119,7 +119,7 @@ static __attribute__((noinline)) void finish(Unwinder *unwinder, unsigned count)
             link_at = place->link_at;
         }
         if (rule.kind < RULE_NO_CALL)
-            unwinder->found[count++] = (FoundFrame){.pc = frame->pc};
+            unwinder->found[count++] = (FoundFrame){.pc = frame->pc, .sp = frame->sp};
         if ((rule.kind == RULE_GENERATED || rule.kind == RULE_NO_TABLE) &&
             follow_generated_code(unwinder, &count, rule))
             continue;

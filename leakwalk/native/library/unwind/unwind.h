@@ -44,6 +44,7 @@ typedef struct {
      * unwind_mark. Code that a signal interrupted gets an address just past the start of the
      * instruction that it was at, as if that were a call. */
     Addr returns[UNWIND_MOST_CALLS];
+    Addr sps[UNWIND_MOST_CALLS]; /* The stack pointer that each returns with. */
     unsigned count;
     bool is_whole; /* It reached the first function of the thread or coroutine. */
     bool has_generated_code;
@@ -53,7 +54,7 @@ typedef struct {
     /* The rest is the unwinder's own. */
     unsigned plain; /* How many of the first frames are plain. */
     unsigned generation;
-    Addr sps[UNWIND_MOST_CALLS], return_places[UNWIND_MOST_CALLS];
+    Addr return_places[UNWIND_MOST_CALLS];
     FoundFrame found[UNWIND_MOST_CALLS]; /* Innermost first. */
     Steps steps __attribute__((aligned(64)));
     /* These would be local variables, if the stack had room. */

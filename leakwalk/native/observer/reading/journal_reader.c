@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "core/base/text.h"
+#include "core/model/pools.h"
 #include "core/options/options.h"
 #include "native/library/unwind/unwind.h"
 #include "native/observer/reading/amounts.h"
@@ -14,9 +15,12 @@
 #include "record/heap/mappings.h"
 #include "record/heap/recording.h"
 #include "record/process/process.h"
+#include "record/python/stacks.h"
+#include "record/python/warnings.h"
 #include "record/resources/mapped.h"
 #include "record/resources/open_descriptors.h"
 #include "record/resources/unjoined.h"
+#include "record/stacks/call_index.h"
 
 AddressMap thread_stacks = {.record_size = sizeof(ThreadStack)};
 ThreadStack first_stack;
@@ -39,9 +43,11 @@ typedef struct {
 } Node;
 
 static struct {
-    ULong position, chunk; /* Offsets. */
-    Array *objects;        /* Of CodeObject *, from number 1. */
-    Table nodes;           /* Of Node, from NODE_FIRST_CALL. */
+    ULong position, chunk;    /* Offsets. */
+    Array *objects;           /* Of CodeObject *, from number 1. */
+    Table nodes;              /* Of Node, from NODE_FIRST_CALL. */
+    Table script_lines;       /* The ids of their calls, from number 1. */
+    Table interpreters_sites; /* Of bool, by our number. */
     HashTable calls;
     unsigned commands;
 } reader = {COUNTERS_HEADER_BYTES, .chunk = COUNTERS_HEADER_BYTES};
@@ -135,18 +141,29 @@ static bool calls_differ(const void *wanted, const void *stored)
 }
 
 /* Beyond the limit, the library adds only stacks that are cut short. */
-static bool take_node(const Record *record)
+static bool may_add_node(Node parent)
 {
     enum { MOST_CUT = 1 << 22 };
+
+    return parent.context && parent.depth < UNWIND_MOST_CALLS &&
+           reader.nodes.count <= 2ULL * options.most_contexts + MOST_CUT;
+}
+
+static void add_node(Node parent, const Call *call)
+{
+    TABLE_ADD(Node, reader.nodes,
+              ((Node){context_add(parent.context, call->id), parent.depth + 1}));
+}
+
+static bool take_node(const Record *record)
+{
     Node parent = node_at(record->fields[0]);
     Addr return_address = record->fields[1];
     Addr address = (return_address & ~THUMB_BIT) - 1;
     const CodeObject *object = object_of(record->fields[2]);
 
-    if (!parent.context || parent.depth == UNWIND_MOST_CALLS || !is_address(record->fields[1]) ||
-        !is_address(address) ||
-        (record->fields[2] && (!object || address < object->start || address >= object->end)) ||
-        reader.nodes.count > 2ULL * options.most_contexts + MOST_CUT)
+    if (!may_add_node(parent) || !is_address(record->fields[1]) || !is_address(address) ||
+        (record->fields[2] && (!object || address < object->start || address >= object->end)))
         return false;
 
     KnownCall wanted = {{return_address}, object, NULL};
@@ -155,8 +172,48 @@ static bool take_node(const Record *record)
     if (!known->call)
         known->call = call_add(
             (Call){.key.return_address = return_address, .address = address, .object = object});
-    TABLE_ADD(Node, reader.nodes,
-              ((Node){context_add(parent.context, known->call->id), parent.depth + 1}));
+    add_node(parent, known->call);
+    return true;
+}
+
+static bool take_interpreter(const Record *record)
+{
+    CodeObject *object = object_of(record->fields[0]);
+
+    if (!object || object->interpreter || record->fields[1] > UINT8_MAX)
+        return false;
+    object->interpreter = PYTHON_NAME;
+    if (record->fields[2])
+        pools_are_in_use = true;
+    else
+        python_warn_of_version(object->path, record->fields[1]);
+    return true;
+}
+
+static bool take_script_line(const Record *record)
+{
+    size_t name_size = strnlen(record->bytes, record->size) + 1;
+
+    if (name_size >= record->size || record->size > sizeof(PythonLine) ||
+        record->bytes[record->size - 1] || record->fields[0] > INT32_MAX ||
+        reader.script_lines.count == JOURNAL_MOST_SCRIPT_LINES)
+        return false;
+
+    const NamedCode *line =
+        named_code(LANGUAGE_PYTHON, record->bytes, record->bytes + name_size, record->fields[0]);
+
+    TABLE_ADD(unsigned, reader.script_lines, call_intern(call_key_of_line(line->number))->id);
+    return true;
+}
+
+static bool take_script_node(const Record *record)
+{
+    Node parent = node_at(record->fields[0]);
+    ULong line = record->fields[1] - 1;
+
+    if (!may_add_node(parent) || line >= reader.script_lines.count)
+        return false;
+    add_node(parent, call_by_id(*TABLE_AT(unsigned, reader.script_lines, line)));
     return true;
 }
 
@@ -165,10 +222,22 @@ static bool take_site(const Record *record)
 #define ALLOCATOR_NAME(name) #name,
     static const char *const names[] = {EACH_ALLOCATOR(ALLOCATOR_NAME)};
     const ULong *field = record->fields;
+    ContextId context = context_of(field[1]);
 
-    return field[0] < NODE_FIRST_CALL + reader.nodes.count && context_of(field[1]) &&
-           field[2] < ALLOCATORS &&
-           amounts_add_site(field[0], context_of(field[1]), (Addr)names[field[2]]);
+    if (field[0] >= NODE_FIRST_CALL + reader.nodes.count || !context || field[2] >= ALLOCATORS ||
+        !amounts_add_site(field[0], context, (Addr)names[field[2]]))
+        return false;
+    /* A script's line has one site, whichever allocator it called first. */
+    if (field[2] == ALLOCATOR_PyObject_Malloc ||
+        (!context_is_root(context) && (context_call(context)->key.flags & CALL_NAMED)))
+        *TABLE_REACH(bool, reader.interpreters_sites, amounts_site(field[0])) = true;
+    return true;
+}
+
+bool journal_is_interpreters_site(SiteId site)
+{
+    return site < reader.interpreters_sites.count &&
+           *TABLE_AT(bool, reader.interpreters_sites, site);
 }
 
 static bool take_amounts(RecordKind kind, const ULong *field)
@@ -277,6 +346,9 @@ static const struct {
     [JOURNAL_OBJECT_LOADED] = {2, .take = take_object_loaded},
     [JOURNAL_NODE] = {3, .take = take_node},
     [JOURNAL_SITE] = {3, .take = take_site},
+    [JOURNAL_INTERPRETER] = {3, .take = take_interpreter},
+    [JOURNAL_SCRIPT_LINE] = {1, .take = take_script_line},
+    [JOURNAL_SCRIPT_NODE] = {2, .take = take_script_node},
     [JOURNAL_LIVE] = {3, .take_kind = take_amounts},
     [JOURNAL_SAMPLE] = {5, .take_kind = take_amounts},
     [JOURNAL_OPEN] = {3, true, .take_kind = take_handle},

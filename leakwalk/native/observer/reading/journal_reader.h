@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/range_map.h"
+#include "record/ledger/sites.h"
 
 /* All that has been written since the last call. It stops for good at any damage. */
 void journal_read(void);
@@ -21,3 +22,6 @@ extern AddressMap thread_stacks;
 /* The first thread's: `frames_end` is any address in it, and `witness` is among its variables.
  * Zeros if it is not known. */
 extern ThreadStack first_stack;
+
+/* Whether the blocks of one of our sites may be the objects of an interpreter. */
+bool journal_is_interpreters_site(SiteId site);

@@ -1,5 +1,6 @@
 #include "native/observer/serving/observer.h"
 
+#include "core/model/pools.h"
 #include "core/options/command_line.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -74,7 +75,8 @@ Settings observer_settings(void)
                       .checks_leaks = options.leak_check == LEAK_CHECK_FULL,
                       .traces_children = options.traces_children,
                       .follows_first = observer_follows_first(),
-                      .looks_for_piles = looks};
+                      .looks_for_piles = looks,
+                      .follows_scripts = options.follows_scripts};
 }
 
 static const char *allocator_of_site(ContextId site)
@@ -223,6 +225,7 @@ static void catch_up(bool wholly)
     watch.milliseconds += now - watch.last_tick;
     watch.last_tick = now;
     journal_read();
+    observed_process.has_python = pools_are_in_use; /* The library knows no other pool. */
     recording.waits = *(const Waits *)&counters_file.header->waits;
     watch.milliseconds = MAX(watch.milliseconds, recording.clock.milliseconds);
     amounts_move_clock(watch.milliseconds);

@@ -123,6 +123,9 @@ static bool serve(RequestKind kind, const char *text)
     case REQUEST_EXIT_CALL:
         begin_ending(ending_note_exit_call);
         return true;
+    case REQUEST_INTERPRETER_END:
+        begin_ending(ending_note_interpreter_shutdown);
+        return true;
     case REQUEST_END_PROFILE:
         recording.has_exited = !counters_file.header->was_killed;
         stop_recording();

@@ -5,6 +5,7 @@
 #include "native/observer/process/proc.h"
 #include "native/observer/reading/amounts.h"
 #include "native/observer/reading/counters_file.h"
+#include "native/observer/reading/journal_reader.h"
 #include "native/observer/walking/memory.h"
 #include "native/shared/cell_layout.h"
 #include "record/heap/epochs.h"
@@ -181,11 +182,12 @@ static Block block_of(const Listed *block)
 
 void blocks_each(Process *process, Arena *arena, InnerBlockVisitor visit, void *data)
 {
-    (void)process, (void)arena;
+    (void)arena;
     for (unsigned i = 0; i < listed.count; i++) {
         Block block = block_of(TABLE_AT(Listed, listed, i));
+        bool is_object = process->has_python && journal_is_interpreters_site(block.owner.site);
 
-        visit(&block, (BlockTraits){0}, data);
+        visit(&block, (BlockTraits){.is_collectable = is_object, .must_be_freed = is_object}, data);
     }
 }
 

@@ -1,0 +1,120 @@
+/* Each change is whole at every instant, as it must be for the child of a fork. */
+#include "native/library/counting/scripts.h"
+
+#include <string.h>
+
+#include "native/library/base/own_memory.h"
+#include "native/library/counting/objects.h"
+#include "native/library/sharing/journal.h"
+#include "native/library/sharing/session.h"
+
+enum { BUCKETS = 1 << 14, POOL_BYTES = 1 << 16 };
+
+typedef struct Line {
+    struct Line *next, *next_in_bucket;
+    unsigned number, line, size;
+    char text[]; /* The function and the path, each with its end. */
+} Line;
+
+bool scripts_have_started;
+
+static ULong interpreter[3]; /* The fields of its record. */
+static Line *first_line, *last_line;
+
+static void describe(const Line *line)
+{
+    JOURNAL_WITH(JOURNAL_SCRIPT_LINE, line->text, line->size, line->line);
+}
+
+void scripts_start(unsigned object, unsigned minor_version, bool is_hooked)
+{
+    interpreter[1] = minor_version;
+    interpreter[2] = is_hooked;
+    __atomic_store_n(&interpreter[0], object, __ATOMIC_RELEASE);
+    scripts_describe_all();
+    __atomic_store_n(&scripts_have_started, is_hooked, __ATOMIC_RELEASE);
+}
+
+void scripts_describe_all(void)
+{
+    if (interpreter[0])
+        journal_add(JOURNAL_INTERPRETER, interpreter, COUNT_OF(interpreter), NULL, 0);
+    for (Line *line = first_line; line; line = line->next)
+        describe(last_line = line);
+}
+
+/* Room for any line, which is kept if `pool` is then moved past it. */
+static Line *spare_line(char **pool)
+{
+    static char *end;
+
+    if (!*pool || *pool + sizeof(Line) + sizeof(PythonLine) > end) {
+        char *fresh = own_map(POOL_BYTES);
+
+        *pool = NULL;
+        end = fresh + POOL_BYTES;
+        __atomic_store_n(pool, fresh, __ATOMIC_RELEASE);
+    }
+    return (Line *)*pool;
+}
+
+unsigned scripts_number_line(const PythonLine *given)
+{
+    static Line *buckets[BUCKETS];
+    static char *pool;
+    Line *line = spare_line(&pool);
+    uint32_t hash = given->line;
+
+    if (!line)
+        return 0;
+    *line = (Line){.number = last_line ? last_line->number + 1 : 1, .line = given->line};
+    line->size = stpcpy(stpcpy(line->text, given->function) + 1, given->path) + 1 - line->text;
+    for (unsigned i = 0; i < line->size; i++)
+        hash = hash * 33 + (uint8_t)line->text[i];
+
+    Line **bucket = &buckets[hash % BUCKETS];
+
+    for (const Line *known = *bucket; known; known = known->next_in_bucket) {
+        if (known->line == line->line && known->size == line->size &&
+            memcmp(known->text, line->text, line->size) == 0)
+            return known->number;
+    }
+    if (line->number > JOURNAL_MOST_SCRIPT_LINES) {
+        session_note_trouble(TROUBLE_CUT_STACKS);
+        return 0;
+    }
+    line->next_in_bucket = *bucket;
+    pool += ROUND_UP(sizeof *line + line->size, sizeof(Addr));
+    __atomic_store_n(last_line ? &last_line->next : &first_line, line, __ATOMIC_RELEASE);
+    __atomic_store_n(bucket, line, __ATOMIC_RELEASE);
+    describe(last_line = line);
+    return line->number;
+}
+
+bool scripts_may_be_in(const Unwinder *stack)
+{
+    for (unsigned i = stack->count; i-- > 0;) {
+        if (code_range_holds(python_hooks.stacks->code, stack->returns[i]))
+            return true;
+    }
+    return !stack->is_whole;
+}
+
+const ScriptStack *scripts_stack(const Unwinder *stack)
+{
+    static ScriptStack found;
+    unsigned count = 0;
+
+    if (!scripts_may_be_in(stack))
+        return NULL;
+    for (unsigned i = stack->count; i-- > 0;) {
+        if (!is_own_code(stack->returns[i]))
+            found.natives[count++] = (NativeCall){stack->returns[i], stack->sps[i]};
+    }
+    found.is_whole = stack->is_whole;
+    scripts_count_reader(1);
+    found.count = python_stack_mix(python_hooks.stacks, scripts_top(), found.natives, count,
+                                   found.calls, &found.is_whole);
+    scripts_count_reader(-1);
+    return found.count ? &found : NULL;
+}

@@ -1,0 +1,295 @@
+/* Its allocator runs inside the library. So a block of any size is recorded here, once, and what
+ * that allocator takes from malloc or mmap is its own. */
+#include "native/library/hooks/interpreter.h"
+
+#include "native/library/base/own_memory.h"
+#include "native/library/counting/objects.h"
+#include "native/library/counting/sampling.h"
+#include "native/library/hooks/entry.h"
+#include "native/library/hooks/requests.h"
+#include "native/shared/dynamic.h"
+#include "native/shared/target.h"
+
+enum { BLOCK_ALIGNMENT = 2 * sizeof(Addr) };
+
+static Dynamic program, interpreter;
+static bool is_found;
+static Addr was_finalizing;
+
+/* The latest block, until an object is born in it. */
+static __thread Addr fresh_block __attribute__((tls_model("initial-exec")));
+
+/* A stale pointer would hide a leak, so all from `kept` on is cleared. */
+static inline __attribute__((always_inline)) void
+note_birth(Thread *thread, void *memory, size_t size, size_t kept, const Block *replaced)
+{
+    Block born = {(Addr)memory, size, .padding = ROUND_UP(size, BLOCK_ALIGNMENT) - size};
+
+    if (settings.wants_walks && kept < size && size - kept <= LARGEST_CLEARED)
+        memset((char *)memory + kept, 0, size - kept);
+    cells_expect(born.start);
+    born.owner.site = stack_site(&thread->stack, ALLOCATOR_PyObject_Malloc);
+    counts_note_birth(thread, &born, replaced);
+}
+
+/* With no count, the block need not be zeroed. */
+static inline void *pass_on(const PythonAllocator *original, size_t count, size_t size)
+{
+    return count ? original->allocate_zeroed(original->context, count, size)
+                 : original->allocate(original->context, size);
+}
+
+static __attribute__((noinline)) void *allocate_slowly(const PythonAllocator *original,
+                                                       size_t count, size_t size)
+{
+    size_t bytes = MAX(count, 1) * size;
+
+    if (!call_is_recorded())
+        return pass_on(original, count, size);
+
+    bool is_recorded = !sampling_passes_over(bytes);
+
+    enter();
+
+    void *memory = pass_on(original, count, size);
+    Thread *thread = memory && is_recorded ? thread_self() : NULL;
+
+    if (LIKELY(thread))
+        note_birth(thread, memory, bytes, count ? bytes : 0, NULL);
+    fresh_block = (Addr)memory;
+    leave();
+    return memory;
+}
+
+static inline void *allocate(const PythonAllocator *original, size_t count, size_t size)
+{
+    if (UNLIKELY(!python_hooks.has_been_called))
+        python_hooks.has_been_called = true;
+    if (!sampling_surely_passes_over(MAX(count, 1) * size))
+        return allocate_slowly(original, count, size);
+    enter();
+
+    void *memory = pass_on(original, count, size);
+
+    this_thread.is_inside = false;
+    return memory;
+}
+
+static void *resize(const PythonAllocator *original, void *old, size_t size)
+{
+    if (!call_is_recorded())
+        return original->resize(original->context, old, size);
+
+    bool records_new = !sampling_passes_over(size);
+
+    enter();
+
+    Thread *thread = records_new || !sampling_rules_out((Addr)old) ? thread_self() : NULL;
+    Block dead;
+
+    if (thread)
+        thread_set_resizing(thread, true);
+
+    bool was_known = thread && cells_take((Addr)old, &dead);
+    void *memory = original->resize(original->context, old, size);
+
+    if (thread && memory && records_new)
+        note_birth(thread, memory, size,
+                   was_known ? dead.size
+                   : old     ? size
+                             : 0,
+                   was_known ? &dead : NULL);
+    else if (was_known && memory)
+        counts_note_death(thread, &dead);
+    else if (was_known)
+        cells_add(&dead);
+    if (thread)
+        thread_set_resizing(thread, false);
+    fresh_block = (Addr)memory;
+    leave();
+    return memory;
+}
+
+static inline bool finalizing_has_changed(void)
+{
+    return UNLIKELY(*(const Addr *)python_hooks.stacks->finalizing != was_finalizing);
+}
+
+/* The heap is explained before the interpreter frees its modules, which hold nearly all of it. */
+static __attribute__((noinline)) void release_slowly(const PythonAllocator *original, void *memory)
+{
+    bool is_ending = false;
+
+    if (finalizing_has_changed()) {
+        was_finalizing = *(const Addr *)python_hooks.stacks->finalizing;
+        is_ending = was_finalizing && settings.wants_walks;
+    }
+    if (!call_is_recorded()) {
+        original->release(original->context, memory);
+        return;
+    }
+    enter();
+    if (UNLIKELY(is_ending) && session_is_for_this_process())
+        request(REQUEST_INTERPRETER_END, NULL);
+    note_free(memory);
+    original->release(original->context, memory);
+    leave();
+}
+
+static inline void release(const PythonAllocator *original, void *memory)
+{
+    if (sampling_rules_out((Addr)memory) && !finalizing_has_changed())
+        original->release(original->context, memory);
+    else
+        release_slowly(original, memory);
+}
+
+/* An object from a list of free ones is a new block in the place of the old. */
+static void note_new_object(Addr object, size_t prefix)
+{
+    enum { LONGEST_PREFIX = 4 * sizeof(Addr) };
+    bool is_fresh = object - fresh_block <= LONGEST_PREFIX;
+    Block dead;
+
+    fresh_block = 0;
+    if (is_fresh || !call_is_recorded())
+        return;
+    enter();
+
+    Thread *thread = thread_self();
+
+    if (thread && (cells_take(object, &dead) || cells_take(object - prefix, &dead))) {
+        if (dead.start + dead.size > object)
+            note_birth(thread, (void *)dead.start, dead.size, dead.size, &dead);
+        else
+            cells_add(&dead);
+    }
+    leave();
+}
+
+#define DEFINE_ALLOCATOR(domain)                                                                   \
+    static void *allocate_##domain(void *context, size_t size)                                     \
+    {                                                                                              \
+        return (void)context, allocate(&python_hooks.originals[domain], 0, size);                  \
+    }                                                                                              \
+    static void *allocate_zeroed_##domain(void *context, size_t count, size_t size)                \
+    {                                                                                              \
+        return (void)context,                                                                      \
+               allocate(&python_hooks.originals[domain], count ?: 1, count ? size : 0);            \
+    }                                                                                              \
+    static void *resize_##domain(void *context, void *old, size_t size)                            \
+    {                                                                                              \
+        return (void)context, resize(&python_hooks.originals[domain], old, size);                  \
+    }                                                                                              \
+    static void release_##domain(void *context, void *memory)                                      \
+    {                                                                                              \
+        (void)context, release(&python_hooks.originals[domain], memory);                           \
+    }
+#define ALLOCATOR_OF(domain)                                                                       \
+    (PythonAllocator)                                                                              \
+    {                                                                                              \
+        NULL, allocate_##domain, allocate_zeroed_##domain, resize_##domain, release_##domain       \
+    }
+
+DEFINE_ALLOCATOR(PYTHON_MEMORY)
+DEFINE_ALLOCATOR(PYTHON_OBJECTS)
+
+/* A program that uses a library's variable has the one copy that counts. */
+static Addr find_symbol(const PythonImage *image, const char *name)
+{
+    (void)image;
+    return (program.section ? dynamic_find(&program, name) : 0) ?: dynamic_find(&interpreter, name);
+}
+
+static bool read_here(const PythonImage *image, Addr start, void *copy, size_t count)
+{
+    (void)image;
+    return dynamic_peek_here(copy, start, count);
+}
+
+static Dynamic dynamic_of(const LoadedObject *object)
+{
+    const ElfW(Phdr) *segment = loaded_segment_of_type(object, PT_DYNAMIC);
+
+    return (Dynamic){dynamic_peek_here, object->bias,
+                     segment ? object->bias + segment->p_vaddr : 0};
+}
+
+static bool hook(const PythonLayout *layout, const LoadedObject *object, Definition evaluator)
+{
+    const ElfW(Phdr) *code = loaded_segment_at(object, evaluator.address);
+    PythonStacks *stacks = layout->version.is_known && code ? own_map(sizeof *stacks) : NULL;
+
+    if (!stacks)
+        return false;
+    stacks->layout = *layout;
+    stacks->code = (CodeRange){object->bias + code->p_vaddr, code->p_memsz};
+    stacks->evaluator =
+        (CodeRange){evaluator.address, ((const ElfW(Sym) *)evaluator.entry)->st_size};
+    stacks->number_line = scripts_number_line;
+    python_hooks.stacks = stacks;
+    python_hooks.ours[PYTHON_MEMORY] = ALLOCATOR_OF(PYTHON_MEMORY);
+    python_hooks.ours[PYTHON_OBJECTS] = ALLOCATOR_OF(PYTHON_OBJECTS);
+    python_hooks.on_new_object = note_new_object;
+    return python_stacks_start(stacks, objects_path_of(object)) && python_hooks_install();
+}
+
+/* To hear of each object that is used again would cost more than all the rest of --sample. */
+static void follow_settings(bool is_running)
+{
+    python_hooks.wants_new_objects = scripts_are_watched() && !settings.sample_bytes;
+    if (python_hooks.wants_new_objects)
+        python_hooks_watch_free_lists(is_running);
+}
+
+/* The caller holds the recorder's lock. */
+static void try_object(const LoadedObject *object)
+{
+    static PythonLayout layout;
+    Definition evaluator = {0};
+
+    if (is_found)
+        return;
+    interpreter = dynamic_of(object);
+    if (!*object->name && !program.section)
+        program = interpreter;
+    if (!interpreter.section ||
+        !dynamic_next_definition(&interpreter, PYTHON_EVALUATOR, &evaluator) ||
+        !python_layout_find(&layout, &(PythonImage){find_symbol, read_here, NULL, sizeof(Addr)}))
+        return;
+    is_found = true;
+
+    bool is_hooked = hook(&layout, object, evaluator);
+
+    scripts_start(object_number_at(evaluator.address & ~THUMB_BIT), layout.version.minor,
+                  is_hooked);
+    threads_forget_stacks();
+}
+
+static void try_late_object(const LoadedObject *object)
+{
+    bool was_found = is_found;
+
+    try_object(object);
+    if (is_found && !was_found)
+        follow_settings(false);
+}
+
+static int try_listed_object(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size, (void)data;
+    recorder_lock();
+    try_object(
+        &(LoadedObject){info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum, info->dlpi_name});
+    recorder_unlock();
+    return is_found;
+}
+
+void interpreter_look(bool is_running)
+{
+    if (!settings.follows_scripts)
+        return;
+    dl_iterate_phdr(try_listed_object, NULL);
+    follow_settings(is_running);
+    objects_on_new = try_late_object;
+}

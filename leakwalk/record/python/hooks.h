@@ -1,0 +1,42 @@
+/* Changes an interpreter from within its process, so that the native library hears of each object.
+ * No hook is ever taken out, since a thread may be in it. One interpreter is hooked at most. */
+#pragma once
+
+#include "record/python/stacks.h"
+
+/* As PyMemAllocatorEx. */
+typedef struct {
+    void *context;
+    void *(*allocate)(void *context, size_t size);
+    void *(*allocate_zeroed)(void *context, size_t count, size_t size);
+    void *(*resize)(void *context, void *old, size_t size);
+    void (*release)(void *context, void *memory);
+} PythonAllocator;
+
+/* PyMem_Malloc's and PyObject_Malloc's. */
+enum { PYTHON_MEMORY, PYTHON_OBJECTS, PYTHON_DOMAINS };
+
+typedef struct {
+    /* The library sets these. Its allocators are given the contexts of the originals. */
+    PythonStacks *stacks;
+    PythonAllocator ours[PYTHON_DOMAINS];
+    /* An object is born in a block that it may have had from a list of free ones, and in which it
+     * comes either first or after so many bytes. */
+    void (*on_new_object)(Addr object, size_t prefix);
+    bool wants_new_objects; /* It can change at any time. */
+    bool has_been_called;   /* One of its allocators. */
+    /* Threads that are reading their frames with no right to assume that they hold the GIL. */
+    unsigned unlocked_readers;
+
+    /* This module sets these. */
+    PythonAllocator originals[PYTHON_DOMAINS];
+    Addr (*own_thread_state)(void); /* Or 0. It needs no GIL. */
+} PythonHooks;
+
+extern PythonHooks python_hooks;
+
+/* Other threads may be running Python meanwhile. False, with nothing changed, if it cannot. */
+bool python_hooks_install(void);
+
+/* For `wants_new_objects`, at any time after that. `is_running` unless no script has begun yet. */
+void python_hooks_watch_free_lists(bool is_running);

@@ -1,0 +1,61 @@
+/* Where one interpreter keeps what a stack needs: its threads' frames, its code objects, and the
+ * strings that name those. */
+#pragma once
+
+#include "record/python/versions.h"
+
+typedef enum {
+    RUNTIME_FINALIZING,
+    THREAD_FRAME,  /* The innermost, except in 3.11 and 3.12. */
+    THREAD_CFRAME, /* From 3.10 to 3.12, each call of the evaluator has one on the C stack. */
+    CFRAME_FRAME,
+    CFRAME_PREVIOUS,
+    FRAME_PREVIOUS,
+    FRAME_CODE,
+    FRAME_INSTRUCTION, /* An int before 3.11, and a pointer from then on. */
+    FRAME_OWNER,
+    FRAME_IS_ENTRY,
+    FRAME_COPY_INDEX, /* Without the GIL, from 3.14, each thread runs its own copy of the code. */
+    CODE_COPIES,
+    CODE_PATH,
+    CODE_NAME,
+    CODE_FIRST_LINE,
+    CODE_LINE_TABLE,
+    CODE_FIRST_TRACEABLE,
+    CODE_INSTRUCTIONS,
+    OBJECT_OWN_COUNT, /* The first thread's references, where there is no GIL. */
+    OBJECT_TYPE,
+    TYPE_DEALLOC,
+    TYPE_FREE,
+    BYTES_SIZE,
+    BYTES_DATA,
+    TEXT_LENGTH,
+    TEXT_STATE,
+    TEXT_ASCII_DATA,
+    TEXT_OTHER_DATA,
+    LAYOUT_FIELDS,
+} LayoutField;
+
+typedef struct {
+    PythonImage image;
+    PythonVersion version;
+    unsigned at[LAYOUT_FIELDS];
+} PythonLayout;
+
+/* False if the image is no CPython 3. The offsets are set only if the version is known. */
+bool python_layout_find(PythonLayout *layout, const PythonImage *image);
+
+/* An unsigned field of `bytes` bytes, or 0 if it cannot be read. */
+static inline Addr python_number(const PythonLayout *layout, Addr object, LayoutField field,
+                                 size_t bytes)
+{
+    Addr value = 0;
+
+    return layout->image.read(&layout->image, object + layout->at[field], &value, bytes) ? value
+                                                                                         : 0;
+}
+
+static inline Addr python_word(const PythonLayout *layout, Addr object, LayoutField field)
+{
+    return python_number(layout, object, field, layout->image.word_bytes);
+}

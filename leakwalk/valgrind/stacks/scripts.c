@@ -1,0 +1,181 @@
+#include "valgrind/stacks/scripts.h"
+
+#include "record/python/warnings.h"
+#include "valgrind/arch/convention.h"
+#include "valgrind/code/python_image.h"
+#include "valgrind/stacks/recorder.h"
+
+enum { MET_BITS = 16 };
+
+typedef struct {
+    ULong hash;
+    ContextId context;
+} MetStack;
+
+/* A thread's C stack, innermost first. */
+typedef struct {
+    NativeCall calls[PYTHON_MOST_CALLS];
+    CallKey keys[PYTHON_MOST_CALLS];
+    UInt count;
+    bool is_whole, has_evaluator;
+} NativeStack;
+
+PythonStacks *scripts_stacks;
+
+static struct {
+    Bool (*is_in_allocator)(ThreadId thread);
+    Addr *thread_states; /* By thread: what it last gave the evaluator, which may since be freed. */
+    MetStack *met;
+    Table plain; /* Of ContextId, by context. */
+} scripts;
+
+static unsigned number_line(const PythonLine *line)
+{
+    return named_code(LANGUAGE_PYTHON, line->function, line->path, line->line)->number;
+}
+
+Bool scripts_start(const CodeObject *interpreter, Bool (*is_in_allocator)(ThreadId thread))
+{
+    PythonImage image = python_image_of(interpreter);
+    ElfSymbol evaluator = python_image_symbol(PYTHON_EVALUATOR);
+    PythonStacks *stacks = NEW(PythonStacks);
+
+    stacks->code = (CodeRange){interpreter->start, interpreter->end - interpreter->start};
+    stacks->evaluator = (CodeRange){evaluator.start, evaluator.size};
+    stacks->number_line = number_line;
+    if (!python_layout_find(&stacks->layout, &image) || !evaluator.start ||
+        !python_stacks_start(stacks, interpreter->path)) {
+        python_warn_of_version(interpreter->path, stacks->layout.version.minor);
+        platform_release(stacks);
+        return False;
+    }
+    scripts.is_in_allocator = is_in_allocator;
+    scripts.thread_states = NEW_ZEROED(Addr, VG_N_THREADS);
+    scripts.met = NEW_ZEROED(MetStack, 1 << MET_BITS);
+    scripts_stacks = stacks;
+    return True;
+}
+
+void scripts_unmap(Addr start, SizeT length)
+{
+    if (!scripts_stacks || (scripts_stacks->finalizing - start >= length &&
+                            scripts_stacks->code.start - start >= length))
+        return;
+    platform_release(scripts.thread_states);
+    platform_release(scripts.met);
+    platform_release(scripts_stacks);
+    scripts_stacks = NULL;
+}
+
+static void enter_evaluator(Addr thread_state)
+{
+    if (scripts_stacks)
+        scripts.thread_states[VG_(get_running_tid)()] = thread_state;
+}
+
+static void enter_code_destructor(Addr code)
+{
+    if (scripts_stacks)
+        python_note_dead_code(scripts_stacks, code);
+}
+
+/* The destructor has no symbol, but its type has been relocated by the time that it runs. */
+IRSB *scripts_instrument(Addr code_address, IRSB *original)
+{
+    const PythonStacks *stacks = scripts_stacks;
+
+    if (!stacks)
+        return original;
+    Bool is_evaluator = arch_plain_address(code_address) == stacks->evaluator.start;
+
+    if (!is_evaluator &&
+        code_address != python_word(&stacks->layout, stacks->code_type, TYPE_DEALLOC))
+        return original;
+    IRSB *out = ir_copy_start(original);
+
+    if (is_evaluator)
+        IR_CALL(out, NULL, enter_evaluator, convention_argument(out, 0));
+    else
+        IR_CALL(out, NULL, enter_code_destructor, convention_argument(out, 0));
+    return ir_copy_rest(out, original);
+}
+
+/* After a tail call, one call stands for two frames, and only one may be the interpreter's. */
+static void add_call(NativeStack *stack, CallKey key, Addr sp)
+{
+    const PythonStacks *stacks = scripts_stacks;
+    NativeCall call = {key.return_address, sp};
+
+    stack->has_evaluator |= arch_plain_address(key.target) == stacks->evaluator.start ||
+                            code_range_holds(stacks->evaluator, key.return_address);
+    if (python_hides(stacks, key.target))
+        key = (CallKey){key.return_address, 0, key.flags & ~CALL_LEFT};
+    if (python_hides(stacks, key.return_address) && (key.flags & CALL_LEFT)) {
+        call.return_address = key.target;
+        key.return_address = 0;
+    }
+    stack->calls[stack->count] = call;
+    stack->keys[stack->count++] = key;
+}
+
+static void read_native_stack(NativeStack *stack, ThreadId thread, const CallKey *innermost)
+{
+    const Frame *frame = recorder_top(thread);
+
+    stack->count = stack->has_evaluator = 0;
+    if (innermost)
+        add_call(stack, *innermost, VG_(get_SP)(thread));
+    for (; !frame_is_sentinel(frame) && stack->count < PYTHON_MOST_CALLS; frame--) {
+        if (!frame_is_marker(frame))
+            add_call(stack, frame_key(frame), frame_sp(frame));
+    }
+    stack->is_whole = frame_is_sentinel(frame) && frame_context(frame) == CONTEXT_ROOT;
+}
+
+static ContextId find_context(ThreadId thread, PythonTop top, const CallKey *innermost)
+{
+    static NativeStack native;
+    static MixedCall mixed[PYTHON_MOST_CALLS];
+    static CallKey keys[PYTHON_MOST_CALLS];
+
+    read_native_stack(&native, thread, innermost);
+    if (!native.has_evaluator || scripts.is_in_allocator(thread))
+        return CONTEXT_UNKNOWN;
+    UInt count =
+        python_stack_mix(scripts_stacks, top, native.calls, native.count, mixed, &native.is_whole);
+
+    for (UInt i = 0; i < count; i++)
+        keys[i] = mixed[i].line ? call_key_of_line(mixed[i].line) : native.keys[mixed[i].call];
+    return count ? context_of_calls(native.is_whole ? CONTEXT_ROOT : CONTEXT_CUT, keys, count)
+                 : CONTEXT_UNKNOWN;
+}
+
+static bool can_read(Addr start, size_t bytes)
+{
+    return program_can_read(start, bytes);
+}
+
+ContextId scripts_context(ThreadId thread, ContextId plain, const CallKey *innermost)
+{
+    PythonTop top = python_top(scripts_stacks, scripts.thread_states[thread], can_read);
+
+    if (!top.frame)
+        return plain;
+    ULong hash = python_stack_hash(scripts_stacks, top, plain, can_read);
+    MetStack *met = &scripts.met[hash * 0x9e3779b97f4a7c15ULL >> (64 - MET_BITS)];
+
+    if (met->hash != hash)
+        *met = (MetStack){hash, find_context(thread, top, innermost)};
+    if (!met->context)
+        return plain;
+    *TABLE_REACH(ContextId, scripts.plain, met->context) = plain;
+    return met->context;
+}
+
+ContextId scripts_plain_context(ContextId context)
+{
+    ContextId plain =
+        context < scripts.plain.count ? *TABLE_AT(ContextId, scripts.plain, context) : 0;
+
+    return plain ?: context;
+}
