@@ -231,7 +231,9 @@ char *text_trim(char *text)
 
 bool text_starts_with(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    while (*prefix && *text == *prefix)
+        text++, prefix++;
+    return !*prefix;
 }
 
 const char *text_file_name(const char *path)

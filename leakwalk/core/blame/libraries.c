@@ -66,8 +66,11 @@ static bool is_library_name(const char *function)
                                          "<core::*", "<hashbrown::*", "<* as alloc::*", "__rust_*",
                                          "__rdl_*",  "__rustc::*",    "__rustc[*",      NULL};
 
+    /* To take a name apart costs far more than this, and most are in no scope. */
+    bool may_match = strstr(function, "::") || strstr(function, "__r");
+
     return is_mangled_rust_library(function) || is_atomic_helper_name(function) ||
-           text_matches_any(name_qualified(name_without_clone(function)), scopes);
+           (may_match && text_matches_any(name_qualified(name_without_clone(function)), scopes));
 }
 
 /* Where Python keeps its own modules, of either kind, and not the packages that others install. */
