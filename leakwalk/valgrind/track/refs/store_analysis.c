@@ -2,7 +2,7 @@
 
 #include "record/track/refs/counters.h"
 
-static const IRExpr **definitions; /* By temporary. NULL unless a plain assignment sets it. */
+static const IRExpr **definitions; /* By temporary. NULL unless an assignment or a load sets it. */
 
 /* A superblock that follows a test of a word. */
 typedef struct {
@@ -33,8 +33,13 @@ static void read_superblock(const IRSB *block)
         return;
     definitions = ir_array_by_temp(block, sizeof(const IRExpr *));
     for (Int i = 0; i < block->stmts_used; i++) {
-        if (block->stmts[i]->tag == Ist_WrTmp)
-            definitions[block->stmts[i]->Ist.WrTmp.tmp] = without_register(block, i);
+        const IRStmt *statement = block->stmts[i];
+
+        if (statement->tag == Ist_WrTmp)
+            definitions[statement->Ist.WrTmp.tmp] = without_register(block, i);
+        else if (statement->tag == Ist_LoadG) /* As if its condition held. */
+            definitions[statement->Ist.LoadG.details->dst] =
+                IRExpr_Load(Iend_LE, Ity_I32, statement->Ist.LoadG.details->addr);
     }
 }
 
@@ -288,10 +293,13 @@ UInt store_traits(const Access *store)
     return traits;
 }
 
-/* VEX compares narrow numbers at the top of wide ones. */
+/* ARM's conditional comparison, as in "ldrne r1, [r0]; cmnne r1, #1", chooses between its own
+ * operands and the earlier ones. VEX compares narrow numbers at the top of wide ones. */
 static const IRExpr *operand_of_test(const IRExpr *value)
 {
     value = meaning(value);
+    if (value->tag == Iex_ITE)
+        value = meaning(value->Iex.ITE.iftrue);
     return ir_has_constant(value, Iop_Shl32) || ir_has_constant(value, Iop_Shl64)
                ? meaning(value->Iex.Binop.arg1)
                : value;
