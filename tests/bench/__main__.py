@@ -12,6 +12,7 @@ from harness import target
 from . import jobs
 from .accuracy.scoring import accuracy
 from .attaching import pause
+from .defaults import defaults
 from .graphs import graph_file, walk
 from .inspecting import inspect
 from .jobs import leakwalk, synthetic
@@ -147,6 +148,7 @@ def build_folder(text: str) -> Path:
 
 def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
+        "defaults": lambda runs: defaults(runs, arguments.job, arguments.set_aside),
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
         "pause": pause,
@@ -166,8 +168,8 @@ def main() -> None:
         "--job",
         action="append",
         default=[],
-        help="run only this job of floor, peers, tracking or native; in accuracy, this PACKAGE or"
-        " PACKAGE/FILE:LINE; in verdicts, the cases whose names start so",
+        help="run only this job of defaults, floor, peers, tracking or native; in accuracy, this"
+        " PACKAGE or PACKAGE/FILE:LINE; in verdicts, the cases whose names start so",
     )
     parser.add_argument(
         "--track",
@@ -179,7 +181,7 @@ def main() -> None:
     parser.add_argument(
         "--set-aside",
         action="store_true",
-        help="in accuracy and verdicts, score the half that nothing may be tuned on",
+        help="in defaults, accuracy and verdicts, take the part that nothing may be tuned on",
     )
     parser.add_argument("--misses", action="store_true", help="in accuracy, explain each miss")
     parser.add_argument(
