@@ -418,7 +418,8 @@ static Choice choose(const Source *source)
             (window->fork ? !window->is_shared : last->number <= scope->line + NEAR_LINES));
 }
 
-/* ARM's conditional return has the line of the closing brace. The test before it has its own. */
+/* ARM's conditional return has the line of the closing brace, and so has Thumb's `it`. The test
+ * before them has its own. */
 static Scope scope_of_opening(Arena *arena, const Window *window, Addr at, Addr since,
                               const Array *blocks)
 {
@@ -426,10 +427,11 @@ static Scope scope_of_opening(Arena *arena, const Window *window, Addr at, Addr 
     const Array *before =
         window->fork && at == window->fork->last ? window->fork->instructions : NULL;
 
-    if (!scope.line || scope.line != scope.last || array_size(before) < 2)
-        return scope;
-    return scope_of(arena, *ARRAY_AT(Addr, before, array_size(before) - 2), since,
-                    window->passes_headers, blocks);
+    for (SizeT back = 2;
+         back <= MIN(array_size(before), 3) && scope.line && scope.line == scope.last; back++)
+        scope = scope_of(arena, *ARRAY_AT(Addr, before, array_size(before) - back), since,
+                         window->passes_headers, blocks);
+    return scope;
 }
 
 Choice way_lines_choose(Arena *arena, const Window *window, const Array *blocks, Addr since)
