@@ -6,12 +6,15 @@ import os
 import statistics
 from pathlib import Path
 
-from harness import recorder, target
+from harness import inspecting, recorder, target
 
 from . import jobs
 from .measure import Commands, Figure, in_turn, on_one_core, print_table
 
 Ratios = dict[str, dict[str, Figure]]  # By job, then by column.
+
+# LeakSanitizer is preloaded. Debian 12's then crashes any program that handles a signal.
+SANITIZERS = target.SOURCE / "build" / "sanitizers"
 
 
 def write_inputs() -> None:
@@ -62,14 +65,16 @@ def set_aside_jobs() -> Commands:
 
 
 def race_natively(job: list[str], runs: int) -> dict[str, Figure]:
-    """LeakSanitizer can be preloaded, so nothing has to be built with it."""
-    sanitizer = target.run("gcc", "-print-file-name=liblsan.so").stdout.strip()
     runners: Commands = {
         "alone": [],
         "--sample=512K": recorder.command("--sample=512K"),
         "--native": recorder.command(),
         "with a profile file": recorder.command("--profile-file=out.lw"),
-        "LeakSanitizer": ["env", f"LD_PRELOAD={sanitizer}", "LSAN_OPTIONS=exitcode=0"],
+        "LeakSanitizer": [
+            "env",
+            f"LD_PRELOAD={SANITIZERS}/lib/liblsan.so",
+            "LSAN_OPTIONS=exitcode=0",
+        ],
         "heaptrack": ["heaptrack"],
     }
     costs = in_turn({name: [*runner, *job] for name, runner in runners.items()}, runs)
@@ -101,6 +106,7 @@ def print_with_means(title: str, ratios: Ratios) -> None:
 
 def defaults(runs: int, wanted: list[str], set_aside: bool) -> None:
     os.environ.pop("PYTHONMALLOC", None)
+    inspecting.prepare("need_conda_package", str(SANITIZERS), "libsanitizer")
     write_inputs()
     work = set_aside_jobs() if set_aside else tuned_jobs()
     if unknown := set(wanted) - set(work):
