@@ -1,5 +1,6 @@
 #include "core/blame/interpreters.h"
 
+#include "core/base/text.h"
 #include "core/blame/view.h"
 #include "core/model/shares.h"
 
@@ -38,6 +39,22 @@ bool interpreter_is_present(void)
     for (unsigned id = 0; id < all_objects.count; id++) {
         if (object_by_id(id)->interpreter)
             return true;
+    }
+    return false;
+}
+
+bool interpreter_is_importing(ContextId context)
+{
+    for (View view = view_whole(context, ~0U); view_frame(view); view = view_outer(view)) {
+        SourceFrame *frame = view_frame(view);
+
+        if (!frame->language || !frame->file)
+            continue;
+        if (text_starts_with(frame->file, "<frozen importlib."))
+            return true;
+        /* A library makes code of its own from strings, as for a dataclass. */
+        if (!frame_has_role(frame, ROLE_LIBRARY | ROLE_OTHERS) && *frame->file != '<')
+            return false;
     }
     return false;
 }

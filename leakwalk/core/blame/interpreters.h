@@ -10,5 +10,8 @@ const char *interpreter_of_usage(const Array *usage);
 /* If not, that gives NULL. */
 bool interpreter_is_present(void);
 
+/* Whether Python is loading a module that is not the user's own. */
+bool interpreter_is_importing(ContextId context);
+
 /* In a live process: whether any stack has a script's line. O(calls). */
 bool interpreter_shows_script(void);

@@ -1,6 +1,7 @@
 #include "core/verdict/finding_rules.h"
 
 #include "core/blame/growth.h"
+#include "core/blame/interpreters.h"
 #include "core/blame/labels.h"
 #include "core/blame/loader.h"
 #include "core/blame/ranking.h"
@@ -129,9 +130,12 @@ static void add_rates_of_loss(Array *findings, const Profile *profile)
     array_delete(trends);
 }
 
-/* Mappings that the loader makes are no pile: plug-ins take several each, and are meant to stay. */
+/* Mappings that the loader makes are no pile: plug-ins take several each, and are meant to stay.
+ * So are the modules that a script imports. */
 static bool is_of_plug_ins(const Finding *finding)
 {
+    if (finding->kind == FINDING_PILED_UP && interpreter_is_importing(finding->amount.context))
+        return true;
     return !finding->is_steady && finding->resource != RESOURCE_HEAP &&
            resource_names[finding->resource].has_bytes &&
            frame_has_role(view_frame(view_whole(finding->amount.context, 1)), ROLE_LIBRARY);

@@ -45,7 +45,7 @@ static bool hides_python_objects(const Profile *profile)
     const History *mapped = &profile->histories[RESOURCE_ANONYMOUS];
     Long most = 0;
 
-    if (!profile->run.is_native || !has_python(profile))
+    if (!profile->run.is_native || pools_are_in_use || !has_python(profile))
         return false;
     for (unsigned i = 0; i < mapped->count; i++) {
         Array *usage = usage_unpack(mapped->samples[i].usage);

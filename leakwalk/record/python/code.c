@@ -2,21 +2,18 @@
 
 enum { OWNER_GENERATOR = 1, OWNER_FIRST_MARKER = 3, INSTRUCTION_BYTES = 2 };
 
-/* Reads numbers in turn. Past the end, or where memory cannot be read, each is 0. */
+/* Reads numbers in turn. Past the end each is 0. */
 typedef struct {
-    const PythonImage *image;
+    const PythonLayout *layout;
     Addr at, end;
 } Cursor;
 
-static uint32_t next(Cursor *cursor, size_t bytes)
+static inline uint32_t next(Cursor *cursor, size_t bytes)
 {
-    uint32_t value = 0;
-
-    if (cursor->at < cursor->end && cursor->image->read(cursor->image, cursor->at, &value, bytes))
-        cursor->at += bytes;
-    else
-        cursor->at = cursor->end;
-    return value;
+    if (cursor->at >= cursor->end)
+        return 0;
+    cursor->at += bytes;
+    return python_number_at(cursor->layout, cursor->at - bytes, bytes);
 }
 
 /* Python keeps a byte of a file's name that is not UTF-8 as a lone surrogate. */
@@ -43,8 +40,7 @@ void python_read_text(const PythonLayout *layout, Addr object, char *text, size_
     Addr start = state & IS_COMPACT
                      ? object + layout->at[state & IS_ASCII ? TEXT_ASCII_DATA : TEXT_OTHER_DATA]
                      : python_word(layout, object, TEXT_OTHER_DATA);
-    Cursor cursor = {&layout->image, start,
-                     start + width * python_word(layout, object, TEXT_LENGTH)};
+    Cursor cursor = {layout, start, start + width * python_word(layout, object, TEXT_LENGTH)};
     const char *last = text + room - LONGEST_CHARACTER;
 
     for (uint32_t character; text < last && (character = next(&cursor, width));)
@@ -114,9 +110,11 @@ static int line_by_locations(Cursor table, int line, long offset)
 
 static int line_at(const PythonLayout *layout, Addr code, long offset)
 {
+    enum { LONGEST_TABLE = 1 << 26 };
     Addr bytes = python_word(layout, code, CODE_LINE_TABLE);
+    Addr size = python_word(layout, bytes, BYTES_SIZE);
     Addr start = bytes + layout->at[BYTES_DATA];
-    Cursor table = {&layout->image, start, start + python_word(layout, bytes, BYTES_SIZE)};
+    Cursor table = {layout, start, start + MIN(size, LONGEST_TABLE)};
     int first = (int)python_number(layout, code, CODE_FIRST_LINE, 4);
 
     if (offset < 0)
@@ -130,15 +128,14 @@ static int line_at(const PythonLayout *layout, Addr code, long offset)
 static Addr first_instruction(const PythonLayout *layout, Addr frame, Addr code)
 {
     size_t word = layout->image.word_bytes;
-    Addr first = 0;
 
     if (!layout->version.is_free_threaded || layout->version.minor < 14)
         return code + layout->at[CODE_INSTRUCTIONS];
-    layout->image.read(&layout->image,
-                       python_word(layout, code, CODE_COPIES) +
-                           word * (1 + python_number(layout, frame, FRAME_COPY_INDEX, 4)),
-                       &first, word);
-    return first;
+
+    Addr index = python_number(layout, frame, FRAME_COPY_INDEX, 4);
+
+    return python_number_at(layout, python_word(layout, code, CODE_COPIES) + word * (1 + index),
+                            word);
 }
 
 /* In bytes. It is negative before the first instruction. */

@@ -104,7 +104,7 @@ bool python_layout_find(PythonLayout *layout, const PythonImage *image)
 
     if (!python_recognise(image, &version))
         return false;
-    *layout = (PythonLayout){*image, version, {0}};
+    *layout = (PythonLayout){*image, .version = version};
     layout->version.is_known =
         version.is_known && python_offsets(image, &version, rows, COUNT_OF(rows), layout->at);
     return true;

@@ -40,22 +40,32 @@ typedef struct {
     PythonImage image;
     PythonVersion version;
     unsigned at[LAYOUT_FIELDS];
+    bool is_here; /* In our own process, whose pointers are trusted and so read with no call. */
 } PythonLayout;
 
 /* False if the image is no CPython 3. The offsets are set only if the version is known. */
 bool python_layout_find(PythonLayout *layout, const PythonImage *image);
 
-/* An unsigned field of `bytes` bytes, or 0 if it cannot be read. */
-static inline Addr python_number(const PythonLayout *layout, Addr object, LayoutField field,
-                                 size_t bytes)
+/* An unsigned number of `bytes` bytes, or 0 if it cannot be read. */
+static inline Addr python_number_at(const PythonLayout *layout, Addr address, size_t bytes)
 {
     Addr value = 0;
 
-    return layout->image.read(&layout->image, object + layout->at[field], &value, bytes) ? value
-                                                                                         : 0;
+    if (layout->is_here)
+        __builtin_memcpy(&value, (const void *)address, bytes);
+    else if (!layout->image.read(&layout->image, address, &value, bytes))
+        return 0;
+    return value;
+}
+
+static inline Addr python_number(const PythonLayout *layout, Addr object, LayoutField field,
+                                 size_t bytes)
+{
+    return python_number_at(layout, object + layout->at[field], bytes);
 }
 
 static inline Addr python_word(const PythonLayout *layout, Addr object, LayoutField field)
 {
-    return python_number(layout, object, field, layout->image.word_bytes);
+    return layout->is_here ? python_number(layout, object, field, sizeof(Addr))
+                           : python_number(layout, object, field, layout->image.word_bytes);
 }

@@ -24,8 +24,7 @@ static unsigned line_of(PythonStacks *stacks, Addr frame)
     Addr code = python_frame_code(layout, frame);
     ULong key = python_place_key(stacks, code + python_frame_is_generators(layout, frame),
                                  python_number(layout, frame, FRAME_INSTRUCTION, 4));
-    struct KnownPlace *known =
-        &stacks->known[(key * 0x9e3779b97f4a7c15ULL >> 32) % PYTHON_KNOWN_PLACES];
+    struct KnownPlace *known = &stacks->known[hash_place(key, PYTHON_PLACE_BITS)];
 
     if (known->key != key) {
         bool is_shown = code && python_word(layout, code, OBJECT_TYPE) == stacks->code_type &&

@@ -6,9 +6,10 @@
  * address is soon another's, so the recorder must report each death. */
 #pragma once
 
+#include "core/base/hash_step.h"
 #include "record/python/code.h"
 
-enum { PYTHON_MOST_CALLS = 512, PYTHON_DEATH_SLOTS = 1 << 12, PYTHON_KNOWN_PLACES = 1 << 13 };
+enum { PYTHON_MOST_CALLS = 512, PYTHON_DEATH_SLOTS = 1 << 12, PYTHON_PLACE_BITS = 15 };
 
 /* Where a thread's frames start. */
 typedef struct {
@@ -48,7 +49,7 @@ typedef struct {
     struct KnownPlace {
         ULong key;
         unsigned line;
-    } known[PYTHON_KNOWN_PLACES];
+    } known[1 << PYTHON_PLACE_BITS];
     struct FoundLine {
         unsigned line;
         Addr anchor; /* In the C frame of the evaluator that runs it, or 0 if that is not known. */
@@ -122,9 +123,8 @@ static inline ULong python_stack_hash(const PythonStacks *stacks, PythonTop top,
 
     for (Addr frame = top.frame; frame && left-- && (!can_read || can_read(frame, instruction + 4));
          frame = *(const Addr *)(frame + link))
-        hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93ULL +
-               python_place_key(stacks, *(const Addr *)(frame + code),
-                                *(const uint32_t *)(frame + instruction));
+        hash = hash_step(hash, python_place_key(stacks, *(const Addr *)(frame + code),
+                                                *(const uint32_t *)(frame + instruction)));
     return hash;
 }
 

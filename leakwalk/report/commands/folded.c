@@ -8,9 +8,14 @@ static const char *folded_stack(ContextId context)
     g_autoptr(GString) stack = g_string_new(NULL);
 
     for (View view = view_for_files(context); view_frame(view); view = view_outer(view)) {
+        SourceFrame *frame = view_frame(view);
+        /* A script's names, such as <module> and __init__, say little by themselves. */
+        bool needs_place = frame->language && frame->file;
+
         if (stack->len)
             g_string_prepend_c(stack, ';');
-        g_string_prepend(stack, text_escaped(label_function(view_frame(view)), ";"));
+        g_string_prepend(
+            stack, text_escaped(needs_place ? label_frame(frame) : label_function(frame), ";"));
     }
     return text_intern(stack->str);
 }

@@ -5,7 +5,7 @@
 #include "valgrind/code/python_image.h"
 #include "valgrind/stacks/recorder.h"
 
-enum { MET_BITS = 16 };
+enum { MET_BITS = 17 };
 
 typedef struct {
     ULong hash;
@@ -162,7 +162,7 @@ ContextId scripts_context(ThreadId thread, ContextId plain, const CallKey *inner
     if (!top.frame)
         return plain;
     ULong hash = python_stack_hash(scripts_stacks, top, plain, can_read);
-    MetStack *met = &scripts.met[hash * 0x9e3779b97f4a7c15ULL >> (64 - MET_BITS)];
+    MetStack *met = &scripts.met[hash_place(hash, MET_BITS)];
 
     if (met->hash != hash)
         *met = (MetStack){hash, find_context(thread, top, innermost)};

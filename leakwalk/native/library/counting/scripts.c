@@ -17,6 +17,7 @@ typedef struct Line {
 } Line;
 
 bool scripts_have_started;
+KnownSite *scripts_known_sites;
 
 static ULong interpreter[3]; /* The fields of its record. */
 static Line *first_line, *last_line;
@@ -24,6 +25,12 @@ static Line *first_line, *last_line;
 static void describe(const Line *line)
 {
     JOURNAL_WITH(JOURNAL_SCRIPT_LINE, line->text, line->size, line->line);
+}
+
+bool scripts_prepare(void)
+{
+    scripts_known_sites = own_map(KNOWN_WAYS * sizeof(KnownSite) << KNOWN_SET_BITS);
+    return scripts_known_sites != NULL;
 }
 
 void scripts_start(unsigned object, unsigned minor_version, bool is_hooked)
@@ -91,7 +98,7 @@ unsigned scripts_number_line(const PythonLine *given)
     return line->number;
 }
 
-bool scripts_may_be_in(const Unwinder *stack)
+static bool may_have_script(const Unwinder *stack)
 {
     for (unsigned i = stack->count; i-- > 0;) {
         if (code_range_holds(python_hooks.stacks->code, stack->returns[i]))
@@ -100,12 +107,46 @@ bool scripts_may_be_in(const Unwinder *stack)
     return !stack->is_whole;
 }
 
+/* Each call of the evaluator counts alike, and says only where an extension's frames go. Code that
+ * has been unloaded is in no later hash. */
+Addr scripts_outline(const Unwinder *stack)
+{
+    const PythonStacks *python = python_hooks.stacks;
+    ULong whole = 2ULL * objects_unloadings + stack->is_whole, shown = whole;
+    Addr flags = OUTLINE_IS_MADE | (may_have_script(stack) ? OUTLINE_MAY_HAVE_SCRIPT : 0);
+
+    for (unsigned i = 0; i < stack->count; i++) {
+        Addr call = stack->returns[i];
+
+        whole = hash_step(whole, call);
+        if (!python_hides(python, call)) {
+            shown = is_own_code(call) ? shown : hash_step(shown, call);
+        } else if (code_range_holds(python->evaluator, call)) {
+            shown = hash_step(shown, 1);
+            flags |= OUTLINE_NEEDS_SCRIPT;
+        }
+    }
+
+    ULong hash = flags & OUTLINE_NEEDS_SCRIPT ? shown : whole;
+
+    return (Addr)(hash ^ hash >> 32) << OUTLINE_FLAG_BITS | flags;
+}
+
+void scripts_keep_site(ULong hash, SiteId site)
+{
+    KnownSite *set = scripts_known_set(hash);
+    ULong entry = hash << CELL_SITE_BITS | site;
+
+    for (unsigned way = 0; entry && way < KNOWN_WAYS; way++)
+        entry = __atomic_exchange_n(&set[way], entry, __ATOMIC_ACQ_REL);
+}
+
 const ScriptStack *scripts_stack(const Unwinder *stack)
 {
     static ScriptStack found;
     unsigned count = 0;
 
-    if (!scripts_may_be_in(stack))
+    if (!may_have_script(stack))
         return NULL;
     for (unsigned i = stack->count; i-- > 0;) {
         if (!is_own_code(stack->returns[i]))

@@ -32,11 +32,26 @@ static __attribute__((noinline)) StackNode cut_node(const Unwinder *stack, unsig
 static StackNode extend_with_script(StackNode node, const ScriptStack *stack, unsigned count,
                                     unsigned limit)
 {
-    while (count-- > 0) {
+    /* By depth. Most of a stack is as it was last time, and the tree's index is seldom cached. */
+    static struct Descent {
+        StackNode from, to;
+        unsigned line;
+    } latest[PYTHON_MOST_CALLS];
+
+    for (struct Descent *step = latest; count-- > 0; step++) {
         MixedCall call = stack->calls[count];
 
-        node = call.line ? stack_tree_line(node, call.line, limit)
-                         : stack_tree_child(node, stack->natives[call.call].return_address, limit);
+        if (!call.line) {
+            node = stack_tree_child(node, stack->natives[call.call].return_address, limit);
+            continue;
+        }
+        if (step->from != node || step->line != call.line || !step->to) {
+            /* A fork may come between any two of these. */
+            __atomic_store_n(&step->to, 0, __ATOMIC_SEQ_CST);
+            *step = (struct Descent){node, 0, call.line};
+            __atomic_store_n(&step->to, stack_tree_line(node, call.line, limit), __ATOMIC_RELEASE);
+        }
+        node = step->to;
     }
     return node;
 }
@@ -87,57 +102,53 @@ StackNode stack_node(StackMemory *memory)
     return LIKELY(node) ? node : cut_node(&memory->unwinder, count);
 }
 
-/* Each step is one to one in the hash so far, so stacks that differ in one call never meet. */
 static inline ULong hash_of_stack(StackMemory *memory)
 {
     unsigned count = drop_changed(memory);
     ULong hash = memory->hashes[memory->last_hash];
 
     for (unsigned at = memory->last_hash; at < count; at++) {
-        hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93ULL + memory->unwinder.returns[at];
+        hash = hash_step(hash, memory->unwinder.returns[at]);
         memory->hashes[at + 1] = hash;
     }
     memory->last_hash = count;
     return hash;
 }
 
-static inline SiteId site_of_hash(StackMemory *memory, ULong hash, Allocator allocator,
-                                  bool is_unwound)
+static SiteId site_by_tree(StackMemory *memory, Allocator allocator)
 {
-    MetStack *met = &memory->met[hash * 0x9e3779b97f4a7c15ULL >> (64 - STACK_MET_BITS)];
+    recorder_lock();
 
-    if (UNLIKELY(met->hash != hash || !met->site)) {
-        if (!is_unwound)
-            unwind_callers(&memory->unwinder);
-        recorder_lock();
-        *met = (MetStack){hash, stack_tree_site(stack_node(memory), allocator)};
-        recorder_unlock();
-    }
-    return met->site;
+    SiteId site = stack_tree_site(stack_node(memory), allocator);
+
+    recorder_unlock();
+    return site;
 }
 
 /* One C stack serves many lines of a script, so those are looked at every time. */
 static SiteId site_with_script(StackMemory *memory, Allocator allocator, Addr caller)
 {
-    enum { IS_KNOWN = 1, MAY_HAVE_SCRIPT = 2, FLAG_BITS = 2 };
     Unwinder *stack = &memory->unwinder;
-    Addr known = memo_find(&memory->hash_memo, &stack->top, caller);
-    bool is_unwound = !known;
+    Addr outline = memo_find(&memory->outlines, &stack->top, caller);
+    bool is_unwound = !outline;
 
-    if (UNLIKELY(!known)) {
+    if (UNLIKELY(!outline)) {
         unwind_callers(stack);
-
-        ULong hash = hash_of_stack(memory);
-
-        known = (Addr)(hash ^ hash >> 32) << FLAG_BITS | IS_KNOWN |
-                (scripts_may_be_in(stack) ? MAY_HAVE_SCRIPT : 0);
-        memo_add(&memory->hash_memo, stack, caller, known);
+        outline = scripts_outline(stack);
+        memo_add(&memory->outlines, stack, caller, outline);
     }
-    return site_of_hash(memory,
-                        known & MAY_HAVE_SCRIPT
-                            ? scripts_hash(known, allocator == ALLOCATOR_PyObject_Malloc)
-                            : known,
-                        allocator, is_unwound);
+
+    ULong hash = scripts_hash(outline, allocator == ALLOCATOR_PyObject_Malloc);
+    SiteId site = hash ? scripts_known_site(hash) : 0;
+
+    if (LIKELY(site))
+        return site;
+    if (!is_unwound)
+        unwind_callers(stack);
+    site = site_by_tree(memory, allocator);
+    if (hash)
+        scripts_keep_site(hash, site);
+    return site;
 }
 
 SiteId stack_find_site(StackMemory *memory, Allocator allocator, Addr caller)
@@ -146,11 +157,14 @@ SiteId stack_find_site(StackMemory *memory, Allocator allocator, Addr caller)
         return site_with_script(memory, allocator, caller);
     unwind_callers(&memory->unwinder);
 
-    SiteId site = site_of_hash(memory, hash_of_stack(memory), allocator, true);
+    ULong hash = hash_of_stack(memory);
+    MetStack *met = &memory->met[hash_place(hash, STACK_MET_BITS)];
 
-    if (LIKELY(site))
-        memo_add(&memory->memo, &memory->unwinder, caller, site);
-    return site;
+    if (UNLIKELY(met->hash != hash || !met->site))
+        *met = (MetStack){hash, site_by_tree(memory, allocator)};
+    if (LIKELY(met->site))
+        memo_add(&memory->memo, &memory->unwinder, caller, met->site);
+    return met->site;
 }
 
 void stack_forget(StackMemory *memory)
@@ -158,5 +172,5 @@ void stack_forget(StackMemory *memory)
     memory->last_node = memory->last_hash = memory->unwinder.plain = 0;
     memset(memory->met, 0, sizeof memory->met);
     memo_clear(&memory->memo);
-    memo_clear(&memory->hash_memo);
+    memo_clear(&memory->outlines);
 }

@@ -25,8 +25,8 @@ typedef struct {
 
     MetStack met[1 << STACK_MET_BITS];
     StackMemo memo;
-    /* Takes its place once there is an interpreter, and gives the hash of the C stack alone. */
-    StackMemo hash_memo;
+    /* Takes its place once there is an interpreter, and gives what scripts_outline does. */
+    StackMemo outlines;
 } StackMemory;
 
 /* Comes first, and with no lock held. */

@@ -220,9 +220,10 @@ static bool hook(const PythonLayout *layout, const LoadedObject *object, Definit
     const ElfW(Phdr) *code = loaded_segment_at(object, evaluator.address);
     PythonStacks *stacks = layout->version.is_known && code ? own_map(sizeof *stacks) : NULL;
 
-    if (!stacks)
+    if (!stacks || !scripts_prepare())
         return false;
     stacks->layout = *layout;
+    stacks->layout.is_here = true;
     stacks->code = (CodeRange){object->bias + code->p_vaddr, code->p_memsz};
     stacks->evaluator =
         (CodeRange){evaluator.address, ((const ElfW(Sym) *)evaluator.entry)->st_size};
