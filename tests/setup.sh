@@ -53,8 +53,27 @@ prepare_readers() {
 # Of programs whose allocators have changed since Debian's.
 prepare_later_releases() {
     need_conda_package "$build_root/mimalloc-3" mimalloc=3.4
-    need_conda_package "$build_root/python-3.14" 'python=3.14=*_cp314'
-    need_conda_package "$build_root/python-3.14t" 'python=3.14=*_cp314t'
+    prepare_python 3.14
+    prepare_python 3.14t
+}
+
+# conda-forge's, in build/python-RELEASE. A release such as 3.14t has no GIL.
+prepare_python() {
+    local build=_cp${1/./}
+    [[ $1 == 3.1[3-9]* ]] || build=_cpython
+    need_conda_package "$build_root/python-$1" "python=${1%t}=*$build"
+}
+
+prepare_memray() {
+    need_conda_package "$build_root/memray" memray
+}
+
+# prepare_debians_python SUITE RELEASE TARGET: with its headers, in build/python-SUITE-TARGET.
+prepare_debians_python() {
+    local top=$build_root/python-$1-$3
+    use_debian_suite "$top" deb "$1"
+    unpack_packages "$top" "${debian_architecture[$3]}" "python$2-minimal" libexpat1 zlib1g \
+        "libpython$2-"{minimal,stdlib,dev}
 }
 
 # Installs those of a folder of tests/, such as snapshot_reader, in build/snapshot-reader.

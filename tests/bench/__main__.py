@@ -20,6 +20,7 @@ from .measure import Commands, Cost, Figure, in_turn, on_one_core, print_table
 from .native import native
 from .page import page
 from .proportion import proportion
+from .python_frames import python
 from .tracking import KINDS, tracking
 from .verdicts.scoring import verdicts
 
@@ -153,6 +154,7 @@ def main() -> None:
         "peers": lambda runs: peers(runs, arguments.job),
         "pause": pause,
         "inspect": inspect,
+        "python": python,
         "verdicts": lambda runs: verdicts(runs, arguments.set_aside, arguments.job),
         "tracking": lambda runs: tracking(runs, arguments.job, arguments.track, arguments.against),
         "accuracy": lambda _: accuracy(

@@ -1,0 +1,72 @@
+"""Python's frames under the native recorder, against memray."""
+
+import os
+from pathlib import Path
+
+from harness import inspecting, recorder, target
+
+from .measure import Commands, in_turn, print_table
+
+SCRIPTS = {
+    "records": """
+import json
+class Record:
+    def __init__(self, number):
+        self.name = f"user-{number}"
+        self.tags = [number, number + 1]
+def handle(cache, number):
+    cache[number % 50000] = Record(number)
+    return json.loads('{"a": [1, 2, 3], "b": "text"}')
+cache = {}
+for number in range(600000):
+    handle(cache, number)
+""",
+    "syntax trees": """
+import argparse, ast
+source = open(argparse.__file__).read()
+for _ in range(20):
+    ast.unparse(ast.parse(source))
+""",
+    "asyncio": """
+import asyncio
+async def serve(queue):
+    while True:
+        request = await queue.get()
+        request["reply"].set_result(request["text"].split())
+async def ask(queue):
+    for number in range(1500):
+        reply = asyncio.get_running_loop().create_future()
+        await queue.put({"text": f"get item {number}", "reply": reply})
+        await reply
+async def main():
+    queue = asyncio.Queue()
+    server = asyncio.create_task(serve(queue))
+    await asyncio.gather(*(ask(queue) for _ in range(150)))
+    server.cancel()
+asyncio.run(main())
+""",
+}
+
+
+def python(runs: int) -> None:
+    inspecting.prepare("prepare_memray")
+    interpreter = str(target.SOURCE / "build/memray/bin/python3")
+    os.environ.pop("PYTHONMALLOC", None)
+    memray = ["-m", "memray", "run", "-qf", "-omemray.bin", "--native", "--trace-python-allocators"]
+    ours = ["-q", "--massif-out-file=out.ms", "--profile-file=out.lw"]
+    runners: Commands = {
+        "alone": [interpreter],
+        "memray": [interpreter, *memray],
+        "every object": recorder.command(*ours, "--leak-check=no", interpreter),
+        "with its walks": recorder.command(*ours, interpreter),
+        "--sample=512K": recorder.command(*ours, "--sample=512K", interpreter),
+    }
+    rows: list[list[object]] = []
+    for name, text in SCRIPTS.items():
+        Path("script.py").write_text(text)
+        costs = in_turn({key: [*runner, "script.py"] for key, runner in runners.items()}, runs)
+        alone, theirs, *others = (cost.seconds for cost in costs.values())
+        shares = [(each - alone) / (theirs - alone) for each in others[:2]]
+        rows.append([name, alone, theirs / alone, *(each / alone for each in others), *shares])
+    heads = ["Script", "Alone (s)", *list(runners)[1:], "Added, against memray", "With its walks"]
+    print_table("Time as a ratio to the script's own:", heads, rows)
