@@ -71,28 +71,28 @@ static const char *reason_of(const Clue *clue)
 
 static void print_answer(Output *out, const Clue *clue)
 {
-    BriefText count = brief_number((Long)clue->count);
-    const char *s = plural(clue->count);
     const char *how = reason_of(clue);
     const char *line = label_frame(view_frame(clue_view(clue)));
     bool is_loss = note_is_of_loss(clue->kind);
+    const char *item = is_loss || clue->kind == NOTE_IN_POOL ? "block" : "reference";
+    BriefText count = clue->count ? brief_format("%s %s%s", text_number((Long)clue->count), item,
+                                                 plural(clue->count))
+                                  : brief_format("%ss", item);
+    BriefText aside = clue->count ? brief_format(" (%s)", count.text) : (BriefText){""};
 
     if (clue->kind == NOTE_IN_POOL)
-        print(out, "In a pool from %s (%s block%s)",
-              clue->context ? line : "a place that is not known", count.text, s);
+        print(out, "In a pool from %s%s", clue->context ? line : "a place that is not known",
+              aside.text);
     else if (is_loss && (!clue->context || !how))
-        print(out, "Lost at a place that is not known (%s block%s)", count.text, s);
-    else if (is_loss)
-        print(out, "Lost in %s: %s (%s block%s)", line, how, count.text, s);
+        print(out, "Lost at a place that is not known%s", aside.text);
     else if (clue->kind == NOTE_OTHERS_RELEASED && clue->context)
         print(out, "Others like them are released in %s", line);
-    else if (clue->kind >= NOTE_NOT_RELEASED && clue->context)
-        print(out, "Lost in %s: %s (%s reference%s)", line, how, count.text, s);
+    else if (is_loss || (clue->kind >= NOTE_NOT_RELEASED && clue->context))
+        print(out, "Lost in %s: %s%s", line, how, aside.text);
     else if (clue->context)
-        print(out, "Never released: %s reference%s %s %s", count.text, s, how, line);
+        print(out, "Never released: %s %s %s", count.text, how, line);
     else
-        print(out, "Never released: %s reference%s taken at a place that is not known", count.text,
-              s);
+        print(out, "Never released: %s taken at a place that is not known", count.text);
 }
 
 void clue_print(Output *out, const Clue *clue)

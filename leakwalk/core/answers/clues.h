@@ -7,7 +7,7 @@
 #include "core/model/notes.h"
 
 /* "Lost in parse (conn.c:8): the last pointer was overwritten (715 blocks) [likely]", with no line
- * end. evidence.h has the lines that follow it. */
+ * end. evidence.h has the lines that follow it. A count of 0 is left out. */
 void clue_print(Output *out, const Clue *clue);
 
 /* How many of an Array of Clue are shown. */

@@ -28,10 +28,10 @@ static int by_line(const void *first, const void *second)
     return THREE_WAY(one->line, other->line) ?: THREE_WAY(one->address, other->address);
 }
 
-/* An Array of SourceFrame *, with one for each line of a list of places. */
-static Array *frames_of_list(const Clue *clue, ContextId list)
+Array *evidence_releases(const Clue *clue)
 {
     Array *frames = NEW_ARRAY(SourceFrame *);
+    ContextId list = clue->evidence.releases;
 
     for (; !context_is_root(list); list = context_by_id(list)->parent) {
         SourceFrame *frame = frame_beside(clue, list);
@@ -59,9 +59,9 @@ static bool all_are_beside(const Array *frames, const SourceFrame *blamed)
 }
 
 /* "at lines 25, 32 and 36" if they are in the blamed function, or else "in f (a.c:3) and ...". */
-static const char *places_text(const Clue *clue, ContextId list)
+static const char *places_text(const Clue *clue)
 {
-    Array *frames = frames_of_list(clue, list);
+    Array *frames = evidence_releases(clue);
     size_t count = MIN(array_size(frames), MOST_PLACES);
     bool are_beside = all_are_beside(frames, view_frame(clue_view(clue)));
     Buffer text = buffer_start();
@@ -110,7 +110,7 @@ EvidenceText evidence_text(const Clue *clue)
         text.lines[text.count++] = holder_text(evidence);
     if (context_is_root(evidence->releases))
         return text;
-    const char *places = places_text(clue, evidence->releases);
+    const char *places = places_text(clue);
 
     text.lines[text.count++] =
         clue->kind == NOTE_FIELD_LEFT || clue->kind == NOTE_FIELD_NOT_RELEASED

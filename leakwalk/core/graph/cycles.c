@@ -65,6 +65,13 @@ static uintptr_t shape_of(Folding *chains, const Cycle *cycle)
     return shape ?: next;
 }
 
+uintptr_t cycles_shape_under(Cycles *cycles, NodeId block)
+{
+    const Cycle *cycle = cycles->tops ? hash_find(&cycles->by_head, cycles->tops[block]) : NULL;
+
+    return cycle ? shape_of(cycles->chains, cycle) : 0;
+}
+
 static void note_store(const Graph *graph, ChainLink *link, NodeId from, NodeId to)
 {
     ContextId store = graph_stored_in(graph, graph_best_edge(graph, from, to));

@@ -13,6 +13,10 @@ typedef struct {
 /* `chains` folds the graph's holders. O(blocks + edges of lost ones). */
 Cycles cycles_find(Folding *chains);
 
+/* The same for blocks that hang on cycles of one shape, and 0 for one that hangs on none. O(its
+ * cycle). */
+uintptr_t cycles_shape_under(Cycles *cycles, NodeId block);
+
 /* An Array of LostCycle, for the largest of the cycles that any of `blocks` hangs on. That is an
  * Array of NodeId. A cycle that has been given once is left out. */
 Array *cycles_under(Cycles *cycles, const Array *blocks);
