@@ -228,9 +228,13 @@ static void write_timeline(const Writer *writer, const Array *snapshots)
     for (size_t i = 0; i < array_size(snapshots); i++) {
         const Snapshot *snapshot = ARRAY_AT(Snapshot, snapshots, i);
 
-        print(writer->out, "snapshot %s %llu %llu %llu %llu\n", kinds[snapshot->kind],
+        print(writer->out, "snapshot %s %llu %llu %llu %llu %u", kinds[snapshot->kind],
               snapshot->time, snapshot->totals.heap, snapshot->totals.extra,
-              snapshot->totals.stacks);
+              snapshot->totals.stacks, snapshot->mark);
+        for (Resource other = RESOURCE_FIRST_OTHER; snapshot->others.are_known && other < RESOURCES;
+             other++)
+            write_number(writer->out, (Long)snapshot->others.amounts[other]);
+        write_word(writer->out, "\n");
         if (snapshot->usage)
             write_changes(writer, &changes, snapshot->usage);
     }

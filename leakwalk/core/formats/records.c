@@ -220,6 +220,11 @@ static void take_snapshot(Records *records, Fields *fields)
     snapshot.totals.heap = take_amount(records, fields);
     snapshot.totals.extra = take_amount(records, fields);
     snapshot.totals.stacks = take_amount(records, fields);
+    snapshot.mark = fields_are_left(fields) ? field_number(fields, UINT32_MAX) : 0;
+    snapshot.others.are_known = fields_are_left(fields);
+    for (Resource other = RESOURCE_FIRST_OTHER; snapshot.others.are_known && other < RESOURCES;
+         other++)
+        snapshot.others.amounts[other] = take_amount(records, fields);
     if (array_add(records->profile->snapshots, &snapshot) == MOST_SNAPSHOTS)
         fields_fail(fields, "there can be at most 10,000 snapshots");
 }

@@ -19,11 +19,19 @@ static inline ULong totals_sum(Totals totals)
 /* Each says more than the one before. Massif's format gives a tree to the last two. */
 typedef enum { SNAPSHOT_TOTALS, SNAPSHOT_PLAIN, SNAPSHOT_DETAILED, SNAPSHOT_PEAK } SnapshotKind;
 
+/* What is live of each resource but the heap, in its unit. */
+typedef struct {
+    bool are_known;
+    ULong amounts[RESOURCES];
+} OtherTotals;
+
 typedef struct {
     SnapshotKind kind;
     ULong time;
     Totals totals;
     PackedUsage *usage; /* Live bytes, without their blocks. NULL for SNAPSHOT_TOTALS. */
+    Epoch mark;         /* If it was taken at a mark, the epoch which that began. Otherwise 0. */
+    OtherTotals others;
 } Snapshot;
 
 /* When something happened. */
@@ -38,8 +46,8 @@ typedef struct {
     ULong of_files; /* The part of those that is files' pages, or shared. */
 } Resident;
 
-/* The whole process at one moment. Snapshots are taken only as the heap changes, and these as time
- * passes. */
+/* The whole process at one moment. Snapshots are taken only at marks and as the heap changes, and
+ * these as time passes. */
 typedef struct {
     Moment moment;
     Resident resident;

@@ -1,5 +1,7 @@
 #include "record/heap/heap.h"
 
+#include "record/resources/ledgers.h"
+
 Ledger heap_ledger;
 HeapState heap_state = {.alarm_bytes = ~0ULL};
 
@@ -9,6 +11,7 @@ static HashTable allocators; /* Few, so a site's tag is the number of one, and n
 void heap_init(Clock *clock, size_t admin_bytes, SiteJudge judge)
 {
     heap_ledger = ledger_start("heap", "B", clock);
+    resources_follow_peak(&heap_ledger);
     heap_state.admin_bytes = admin_bytes;
     judge_context = judge;
     thread_records_init();

@@ -2,6 +2,7 @@
 
 #include "record/heap/all_ledgers.h"
 #include "record/heap/epochs.h"
+#include "record/ledger/timeline.h"
 
 typedef struct {
     Long bytes, blocks;
@@ -40,14 +41,14 @@ static Array *changes_since_latest(Resource resource)
     return changes;
 }
 
-static void add_changes(Table *sums, const Array *changes)
+static void add_changes(Table *sums, const Array *changes, Long sign)
 {
     for (size_t i = 0; i < array_size(changes); i++) {
         const Share *change = ARRAY_AT(Share, changes, i);
         Amount *sum = TABLE_REACH(Amount, *sums, change->context);
 
-        sum->bytes += change->bytes;
-        sum->blocks += change->blocks;
+        sum->bytes += sign * change->bytes;
+        sum->blocks += sign * change->blocks;
     }
 }
 
@@ -58,8 +59,8 @@ static Array *summed(Resource resource, const Mark *first, size_t count, const A
     Table sums = {0};
 
     for (const Mark *mark = first; mark < first + count; mark++)
-        add_changes(&sums, mark->changes[resource]);
-    add_changes(&sums, more);
+        add_changes(&sums, mark->changes[resource], 1);
+    add_changes(&sums, more, 1);
     for (SiteId id = 1; id < sums.count; id++)
         usage_add(changes, id, TABLE_AT(Amount, sums, id)->bytes,
                   TABLE_AT(Amount, sums, id)->blocks);
@@ -94,17 +95,19 @@ bool mark_set(const char *name)
     for (Resource resource = 0; resource < RESOURCES; resource++) {
         Array *changes = changes_since_latest(resource);
 
-        add_changes(&at_latest[resource], changes);
+        add_changes(&at_latest[resource], changes, 1);
         if (latest)
             latest->changes[resource] = changes;
         else
             array_delete(changes);
     }
+    Epoch epoch = epoch_begin();
+
+    timeline_mark(timeline_of(&heap_ledger), epoch, same ? same->epoch : 0);
     if (same)
         forget(index_of(same));
     marks = marks ?: NEW_ARRAY(Mark);
-    array_add(marks,
-              &(Mark){text_intern(name), epoch_begin(), .moment = clock_moment(heap_ledger.clock)});
+    array_add(marks, &(Mark){text_intern(name), epoch, .moment = clock_moment(heap_ledger.clock)});
     return true;
 }
 
@@ -120,6 +123,50 @@ Array *mark_growth_of(const Mark *mark, Resource resource)
     }
     array_delete(recent);
     return growth;
+}
+
+/* `live` is by site, and goes from the mark before this one to this one. The first mark's usage is
+ * whole, and any other has only what differs from its base. */
+static PackedUsage *usage_at(size_t index, Table *live, const PackedUsage *base)
+{
+    const Array *changes = index ? ARRAY_AT(Mark, marks, index - 1)->changes[RESOURCE_HEAP] : NULL;
+    UsagePacker packer = usage_packer(false);
+
+    add_changes(live, changes, 1);
+    for (size_t i = 0; i < (index ? array_size(changes) : live->count); i++) {
+        SiteId id = index ? ARRAY_AT(Share, changes, i)->context : i;
+        Long bytes = TABLE_AT(Amount, *live, id)->bytes;
+
+        if (index || bytes)
+            usage_pack(&packer, (Share){site_by_id(id)->context, .bytes = bytes});
+    }
+    return usage_packed(&packer, base);
+}
+
+void marks_complete_snapshots(Profile *profile)
+{
+    const Table *latest = &at_latest[RESOURCE_HEAP];
+    PackedUsage *usage = NULL;
+    Table live = {0};
+
+    for (SiteId id = 1; id < latest->count; id++)
+        *TABLE_REACH(Amount, live, id) = *TABLE_AT(Amount, *latest, id);
+    for (size_t i = 0; i < array_size(marks); i++)
+        add_changes(&live, ARRAY_AT(Mark, marks, i)->changes[RESOURCE_HEAP], -1);
+    for (size_t i = 0; i < array_size(marks); i++) {
+        usage = usage_at(i, &live, usage);
+        profile->own_usages = profile->own_usages ?: NEW_ARRAY(PackedUsage *);
+        array_add(profile->own_usages, &usage);
+        for (size_t at = 0; at < array_size(profile->snapshots); at++) {
+            Snapshot *snapshot = ARRAY_AT(Snapshot, profile->snapshots, at);
+
+            if (snapshot->mark == ARRAY_AT(Mark, marks, i)->epoch) {
+                snapshot->kind = SNAPSHOT_PLAIN;
+                snapshot->usage = usage;
+            }
+        }
+    }
+    table_destroy(&live);
 }
 
 Array *marks_as_notes(void)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/graph/graph.h"
-#include "core/model/snapshot.h"
+#include "core/model/profile.h"
 
 /* A mark costs memory for the sites that change before the next, and a script may set them for
  * days. */
@@ -15,7 +15,7 @@ typedef struct {
     Array *changes[RESOURCES]; /* Of Share, by site and not by context: up to the next mark. */
 } Mark;
 
-/* Replaces a mark of the same name. False if there are too many. */
+/* Takes a snapshot. Replaces a mark of the same name. False if there are too many. */
 bool mark_set(const char *name);
 
 /* The mark of that name, or with NULL the latest. NULL if there is none. */
@@ -28,6 +28,9 @@ static inline Array *mark_growth(const Mark *mark)
 {
     return mark_growth_of(mark, RESOURCE_HEAP);
 }
+
+/* Gives each snapshot of a mark its usage, which the profile then owns. O(sites + changes). */
+void marks_complete_snapshots(Profile *profile);
 
 /* An Array of MarkNote, which the caller deletes. */
 Array *marks_as_notes(void);

@@ -10,7 +10,13 @@
 
 enum { MOST_READINGS = 200, LEAST_READING_INTERVAL = 20 };
 
-Recording recording = {.alarm_work = FIRST_LOOK_WORK};
+/* An observer learns of the peak only some time after it. */
+static OtherTotals read_others(bool at_peak)
+{
+    return at_peak && recording.run.is_native ? (OtherTotals){0} : resource_totals(at_peak);
+}
+
+Recording recording = {.timeline.read_others = read_others, .alarm_work = FIRST_LOOK_WORK};
 
 static HistoryKeeper keepers[RESOURCES];
 static ULong due_work = 1;
@@ -193,8 +199,10 @@ Profile recording_profile(unsigned parts)
         if ((parts & in_parts) && (measure != MEASURE_FREED || heap_ledger.counts_frees))
             profile.measures[measure] = usage_measure(&heap_ledger, measure);
     }
-    if (parts & PART_SNAPSHOTS)
+    if (parts & PART_SNAPSHOTS) {
         profile.snapshots = timeline_snapshots(&recording.timeline);
+        marks_complete_snapshots(&profile);
+    }
     if (parts & PART_GROWTH)
         profile.histories[RESOURCE_HEAP] = recording_history(RESOURCE_HEAP);
     if (parts & PART_SUMMARY)

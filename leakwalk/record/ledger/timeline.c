@@ -2,35 +2,57 @@
 
 #include "record/ledger/usage.h"
 
-static Snapshot snapshot_now(Ledger *ledger, SnapshotKind kind)
+#define NEVER (~0ULL)
+
+static Snapshot *stored_at(const Timeline *timeline, size_t index)
 {
+    return ARRAY_AT(Snapshot, timeline->stored, index);
+}
+
+static OtherTotals others_of(const Timeline *timeline, bool at_peak)
+{
+    return timeline->read_others ? timeline->read_others(at_peak) : (OtherTotals){0};
+}
+
+static Snapshot snapshot_now(const Timeline *timeline, SnapshotKind kind)
+{
+    Ledger *ledger = timeline->ledger;
+
     return (Snapshot){kind, clock_now(ledger->clock), ledger->live,
-                      kind == SNAPSHOT_TOTALS ? NULL : usage_pack_live(ledger, false)};
+                      kind == SNAPSHOT_TOTALS ? NULL : usage_pack_live(ledger, false),
+                      .others = others_of(timeline, false)};
+}
+
+static void drop(Timeline *timeline, size_t index)
+{
+    platform_release(stored_at(timeline, index)->usage);
+    array_remove(timeline->stored, index);
 }
 
 static bool detail_is_scarce(const Timeline *timeline)
 {
     ULong detailed = 0;
 
-    for (unsigned i = 0; i < timeline->count; i++)
-        detailed += timeline->stored[i].kind == SNAPSHOT_DETAILED;
+    for (size_t i = 0; i < array_size(timeline->stored); i++)
+        detailed += stored_at(timeline, i)->kind == SNAPSHOT_DETAILED;
     return detailed * timeline->options.detailed_frequency <= timeline->count;
 }
 
 /* What the graph loses with a snapshot is the gap that it leaves. Detailed ones count for more when
  * there are no more of them than --detailed-freq asks for. */
-static unsigned least_useful(const Timeline *timeline)
+static size_t least_useful(const Timeline *timeline)
 {
     bool spare_detail = detail_is_scarce(timeline);
-    unsigned least = 0;
+    size_t least = 0;
     ULong least_loss = ~0ULL;
 
-    for (unsigned i = 1; i + 1 < timeline->count; i++) {
-        ULong loss = timeline->stored[i + 1].time - timeline->stored[i - 1].time;
+    for (size_t i = 1; i + 1 < array_size(timeline->stored); i++) {
+        const Snapshot *one = stored_at(timeline, i);
+        ULong loss = one[1].time - one[-1].time;
 
-        if (spare_detail && timeline->stored[i].kind == SNAPSHOT_DETAILED)
+        if (spare_detail && one->kind == SNAPSHOT_DETAILED)
             loss = 2 * loss + 1;
-        if (loss < least_loss) {
+        if (loss < least_loss && !one->mark) {
             least = i;
             least_loss = loss;
         }
@@ -41,13 +63,8 @@ static unsigned least_useful(const Timeline *timeline)
 /* O(capacity^2), but the interval grows with the run, so it happens O(log time) times. */
 static void thin_to_half(Timeline *timeline)
 {
-    while (timeline->count > timeline->capacity / 2 + 1) {
-        Snapshot *dropped = &timeline->stored[least_useful(timeline)];
-
-        platform_release(dropped->usage);
-        memmove(dropped, dropped + 1,
-                (timeline->stored + --timeline->count - dropped) * sizeof *dropped);
-    }
+    for (; timeline->count > timeline->capacity / 2 + 1; timeline->count--)
+        drop(timeline, least_useful(timeline));
     timeline->interval = clock_now(timeline->ledger->clock) / MAX(timeline->capacity, 1) + 1;
 }
 
@@ -62,7 +79,10 @@ static void take_snapshot(void *listener)
     }
     if (timeline->count == timeline->capacity)
         thin_to_half(timeline);
-    timeline->stored[timeline->count++] = snapshot_now(timeline->ledger, kind);
+    Snapshot snapshot = snapshot_now(timeline, kind);
+
+    array_add(timeline->stored, &snapshot);
+    timeline->count++;
     timeline->ledger->due_time = clock_now(timeline->ledger->clock) + timeline->interval;
 }
 
@@ -70,15 +90,30 @@ void timeline_start(Timeline *timeline, Ledger *ledger, TimelineOptions options)
 {
     unsigned capacity = options.most_snapshots - 2; /* Leaves room for the peak and the present. */
 
-    *timeline = (Timeline){ledger, options, NEW_ZEROED(Snapshot, capacity), .capacity = capacity};
+    *timeline = (Timeline){timeline->read_others, ledger, options, NEW_ARRAY(Snapshot),
+                           .capacity = capacity};
     ledger->on_due = take_snapshot;
     ledger->listener = timeline;
     take_snapshot(timeline);
 }
 
+void timeline_mark(Timeline *timeline, Epoch epoch, Epoch replaced)
+{
+    if (timeline->ledger->due_time == NEVER)
+        return;
+    for (size_t i = array_size(timeline->stored); replaced && i-- > 0;) {
+        if (stored_at(timeline, i)->mark == replaced)
+            drop(timeline, i);
+    }
+    Snapshot snapshot = snapshot_now(timeline, SNAPSHOT_TOTALS);
+
+    snapshot.mark = epoch;
+    array_add(timeline->stored, &snapshot);
+}
+
 void timeline_stop(Timeline *timeline)
 {
-    timeline->ledger->due_time = ~0ULL;
+    timeline->ledger->due_time = NEVER;
 }
 
 void timeline_give_lent(Timeline *timeline, Array *usages)
@@ -90,7 +125,7 @@ void timeline_give_lent(Timeline *timeline, Array *usages)
 
 static Snapshot lend_present(Timeline *timeline, SnapshotKind kind)
 {
-    Snapshot present = snapshot_now(timeline->ledger, kind);
+    Snapshot present = snapshot_now(timeline, kind);
 
     platform_release(timeline->present);
     timeline->present = present.usage;
@@ -103,7 +138,8 @@ static Snapshot lend_peak(Timeline *timeline)
 
     platform_release(timeline->peak);
     timeline->peak = usage_pack_peak(ledger, false);
-    return (Snapshot){SNAPSHOT_PEAK, ledger->peak_time, ledger->peak, timeline->peak};
+    return (Snapshot){SNAPSHOT_PEAK, ledger->peak_time, ledger->peak, timeline->peak,
+                      .others = others_of(timeline, true)};
 }
 
 Array *timeline_present(Timeline *timeline, bool is_detailed)
@@ -121,15 +157,21 @@ static bool same_moment(const Snapshot *first, const Snapshot *second)
            memcmp(&first->totals, &second->totals, sizeof(Totals)) == 0;
 }
 
-/* Where one moment comes twice in a row, the kind that says more stays. */
+/* Where the heap's one moment comes twice in a row, the kind that says more stays, with the later
+ * totals of the other resources. A mark keeps its own. */
 static void append(Array *snapshots, const Snapshot *snapshot)
 {
     Snapshot *last = array_last(snapshots);
 
-    if (!last || !same_moment(last, snapshot))
+    if (!last || !same_moment(last, snapshot) || last->mark || snapshot->mark) {
         array_add(snapshots, snapshot);
-    else if (snapshot->kind > last->kind)
+        return;
+    }
+    OtherTotals others = snapshot->others.are_known ? snapshot->others : last->others;
+
+    if (snapshot->kind > last->kind)
         *last = *snapshot;
+    last->others = others;
 }
 
 Array *timeline_snapshots(Timeline *timeline)
@@ -137,16 +179,14 @@ Array *timeline_snapshots(Timeline *timeline)
     Array *snapshots = NEW_ARRAY(Snapshot);
     Snapshot peak = lend_peak(timeline);
     Snapshot present = lend_present(timeline, SNAPSHOT_DETAILED);
-    unsigned i = 0;
+    const Snapshot *one = timeline->stored->elements;
+    const Snapshot *end = one + array_size(timeline->stored);
 
-    for (bool reached = false;
-         i < timeline->count && timeline->stored[i].time <= peak.time && !reached; i++) {
-        reached = same_moment(&timeline->stored[i], &peak);
-        append(snapshots, &timeline->stored[i]);
-    }
+    for (; one < end && one->time <= peak.time && !same_moment(one, &peak); one++)
+        append(snapshots, one);
     append(snapshots, &peak);
-    for (; i < timeline->count; i++)
-        append(snapshots, &timeline->stored[i]);
+    for (; one < end; one++)
+        append(snapshots, one);
     append(snapshots, &present);
     return snapshots;
 }

@@ -16,6 +16,37 @@ Ledger *resource_ledger(Resource resource)
     return &ledgers[resource];
 }
 
+static struct {
+    const Ledger *heap;
+    ULong stamp;
+    OtherTotals totals;
+} peak;
+
+void resources_follow_peak(const Ledger *heap)
+{
+    peak.heap = heap;
+    peak.stamp = heap->peak_sum;
+    peak.totals = resource_totals(false);
+}
+
+OtherTotals resource_totals(bool at_peak)
+{
+    OtherTotals totals = {.are_known = true};
+
+    if (at_peak && peak.stamp == peak.heap->peak_sum)
+        return peak.totals;
+    for (Resource other = RESOURCE_FIRST_OTHER; other < RESOURCES; other++)
+        totals.amounts[other] = resource_ledger(other)->live.heap;
+    return totals;
+}
+
+static Ledger *ledger_to_change(Resource resource)
+{
+    if (peak.heap && peak.stamp != peak.heap->peak_sum)
+        resources_follow_peak(peak.heap);
+    return resource_ledger(resource);
+}
+
 static bool is_library(const CodeObject *object)
 {
     enum { UNKNOWN, USERS, LIBRARY };
@@ -91,7 +122,7 @@ SiteId resource_site(Resource resource, ContextId context)
 
 void resource_add(Resource resource, SiteId site, size_t amount)
 {
-    Ledger *ledger = resource_ledger(resource);
+    Ledger *ledger = ledger_to_change(resource);
 
     ledger_add(ledger, site, amount, 0);
     ledger_commit(ledger, amount, 0);
@@ -99,7 +130,7 @@ void resource_add(Resource resource, SiteId site, size_t amount)
 
 void resource_remove(Resource resource, SiteId site, size_t amount)
 {
-    Ledger *ledger = resource_ledger(resource);
+    Ledger *ledger = ledger_to_change(resource);
 
     ledger_remove(ledger, site_at(&ledger->sites, site), amount, 0, false);
     ledger_commit(ledger, 0, amount);

@@ -11,6 +11,13 @@
 /* Not for RESOURCE_HEAP. Only what is live in one has a meaning. */
 Ledger *resource_ledger(Resource resource);
 
+/* From now on, keeps the totals as they were at the peak of this ledger, in the way that a site
+ * keeps its own. */
+void resources_follow_peak(const Ledger *heap);
+
+/* Now, or when that ledger last showed a new peak. */
+OtherTotals resource_totals(bool at_peak);
+
 /* Whether the standard libraries made every call of a context, as the loader does at the start.
  * O(its calls in those libraries). */
 bool resource_is_libraries_own(ContextId context);

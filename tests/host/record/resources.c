@@ -170,6 +170,44 @@ TEST(a_file_keeps_the_marks_the_histories_and_evenly_spread_readings)
     }
 }
 
+TEST(each_snapshot_has_the_other_resources_and_each_mark_its_own_snapshot)
+{
+    enum { ROUNDS = 500, MARKS = 40, SIZE = 16 };
+    ProfileFile file;
+    unsigned marked = 0;
+
+    /* Each block follows a descriptor, so the heap tells how many were open. */
+    heap_start();
+    for (int round = 0; round < ROUNDS; round++) {
+        descriptor_note_open(round, call_for(1));
+        heap_malloc(SIZE, numbered_stack(round % 5));
+        EXPECT(round % 7 || mark_set(text_brief("%d", round / 7 % MARKS)));
+    }
+    descriptors_note_close(0, ~0U);
+    recording.clock.base++;
+
+    Profile profile = recording_profile(PART_MEASURES | PART_SNAPSHOTS | PART_SUMMARY);
+    g_autoptr(Array) bytes = file_of(profile, NULL);
+    EXPECT_TEXT(file_read(bytes, bytes->count, &file), NULL);
+    profile_destroy(&profile);
+
+    const Snapshot *last = array_last(file.profile.snapshots);
+    for (const Snapshot *one = file.profile.snapshots->elements; one <= last; one++) {
+        EXPECT(one->others.are_known);
+        EXPECT_EQUAL(one->others.amounts[RESOURCE_DESCRIPTORS],
+                     one == last ? 0 : one->totals.heap / SIZE);
+        if (!one->mark)
+            continue;
+        const MarkNote *mark = array_at(file.profile.marks, marked++);
+        g_autoptr(Array) usage = usage_unpack(one->usage);
+        EXPECT_EQUAL(usage_total(usage).bytes, one->totals.heap);
+        EXPECT_EQUAL(one->mark, mark->epoch);
+        EXPECT_TEXT(mark->name, text_brief("%llu", one->totals.heap / SIZE / 7 % MARKS));
+    }
+    EXPECT_EQUAL(marked, MARKS);
+    EXPECT(array_size(file.profile.snapshots) - MARKS <= recording.timeline.options.most_snapshots);
+}
+
 static size_t all_resident(Addr start, Addr end)
 {
     return end - start;

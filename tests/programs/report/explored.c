@@ -1,6 +1,8 @@
 /* For the page: a cache that grows between marks, through a wrapper with two callers; a spike; a
- * block that two roots share; lost blocks and a lost cycle; and open descriptors. An argument gives
- * the entries of a round. */
+ * list from the same stacks, which another line stores and which is read; a block that two roots
+ * share; lost blocks and a lost cycle; and open descriptors. An argument gives the entries of a
+ * round. With a second, two roots share that list too, the spike is small, and other blocks are
+ * lost. */
 #include "testing.h"
 
 #include <fcntl.h>
@@ -17,7 +19,7 @@ typedef struct Partner {
     char bytes[3000];
 } Partner;
 
-Entry *cache, *recent;
+Entry *cache, *recent, *alias;
 char *settings, *defaults;
 
 OPAQUE static void *xmalloc(size_t size)
@@ -28,6 +30,12 @@ OPAQUE static void *xmalloc(size_t size)
     return block;
 }
 
+OPAQUE static void keep_recent(Entry *entry)
+{
+    entry->next = recent;
+    recent = entry; /* @recent */
+}
+
 OPAQUE static void remember(Entry **list)
 {
     Entry *entry = malloc(sizeof *entry); /* @entry */
@@ -35,8 +43,21 @@ OPAQUE static void remember(Entry **list)
     entry->key = xmalloc(40);                            /* @key */
     entry->value = xmalloc(list == &cache ? 2000 : 900); /* @value */
     memset(entry->key, 'k', 40);
+    if (list == &recent) {
+        keep_recent(entry);
+        AFTERWARDS();
+        return;
+    }
     entry->next = *list;
     *list = entry; /* @stored */
+}
+
+OPAQUE static void read_recent(void)
+{
+    for (Entry *entry = recent; entry; entry = entry->next) {
+        *(volatile char *)entry->value = 1;
+        REQUIRE(*(volatile char *)entry->value);
+    }
 }
 
 OPAQUE static void serve(long count)
@@ -76,20 +97,29 @@ OPAQUE static void lose_cycle(void)
 int main(int count, char **arguments)
 {
     long entries = count > 1 ? strtol(arguments[1], NULL, 10) : 200;
+    int is_other = count > 2;
 
     warm_up();
     serve(entries);
     LEAKWALK_MARK("warm");
-    void *spike = malloc(3000000); /* @spike */
+    void *spike = malloc(is_other ? 1000 : 3000000); /* @spike */
     USE(spike);
     serve(entries);
     free(spike);
-    forget();
+    if (!is_other)
+        forget();
     lose_cycle();
     for (int i = 0; i < 3; i++)
         REQUIRE(open("/dev/null", O_RDONLY) >= 0); /* @open */
     LEAKWALK_MARK("busy");
     serve(entries);
+    read_recent();
+    alias = is_other ? recent : NULL;
+    for (int i = 0; is_other && i < 20; i++) {
+        void *volatile other = malloc(700); /* @other */
+
+        (void)other;
+    }
     wipe_stack();
     return 0;
 }
