@@ -1,5 +1,6 @@
 """The page of leakwalk-report html, as a reader sees and works it."""
 
+import itertools
 import re
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,9 @@ AXE = target.BUILD.parent / "page-checker" / "node_modules" / "axe-core" / "axe.
 WATCH_ERRORS = """window.errors = [];
 for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"])
     addEventListener(kind, event => errors.push(kind + ": " + (event.message ?? event.reason)))"""
-NEXT_FRAME = "requestAnimationFrame(() => setTimeout(arguments[0]))"
+OPENINGS = itertools.count()  # Or the browser would only move within a page that it has open.
+FIND = """const found = [...document.querySelectorAll(arguments[0])].find(
+    e => (e.textContent + e.ariaLabel).includes(arguments[1]));"""
 
 
 def numbers(text: str) -> list[int]:
@@ -22,18 +25,21 @@ class Page:
     def __init__(self, browser: Any, path: Path, view: str = "") -> None:
         self.browser = browser
         browser.set_script_timeout(target.TIMEOUT)
-        browser.get("about:blank")
-        browser.get(path.absolute().as_uri() + view)
+        browser.get(f"{path.absolute().as_uri()}?{next(OPENINGS)}{view}")
         self.find("#holders")
         browser.execute_script(WATCH_ERRORS)
 
     def find(self, selector: str) -> Any:
         return self.browser.find_element("css selector", selector)
 
+    def run(self, script: str, *arguments: Any) -> Any:
+        """Once the page has dealt with all that came before."""
+        later = f"setTimeout(() => arguments[arguments.length - 1]((() => {{ {script} }})()))"
+        return self.browser.execute_async_script(later, *arguments)
+
     def each(self, selector: str, expression: str = "e.textContent") -> Any:
-        self.browser.execute_async_script(NEXT_FRAME)
         script = f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})"
-        return self.browser.execute_script(script, selector)
+        return self.run(script, selector)
 
     def text(self, selector: str) -> str:
         return str(self.each(selector)[0])
@@ -43,11 +49,15 @@ class Page:
         return element
 
     def click(self, selector: str, text: str = "") -> None:
-        """The first that has the text, or a label with it."""
-        script = """return [...document.querySelectorAll(arguments[0])].find(
-            e => (e.textContent + e.ariaLabel).includes(arguments[1]))"""
-        self.browser.execute_async_script(NEXT_FRAME)
-        self.in_sight(self.browser.execute_script(script, selector, text)).click()
+        """The first that has the text, or a label with it. No pointer moves, so it costs little."""
+        assert self.run(FIND + "found?.focus(); found?.click(); return !!found", selector, text)
+
+    def point_and_click(self, selector: str, text: str = "") -> None:
+        self.in_sight(self.run(FIND + "return found", selector, text)).click()
+
+    def search(self, text: str) -> None:
+        script = "e.value = arguments[0]; e.dispatchEvent(new Event('input'))"
+        self.run(f"const e = document.getElementById('search'); {script}", text)
 
     def press(self, text: str) -> None:
         self.click("button, label", text)
@@ -95,6 +105,15 @@ class Page:
         )
         return {label: numbers(size)[0] for label, size in rows}
 
+    def types(self) -> dict[str, int]:
+        rows = self.each("#types tbody tr", "[e.cells[0].textContent, e.cells[1].textContent]")
+        return {name: numbers(size)[0] for name, size in rows}
+
+    def key(self) -> dict[str, str]:
+        """The timeline's."""
+        cells = "[e.querySelector('.name').textContent, e.querySelector('.number').textContent]"
+        return dict(self.each(".legend .entry:not(.when)", cells))
+
     def chains(self) -> list[int]:
         """The bytes of each chain, and of each sum of others."""
         return [numbers(text)[0] for text in self.each(".chain .row b, p.rest b")]
@@ -110,10 +129,10 @@ class Page:
         self.browser.execute_script("arguments[0].remove()", area)
         return text
 
-    def faults(self) -> list[str]:
-        """What axe-core calls serious or critical."""
-        script = """; axe.run({resultTypes: ["violations"]}).then(result => arguments[0](
-            result.violations.filter(fault => ["serious", "critical"].includes(fault.impact))
-                .flatMap(fault => fault.nodes.map(node => node.html + node.failureSummary))))"""
+    def faults(self, part: str = "html") -> list[str]:
+        """All that axe-core finds."""
+        script = """; axe.run(arguments[0], {resultTypes: ["violations"]})
+            .then(result => result.violations.flatMap(fault => fault.nodes))
+            .then(nodes => arguments[1](nodes.map(node => node.html + node.failureSummary)))"""
         library = "" if self.browser.execute_script("return !!window.axe") else AXE.read_text()
-        return list(self.browser.execute_async_script(library + script))
+        return list(self.browser.execute_async_script(library + script, part))

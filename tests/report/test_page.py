@@ -3,17 +3,20 @@
 import contextlib
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import chromium, firefox, report, target
+from harness import chromium, firefox, inspecting, page_walk, recorders, report, target
 from harness.page import Page, numbers
+from harness.page_truth import Run
 from harness.target import build, line_of
 
 pytestmark = [pytest.mark.targets("amd64"), pytest.mark.once]
 ENTER, SHIFT, ESCAPE, TAB = "\ue007", "\ue008", "\ue00c", "\ue004"
 PAGE_DOWN, END, HOME, LEFT, RIGHT, DOWN = "\ue00f", "\ue010", "\ue011", "\ue012", "\ue014", "\ue015"
+FIREFOX = pytest.mark.parametrize("browser", ["firefox"], indirect=True)
 BOTH = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
@@ -41,25 +44,49 @@ def browser(request, browsers):
         assert driver.get_log("browser") == []  # Nor anything that it tried to fetch.
 
 
+def record_explored(*arguments):
+    return lambda path: report.record("--track=all", build("explored.c"), *arguments, path=path)
+
+
+def inspect_grown(path):
+    with inspecting.ready(build("grown.cpp", debug=False)) as process:
+        for line in ("sessions 300", "queue 500", "packets 200", "cycles 40"):
+            assert inspecting.tell(process, line) == "done"
+        inspecting.run(f"--pid={process.pid}", path=path)
+
+
+PERL = "my %h = map { $_ => [($_) x 9] } 1 .. 400; $h{$_}[0] =~ s/(\\d)/$1$1/g for sort keys %h"
+RECORDINGS = {
+    "explored": record_explored("200"),
+    "other": record_explored("100", "other"),
+    "service": lambda path: recorders.NATIVE.record(build("cache_service.cpp"), "40", path=path),
+    "inspected": inspect_grown,
+    "perl": lambda path: recorders.NATIVE.record("perl", "-e", PERL, path=path),
+}
+
+
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("explored")
-    program = build("explored.c", output=folder / "explored")
-    for name, entries in [("old.lw", 100), ("profile.lw", 200)]:
-        options = ["--track=all", f"--profile-file={name}"]
-        target.valgrind(*options, program, str(entries), cwd=folder)
-    return folder
+    """Gives the name of a profile. Each is recorded when it is first asked for."""
+    folder = tmp_path_factory.mktemp("profiles")
+
+    def get(name):
+        kept = folder / f"{name}.lw"
+        if not kept.exists():
+            RECORDINGS[name](str(kept))
+        return shutil.copy(kept, kept.name)
+
+    return get
+
+
+def page_of(browser, *arguments, view=""):
+    report.run("html", "-o", "page.html", *(arguments or ["profile.lw"]))
+    return Page(browser, Path("page.html"), view)
 
 
 @pytest.fixture
-def explored(recorded):
-    for name in ("old.lw", "profile.lw"):
-        Path(name).symlink_to(recorded / name)
-
-
-def page_of(browser, *arguments):
-    report.run("html", "-o", "page.html", *(arguments or ["profile.lw"]))
-    return Page(browser, Path("page.html"))
+def page(browser, recorded):
+    return page_of(browser, f"--source-dir={target.SOURCE}", recorded("explored"))
 
 
 def at(function, tag):
@@ -85,94 +112,191 @@ def all_parts(page):
     }
 
 
-def layers(page):
-    return page.each(".legend .layer .name", "e.title")
+def place_of(page, selector):
+    return page.each(selector, "Math.round(e.getBoundingClientRect().top)")[0]
+
+
+def marked_lines(page, part):
+    """The tags of the lines of source, each with its look."""
+    lines = page.each(f"{part} .source mark", "[e.textContent, e.className]")
+    return {re.search(r"@(\w+)", text)[1]: look.split()[1:] for text, look in lines}
+
+
+LOST = 50 * 5000 + 2 * 3008
+
+# The profiles, with the later first; words to search for, which name no field and no root that shares
+# its blocks with another global; and how deep their holders are checked.
+WALKS = {
+    "tracked": (["explored"], ["WARM_UP", "serve", "xmalloc", "entry", "cache (", "lose_"], 3),
+    "compared": (["explored", "other"], ["warm_up", "forget", "char[", "entry", "main"], 1),
+    "native": (["service"], ["handle_request", "g_sessions", "hash node", "scratch"], 1),
+    "inspected": (["inspected"], ["g_queue", "peer", "text", "std::map node"], 1),
+    "perl": (["perl"], ["Perl_pp_", "perl_construct", "Perl_hv_common", "yyparse"], 1),
+}
+
+
+def walk(browser, recorded, name, count, seed):
+    names, words, deepest = WALKS[name]
+    paths = [recorded(name) for name in names]
+    page = page_of(browser, *paths[::-1])
+    page_walk.walk(page, [Run(path) for path in paths], words, count, seed, deepest)
+
+
+@pytest.mark.parametrize(
+    "browser, name",
+    [
+        ("chromium", "tracked"),
+        ("chromium", "native"),
+        ("firefox", "compared"),
+        ("firefox", "inspected"),
+    ],
+    indirect=["browser"],
+)
+def test_random_selections_show_only_true_figures(browser, recorded, name):
+    walk(browser, recorded, name, count=16, seed=1)
+
+
+@pytest.mark.long
+@BOTH
+@pytest.mark.parametrize("name", WALKS)
+def test_a_thousand_random_selections_show_only_true_figures(browser, recorded, name):
+    walk(browser, recorded, name, 1000 // len(WALKS), seed=2 + (browser.name == "firefox"))
 
 
 @BOTH
-def test_one_selection_drives_every_part_and_the_url_holds_it(browser, explored):
-    page = page_of(browser)
+def test_the_first_screen_has_the_line_to_change_and_each_place_is_a_link(browser, page):
+    findings = answer("summary", "explored.lw")["findings"]
+    fix = at("forget", "overwritten")
+
+    assert page.each(".sentence") == [finding["sentence"] for finding in findings]
+    assert page.each(".finding", "e.classList[1]") == [finding["kind"] for finding in findings]
+    assert marked_lines(page, "#findings") == {"draft": [], "overwritten": ["fix", "likely"]}
+    assert page.each("#findings mark.fix", "e.getBoundingClientRect().bottom < 600") == [True]
+    assert page.each(".steps a") == [at("forget", "draft"), fix]
+    assert page.each("html", "e.scrollWidth <= e.clientWidth") == [True]
+    brightness = numbers(page.each("body", "getComputedStyle(e).backgroundColor")[0])[0]
+    assert (brightness < 128) == (browser.name == "firefox")
+    assert page.faults() == []
+
+    page.point_and_click(".sentence a", fix)
+    assert marked_lines(page, "dialog") == {"overwritten": []}
+    assert page.faults("dialog") == []
+    page.press("Select what is allocated, stored or lost here")
+    assert page.each("dialog") == [] and list(page.sites()) == [at("forget", "draft")]
+    assert page.selected() == 50 * 5000
+
+    page.press(f"Show Lost in {fix}")
+    assert marked_lines(page, "#site") == marked_lines(page, "#findings")
+    page.press("Show its holders")
+    assert page.holders() == {"Lost: no root reaches it": 50 * 5000}
+    assert browser.switch_to.active_element.get_attribute("id") == "holders"
+
+
+def test_a_story_goes_from_the_allocation_to_where_others_are_released(browser):
+    report.record("--track=all", build("owed_release.c"))
+    page = page_of(browser, f"--source-dir={target.SOURCE}", "profile.lw")
+
+    assert marked_lines(page, "#findings") == {
+        "allocated": [],
+        "taken": [],
+        "given": [],
+        "left": ["fix", "sure"],
+        "released": ["right"],
+    }
+    assert [step.split(" in ")[0] for step in page.each(".steps li")] == [
+        "Allocated",
+        "A reference is taken",
+        "Handed over",
+        "Not released",
+        "Others are released",
+    ]
+    assert page.each(".sentence .grade", "e.className") == ["grade sure"]
+
+
+def test_the_url_holds_the_selection_and_back_undoes_a_choice(browser, page):
     for measure in ("live", "total", "leaked", "peak"):
         page.press(measure.capitalize())
-        assert page.sites() == report.sites(f"--measure={measure}")
-    headings = page.each("#site-table thead th")
-    assert len(set(headings)) == len(headings) > 4
-
-    page.press("Leaked")
-    assert set(all_parts(page).values()) == {50 * 5000 + 2 * 3008}
-    assert set(layers(page)) == set(report.sites("--measure=leaked"))
-
+        assert page.sites() == report.sites(f"--measure={measure}", path="explored.lw")
     page.press("Live")
     page.find("#search").send_keys("WARM_UP")  # A caller, and for one block the site.
     searched = 24 + 40 + 2000 + 7000
     assert set(all_parts(page).values()) == {searched}
-    assert page.text(".legend .total .number") == f"{searched / 1024:.1f} KiB"
     page.click(".bar", at("warm_up", "warm_up"))
-    assert set(all_parts(page).values()) == {searched - 7000}
-
-    rows, row = page.sites(), "#site-table tbody tr:nth-child(2)"
-    page.in_sight(page.find(row))
-    place = page.each(row, "e.getBoundingClientRect().top")
-    page.find(f"{row} td").click()
-    assert page.sites() == rows and page.each("tr.chosen", "e.rowIndex") == [2]
-    assert page.each(row, "e.getBoundingClientRect().top") == place
-    assert all_parts(page) == dict(line=40, flame=40, table=2064, tree=40, chains=40)
-    assert layers(page) == [at("remember", "key")]
+    page.click("#site-table tbody tr", at("remember", "key"))
+    assert page.selected() == 40 and len(page.sites()) == 3
 
     address = browser.current_url
-    page.press("Clear the frame")
-    page.press("Clear the search")
-    assert page.selected() == 601 * 40
-    page.press("Clear the site")
-    assert page.sites() == report.sites("--measure=live")
-    for expected in (601 * 40, 40, 40, searched - 7000, searched):
+    page.press("Clear all")
+    for expected in (40, searched - 7000, searched):
         browser.back()
         assert page.selected() == expected
     browser.back()  # Past all the letters of the search.
     assert page.each("#search", "e.value") == [""]
 
     page = Page(browser, Path("page.html"), "#" + address.split("#")[1])
-    assert page.selected() == 40 and page.each(".chip .note") == ["search", "frame", "site"]
+    assert page.selected() == 40 and page.each(".chip .note") == ["search", "site", "frame"]
     page = Page(browser, Path("page.html"), "#measure=none&site=99999&time=1_x&holder=-1&sort=%")
-    assert page.sites() == report.sites()
+    assert page.sites() == report.sites(path="explored.lw")
 
 
 @BOTH
-def test_a_click_shows_a_moment_and_a_drag_a_change(browser, explored):
-    page = page_of(browser)
-    assert set(page.each(".landmark", "e.title")) == {"peak", "walk", "warm", "busy"}
+def test_a_click_shows_a_moment_and_a_drag_a_change(browser, page):
     plot = page.in_sight(page.find("#time"))
     middle = page.each("#time", "e.getBoundingClientRect().x + e.clientWidth / 2")[0]
     across = dict(page.each(".landmark", "[e.title, e.getBoundingClientRect().x]"))
+    assert across.keys() == {"peak", "walk", "warm", "busy"}
 
     def to(actions, landmark):
-        return actions.move_to_element_with_offset(plot, int(across[landmark] - middle), 0)
+        return actions.move_to_element_with_offset(plot, round(across[landmark] - middle), 0)
 
     def snapshots():
-        return [f"profile.lw@{n}" for n in numbers(page.text(".chip").split("snapshot")[1])]
+        return [f"explored.lw@{n}" for n in numbers(page.text(".chip").split("snapshot")[1])]
 
-    to(page.actions(), "peak").click().perform()
-    assert page.sites() == {site: (size, 0) for site, (size, _) in report.sites().items()}
-
-    to(to(page.actions(), "peak").click_and_hold(), "walk").release().perform()
+    to(to(page.actions(), "warm").click_and_hold(), "busy").release().perform()
     assert page.sites() == changes(*snapshots())
-    assert page.sites()[at("main", "spike")][0] == -3000000
-    assert at("main", "spike") in page.each(".bar.down") and page.each(".bar.up")
+    assert page.selected() == LOST + 150 * 2000 + 50 * 900 + 200 * 64
+    assert page.key()["Open descriptors"] == "+3"
     assert at("warm_up", "settings") not in page.text("#holders")  # It did not grow then.
 
-    page.type("#time", HOME, PAGE_DOWN)
-    assert plot.get_attribute("aria-valuetext").endswith("warm")
+    page.type("#time", HOME, PAGE_DOWN, PAGE_DOWN)
+    assert plot.get_attribute("aria-valuetext").endswith("peak")
     page.type("#time", SHIFT + END, SHIFT + LEFT)
     assert page.sites() == changes(*snapshots())
+    assert at("main", "spike") in page.each(".bar.down") and page.each(".bar.up")
     page.type("#time", ESCAPE)
     assert page.each(".chip") == []
 
+
+def test_another_resource_has_a_timeline_of_its_own(browser, page):
     picture = page.each("canvas", "e.toDataURL()")
     page.press("Resident in RAM")
     assert page.each("canvas", "e.toDataURL()") != picture
-    page.click("option", "Descriptors")
-    assert page.text("#selected") == "3 descriptors open"
+
+    page.point_and_click("option", "Descriptors")
+    assert page.text("#selected") == "3 descriptors open at the end"
     assert page.each("#site-table tbody .name") == [at("main", "open")]
+    page.type("#time", HOME, PAGE_DOWN, SHIFT + PAGE_DOWN)
+    assert page.text("#selected") == "+3 descriptors in that time, in the whole process"
+    assert page.text("#timeline h2") == "Open descriptors over time"
+
+
+def test_an_older_file_does_not_claim_what_it_has_not_recorded(browser, recorded):
+    text = Path(recorded("explored")).read_bytes()
+    text = re.sub(rb"(?m)^(snapshot \w+( \d+){4}).*", rb"\1", text)
+    Path("profile.lw").write_bytes(re.sub(rb"(?m)^reading .*\n(?=reading)", b"", text))
+    page = page_of(browser, view="#time=20_40")
+
+    assert page.key()["Open descriptors"] == page.key()["Resident in RAM"] == "not known"
+    assert "no snapshots at its marks" in page.text("#timeline .note")
+
+
+def test_a_measure_of_leaks_has_one_total_at_each_moment(browser, page):
+    page.press("Leaked")
+    assert set(all_parts(page).values()) == {LOST} and page.key()["Leaked"] == "256 KB"
+    assert "Pale areas" in page.text("#timeline .note")
+
+    page.type("#time", END)
+    assert page.selected() == LOST and next(iter(page.key().values())) == "256 KB"
 
 
 def test_one_allocation_is_drawn_as_a_step(browser):
@@ -193,138 +317,225 @@ def test_one_allocation_is_drawn_as_a_step(browser):
     assert max(heights[:2]) <= 1 and heights[2] == heights[3] > 150
 
 
-@BOTH
-def test_callers_and_all_that_is_known_of_a_site(browser, explored):
-    page = page_of(browser, f"--source-dir={target.SOURCE}", "--measure=live", "profile.lw")
+def test_callers_and_all_that_is_known_of_a_site(browser, page):
     value, wrapper = at("remember", "value"), at("xmalloc", "wrapper")
-    live = report.sites("--measure=live")
+    live = report.sites("--measure=live", path="explored.lw")
 
+    page.press("Live")
     page.press("From sites")
-    assert page.bars()[(value,)] == live[value][0]
     assert page.bars()[value, at("serve", "serve")] == live[value][0] - 2000
     assert "Passed over: xmalloc" in page.text("#callers .note")
     page.press("Show wrappers")
-    assert page.sites() == report.sites("--measure=live", "--skip-wrappers=no")
+    assert page.sites() == report.sites("--measure=live", "--skip-wrappers=no", path="explored.lw")
     page.type("#flame", DOWN, DOWN, RIGHT, ENTER)
     key = at("remember", "key")
     assert page.selected() == page.bars()[wrapper, key] == live[key][0]
     page.press("Show wrappers")
 
     page.click("#site-table tbody button", value)
-    assert page.text(".source mark").strip().endswith("/* @value */")
-    assert sum(numbers(text)[0] for text in page.each(".stack summary b")) == live[value][0]
-    (idle,) = [
-        line
-        for line in answer("idle", "profile.lw")["never_touched"]["lines"]
-        if line["line"] == value
-    ]
-    sizes, ages, unused = page.each(".histogram", "[...e.rows].map(row => row.innerText)")
+    assert marked_lines(page, "#site") == {"value": []} and page.text("tr.chosen .type") == "char[]"
+    never_touched = answer("idle", "explored.lw")["never_touched"]["lines"]
+    (idle,) = [line for line in never_touched if line["line"] == value]
+    sizes, _, unused = page.each(".histogram", "[...e.rows].map(row => row.innerText)")
     assert [numbers(row) for row in sizes] == [[900, 150], [2000, 451]]
-    assert [numbers(row)[-1] for row in ages] == [row["blocks"] for row in idle["ages"]]
-    assert numbers(unused[0]) == [idle["bytes"]]
+    assert numbers(unused[0]) == [idle["bytes"]] == [451 * 2000]
 
-    page.press("Copy stack")
+    page.point_and_click("button", "Copy stack")
     amount, *frames = page.clipboard().splitlines()
     assert amount == f"{150 * 2000 + 50 * 900:,} B in 200 blocks"
     assert frames[:2] == [f"  at {value}", f"  by {at('serve', 'serve')}"]
-    assert page.faults() == []
 
 
-@BOTH
-def test_findings_lead_to_holders_and_holders_to_what_they_keep(browser, explored):
-    page = page_of(browser)
-    findings = answer("summary", "profile.lw")["findings"]
-    assert page.each(".sentence") == [finding["sentence"] for finding in findings]
-    assert f"Lost in {at('forget', 'overwritten')}" in page.text("#findings")
-
-    retainers, lost = answer("retainers", "profile.lw"), 50 * 5000 + 2 * 3008
+def test_a_holder_has_only_its_own_blocks_with_their_stores_and_their_use(browser, page):
+    retainers = answer("retainers", "explored.lw")
     assert page.holders() == {
         **{root["root"]: root["retains"]["bytes"] for root in retainers["roots"]},
         "Shared by several roots": retainers["shared"]["bytes"],
-        "Lost: no root reaches it": lost,
+        "Lost: no root reaches it": LOST,
     }
-    assert sum(page.chains()) == answer("why", "profile.lw")["heap_bytes"]
-    assert page.text(".cycle b") == "1 lost cycle" and len(page.each(".cycle .box")) == 2
-    page.press("Copy chain")
-    assert page.clipboard() in report.run("why", "profile.lw").stdout
-    assert page.faults() == []
+    assert sum(page.chains()) == answer("why", "explored.lw")["heap_bytes"]
+    types = answer("types", "explored.lw")["types"]
+    assert page.types().items() >= {(row["type"], row["bytes"]) for row in types}
 
-    # One stack's blocks are under two roots, and each has only its own.
+    # One stack's blocks are under two roots.
     order = list(page.holders())
     page.type("#holder-tree", LEFT, *[DOWN] * order.index("recent (global)"), ENTER)
-    assert page.sites() == {
-        at("remember", "value"): (150 * 900, 150),
-        at("remember", "key"): (150 * 40, 150),
-        at("remember", "entry"): (150 * 24, 150),
-    }
     assert page.selected() == page.bars()[()] == sum(page.chains()) == 150 * 964
     assert set(page.each(".chain .root b")) == {"recent (global)"} and list(page.holders()) == order
-    page.type("#holder-tree", DOWN, RIGHT)
-    assert page.holders(3) == {
-        f"valuechar[] from {at('remember', 'value')}": 150 * 900,
-        f"keychar[] from {at('remember', 'key')}": 150 * 40,
-    }
-    assert f"stored in {at('remember', 'stored')}" in page.each(".stored")
+    assert page.text("#use caption") == "Held and not used: 0.0% of 135,000 B"
+    page.click("#site-table tbody tr", at("remember", "entry"))
+    assert page.each("#site .store") == [f"Stored in {at('keep_recent', 'recent')} (150 blocks)"]
+    assert page.each(".chain button.box b") == ["150 x 24 B "]  # And not 149 of them before that.
 
-    page.press(f"Show {at('forget', 'draft')}")
-    page.press("Show its holders")
-    assert page.holders() == {"Lost: no root reaches it": 50 * 5000}
-    assert browser.switch_to.active_element.get_attribute("id") == "holders"
-    assert page.each("html", "e.scrollWidth <= e.clientWidth") == [True]
-    brightness = numbers(page.each("body", "getComputedStyle(e).backgroundColor")[0])[0]
-    assert (brightness < 128) == (browser.name == "firefox")
+    page.press("Clear all")
+    for text, size in [("keep_recent", 150 * 24), ("Entry", 601 * 24), ("cache (", 451 * 2064)]:
+        page.search(text)
+        assert page.selected() == size
+    page.press("Peak")
+    assert "only the walk tells one from another" in page.text("#caveats")
 
 
-@BOTH
-def test_two_profiles_are_compared(browser, explored):
-    page = page_of(browser, "old.lw", "profile.lw")
+@FIREFOX
+def test_chains_and_cycles_are_copied_as_they_are_drawn(browser, page):
+    page.point_and_click("button", "Copy cycle")
+    amount, *lines = [line.strip() for line in page.clipboard().splitlines()]
+    drawn = page.each(".cycle :is(.name, .stored)")
+    assert amount == "6,016 B in 2 blocks hang on 1 lost cycle" and len(drawn) == 4
+    assert all(map(str.endswith, lines, drawn)) and lines[4:] == ["back to the first"]
 
-    assert page.sites() == changes("old.lw", "profile.lw")
-    by_holder = answer("diff", "--by=holder", "old.lw", "profile.lw")["grew"]
-    grown = {holder: size for holder, size in page.holders().items() if size}
-    assert grown == {row["holder"]: row["bytes"] for row in by_holder}
-    page.press("Old")
-    assert page.sites() == report.sites("--measure=live", path="old.lw")
+    page.run("Object.defineProperty(navigator, 'clipboard', {})")
+    page.search("warm_up")
+    page.click(".chain .copy")
+    page.click(".chain:nth-child(2) .copy")
+    selected = "e.value.slice(e.selectionStart, e.selectionEnd)"
+    amount, *lines = page.each("textarea", selected)[-1].splitlines()
+    assert amount == "2,000 B in 1 block (of 902,000 B) held by" and "451" not in "".join(lines)
+
+
+@FIREFOX
+def test_a_click_is_never_empty_and_keeps_the_readers_place(browser, page):
+    row = "#holder-tree > [aria-level='3']"
+    page.in_sight(page.find(row))
+    place = place_of(page, row)
+    page.find(row).click()
+    assert page.selected() == 451 * 2000 and place_of(page, row) == place
+
+    page.point_and_click("button.box", at("remember", "entry"))
+    assert page.selected() == 601 * 24 and "holder" in page.text("#caveats")
+    assert page.run("return document.activeElement.closest('section').id") == "holders"
+
+    page.press("Clear the site")
+    lines = """e.offsetWidth > 0 &&
+        e.getBoundingClientRect().right <= e.closest("th").getBoundingClientRect().right"""
+    page.run("document.querySelector('#sites .panel').style.width = '260px'")
+    assert set(page.each("#site-table .place:last-child", lines)) == {True}
+
+
+def test_a_comparison_opens_on_what_changed(browser, recorded):
+    paths = recorded("other"), recorded("explored")
+    page = page_of(browser, *paths)
+
+    assert page.sites() == changes("--measure=peak", *paths)  # The spike is gone by the end.
+    findings = dict(
+        page.each(".finding", "[e.querySelector('.sentence').textContent, e.classList[2]]")
+    )
+
+    def change_of(text):
+        return {change for sentence, change in findings.items() if text in sentence}
+
+    assert change_of("forget") == {"new"} and change_of("Lost in main") == {"gone"}
+    assert change_of("lose_cycle") == {"same"} and len(page.each(".finding .small")) == len(
+        findings
+    )
+
+    page.type("#time", END)
+    assert page.sites().keys() == report.sites("--measure=live", path=paths[1]).keys()
+    page.type("#time", ESCAPE)
+    assert page.each("[aria-label=Run] [aria-pressed=true]") == ["Change"]
+
+    by_holder = answer("diff", "--by=holder", *paths)
+    changed = {row["holder"]: row["bytes"] for row in by_holder["grew"] + by_holder["shrank"]}
+    assert sorted(filter(None, page.holders().values())) == sorted(changed.values())
+    # The old run's list was shared, so all of it is new to its root, and half of it is new.
+    assert page.holders()["recent (global)"] == 150 * 964 and page.types()["Entry"] == 300 * 24
+    page.click("#holder-tree > *", "recent (global)")
+    page.click("#holder-tree > *", "was under Shared by several roots")
+    assert page.selected() == 75 * 964
+    assert page.each("[aria-selected=true] .share", "e.lastChild.textContent") == [f"+{75 * 964:,}"]
+    assert page.faults() == []
 
 
 def test_two_builds_are_compared_as_diff_does(browser):
     report.record(build("measures.c"), path="old.lw")
     report.record(build("measures.c", "-DMOVED"), "7")
 
-    page = page_of(browser, "old.lw", "profile.lw")
+    page = page_of(browser, "--measure=live", "old.lw", "profile.lw")
 
     assert page.sites() == changes("old.lw", "profile.lw") == {"remember (measures.c)": (3500, 7)}
 
 
-def test_the_table_sorts_and_long_names_are_whole_on_demand(browser):
-    report.record(build("cache_service.cpp"), "10")
-    page = page_of(browser)
+def test_an_inspection_opens_on_the_resident_size_and_on_holders_and_types(browser, recorded):
+    page = page_of(browser, recorded("inspected"))
+    summary = report.run("summary", "inspected.lw").stdout
 
+    assert page.each("main > section", "e.id")[:4] == [
+        "resident",
+        "findings",
+        "controls",
+        "holders",
+    ]
+    assert page.each("#resident b") == re.findall(r"^ +([\d.]+ \w?B) +[\d.]+%  ", summary, re.M)
+    page.click("#types tbody tr", "Session")
+    assert numbers(page.text("#selected b"))[1] == 300
+    page.press("are held by g_sessions")
+    assert page.each(".chip .name") == ["g_sessions (global)"] and page.each("#caveats") == []
+    findings = answer("summary", "inspected.lw")["findings"]
+    assert [page.selected()] == [
+        one["bytes"] for one in findings if "g_sessions" in one["sentence"]
+    ]
+    assert page.faults() == []
+
+
+def test_library_frames_are_folded_the_table_sorts_and_names_are_whole_on_demand(browser, recorded):
+    path = recorded("service")
+    page = page_of(browser, path)
+
+    assert page.each(".bar")[1].startswith("worker_loop")
+    page.press("Show wrappers and libraries")
+    assert any(name.startswith("start_thread") for name in page.each(".bar"))
+    page.press("Show wrappers and libraries")
     page.click("thead button", "Total")
-    assert list(page.sites())[0] == list(report.sites("--measure=total"))[0]
+    assert list(page.sites())[0] == list(report.sites("--measure=total", path=path))[0]
     page.click("thead button", "Site")
-    assert list(page.sites()) == sorted(report.sites())
-    assert any(name.startswith("std::thread::_State_impl<>::_M_run") for name in page.each(".bar"))
     page.press("Whole names")
-    assert page.each("#site-table .name") == sorted(report.sites())
+    assert page.each("#site-table .name") == sorted(report.sites(path=path))
+    assert "inferred" in page.text(".limit")
 
 
-def test_tab_reaches_every_part_and_shows_where_it_is(browser, explored):
-    page = page_of(browser)
-    visited = set()
-    outlined = """const e = document.activeElement, shown = e.querySelector(".holder.active") ?? e;
-        return [e.closest("[id]")?.id, getComputedStyle(shown).outlineStyle]"""
+def test_a_script_has_its_own_frames_and_types(browser):
+    Path("shop.py").write_text(
+        "class Order: pass\n"
+        "def take(): orders.append(Order())\n"
+        "orders = []\n"
+        "for _ in range(20000): take()\n"
+    )
+    report.record("--leak-check=summary", "/usr/bin/python3", "-IS", "shop.py")
+    page = page_of(browser, "--source-dir=.", "--measure=peak", "profile.lw")
 
-    while "chains" not in visited:
-        page.actions().send_keys(TAB).perform()
-        part, outline = browser.execute_script(outlined)
-        assert outline == "solid", part
-        visited.add(part)
+    assert page.each(".bar[class*=script]")[:2] == ["<module> (shop.py:4)", "take (shop.py:2)"]
+    page.click("#types tbody tr", "Order")
+    assert numbers(page.text("#selected b"))[1] == 20000 and page.text("#site mark").startswith(
+        "def"
+    )
+    page.point_and_click("button", "Copy stack")
+    assert page.clipboard().splitlines()[1:] == [
+        '  File "shop.py", line 4, in <module>',
+        '  File "shop.py", line 2, in take',
+    ]
 
-    assert visited >= {"findings", "search", "time", "flame", "site-table", "site", "holder-tree"}
+
+def test_tab_reaches_every_part_and_goes_from_a_row_straight_to_its_details(browser, page):
+    page.run(
+        """window.stops = [];
+        addEventListener("keyup", () => {
+            const e = document.activeElement, shown = e.querySelector(".holder.active") ?? e;
+            stops.push([e.closest("[id]")?.id, getComputedStyle(shown).outlineStyle]);
+        })"""
+    )
+    parts = []
+    while "chains" not in parts:
+        page.actions().send_keys(TAB * 12).perform()
+        parts, outlines = zip(*page.run("return stops"))
+
+    assert set(outlines[: parts.index("chains")]) == {"solid"}
+    assert {*parts} >= {"findings", "search", "time", "flame", "site", "holder-tree", "types"}
+    assert parts.count("site-table") == len(page.each("#site-table thead th")) + 1
+    page.type("#site-table tbody button", DOWN)
+    page.actions().send_keys(ENTER, TAB).perform()
+    assert page.run("return document.activeElement.id") == "site"
+    assert page.text("#site h3") == list(page.sites())[1]
 
 
-@BOTH
 def test_markup_in_names_arguments_and_source_stays_text(browser):
     argument = "</script><script>document.title='run'</script>"
     file = "<img src=y onerror=document.title='run'>.c"
@@ -339,7 +550,7 @@ def test_markup_in_names_arguments_and_source_stays_text(browser):
     assert page.each("#site-table .name, .legend .layer .name, #site h3") == [site] * 3
     assert page.each(".bar")[-1] == site
     assert page.each(".chain .root b, #holder-tree b") == ["<b>holder</b> (global)"] * 2
-    assert set(page.each(".source > *")) == {" " * 8 + "</pre><img src=z>\n"}
+    assert set(page.each("#site .line")) == {" " * 8 + "</pre><img src=z>\n"}
     assert page.each("img, main script, b b") == []
 
 
@@ -350,12 +561,12 @@ def test_source_comes_only_from_the_folder_that_is_named(browser):
     report.record(build(Path("sources/../outside.c").absolute()))
 
     for options, lines in [([], 0), (["--source-dir=sources"], 0), (["--source-dir=."], 3)]:
-        assert len(page_of(browser, *options, "profile.lw").each(".source > *")) == lines
+        assert len(page_of(browser, *options, "profile.lw").each("#site .line")) == lines
 
 
 @BOTH
-def test_a_file_that_is_cut_off_or_damaged_says_so(browser, explored):
-    whole = report.run("html", "profile.lw").stdout
+def test_a_file_that_is_cut_off_or_damaged_says_so(browser, recorded):
+    whole = report.run("html", recorded("explored")).stdout
     in_data = len(whole) - 1000
     damaged = whole[:in_data] + "AAAA" * 10 + whole[in_data + 40 :]
 
@@ -367,9 +578,8 @@ def test_a_file_that_is_cut_off_or_damaged_says_so(browser, explored):
         browser.find_element("xpath", f"//body[contains(., 'This file {words}')][not(.//p)]")
 
 
-def test_a_page_says_that_amounts_are_estimates(browser):
-    report.record(build("measures.c"))
-    text = Path("profile.lw").read_bytes()
+def test_a_page_says_that_amounts_are_estimates(browser, recorded):
+    text = Path(recorded("explored")).read_bytes()
     Path("profile.lw").write_bytes(text.replace(b"\ndata ", b"\nnative 4096 0\ndata ", 1))
 
     inferred, sampled = page_of(browser).each(".limit")
@@ -379,12 +589,13 @@ def test_a_page_says_that_amounts_are_estimates(browser):
 
 def test_a_run_with_nothing_allocated_or_no_walk_has_a_page(browser):
     report.record("/bin/true")
-    assert page_of(browser).text("#flame") == "Nothing is selected."
+    assert page_of(browser).text("#flame") == "Nothing was live at the peak. "
 
     report.record("--leak-check=no", build("measures.c"))
     assert "was not walked" in page_of(browser).text("#holders")
 
 
+@pytest.mark.long
 def test_with_131072_stacks_only_what_can_be_seen_is_drawn(browser):
     """The benchmark times such a page."""
     target.valgrind("--profile-file=profile.lw", build("many_stacks.c"))

@@ -5,10 +5,11 @@
 #include "core/answers/clues.h"
 #include "core/blame/labels.h"
 #include "core/graph/chains.h"
-#include "core/graph/clue_tally.h"
 #include "core/graph/cycles.h"
 #include "core/graph/sums.h"
 #include "core/model/pools.h"
+
+enum { MOST_CYCLE_SHAPES = 1000 };
 
 /* Each chain costs a pass over its line's blocks and their holders. */
 enum { MOST_LINES = 1000, LARGE_LINES = 30, CHAINS_OF_A_LARGE_LINE = 20, CHAINS_OF_A_LINE = 3 };
@@ -46,112 +47,144 @@ static void add_link(json_object *links, FrameTable *frames, const ChainLink *li
     json_set_text(object, "storedIn", clues_stored_in(link->stores));
     json_set_flag(object, "isAside", link->is_aside);
     json_set_flag(object, "isHeldInside", link->is_held_inside && !link->type.is_inside);
+    for (size_t i = 0; i < array_size(link->stores); i++)
+        place_of_store(frames, ARRAY_AT(Share, link->stores, i)->context);
 }
 
-static json_object *add_links(json_object *object, FrameTable *frames, const Array *links)
+/* The nodes of a list hold each other, so all but the last are also the link before them. */
+static bool is_the_held_again(const ChainLink *link, const ChainLink *held)
 {
-    json_object *array = json_add_array(object, "links");
+    ContextId context = ARRAY_AT(Share, held->usage, 0)->context;
 
-    for (size_t i = 0; i < array_size(links); i++)
-        add_link(array, frames, ARRAY_AT(ChainLink, links, i));
-    return array;
+    for (size_t i = 0; i < array_size(link->usage); i++) {
+        ContextId other = ARRAY_AT(Share, link->usage, i)->context;
+
+        if (view_allocating_call(other) != view_allocating_call(context) ||
+            ranking_label(other) != ranking_label(context))
+            return false;
+    }
+    return !link->is_aside && link->type.label == held->type.label && link->class == held->class;
 }
 
-static void add_clues(json_object *object, const Array *clues)
-{
-    g_auto(Buffer) text = buffer_start();
-
-    clues_print(&text.out, clues, "", 0);
-    json_set_lines(object, "clues", buffer_text(&text));
-}
-
-static void add_site_clues(json_object *rows, const Graph *graph, const Array *blocks,
-                           unsigned site)
-{
-    ClueTally tally = clue_tally(graph);
-
-    for (size_t i = 0; i < array_size(blocks); i++)
-        clue_tally_add(&tally, *ARRAY_AT(NodeId, blocks, i));
-    const Array *clues = clue_tally_finish(&tally, graph->arena);
-    if (!clues)
-        return;
-    json_object *row = json_append_object(rows);
-    json_set_number(row, "site", site);
-    add_clues(row, clues);
-}
-
-static void add_chain(json_object *chains, FrameTable *frames, const Chain *chain)
+static void add_chain(json_object *chains, ClueTable *clues, const Chain *chain)
 {
     json_object *object = json_append_object(chains);
-    g_auto(Buffer) text = buffer_start();
+    json_object *links = json_add_array(object, "links");
+    ChainLink held = chain->held;
+    bool has_held = false;
 
     json_set_text(object, "verdict", verdict_of_kind(chain->kind));
     json_set_flag(object, "isLost", leak_kind_is_lost(chain->kind));
-    json_set_number(object, "bytes", (Long)chain->held.bytes);
+    json_set_share(object, (Share){0, (Long)held.bytes, (Long)held.count});
     json_set_text(object, "root", chain->has_root ? chain_root_label(&chain->root) : NULL);
     json_set_text(object, "rootType", chain->root_container);
-    add_link(add_links(object, frames, chain->links), frames, &chain->held);
-    add_clues(object, chain->clues);
-    chain_print(&text.out, chain, NULL);
-    json_set_lines(object, "text", buffer_text(&text));
+    for (size_t i = 0; i < array_size(chain->links); i++) {
+        const ChainLink *link = ARRAY_AT(ChainLink, chain->links, i);
+
+        if (!has_held && is_the_held_again(link, &held)) {
+            has_held = true;
+            held.between = link->onward;
+            link = &held;
+        }
+        add_link(links, clues->frames, link);
+    }
+    if (!has_held)
+        add_link(links, clues->frames, &held);
+    clue_table_set(clues, object, chain->clues, clues_shown(chain->clues));
 }
 
-/* `site` is one whose blocks hang on it. */
-static void add_cycle(json_object *cycles, FrameTable *frames, const LostCycle *cycle,
-                      unsigned site)
-{
-    json_object *object = json_append_object(cycles);
-    g_autoptr(Array) alone = NEW_ARRAY(LostCycle);
-    g_auto(Buffer) text = buffer_start();
-
-    json_set_share(object, cycle->hanging);
-    json_set_number(object, "count", (Long)cycle->count);
-    json_set_number(object, "more", (Long)cycle->more);
-    json_set_number(object, "site", site);
-    add_links(object, frames, cycle->links);
-    array_add(alone, cycle);
-    cycles_print(&text.out, alone);
-    json_set_lines(object, "text", buffer_text(&text));
-}
-
-static void add_chains(json_object *walk, FrameTable *frames, const Array *chains)
+static void add_chains(json_object *walk, ClueTable *clues, const Array *chains)
 {
     json_object *array = json_add_array(walk, "chains");
 
     for (size_t i = 0; i < array_size(chains); i++)
-        add_chain(array, frames, ARRAY_AT(Chain, chains, i));
+        add_chain(array, clues, ARRAY_AT(Chain, chains, i));
 }
 
-void chain_data_add_saved(json_object *walk, FrameTable *frames, const Array *chains)
+static void add_cycle(json_object *cycles, FrameTable *frames, const LostCycle *cycle)
 {
-    add_chains(walk, frames, chains);
-    json_add_array(walk, "cycles");
-    json_add_array(walk, "clues");
+    json_object *object = json_append_object(cycles);
+    json_object *links = json_add_array(object, "links");
+
+    json_set_share(object, cycle->hanging);
+    json_set_number(object, "count", (Long)cycle->count);
+    json_set_number(object, "more", (Long)cycle->more);
+    for (size_t i = 0; i < array_size(cycle->links); i++)
+        add_link(links, frames, ARRAY_AT(ChainLink, cycle->links, i));
 }
 
-unsigned *chain_data_add(json_object *walk, FrameTable *frames, const Graph *graph)
+typedef struct {
+    HashNode node; /* Keyed by shape. */
+    Array *heads;
+    unsigned number;
+} Shape;
+
+static unsigned *add_cycles(json_object *rows, FrameTable *frames, Folding *folding)
+{
+    const Graph *graph = folding->graph;
+    Cycles cycles = cycles_find(folding);
+    g_auto(HashTable) shapes = {0};
+
+    if (!cycles.tops)
+        return NULL;
+    unsigned *cycle_of = NEW_IN(graph->arena, unsigned, graph->block_count);
+
+    for (NodeId head = 0; head < graph->block_count; head++) {
+        uintptr_t key = graph->kind[head] == LEAK_DEFINITE ? cycles_shape_under(&cycles, head) : 0;
+
+        if (!key || (shapes.count == MOST_CYCLE_SHAPES && !hash_find(&shapes, key)))
+            continue;
+        Shape *shape = HASH_NODE(Shape, shapes, key);
+
+        shape->heads = shape->heads ?: NEW_ARRAY_IN(graph->arena, NodeId);
+        cycle_of[head] = shape->number = shape->number ?: shapes.count;
+        array_add(shape->heads, &head);
+    }
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        if (cycles.tops[block] < graph->block_count)
+            cycle_of[block] = cycle_of[cycles.tops[block]];
+    }
+    for (unsigned i = 0; i < shapes.count; i++)
+        add_cycle(rows, frames,
+                  array_at(cycles_under(&cycles, HASH_AT(Shape, shapes, i)->heads), 0));
+    return cycle_of;
+}
+
+static ContextId *stores_of(const Graph *graph, const ChainFinder *finder)
+{
+    if (!graph->stores.count)
+        return NULL;
+    ContextId *store_of = NEW_IN(graph->arena, ContextId, graph->block_count);
+
+    for (NodeId block = 0; block < graph->block_count; block++)
+        store_of[block] = graph_stored_in(graph, finder->holding_edge[block]);
+    return store_of;
+}
+
+void chain_data_add_saved(json_object *walk, ClueTable *clues, const Array *chains)
+{
+    add_chains(walk, clues, chains);
+    json_add_array(walk, "cycles");
+}
+
+ChainsOfBlocks chain_data_add(json_object *walk, ClueTable *clues, const Graph *graph)
 {
     g_autoptr(Array) usage = graph_usage(graph);
     const Array *lines = choose_lines(graph, usage, MOST_LINES, 0);
     Array *chains = NEW_ARRAY_IN(graph->arena, Chain);
-    unsigned *chain_of = NEW_UNSET(graph->arena, unsigned, graph->block_count);
     ChainFinder finder = chain_finder(graph);
-    Cycles cycles = cycles_find(&finder.folding);
-    json_object *cycle_rows = json_add_array(walk, "cycles");
-    json_object *clue_rows = json_add_array(walk, "clues");
+    ChainsOfBlocks found = {
+        NEW_UNSET(graph->arena, unsigned, graph->block_count),
+        add_cycles(json_add_array(walk, "cycles"), clues->frames, &finder.folding),
+        stores_of(graph, &finder)};
 
     for (size_t line = 0; line < array_size(lines); line++) {
-        const Array *blocks = *ARRAY_AT(Array *, lines, line);
-        const Array *under = cycles_under(&cycles, blocks);
-        unsigned site = site_of_context(frames, graph_context(graph, *ARRAY_AT(NodeId, blocks, 0)));
         unsigned most = line < LARGE_LINES ? CHAINS_OF_A_LARGE_LINE : CHAINS_OF_A_LINE;
 
-        chains_find(chains, &finder, blocks, (ChainStyle){most, .chain_of = chain_of});
-        for (size_t i = 0; i < array_size(under); i++)
-            add_cycle(cycle_rows, frames, ARRAY_AT(LostCycle, under, i), site);
-        add_site_clues(clue_rows, graph, blocks, site);
+        chains_find(chains, &finder, *ARRAY_AT(Array *, lines, line),
+                    (ChainStyle){most, .chain_of = found.chain_of});
     }
     chain_finder_destroy(&finder);
-    add_chains(walk, frames, chains);
-    return chain_of;
+    add_chains(walk, clues, chains);
+    return found;
 }

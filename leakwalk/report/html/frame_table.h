@@ -7,13 +7,23 @@
 typedef struct {
     json_object *rows;
     const ProfilePair *pair; /* Of a comparison, whose frames are matched as diff's are. Or NULL. */
-    HashTable by_frame, by_label;
+    bool is_at_earlier;      /* The frames that come now are of that comparison's first run. */
+    HashTable by_frame, by_label, by_store;
 } FrameTable;
+
+/* Without parameters and template arguments. */
+const char *frame_short_function(SourceFrame *frame);
 
 unsigned frame_number(FrameTable *table, SourceFrame *frame);
 
 /* The same for a frame that gets the blame, which also has its source if --source-dir has that. */
 unsigned site_number(FrameTable *table, SourceFrame *frame);
+
+/* The same for a place that a sentence names, which keeps its line whatever the builds are. */
+unsigned place_number(FrameTable *table, SourceFrame *frame);
+
+/* The place that a store of a pointer is put down to. */
+unsigned place_of_store(FrameTable *table, ContextId context);
 
 /* The site that lists put a context down to. */
 unsigned site_of_context(FrameTable *table, ContextId context);

@@ -44,11 +44,23 @@ static unsigned holder_number(HolderTree *tree, Holder holder)
     return number;
 }
 
+unsigned type_number(HolderTree *tree, const char *type)
+{
+    bool is_new;
+    unsigned number = hash_number(&tree->types, (uintptr_t)type, &is_new);
+
+    if (is_new)
+        json_object_array_add(tree->type_rows, json_text(type ?: ""));
+    return number;
+}
+
 HolderTree holder_tree_in(json_object *data, FrameTable *frames)
 {
-    HolderTree tree = {json_add_array(data, "holders"), .frames = frames};
+    HolderTree tree = {json_add_array(data, "holders"), json_add_array(data, "types"),
+                       .frames = frames};
 
     holder_number(&tree, (Holder){.kind = "top"});
+    type_number(&tree, NULL);
     return tree;
 }
 
@@ -92,13 +104,18 @@ static unsigned group_of(HolderTree *tree, LeakKind kind)
                                         .label = text_intern(verdict_of_kind(kind))});
 }
 
+static Holder describe_root(const Graph *graph, NodeId node)
+{
+    return (Holder){.kind = "root", .label = holder_label(graph, node)};
+}
+
 static Holder describe(HolderTree *tree, const Graph *graph, const Link *link,
                        const unsigned *of_link)
 {
     NodeId node = link->example;
 
     if (graph_root(graph, node))
-        return (Holder){.kind = "root", .label = holder_label(graph, node)};
+        return describe_root(graph, node);
     return (Holder){.parent = link->parent == NO_LINK ? group_of(tree, graph->kind[node])
                                                       : of_link[link->parent],
                     .kind = "blocks",
@@ -129,7 +146,24 @@ unsigned *holder_tree_add(HolderTree *tree, const Graph *graph)
     return of_block;
 }
 
+unsigned *holder_tree_add_roots(HolderTree *tree, const Graph *graph)
+{
+    unsigned *of_root = NEW_IN(graph->arena, unsigned, graph->roots.count + 1);
+    unsigned *of_block = graph_chain_tops(graph);
+
+    for (NodeId block = 0; block < graph->block_count; block++) {
+        NodeId top = of_block[block];
+        unsigned *known = graph_root(graph, top) ? &of_root[top - graph->block_count] : NULL;
+
+        if (known && !*known)
+            *known = holder_number(tree, describe_root(graph, top));
+        of_block[block] = known ? *known : 0;
+    }
+    return of_block;
+}
+
 void holder_tree_destroy(HolderTree *tree)
 {
     hash_destroy(&tree->nodes);
+    hash_destroy(&tree->types);
 }

@@ -7,15 +7,21 @@
 #include "report/html/frame_table.h"
 
 typedef struct {
-    json_object *rows;
+    json_object *rows, *type_rows;
     FrameTable *frames;
-    HashTable nodes;
+    HashTable nodes, types;
 } HolderTree;
 
-/* Adds the key "holders". */
+/* Adds the keys "holders" and "types". */
 HolderTree holder_tree_in(json_object *data, FrameTable *frames);
 
 /* Gives each block's node, in the graph's arena. */
 unsigned *holder_tree_add(HolderTree *tree, const Graph *graph);
+
+/* The same for the root that each block's shortest chain starts at, or 0 if it has none. */
+unsigned *holder_tree_add_roots(HolderTree *tree, const Graph *graph);
+
+/* Takes interned text, or NULL, whose number is 0. */
+unsigned type_number(HolderTree *tree, const char *type);
 
 void holder_tree_destroy(HolderTree *tree);

@@ -1,7 +1,7 @@
 #include "report/html/page_data.h"
 
 #include "core/model/run_limits.h"
-#include "report/commands/verdict_json.h"
+#include "report/html/finding_data.h"
 #include "report/html/timeline_data.h"
 #include "report/html/use_data.h"
 #include "report/html/walk_data.h"
@@ -27,6 +27,16 @@ static void add_measure(json_object *measures, StackTable *stacks, Measure measu
     }
 }
 
+static void add_inspection(json_object *object, const Inspection *inspection)
+{
+    json_object *resident = json_add_array(object, "resident");
+
+    json_set_flag(object, "isOfCore", inspection->is_of_core);
+    json_set_text(object, "allocators", inspection->allocators);
+    for (ResidentPart part = 0; part < RESIDENT_PARTS; part++)
+        json_append_number(resident, (Long)inspection->resident[part]);
+}
+
 static void add_about(json_object *run, const Input *input)
 {
     const Run *about = &input->file.profile.run;
@@ -37,11 +47,14 @@ static void add_about(json_object *run, const Input *input)
     json_set_text(run, "target", about->target);
     run_print_limits(&limits.out, about, "");
     json_set_lines(run, "limits", buffer_text(&limits));
+    if (about->inspection)
+        add_inspection(json_add_object(run, "inspection"), about->inspection);
 }
 
-static void add_run(json_object *runs, StackTable *stacks, HolderTree *holders, Input *input)
+static void add_run(json_object *runs, PageTables *tables, Input *input)
 {
     const Profile *profile = &input->file.profile;
+    StackTable *stacks = &tables->stacks;
     json_object *run = json_append_object(runs);
     json_object *measures = json_add_array(run, "measures");
 
@@ -54,12 +67,9 @@ static void add_run(json_object *runs, StackTable *stacks, HolderTree *holders, 
     }
     timeline_data_add(run, stacks, profile);
     use_data_add(run, stacks, &profile->use);
-    walk_data_add(run, stacks, holders, input);
+    walk_data_add(run, tables, input);
     json_set_wrappers(run, profile->measures[MEASURE_TOTAL]);
-
-    Verdict verdict = input_verdict(input);
-    json_set_verdict(run, &verdict);
-    verdict_destroy(&verdict);
+    finding_data_add(run, &tables->clues, input);
 }
 
 static void note_sites(ProfilePair *pair, const Profile *profile, Measure measure)
@@ -79,19 +89,26 @@ json_object *page_data(Input *earlier, Input *input)
     json_object *data = json_object_new_object();
     json_object *runs = json_add_array(data, "runs");
     json_object *kinds = json_add_array(data, "kinds");
-    StackTable stacks = stack_table_in(data, earlier ? &pair : NULL);
-    HolderTree holders = holder_tree_in(data, &stacks.frames);
+    PageTables tables = {.stacks = stack_table_in(data, earlier ? &pair : NULL)};
+    FrameTable *frames = &tables.stacks.frames;
 
-    json_set_text(data, "measure", measure_names(measure).name);
+    tables.holders = holder_tree_in(data, frames);
+    tables.clues = (ClueTable){json_add_array(data, "clues"), .frames = frames};
+    if (report_options.measure != NOT_GIVEN)
+        json_set_text(data, "measure", measure_names(measure).name);
+    json_set_flag(data, "hasSource", report_options.source_folder);
     for (unsigned kind = 0; kind < LEAK_KINDS; kind++)
         json_object_array_add(kinds, json_text(leak_kinds[kind].name));
     if (earlier) {
         note_sites(&pair, pair.earlier, input_measure(earlier, measure));
         note_sites(&pair, pair.later, measure);
-        add_run(runs, &stacks, &holders, earlier);
+        frames->is_at_earlier = true;
+        add_run(runs, &tables, earlier);
+        frames->is_at_earlier = false;
     }
-    add_run(runs, &stacks, &holders, input);
-    holder_tree_destroy(&holders);
-    stack_table_destroy(&stacks);
+    add_run(runs, &tables, input);
+    clue_table_destroy(&tables.clues);
+    holder_tree_destroy(&tables.holders);
+    stack_table_destroy(&tables.stacks);
     return data;
 }

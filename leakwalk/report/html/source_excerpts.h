@@ -1,5 +1,5 @@
-/* The lines of source around a site. Nothing outside --source-dir is read, whatever paths a profile
- * or its debug info may name. */
+/* The lines of source around a site, or another place that the page names. Nothing outside
+ * --source-dir is read, whatever paths a profile or its debug info may name. */
 #pragma once
 
 #include "core/blame/source_frame.h"

@@ -1,5 +1,7 @@
 #include "report/html/stack_table.h"
 
+#include "report/html/folded_path.h"
+
 typedef struct {
     const SourceFrame *frame;
     unsigned node;
@@ -52,22 +54,29 @@ StackTable stack_table_in(json_object *data, const ProfilePair *pair)
                         .node_parents = column_in(nodes, "parents"),
                         .node_frames = column_in(nodes, "frames"),
                         .blamed_nodes = column_in(stacks, "blamed"),
+                        .folded_nodes = column_in(stacks, "folded"),
                         .whole_nodes = column_in(stacks, "whole"),
-                        .latest_path = NEW_ARRAY(PathStep)};
+                        .latest_path = NEW_ARRAY(PathStep),
+                        .latest_folded_path = NEW_ARRAY(PathStep)};
 
     child_node(&table, 0, &top);
     return table;
 }
 
-static unsigned node_of(StackTable *table, View view)
+static GPtrArray *frames_of(StackTable *table, View view)
 {
-    g_autoptr(GPtrArray) frames = g_ptr_array_sized_new(view_options.depth);
-    Array *path = table->latest_path;
-    unsigned node = 0;
+    GPtrArray *frames = g_ptr_array_sized_new(view_options.depth);
 
     site_number(&table->frames, view_frame(view));
     for (; view_frame(view); view = view_outer(view))
         g_ptr_array_add(frames, view_frame(view));
+    return frames;
+}
+
+static unsigned node_of(StackTable *table, const GPtrArray *frames, Array *path)
+{
+    unsigned node = 0;
+
     for (size_t depth = 0; depth < frames->len; depth++) {
         SourceFrame *frame = frames->pdata[frames->len - 1 - depth];
 
@@ -97,12 +106,19 @@ unsigned stack_number(StackTable *table, ContextId context)
         return known->stack;
     View blamed = view_for_lists(context);
     View whole = view_past_allocator(context);
-    unsigned blamed_node = node_of(table, blamed);
-    unsigned whole_node = whole.frames == blamed.frames && whole.next == blamed.next
-                              ? blamed_node
-                              : node_of(table, whole);
+    g_autoptr(GPtrArray) frames = frames_of(table, blamed);
+    g_autoptr(GPtrArray) all_frames =
+        whole.frames == blamed.frames && whole.next == blamed.next ? NULL : frames_of(table, whole);
+    unsigned blamed_node = node_of(table, frames, table->latest_path);
+    unsigned whole_node = all_frames ? node_of(table, all_frames, table->latest_path) : blamed_node;
+    unsigned count = table->stacks.count;
     unsigned stack = number_pair(&table->stacks, table->blamed_nodes, blamed_node,
                                  table->whole_nodes, whole_node);
+
+    if (stack == count)
+        column_add(table->folded_nodes, path_fold_libraries(frames)
+                                            ? node_of(table, frames, table->latest_folded_path)
+                                            : blamed_node);
     return HASH_NODE(KnownContext, table->by_context, context)->stack = stack;
 }
 
@@ -113,4 +129,5 @@ void stack_table_destroy(StackTable *table)
     hash_destroy(&table->stacks);
     hash_destroy(&table->by_context);
     array_delete(table->latest_path);
+    array_delete(table->latest_folded_path);
 }

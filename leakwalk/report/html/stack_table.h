@@ -1,6 +1,7 @@
 /* The page's stacks, as paths in a tree of frames. Node 0 is the top, and a parent comes before its
- * children. Each stack has two paths: to the line that lists blame, and whole, through wrappers and
- * libraries to the allocator's caller. Contexts that look the same, in one run or two, are one. */
+ * children. Each stack has three paths: to the line that lists blame; the same with its library
+ * frames folded; and whole, through wrappers and libraries to the allocator's caller. Contexts that
+ * look the same, in one run or two, are one. */
 #pragma once
 
 #include "report/html/column.h"
@@ -8,9 +9,10 @@
 
 typedef struct {
     FrameTable frames;
-    Column *node_parents, *node_frames, *blamed_nodes, *whole_nodes;
+    Column *node_parents, *node_frames, *blamed_nodes, *folded_nodes, *whole_nodes;
     HashTable nodes, stacks, by_context;
-    Array *latest_path; /* From the top. The next stack mostly shares it. */
+    /* From the top. The next stack mostly shares them. */
+    Array *latest_path, *latest_folded_path;
 } StackTable;
 
 /* Adds the keys "frames", "nodes" and "stacks". `pair` can be NULL. */

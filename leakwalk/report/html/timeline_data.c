@@ -29,30 +29,45 @@ static void add_changes(json_object *moment, StackTable *stacks, GArray *levels,
     }
 }
 
-static void add_readings(json_object *run, const Array *readings)
+static json_object *add_reading(json_object *rows, ULong time, const ULong *amounts)
 {
-    json_object *rows = json_add_array(run, "readings");
+    json_object *row = json_append_object(rows);
 
-    for (size_t i = 0; i < array_size(readings); i++) {
-        const ProcessReading *reading = ARRAY_AT(ProcessReading, readings, i);
-        json_object *row = json_append_object(rows);
+    json_set_number(row, "time", (Long)time);
+    for (Resource resource = RESOURCE_FIRST_OTHER; resource < RESOURCES; resource++)
+        json_set_number(row, resource_names[resource].name, (Long)amounts[resource]);
+    return row;
+}
 
-        json_set_number(row, "time", (Long)reading->moment.time);
-        json_set_number(row, "resident", (Long)reading->resident.bytes);
-        for (Resource resource = RESOURCE_FIRST_OTHER; resource < RESOURCES; resource++)
-            json_set_number(row, resource_names[resource].name, (Long)reading->amounts[resource]);
+static void add_readings(json_object *rows, const Profile *profile)
+{
+    for (size_t i = 0; i < array_size(profile->snapshots); i++) {
+        const Snapshot *snapshot = ARRAY_AT(Snapshot, profile->snapshots, i);
+
+        if (snapshot->others.are_known)
+            json_set_number(add_reading(rows, snapshot->time, snapshot->others.amounts), "snapshot",
+                            (Long)i);
+    }
+    for (size_t i = 0; i < array_size(profile->readings); i++) {
+        const ProcessReading *reading = ARRAY_AT(ProcessReading, profile->readings, i);
+
+        json_set_number(add_reading(rows, reading->moment.time, reading->amounts), "resident",
+                        (Long)reading->resident.bytes);
     }
 }
 
-static void add_marks(json_object *run, const Array *marks)
+static void add_marks(json_object *rows, const Profile *profile)
 {
-    json_object *rows = json_add_array(run, "marks");
-
-    for (size_t i = 0; i < array_size(marks); i++) {
+    for (size_t i = 0; i < array_size(profile->marks); i++) {
+        const MarkNote *mark = ARRAY_AT(MarkNote, profile->marks, i);
         json_object *row = json_append_object(rows);
 
-        json_set_text(row, "name", ARRAY_AT(MarkNote, marks, i)->name);
-        json_set_number(row, "time", (Long)ARRAY_AT(MarkNote, marks, i)->moment.time);
+        json_set_text(row, "name", mark->name);
+        json_set_number(row, "time", (Long)mark->moment.time);
+        for (size_t at = 0; mark->epoch && at < array_size(profile->snapshots); at++) {
+            if (ARRAY_AT(Snapshot, profile->snapshots, at)->mark == mark->epoch)
+                json_set_number(row, "snapshot", (Long)at);
+        }
     }
 }
 
@@ -62,8 +77,8 @@ void timeline_data_add(json_object *run, StackTable *stacks, const Profile *prof
     json_object *moments = json_add_array(run, "moments");
 
     json_set_text(run, "timeUnit", time_unit_names[profile->run.time_unit]);
-    add_readings(run, profile->readings);
-    add_marks(run, profile->marks);
+    add_readings(json_add_array(run, "readings"), profile);
+    add_marks(json_add_array(run, "marks"), profile);
     for (size_t i = 0; i < array_size(profile->snapshots); i++) {
         const Snapshot *snapshot = ARRAY_AT(Snapshot, profile->snapshots, i);
 

@@ -8,7 +8,51 @@ export interface Frame {
   name: string; // The function, without its parameters and template arguments.
   place: string | null;
   isLibrary: boolean;
+  language?: string; // Of a script or of generated code, such as "Python".
+  isOld?: boolean; // It is a line of the old run's build, which the new run does not have.
   source?: { file: string; first: number; line: number; lines: string[] };
+}
+
+/** What happened at a place. The first two are not a clue's own. */
+export type Role =
+  | "allocated"
+  | "stored"
+  | "holder"
+  | "got"
+  | "given"
+  | "taken"
+  | "pooled"
+  | "lost"
+  | "owed"
+  | "freed"
+  | "released"
+  | "neighbour";
+
+/** Those of the place that a clue blames. */
+export const BLAMED_ROLES: Role[] = ["lost", "owed", "taken"];
+
+export interface Step {
+  role: Role;
+  frame: number;
+}
+
+/** What tracking says of some blocks. */
+export interface Clue {
+  text: string; // With no count and no grade.
+  grade: "sure" | "likely" | null;
+  item: string | null; // What its count counts.
+  evidence: string[];
+  steps: Step[];
+}
+
+export interface ClueCount {
+  clue: number;
+  count: number;
+}
+
+export interface Amount {
+  bytes: number;
+  blocks: number;
 }
 
 export interface Holder {
@@ -31,25 +75,19 @@ export interface Link {
   isHeldInside: boolean;
 }
 
-export interface Chain {
+export interface Chain extends Amount {
   verdict: string; // Such as "held by".
   isLost: boolean;
-  bytes: number;
   root: string | null;
   rootType: string | null;
-  links: Link[]; // The last is the blocks that are held.
-  clues: string[];
-  text: string[];
+  links: Link[]; // The last that is not aside is the blocks that are held.
+  clues: ClueCount[]; // On all its blocks, and on their holders.
 }
 
-export interface Cycle {
-  bytes: number;
-  blocks: number;
+export interface Cycle extends Amount {
   count: number;
   more: number; // Blocks after those of its links.
-  site: number; // One whose blocks hang on it.
   links: Link[];
-  text: string[];
 }
 
 export interface WalkData {
@@ -59,10 +97,15 @@ export interface WalkData {
   hasGraph: boolean;
   chains: Chain[];
   cycles: Cycle[];
-  clues: { site: number; clues: string[] }[];
-  /** A lot is the blocks with one stack, holder, chain and kind. Its chain is -1 if not drawn. */
-  lots: Record<"stacks" | "holders" | "chains" | "kinds" | "bytes" | "blocks", Column>;
+  lots: Record<LotKey | keyof Amount, Column>;
+  clues: Record<"lots" | "clues" | "counts", Column>; // A lot's best comes first.
 }
+
+/** A lot is the blocks that agree in all of these. Chains and cycles count from 1, with 0 for none
+ * that is drawn. A root is the holder that their chain starts at, or 0. A store is the frame that stored the pointer to them, or 0. A use is a kind of
+ * core/model/use.h. */
+export type LotKey =
+  "stacks" | "holders" | "roots" | "chains" | "cycles" | "kinds" | "types" | "stores" | "uses";
 
 export interface MeasureData {
   name: string;
@@ -90,10 +133,18 @@ export type UseData = Record<
 >;
 
 export interface Finding {
+  kind: "lost" | "growing" | "piled-up" | "pinned" | "unexplained" | "held";
   measure: string | null;
-  line: string | null;
+  amount: number; // In the measure's unit.
   sentence: string;
   details: string[];
+  holders: string[];
+  storedIn: string | null;
+  clues: ClueCount[];
+  /** Frames, or 0: the line that lists blame, the first of the user's own, and the one to fix. */
+  site: number;
+  allocation: number;
+  place: number;
 }
 
 export interface RunData {
@@ -104,23 +155,29 @@ export interface RunData {
   timeUnit: "i" | "ms" | "B";
   measures: MeasureData[];
   moments: MomentData[];
-  /** Each has "time", "resident", and the amount of each resource by the name of its measure. */
+  /** Each has "time", the amount of each resource by the name of its measure, and either "resident"
+   * or the number of its "snapshot". */
   readings: Record<string, number>[];
-  marks: { name: string; time: number }[];
+  marks: { name: string; time: number; snapshot?: number }[];
   wrappers: string[];
   findings: Finding[];
   remarks: string[];
+  /** The resident bytes are by the parts of core/model/inspection.h. */
+  inspection?: { isOfCore: boolean; allocators: string; resident: number[] };
   use?: UseData;
   walk?: WalkData;
   whyNoWalk?: string | null;
 }
 
 export interface Data {
-  measure: string; // To open on.
+  measure?: string; // To open on.
+  hasSource: boolean;
   kinds: string[];
+  types: string[]; // The first is empty, for none that is known.
+  clues: Clue[];
   frames: Frame[];
   nodes: { parents: Column; frames: Column };
-  stacks: { blamed: Column; whole: Column };
+  stacks: { blamed: Column; folded: Column; whole: Column };
   holders: Holder[];
   runs: RunData[]; // One, or the old and the new.
 }

@@ -1,15 +1,26 @@
 // The tree that the flame graph draws. It has only the frames that are wide enough to see, so the
 // page stays quick however many stacks there are.
-import type { Scope } from "./scope";
+import type { Amounts } from "./scope";
 import { scratch } from "./scratch";
-import { type Stacks, sumUp } from "./stacks";
+import { type Ends, type Mask, type Stacks, sumUp } from "./stacks";
 
 export interface Branch {
   frame: number;
   bytes: number;
-  width: number; // The bytes, or of a change, those that grew and those that shrank together.
+  moved: number; // The bytes, or of a change, those that grew and those that shrank together.
   children: Branch[];
 }
+
+/** Only the branches on the path to the chosen frame are drawn, and all that are below it. Each has
+ * the amount that choosing it would select. */
+export interface FlameScope {
+  stacks: Mask; // With no frame chosen.
+  ends: Ends;
+  amounts: Amounts;
+  path: number[];
+}
+
+const NARROWEST = 1 / 200; // Of the chosen frame's width.
 
 const RECENT = 4096;
 const room = {
@@ -20,10 +31,12 @@ const room = {
   amounts: scratch(Float64Array),
 };
 
-const widestFirst = (one: Branch, other: Branch) => other.width - one.width;
+const widestFirst = (one: Branch, other: Branch) => other.moved - one.moved;
+
+const isOnPath = (path: number[], depth: number, frame: number) => frame === (path[depth] ?? frame);
 
 /** By node, with all that are below it. */
-function sumByNode({ parents }: Stacks, scope: Scope, kind: "bytes" | "widths") {
+function sumByNode({ parents }: Stacks, scope: FlameScope, kind: "bytes" | "widths") {
   const { stacks, ends } = scope;
   const { bytes } = scope.amounts;
   const sums = room[kind](parents.length);
@@ -33,22 +46,23 @@ function sumByNode({ parents }: Stacks, scope: Scope, kind: "bytes" | "widths") 
   return sumUp(parents, sums);
 }
 
-/** From the outermost callers to the sites. `narrowest` is a part of the whole width. */
-export function fromCallers(stacks: Stacks, scope: Scope, narrowest: number): Branch {
+/** From the outermost callers to the sites. */
+export function fromCallers(stacks: Stacks, scope: FlameScope): Branch {
   const bytes = sumByNode(stacks, scope, "bytes");
   const widths = scope.amounts.before ? sumByNode(stacks, scope, "widths") : bytes;
 
-  const branch = (node: number): Branch => ({
-    frame: stacks.frames[node],
-    bytes: bytes[node],
-    width: widths[node],
-    children: stacks
+  const { path } = scope;
+
+  function branch(node: number, depth: number, narrowest: number): Branch {
+    if (depth === path.length) narrowest = NARROWEST * widths[node];
+    const children = stacks
       .children(node)
-      .filter((child) => widths[child] > narrowest * widths[0])
-      .map(branch)
-      .sort(widestFirst),
-  });
-  return branch(0);
+      .filter((child) => widths[child] > narrowest && isOnPath(path, depth, stacks.frames[child]))
+      .map((child) => branch(child, depth + 1, narrowest))
+      .sort(widestFirst);
+    return { frame: stacks.frames[node], bytes: bytes[node], moved: widths[node], children };
+  }
+  return branch(0, 0, 0);
 }
 
 /** The stacks that are being followed outwards, a row of the graph at a time. They stay in their
@@ -101,7 +115,7 @@ function goOn({ parents }: Stacks, climb: Climb, kept: Int32Array) {
   climb.count = left;
 }
 
-function startClimb({ stacks, amounts: { bytes }, ends }: Scope): Climb {
+function startClimb({ stacks, amounts: { bytes }, ends }: FlameScope): Climb {
   const nodes = room.nodes(stacks.length);
   const amounts = room.amounts(stacks.length);
   let count = 0;
@@ -114,17 +128,21 @@ function startClimb({ stacks, amounts: { bytes }, ends }: Scope): Climb {
 }
 
 /** From the sites to their callers. */
-export function fromSites(stacks: Stacks, scope: Scope, narrowest: number): Branch {
+export function fromSites(stacks: Stacks, scope: FlameScope): Branch {
   const climb = startClimb(scope);
-  const { bytes, grown } = scope.totals;
-  const top: Branch = { frame: 0, bytes, width: 2 * grown - bytes, children: [] };
+  const top: Branch = { frame: 0, bytes: 0, moved: 0, children: [] };
+  for (let at = 0; at < climb.count; at++) {
+    top.bytes += climb.amounts[at];
+    top.moved += Math.abs(climb.amounts[at]);
+  }
 
-  for (let above = [top]; climb.count;) {
+  for (let above = [top], depth = 0, narrowest = 0; climb.count; depth++) {
+    if (depth === scope.path.length) narrowest = NARROWEST * above[0].moved;
     const { frames, parents, sums } = nextRow(stacks, climb, above.length);
     const seen: Branch[] = [];
     const kept = Int32Array.from(frames, (frame, place) => {
-      const branch = { frame, bytes: sums[2 * place], width: sums[2 * place + 1], children: [] };
-      if (branch.width <= narrowest * top.width) return -1;
+      const branch = { frame, bytes: sums[2 * place], moved: sums[2 * place + 1], children: [] };
+      if (branch.moved <= narrowest || !isOnPath(scope.path, depth, frame)) return -1;
       above[parents[place]].children.push(branch);
       return seen.push(branch) - 1;
     });

@@ -1,7 +1,5 @@
 // What the timeline can draw beside the sites: lines of other amounts, and landmarks.
-import { HEAP, type Run, type Unit } from "./run";
-import type { Scope } from "./scope";
-import { totalOverTime } from "./series";
+import { HEAP, isOfHeap, type Run, type Unit } from "./run";
 
 export interface Line {
   key: string;
@@ -13,6 +11,12 @@ export interface Line {
   isFixed?: boolean; // It belongs to the selection, and cannot be hidden.
 }
 
+/** An amount that is rough was read a little before or after the time that it stands for. */
+export interface Reading {
+  amount: number;
+  isRough?: boolean;
+}
+
 export const RESOURCE_NAMES: Record<string, string> = {
   resident: "Resident in RAM",
   mapped: "Anonymous mappings",
@@ -21,53 +25,58 @@ export const RESOURCE_NAMES: Record<string, string> = {
   descriptors: "Open descriptors",
 };
 
-export function linesOf(scope: Scope, measure: string): Line[] {
-  const { run, earlier } = scope;
-  const heapLine = (key: string, name: string, run: Run, amounts: number[]): Line => ({
-    key,
-    name,
-    unit: HEAP,
-    times: run.moments.map(({ time }) => time),
-    amounts,
-  });
-  const lines = [heapLine("heap", "Whole heap", run, run.heapOverTime)];
-  if (earlier?.data.timeUnit === run.data.timeUnit)
-    lines.unshift({
-      ...heapLine("old", "The old run", earlier, totalOverTime(earlier, scope.stacks)),
-      end: earlier.moments.at(-1)?.time,
-      isFixed: true,
-    });
-  for (const [key, name] of Object.entries(RESOURCE_NAMES)) {
-    const amounts = run.data.readings.map((reading) => reading[key]);
-    const times = run.data.readings.map(({ time }) => time);
-    const unit = run.measures.get(key) ?? HEAP;
-    if (amounts.some(Boolean))
-      lines.push({ key, name, unit, times, amounts, isFixed: key === measure });
-  }
-  return lines;
+const NEAR = 1 / 50; // Of the run.
+
+/** A resident size of 0 is not known. */
+const readingsOf = ({ readings }: Run, key: string) =>
+  readings.filter((reading) => key !== "resident" || reading[key]);
+
+export function resourceLines(run: Run): Line[] {
+  return Object.entries(RESOURCE_NAMES)
+    .map(([key, name]) => ({
+      key,
+      name,
+      unit: run.measures.get(key) ?? HEAP,
+      times: readingsOf(run, key).map(({ time }) => time),
+      amounts: readingsOf(run, key).map((reading) => reading[key]),
+    }))
+    .filter(({ amounts }) => amounts.some(Boolean));
 }
 
 export const amountAt = ({ times, amounts }: Pick<Line, "times" | "amounts">, time: number) =>
   amounts[times.findLastIndex((other) => other <= time)] ?? 0;
 
+/** `own` is the reading of that very moment, if there is one. Gives nothing if none is near. */
+export function readingAt(run: Run, key: string, time: number, own?: Run["readings"][0]) {
+  const readings = readingsOf(run, key);
+  if (own && readings.includes(own)) return { amount: own[key] };
+  const distance = (reading: typeof own) => Math.abs((reading?.time ?? Infinity) - time);
+  const nearest = readings.reduce<typeof own>(
+    (best, other) => (distance(other) <= distance(best) ? other : best),
+    undefined,
+  );
+  return nearest && distance(nearest) <= NEAR * (run.readings.at(-1)?.time ?? 0)
+    ? { amount: nearest[key], isRough: true }
+    : undefined;
+}
+
 export interface Landmark {
   kind: "peak" | "walk" | "mark";
   name: string;
   time: number;
-  moment: number; // The snapshot that stands for it.
+  point?: number; // That was taken at it, if one was.
 }
 
-export function landmarksOf(run: Run): Landmark[] {
-  const at = (kind: Landmark["kind"], name: string, time: number, moment = run.momentAt(time)) => ({
-    kind,
-    name,
-    time,
-    moment,
-  });
-  const peak = run.moments.findIndex(({ isPeak }) => isPeak);
+export function landmarksOf(run: Run, unit: Unit): Landmark[] {
+  const points = run.pointsOf(unit);
+  const at = (kind: Landmark["kind"], name: string, time: number, snapshot = -1) => {
+    const point = points.findIndex(({ number }) => number === snapshot);
+    return { kind, name, time, point: point < 0 ? undefined : point };
+  };
+  const peak = run.moments.find(({ isPeak }) => isPeak);
   return [
-    ...(peak < 0 ? [] : [at("peak", "peak", run.moments[peak].time, peak)]),
-    ...(run.walk?.time ? [at("walk", "walk", run.walk.time)] : []),
-    ...run.data.marks.map(({ name, time }) => at("mark", name, time)),
+    ...(peak && isOfHeap(unit) ? [at("peak", "peak", peak.time, peak.number)] : []),
+    ...(run.walk?.time && isOfHeap(unit) ? [at("walk", "walk", run.walk.time)] : []),
+    ...run.data.marks.map(({ name, time, snapshot }) => at("mark", name, time, snapshot)),
   ];
 }

@@ -1,7 +1,9 @@
 // All that the page has been given, ready to be asked. It never changes.
+import { matchHolders, measureThatChanged, type Moves } from "./comparison";
 import type { Data, Frame, Holder } from "./data";
 import { type Measure, Run } from "./run";
-import { type Mask, spreadDown, Stacks, Tree } from "./stacks";
+import { type Mask, spreadDown, Stacks, sumUp, Tree } from "./stacks";
+import { type Sums, sumsBy, type Walk } from "./walk";
 
 export class Profile {
   readonly frames: Frame[];
@@ -11,30 +13,42 @@ export class Profile {
   readonly run: Run;
   readonly earlier?: Run; // In a comparison.
   readonly measures: Measure[]; // Of the later run, and only those that both have.
-  private readonly lowerCaseLabels: string[];
+  readonly firstMeasure: string;
+  readonly walkMeasure?: string; // That of all the walk's blocks.
+  readonly isInspected: boolean; // And so its stacks are groups of blocks and their holders.
+  readonly moves: Moves;
 
   constructor(readonly data: Data) {
     this.frames = data.frames;
     this.holders = data.holders;
     this.stacks = new Stacks(data);
     this.holderTree = new Tree(Int32Array.from(data.holders, (holder) => holder.parent));
-    [this.run, this.earlier] = data.runs.map((run) => new Run(run, this.stacks.count)).reverse();
+    [this.run, this.earlier] = data.runs
+      .map((run) => new Run(run, this.stacks.count, data.kinds))
+      .reverse();
+    this.isInspected = !!this.run.data.inspection;
     this.measures = [...this.run.measures.values()].filter(
       ({ name }) => !this.earlier || this.earlier.measures.has(name),
     );
-    this.lowerCaseLabels = data.frames.map(({ label }) => label.toLowerCase());
+    const names = this.measures.map(({ name }) => name);
+    const wanted = data.measure ?? (this.earlier ? measureThatChanged(this, this.earlier) : "peak");
+    this.firstMeasure = names.includes(wanted) ? wanted : "live";
+    this.walkMeasure = this.measures.find(({ isOfWalk, lots }) => isOfWalk && !lots)?.name;
+    this.moves = matchHolders(this);
   }
 
-  /** Empty for an empty search. */
-  framesMatching(search: string): Mask {
-    const wanted = search.trim().toLowerCase();
-    return Uint8Array.from(this.lowerCaseLabels, (label) => +(!!wanted && label.includes(wanted)));
+  /** By holder: how much of some lots it has, with all that it retains. */
+  retained({ lots }: Walk, chosen: Mask | null): Sums {
+    const sums = sumsBy(lots, lots.holders, this.holders.length, chosen);
+    for (const amounts of Object.values(sums)) sumUp(this.holderTree.parents, amounts);
+    return sums;
   }
 
-  /** The holder, and all that it retains. */
+  /** The holder, and all that it retains, wherever it is in either run. */
   holdersUnder(holder: number): Mask {
     const marked = new Uint8Array(this.holders.length);
-    marked[holder] = 1;
+    for (const one of [holder, this.moves.from.get(holder), this.moves.to.get(holder)])
+      marked[one ?? holder] = 1;
     return spreadDown(this.holderTree.parents, marked);
   }
 }

@@ -1,7 +1,8 @@
 // One run: how much each stack accounts for, by any measure and at any moment.
-import { amountsOf, indexesOf, type RunData, type WalkData } from "./data";
-import type { Mask } from "./stacks";
+import { amountsOf, indexesOf, type RunData } from "./data";
+import { lookUp, type Mask, maskOf } from "./stacks";
 import { readUse, type Use } from "./use";
+import { readWalk, sum, type Sums, sumsBy, type Walk } from "./walk";
 
 /** By stack. A snapshot counts no blocks. */
 export interface Usage {
@@ -16,44 +17,33 @@ export interface Unit {
 
 export const HEAP: Unit = { item: "block", hasBytes: true };
 
+export const isOfHeap = ({ item }: Unit) => item === HEAP.item;
+
 export interface Measure extends Unit {
   name: string;
   meaning: string;
   total: number;
-  usage: Required<Usage>;
+  usage: Sums;
+  /** Its blocks are the walk's, so it is known which of them a holder has. */
+  isOfWalk: boolean;
+  /** If it is a kind of leak: the lots that were of that kind at the walk. */
+  lots?: Mask;
+  /** If it is a part of the heap: the stacks that have any of it. */
+  stacks?: Mask;
 }
 
 /** The measure of what was live when the heap was walked. */
 export const WALK = "walk";
 
-export function sum(numbers: Float64Array): number {
-  let total = 0;
-  for (let i = 0; i < numbers.length; i++) total += numbers[i];
-  return total;
-}
-
-function readWalk({ lots, ...walk }: WalkData) {
-  return {
-    ...walk,
-    lots: {
-      stacks: indexesOf(lots.stacks),
-      holders: indexesOf(lots.holders),
-      chains: indexesOf(lots.chains),
-      kinds: indexesOf(lots.kinds),
-      bytes: amountsOf(lots.bytes),
-      blocks: amountsOf(lots.blocks),
-    },
-  };
-}
-
-export type Walk = ReturnType<typeof readWalk>;
-
+const OF_WHOLE_HEAP = ["peak", "live", "total", "freed", WALK];
+const LOST_KINDS = ["definite", "indirect"];
 const RECENT_MOMENTS = 8;
 
 export class Run {
   readonly measures = new Map<string, Measure>();
   readonly moments;
   readonly heapOverTime: number[]; // By moment.
+  readonly readings: RunData["readings"]; // In order of time.
   readonly walk?: Walk;
   readonly use?: Use;
   private readonly recent = new Map<number, Usage>();
@@ -61,6 +51,7 @@ export class Run {
   constructor(
     readonly data: RunData,
     private readonly stackCount: number,
+    private readonly kinds: string[],
   ) {
     this.moments = data.moments.map((moment) => ({
       ...moment,
@@ -69,62 +60,49 @@ export class Run {
     }));
     let heap = 0;
     this.heapOverTime = this.moments.map(({ bytes }) => (heap += sum(bytes)));
-    for (const { stacks, bytes, blocks, ...names } of data.measures)
-      this.addMeasure(names, this.byStack(indexesOf(stacks), amountsOf(bytes), amountsOf(blocks)));
+    this.readings = data.readings.toSorted((one, other) => one.time - other.time);
     this.use = data.use && readUse(data.use);
     this.walk = data.walk && readWalk(data.walk);
-    if (this.walk?.hasGraph)
-      this.addMeasure(
-        { ...HEAP, name: WALK, meaning: `live ${this.walk.moment}` },
-        this.heldBy(null),
-      );
-  }
-
-  private addMeasure(names: Omit<Measure, "usage" | "total">, usage: Required<Usage>) {
-    this.measures.set(names.name, { ...names, usage, total: sum(usage.bytes) });
-  }
-
-  /** The snapshot that stands for a time: the last that is not later. */
-  momentAt(time: number): number {
-    return Math.max(
-      this.moments.findLastIndex((moment) => moment.time <= time),
-      0,
-    );
-  }
-
-  /** What tracking says of a site's blocks, and who stored the pointers to most of them. */
-  cluesOf(site: number): string[] {
-    const chain = this.walk?.chains.find(({ links }) => links.at(-1)?.site === site);
-    const storedIn = chain?.root && chain.links.at(-1)?.storedIn;
-    const clues = this.walk?.clues.find((row) => row.site === site)?.clues ?? [];
-    return storedIn ? [...clues, `Stored in ${storedIn}`] : clues;
-  }
-
-  private byStack(
-    stacks: Int32Array,
-    bytes: Float64Array,
-    blocks: Float64Array,
-    counts: (row: number) => unknown = () => true,
-  ) {
-    const usage = this.emptyUsage();
-    for (let row = 0; row < stacks.length; row++) {
-      if (!counts(row)) continue;
-      usage.bytes[stacks[row]] += bytes[row];
-      usage.blocks[stacks[row]] += blocks[row];
+    for (const { stacks, bytes, blocks, ...names } of data.measures) {
+      const rows = { bytes: amountsOf(bytes), blocks: amountsOf(blocks) };
+      this.addMeasure(names, sumsBy(rows, indexesOf(stacks), stackCount, null));
     }
-    return usage;
+    // An inspection has one moment, which is that of its walk.
+    if (data.inspection) this.measures.delete("peak");
+    else if (this.walk?.hasGraph)
+      this.addMeasure({ ...HEAP, name: WALK, meaning: "live at the walk" }, this.usageOf(null));
   }
 
-  emptyUsage(): Required<Usage> {
-    return { bytes: new Float64Array(this.stackCount), blocks: new Float64Array(this.stackCount) };
+  private addMeasure(names: Pick<Measure, keyof Unit | "name" | "meaning">, usage: Sums) {
+    const { name } = names;
+    const wanted = name === "leaked" ? LOST_KINDS : [name];
+    const kinds = maskOf(this.kinds.length, (kind) => wanted.includes(this.kinds[kind]));
+    const lots = kinds.includes(1) ? this.walk && lookUp(this.walk.lots.kinds, kinds) : undefined;
+    const isPart = isOfHeap(names) && !OF_WHOLE_HEAP.includes(name);
+    const isInspected = !!this.data.inspection && !!this.walk;
+    this.measures.set(name, {
+      ...names,
+      ...(isInspected && name === "live" && { meaning: "live" }),
+      usage,
+      total: sum(usage.bytes),
+      isOfWalk: name === WALK || (isInspected && (name === "live" || !!lots)),
+      lots,
+      stacks: isPart ? maskOf(this.stackCount, (stack) => usage.blocks[stack]) : undefined,
+    });
   }
 
-  /** The blocks of some holders, or of all. */
-  heldBy(holders: Mask | null): Required<Usage> {
-    if (!this.walk) return this.emptyUsage();
-    const lots = this.walk.lots;
-    const counts = (lot: number) => !holders || holders[lots.holders[lot]];
-    return this.byStack(lots.stacks, lots.bytes, lots.blocks, counts);
+  /** Of some of the walk's lots, or of all. */
+  usageOf(chosen: Mask | null): Sums {
+    const count = this.stackCount;
+    if (this.walk) return sumsBy(this.walk.lots, this.walk.lots.stacks, count, chosen);
+    return { bytes: new Float64Array(count), blocks: new Float64Array(count) };
+  }
+
+  /** What a choice of time falls on. For another resource than the heap, that is its readings. */
+  pointsOf(unit: Unit): { time: number; number?: number }[] {
+    return isOfHeap(unit)
+      ? this.moments
+      : this.readings.map(({ time, snapshot }) => ({ time, number: snapshot }));
   }
 
   /** The latest few are kept, since other parts of a selection change more often than its time. */

@@ -1,9 +1,12 @@
-// What a selection comes to: an amount for each stack, and the stacks that count. Every part of the
-// page draws from this. A part leaves out its own choice, so that choosing does not empty it.
+// What a selection comes to: an amount for each stack, the stacks that count, and the walk's lots
+// that do. A part of the page leaves out its own choice, so that choosing does not empty it.
+import type { Remember } from "./memory";
 import type { Profile } from "./profile";
-import { HEAP, type Run, sum, type Unit, type Usage, WALK } from "./run";
-import { runOf, type Selection } from "./selection";
-import { both, type Ends, type Mask } from "./stacks";
+import { isOfHeap, type Measure, type Run, type Usage } from "./run";
+import { search } from "./search";
+import { measureOf, runOf, type Selection } from "./selection";
+import { allOf, either, type Ends, equalTo, lookUp, type Mask } from "./stacks";
+import { stacksOfLots, sum, type Walk } from "./walk";
 
 /** With `before`, the amounts are changes. */
 export interface Amounts extends Usage {
@@ -11,46 +14,51 @@ export interface Amounts extends Usage {
   after: Usage;
 }
 
+/** The lots of one walk that each choice picks. Null stands for all. */
+export interface Picks {
+  walk: Walk;
+  search: Mask | null;
+  holder: Mask | null;
+  type: Mask | null;
+}
+
 export interface Scope {
   run: Run;
   earlier?: Run; // If it is the change between two runs.
-  ends: Ends;
+  measure: Measure;
+  /** The snapshots that the amounts are of. Other resources have stacks only at the end. */
+  moments: number[];
+  ends: Ends; // As the flame graph has them.
   amounts: Amounts;
-  unit: Unit;
-  matchingFrames: Mask;
-  butForSite: Mask;
-  butForHolder: Mask;
+  unpicked: Amounts; // Of all the blocks of each stack.
+  matchingFrames?: Mask;
+  picks: Map<Run, Picks>;
+  /** Some choice is of blocks, and not of whole stacks. */
+  picksBlocks: boolean;
+  /** That can be followed only at the walk, so the amounts are of those blocks' whole stacks. */
+  isWider: boolean;
   stacks: Mask;
-  /** The stacks that the measure or the time is about. */
-  isCounted: (stack: number) => boolean;
-  /** Of the chosen stacks: the sum, and that of those that grew. `whole` is the sum of all. */
-  totals: { bytes: number; grown: number; blocks?: number; whole: number };
+  butForSite: Mask;
+  butForFrame: Mask; // That of the flame graph's present direction.
+  butForBlocks: Mask; // With no site, holder or type chosen.
+  ofSite: Mask | null;
+  /** Of the chosen stacks: the sum, that of those that grew, and the one before a change. `whole`
+   * is the sum of all. */
+  totals: { bytes: number; grown: number; blocks?: number; before?: number; whole: number };
 }
 
-const minus = (after: Float64Array, before: Float64Array) =>
-  after.map((amount, stack) => amount - before[stack]);
+const NO_MOMENTS: number[] = [];
 
-function amountsFrom(after: Usage, before?: Usage): Amounts {
+function minus(after: Float64Array, before: Float64Array) {
+  const change = new Float64Array(after.length);
+  for (let stack = 0; stack < change.length; stack++) change[stack] = after[stack] - before[stack];
+  return change;
+}
+
+function amountsFrom([after, before]: Usage[]): Amounts {
   if (!before) return { ...after, after };
   const blocks = after.blocks && before.blocks && minus(after.blocks, before.blocks);
   return { bytes: minus(after.bytes, before.bytes), blocks, before, after };
-}
-
-function measured({ measure, time }: Selection, run: Run, earlier?: Run): Amounts {
-  const usage = (run: Run) => run.measures.get(measure)?.usage ?? run.emptyUsage();
-  if (time.length === 2) return amountsFrom(run.liveAt(time[1]), run.liveAt(time[0]));
-  if (time.length) return amountsFrom(run.liveAt(time[0]));
-  return amountsFrom(usage(run), earlier && usage(earlier));
-}
-
-const has = (usage: Usage | undefined, stack: number) =>
-  !!usage && (usage.bytes[stack] !== 0 || !!usage.blocks?.[stack]);
-
-/** The peak and the total are ways to see the whole heap, and so leave no stack out. */
-function countedBy({ measure, time }: Selection, all: Amounts): (stack: number) => boolean {
-  if (time.length === 2) return (stack) => all.bytes[stack] > 0;
-  if (!time.length && ["peak", "total"].includes(measure)) return () => true;
-  return (stack) => has(all.after, stack) || has(all.before, stack);
 }
 
 function sumOver(amounts: Float64Array, stacks: Mask, least = -Infinity) {
@@ -60,54 +68,120 @@ function sumOver(amounts: Float64Array, stacks: Mask, least = -Infinity) {
   return total;
 }
 
-const totalsOf = ({ bytes, blocks }: Amounts, stacks: Mask) => ({
+const totalsOf = ({ bytes, blocks, before }: Amounts, stacks: Mask) => ({
   bytes: sumOver(bytes, stacks),
   grown: sumOver(bytes, stacks, 0),
   blocks: blocks && sumOver(blocks, stacks),
+  before: before && sumOver(before.bytes, stacks),
 });
 
-/** The earlier mask if it is the same, so that the parts which draw from it need not work again. */
-function kept(mask: Mask, earlier?: Mask): Mask {
-  if (!earlier || mask === earlier) return mask;
-  for (let stack = 0; stack < mask.length; stack++) if (mask[stack] !== earlier[stack]) return mask;
-  return earlier;
+function picksOf(
+  profile: Profile,
+  runs: Run[],
+  { holder, type }: Selection,
+  found?: Map<Walk, Mask>,
+) {
+  const picks = new Map<Run, Picks>();
+  for (const run of runs) {
+    const { walk } = run;
+    if (!walk) continue;
+    picks.set(run, {
+      walk,
+      search: found?.get(walk) ?? null,
+      holder: holder ? lookUp(walk.lots.holders, profile.holdersUnder(holder)) : null,
+      type: type ? equalTo(walk.lots.types, type) : null,
+    });
+  }
+  return picks;
 }
 
-export function scopeOf(profile: Profile, selection: Selection, last?: Scope): Scope {
-  const { search, path, site, holder, time } = selection;
+/** The stacks that have any block of the chosen holder and type. */
+function stacksPicked(picks: Map<Run, Picks>, count: number): Mask {
+  return [...picks.values()]
+    .map(({ walk, holder, type }) => stacksOfLots(walk, allOf(walk.all, holder, type), count))
+    .reduce(either, new Uint8Array(count));
+}
+
+function usagePicked(run: Run, measure: string, picks?: Picks): Usage {
+  const kinds = measureOf(run, measure).lots ?? null;
+  return run.usageOf(
+    picks ? allOf(picks.walk.all, picks.search, picks.holder, picks.type, kinds) : null,
+  );
+}
+
+export function scopeOf(profile: Profile, selection: Selection, remember: Remember): Scope {
+  const { path, turnedPath, site, holder, type, side } = selection;
   const { stacks } = profile;
-  const run = runOf(profile, selection.side);
-  const earlier = selection.side === "change" ? profile.earlier : undefined;
-  const ends = selection.showsWrappers ? stacks.whole : stacks.blamed;
-  const all = measured(selection, run, earlier);
+  const run = runOf(profile, side);
+  const measure = measureOf(run, selection.measure);
+  const moments = isOfHeap(measure) && selection.time.length ? selection.time : NO_MOMENTS;
+  const earlier = side === "change" && !selection.time.length ? profile.earlier : undefined;
+  const runs = remember("runs", [run, earlier], () => (earlier ? [run, earlier] : [run]));
+  const walked = isOfHeap(measure) && runs;
+  const ends = selection.showsWrappers ? stacks.whole : stacks.folded;
 
-  const matchingFrames = profile.framesMatching(search);
-  const found = search.trim() ? stacks.through(matchingFrames) : null;
-  const onPath = path.length
-    ? stacks[selection.isPathTurned ? "endingWith" : "startingWith"](path, ends)
-    : null;
-  const holders = holder ? profile.holdersUnder(holder) : null;
-  const held = holders && amountsFrom(run.heldBy(holders), earlier?.heldBy(holders));
+  const found = remember("found", [selection.search, walked], () =>
+    selection.search.trim() ? search(profile, selection.search, walked || []) : undefined,
+  );
+  const picks = remember("picks", [walked, holder, type, found?.lots], () =>
+    picksOf(profile, walked || [], selection, found?.lots),
+  );
+  const picksBlocks = !!(holder || type || found?.lots);
+  const isExact = picksBlocks && measure.isOfWalk && !moments.length;
 
-  const isFound = both(found ?? stacks.all, onPath);
-  const isHeld = held && stacks.mask((stack) => has(held.after, stack) || has(held.before, stack));
-  const isOfSite = site ? stacks.mask((stack) => ends.sites[stack] === site) : null;
-  const butForSite = kept(both(isFound, isHeld), last?.butForSite);
-  const butForHolder = both(isFound, isOfSite);
-  const chosen = kept(both(butForSite, isOfSite), last?.stacks);
-  // Only at the walk is it known which of a stack's blocks a holder has.
-  const amounts = held && selection.measure === WALK && !time.length ? held : all;
+  const unpicked = remember("unpicked", [runs, measure, moments], () =>
+    amountsFrom(
+      moments.length
+        ? moments.map((moment) => run.liveAt(moment)).reverse()
+        : runs.map((run) => measureOf(run, measure.name).usage),
+    ),
+  );
+  const amounts = remember("amounts", [unpicked, isExact && picks], () =>
+    isExact
+      ? amountsFrom(runs.map((run) => usagePicked(run, measure.name, picks.get(run))))
+      : unpicked,
+  );
+
+  const onPath = remember("onPath", [path, ends], () =>
+    path.length ? stacks.startingWith(path, ends) : null,
+  );
+  const onTurned = remember("onTurned", [turnedPath, ends], () =>
+    turnedPath.length ? stacks.endingWith(turnedPath, ends) : null,
+  );
+  const ofSite = remember("ofSite", [site, ends], () => (site ? equalTo(ends.sites, site) : null));
+  const held = remember("held", [picks], () =>
+    holder || type ? stacksPicked(picks, stacks.count) : null,
+  );
+  // At a time, a measure of part of the heap still says which stacks are meant.
+  const given = [found?.stacks ?? null, (moments.length && measure.stacks) || null];
+  const among = (name: string, ...sets: (Mask | null)[]) =>
+    remember(name, [...given, ...sets], () => allOf(stacks.all, ...given, ...sets));
+  const chosen = among("stacks", onPath, onTurned, held, ofSite);
+
   return {
     run,
     earlier,
+    measure,
+    moments,
     ends,
     amounts,
-    unit: (!time.length && run.measures.get(selection.measure)) || HEAP,
-    matchingFrames,
-    butForSite,
-    butForHolder,
+    unpicked,
+    matchingFrames: found?.frames,
+    picks,
+    picksBlocks,
+    isWider: picksBlocks && !isExact,
     stacks: chosen,
-    isCounted: countedBy(selection, all),
-    totals: { ...totalsOf(amounts, chosen), whole: sum(all.bytes) },
+    butForSite: among("butForSite", onPath, onTurned, held),
+    butForFrame: among("butForFrame", selection.isTurned ? onPath : onTurned, held, ofSite),
+    butForBlocks: among("butForBlocks", onPath, onTurned),
+    ofSite,
+    totals: remember("totals", [amounts, chosen], () => ({
+      ...totalsOf(amounts, chosen),
+      whole: sum(unpicked.bytes),
+    })),
   };
 }
+
+/** Blocks that have not changed between two runs are still something to look at. */
+export const isEmpty = ({ totals, earlier }: Scope) =>
+  !totals.bytes && !totals.grown && !totals.blocks && !(earlier && totals.before);

@@ -2,31 +2,46 @@
 // its children, so one pass in order of number serves for a walk of the tree.
 import { type Data, indexesOf } from "./data";
 
-/** 1 for each stack or node that is in a set. */
+/** 1 for each stack, node or lot that is in a set. */
 export type Mask = Uint8Array;
 
 /** Where each stack ends: its innermost node, and that node's frame, which is its site. */
 export interface Ends {
   nodes: Int32Array;
   sites: Int32Array;
-  depth: number; // Of the deepest.
 }
 
-export function both(one: Mask, other: Mask | null): Mask {
-  if (!other) return one;
-  const mask = new Uint8Array(one.length);
-  for (let i = 0; i < mask.length; i++) mask[i] = one[i] & other[i];
+/** What is in each of the sets. Null stands for everything. */
+export function allOf(first: Mask, ...others: (Mask | null)[]): Mask {
+  let mask = first;
+  for (const other of others) {
+    if (!other) continue;
+    if (mask === first) mask = first.slice();
+    for (let i = 0; i < mask.length; i++) mask[i] &= other[i];
+  }
   return mask;
 }
 
-function either(one: Mask, other: Mask): Mask {
+export function maskOf(length: number, isIn: (index: number) => unknown): Mask {
+  const mask = new Uint8Array(length);
+  for (let i = 0; i < length; i++) mask[i] = isIn(i) ? 1 : 0;
+  return mask;
+}
+
+export function equalTo(numbers: Int32Array, wanted: number): Mask {
+  const mask = new Uint8Array(numbers.length);
+  for (let i = 0; i < mask.length; i++) mask[i] = +(numbers[i] === wanted);
+  return mask;
+}
+
+export function either(one: Mask, other: Mask): Mask {
   const mask = new Uint8Array(one.length);
   for (let i = 0; i < mask.length; i++) mask[i] = one[i] | other[i];
   return mask;
 }
 
 /** For each index, whether it is in the set. It is far quicker than a callback for each. */
-function lookUp(indexes: Int32Array, set: Mask): Mask {
+export function lookUp(indexes: Int32Array, set: Mask): Mask {
   const mask = new Uint8Array(indexes.length);
   for (let i = 0; i < mask.length; i++) mask[i] = set[indexes[i]];
   return mask;
@@ -75,6 +90,7 @@ export class Tree {
 export class Stacks extends Tree {
   readonly frames: Int32Array; // By node.
   readonly blamed: Ends;
+  readonly folded: Ends; // The same sites, with each run of library frames as one or none.
   readonly whole: Ends; // Through wrappers and libraries.
   readonly count: number;
   readonly all: Mask;
@@ -82,23 +98,17 @@ export class Stacks extends Tree {
   constructor({ nodes, stacks }: Data) {
     super(indexesOf(nodes.parents));
     this.frames = indexesOf(nodes.frames);
-    const depths = new Int32Array(this.parents.length);
-    for (let node = 1; node < depths.length; node++) depths[node] = depths[this.parents[node]] + 1;
     const ends = (nodes: Int32Array) => ({
       nodes,
       sites: nodes.map((node) => this.frames[node]),
-      depth: nodes.reduce((deepest, node) => Math.max(deepest, depths[node]), 0),
     });
     this.blamed = ends(indexesOf(stacks.blamed));
-    this.whole = ends(indexesOf(stacks.whole));
+    const likeBlamed = (nodes: Int32Array) =>
+      nodes.every((node, stack) => node === this.blamed.nodes[stack]) ? this.blamed : ends(nodes);
+    this.folded = likeBlamed(indexesOf(stacks.folded));
+    this.whole = likeBlamed(indexesOf(stacks.whole));
     this.count = stacks.blamed.length;
     this.all = new Uint8Array(this.count).fill(1);
-  }
-
-  mask(isIn: (stack: number) => unknown): Mask {
-    const mask = new Uint8Array(this.count);
-    for (let stack = 0; stack < mask.length; stack++) mask[stack] = isIn(stack) ? 1 : 0;
-    return mask;
   }
 
   /** The stacks that have one of some frames anywhere, in a wrapper too. */
@@ -121,7 +131,7 @@ export class Stacks extends Tree {
 
   /** The stacks whose innermost frames are these. */
   endingWith(path: number[], ends: Ends): Mask {
-    return this.mask((stack) => {
+    return maskOf(this.count, (stack) => {
       let node = ends.nodes[stack];
       for (const frame of path) {
         if (this.frames[node] !== frame) return false;

@@ -1,5 +1,7 @@
 // How the blocks of some stacks were used, how large they were and how long they lived.
 import { amountsOf, indexesOf, type UseData } from "./data";
+import type { Mask } from "./stacks";
+import { sum, sumsBy, type Walk } from "./walk";
 
 export const UNUSED_KINDS = ["Never touched", "Never read", "Idle"];
 const [FATE_LIVE, FATE_FREED] = [0, 2];
@@ -31,12 +33,25 @@ function addTo(bins: Bin[], index: number, least: number, most: number, blocks: 
 }
 
 /** `held` is the bytes that are live or were held for most of the run, and `unused` its parts. */
-export function sumUse(use: Use, counts: (stack: number) => unknown) {
+export interface UseSum extends Record<"sizes" | "lifetimes" | "ages", Bin[]> {
+  held: number;
+  unused: number[];
+  isOfWalk: boolean;
+}
+
+/** Of a block at the walk, only the kind of its use is known. */
+export function useOfLots({ lots }: Walk, chosen: Mask): UseSum {
+  const { bytes } = sumsBy(lots, lots.uses, UNUSED_KINDS.length + 1, chosen);
+  const unused = [...bytes].slice(0, UNUSED_KINDS.length);
+  return { sizes: [], lifetimes: [], ages: [], held: sum(bytes), unused, isOfWalk: true };
+}
+
+export function useOfStacks(use: Use, stacks: Mask): UseSum {
   const [sizes, lifetimes, ages]: Bin[][] = [[], [], []];
   const unused = UNUSED_KINDS.map(() => 0);
   let held = 0;
   for (let group = 0; group < use.stacks.length; group++) {
-    if (!counts(use.stacks[group])) continue;
+    if (!stacks[use.stacks[group]]) continue;
     const [smallest, blocks] = [use.smallest[group], use.blocks[group]];
     const digits = use.lifetimeDigits[group];
     const times = use.fates[group] === FATE_LIVE ? ages : lifetimes;
@@ -53,5 +68,6 @@ export function sumUse(use: Use, counts: (stack: number) => unknown) {
     ages: present(ages),
     held,
     unused,
+    isOfWalk: false,
   };
 }

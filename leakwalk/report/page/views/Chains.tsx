@@ -1,62 +1,84 @@
 // The chains and lost cycles of the selected blocks, largest first, and a sum of all the others.
-import { useState } from "preact/hooks";
-import type { Cycle } from "../model/data";
-import type { Amount, Holding } from "../model/holding";
-import { ChainDiagram, CycleDiagram, Key } from "./Diagram";
+import { useMemo, useState } from "preact/hooks";
+import { chainDrawing, cycleDrawing } from "../model/drawing";
+import type { Holding } from "../model/holding";
+import { Diagram, drawingText, Key } from "./Diagram";
 import type { Explorer } from "./explorer";
-import { counted, exact } from "./format";
-import { Clues, CopyButton } from "./parts";
+import { counted, exact, inWords } from "./format";
+import { CopyButton } from "./parts";
+import { Clues, clueText, storeText } from "./Places";
 
-const AT_ONCE = 5;
-
-const inWords = ({ bytes, blocks }: Amount) => `${exact(bytes)} B in ${counted(blocks, "block")}`;
+const AT_ONCE = 6;
 
 function ChainCard({ explorer, part }: { explorer: Explorer; part: Holding["chains"][0] }) {
+  const { profile } = explorer;
   const { chain } = part;
+  const drawing = useMemo(() => chainDrawing(part), [part]);
+  const { clues, stores } = drawing;
+  const share = drawing.isWhole ? "" : `(of ${exact(chain.bytes)} B) `;
+  const lines = () => [
+    `${inWords(part)} ${share}${chain.verdict}`,
+    ...drawingText(profile, drawing),
+    ...clues.map((clue) => clueText(profile, clue)),
+    ...stores.map((store) => storeText(profile, store)),
+  ];
   return (
     <li class="chain">
       <div class="row">
         <p>
-          <b>{inWords(part)}</b>{" "}
-          {part.bytes < chain.bytes && <span class="note">(of {exact(chain.bytes)} B) </span>}
+          <b>{inWords(part)}</b> <span class="note">{share}</span>
           {chain.verdict}
         </p>
-        <CopyButton what="chain" lines={() => chain.text} />
+        <CopyButton what="chain" lines={lines} />
       </div>
-      <ChainDiagram explorer={explorer} chain={chain} />
-      <Clues clues={chain.clues} />
+      <Diagram explorer={explorer} drawing={drawing} />
+      <Clues explorer={explorer} clues={clues} stores={stores} />
     </li>
   );
 }
 
-function CycleCard({ explorer, cycle }: { explorer: Explorer; cycle: Cycle }) {
+function CycleCard({ explorer, part }: { explorer: Explorer; part: Holding["cycles"][0] }) {
+  const { cycle } = part;
+  const drawing = cycleDrawing(part);
+  const cycles = counted(cycle.count, "lost cycle");
+  const rest = drawing.isWhole
+    ? `hang on ${cycles}`
+    : `are among the ${exact(cycle.bytes)} B that hang on ${cycles}`;
   return (
     <li class="cycle">
       <div class="row">
         <p>
-          <b>{counted(cycle.count, "lost cycle")}</b> with {inWords(cycle)}
+          <b>{inWords(part)}</b> {rest}
         </p>
-        <CopyButton what="cycle" lines={() => cycle.text} />
+        <CopyButton
+          what="cycle"
+          lines={() => [`${inWords(part)} ${rest}`, ...drawingText(explorer.profile, drawing)]}
+        />
       </div>
-      <CycleDiagram explorer={explorer} cycle={cycle} />
+      <Diagram explorer={explorer} drawing={drawing} />
     </li>
   );
 }
 
 export function Chains({ explorer, holding }: { explorer: Explorer; holding: Holding }) {
-  const [most, setMost] = useState(AT_ONCE);
+  const [more, setMore] = useState({ holding, most: AT_ONCE });
+  const most = more.holding === holding ? more.most : AT_ONCE;
   const { chains, cycles, undrawn } = holding;
   const others = chains.slice(most);
   const rest = others.reduce(
     (sum, { bytes, blocks }) => ({ bytes: sum.bytes + bytes, blocks: sum.blocks + blocks }),
     { bytes: 0, blocks: 0 },
   );
+  if (!chains.length && !undrawn.blocks) return null;
   return (
-    <div id="chains" class="panel details" role="group" aria-label="Chains" tabIndex={0}>
-      <Key />
-      <ul>
-        {cycles.slice(0, most).map((cycle) => (
-          <CycleCard key={cycle} explorer={explorer} cycle={cycle} />
+    <div id="chains" role="group" aria-labelledby="chains-title">
+      <div class="heading">
+        <h3 id="chains-title">{explorer.scope.earlier ? "Chains of the new run" : "Chains"}</h3>
+        <Key />
+      </div>
+      <ul class="cards">
+        {cycles.slice(0, most).map((part) => (
+          <CycleCard key={part.cycle} explorer={explorer} part={part} />
         ))}
         {chains.slice(0, most).map((part) => (
           <ChainCard key={part.chain} explorer={explorer} part={part} />
@@ -73,7 +95,7 @@ export function Chains({ explorer, holding }: { explorer: Explorer; holding: Hol
         </p>
       )}
       {Math.max(chains.length, cycles.length) > most && (
-        <button class="small more" onClick={() => setMost(most + 2 * AT_ONCE)}>
+        <button class="small more" onClick={() => setMore({ holding, most: most + 2 * AT_ONCE })}>
           Show more chains
         </button>
       )}

@@ -1,10 +1,12 @@
-// A chain or a cycle as boxes and arrows, from the top down. A box's site can be chosen.
-import type { ComponentChildren } from "preact";
+// A chain or a cycle from the top down, drawn and as text. A box's site can be chosen.
 import { useState } from "preact/hooks";
-import type { Chain, Cycle, Link } from "../model/data";
+import type { Arrow, Box, Drawing } from "../model/drawing";
+import type { Profile } from "../model/profile";
+import { cleared } from "../model/selection";
 import type { Explorer } from "./explorer";
 import { counted } from "./format";
-import { FrameName } from "./parts";
+import { FrameName, TypeName } from "./parts";
+import { Sentence } from "./Places";
 
 const ENDS_SHOWN = 3; // Of a long chain.
 
@@ -31,103 +33,104 @@ export const Key = () => (
   </ul>
 );
 
-function Arrow({ from, to }: { from?: Link; to: Link }) {
+const backText = (more: number) =>
+  `${more ? `${counted(more, "more block")}, and ` : ""}back to the first`;
+
+const restOf = ({ otherSites, between }: Box) =>
+  (otherSites ? ` and ${counted(otherSites, "other line")}` : "") +
+  (between ? `, linked by ${between}` : "");
+
+/** A line for each box, and one for each arrow, as they are drawn. */
+export function drawingText({ frames }: Profile, { root, boxes, back }: Drawing): string[] {
+  const joined = (separator: string, ...words: (string | false | null)[]) =>
+    words.filter(Boolean).join(separator);
+  const arrowText = ({ field, storedIn, isInterior }: Arrow) =>
+    `    -> ${joined(", ", field, isInterior && "by an interior pointer", storedIn && `stored in ${storedIn}`)}`.trimEnd();
+  const boxText = (box: Box) =>
+    `  ${joined(" ", box.isAside && "  among", box.amount, box.type, "from", frames[box.site].label)}${restOf(box)}`;
+  return [
+    ...(root ? [`  ${joined(", a ", root.label, root.type)}`] : []),
+    ...boxes.flatMap((box) => [...(box.arrow ? [arrowText(box.arrow)] : []), boxText(box)]),
+    ...(back ? [arrowText(back), `  ${backText(back.more)}`] : []),
+  ];
+}
+
+function Pointer({ explorer, arrow }: { explorer: Explorer; arrow: Arrow }) {
   return (
-    <div class={`arrow${to.isHeldInside ? " inside" : ""}`}>
-      {from?.onward && <code class="field">{from.onward}</code>}
-      {to.isHeldInside && <span class="for-readers">by an interior pointer: </span>}
-      {to.storedIn && <span class="stored">stored in {to.storedIn}</span>}
-    </div>
+    <>
+      {arrow.field && <code class="field">{arrow.field}</code>}
+      {arrow.isInterior && <span class="for-readers">by an interior pointer: </span>}
+      {arrow.storedIn && (
+        <span class="stored">
+          stored in <Sentence explorer={explorer} text={arrow.storedIn} />
+        </span>
+      )}
+    </>
   );
 }
 
-function Box({ explorer, link, look }: { explorer: Explorer; link: Link; look: string }) {
-  const { selection, choose } = explorer;
+function Blocks({ explorer, box }: { explorer: Explorer; box: Box }) {
+  const { profile, selection, choose } = explorer;
+  // A box has the line that lists blame, which a stack through wrappers does not end in.
+  const blamed = selection.showsWrappers && {
+    ...cleared(["path", "turnedPath"]),
+    showsWrappers: false,
+  };
   return (
-    <button
-      class={`box ${look}`}
-      onClick={() =>
-        choose({
-          site: link.site,
-          showsWrappers: false,
-          path: selection.showsWrappers ? [] : selection.path,
-        })
-      }
-    >
-      <span class="what">
-        {link.isAside && <span class="note">among </span>}
-        <b>{link.amount}</b> {link.type && <code title={link.type}>{link.type}</code>}
-      </span>
-      <span class="what">
-        <span class="note">from </span>
-        <FrameName explorer={explorer} frame={link.site} />
-        {link.otherSites > 0 && ` and ${counted(link.otherSites, "other line")}`}
-        {link.between && <span class="note">, linked by {link.between}</span>}
-      </span>
-    </button>
+    <>
+      {box.arrow && (
+        <div class={`arrow${box.arrow.isInterior ? " inside" : ""}`}>
+          <Pointer explorer={explorer} arrow={box.arrow} />
+        </div>
+      )}
+      <button class={`box ${box.look}`} onClick={() => choose({ site: box.site, ...blamed })}>
+        <span class="what">
+          {box.isAside && <span class="note">among </span>}
+          {box.amount && <b>{box.amount} </b>}
+          {box.type && <TypeName type={box.type} />}
+        </span>
+        <span class="what">
+          {!profile.isInspected && <span class="note">from </span>}
+          {!(profile.isInspected && box.type) && <FrameName explorer={explorer} frame={box.site} />}
+          <span class="note">{restOf(box)}</span>
+        </span>
+      </button>
+    </>
   );
 }
 
-/** Each link with the arrow that leads to it. Those that are aside are no step on the way. */
-function Links(props: {
-  explorer: Explorer;
-  links: Link[];
-  hasStart: boolean;
-  look: (link: Link) => string;
-}) {
-  const { explorer, links } = props;
+export function Diagram({ explorer, drawing }: { explorer: Explorer; drawing: Drawing }) {
+  const { root, boxes, back } = drawing;
   const [isWhole, setWhole] = useState(false);
-  const hidden = isWhole || links.length <= 2 * ENDS_SHOWN + 1 ? 0 : links.length - 2 * ENDS_SHOWN;
-  const steps: ComponentChildren[] = links.map((link, index) => {
-    if (index >= ENDS_SHOWN && index < ENDS_SHOWN + hidden)
-      return (
-        index === ENDS_SHOWN && (
-          <>
-            <div class="arrow" />
-            <button class="small" onClick={() => setWhole(true)}>
-              Show {hidden} more links
-            </button>
-          </>
-        )
-      );
-    const from = links.findLast((other, at) => at < index && !other.isAside);
-    return (
-      <>
-        {!link.isAside && (from || props.hasStart) && <Arrow from={from} to={link} />}
-        <Box explorer={explorer} link={link} look={link.isAside ? "aside" : props.look(link)} />
-      </>
-    );
-  });
-  return <>{steps}</>;
-}
-
-export function ChainDiagram({ explorer, chain }: { explorer: Explorer; chain: Chain }) {
-  const look = (link: Link) => (chain.isLost ? "lost" : link === chain.links.at(-1) ? "held" : "");
+  const hidden = isWhole || boxes.length <= 2 * ENDS_SHOWN + 1 ? 0 : boxes.length - 2 * ENDS_SHOWN;
+  const draw = (box: Box) => <Blocks explorer={explorer} box={box} />;
   return (
-    <div class="diagram">
-      {chain.root && (
+    <div class={back ? "diagram loop" : "diagram"}>
+      {root && (
         <div class="box root">
           <span class="what">
-            <b>{chain.root}</b>{" "}
-            {chain.rootType && <code title={chain.rootType}>{chain.rootType}</code>}
+            <b title={root.label}>{root.label}</b>{" "}
+            {root.type && <code title={root.type}>{root.type}</code>}
           </span>
         </div>
       )}
-      <Links explorer={explorer} links={chain.links} hasStart={!!chain.root} look={look} />
-    </div>
-  );
-}
-
-export function CycleDiagram({ explorer, cycle }: { explorer: Explorer; cycle: Cycle }) {
-  const [first, last] = [cycle.links[0], cycle.links[cycle.links.length - 1]];
-  return (
-    <div class="diagram loop">
-      <Links explorer={explorer} links={cycle.links} hasStart={false} look={() => "lost"} />
-      <p class="back">
-        {last.onward && <code class="field">{last.onward}</code>}
-        {cycle.more > 0 && `${counted(cycle.more, "more block")}, and `}back to the first
-        {first.storedIn && <span class="stored">, stored in {first.storedIn}</span>}
-      </p>
+      {boxes.slice(0, ENDS_SHOWN).map(draw)}
+      {hidden > 0 && (
+        <>
+          <div class="arrow" />
+          <button class="small" onClick={() => setWhole(true)}>
+            Show {hidden} more links
+          </button>
+        </>
+      )}
+      {boxes.slice(ENDS_SHOWN + hidden).map(draw)}
+      {back && (
+        <p class="back">
+          <Pointer explorer={explorer} arrow={back} />
+          {back.storedIn && ": "}
+          {backText(back.more)}
+        </p>
+      )}
     </div>
   );
 }

@@ -1,47 +1,137 @@
-// The summary's verdict. Each finding leads to its site.
+// The summary's verdict. Each finding opens into its story, and leads to its blocks.
+import { useState } from "preact/hooks";
 import type { Finding } from "../model/data";
-import { firstSelection } from "../model/selection";
-import { type Explorer, goTo } from "./explorer";
+import { HEAP } from "../model/run";
+import { runOf } from "../model/selection";
+import type { Story } from "../model/stories";
+import type { Explorer } from "./explorer";
+import { capital, counted, roundBytes, signed } from "./format";
+import { changeClass } from "./parts";
+import { NoSource, Sentence } from "./Places";
+import { Source, Steps } from "./Story";
 
-function Row({ explorer, finding }: { explorer: Explorer; finding: Finding }) {
-  const { profile, selection, choose } = explorer;
-  const site = profile.frames.findIndex(({ label }) => label === finding.line);
-  const measure = profile.measures.find(({ name }) => name === finding.measure)?.name;
+const KINDS: Record<Finding["kind"], [word: string, meaning: string]> = {
+  lost: ["Lost", "The loss is certain: no root leads to these blocks, so they can never be freed"],
+  growing: ["Growing", "Strong evidence of a leak: it kept growing under steady work"],
+  "piled-up": ["Piled up", "Only a fact: it grew until the work ended, as a job's own data does"],
+  pinned: ["Pinned", "Free memory that the allocator cannot give back"],
+  unexplained: ["Unexplained", "Memory that is in nothing that is counted"],
+  held: ["Held", "Only a fact: a healthy process holds memory too"],
+};
 
-  function show() {
-    const side = selection.side === "old" ? "old" : "new";
-    choose({ ...firstSelection(profile), side, measure, site });
-    goTo("sites");
-  }
+const unitOf = ({ finding, run }: Story) => run.measures.get(finding.measure ?? "") ?? HEAP;
+
+function Amount({ story }: { story: Story }) {
+  const { finding, change, before } = story;
+  const unit = unitOf(story);
+  const spell = (amount: number) =>
+    unit.hasBytes ? roundBytes(amount) : counted(amount, unit.item);
+  const gain = finding.amount - (before ?? finding.amount);
   return (
-    <li>
-      <div>
-        <p class="sentence">{finding.sentence}</p>
-        {finding.details.map((detail) => (
-          <p class="detail">{detail}</p>
-        ))}
-      </div>
-      {site > 0 && measure && (
-        <button class="small" aria-label={`Show ${finding.line}`} onClick={show}>
-          Show
+    <p class="amount number">
+      {change === "gone" && <span class="note">was </span>}
+      <b>{spell(finding.amount)}</b>{" "}
+      {gain !== 0 && <span class={changeClass(true, gain)}>{signed(gain, spell)}</span>}
+    </p>
+  );
+}
+
+function Row({ explorer, story, isFirst }: { explorer: Explorer; story: Story; isFirst: boolean }) {
+  const { profile, selection, choose } = explorer;
+  const { finding, run, steps, change } = story;
+  const [isOpen, setOpen] = useState(isFirst);
+  const [word, meaning] = KINDS[finding.kind];
+  const told = { explorer, steps, unit: unitOf(story) };
+  const hasSource = steps.some(({ frame }) => profile.frames[frame].source);
+  const side = change === "same" ? "new" : selection.side;
+
+  return (
+    <li class={`finding ${finding.kind} ${change ?? ""}`}>
+      <div class="summary">
+        <button
+          class="opener"
+          aria-expanded={isOpen}
+          aria-label={`The story of ${story.number ? `finding ${story.number}` : "a finding that is gone"}`}
+          onClick={() => setOpen(!isOpen)}
+        >
+          {story.number}
         </button>
+        <p class="badges">
+          {change && <span class={`badge change ${change}`}>{capital(change)}</span>}
+          <span class="badge kind" title={meaning}>
+            {word}
+          </span>
+        </p>
+        <p class="sentence">
+          <Sentence explorer={explorer} text={finding.sentence} run={run} />
+        </p>
+        <Amount story={story} />
+        {story.selection && (
+          <button
+            class="small"
+            aria-label={`Show ${finding.sentence}`}
+            onClick={() =>
+              choose(
+                { ...story.selection, side },
+                { section: profile.isInspected ? "holders" : "sites" },
+              )
+            }
+          >
+            Show
+          </button>
+        )}
+      </div>
+      {isOpen && (
+        <div class={`story${hasSource ? " with-source" : ""}`}>
+          <div>
+            {steps.length > 1 && <Steps {...told} />}
+            {finding.details.map((detail) => (
+              <p class="detail">
+                <Sentence explorer={explorer} text={detail} run={run} />
+              </p>
+            ))}
+            {story === explorer.stories.find((other) => other.finding.kind === finding.kind) && (
+              <p class="note meaning">{meaning}.</p>
+            )}
+            {steps.length > 0 && !hasSource && <NoSource profile={profile} />}
+          </div>
+          {hasSource && (
+            <div>
+              <Source {...told} />
+            </div>
+          )}
+        </div>
       )}
     </li>
   );
 }
 
 export function Findings({ explorer }: { explorer: Explorer }) {
-  const { findings, remarks } = explorer.scope.run.data;
+  const { profile, selection, stories } = explorer;
+  const { remarks } = runOf(profile, selection.side).data;
+  const whose = selection.side === "old" ? "Of the old run. " : "Of the new run. ";
+  const isChange = selection.side === "change";
   return (
-    <section id="findings" class={findings.length ? "has-findings" : ""} aria-label="Findings">
-      {findings.length > 0 && (
+    <section id="findings" class={stories.length ? "" : "none"} tabIndex={-1} aria-label="Findings">
+      {stories.length > 0 && (
         <ol>
-          {findings.map((finding) => (
-            <Row explorer={explorer} finding={finding} />
+          {stories.map((story, index) => (
+            <Row
+              key={`${selection.side} ${index}`}
+              explorer={explorer}
+              story={story}
+              isFirst={!index || profile.isInspected}
+            />
           ))}
         </ol>
       )}
-      {remarks.length > 0 && <p class="note">{remarks.join(" ")}</p>}
+      {(remarks.length > 0 || profile.earlier) && (
+        <p class="note remarks">
+          {profile.earlier &&
+            (isChange ? "The words and amounts are the new run's, but for what is gone. " : whose)}
+          {remarks.join(" ")}
+        </p>
+      )}
     </section>
   );
 }

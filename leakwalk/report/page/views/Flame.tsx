@@ -1,23 +1,33 @@
 // The flame graph: each frame is as wide as the bytes that were allocated through it.
 import { hierarchy, type HierarchyRectangularNode, partition } from "d3-hierarchy";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { type Branch, fromCallers, fromSites } from "../model/flame";
+import type { Branch } from "../model/flame";
+import { cleared } from "../model/selection";
 import type { Explorer } from "./explorer";
 import { amountText, percent } from "./format";
-import { Choices, colourOf, Section, Toggle } from "./parts";
+import { Choices, colourOf, FrameName, Section, Toggle, useScrollToTop } from "./parts";
+import { Nothing } from "./SelectionLine";
 
 type Bar = HierarchyRectangularNode<Branch>;
 
-const NARROWEST = 1 / 200; // Of the whole width.
-const NARROWEST_NAMED = 1 / 50;
+const NARROWEST_NAMED = 1 / 50; // Of the whole width.
+const NARROWEST_PLACED = 1 / 12;
 const MOST_ROWS_IN_SIGHT = 18;
+const MOST_WRAPPERS = 3;
 const ROW_PIXELS = 20;
 
-function layOut(top: Branch): Bar[] {
-  const ownWidth = ({ width, children }: Branch) =>
-    children.reduce((rest, child) => rest - child.width, width);
+/** The frames above the chosen one are only as wide as it is. */
+function layOut(top: Branch, chosenDepth: number): Bar[] {
+  const root = hierarchy(top);
+  const above = new Set(
+    root.descendants().flatMap(({ data, depth }) => (depth < chosenDepth ? data : [])),
+  );
+  const ownWidth = (branch: Branch) =>
+    above.has(branch)
+      ? 0
+      : branch.children.reduce((rest, child) => rest - child.moved, branch.moved);
   const bars: Bar[] = [];
-  partition<Branch>()(hierarchy(top).sum(ownWidth)).eachBefore((bar) => bars.push(bar));
+  partition<Branch>()(root.sum(ownWidth)).eachBefore((bar) => bars.push(bar));
   return bars;
 }
 
@@ -43,27 +53,30 @@ function neighbour(bars: Bar[], bar: Bar, key: string): Bar | null | undefined {
   }[key];
 }
 
-function figures({ scope }: Explorer, { data, x0, x1 }: Bar) {
-  if (!scope.amounts.before) return `${amountText(scope, data.bytes)} (${percent(x1 - x0, 1)})`;
-  const grown = (data.width + data.bytes) / 2;
+function figures({ scope, flame }: Explorer, { data }: Bar) {
+  if (!scope.amounts.before)
+    return `${amountText(scope, data.bytes)} (${percent(data.bytes, flame.bytes)})`;
+  const grown = (data.moved + data.bytes) / 2;
   const parts = `${amountText(scope, grown)} and ${amountText(scope, data.bytes - grown)}`;
-  return amountText(scope, data.bytes) + (Math.abs(data.bytes) < data.width ? ` (${parts})` : "");
+  return amountText(scope, data.bytes) + (Math.abs(data.bytes) < data.moved ? ` (${parts})` : "");
 }
 
 /** The class that gives its colour. */
-function lookOf({ profile, scope }: Explorer, { frame, bytes, width }: Branch) {
-  if (frame && scope.matchingFrames[frame]) return "match";
+function lookOf({ profile, scope }: Explorer, { frame, bytes, moved }: Branch) {
+  const { isLibrary, language } = profile.frames[frame];
+  if (scope.matchingFrames?.[frame]) return "match";
   if (scope.amounts.before)
-    return 2 * Math.abs(bytes) < width ? "plain" : bytes > 0 ? "up" : "down";
-  return !frame || profile.frames[frame].isLibrary ? "plain" : `tone-${frame % 3}`;
+    return 2 * Math.abs(bytes) < moved ? "plain" : bytes > 0 ? "up" : "down";
+  return !frame || isLibrary ? "plain" : `${language ? "script" : "tone"}-${frame % 3}`;
 }
 
-function drawBars(explorer: Explorer, bars: Bar[], coloured: number[]) {
-  const { profile, selection } = explorer;
-  const chosenDepth = selection.isPathTurned === selection.isTurned ? selection.path.length : 0;
+function drawBars(explorer: Explorer, bars: Bar[], chosenDepth: number) {
+  const { profile } = explorer;
+  const { coloured } = explorer.timeline;
   return bars.map((bar, index) => {
-    const { label, name, place } = profile.frames[bar.data.frame];
-    const isSite = coloured.includes(bar.data.frame);
+    const { label, name } = profile.frames[bar.data.frame];
+    const width = bar.x1 - bar.x0;
+    const isSite = !profile.isInspected && coloured.includes(bar.data.frame);
     return (
       <div
         id={`bar-${index}`}
@@ -72,34 +85,43 @@ function drawBars(explorer: Explorer, bars: Bar[], coloured: number[]) {
         aria-level={bar.depth + 1}
         aria-selected={bar.depth > 0 && bar.depth === chosenDepth}
         aria-label={`${figures(explorer, bar)}: ${label}`}
-        class={`bar ${lookOf(explorer, bar.data)}${isSite ? " site" : ""}`}
+        class={`bar ${lookOf(explorer, bar.data)}${isSite ? " site" : ""}${bar.depth < chosenDepth ? " above" : ""}`}
         style={placeOf(bar) + (isSite ? `;--site:var(${colourOf(coloured, bar.data.frame)})` : "")}
       >
-        {bar.x1 - bar.x0 > NARROWEST_NAMED &&
-          (selection.showsWholeNames ? label : place ? `${name} (${place})` : name)}
+        {width > NARROWEST_PLACED ? (
+          <FrameName explorer={explorer} frame={bar.data.frame} />
+        ) : (
+          width > NARROWEST_NAMED && name
+        )}
       </div>
     );
   });
 }
 
 function Tools({ explorer: { profile, selection, choose } }: { explorer: Explorer }) {
-  const { blamed, whole } = profile.stacks;
-  const hasWrappers = useMemo(() => blamed.nodes.some((n, stack) => n !== whole.nodes[stack]), []);
+  const directions: [string, string, string][] = profile.isInspected
+    ? [
+        ["down", "From roots", "Start at the roots, and see what they hold"],
+        ["up", "From groups", "Start at the groups, and see what holds them"],
+      ]
+    : [
+        ["down", "From callers", "Start at main, and see what it calls"],
+        ["up", "From sites", "Start at the lines that allocate, and see who calls them"],
+      ];
   return (
     <>
-      {hasWrappers && (
+      {profile.stacks.folded !== profile.stacks.whole && (
         <Toggle
           label="Show wrappers and libraries"
           isOn={selection.showsWrappers}
-          onChange={(showsWrappers) => choose({ showsWrappers, path: [], site: 0 })}
+          onChange={(showsWrappers) =>
+            choose({ showsWrappers, ...cleared(["path", "turnedPath", "site"]) })
+          }
         />
       )}
       <Choices
         label="Direction"
-        choices={[
-          ["down", "From callers", "Start at main, and see what it calls"],
-          ["up", "From sites", "Start at the lines that allocate, and see who calls them"],
-        ]}
+        choices={directions}
         chosen={selection.isTurned ? "up" : "down"}
         onChoose={(way) => choose({ isTurned: way === "up" })}
       />
@@ -107,14 +129,44 @@ function Tools({ explorer: { profile, selection, choose } }: { explorer: Explore
   );
 }
 
-export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: number[] }) {
-  const { profile, selection, scope, choose } = explorer;
-  const { isTurned, showsWholeNames, showsWrappers } = selection;
-  const bars = useMemo(
-    () => layOut((isTurned ? fromSites : fromCallers)(profile.stacks, scope, NARROWEST)),
-    [scope.stacks, scope.ends, scope.amounts.after.bytes, scope.amounts.before?.bytes, isTurned],
+function noteOf({ profile, selection, scope }: Explorer, bars: Bar[]) {
+  const { wrappers } = scope.run.data;
+  const more =
+    wrappers.length > MOST_WRAPPERS ? ` and ${wrappers.length - MOST_WRAPPERS} more` : "";
+  const frames = bars.map(({ data }) => profile.frames[data.frame]);
+  const language = frames.find(({ language, isLibrary }) => language && !isLibrary)?.language;
+  const isFolded = !selection.showsWrappers && profile.stacks.folded !== profile.stacks.blamed;
+  return [
+    scope.amounts.before
+      ? "Red grew, blue shrank, and grey did both."
+      : language && `Green frames are ${language}.`,
+    isFolded && "Library frames are folded.",
+    wrappers.length > 0 &&
+      !selection.showsWrappers &&
+      `Passed over: ${wrappers.slice(0, MOST_WRAPPERS).join(", ")}${more}.`,
+    profile.isInspected
+      ? "Each group is under its shortest chain of holders."
+      : "Click a frame to select its stacks.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function Flame({ explorer }: { explorer: Explorer }) {
+  const { profile, selection, scope, flame, timeline, choose } = explorer;
+  const part = selection.isTurned ? "turnedPath" : "path";
+  const chosenDepth = selection[part].length;
+  const bars = useMemo(() => layOut(flame, chosenDepth), [flame]);
+  const drawn = useMemo(
+    () => drawBars(explorer, bars, chosenDepth),
+    [bars, scope.matchingFrames, timeline.coloured, selection.showsWholeNames],
   );
-  const drawn = useMemo(() => drawBars(explorer, bars, coloured), [bars, scope, showsWholeNames]);
+  const scrolling = useScrollToTop<HTMLDivElement>([
+    scope.butForFrame,
+    scope.amounts,
+    scope.ends,
+    part,
+  ]);
   const [pointed, setPointed] = useState<Bar | null>(null);
   const chosen = useRef<Bar>(bars[0]);
   // A choice makes new bars. The keyboard then goes on from the one that was chosen.
@@ -123,11 +175,11 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
   const active = pointed && bars.includes(pointed) ? pointed : (bars.find(isSame) ?? bars[0]);
 
   const barUnder = ({ target }: Event): Bar | undefined =>
-    bars[Number((target as HTMLElement).dataset.bar)];
+    bars[Number((target as HTMLElement).closest<HTMLElement>(".bar")?.dataset.bar)];
   function zoom(bar?: Bar) {
     if (!bar) return;
     chosen.current = bar;
-    choose({ path: pathTo(bar), isPathTurned: isTurned && bar.depth > 0 });
+    choose({ [part]: pathTo(bar) });
   }
   function onKeyDown(event: KeyboardEvent) {
     const next = event.altKey ? undefined : neighbour(bars, active, event.key);
@@ -139,19 +191,16 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
     document.getElementById(`bar-${bars.indexOf(next)}`)?.scrollIntoView({ block: "nearest" });
   }
 
-  const { wrappers } = scope.run.data;
-  const passed = wrappers.length && !showsWrappers ? `Passed over: ${wrappers.join(", ")}. ` : "";
-  const colours = scope.amounts.before ? "Red grew, blue shrank, and grey did both. " : "";
-  const rows = Math.min(scope.ends.depth + 1, MOST_ROWS_IN_SIGHT);
+  const rows = Math.min(bars[0].height + 1, MOST_ROWS_IN_SIGHT);
   const size = { "--rows": rows, "--row": `${ROW_PIXELS}px` };
   return (
     <Section
       id="callers"
-      title="Callers"
-      note={`${colours}${passed}Click a frame to select its stacks.`}
+      title={profile.isInspected ? "What holds what" : "Callers"}
+      note={noteOf(explorer, bars)}
       tools={<Tools explorer={explorer} />}
     >
-      {bars[0].data.width ? (
+      {bars[0].value ? (
         <div
           id="flame"
           style={size}
@@ -162,17 +211,16 @@ export function Flame({ explorer, coloured }: { explorer: Explorer; coloured: nu
           onClick={(event) => zoom(barUnder(event))}
           onPointerOver={(event) => setPointed(barUnder(event) ?? active)}
           onKeyDown={onKeyDown}
+          {...scrolling}
         >
           {drawn}
           <div class="cursor" style={placeOf(active)} />
         </div>
       ) : (
-        <p id="flame" class="empty" style={size}>
-          Nothing is selected.
-        </p>
+        <Nothing id="flame" explorer={explorer} />
       )}
       <p id="pointed">
-        {active.data.width > 0 && (
+        {!!active.value && (
           <>
             <b>{figures(explorer, active)}</b> {profile.frames[active.data.frame].label}
           </>

@@ -1,5 +1,6 @@
 // What was run, and its totals.
 import type { Run } from "../model/run";
+import { runOf } from "../model/selection";
 import type { Explorer } from "./explorer";
 import { exact, roundBytes, signed } from "./format";
 import { changeClass } from "./parts";
@@ -7,16 +8,20 @@ import { changeClass } from "./parts";
 const TOTALS = ["peak", "live", "total", "leaked"];
 
 function About({ run, role }: { run: Run; role: string }) {
-  const { file, target, command } = run.data;
+  const { file, target, command, inspection } = run.data;
+  const how =
+    inspection && `${inspection.isOfCore ? "a core" : "inspected"}, with ${inspection.allocators}`;
   return (
     <p class="note">
       {role && <b>{role}: </b>}
-      {[file, target, role && command].filter(Boolean).join(" · ")}
+      {[file, target, how, role && command].filter(Boolean).join(" · ")}
     </p>
   );
 }
 
-export function Header({ explorer: { profile, scope } }: { explorer: Explorer }) {
+export function Header({ explorer: { profile, selection } }: { explorer: Explorer }) {
+  const run = runOf(profile, selection.side);
+  const earlier = selection.side === "change" ? profile.earlier : undefined;
   return (
     <header>
       <div class="run">
@@ -26,8 +31,8 @@ export function Header({ explorer: { profile, scope } }: { explorer: Explorer })
       </div>
       <dl class="totals">
         {TOTALS.map((name) => {
-          const measure = scope.run.measures.get(name);
-          const before = scope.earlier?.measures.get(name);
+          const measure = run.measures.get(name);
+          const before = earlier?.measures.get(name);
           const change = measure && before ? measure.total - before.total : 0;
           return (
             measure && (

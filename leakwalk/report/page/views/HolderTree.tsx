@@ -1,11 +1,10 @@
 // The tree of retained sizes. It opens level by level, and choosing a holder selects what it keeps.
 import { useMemo, useState } from "preact/hooks";
 import { type HolderRow, holderRows, moreOf, type Opened } from "../model/holderRows";
-import type { Holding, Retained } from "../model/holding";
-import { WALK } from "../model/run";
-import type { Explorer } from "./explorer";
+import type { Holding } from "../model/holding";
+import { chooseBlocks, type Explorer } from "./explorer";
 import { counted, exact, holderText, signed } from "./format";
-import { barStyle, changeClass, FrameName } from "./parts";
+import { barStyle, changeClass, FrameName, TypeName, useScrollToTop } from "./parts";
 
 const idOf = ({ kind, holder }: HolderRow) => `${kind === "rest" ? "rest" : "holder"}-${holder}`;
 
@@ -16,41 +15,51 @@ interface Figure {
 }
 
 function figuresOf({ selected, whole, before }: Holding): Figure[] {
-  const sum = (retained: Retained, key: keyof Retained) => (row: HolderRow) =>
-    row.members.reduce((sum, holder) => sum + retained[key][holder], 0);
-  const bytes = sum(selected, "bytes");
-  const blocks = { heading: "Blocks", of: sum(selected, "blocks") };
-  const retains = { heading: "Retains, B", of: sum(whole, "bytes") };
-  if (before) {
-    const change = (row: HolderRow) => bytes(row) - sum(before, "bytes")(row);
-    return [{ heading: "± bytes", of: change, isChange: true }, retains];
-  }
+  const blocks: Figure = { heading: "Blocks", of: (row) => row.blocks };
+  const retains: Figure = { heading: "Retains, B", of: (row) => row.retains };
+  if (before)
+    return [{ heading: "± bytes", of: (row) => row.change ?? 0, isChange: true }, retains];
   return selected.blocks[0] < whole.blocks[0]
-    ? [{ heading: "Selected, B", of: bytes }, blocks, retains]
+    ? [{ heading: "Selected, B", of: (row) => row.bytes }, blocks, retains]
     : [retains, blocks];
 }
 
+/** Of blocks whose parent in the other run is not this one's match. */
+function Move({ explorer: { profile }, row }: { explorer: Explorer; row: HolderRow }) {
+  const { holders, moves } = profile;
+  const other = row.from ?? row.to;
+  const parent = holders[row.holder].parent;
+  if (!other || [parent, moves.from.get(parent)].includes(holders[other].parent)) return null;
+  return (
+    <span class="note move">
+      {row.from ? "was" : "is now"} under {holderText(profile, holders[other].parent)}
+    </span>
+  );
+}
+
 function Label({ explorer, row }: { explorer: Explorer; row: HolderRow }) {
-  const { kind, label, field, site } = explorer.profile.holders[row.holder];
+  const { holders, isInspected } = explorer.profile;
+  const { kind, label, field, site } = holders[row.holder];
   if (row.kind === "rest") return <span class="note">{counted(row.members.length, "other")}</span>;
   if (kind !== "blocks") return <b class={kind}>{holderText(explorer.profile, row.holder)}</b>;
   return (
     <>
       {field && <code class="field">{field}</code>}
-      {label && <code class="type">{label} </code>}
-      <span class="note">from </span>
-      <FrameName explorer={explorer} frame={site} />
+      {label && <TypeName type={label} />}
+      {!isInspected && <span class="note"> from </span>}
+      {!(isInspected && label) && <FrameName explorer={explorer} frame={site} />}
+      <Move explorer={explorer} row={row} />
     </>
   );
 }
 
 export function HolderTree({ explorer, holding }: { explorer: Explorer; holding: Holding }) {
-  const { profile, selection, choose } = explorer;
+  const { profile, selection, scope, choose } = explorer;
   const [opened, setOpened] = useState<Opened>(new Map());
   const [activeId, setActiveId] = useState("");
   const rows = useMemo(
     () => holderRows(profile, holding, selection.holder, opened),
-    [holding, opened],
+    [holding, selection.holder, opened],
   );
   const figures = figuresOf(holding);
   const whole = rows.reduce(
@@ -58,7 +67,11 @@ export function HolderTree({ explorer, holding }: { explorer: Explorer; holding:
     0,
   );
   const active = rows.find((row) => idOf(row) === activeId) ?? rows[0];
-  if (!active) return <p class="panel empty">None of the selected blocks was live at the walk.</p>;
+  const scrolling = useScrollToTop<HTMLDivElement>([
+    scope.butForBlocks,
+    scope.ofSite,
+    selection.type,
+  ]);
 
   const open = ({ holder, kind }: HolderRow) =>
     setOpened(
@@ -69,9 +82,7 @@ export function HolderTree({ explorer, holding }: { explorer: Explorer; holding:
     setActiveId(idOf(row));
     if (row.kind === "rest" || row.kind === "closed") open(row);
     if (row.kind === "rest") return setActiveId(`holder-${row.members[0]}`);
-    const hasWalk = profile.measures.some(({ name }) => name === WALK);
-    if (row.holder === selection.holder) choose({ holder: 0 });
-    else choose({ holder: row.holder, ...(hasWalk && { measure: WALK, time: [] }) });
+    chooseBlocks(explorer, "holder", row.to ?? row.holder);
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -97,9 +108,10 @@ export function HolderTree({ explorer, holding }: { explorer: Explorer; holding:
     action();
   }
 
-  const spell = ({ of, isChange }: Figure, row: HolderRow) => (isChange ? signed : exact)(of(row));
+  const spell = ({ of, isChange }: Figure, row: HolderRow) =>
+    row.to ? "–" : (isChange ? signed : exact)(of(row));
   return (
-    <div class="panel holders" style={{ "--figures": figures.length }}>
+    <div class="panel holders" style={{ "--figures": figures.length }} {...scrolling}>
       <div class="holder headings" aria-hidden="true">
         <span>Holder</span>
         {figures.map(({ heading }) => (

@@ -1,59 +1,69 @@
-// What holds the selected blocks: the tree of retained sizes, and the chains.
-import { useMemo } from "preact/hooks";
-import { holdingOf, retainedByAll } from "../model/holding";
-import { WALK, type Walk } from "../model/run";
-import { firstSelection } from "../model/selection";
+// What holds the selected blocks: the tree of retained sizes, their types, and the chains.
+import type { Holding } from "../model/holding";
+import { NOTHING_CHOSEN } from "../model/selection";
 import { Chains } from "./Chains";
 import type { Explorer } from "./explorer";
 import { exact } from "./format";
 import { HolderTree } from "./HolderTree";
 import { Section } from "./parts";
+import { Types } from "./Types";
 
-function Walked({ explorer, walk }: { explorer: Explorer; walk: Walk }) {
-  const { profile, selection, scope, choose } = explorer;
-  const ofAll = useMemo(() => retainedByAll(profile, walk), [walk]);
-  const holding = useMemo(
-    () => ({ ...holdingOf(profile, walk, scope, selection), whole: ofAll }),
-    [scope],
-  );
-  const [selected, whole] = [holding.selected.bytes[0], holding.whole.bytes[0]];
-  const which = selection.time.length === 2 ? "stacks that grew" : "selected stacks";
-  const account = !walk.hasGraph
-    ? `The file is from an earlier leakwalk, and has chains for only ${exact(whole)} B of them.`
-    : selected < whole &&
-      `${exact(selected)} B are of the ${which}, and the other ${exact(whole - selected)} B are left out.`;
-  const { time, search, path, site, holder } = firstSelection(profile);
+function accountOf({ scope: { moments, measure } }: Explorer, { walk, selected, whole }: Holding) {
+  const [part, all] = [selected.bytes[0], whole.bytes[0]];
+  if (!walk.hasGraph)
+    return `The file is from an earlier leakwalk, and has chains for only ${exact(all)} B of them.`;
+  const which = moments.length === 2 ? "of the stacks that grew" : "selected";
+  const isOfLeaks = measure.lots && !measure.isOfWalk && !moments.length;
+  const later = isOfLeaks
+    ? " A stack that had none of that kind by then is here with all its blocks."
+    : "";
+  return part < all
+    ? `${exact(part)} B are ${which}, and the other ${exact(all - part)} B are left out.${later}`
+    : "";
+}
+
+function Walked({ explorer, holding }: { explorer: Explorer; holding: Holding }) {
+  const { profile, scope, choose } = explorer;
+  const { walk, selected, whole, before } = holding;
+  const bytes = exact(walk.hasGraph ? whole.bytes[0] : walk.heapBytes);
+  const when = profile.isInspected ? "" : ` at the walk, ${walk.moment}`;
+  const hasTypes = holding.types.some(({ key }) => key);
+  const hasAny = selected.blocks[0] || before?.blocks[0];
 
   return (
     <Section
       id="holders"
-      title="Holders"
-      note={`${exact(walk.hasGraph ? whole : walk.heapBytes)} B were live at the walk, ${walk.moment}. ${account || ""}`}
+      title={hasTypes ? "Holders and types" : "Holders"}
+      note={`${scope.earlier ? "In the new run, " : ""}${bytes} B were live${when}. ${accountOf(explorer, holding)}`}
       tools={
-        selected < whole &&
-        profile.measures.some(({ name }) => name === WALK) && (
+        selected.bytes[0] < whole.bytes[0] &&
+        profile.walkMeasure && (
           <button
             class="small"
-            onClick={() => choose({ measure: WALK, time, search, path, site, holder })}
+            onClick={() => choose({ ...NOTHING_CHOSEN, measure: profile.walkMeasure })}
           >
             Show all
           </button>
         )
       }
     >
-      <div class={walk.hasGraph ? "pair" : ""}>
-        {walk.hasGraph && <HolderTree explorer={explorer} holding={holding} />}
-        <Chains explorer={explorer} holding={holding} />
-      </div>
+      {!hasAny && <p class="empty">None of the selected blocks was live at the walk.</p>}
+      {!!hasAny && walk.hasGraph && (
+        <div class={hasTypes ? "pair" : ""}>
+          <HolderTree explorer={explorer} holding={holding} />
+          {hasTypes && <Types explorer={explorer} holding={holding} />}
+        </div>
+      )}
+      <Chains explorer={explorer} holding={holding} />
     </Section>
   );
 }
 
 export function Holders({ explorer }: { explorer: Explorer }) {
-  const { run, unit } = explorer.scope;
-  if (run.walk && unit.item === "block") return <Walked explorer={explorer} walk={run.walk} />;
+  const { run, measure } = explorer.scope;
+  if (explorer.holding) return <Walked explorer={explorer} holding={explorer.holding} />;
   const reason = run.walk
-    ? `Only blocks of the heap have holders, and ${unit.item}s do not.`
+    ? `Only blocks of the heap have holders, and ${measure.item}s do not.`
     : run.data.whyNoWalk
       ? `The heap was not walked, because ${run.data.whyNoWalk}.`
       : "The heap was not walked. That needs a run with its leak check on, or with --why.";

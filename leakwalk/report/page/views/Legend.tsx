@@ -1,43 +1,41 @@
-// The timeline's key, with the amounts at the time that is pointed at or chosen.
-import { amountAt, type Line } from "../model/lines";
-import { HEAP } from "../model/run";
-import type { Series } from "../model/series";
+// The timeline's key, with the amounts at the time that is pointed at or chosen, or the measure's.
+import { keyAtTime } from "../model/key";
+import type { Reading } from "../model/lines";
+import type { Unit } from "../model/run";
 import type { Explorer } from "./explorer";
-import { capital, compact, roundIn, signed, timeUnit } from "./format";
+import { capital, compact, exact, meaningOf, roundIn, signed, timeUnit } from "./format";
 import { colourOf, FrameName, Swatch } from "./parts";
 
-/** With no time chosen, it is the measure's own moment, or else the end. */
-function usualMoment({ scope: { run }, selection: { measure } }: Explorer) {
-  const peak = run.moments.findIndex(({ isPeak }) => isPeak);
-  return measure === "peak" && peak >= 0 ? peak : run.moments.length - 1;
-}
-
-export function Legend(props: {
-  explorer: Explorer;
-  series: Series;
-  lines: Line[];
-  hovered: number[];
-}) {
-  const { explorer, series } = props;
-  const { selection, scope, choose } = explorer;
-  const { moments } = scope.run;
-  const given = [props.hovered, selection.time].find((time) => time.length);
-  const time = given ?? [usualMoment(explorer)];
-  if (!time.every((moment) => moments[moment])) return null;
-
-  const amount = (at: (moment: number) => number, unit = HEAP) => (
-    <span class="number">
-      {time.length === 2
-        ? signed(at(time[1]) - at(time[0]), roundIn(unit))
-        : roundIn(unit)(at(time[0]))}
+function Figure(props: { reading?: Reading; unit: Unit; isChange: boolean }) {
+  const { reading, unit, isChange } = props;
+  if (!reading)
+    return (
+      <span class="number note" title="The file has no reading of it near that time">
+        not known
+      </span>
+    );
+  const { amount, isRough } = reading;
+  return (
+    <span class="number" title={isRough ? "As it was read shortly before or after" : exact(amount)}>
+      {isRough && "≈ "}
+      {isChange ? signed(amount, roundIn(unit)) : roundIn(unit)(amount)}
     </span>
   );
-  // A run goes on after the heap's last change, so its end is later than its last snapshot.
-  const lineAt = (line: Line) => (moment: number) =>
-    line.key === "heap"
-      ? line.amounts[moment]
-      : amountAt(line, moment === moments.length - 1 ? Infinity : moments[moment].time);
-  const when = time.map((moment) => compact(moments[moment].time)).join(" to ");
+}
+
+export function Legend({ explorer, hovered }: { explorer: Explorer; hovered: number[] }) {
+  const { selection, scope, timeline, choose } = explorer;
+  const isHovered = hovered.length > 0 && hovered.every((point) => timeline.points[point]);
+  const key = isHovered ? keyAtTime(scope, timeline, hovered) : explorer.key;
+  const time = isHovered ? hovered : selection.time;
+  const when = time.map((point) => compact(timeline.points[point].time)).join(" to ");
+  const title = time.length
+    ? `${key.isChange ? "from" : "at"} ${when} ${timeUnit(scope.run)}`
+    : meaningOf(scope);
+  const figure = (amount: number) => (
+    <Figure reading={{ amount }} unit={scope.measure} isChange={key.isChange} />
+  );
+  const firstTotal = timeline.lines.find(({ key }) => key !== "old");
   const toggle = (key: string) =>
     selection.lines.includes(key)
       ? selection.lines.filter((other) => other !== key)
@@ -46,12 +44,10 @@ export function Legend(props: {
   return (
     <div class="legend">
       <p class="entry total">
-        <span class="name">
-          {capital(time.length === 2 ? "from" : "at")} {when} {timeUnit(scope.run)}
-        </span>
-        {amount((moment) => series.total[moment])}
+        <span class="name">{capital(title)}</span>
+        {figure(key.total)}
       </p>
-      {series.layers.map(({ site, bytes }) => (
+      {key.sites.map(({ site, amount }) => (
         <button
           key={site}
           class="entry layer"
@@ -59,17 +55,23 @@ export function Legend(props: {
           aria-pressed={site > 0 && site === selection.site}
           onClick={() => choose({ site: site === selection.site ? 0 : site })}
         >
-          <Swatch colour={colourOf(series.coloured, site)} />
+          <Swatch colour={colourOf(timeline.coloured, site)} />
           {site ? (
             <FrameName explorer={explorer} frame={site} />
           ) : (
             <span class="name">Other sites</span>
           )}
-          {amount((moment) => bytes[moment])}
+          {figure(amount)}
         </button>
       ))}
       <div class="lines">
-        {props.lines.map((line) => (
+        {timeline.lines.map((line, index) => [
+          line === firstTotal && (
+            <p class="entry note when">
+              {scope.earlier ? "The new run's totals" : "Totals"}
+              {key.when === "time" ? "" : ` at the ${key.when}`}
+            </p>
+          ),
           <label key={line.key} class="entry" style={{ "--line": `var(--line-${line.key})` }}>
             <input
               type="checkbox"
@@ -78,9 +80,9 @@ export function Legend(props: {
               onChange={() => choose({ lines: toggle(line.key) })}
             />
             <span class="name">{line.name}</span>
-            {amount(lineAt(line), line.unit)}
-          </label>
-        ))}
+            <Figure reading={key.lines[index]} unit={line.unit} isChange={time.length === 2} />
+          </label>,
+        ])}
       </div>
     </div>
   );

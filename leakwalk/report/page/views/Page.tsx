@@ -1,38 +1,34 @@
 // The whole page.
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import type { Profile } from "../model/profile";
-import { narrowingOf, seriesOf } from "../model/series";
 import { Controls } from "./Controls";
 import { useExplorer } from "./explorer";
 import { Findings } from "./Findings";
 import { Flame } from "./Flame";
 import { Header } from "./Header";
 import { Holders } from "./Holders";
+import { PlaceDialog } from "./Places";
+import { Resident } from "./Resident";
 import { Sites } from "./Sites";
 import { Timeline } from "./Timeline";
 
+const OF_RECORDING = [Header, Findings, Controls, Timeline, Flame, Sites, Holders];
+const OF_INSPECTION = [Header, Resident, Findings, Controls, Holders, Flame, Sites];
+
 export function Page({ profile }: { profile: Profile }) {
   const explorer = useExplorer(profile);
-  const { scope, selection } = explorer;
-  const narrowing = narrowingOf(scope.run, selection.measure);
-  const series = useMemo(
-    () => seriesOf(profile, scope, selection),
-    [scope.run, scope.ends, scope.butForSite, scope.stacks, selection.site, narrowing],
-  );
+  const { place, showsWholeNames } = explorer.selection;
   useEffect(() => {
     document.title = `leakwalk: ${profile.run.data.command}`;
     performance.mark("drawn");
   }, []);
 
   return (
-    <main class={selection.showsWholeNames ? "whole-names" : ""}>
-      <Header explorer={explorer} />
-      <Findings explorer={explorer} />
-      <Controls explorer={explorer} />
-      <Timeline explorer={explorer} series={series} />
-      <Flame explorer={explorer} coloured={series.coloured} />
-      <Sites explorer={explorer} coloured={series.coloured} />
-      <Holders explorer={explorer} />
+    <main class={showsWholeNames ? "whole-names" : ""}>
+      {(profile.isInspected ? OF_INSPECTION : OF_RECORDING).map((Part) => (
+        <Part explorer={explorer} />
+      ))}
+      {place > 0 && <PlaceDialog explorer={explorer} />}
     </main>
   );
 }

@@ -7,33 +7,35 @@ import {
   tableFeatures,
   useTable,
 } from "@tanstack/preact-table";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { SiteColumns } from "../model/sites";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Explorer } from "./explorer";
-import { capital, exact, percent, roundIn, signed } from "./format";
-import { barStyle, changeClass, colourOf, FrameName, Swatch } from "./parts";
+import { capital, exact, percent, roundIn, signed, siteWord } from "./format";
+import {
+  barStyle,
+  changeClass,
+  colourOf,
+  FrameName,
+  moveAmongRows,
+  Swatch,
+  TypeName,
+  useRowStop,
+  useScrollToTop,
+} from "./parts";
 
 const ROWS_AT_ONCE = 50;
 const features = tableFeatures({ rowSortingFeature, sortedRowModel: createSortedRowModel() });
 const helper = createColumnHelper<typeof features, { site: number }>();
 
-interface Props {
-  explorer: Explorer;
-  columns: SiteColumns;
-  sites: number[];
-  coloured: number[];
-}
-
-function headingOf({ scope: { unit, amounts } }: Explorer, key: string) {
+function headingOf({ profile, scope: { measure: unit, amounts } }: Explorer, key: string) {
+  if (key === "site") return capital(siteWord(profile));
   const items = `${unit.item}s`;
   const name = { bytes: unit.hasBytes ? "bytes" : items, blocks: items }[key];
   return name && amounts.before ? `± ${name}` : capital(name ?? key);
 }
 
 /** Changes sort by their size, whichever way they go. */
-function useSorted({ explorer, columns, sites }: Props) {
-  const { profile, selection, scope } = explorer;
-  const keys = [...columns.keys()].filter((key) => scope.unit.hasBytes || key !== "blocks");
+function useSorted({ profile, selection, scope, sites: { columns, order } }: Explorer) {
+  const keys = [...columns.keys()].filter((key) => scope.measure.hasBytes || key !== "blocks");
   const wanted = selection.sort.replace(/^-/, "");
   const isKnown = wanted === "site" || keys.includes(wanted);
   const sorting = useMemo(
@@ -48,7 +50,7 @@ function useSorted({ explorer, columns, sites }: Props) {
       ...keys.map((key) => column(key, (site) => Math.abs(columns.get(key)?.[site] ?? 0))),
     ]);
   }, [columns]);
-  const data = useMemo(() => sites.map((site) => ({ site })), [sites]);
+  const data = useMemo(() => order.map((site) => ({ site })), [order]);
   const table = useTable({ features, columns: definitions, data, state: { sorting } });
   return {
     keys,
@@ -57,15 +59,10 @@ function useSorted({ explorer, columns, sites }: Props) {
   };
 }
 
-function Cell({
-  explorer,
-  columns,
-  column,
-  site,
-  whole,
-}: Props & Record<"site" | "whole", number> & { column: string }) {
-  const { amounts, unit } = explorer.scope;
-  const amount = columns.get(column)?.[site] ?? 0;
+function Cell(props: { explorer: Explorer; column: string; site: number; whole: number }) {
+  const { explorer, column, site, whole } = props;
+  const { amounts, measure: unit } = explorer.scope;
+  const amount = explorer.sites.columns.get(column)?.[site] ?? 0;
   const text = amounts.before ? signed(amount) : exact(amount);
   if (column === "blocks") return <td>{text}</td>;
   if (column !== "bytes")
@@ -85,37 +82,39 @@ function Cell({
   );
 }
 
-export function SiteTable(props: Props) {
-  const { explorer, columns, sites, coloured } = props;
-  const { selection, choose } = explorer;
-  const { keys, sort, order } = useSorted(props);
+export function SiteTable({ explorer }: { explorer: Explorer }) {
+  const { profile, selection, sites, timeline, choose } = explorer;
+  const { keys, sort, order } = useSorted(explorer);
   const [most, setMost] = useState(ROWS_AT_ONCE);
   const shown = order.filter((site, index) => index < most || site === selection.site);
-  const whole = columns.get("bytes")?.reduce((sum, amount) => sum + Math.abs(amount), 0) ?? 0;
+  const whole = sites.bytes.reduce((sum, amount) => sum + Math.abs(amount), 0);
+  const stop = useRowStop(shown, selection.site);
+  const scrolling = useScrollToTop<HTMLDivElement>([sites.order, selection.sort]);
 
   // A site can be chosen elsewhere. Only the table scrolls to it, and not the page.
-  const box = useRef<HTMLDivElement>(null);
+  const box = scrolling.ref;
   useLayoutEffect(() => {
     const row = box.current?.querySelector<HTMLElement>("tr.chosen");
     if (!box.current || !row) return;
     const top = row.offsetTop - box.current.scrollTop;
     if (top < 0 || top > box.current.clientHeight)
       box.current.scrollTop += top - 2 * row.offsetHeight;
-  }, [selection.site]);
+  }, [selection.site, sites.order]);
 
   function sortBy(key: string) {
     const isDescending = key === sort.id ? !sort.desc : key !== "site";
     choose({ sort: isDescending ? `-${key}` : key });
   }
   return (
-    <div class="panel" ref={box}>
-      <table id="site-table">
+    <div class="panel" {...scrolling}>
+      <table id="site-table" class="rows">
         <thead>
           <tr>
             {["site", ...keys].map((key) => (
               <th
                 key={key}
                 scope="col"
+                class={["site", "bytes", "blocks"].includes(key) ? "" : "context"}
                 aria-sort={key !== sort.id ? undefined : sort.desc ? "descending" : "ascending"}
               >
                 <button onClick={() => sortBy(key)}>{headingOf(explorer, key)}</button>
@@ -123,7 +122,7 @@ export function SiteTable(props: Props) {
             ))}
           </tr>
         </thead>
-        <tbody>
+        <tbody onKeyDown={moveAmongRows}>
           {shown.map((site) => (
             <tr
               key={site}
@@ -131,22 +130,24 @@ export function SiteTable(props: Props) {
               onClick={() => choose({ site: site === selection.site ? 0 : site })}
             >
               <th scope="row">
-                <button aria-pressed={site === selection.site}>
-                  <Swatch colour={colourOf(coloured, site)} />
+                <button {...stop(site)}>
+                  <Swatch colour={colourOf(timeline.coloured, site)} />
                   <FrameName explorer={explorer} frame={site} />
+                  {!profile.isInspected && sites.types.has(site) && (
+                    <TypeName type={sites.types.get(site) ?? ""} />
+                  )}
                 </button>
               </th>
               {keys.map((key) => (
-                <Cell key={key} {...props} column={key} site={site} whole={whole} />
+                <Cell key={key} explorer={explorer} column={key} site={site} whole={whole} />
               ))}
             </tr>
           ))}
         </tbody>
       </table>
-      {!sites.length && <p class="empty">No site has any of what is selected.</p>}
-      {sites.length > shown.length && (
+      {order.length > shown.length && (
         <button class="small more" onClick={() => setMost(most + 2 * ROWS_AT_ONCE)}>
-          Show more of the other {exact(sites.length - shown.length)}
+          Show more of the other {exact(order.length - shown.length)}
         </button>
       )}
     </div>

@@ -1,7 +1,6 @@
 // The sizes and lifetimes of a site's blocks, and the share of them that is held and not used.
-import { useMemo } from "preact/hooks";
-import { type Bin, sumUse, UNUSED_KINDS } from "../model/use";
-import type { Explorer } from "./explorer";
+import type { Run } from "../model/run";
+import { type Bin, UNUSED_KINDS, type UseSum } from "../model/use";
 import { compact, exact, percent, timeUnit } from "./format";
 import { barStyle } from "./parts";
 
@@ -38,21 +37,20 @@ function Histogram(props: { title: string; bins: Bin[]; label: (bin: Bin) => str
   );
 }
 
-export function SiteUse({ explorer: { scope }, site }: { explorer: Explorer; site: number }) {
-  const { run, butForSite, ends } = scope;
-  const use = useMemo(
-    () => run.use && sumUse(run.use, (stack) => butForSite[stack] && ends.sites[stack] === site),
-    [scope],
-  );
-  if (!use) return <p class="note">A run with --track=use adds sizes, lifetimes and idle share.</p>;
-
+export function SiteUse({ run, use }: { run: Run; use: UseSum }) {
   const size = ({ least, most }: Bin) =>
     `${exact(least)}${most > least ? `–${exact(most)}` : ""} B`;
   const time = ({ least, most }: Bin) => (least ? `${compact(least)}–${compact(most)}` : "0");
   const unused = use.unused.reduce((sum, bytes) => sum + bytes);
+  if (!use.held && !use.sizes.length) return null;
   return (
     <div id="use">
-      <Histogram title="Blocks by size, in the whole run" bins={use.sizes} label={size} />
+      <h4>
+        {use.isOfWalk
+          ? "The use of its selected blocks, at the walk"
+          : "All the blocks of these stacks, in the whole run"}
+      </h4>
+      <Histogram title="Blocks by size" bins={use.sizes} label={size} />
       <Histogram
         title={`Freed blocks by lifetime, in ${timeUnit(run)}`}
         bins={use.lifetimes}

@@ -1,37 +1,22 @@
-// The table of sites, and beside it all that is known of one.
-import { useMemo } from "preact/hooks";
-import { siteColumns } from "../model/sites";
+// The table of sites, and under it all that is known of one.
 import type { Explorer } from "./explorer";
-import { counted } from "./format";
+import { capital, counted, meaningOf, siteWord } from "./format";
 import { Section } from "./parts";
+import { Nothing } from "./SelectionLine";
 import { SiteDetails } from "./SiteDetails";
 import { SiteTable } from "./SiteTable";
 
-export function Sites({ explorer, coloured }: { explorer: Explorer; coloured: number[] }) {
-  const { profile, selection, scope } = explorer;
-  const columns = useMemo(() => siteColumns(profile, scope), [scope]);
-  const sorted = selection.sort.replace(/^-/, "");
-  const sites = useMemo(() => {
-    const deciding = ["bytes", "blocks", sorted].flatMap((key) => columns.get(key) ?? []);
-    const size = (site: number) => Math.abs(deciding[0][site]);
-    return [...profile.frames.keys()]
-      .filter((site) => deciding.some((column) => column[site]))
-      .sort((one, other) => size(other) - size(one));
-  }, [columns, sorted]);
-  const detailed = selection.site || sites[0];
-
+export function Sites({ explorer }: { explorer: Explorer }) {
+  const { profile, scope, sites, site } = explorer;
+  const count = counted(sites.order.length, profile.isInspected ? "group" : "line");
   return (
     <Section
       id="sites"
-      title="Sites"
-      note={`${counted(sites.length, "line")} that ${scope.amounts.before ? "changed" : "allocated"}.`}
+      title={`${capital(siteWord(profile))}s`}
+      note={`${count}, by what ${scope.amounts.before ? "changed" : `was ${meaningOf(scope)}`}.`}
     >
-      <div class="pair">
-        <SiteTable explorer={explorer} columns={columns} sites={sites} coloured={coloured} />
-        {detailed && (
-          <SiteDetails key={detailed} explorer={explorer} columns={columns} site={detailed} />
-        )}
-      </div>
+      {sites.order.length ? <SiteTable explorer={explorer} /> : <Nothing explorer={explorer} />}
+      {site && <SiteDetails key={site.site} explorer={explorer} facts={site} />}
     </Section>
   );
 }

@@ -1,6 +1,6 @@
 // Lies over the timeline's plot. It shows the landmarks and the chosen time, and takes the choice.
-import { useMemo, useRef, useState } from "preact/hooks";
-import { type Landmark, landmarksOf } from "../model/lines";
+import { useRef, useState } from "preact/hooks";
+import type { Landmark } from "../model/lines";
 import type { Explorer } from "./explorer";
 import { timeText } from "./format";
 import { MARGINS } from "./plot";
@@ -26,27 +26,30 @@ function labelsOf(landmarks: Landmark[], end: number) {
   return labels;
 }
 
-export function TimePicker(props: {
-  explorer: Explorer;
-  end: number;
-  onHover: (time: number[]) => void;
-}) {
-  const { selection, scope, choose } = props.explorer;
-  const { run } = scope;
-  const last = run.moments.length - 1;
-  const landmarks = useMemo(() => landmarksOf(run), [run]);
+export function TimePicker(props: { explorer: Explorer; onHover: (time: number[]) => void }) {
+  const { selection, scope, timeline, choose } = props.explorer;
+  const { points, landmarks, end } = timeline;
+  const stops = landmarks.flatMap(({ point }) => point ?? []);
+  const last = points.length - 1;
   const [pointed, setPointed] = useState<number[]>([]);
   const pressed = useRef<number | null>(null);
   const anchor = useRef(0); // The end of a span that the keyboard does not move.
-  const place = (time: number) => `${(100 * time) / props.end}%`;
-  const pick = (time: number[], gesture?: string) =>
-    choose({ time, side: selection.side === "old" ? "old" : "new" }, gesture);
+  const place = (time: number) => `${(100 * time) / end}%`;
 
   function momentUnder(event: PointerEvent) {
     const { left, width } = (event.currentTarget as HTMLElement).getBoundingClientRect();
-    const time = ((event.clientX - left) / width) * props.end;
-    const near = landmarks.find((mark) => Math.abs(mark.time - time) < (NEAR / width) * props.end);
-    return near?.moment ?? run.momentAt(time);
+    const time = ((event.clientX - left) / width) * end;
+    const distance = (point: number) => (Math.abs(points[point].time - time) * width) / end;
+    const [near] = stops
+      .filter((stop) => distance(stop) < NEAR)
+      .sort((one, other) => distance(one) - distance(other));
+    return (
+      near ??
+      Math.max(
+        points.findLastIndex((point) => point.time <= time),
+        0,
+      )
+    );
   }
   const span = (event: PointerEvent) =>
     ordered(pressed.current ?? momentUnder(event), momentUnder(event));
@@ -57,9 +60,8 @@ export function TimePicker(props: {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    const [first = landmarks[0]?.moment ?? 0, second = first] = selection.time;
+    const [first = stops[0] ?? 0, second = first] = selection.time;
     const [fixed, moving] = anchor.current === second ? [second, first] : [first, second];
-    const stops = landmarks.map(({ moment }) => moment);
     const next = {
       ArrowLeft: Math.max(moving - 1, 0),
       ArrowRight: Math.min(moving + 1, last),
@@ -72,20 +74,20 @@ export function TimePicker(props: {
     if (next === undefined || event.altKey) return;
     event.preventDefault();
     anchor.current = event.shiftKey ? fixed : next;
-    pick(ordered(anchor.current, next), "time");
+    choose({ time: ordered(anchor.current, next) }, { gesture: "time" });
   }
 
   const band = (className: string, [from, to = from]: number[]) =>
-    run.moments[to] && (
+    points[to] && (
       <div
         class={className}
         style={{
-          left: place(run.moments[from].time),
-          width: place(run.moments[to].time - run.moments[from].time),
+          left: place(points[from].time),
+          width: place(points[to].time - points[from].time),
         }}
       />
     );
-  const names = landmarks.filter(({ moment }) => selection.time.includes(moment));
+  const names = landmarks.filter(({ point }) => selection.time.includes(point ?? -1));
   return (
     <div
       id="time"
@@ -98,7 +100,7 @@ export function TimePicker(props: {
       aria-valuenow={selection.time.at(-1) ?? 0}
       aria-valuetext={
         selection.time.length
-          ? [timeText(run, selection.time), ...names.map(({ name }) => name)].join(", ")
+          ? [timeText(scope, selection.time), ...names.map(({ name }) => name)].join(", ")
           : "none chosen"
       }
       onKeyDown={onKeyDown}
@@ -109,7 +111,7 @@ export function TimePicker(props: {
       }}
       onPointerMove={(event) => point(span(event))}
       onPointerUp={(event) => {
-        if (pressed.current !== null) pick(span(event));
+        if (pressed.current !== null) choose({ time: span(event) });
         pressed.current = null;
         point([]);
       }}
@@ -119,7 +121,7 @@ export function TimePicker(props: {
       {landmarks.map(({ kind, name, time }) => (
         <div class={`landmark ${kind}`} title={name} style={{ left: place(time) }} />
       ))}
-      {labelsOf(landmarks, props.end).map(({ time, text, isMark }) => (
+      {labelsOf(landmarks, end).map(({ time, text, isMark }) => (
         <span class={`landmark-label${isMark ? " mark" : ""}`} style={{ left: place(time) }}>
           {text}
         </span>
