@@ -40,8 +40,8 @@ def test_a_python_service_that_keeps_its_sessions(python):
                 assert client.recv(100).startswith(b"HTTP/1.0 204")
         text = first_lines(service.pid)
 
-    assert re.match(r"Finding 1: .* are held by __main__.sessions \(global\)\n", text)
-    assert re.search(r"[45]\d\d x Python Session -> .* -> 1[45]\d,\d+ x Python str\n", text)
+    assert re.match(r"Finding 1: .* are held by grown_service.sessions \(dict\)\n", text)
+    assert re.search(r"-> [45]\d\d x Session.history \(list\) -> 1[45]\d,\d+ x str\n", text)
 
 
 @pytest.mark.long

@@ -23,7 +23,8 @@ static const char *root_name(const Root *root, const char *variable)
         return context_label(root->context);
     switch (root->kind) {
     case ROOT_GLOBAL:
-        return text_format("%s (global)", variable ?: label_address(root->object, root->address));
+        return text_format("%s (%s)", variable ?: label_address(root->object, root->address),
+                           root_is_pythons_local(root) ? "local" : "global");
     case ROOT_TLS:
         return text_format("thread %u's thread-local storage", root->thread);
     case ROOT_MAPPING:

@@ -85,6 +85,8 @@ static void add_pointer(GraphSink *sink, const Pointer *pointer)
                  __builtin_ctz(graph->word_bytes);
     if (word > UINT32_MAX)
         platform_abandon_walk("a block has pointers beyond its first 32 GiB");
+    if (pointer->variable)
+        *TABLE_REACH(const char *, graph->names, graph->block_words.count) = pointer->variable;
     TABLE_ADD(uint32_t, graph->block_words, word);
 }
 
@@ -102,7 +104,7 @@ GraphBuilder graph_builder(Arena *arena)
 
     graph->arena = arena;
     graph->cycle_losses = NEW_IN(arena, HashTable, 1);
-    graph->origins = graph->roots = graph->edges = graph->notes = empty;
+    graph->origins = graph->roots = graph->edges = graph->notes = graph->names = empty;
     graph->block_words = graph->root_words = graph->insides = graph->stores = empty;
     return (GraphBuilder){{start, add_block, add_root, add_pointer, add_note},
                           graph,

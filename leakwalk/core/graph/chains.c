@@ -56,7 +56,7 @@ ChainFinder chain_finder(const Graph *graph)
 {
     return (ChainFinder){
         folding_start(graph, graph->holder), NEW_IN(graph->arena, uint8_t, graph->node_count), 0,
-        graph_has_types(graph) || graph->stores.count ? find_holding_edges(graph) : NULL};
+        graph_has_fields(graph) || graph->stores.count ? find_holding_edges(graph) : NULL};
 }
 
 void chain_finder_destroy(ChainFinder *finder)
@@ -157,7 +157,7 @@ static void note_field(const ChainFinder *finder, FieldSet *fields, NodeId held)
 {
     const Graph *graph = finder->folding.graph;
 
-    if (finder->holding_edge && graph_has_types(graph) && !fields->is_unknown)
+    if (finder->holding_edge && graph_has_fields(graph) && !fields->is_unknown)
         field_set_add(fields,
                       graph_field(graph, graph->holder[held], finder->holding_edge[held], false));
 }

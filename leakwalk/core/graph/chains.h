@@ -8,7 +8,7 @@ typedef struct {
     Folding folding;
     uint8_t *counted_in; /* By node: the latest chain that counted it. */
     uint8_t chain_number;
-    unsigned *holding_edge; /* By block: from its holder. NULL with no types and no stores. */
+    unsigned *holding_edge; /* By block: from its holder. NULL with no fields and no stores. */
 } ChainFinder;
 
 ChainFinder chain_finder(const Graph *graph);

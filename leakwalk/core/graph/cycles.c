@@ -121,7 +121,7 @@ static LostCycle describe_cycle(Folding *chains, NodeId last)
             note_store(graph, link, graph->holder[block] == NO_NODE ? last : graph->holder[block],
                        block);
         NodeId next = *ARRAY_AT(NodeId, path, (cycle.more > 1 ? cycle.more - 1 : path->count) - 1);
-        if (graph_has_types(graph) &&
+        if (graph_has_fields(graph) &&
             (cycle.more == 1 || folding_likeness(chains, next) != likeness))
             field_set_add(&link->onward,
                           graph_field(graph, block, graph_best_edge(graph, block, next), false));

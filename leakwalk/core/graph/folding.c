@@ -15,6 +15,22 @@ typedef struct {
     LinkId parent, link;
 } Step;
 
+/* A block that leads nowhere is left out, so that an object's strings make one link. */
+static const char **find_names(const Graph *graph, const NodeId *above)
+{
+    const char **names = NEW_IN(graph->arena, const char *, graph->block_count);
+
+    for (NodeId from = 0; from < graph->block_count; from++) {
+        for (unsigned edge = graph->first_edge[from]; edge < graph->first_edge[from + 1]; edge++) {
+            NodeId to = EDGE_TARGET(graph_edge(graph, edge));
+
+            if (graph_edge_name(graph, edge) && above[to] == from && graph_has_pointers(graph, to))
+                names[to] = names[to] ?: graph_edge_name(graph, edge);
+        }
+    }
+    return names;
+}
+
 Folding folding_start(const Graph *graph, const NodeId *above)
 {
     Arena *arena = graph->arena;
@@ -23,6 +39,7 @@ Folding folding_start(const Graph *graph, const NodeId *above)
                      .above = above,
                      .link_of = NEW_UNSET(arena, LinkId, graph->node_count),
                      .likeness_of_origin = NEW_IN(arena, Likeness *, graph->origins.count),
+                     .names = graph->names.count ? find_names(graph, above) : NULL,
                      .links.arena = arena,
                      .by_parent.arena = arena,
                      .likenesses.arena = arena,
@@ -33,6 +50,7 @@ void folding_destroy(Folding *folding)
 {
     arena_free(folding->graph->arena, folding->link_of);
     arena_free(folding->graph->arena, folding->likeness_of_origin);
+    arena_free(folding->graph->arena, folding->names);
     table_destroy(&folding->links);
     hash_destroy(&folding->by_parent);
     hash_destroy(&folding->likenesses);
@@ -64,11 +82,19 @@ unsigned folding_likeness(Folding *folding, NodeId block)
     return (*latest)->id;
 }
 
-static LinkId new_link(Folding *folding, LinkId parent, NodeId example, unsigned likeness)
+/* No type has the name of an attribute, so the one table serves. */
+static unsigned likeness_under(Folding *folding, unsigned likeness, const char *name)
+{
+    Likeness wanted = {{(uintptr_t)name + likeness}, likeness, folding->likenesses.count + 1, name};
+
+    return HASH_NODE_LIKE(Likeness, folding->likenesses, wanted, likenesses_differ)->id;
+}
+
+static LinkId new_link(Folding *folding, Link link)
 {
     LinkId id = table_append(&folding->links, sizeof(Link));
 
-    *TABLE_AT(Link, folding->links, id) = (Link){parent, example, likeness};
+    *TABLE_AT(Link, folding->links, id) = link;
     return id;
 }
 
@@ -80,7 +106,12 @@ static bool steps_differ(const void *first, const void *second)
 static LinkId link_under(Folding *folding, LinkId parent, NodeId block)
 {
     unsigned likeness = folding_likeness(folding, block);
+    const char *name = folding->names ? folding->names[block] : NULL;
 
+    if (!name && parent != NO_LINK)
+        name = folding_link(folding, parent)->name;
+    if (name)
+        likeness = likeness_under(folding, likeness, name);
     if (parent != NO_LINK && folding_link(folding, parent)->likeness == likeness)
         return parent;
     /* With no parent, a lost block, garbage and a shared block must not meet. */
@@ -94,7 +125,7 @@ static LinkId link_under(Folding *folding, LinkId parent, NodeId block)
         while (step->link != NO_LINK && folding_link(folding, step->link)->likeness != likeness)
             step->link = folding_link(folding, step->link)->parent;
         if (step->link == NO_LINK)
-            step->link = new_link(folding, parent, block, likeness);
+            step->link = new_link(folding, (Link){parent, block, likeness, name});
     }
     return step->link;
 }
@@ -113,7 +144,7 @@ LinkId folding_link_of(Folding *folding, NodeId node)
          top = folding->above[top])
         array_add(folding->path, &top);
     if (top != NO_NODE && folding->link_of[top] == NO_LINK)
-        folding->link_of[top] = new_link(folding, NO_LINK, top, 0);
+        folding->link_of[top] = new_link(folding, (Link){NO_LINK, .example = top});
 
     LinkId link = top == NO_NODE ? NO_LINK : folding->link_of[top];
     for (size_t i = array_size(folding->path); i-- > 0;) {

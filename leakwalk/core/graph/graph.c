@@ -57,7 +57,9 @@ Pointer graph_pointer_with(const Graph *graph, NodeId from, unsigned edge, size_
                        .stored_in = graph_stored_in(graph, edge)};
 
     pointer.address = graph_word_address(graph, from, edge);
-    if (from >= graph->block_count)
+    if (from < graph->block_count)
+        pointer.variable = graph_edge_name(graph, edge);
+    else
         pointer.variable =
             TABLE_AT(RootWord, graph->root_words, edge - graph->block_words.count)->variable;
     return pointer;

@@ -49,7 +49,7 @@ typedef struct {
     bool is_firm;
     Addr address;         /* Of the word; for a register, 0. */
     size_t inside;        /* How far into the target it points. */
-    const char *variable; /* What debug info calls the word, or NULL. Only in a root. */
+    const char *variable; /* What debug info or Python calls the word, or NULL. */
     ContextId stored_in;  /* Who put it there, or CONTEXT_UNKNOWN. */
 } Pointer;
 
@@ -68,6 +68,7 @@ typedef struct {
     Table block_words; /* Of uint32_t, by edge: which of its block's aligned words it is. */
     Table root_words;  /* Of RootWord, by edge from the first of a root. */
     Table insides;     /* Of Inside, in order of edge. */
+    Table names;       /* Of texts, by edge, up to the last of a block's that has one. */
     Table stores;      /* Of ContextId, by edge, up to the last of which that is known. */
 
     Table notes;             /* Of BlockNote, in order of block. */
@@ -154,6 +155,12 @@ static inline Epoch graph_epoch(const Graph *graph, NodeId block)
 static inline ContextId graph_stored_in(const Graph *graph, unsigned edge)
 {
     return edge < graph->stores.count ? *TABLE_AT(ContextId, graph->stores, edge) : CONTEXT_UNKNOWN;
+}
+
+/* What Python calls a block's word, such as "Session.token", or NULL. */
+static inline const char *graph_edge_name(const Graph *graph, unsigned edge)
+{
+    return edge < graph->names.count ? *TABLE_AT(const char *, graph->names, edge) : NULL;
 }
 
 /* The number of a block's first note, if it has any. O(log notes). */

@@ -71,11 +71,27 @@ static void visit_roots(Search *search, RootKind kind, Marking marking)
     }
 }
 
+/* They come first, since the interpreter's own globals have stale pointers. Modules' variables go
+ * together. Then each local has its turn, since inner functions have only been lent their data. */
+static void visit_pythons_variables(Search *search, Marking marking)
+{
+    for (NodeId node = search->graph->block_count; node < search->graph->node_count; node++) {
+        const Root *root = graph_root(search->graph, node);
+
+        if (root_is_pythons_local(root))
+            spread(search, marking);
+        if (root_is_pythons(root))
+            visit_targets(search, node, marking);
+    }
+    spread(search, marking);
+}
+
 static void mark_held(Search *search)
 {
     const Marking sure = {UNSEEN, LEAK_REACHABLE, false};
     const Marking loose = {UNSEEN, LEAK_POSSIBLE, true};
 
+    visit_pythons_variables(search, sure);
     for (RootKind kind = ROOT_GLOBAL; kind <= ROOT_REGISTERS; kind++) {
         visit_roots(search, kind, sure);
         spread(search, sure);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/blame/labels.h"
+#include "core/model/python_classes.h"
 
 const char *graph_type_label(const Graph *graph, NodeId block)
 {
@@ -10,6 +11,16 @@ const char *graph_type_label(const Graph *graph, NodeId block)
     return graph_type(graph, block).label
                ?: class ? label_class(class)
                         : context_shape(graph_context(graph, block));
+}
+
+Field graph_field(const Graph *graph, NodeId from, unsigned edge, bool with_indexes)
+{
+    if (graph_edge_name(graph, edge))
+        return (Field){.name = text_escaped(graph_edge_name(graph, edge), "")};
+    if (!graph->typing ||
+        (from < graph->block_count && python_class_name(graph_origin(graph, from)->class)))
+        return (Field){0};
+    return graph->typing->field_of(graph->typing, from, edge, with_indexes);
 }
 
 const char *graph_field_label(const Graph *graph, NodeId from, unsigned edge)

@@ -21,11 +21,13 @@ static inline BlockType graph_type(const Graph *graph, NodeId block)
     return graph->typing ? graph->typing->type_of(graph->typing, block) : (BlockType){0};
 }
 
-static inline Field graph_field(const Graph *graph, NodeId from, unsigned edge, bool with_indexes)
+/* Whether any pointer can have a field: by debug info, or by Python's names. */
+static inline bool graph_has_fields(const Graph *graph)
 {
-    return graph->typing ? graph->typing->field_of(graph->typing, from, edge, with_indexes)
-                         : (Field){0};
+    return graph->names.count || graph_has_types(graph);
 }
+
+Field graph_field(const Graph *graph, NodeId from, unsigned edge, bool with_indexes);
 
 /* The block's type, or else its C++ class or its shape, or NULL. Interned and escaped, as the next
  * is. */

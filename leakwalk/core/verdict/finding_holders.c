@@ -2,6 +2,7 @@
 
 #include "core/answers/chain_text.h"
 #include "core/answers/clues.h"
+#include "core/answers/python_chains.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 #include "core/blame/thresholds.h"
@@ -133,6 +134,7 @@ static MainChain best_chain(Finders *finders, const Array *blocks)
     bool is_better =
         own.chain && own.is_minor <= shortest.is_minor && own.chain->has_root &&
         root_is_users(&own.chain->root.root) &&
+        root_is_pythons(&own.chain->root.root) >= root_is_pythons(root) &&
         array_size(own.chain->links) <= array_size(shortest.chain->links) + MOST_EXTRA_LINKS;
 
     return is_better ? own : shortest;
@@ -145,7 +147,8 @@ static void add_holders(Finding *finding, Finders *finders, const Array *blocks)
     if (!best.chain)
         return;
     finding->stored_in = telling_store(best.chain);
-    finding->holders = holders_in(best.chain);
+    finding->holders = chain_is_pythons(best.chain) ? python_chain_brief_steps(best.chain)
+                                                    : holders_in(best.chain);
     if (best.is_minor) {
         const char **last = array_last(finding->holders);
 

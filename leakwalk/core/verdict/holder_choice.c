@@ -7,7 +7,10 @@ bool root_is_users(const Root *root)
 {
     const CodeObject *object = root->call ? root->call->object : root->object;
 
-    if (root->kind == ROOT_MAPPING || root->kind == ROOT_REGISTERS)
+    if (root_is_pythons(root))
+        return root->thread == ROOT_OF_SCRIPT || root->thread == ROOT_OF_SCRIPT_LOCAL;
+    if (root->kind == ROOT_MAPPING || root->kind == ROOT_REGISTERS ||
+        (object && object->interpreter))
         return false;
     return !object || !frame_is_others_code(&(SourceFrame){.object = object});
 }

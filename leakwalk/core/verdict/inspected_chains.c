@@ -2,6 +2,7 @@
 
 #include "core/answers/chain_text.h"
 #include "core/answers/groups.h"
+#include "core/answers/python_chains.h"
 #include "core/graph/typing.h"
 
 /* A container's link ends with its nodes, after any buckets. */
@@ -35,6 +36,9 @@ static const char *step_of(const ChainLink *link)
 /* A container's nodes say nothing more than its name, unless a field of theirs leads on. */
 Array *inspected_chain_steps(const Chain *chain)
 {
+    if (chain_is_pythons(chain))
+        return python_chain_counted_steps(chain);
+
     Array *steps = NEW_ARRAY(const char *);
     bool is_in_container = chain->root_container;
 

@@ -12,12 +12,13 @@ static bool ends_with(const Buffer *buffer, const char *end)
     return count >= length && !memcmp(array_at(buffer->bytes, count - length), end, length);
 }
 
-/* A bracket that follows a space is the sentence's own, or opens Rust's "<Type as Trait>". */
+/* A bracket that follows a space is the sentence's own, or opens Rust's "<Type as Trait>". After
+ * a dot it is a name, such as Python's <locals> or Java's <init>. */
 static bool follows_name(const Buffer *line)
 {
     const char *last = array_last(line->bytes);
 
-    return last && !strchr(" <:(", *last) && !ends_with(line, "operator");
+    return last && !strchr(" <:(.", *last) && !ends_with(line, "operator");
 }
 
 /* The partner of the bracket at `at`, on the same line. NULL if it has none. */

@@ -3,22 +3,22 @@
 #include "core/base/text.h"
 #include "core/model/heuristics.h"
 #include "core/model/pools.h"
-#include "native/inspect/python_variables.h"
 #include "native/inspect/stacks.h"
 #include "native/observer/heaps/allocators.h"
 #include "native/observer/heaps/jemalloc.h"
+#include "native/observer/heaps/pymalloc.h"
 #include "native/observer/heaps/sorts.h"
+#include "native/observer/process/proc.h"
 #include "native/observer/reading/objects.h"
 #include "native/observer/walking/memory.h"
 #include "native/observer/walking/roots.h"
+#include "record/python/objects.h"
 #include "record/scan/scan.h"
 
 static struct {
     const Subject *subject;
     Heaps heaps;
-    Array *variables;               /* Of PythonVariable. */
-    const PythonVariable *variable; /* Whose words are being scanned, or NULL. */
-    Root mapping;                   /* The latest. */
+    Root mapping; /* The latest. */
 } scanned;
 
 static Block block_of(const FoundBlock *found)
@@ -34,10 +34,7 @@ static void each_block(Process *process, Arena *arena, InnerBlockVisitor visit, 
     for (size_t i = 0; i < scanned.heaps.blocks->count; i++) {
         Block block = block_of(&all[i]);
 
-        visit(&block,
-              (BlockTraits){all[i].use == BLOCK_IS_ROOT,
-                            .is_collectable = all[i].use == BLOCK_IS_PYTHONS},
-              data);
+        visit(&block, (BlockTraits){.is_collectable = all[i].use == BLOCK_IS_PYTHONS}, data);
     }
 }
 
@@ -62,14 +59,6 @@ static void each_root_area(Process *process, Arena *arena, AreaVisitor visit, vo
     const Array *threads = scanned.subject->threads;
 
     (void)arena;
-    for (size_t i = 0; i < array_size(scanned.variables); i++) {
-        Addr words[2];
-
-        scanned.variable = array_at(scanned.variables, i);
-        if (process->read(process, scanned.variable->start, words, scanned.variable->bytes))
-            visit(&(RootArea){0, scanned.variable->bytes, words}, data);
-    }
-    scanned.variable = NULL;
     for (size_t i = 0; i < array_size(threads); i++) {
         const SubjectThread *thread = array_at(threads, i);
 
@@ -98,11 +87,6 @@ static Root root_of_mapping(Addr address)
 static bool describe_word(RootArea *area, Addr address, Addr value, Root *root,
                           const char **variable)
 {
-    if (scanned.variable) {
-        *root = (Root){ROOT_GLOBAL, .address = scanned.variable->start,
-                       .symbol = scanned.variable->name};
-        return true;
-    }
     if (!roots_describe_word(area, address, value, root, variable))
         return false;
     if (root->kind != ROOT_MAPPING)
@@ -120,7 +104,9 @@ static Process process = {.each_block = each_block,
                           .is_in_object = roots_is_in_object,
                           .each_root_area = each_root_area,
                           .describe_word = describe_word,
-                          .describe_block = sorts_describe_block};
+                          .describe_block = sorts_describe_block,
+                          .find_symbol = objects_find_symbol,
+                          .open_file = proc_open_own_file};
 
 Heaps *scanning_read_heaps(const Subject *subject)
 {
@@ -134,6 +120,7 @@ Heaps *scanning_read_heaps(const Subject *subject)
                             .first_written = memory_first_written,
                             .lacks_files = subject->lacks_files};
     objects_add_mapped(surveyed_regions);
+    process.has_python = objects_define(SYMBOL_OF_PYTHON);
     allocators_read(&scanned.heaps);
     return &scanned.heaps;
 }
@@ -153,8 +140,9 @@ Graph *scanning_make_graph(const Subject *subject, Arena *arena, Array **stacks)
     bool has_tags = strcmp(subject->target, "arm64") == 0;
 
     scanned.subject = subject;
-    pools_are_in_use = process.has_python = heaps->allocators & FOUND_PYMALLOC;
-    scanned.variables = python_variables_find(heaps);
+    pools_are_in_use = process.has_python |= (heaps->allocators & FOUND_PYMALLOC) != 0;
+    if (process.has_python)
+        pymalloc_mark_objects(heaps);
     *stacks = stacks_find(subject, heaps);
     roots_leave_out_heaps(heaps);
     return scan_into_graph(scan, arena,

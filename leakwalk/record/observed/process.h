@@ -67,6 +67,11 @@ struct Process {
     void (*describe_block)(Process *process, const Block *block, const uint8_t *bytes,
                            Origin *origin);
 
+    /* Needed with `has_python`. The first gives the address of a symbol that it exports, or 0.
+     * The second opens a regular file as the process would find it, to read, or is negative. */
+    Addr (*find_symbol)(const char *name);
+    int (*open_file)(const char *path);
+
     /* What tracking knows. The first follows the sink's latest block. Both can be NULL. */
     void (*add_notes)(const Block *block, GraphSink *sink);
     ContextId (*stored_in)(Addr word);

@@ -31,15 +31,29 @@ static char *put_character(char *to, uint32_t character)
     return to;
 }
 
+enum { TEXT_WIDTH = 7, TEXT_IS_COMPACT = 8, TEXT_IS_ASCII = 16 };
+
+static unsigned text_state(const PythonLayout *layout, Addr object)
+{
+    bool has_whole_byte_first = layout->version.is_free_threaded && layout->version.minor >= 14;
+
+    return python_number(layout, object, TEXT_STATE, 2) >> (has_whole_byte_first ? 8 : 2);
+}
+
+Addr python_text_start(const PythonLayout *layout, Addr object)
+{
+    unsigned state = text_state(layout, object);
+
+    return state & TEXT_IS_COMPACT
+               ? object + layout->at[state & TEXT_IS_ASCII ? TEXT_ASCII_DATA : TEXT_OTHER_DATA]
+               : python_word(layout, object, TEXT_OTHER_DATA);
+}
+
 void python_read_text(const PythonLayout *layout, Addr object, char *text, size_t room)
 {
-    enum { WIDTH = 7, IS_COMPACT = 8, IS_ASCII = 16, LONGEST_CHARACTER = 4 };
-    bool has_whole_byte_first = layout->version.is_free_threaded && layout->version.minor >= 14;
-    unsigned state = python_number(layout, object, TEXT_STATE, 2) >> (has_whole_byte_first ? 8 : 2);
-    size_t width = MIN(state & WIDTH, LONGEST_CHARACTER);
-    Addr start = state & IS_COMPACT
-                     ? object + layout->at[state & IS_ASCII ? TEXT_ASCII_DATA : TEXT_OTHER_DATA]
-                     : python_word(layout, object, TEXT_OTHER_DATA);
+    enum { LONGEST_CHARACTER = 4 };
+    size_t width = MIN(text_state(layout, object) & TEXT_WIDTH, LONGEST_CHARACTER);
+    Addr start = python_text_start(layout, object);
     Cursor cursor = {layout, start, start + width * python_word(layout, object, TEXT_LENGTH)};
     const char *last = text + room - LONGEST_CHARACTER;
 

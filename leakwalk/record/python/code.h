@@ -23,3 +23,6 @@ Addr python_frame_code(const PythonLayout *layout, Addr frame);
 
 /* False for a frame that Python's own tracebacks leave out. O(the size of the code). */
 bool python_frame_line(const PythonLayout *layout, Addr frame, PythonLine *line);
+
+/* Where its characters are. */
+Addr python_text_start(const PythonLayout *layout, Addr object);

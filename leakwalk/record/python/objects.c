@@ -1,19 +1,15 @@
 #include "record/python/objects.h"
 
 #include "core/base/text.h"
+#include "core/model/python_classes.h"
 
-/* A type's fields, by their distance in words from the last of an object's header, which is its
- * pointer to its type. Before that comes its count of references. */
-enum { TYPE, NAME = 2, BASIC_SIZE, FLAGS = 20 };
+/* An object's header ends with its type. Before that comes its count of references. */
+enum { OBJECT_TYPE = -1 };
 
-#define FLAG_COLLECTED (1UL << 14)
-#define FLAG_STRING (1UL << 28)
-#define FLAG_TYPE (1UL << 31)
+#define TYPE_IS_METACLASS (1UL << 31)
 
 /* The collector's links, and an instance's attributes, come before the object. */
 enum { LONGEST_PREFIX = 4, LONGEST_HEADER = 5 };
-
-typedef struct PythonType PythonType;
 
 #define WORD ((size_t)process->word_bytes)
 
@@ -23,12 +19,23 @@ static unsigned header_words(const PythonTypes *types)
     return types->is_free_threaded ? 3 + 8 / types->process->word_bytes : 2;
 }
 
-static Addr field(const PythonTypes *types, Addr object, unsigned place)
+Addr python_place(const PythonTypes *types, Addr object, int word)
+{
+    return object + (Addr)((int)header_words(types) + word) * types->process->word_bytes;
+}
+
+Addr python_field(const PythonTypes *types, Addr object, int word)
 {
     Process *process = types->process;
 
-    return object % WORD ? 0
-                         : process_word(process, object + (header_words(types) - 1 + place) * WORD);
+    return object % WORD ? 0 : process_word(process, python_place(types, object, word));
+}
+
+static const char *name_of(const PythonTypes *types, Addr type)
+{
+    enum { LONGEST_NAME = 1000 };
+
+    return process_string(types->process, python_field(types, type, TYPE_NAME), LONGEST_NAME);
 }
 
 /* The type of a type is a metaclass, and the last of those is its own type. */
@@ -37,39 +44,103 @@ static bool is_type(const PythonTypes *types, Addr object)
     enum { MOST_METACLASSES = 4 };
 
     for (unsigned level = 0; level <= MOST_METACLASSES; level++) {
-        Addr type = field(types, object, TYPE);
+        Addr type = python_field(types, object, OBJECT_TYPE);
 
-        if (!type || !(field(types, type, FLAGS) & FLAG_TYPE))
+        if (!type || !(python_field(types, type, TYPE_FLAGS) & TYPE_IS_METACLASS))
             return false;
         if (type == object)
-            return process_string(types->process, field(types, type, NAME), sizeof "type") ==
-                   text_intern("type");
+            return name_of(types, type) == text_intern("type");
         object = type;
     }
     return false;
 }
 
-static const PythonType *look_up(PythonTypes *types, Addr address)
+static PythonKind kind_named(const char *name)
 {
-    enum { LONGEST_NAME = 1000 };
-    Process *process = types->process;
-    PythonType *type = &types->recent[address / 16 % COUNT_OF(types->recent)];
-    static const PythonType none;
+    static const struct {
+        const char *pattern;
+        PythonKind kind;
+    } kinds[] = {{"str", PYTHON_STRING},
+                 {"bytes", PYTHON_BYTES},
+                 {"tuple", PYTHON_TUPLE},
+                 {"list", PYTHON_LIST},
+                 {"dict", PYTHON_DICT},
+                 {"set", PYTHON_SET},
+                 {"frozenset", PYTHON_SET},
+                 {"type", PYTHON_TYPE},
+                 {"module", PYTHON_MODULE},
+                 {"function", PYTHON_FUNCTION},
+                 {"code", PYTHON_CODE},
+                 {"cell", PYTHON_CELL},
+                 {"frame", PYTHON_FRAME},
+                 {"generator", PYTHON_GENERATOR},
+                 {"async_generator", PYTHON_GENERATOR},
+                 {"coroutine", PYTHON_GENERATOR},
+                 {"weakref*", PYTHON_WEAK_REFERENCE},
+                 {"weak*proxy", PYTHON_WEAK_REFERENCE},
+                 {"numpy.ndarray", PYTHON_NUMPY_ARRAY}};
 
-    if (type->address == address)
-        return type;
-    const char *name = is_type(types, address)
-                           ? process_string(process, field(types, address, NAME), LONGEST_NAME)
-                           : NULL;
+    for (unsigned i = 0; name && i < COUNT_OF(kinds); i++) {
+        if (text_matches(name, kinds[i].pattern))
+            return kinds[i].kind;
+    }
+    return PYTHON_OTHER;
+}
+
+/* A script's class can have any name, so only a type that is compiled in counts. */
+static void find_kind(const PythonTypes *types, PythonType *type)
+{
+    Addr base = type->node.key;
+
+    for (unsigned level = 0; base && !type->kind && level < MOST_BASES; level++) {
+        if (!(python_field(types, base, TYPE_FLAGS) & TYPE_IS_ON_HEAP))
+            type->kind = kind_named(name_of(types, base));
+        type->kinds_size = python_field(types, base, TYPE_BASIC_SIZE);
+        base = python_field(types, base, TYPE_BASE);
+    }
+}
+
+static const PythonType *add_type(PythonTypes *types, Addr address)
+{
+    const char *name = is_type(types, address) ? name_of(types, address) : NULL;
+
     if (!name)
-        return &none;
+        return NULL;
+
+    PythonType *type = HASH_NODE(PythonType, types->all, address);
+
     types->knows_build = true;
-    /* Most strings are stored in a form that is shorter than their type says. */
-    Addr flags = field(types, address, FLAGS);
-    *type = (PythonType){address, text_format("Python %s", name),
-                         flags & FLAG_STRING ? 0 : field(types, address, BASIC_SIZE),
-                         (flags & FLAG_COLLECTED) != 0};
+    type->name = name;
+    type->basic_size = python_field(types, address, TYPE_BASIC_SIZE);
+    type->flags = python_field(types, address, TYPE_FLAGS);
+    type->item_size = python_field(types, address, TYPE_ITEM_SIZE);
+    type->dict_offset = python_field(types, address, TYPE_DICT_OFFSET);
+    find_kind(types, type);
+    type->class =
+        type->kind == PYTHON_CELL ? python_class("closure", "cell") : python_class(name, NULL);
     return type;
+}
+
+const PythonType *python_type_at(PythonTypes *types, Addr type)
+{
+    const PythonType **recent = &types->recent[type / 16 % COUNT_OF(types->recent)];
+
+    if (*recent && (*recent)->node.key == type)
+        return *recent;
+
+    const PythonType *found = hash_find(&types->all, type) ?: (void *)add_type(types, type);
+
+    return found ? *recent = found : NULL;
+}
+
+const PythonType *python_type_of(PythonTypes *types, Addr object)
+{
+    return object ? python_type_at(types, python_field(types, object, OBJECT_TYPE)) : NULL;
+}
+
+static bool is_pointer(Process *process, Addr word)
+{
+    return word % WORD == 0 && process->read(process, word, &(Addr){0}, WORD);
 }
 
 /* An object on a free list has no references. And what comes before a type may be a pointer: in a
@@ -80,8 +151,7 @@ static bool is_count(Process *process, Addr word)
     const uint64_t flags = 0xffffULL << 48; /* From 3.14, an immortal object has some. */
     uint64_t count = word & immortal ? word & ~flags : word;
 
-    return count && count == (uint32_t)count &&
-           !(word % WORD == 0 && process->read(process, word, &(Addr){0}, WORD));
+    return count && count == (uint32_t)count && !is_pointer(process, word);
 }
 
 /* From 3.12, the interpreter leaves such objects behind as it ends. */
@@ -98,41 +168,52 @@ static bool has_references(const PythonTypes *types, const uint8_t *header)
     Process *process = types->process;
     Addr count = word_from(header + (header_words(types) - 2) * WORD, WORD);
 
-    return types->is_free_threaded ? word_from(header + WORD + 4, 4) || count >> 2
-                                   : is_count(process, count);
+    return types->is_free_threaded
+               ? (word_from(header + WORD + 4, 4) || count >> 2) && !is_pointer(process, count)
+               : is_count(process, count);
 }
 
 /* A free-threaded build's collector has no links, so there only attributes make a prefix. */
-static const char *class_in_build(PythonTypes *types, const Block *block)
+static bool prefix_fits(const PythonTypes *types, const PythonType *type, unsigned prefix)
+{
+    bool is_collected = type->flags & TYPE_IS_COLLECTED;
+
+    return types->is_free_threaded ? !prefix || (prefix == 2 && is_collected)
+                                   : is_collected == (prefix != 0);
+}
+
+/* Most strings are stored in a form that is shorter than their type says. */
+static const PythonType *object_in_build(PythonTypes *types, const Block *block, Addr *object)
 {
     Process *process = types->process;
     unsigned header = header_words(types);
     uint8_t bytes[(LONGEST_PREFIX + LONGEST_HEADER) * sizeof(Addr)];
     size_t count = MIN(block->size / WORD, LONGEST_PREFIX + header);
 
-    if (!process->read(process, block->start, bytes, count * WORD))
+    if (block->start % WORD || !process->read(process, block->start, bytes, count * WORD))
         return NULL;
     for (unsigned prefix = 0; prefix + header <= count; prefix += prefix ? 1 : 2) {
-        const uint8_t *object = bytes + prefix * WORD;
-        const PythonType *type = look_up(types, word_from(object + (header - 1) * WORD, WORD));
-        bool prefix_fits = types->is_free_threaded ? !prefix || (prefix == 2 && type->is_collected)
-                                                   : type->is_collected == (prefix != 0);
+        const uint8_t *start = bytes + prefix * WORD;
+        const PythonType *type =
+            python_type_at(types, word_from(start + (header - 1) * WORD, WORD));
 
-        if (type->class && prefix_fits && has_references(types, object) &&
-            prefix * WORD + type->least_size <= block->size)
-            return type->class;
+        if (type && prefix_fits(types, type, prefix) && has_references(types, start) &&
+            (type->kind == PYTHON_STRING || type->basic_size <= block->size - prefix * WORD)) {
+            *object = block->start + prefix * WORD;
+            return type;
+        }
     }
     return NULL;
 }
 
-const char *python_class_of(PythonTypes *types, const Block *block)
+const PythonType *python_object_in(PythonTypes *types, const Block *block, Addr *object)
 {
-    const char *class = class_in_build(types, block);
+    const PythonType *type = object_in_build(types, block, object);
 
     if (types->knows_build)
-        return class;
+        return type;
     types->is_free_threaded = !types->is_free_threaded;
-    return class_in_build(types, block);
+    return object_in_build(types, block, object);
 }
 
 /* A node is a pointer to the next and one to the previous, whose lowest bits are flags. */

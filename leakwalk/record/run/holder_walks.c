@@ -19,7 +19,7 @@ enum { SEEN_AS_PILE = 1, SEEN_BESIDE_CACHE = 2 };
  * kilobyte. Valgrind takes some microseconds for each unit of work, and a third of a second to
  * start. */
 enum { COST_OF_ROOTS = 2000, COST_BESIDE_VALGRIND = 12000, PART_OF_WORK = 64 };
-enum { PART_OF_WORK_AT_FALLS = 4, COST_THAT_A_SERVICE_BEARS = 50000 };
+enum { PART_OF_WORK_AT_FALLS = 4, PART_OF_WORK_IN_SCRIPTS = 1, COST_THAT_A_SERVICE_BEARS = 50000 };
 
 enum { FALL_PART = 32, LEAST_FALL = 16 * KB, GROWTH_PART = 16 };
 
@@ -188,13 +188,21 @@ static bool rules_are_cheap(void)
            recording_work() - run_state.holders.judged_at >= stacks * WORK_A_STACK;
 }
 
+/* A script's piles often hang on a function's variable or on an event loop. Those are gone by its
+ * end, and by the time that the heap is seen to fall, so it is walked as it grows. */
+static bool script_can_afford_walk(void)
+{
+    return run_state.recorder->process->has_python &&
+           run_state.holders.spent + cost_of_walk() <= recording_work() / PART_OF_WORK_IN_SCRIPTS;
+}
+
 static bool is_worth_judging(void)
 {
     ULong size = heap_ledger.live.heap;
     bool has_doubled = recording_work() >= 2 * run_state.holders.judged_at;
 
     if (!may_be_tearing_down() && !recording_is_of_service())
-        return has_doubled && walk_is_cheap(run_state.holders.spent);
+        return has_doubled && (walk_is_cheap(run_state.holders.spent) || script_can_afford_walk());
     return has_doubled || size - size / NEARLY >= run_state.holders.judged_size ||
            rules_are_cheap();
 }

@@ -3,9 +3,9 @@
 #include "core/base/progress.h"
 #include "core/graph/builder.h"
 #include "record/heap/heap.h"
-#include "record/python/objects.h"
 #include "record/scan/block_numbers.h"
 #include "record/scan/interior.h"
+#include "record/scan/python_blocks.h"
 
 /* In a large heap each lookup misses the cache, so a block's start this many blocks early. */
 enum { LOOK_AHEAD = 16 };
@@ -26,7 +26,7 @@ typedef struct {
     BlockNumbers numbers;
     Classes *classes;
     Interiors interiors;
-    PythonTypes *python; /* Or NULL. */
+    PythonBlocks *python; /* Or NULL. */
 
     Waiting waiting[LOOK_AHEAD];
     unsigned met, scanned;
@@ -34,7 +34,8 @@ typedef struct {
     ULong bytes_read; /* Of large blocks and of roots. */
 
     RootArea *area;
-    Root root; /* The latest that the sink has been given. */
+    const PythonVariable *variable; /* Whose word is the area, or NULL. */
+    Root root;                      /* The latest that the sink has been given. */
     bool has_root;
 } Scan;
 
@@ -43,8 +44,10 @@ static bool take_root(Scan *scan, Addr value, Pointer *pointer)
 {
     Root root;
 
-    if (!scan->process->describe_word(scan->area, pointer->address, value, &root,
-                                      &pointer->variable))
+    if (scan->variable)
+        root = scan->variable->root;
+    else if (!scan->process->describe_word(scan->area, pointer->address, value, &root,
+                                           &pointer->variable))
         return false;
     if (!scan->has_root || !roots_are_one(&root, &scan->root))
         scan->sink->root(scan->sink, &root);
@@ -53,6 +56,25 @@ static bool take_root(Scan *scan, Addr value, Pointer *pointer)
     if (scan->area->registers)
         pointer->address = 0;
     return true;
+}
+
+/* Gives a block's word its name. False if the word holds nothing. */
+static bool take_pythons_word(Scan *scan, Addr word, Pointer *pointer)
+{
+    const PythonBlock *target = &scan->python->blocks[pointer->target];
+    const PythonWord *known =
+        scan->area ? NULL : python_blocks_word(scan->python, pointer->address);
+
+    if (target->class && target->owner != NO_NODE)
+        return !scan->area && target->owner == scan->scanned - 1;
+    if (known)
+        return (pointer->variable = known->name) != NULL;
+    if (scan->variable)
+        return true;
+    if (scan->area && python_blocks_is_unused(scan->python, pointer->address))
+        return false;
+    return !scan->numbers.blocks[pointer->target].is_collectable ||
+           !python_is_collectors_link(scan->process, pointer->address, word);
 }
 
 /* Takes a word whose value lies among the blocks. */
@@ -70,7 +92,7 @@ static inline __attribute__((always_inline)) void take_word(Scan *scan, Addr add
 
     if (UNLIKELY(process->stored_in))
         pointer.stored_in = process->stored_in(address);
-    if (scan->python && is_collectable && python_is_collectors_link(process, address, word))
+    if (scan->python && !take_pythons_word(scan, word, &pointer))
         return;
     pointer.is_firm = !pointer.inside || is_collectable ||
                       interior_pointer_holds(&scan->interiors, pointer.target, start, value);
@@ -124,12 +146,22 @@ static void copy_word(Addr start, const uint8_t *bytes, size_t count, void *word
     memcpy(word, bytes, count);
 }
 
+/* Of the block that is being scanned. NULL unless that is Python's. */
+static const PythonBlock *pythons_block(const Scan *scan)
+{
+    const PythonBlock *block = scan->python ? &scan->python->blocks[scan->scanned - 1] : NULL;
+
+    return block && block->class ? block : NULL;
+}
+
 static const char *class_of(Scan *scan, const Waiting *next)
 {
     unsigned word_bytes = scan->process->word_bytes;
     Addr start = next->block.start;
     Addr word = 0;
 
+    if (pythons_block(scan))
+        return pythons_block(scan)->class;
     if (!scan->options.finds_classes || next->block.size < word_bytes || (start & (word_bytes - 1)))
         return NULL;
     if (next->bytes)
@@ -139,8 +171,6 @@ static const char *class_of(Scan *scan, const Waiting *next)
 
     VirtualTable table = classes_look_up(scan->classes, word);
 
-    if (!table.class && scan->python)
-        return python_class_of(scan->python, &next->block);
     return table.offset == 0 ? table.class : NULL;
 }
 
@@ -154,12 +184,11 @@ static Origin origin_of(Scan *scan, const Waiting *next)
 {
     SiteId id = next->block.owner.site;
     Origin origin = {CONTEXT_CUT, class_of(scan, next),
-                     .is_collectable = next->traits.is_collectable};
+                     .is_collectable = next->traits.is_collectable && !next->traits.must_be_freed};
 
-    if (next->traits.must_be_freed &&
-        !(scan->python && python_is_immortal(scan->process, &next->block)))
-        origin.is_collectable = false;
-
+    if (pythons_block(scan) && pythons_block(scan)->is_object &&
+        python_is_immortal(scan->process, &next->block))
+        origin.is_collectable = true;
     if (LIKELY(id)) {
         origin.context = site_by_id(id)->context;
         origin.is_ignored =
@@ -168,6 +197,23 @@ static Origin origin_of(Scan *scan, const Waiting *next)
         scan->process->describe_block(scan->process, &next->block, next->bytes, &origin);
     }
     return origin;
+}
+
+static void scan_contents(Scan *scan, const Waiting *next)
+{
+    const PythonBlock *python = pythons_block(scan);
+    size_t word_bytes = scan->process->word_bytes;
+    Addr start = next->block.start;
+    size_t from = 0, to = usable_size(&next->block);
+
+    if (UNLIKELY(python)) {
+        to = python->end_word == PYTHON_ALL_WORDS ? to : MIN(python->end_word * word_bytes, to);
+        from = MIN(python->first_word * word_bytes, to);
+    }
+    if (next->bytes)
+        scan_words(scan, start + from, next->bytes + from, to - from);
+    else
+        each_written_run(scan, start + from, start + to, scan_run, scan);
 }
 
 static void scan_next_block(Scan *scan)
@@ -185,12 +231,8 @@ static void scan_next_block(Scan *scan)
             &(Note){NOTE_IN_POOL, site_by_id(next->traits.pool_site)->context, .amount = 1});
     if (UNLIKELY(process->add_notes))
         process->add_notes(block, scan->sink);
-    if (!scan->options.finds_pointers || next->traits.holds_no_pointers)
-        return;
-    if (next->bytes)
-        scan_words(scan, block->start, next->bytes, usable_size(block));
-    else
-        each_written_run(scan, block->start, block->start + usable_size(block), scan_run, scan);
+    if (scan->options.finds_pointers && !next->traits.holds_no_pointers)
+        scan_contents(scan, next);
 }
 
 static void scan_waiting_blocks(Scan *scan)
@@ -259,6 +301,20 @@ static void scan_area(RootArea *area, void *data)
     each_written_run(scan, from, area->end, scan_run, scan);
 }
 
+static void scan_python_variables(Scan *scan)
+{
+    const Array *variables = scan->python->names->variables;
+
+    for (size_t i = 0; i < array_size(variables); i++) {
+        scan->variable = array_at(variables, i);
+
+        Addr word = process_word(scan->process, scan->variable->place);
+
+        scan_area(&(RootArea){0, scan->process->word_bytes, &word}, scan);
+    }
+    scan->variable = NULL;
+}
+
 void scan_process(Process *process, Arena *arena, ScanOptions options, GraphSink *sink)
 {
     Scan scan = {process, options, sink, numbers_collect(process, arena),
@@ -267,15 +323,17 @@ void scan_process(Process *process, Arena *arena, ScanOptions options, GraphSink
     scan.classes->process = process;
     scan.interiors = (Interiors){&scan.numbers, scan.classes, options.heuristics,
                                  NEW_IN(arena, uint8_t, scan.numbers.count)};
-    if (process->has_python) {
-        scan.python = NEW_IN(arena, PythonTypes, 1);
-        scan.python->process = process;
-    }
+    if (process->has_python)
+        scan.python = python_blocks_find(&scan.numbers);
     sink->start(sink, scan.numbers.count, process->word_bytes);
     process->each_block(process, arena, meet_block, &scan);
     scan_waiting_blocks(&scan);
+    if (scan.python && options.finds_pointers)
+        scan_python_variables(&scan);
     if (scan.numbers.count && options.finds_pointers)
         process->each_root_area(process, arena, scan_area, &scan);
+    if (scan.python)
+        python_blocks_destroy(scan.python);
     arena_free(arena, scan.interiors.layouts);
     arena_free(arena, scan.classes);
     numbers_destroy(&scan.numbers);

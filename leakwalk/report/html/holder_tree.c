@@ -82,7 +82,7 @@ static FieldSet *fields_by_link(Folding *folding)
     const Graph *graph = folding->graph;
     FieldSet *fields = NEW_IN(graph->arena, FieldSet, folding->links.count);
 
-    for (NodeId from = 0; graph_has_types(graph) && from < graph->node_count; from++) {
+    for (NodeId from = 0; graph_has_fields(graph) && from < graph->node_count; from++) {
         for (unsigned edge = graph->first_edge[from]; edge < graph->first_edge[from + 1]; edge++) {
             NodeId to = EDGE_TARGET(graph_edge(graph, edge));
             LinkId link = folding_link_of(folding, to);

@@ -8,7 +8,7 @@
 #include "valgrind/code/loaded.h"
 
 static Array *symbols;
-static Addr bias;
+static const CodeObject *latest;
 
 ElfSymbol python_image_symbol(const char *name)
 {
@@ -16,7 +16,7 @@ ElfSymbol python_image_symbol(const char *name)
         ElfSymbol symbol = *ARRAY_AT(ElfSymbol, symbols, i);
 
         if (strcmp(symbol.name, name) == 0) {
-            symbol.start += bias;
+            symbol.start += latest->bias;
             return symbol;
         }
     }
@@ -52,8 +52,23 @@ PythonImage python_image_of(const CodeObject *object)
 
     array_delete(symbols);
     symbols = elf_symbols(&file);
-    bias = object->bias;
+    latest = object;
     if (file.descriptor >= 0)
         VG_(close)(file.descriptor);
     return (PythonImage){find, read_memory, object, sizeof(Addr)};
+}
+
+static Bool is_interpreter(const CodeObject *object, const void *unused)
+{
+    (void)unused;
+    return object->interpreter != NULL;
+}
+
+Addr python_image_find(const char *name)
+{
+    const CodeObject *object = objects_find(is_interpreter, NULL);
+
+    if (object && object != latest)
+        python_image_of(object);
+    return object ? find(&(PythonImage){.data = object}, name) : 0;
 }

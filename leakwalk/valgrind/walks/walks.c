@@ -6,9 +6,11 @@
 #include "record/scan/own_process.h"
 #include "valgrind/code/functions.h"
 #include "valgrind/code/loaded.h"
+#include "valgrind/code/python_image.h"
 #include "valgrind/options/options.h"
 #include "valgrind/platform/core_errors.h"
 #include "valgrind/platform/ir.h"
+#include "valgrind/platform/program_files.h"
 #include "valgrind/roots/object_file.h"
 #include "valgrind/roots/thread_roots.h"
 #include "valgrind/roots/written_pages.h"
@@ -99,6 +101,8 @@ void walks_init(void (*add_to_summary)(Output *out))
                             .code = {symbol_of_caller, tail_jumps_of, is_inferred},
                             .allocator_of = symbol_of_allocator};
 
+    own_process.find_symbol = python_image_find;
+    own_process.open_file = program_file_open;
     tool.leak_output = platform_log(); /* Valgrind prints its errors there. */
     tool.reports_in_xml = VG_(clo_xml);
     tool.add_to_summary = add_to_summary;

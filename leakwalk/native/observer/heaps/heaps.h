@@ -14,7 +14,6 @@ enum { SMALLEST_PAGE = 4096 };
 typedef enum {
     BLOCK_IS_LIVE,
     BLOCK_IS_PYTHONS, /* It is live, and holds an object of CPython's. */
-    BLOCK_IS_ROOT,    /* It is live, and its words are scanned as roots. */
     BLOCK_IS_CACHED,  /* It has been freed, though the heap still has it as used. */
     BLOCK_IS_OWN,     /* The allocator has taken it for itself. */
 } FoundUse;
@@ -46,8 +45,7 @@ typedef struct {
     ULong most_bytes; /* That it can have written. */
     /* The first address of [start, end) in a page that has been written, or `end`. */
     Addr (*first_written)(Addr start, Addr end);
-    bool lacks_files;  /* Some regions have files that are not known. */
-    bool leaves_pools; /* Those of pymalloc are not wanted. */
+    bool lacks_files; /* Some regions have files that are not known. */
 
     unsigned allocators;
     Array *blocks;    /* Of FoundBlock. */

@@ -6,3 +6,6 @@
 
 /* Comes after the other allocators, and leaves the blocks sorted. */
 void pymalloc_read(Heaps *heaps);
+
+/* Of any allocator's live blocks. */
+void pymalloc_mark_objects(Heaps *heaps);

@@ -63,6 +63,13 @@ int proc_open_regular(int folder, const char *path, ULong inode)
     return file;
 }
 
+int proc_open_own_file(const char *path)
+{
+    return proc.core || *path != '/'
+               ? -1
+               : proc_open_regular(proc.folder, text_format("root%s", path), 0);
+}
+
 const char *proc_text(const char *format, ...)
 {
     static __thread char text[16384];
@@ -78,6 +85,16 @@ const char *proc_text(const char *format, ...)
         close(file);
     text[MAX(length, 0)] = '\0';
     return text;
+}
+
+/* The second field is the name, which can hold anything. */
+ULong proc_stat_field(unsigned number)
+{
+    const char *at = strrchr(proc_text("stat"), ')');
+
+    for (unsigned field = 2; at && field < number; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) : 0;
 }
 
 const char *proc_field(const char *text, const char *name)

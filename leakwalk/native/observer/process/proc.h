@@ -38,11 +38,17 @@ int proc_file(const char *format, ...) PRINTF_LIKE(1, 2);
  * process, and to open a device could have effects. */
 int proc_open_regular(int folder, const char *path, ULong inode);
 
+/* The same for a path that the process would use, from its root. Negative for a core. */
+int proc_open_own_file(const char *path);
+
 /* What a file holds, until the next call in this thread. Empty if it cannot be read. */
 const char *proc_text(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* What follows "NAME:" in such a text, or "". */
 const char *proc_field(const char *text, const char *name);
+
+/* A number from its stat file, by the count of proc(5), from 4 on. 0 if it cannot be read. */
+ULong proc_stat_field(unsigned number);
 
 /* The first gives how many bytes from the start it has read. None is, once the process has ended or
  * has called exec. */

@@ -206,17 +206,20 @@ const ElfSymbol *object_symbol_at(const CodeObject *object, Addr address)
     return object ? elf_symbol_at(object_symbols(object), address - object->bias) : NULL;
 }
 
-bool objects_define(const char *name)
+Addr objects_find_symbol(const char *name)
 {
     for (unsigned id = 0; id < all_objects.count; id++) {
-        const Array *symbols = object_symbols(object_by_id(id));
+        const CodeObject *object = object_by_id(id);
+        const Array *symbols = object->unloaded ? NULL : object_symbols(object);
 
         for (size_t i = 0; i < array_size(symbols); i++) {
-            if (strcmp(ARRAY_AT(ElfSymbol, symbols, i)->name, name) == 0)
-                return true;
+            const ElfSymbol *symbol = array_at(symbols, i);
+
+            if (strcmp(symbol->name, name) == 0)
+                return symbol->start + object->bias;
         }
     }
-    return false;
+    return 0;
 }
 
 void process_describe_call(Call *call)

@@ -40,5 +40,10 @@ const CodeObject *object_around(Addr address);
 const Array *object_symbols(const CodeObject *object);
 const ElfSymbol *object_symbol_at(const CodeObject *object, Addr address);
 
-/* Whether any object has a symbol of this name. O(symbols). */
-bool objects_define(const char *name);
+/* The address of a symbol in any loaded object, or 0. O(symbols). */
+Addr objects_find_symbol(const char *name);
+
+static inline bool objects_define(const char *name)
+{
+    return objects_find_symbol(name) != 0;
+}

@@ -30,12 +30,8 @@ static void describe_block(Process *process, const Block *block, const uint8_t *
  */
 bool older_blocks_add(bool is_exact)
 {
-    heaps = (Heaps){&observed_process,
-                    surveyed_regions,
-                    TARGET_NAME,
-                    .most_bytes = ~0ULL,
-                    .first_written = memory_first_written,
-                    .leaves_pools = true};
+    heaps = (Heaps){&observed_process, surveyed_regions, TARGET_NAME, .most_bytes = ~0ULL,
+                    .first_written = memory_first_written};
     allocators_read(&heaps);
     if (heaps.damage || !heaps.allocators)
         return false;

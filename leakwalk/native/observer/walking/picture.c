@@ -26,7 +26,9 @@ Process observed_process = {.each_block = blocks_each,
                             .each_written_run = memory_each_written_run,
                             .is_in_object = roots_is_in_object,
                             .each_root_area = roots_each_area,
-                            .describe_word = roots_describe_word};
+                            .describe_word = roots_describe_word,
+                            .find_symbol = objects_find_symbol,
+                            .open_file = proc_open_own_file};
 
 void picture_check_counting(void)
 {

@@ -184,15 +184,12 @@ static void set_stack(Process *process, const ThreadStack *stack)
 }
 
 /* Where the text of the arguments and the environment starts, which on x86 can look like pointers
- * into the heap. The fields are counted from the end of the name, which is the second. */
+ * into the heap. */
 static Addr start_of_text(void)
 {
     enum { ARGUMENTS_FIELD = 48 };
-    const char *at = strrchr(proc_text("stat"), ')');
 
-    for (unsigned field = 2; at && field < ARGUMENTS_FIELD; field++)
-        at = strchr(at + 1, ' ');
-    return at && !proc.base ? (Addr)strtoull(at, NULL, 10) : 0;
+    return proc.base ? 0 : (Addr)proc_stat_field(ARGUMENTS_FIELD);
 }
 
 /* Its variables lie in memory that the loader has mapped. How far is a guess, which decides only
