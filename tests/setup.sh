@@ -13,7 +13,7 @@ prepare_tests() {
         golang-go libdevel-nytprof-perl dwz chromium chromium-driver python3-selenium libclang-rt-dev
         man-db git xz-utils libtest-valgrind-perl strace libssl-dev jq libglib2.0-bin)
     [[ $target != amd64 ]] || packages+=(firefox-esr python3-dev zsh procps cmake meson automake
-        python3-junitparser zstd lz4)
+        python3-junitparser zstd lz4 python3-numpy default-jdk-headless)
     command -v rustc >/dev/null || packages+=(rustc)
     [[ $target == "$host_target" ]] || packages+=("g++-${triplet[$target]}")
     need_packages "${packages[@]}"

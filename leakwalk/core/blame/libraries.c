@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/blame/names.h"
 #include "core/blame/pascal.h"
+#include "core/blame/runtimes.h"
 #include "core/model/symbol_names.h"
 
 bool frame_is_allocator(const SourceFrame *frame)
@@ -95,10 +96,12 @@ bool frame_is_standard_library(const SourceFrame *frame)
 {
     if (frame->object && is_library_object(frame->object))
         return true;
+    if (runtime_is_passing_on(frame))
+        return true;
     if (home_of(frame) && is_python_library(home_of(frame)))
         return true;
     if (frame->language)
-        return false;
+        return runtime_has_frame(frame);
     if (frame->file)
         return is_library_source(frame);
     return frame->function && is_library_name(frame->function);
@@ -128,8 +131,10 @@ bool frame_is_others_code(const SourceFrame *frame)
     static const char *const sources[] = {
         "/usr/include/*", "*/.cargo/registry/*", "*/pkg/mod/*", "*/third?party/*", "*/thirdparty/*",
         "*/3rdparty/*",   "*/vendor/*",          "*/deps/*",    "*/_deps/*",       NULL};
-    static const char *const glue[] = {"_cgo_*", "*._Cfunc_*", "runtime.*", NULL};
+    static const char *const glue[] = {"_cgo_*", "*._cgo_*", "*._Cfunc_*", "runtime.*", NULL};
 
+    if (frame->object && runtime_has_object(frame->object))
+        return true;
     if (frame_is_installed(frame) &&
         (frame->language ? text_matches(home_of(frame), "*/*-packages/*") ||
                                strstr(home_of(frame), "/node_modules/")

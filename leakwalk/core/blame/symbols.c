@@ -168,9 +168,16 @@ static SourceFrame **frames_of(const Call *call)
     return frames;
 }
 
+static Table by_call;
+
+/* A view may still have the old list. */
+void symbols_forget_call(const Call *call)
+{
+    *TABLE_REACH(SourceFrame **, by_call, call->id) = NULL;
+}
+
 SourceFrame *const *symbols_of_call(const Call *call)
 {
-    static Table by_call;
     SourceFrame ***frames = TABLE_REACH(SourceFrame **, by_call, call->id);
 
     if (!*frames)

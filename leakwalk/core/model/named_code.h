@@ -5,6 +5,11 @@
 #include "core/base/containers.h"
 
 #define LANGUAGE_PYTHON "Python"
+#define LANGUAGE_JAVASCRIPT "JavaScript"
+#define LANGUAGE_JAVA "Java"
+#define LANGUAGE_DOTNET ".NET"
+#define LANGUAGE_RUNTIME "the runtime" /* Its interpreter, and its stubs. */
+#define LANGUAGE_GENERATED "generated code"
 
 /* The strings are interned, and not escaped. */
 typedef struct {

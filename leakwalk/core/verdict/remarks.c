@@ -1,6 +1,7 @@
 #include "core/verdict/remarks.h"
 
 #include "core/answers/clues.h"
+#include "core/blame/runtimes.h"
 #include "core/blame/thresholds.h"
 #include "core/model/notes.h"
 #include "core/model/pools.h"
@@ -172,6 +173,8 @@ Array *remarks_on(const Array *findings, const Profile *profile)
         has_slices(profile->measures[MEASURE_LIVE]))
         SAY(remarks, "GLib's own allocator makes lost objects seem held. To tell them apart, set "
                      "G_SLICE=always-malloc.");
+    if (runtime_missing_names(profile))
+        SAY(remarks, "%s", runtime_missing_names(profile));
     if (hides_python_objects(profile))
         SAY(remarks, "To see Python's small objects, set PYTHONMALLOC=malloc, or use Valgrind.");
     if (profile->walk.failure && !profile->measures[MEASURE_LEAKED])

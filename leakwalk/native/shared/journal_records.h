@@ -32,6 +32,8 @@ typedef enum {
     JOURNAL_NODE,          /* parent, return address, object or 0 */
     JOURNAL_SITE, /* site, node, Allocator. In any order, but none exceeds the last node. */
 
+    JOURNAL_PERF_MAP, /* its size, at the time of the nodes that follow */
+
     JOURNAL_INTERPRETER, /* object, minor version, whether its frames and objects are seen */
     JOURNAL_SCRIPT_LINE, /* line. The bytes are its function and its path, each with its end. */
     JOURNAL_SCRIPT_NODE, /* parent, script line. It is numbered among the other nodes. */

@@ -1,5 +1,6 @@
 #include "record/stacks/call_index.h"
 
+#include "record/generated/perf_map.h"
 #include "record/process/process.h"
 
 typedef struct {
@@ -40,6 +41,8 @@ const Call *call_intern(CallKey key)
     hash_add(&current_calls, call = call_add(wanted));
     if (call->object)
         note_call(call->object, call);
+    else if (call->address && !call->named)
+        perf_map_take_call(call);
     if (call->target_object && call->target_object != call->object)
         note_call(call->target_object, call);
     return call;
@@ -50,6 +53,13 @@ static bool is_unloaded(const CodeObject *object)
     return object && object->unloaded;
 }
 
+void call_retire(Call *call)
+{
+    if (!call->retired)
+        hash_remove(&current_calls, call);
+    call->retired = true;
+}
+
 static void move_object(ObjectCalls *calls, HashTable *from, HashTable *to)
 {
     hash_remove(from, calls);
@@ -58,10 +68,9 @@ static void move_object(ObjectCalls *calls, HashTable *from, HashTable *to)
         Call *call = call_by_id(*ARRAY_AT(unsigned, calls->ids, i));
         bool is_gone = is_unloaded(call->object) || is_unloaded(call->target_object);
 
-        if (is_gone && !call->retired) {
-            hash_remove(&current_calls, call);
-            call->retired = true;
-        } else if (!is_gone && call->retired &&
+        if (is_gone) {
+            call_retire(call);
+        } else if (call->retired && (call->object || !call->address) &&
                    !hash_find_like(&current_calls, call, calls_differ)) {
             call->retired = false;
             hash_add(&current_calls, call);

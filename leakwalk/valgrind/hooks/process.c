@@ -6,6 +6,7 @@
 #include "record/saving/saving.h"
 #include "record/saving/writers.h"
 #include "record/track/use/use_recorder.h"
+#include "valgrind/code/generated_code.h"
 #include "valgrind/confinement/confinement.h"
 #include "valgrind/confinement/outputs.h"
 #include "valgrind/hooks/address_space.h"
@@ -175,6 +176,7 @@ static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt c
         keep_registers_for_faults((Int)arguments[0], arguments[1]);
     if (!sr_isError(result))
         descriptor_calls_after(thread, number, arguments, sr_Res(result));
+    generated_code_after_syscall(number);
     write_signal_after_syscall(thread, number, arguments, result);
 }
 
@@ -210,6 +212,7 @@ void process_register(void (*on_end)(void))
 
 void process_init(void)
 {
+    generated_code_init();
     is_finishing = NEW_ZEROED(Bool, VG_N_THREADS);
     joins_init();
     recording.probes = (MemoryProbes){(1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER),

@@ -4,8 +4,12 @@ package main
 import "C"
 import "strings"
 
+func lookUp(key string) {
+	C.CString(key) /* @lost */
+}
+
 func main() {
 	for i := 0; i < 2000; i++ {
-		C.CString(strings.Repeat("x", 999))
+		lookUp(strings.Repeat("x", 999))
 	}
 }

@@ -1,6 +1,7 @@
 #include "native/library/counting/stack_tree.h"
 
 #include "native/library/base/own_memory.h"
+#include "native/library/counting/generated_code.h"
 #include "native/library/counting/objects.h"
 #include "native/library/counting/scripts.h"
 #include "native/library/counting/shared_ledger.h"
@@ -91,13 +92,22 @@ static void describe(const Node *node)
         JOURNAL(JOURNAL_NODE, node->parent, node->return_address, node->object);
 }
 
+/* False if other generated code has come to its address. */
+static bool is_current(StackNode id)
+{
+    return id &&
+           (node_at(id)->object || generated_code_is_current(node_at(id)->return_address, id));
+}
+
 /* There is room for one more. */
 static StackNode find_or_add(const Node *wanted)
 {
     StackNode *slot = slot_for(node_index, wanted, false);
 
-    if (*slot)
+    if (is_current(*slot))
         return *slot;
+    if (!wanted->object)
+        generated_code_note_node(wanted->return_address, end);
     *node_at(end) = *wanted;
     describe(wanted);
     return *slot = __atomic_fetch_add(&end, 1, __ATOMIC_ACQ_REL);
@@ -111,7 +121,7 @@ StackNode stack_tree_child(StackNode parent, Addr return_address, unsigned limit
     wanted = (Node){return_address, .parent = parent};
     if (!parent)
         return 0;
-    if (node_index && *(slot = slot_for(node_index, &wanted, true)))
+    if (node_index && is_current(*(slot = slot_for(node_index, &wanted, true))))
         return *slot;
     if (end >= limit || !has_room())
         return 0;
@@ -153,6 +163,7 @@ bool stack_tree_describe_all(void)
 {
     if (!shared_ledger_reach(last_site))
         return false;
+    generated_code_start_session();
     objects_describe_all();
     scripts_describe_all();
     for (StackNode id = NODE_FIRST_CALL; id < end; id++)

@@ -1,9 +1,24 @@
 #include "native/library/counting/stacks.h"
 
 #include "native/library/base/lock.h"
+#include "native/library/counting/generated_code.h"
 #include "native/library/counting/objects.h"
 #include "native/library/sharing/session.h"
 #include "record/stacks/context_tree.h"
+
+/* A stack that has generated code is in no memo, so each comes this way. */
+void stack_unwind(StackMemory *memory)
+{
+    unwind_callers(&memory->unwinder);
+    if (LIKELY(!memory->unwinder.has_generated_code))
+        return;
+
+    unsigned reuses = generated_code_catch_up();
+
+    if (memory->code_reuses != reuses)
+        stack_forget(memory);
+    memory->code_reuses = reuses;
+}
 
 static StackNode extend(StackNode node, Addr return_address, unsigned limit)
 {
@@ -133,7 +148,7 @@ static SiteId site_with_script(StackMemory *memory, Allocator allocator, Addr ca
     bool is_unwound = !outline;
 
     if (UNLIKELY(!outline)) {
-        unwind_callers(stack);
+        stack_unwind(memory);
         outline = scripts_outline(stack);
         memo_add(&memory->outlines, stack, caller, outline);
     }
@@ -144,7 +159,7 @@ static SiteId site_with_script(StackMemory *memory, Allocator allocator, Addr ca
     if (LIKELY(site))
         return site;
     if (!is_unwound)
-        unwind_callers(stack);
+        stack_unwind(memory);
     site = site_by_tree(memory, allocator);
     if (hash)
         scripts_keep_site(hash, site);
@@ -155,7 +170,7 @@ SiteId stack_find_site(StackMemory *memory, Allocator allocator, Addr caller)
 {
     if (scripts_are_watched())
         return site_with_script(memory, allocator, caller);
-    unwind_callers(&memory->unwinder);
+    stack_unwind(memory);
 
     ULong hash = hash_of_stack(memory);
     MetStack *met = &memory->met[hash_place(hash, STACK_MET_BITS)];

@@ -23,17 +23,21 @@ typedef struct {
     StackNode nodes[UNWIND_MOST_CALLS];
     unsigned last_hash, last_node;
 
+    unsigned code_reuses; /* As generated_code_catch_up last gave it. */
     MetStack met[1 << STACK_MET_BITS];
     StackMemo memo;
     /* Takes its place once there is an interpreter, and gives what scripts_outline does. */
     StackMemo outlines;
 } StackMemory;
 
+/* Unwinds from the place that was marked, with no lock held. */
+void stack_unwind(StackMemory *memory);
+
 /* Comes first, and with no lock held. */
 static inline __attribute__((always_inline)) void stack_take(StackMemory *memory)
 {
     unwind_mark(&memory->unwinder.top);
-    unwind_callers(&memory->unwinder);
+    stack_unwind(memory);
 }
 
 /* The caller holds the recorder's lock. */

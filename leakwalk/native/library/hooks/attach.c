@@ -1,4 +1,5 @@
 #include "native/library/hooks/attach.h"
+#include "native/library/counting/generated_code.h"
 
 #include <pthread.h>
 
@@ -57,6 +58,7 @@ EXPORTED int leakwalk_attach(Attachment *attachment)
 
     if (descriptor < 0)
         return -descriptor;
+    generated_code_note_open(NULL);
     attachment->descriptor = descriptor;
     SYSTEM_CALL(close, descriptor);
     return 0;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
+#include "native/library/counting/generated_code.h"
 #include "native/library/hooks/entry.h"
 #include "native/library/hooks/waits.h"
 
@@ -83,6 +84,20 @@ static long opened_in(long object, int (*descriptor_of)(long object))
     return object;
 }
 
+/* The name can be trusted only if the call has worked. */
+static long opened_by_name(long result, long path)
+{
+    if ((int)result >= 0)
+        generated_code_note_open((const char *)path);
+    return opened(result);
+}
+
+static long opened_file_by_name(long file, long path)
+{
+    opened_by_name(descriptor_of_file(file), path);
+    return file;
+}
+
 static void closing(int descriptor)
 {
     if (descriptor >= 0 && descriptor <= highest_opened && session_state() == SESSION_COUNTING &&
@@ -102,19 +117,23 @@ static long controlled(long result, long command)
 
 #define OPENS(name) WRAP(name, opened(original(PASS_WORDS)))
 #define OPENS_FILE(name) WRAP(name, opened_in(original(PASS_WORDS), descriptor_of_file))
+#define OPENS_PATH(name, path) WRAP(name, opened_by_name(original(PASS_WORDS), path))
+#define OPENS_FILE_PATH(name) WRAP(name, opened_file_by_name(original(PASS_WORDS), a))
 #define RECEIVES(name, note) WRAP(name, note(call_that_waits(original, PASS_WORDS), b))
 #define CONTROLS(name) WRAP(name, controlled(original(PASS_WORDS), b))
 #define CLOSES(name, descriptor) WRAP(name, (closing(descriptor), original(PASS_WORDS)))
 
 // clang-format off
-OPENS(open) OPENS(open64) OPENS(openat) OPENS(openat64) OPENS(creat) OPENS(creat64)
+OPENS_PATH(open, a) OPENS_PATH(open64, a) OPENS_PATH(openat, b) OPENS_PATH(openat64, b)
+OPENS_PATH(creat, a) OPENS_PATH(creat64, a)
 OPENS(__open_2) OPENS(__open64_2) OPENS(__openat_2) OPENS(__openat64_2)
 OPENS(mkstemp) OPENS(mkstemp64) OPENS(mkostemp) OPENS(mkostemp64)
 OPENS(mkstemps) OPENS(mkstemps64) OPENS(mkostemps) OPENS(mkostemps64)
 OPENS(socket) OPENS(dup) OPENS(dup3) OPENS(eventfd)
 OPENS(epoll_create) OPENS(epoll_create1) OPENS(timerfd_create) OPENS(inotify_init)
 OPENS(inotify_init1) OPENS(memfd_create) OPENS(shm_open) OPENS(posix_openpt) OPENS(pidfd_open)
-OPENS_FILE(fopen) OPENS_FILE(fopen64) OPENS_FILE(tmpfile) OPENS_FILE(tmpfile64) OPENS_FILE(popen)
+OPENS_FILE_PATH(fopen) OPENS_FILE_PATH(fopen64)
+OPENS_FILE(tmpfile) OPENS_FILE(tmpfile64) OPENS_FILE(popen)
 CONTROLS(fcntl) CONTROLS(fcntl64)
 RECEIVES(recvmsg, received_one) RECEIVES(recvmmsg, received_many)
 #if __SIZEOF_LONG__ == 4

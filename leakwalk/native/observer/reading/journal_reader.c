@@ -12,6 +12,7 @@
 #include "native/observer/reading/objects.h"
 #include "native/shared/journal_records.h"
 #include "native/shared/target.h"
+#include "record/generated/perf_map.h"
 #include "record/heap/mappings.h"
 #include "record/heap/recording.h"
 #include "record/process/process.h"
@@ -34,7 +35,7 @@ typedef struct {
 typedef struct {
     HashNode node; /* Keyed by its return address. */
     const CodeObject *object;
-    const Call *call;
+    Call *call;
 } KnownCall;
 
 typedef struct {
@@ -169,10 +170,19 @@ static bool take_node(const Record *record)
     KnownCall wanted = {{return_address}, object, NULL};
     KnownCall *known = HASH_NODE_LIKE(KnownCall, reader.calls, wanted, calls_differ);
 
-    if (!known->call)
+    if (!known->call || known->call->retired) {
         known->call = call_add(
             (Call){.key.return_address = return_address, .address = address, .object = object});
+        if (!object)
+            perf_map_take_call(known->call);
+    }
     add_node(parent, known->call);
+    return true;
+}
+
+static bool take_perf_map(const Record *record)
+{
+    perf_map_read(record->fields[0]);
     return true;
 }
 
@@ -346,6 +356,7 @@ static const struct {
     [JOURNAL_OBJECT_LOADED] = {2, .take = take_object_loaded},
     [JOURNAL_NODE] = {3, .take = take_node},
     [JOURNAL_SITE] = {3, .take = take_site},
+    [JOURNAL_PERF_MAP] = {1, .take = take_perf_map},
     [JOURNAL_INTERPRETER] = {3, .take = take_interpreter},
     [JOURNAL_SCRIPT_LINE] = {1, .take = take_script_line},
     [JOURNAL_SCRIPT_NODE] = {2, .take = take_script_node},
@@ -403,7 +414,7 @@ static bool take_record(const char *bytes, size_t left)
 }
 
 /* The journal costs the process nothing once it is read, so all that we keep of it has a limit. */
-void journal_read(void)
+static void take_new_records(void)
 {
     enum { MOST_KEPT = 1 << 23, MOST_CHUNKS = 2 * (JOURNAL_MOST_UNREAD / JOURNAL_CHUNK_BYTES) };
     static char bytes[JOURNAL_CHUNK_BYTES];
@@ -424,4 +435,19 @@ void journal_read(void)
             counters_note_damage("they have too many mappings, descriptors or threads");
         __atomic_store_n(&counters_file.header->journal_read, reader.position, __ATOMIC_RELAXED);
     }
+}
+
+/* The map is read only as far as it went before the journal was, so no call that is still to come
+ * is older than a line that has been read. */
+void journal_read(void)
+{
+    if (!perf_map_has_calls())
+        take_new_records();
+    if (!perf_map_has_calls())
+        return;
+
+    ULong map_size = perf_map_size();
+
+    take_new_records();
+    perf_map_read(map_size);
 }

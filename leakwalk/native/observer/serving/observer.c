@@ -18,6 +18,7 @@
 #include "native/observer/process/proc.h"
 #include "native/observer/process/regions.h"
 #include "native/observer/reading/amounts.h"
+#include "native/observer/reading/generated_code.h"
 #include "native/observer/reading/journal_reader.h"
 #include "native/observer/reading/names.h"
 #include "native/observer/serving/doorbell.h"
@@ -163,6 +164,7 @@ static void start(const Observed *observed)
     counters_file = observed->counters;
     if (proc.pid != observed->pid)
         proc_open(observed->pid, false);
+    generated_code_init();
     if (observed->is_emulated)
         regions_find_base(counters_file.inode, counters_file.header->own_address, EMULATED_BYTES);
 
