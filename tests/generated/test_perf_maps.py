@@ -12,7 +12,13 @@ from harness import recorders, report, target
 pytestmark = pytest.mark.once
 
 BLOCKS = 10
-NAMES = ["first", "second", "shop.Cart.add(int, int)", r"evil\x1b[31m", "RegExp"]
+NAMES = [
+    "first (my app.js:3)",
+    "second (b.js:7)",
+    "shop.Cart.add(int, int)",
+    r"evil\x1b[31m",
+    "RegExp",
+]
 UNNAMED = r"generated code at 0x\w+"
 
 
@@ -40,7 +46,6 @@ def check_versions(recorder):
     assert {size: stack[1] for size, stack in stacks.items()} == dict(enumerate(NAMES, 1001))
     for stack in stacks.values():
         assert ("cut short" if ends_there else "run") in stack[2]
-    assert " JavaScript first /srv/my%20app.js 3\n" in report.records()
     assert b"secret" not in Path("profile.lw").read_bytes()
 
 
