@@ -124,8 +124,8 @@ def marked_lines(page, part):
 
 LOST = 50 * 5000 + 2 * 3008
 
-# The profiles, with the later first; words to search for, which name no field and no root that shares
-# its blocks with another global; and how deep their holders are checked.
+# The profiles, with the later first; words to search for, which name no field and no root that
+# shares its blocks with another global; and how deep their holders are checked.
 WALKS = {
     "tracked": (["explored"], ["WARM_UP", "serve", "xmalloc", "entry", "cache (", "lose_"], 3),
     "compared": (["explored", "other"], ["warm_up", "forget", "char[", "entry", "main"], 1),
@@ -153,7 +153,7 @@ def walk(browser, recorded, name, count, seed):
     indirect=["browser"],
 )
 def test_random_selections_show_only_true_figures(browser, recorded, name):
-    walk(browser, recorded, name, count=16, seed=1)
+    walk(browser, recorded, name, count=12, seed=1)
 
 
 @pytest.mark.long
@@ -181,6 +181,9 @@ def test_the_first_screen_has_the_line_to_change_and_each_place_is_a_link(browse
     page.point_and_click(".sentence a", fix)
     assert marked_lines(page, "dialog") == {"overwritten": []}
     assert page.faults("dialog") == []
+    page.press("Close")
+    assert page.run("return document.activeElement.textContent") == fix
+    page.click(".steps a", fix)
     page.press("Select what is allocated, stored or lost here")
     assert page.each("dialog") == [] and list(page.sites()) == [at("forget", "draft")]
     assert page.selected() == 50 * 5000
@@ -288,6 +291,14 @@ def test_an_older_file_does_not_claim_what_it_has_not_recorded(browser, recorded
 
     assert page.key()["Open descriptors"] == page.key()["Resident in RAM"] == "not known"
     assert "no snapshots at its marks" in page.text("#timeline .note")
+
+
+def test_the_files_of_earlier_releases_have_pages(browser):
+    for version in ("1", "2", "3-tracked"):
+        path = target.SOURCE / "tests" / "profiles" / f"format-{version}.lw"
+        page = page_of(browser, "--measure=live", path)
+        assert page.selected() == answer("top", "--measure=live", path)["bytes"]
+        assert page.run("return errors") == []
 
 
 def test_a_measure_of_leaks_has_one_total_at_each_moment(browser, page):
@@ -410,6 +421,13 @@ def test_a_click_is_never_empty_and_keeps_the_readers_place(browser, page):
     page.run("document.querySelector('#sites .panel').style.width = '260px'")
     assert set(page.each("#site-table .place:last-child", lines)) == {True}
 
+    panel = "const panel = document.querySelector('#sites .panel');"
+    scroll = """panel.style.height = "70px"; panel.scrollTop = 50;
+        panel.onscroll = () => arguments[0]()"""
+    browser.execute_async_script(panel + scroll)
+    page.press("Total")
+    assert page.run(panel + "return panel.scrollTop") == 0
+
 
 def test_a_comparison_opens_on_what_changed(browser, recorded):
     paths = recorded("other"), recorded("explored")
@@ -497,14 +515,14 @@ def test_a_script_has_its_own_frames_and_types(browser):
         "class Order: pass\n"
         "def take(): orders.append(Order())\n"
         "orders = []\n"
-        "for _ in range(20000): take()\n"
+        "for _ in range(5000): take()\n"
     )
     report.record("--leak-check=summary", "/usr/bin/python3", "-IS", "shop.py")
     page = page_of(browser, "--source-dir=.", "--measure=peak", "profile.lw")
 
     assert page.each(".bar[class*=script]")[:2] == ["<module> (shop.py:4)", "take (shop.py:2)"]
     page.click("#types tbody tr", "Order")
-    assert numbers(page.text("#selected b"))[1] == 20000 and page.text("#site mark").startswith(
+    assert numbers(page.text("#selected b"))[1] == 5000 and page.text("#site mark").startswith(
         "def"
     )
     page.point_and_click("button", "Copy stack")

@@ -7,7 +7,14 @@ import { memory, type Remember } from "./memory";
 import type { Profile } from "./profile";
 import { isOfHeap } from "./run";
 import { isEmpty, type Scope, scopeOf } from "./scope";
-import { type Choice, choicesIn, cleared, measureOf, type Selection } from "./selection";
+import {
+  type Choice,
+  choicesIn,
+  cleared,
+  measureOf,
+  NOTHING_CHOSEN,
+  type Selection,
+} from "./selection";
 import { type SiteFacts, siteFactsOf, type SiteRows, siteRowsOf } from "./sites";
 import { storiesOf, type Story } from "./stories";
 import { type Timeline, timelineOf } from "./timeline";
@@ -70,8 +77,18 @@ export class Model {
     return figuresOf(this.profile, selection, this.remember);
   }
 
-  isEmpty(selection: Selection): boolean {
+  private isEmpty(selection: Selection): boolean {
     return isEmpty(scopeOf(this.profile, selection, this.remember));
+  }
+
+  /** What was allocated, stored or lost at a place, by a measure that has just that. */
+  selectionAt(before: Selection, place: number): Selection | undefined {
+    const { frames, walkMeasure } = this.profile;
+    const change = { ...NOTHING_CHOSEN, search: frames[place].label, place: 0 };
+    const { selection } = this.afterClick(before, change);
+    const scope = scopeOf(this.profile, selection, this.remember);
+    if (isEmpty(scope)) return undefined;
+    return scope.isWider && walkMeasure ? { ...selection, measure: walkMeasure } : selection;
   }
 
   /** A click wins over the earlier choices that would leave it nothing, and as few go as need to. */

@@ -5,7 +5,7 @@ import type { Branch } from "../model/flame";
 import { cleared } from "../model/selection";
 import type { Explorer } from "./explorer";
 import { amountText, percent } from "./format";
-import { Choices, colourOf, FrameName, Section, Toggle, useScrollToTop } from "./parts";
+import { Choices, colourOf, FrameName, Section, Toggle, useScrolling } from "./parts";
 import { Nothing } from "./SelectionLine";
 
 type Bar = HierarchyRectangularNode<Branch>;
@@ -161,12 +161,7 @@ export function Flame({ explorer }: { explorer: Explorer }) {
     () => drawBars(explorer, bars, chosenDepth),
     [bars, scope.matchingFrames, timeline.coloured, selection.showsWholeNames],
   );
-  const scrolling = useScrollToTop<HTMLDivElement>([
-    scope.butForFrame,
-    scope.amounts,
-    scope.ends,
-    part,
-  ]);
+  const scrolling = useScrolling([scope.butForFrame, scope.amounts, scope.ends, part], bars);
   const [pointed, setPointed] = useState<Bar | null>(null);
   const chosen = useRef<Bar>(bars[0]);
   // A choice makes new bars. The keyboard then goes on from the one that was chosen.

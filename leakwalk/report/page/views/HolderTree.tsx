@@ -4,7 +4,7 @@ import { type HolderRow, holderRows, moreOf, type Opened } from "../model/holder
 import type { Holding } from "../model/holding";
 import { chooseBlocks, type Explorer } from "./explorer";
 import { counted, exact, holderText, signed } from "./format";
-import { barStyle, changeClass, FrameName, TypeName, useScrollToTop } from "./parts";
+import { barStyle, changeClass, FrameName, TypeName, useScrolling } from "./parts";
 
 const idOf = ({ kind, holder }: HolderRow) => `${kind === "rest" ? "rest" : "holder"}-${holder}`;
 
@@ -54,7 +54,7 @@ function Label({ explorer, row }: { explorer: Explorer; row: HolderRow }) {
 }
 
 export function HolderTree({ explorer, holding }: { explorer: Explorer; holding: Holding }) {
-  const { profile, selection, scope, choose } = explorer;
+  const { profile, selection, choose } = explorer;
   const [opened, setOpened] = useState<Opened>(new Map());
   const [activeId, setActiveId] = useState("");
   const rows = useMemo(
@@ -67,11 +67,10 @@ export function HolderTree({ explorer, holding }: { explorer: Explorer; holding:
     0,
   );
   const active = rows.find((row) => idOf(row) === activeId) ?? rows[0];
-  const scrolling = useScrollToTop<HTMLDivElement>([
-    scope.butForBlocks,
-    scope.ofSite,
-    selection.type,
-  ]);
+  const scrolling = useScrolling(
+    [holding.selected.bytes[0], holding.before?.bytes[0]],
+    selection.holder,
+  );
 
   const open = ({ holder, kind }: HolderRow) =>
     setOpened(

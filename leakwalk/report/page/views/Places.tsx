@@ -1,11 +1,11 @@
 // Places in the source: as links, in sentences, and open in a dialog.
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Clue, ClueCount } from "../model/data";
 import type { Evidence } from "../model/holding";
 import { placesIn } from "../model/places";
 import type { Profile } from "../model/profile";
 import type { Run } from "../model/run";
-import { NOTHING_CHOSEN, toHash } from "../model/selection";
+import { toHash } from "../model/selection";
 import type { Explorer } from "./explorer";
 import { counted, shortLabel } from "./format";
 import { CopyButton } from "./parts";
@@ -112,11 +112,13 @@ export function PlaceDialog({ explorer }: { explorer: Explorer }) {
     const opener = document.activeElement as HTMLElement | null;
     dialog.current?.showModal();
     // Nothing behind the dialog can have the keyboard until it is gone.
-    return () => queueMicrotask(() => opener?.focus({ preventScroll: true }));
+    return () =>
+      queueMicrotask(() => {
+        if (document.activeElement === document.body) opener?.focus({ preventScroll: true });
+      });
   }, []);
 
-  const blocks = { ...NOTHING_CHOSEN, search: label, place: 0 };
-  const hasBlocks = !model.isEmpty(model.afterClick(selection, blocks).selection);
+  const blocks = useMemo(() => model.selectionAt(selection, selection.place), [selection]);
   const close = () => choose({ place: 0 });
   return (
     <dialog
@@ -142,7 +144,7 @@ export function PlaceDialog({ explorer }: { explorer: Explorer }) {
         <NoSource profile={profile} />
       )}
       <div class="row">
-        {hasBlocks && (
+        {blocks && (
           <button class="small" onClick={() => choose(blocks, { section: "sites" })}>
             Select what is allocated, stored or lost here
           </button>

@@ -7,7 +7,7 @@ import {
   tableFeatures,
   useTable,
 } from "@tanstack/preact-table";
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Explorer } from "./explorer";
 import { capital, exact, percent, roundIn, signed, siteWord } from "./format";
 import {
@@ -19,7 +19,7 @@ import {
   Swatch,
   TypeName,
   useRowStop,
-  useScrollToTop,
+  useScrolling,
 } from "./parts";
 
 const ROWS_AT_ONCE = 50;
@@ -89,17 +89,7 @@ export function SiteTable({ explorer }: { explorer: Explorer }) {
   const shown = order.filter((site, index) => index < most || site === selection.site);
   const whole = sites.bytes.reduce((sum, amount) => sum + Math.abs(amount), 0);
   const stop = useRowStop(shown, selection.site);
-  const scrolling = useScrollToTop<HTMLDivElement>([sites.order, selection.sort]);
-
-  // A site can be chosen elsewhere. Only the table scrolls to it, and not the page.
-  const box = scrolling.ref;
-  useLayoutEffect(() => {
-    const row = box.current?.querySelector<HTMLElement>("tr.chosen");
-    if (!box.current || !row) return;
-    const top = row.offsetTop - box.current.scrollTop;
-    if (top < 0 || top > box.current.clientHeight)
-      box.current.scrollTop += top - 2 * row.offsetHeight;
-  }, [selection.site, sites.order]);
+  const scrolling = useScrolling([sites.order, selection.sort], selection.site);
 
   function sortBy(key: string) {
     const isDescending = key === sort.id ? !sort.desc : key !== "site";

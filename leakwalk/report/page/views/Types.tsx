@@ -3,33 +3,22 @@ import { useState } from "preact/hooks";
 import type { Holding, TypeRow } from "../model/holding";
 import { chooseBlocks, type Explorer } from "./explorer";
 import { exact, signed } from "./format";
-import {
-  barStyle,
-  changeClass,
-  moveAmongRows,
-  TypeName,
-  useRowStop,
-  useScrollToTop,
-} from "./parts";
+import { barStyle, changeClass, moveAmongRows, TypeName, useRowStop, useScrolling } from "./parts";
 
 const ROWS_AT_ONCE = 30;
 
 export function Types({ explorer, holding }: { explorer: Explorer; holding: Holding }) {
-  const { profile, selection, scope } = explorer;
+  const { profile, selection } = explorer;
   const [most, setMost] = useState(ROWS_AT_ONCE);
   const shown = holding.types.filter(({ key }, index) => index < most || key === selection.type);
   const stop = useRowStop(
     shown.map(({ key }) => key),
     selection.type,
   );
-  const scrolling = useScrollToTop<HTMLDivElement>([
-    scope.butForBlocks,
-    scope.ofSite,
-    selection.holder,
-  ]);
   const isChange = !!holding.before;
   const figure = (row: TypeRow, key: "bytes" | "blocks") => row[key] - (row.before?.[key] ?? 0);
   const whole = holding.types.reduce((sum, row) => sum + Math.abs(figure(row, "bytes")), 0);
+  const scrolling = useScrolling([whole], selection.type);
   const spell = (amount: number) => (isChange ? signed(amount) : exact(amount));
 
   return (

@@ -126,15 +126,22 @@ export function CopyButton({ what, lines }: { what: string; lines: () => string[
   );
 }
 
-/** For a panel that scrolls. It goes back to its top when it gets other contents. */
-export function useScrollToTop<Box extends HTMLElement>(contents: unknown[]) {
-  const box = useRef<Box>(null);
+/** For a panel that scrolls. It goes back to its top when it gets other contents, and then to its
+ * chosen row, which can have been chosen elsewhere. */
+export function useScrolling(contents: unknown[], choice: unknown) {
+  const ref = useRef<HTMLDivElement>(null);
   const hasScrolled = useRef(false); // To ask the panel would make the browser lay the page out.
   useLayoutEffect(() => {
-    if (hasScrolled.current) box.current?.scrollTo(0, 0);
-    hasScrolled.current = false;
+    if (hasScrolled.current) ref.current?.scrollTo(0, 0);
   }, contents);
-  return { ref: box, onScroll: () => (hasScrolled.current = true) };
+  useLayoutEffect(() => {
+    const box = ref.current;
+    const row = box?.querySelector<HTMLElement>(".chosen, [aria-selected=true]");
+    if (!box || !row) return;
+    const top = row.getBoundingClientRect().top - box.getBoundingClientRect().top;
+    if (top < 0 || top >= box.clientHeight) box.scrollTop += top - 3 * row.offsetHeight;
+  }, [...contents, choice]);
+  return { ref, onScroll: () => (hasScrolled.current = !!ref.current?.scrollTop) };
 }
 
 /** A table is one stop for Tab, and the arrows move among the buttons of its rows. */
