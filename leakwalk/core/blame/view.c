@@ -48,6 +48,14 @@ static bool is_outermost_main(View view)
     return true;
 }
 
+/* A stripped C library has no name for the function that calls main. */
+static bool is_start_up(View view)
+{
+    if (view.frames && !(*view.frames)->function && frame_has_role(*view.frames, ROLE_LIBRARY))
+        view = step(view);
+    return view.frames && frame_has_role(*view.frames, ROLE_BELOW_MAIN);
+}
+
 static View step_to_end(View view)
 {
     if (!labels_name_start_up &&
@@ -56,8 +64,8 @@ static View step_to_end(View view)
 
     View outer = step(view);
 
-    /* Between the two there was only the interpreter's main. */
-    if ((*view.frames)->language && outer.frames && frame_has_role(*outer.frames, ROLE_BELOW_MAIN))
+    /* The main that would end the stack was the interpreter's. */
+    if ((*view.frames)->language && is_start_up(outer))
         return (View){0};
     /* The first part of a split function did not call the function: it is the same call. */
     if (frame_has_role(*view.frames, ROLE_SPLIT_PART) && outer.frames &&
