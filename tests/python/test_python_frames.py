@@ -12,7 +12,7 @@ from generators import python_scripts
 from generators.python_scripts import SLOTS
 from harness import attaching, callgrind, leaks, pythons, report, target, verdict
 from harness.pythons import DEBIANS
-from harness.recorders import NATIVE
+from harness.recorders import NATIVE, VALGRIND
 
 pytestmark = pytest.mark.once
 on_amd64 = pytest.mark.targets("amd64")
@@ -126,10 +126,23 @@ def test_an_extensions_frames_lie_between_the_scripts(recorder, python):
     assert not any("script.py" in frame for frame in by_size[30001])
     # The first line of the function leaves a list on the free list for the extension to take.
     line = report.site("calling_module.c", "forget", "forgotten")
-    assert 1000 - 80 <= sites("leaked")[line][1] <= 1000  # That list's 80 slots may hide some.
+    # That list's 80 slots may hide some. So may the heap that qemu keeps after a trim.
+    assert (1 if target.EMULATOR else 1000 - 80) <= sites("leaked")[line][1] <= 1000
     if python.name != "3.13t":  # It loses much more of its own.
         (lost,) = (text for text in verdict.findings(log) if f" lost, from {line}" in text)
         assert "Called by forgetful (script.py:11) <- <module> (script.py:15)" in lost
+
+
+@on_amd64
+def test_the_interpreters_own_stacks_fill_no_limit_and_wrappers_are_still_found():
+    build_module(DEBIANS)
+    script = "import calling\nfor n in range(1, 60):\n    calling.use_wrapper(n)\n"
+    script += "    eval('(1, [' * n + 'n' + '])' * n)\n"
+
+    log = run(VALGRIND, DEBIANS, script, "--max-contexts=40000").stderr
+
+    assert "calling contexts" not in log
+    assert sites("total")[report.site("calling_module.c", "use_wrapper", "wrapped")][1] == 59
 
 
 SERVICE = """\

@@ -134,6 +134,15 @@ static inline bool python_hides(const PythonStacks *stacks, Addr address)
     return stacks->hides_code && code_range_holds(stacks->code, address);
 }
 
+/* Adds a C call to the hash of what a C stack adds to Python's frames. Each call by the evaluator
+ * counts alike, and says only where an extension's frames go. */
+static inline ULong python_outline_step(const PythonStacks *stacks, ULong hash, Addr call)
+{
+    if (!python_hides(stacks, call))
+        return hash_step(hash, call);
+    return code_range_holds(stacks->evaluator, call) ? hash_step(hash, 1) : hash;
+}
+
 /* Both lists are innermost first. Gives the length of `mixed`, which is 0 if no frame is Python's.
  * It clears `is_whole` if it leaves outer calls out. The caller holds the recorder's lock. */
 unsigned python_stack_mix(PythonStacks *stacks, PythonTop top, const NativeCall *calls,

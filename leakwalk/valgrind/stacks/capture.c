@@ -31,10 +31,9 @@ ContextId capture_caller_slowly(void)
 
     if (capture_options.mode != CAPTURE_SHADOW)
         return walk_from(start_at_caller(thread));
-    ContextId context = shadow_context(running_state->tool.top);
     if (capture_options.verify)
-        verifier_check(context, start_at_caller(thread));
-    return scripts_stacks ? scripts_context(thread, context, NULL) : context;
+        verifier_check(shadow_context(running_state->tool.top), start_at_caller(thread));
+    return scripts_context(thread, NULL) ?: shadow_context(running_state->tool.top);
 }
 
 ContextId capture_thread(ThreadId thread)
@@ -43,6 +42,5 @@ ContextId capture_thread(ThreadId thread)
 
     if (capture_options.mode != CAPTURE_SHADOW)
         return walk_from((WalkStart){thread, here.return_address, VG_(get_SP)(thread)});
-    ContextId context = shadow_find_context(recorder_top(thread), &here);
-    return scripts_stacks ? scripts_context(thread, context, &here) : context;
+    return scripts_context(thread, &here) ?: shadow_find_context(recorder_top(thread), &here);
 }

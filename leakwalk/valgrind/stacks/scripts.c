@@ -17,6 +17,7 @@ typedef struct {
     NativeCall calls[PYTHON_MOST_CALLS];
     CallKey keys[PYTHON_MOST_CALLS];
     UInt count;
+    ULong outline;
     bool is_whole, has_evaluator;
 } NativeStack;
 
@@ -26,7 +27,7 @@ static struct {
     Bool (*is_in_allocator)(ThreadId thread);
     Addr *thread_states; /* By thread: what it last gave the evaluator, which may since be freed. */
     MetStack *met;
-    Table plain; /* Of ContextId, by context. */
+    UInt unloadings;
 } scripts;
 
 static unsigned number_line(const PythonLine *line)
@@ -58,6 +59,7 @@ Bool scripts_start(const CodeObject *interpreter, Bool (*is_in_allocator)(Thread
 
 void scripts_unmap(Addr start, SizeT length)
 {
+    scripts.unloadings++;
     if (!scripts_stacks || (scripts_stacks->finalizing - start >= length &&
                             scripts_stacks->code.start - start >= length))
         return;
@@ -114,6 +116,9 @@ static void add_call(NativeStack *stack, CallKey key, Addr sp)
         call.return_address = key.target;
         key.return_address = 0;
     }
+    stack->outline = python_outline_step(stacks, stack->outline, call.return_address);
+    if (!python_hides(stacks, call.return_address))
+        stack->outline = hash_step(stack->outline, key.target + ((ULong)key.flags << 60));
     stack->calls[stack->count] = call;
     stack->keys[stack->count++] = key;
 }
@@ -123,6 +128,7 @@ static void read_native_stack(NativeStack *stack, ThreadId thread, const CallKey
     const Frame *frame = recorder_top(thread);
 
     stack->count = stack->has_evaluator = 0;
+    stack->outline = scripts.unloadings;
     if (innermost)
         add_call(stack, *innermost, VG_(get_SP)(thread));
     for (; !frame_is_sentinel(frame) && stack->count < PYTHON_MOST_CALLS; frame--) {
@@ -132,21 +138,16 @@ static void read_native_stack(NativeStack *stack, ThreadId thread, const CallKey
     stack->is_whole = frame_is_sentinel(frame) && frame_context(frame) == CONTEXT_ROOT;
 }
 
-static ContextId find_context(ThreadId thread, PythonTop top, const CallKey *innermost)
+static ContextId find_context(NativeStack *native, PythonTop top)
 {
-    static NativeStack native;
     static MixedCall mixed[PYTHON_MOST_CALLS];
     static CallKey keys[PYTHON_MOST_CALLS];
-
-    read_native_stack(&native, thread, innermost);
-    if (!native.has_evaluator || scripts.is_in_allocator(thread))
-        return CONTEXT_UNKNOWN;
-    UInt count =
-        python_stack_mix(scripts_stacks, top, native.calls, native.count, mixed, &native.is_whole);
+    UInt count = python_stack_mix(scripts_stacks, top, native->calls, native->count, mixed,
+                                  &native->is_whole);
 
     for (UInt i = 0; i < count; i++)
-        keys[i] = mixed[i].line ? call_key_of_line(mixed[i].line) : native.keys[mixed[i].call];
-    return count ? context_of_calls(native.is_whole ? CONTEXT_ROOT : CONTEXT_CUT, keys, count)
+        keys[i] = mixed[i].line ? call_key_of_line(mixed[i].line) : native->keys[mixed[i].call];
+    return count ? context_of_calls(native->is_whole ? CONTEXT_ROOT : CONTEXT_CUT, keys, count)
                  : CONTEXT_UNKNOWN;
 }
 
@@ -155,27 +156,24 @@ static bool can_read(Addr start, size_t bytes)
     return program_can_read(start, bytes);
 }
 
-ContextId scripts_context(ThreadId thread, ContextId plain, const CallKey *innermost)
+ContextId scripts_context(ThreadId thread, const CallKey *innermost)
 {
+    static NativeStack native;
+
+    if (!scripts_stacks)
+        return CONTEXT_UNKNOWN;
     PythonTop top = python_top(scripts_stacks, scripts.thread_states[thread], can_read);
 
-    if (!top.frame)
-        return plain;
-    ULong hash = python_stack_hash(scripts_stacks, top, plain, can_read);
+    if (!top.frame || scripts.is_in_allocator(thread))
+        return CONTEXT_UNKNOWN;
+    read_native_stack(&native, thread, innermost);
+    if (!native.has_evaluator)
+        return CONTEXT_UNKNOWN;
+    ULong hash = python_stack_hash(scripts_stacks, top, hash_step(native.outline, native.is_whole),
+                                   can_read);
     MetStack *met = &scripts.met[hash_place(hash, MET_BITS)];
 
     if (met->hash != hash)
-        *met = (MetStack){hash, find_context(thread, top, innermost)};
-    if (!met->context)
-        return plain;
-    *TABLE_REACH(ContextId, scripts.plain, met->context) = plain;
+        *met = (MetStack){hash, find_context(&native, top)};
     return met->context;
-}
-
-ContextId scripts_plain_context(ContextId context)
-{
-    ContextId plain =
-        context < scripts.plain.count ? *TABLE_AT(ContextId, scripts.plain, context) : 0;
-
-    return plain ?: context;
 }

@@ -3,7 +3,6 @@
 #include "record/heap/foreign_ledger.h"
 #include "record/python/births.h"
 #include "valgrind/platform/ir.h"
-#include "valgrind/platform/registers.h"
 #include "valgrind/stacks/scripts.h"
 
 Addr reused_objects_fresh_block;
@@ -32,10 +31,9 @@ static void note_store(Addr object)
 
     if (!old || old->start + old->size <= object)
         return;
-    ContextId plain = shadow_context(running_state->tool.top);
-    ContextId context = scripts_context(VG_(get_running_tid)(), plain, NULL);
+    ContextId context = scripts_context(VG_(get_running_tid)(), NULL);
 
-    if (context == plain)
+    if (!context)
         return;
     ForeignBlock block = {old->start, old->size, site_for(context, 0), .is_carved = True};
 

@@ -106,12 +106,16 @@ static void on_return(Addr sp)
 static void on_probe(const Block *block)
 {
     Site *site = site_by_id(block->owner.site);
-    ContextId context = scripts_plain_context(site->context);
+    ContextId context = site->context;
     Frame *frame = recorder_top(VG_(get_running_tid)());
 
     site->probe = 0;
     if (context_is_root(context))
         return;
+    /* Beneath a script, an extension's wrappers are followed through the C stack alone. */
+    if (scripts_stacks && frame->return_address &&
+        frame->return_address == context_call(context)->key.return_address)
+        context = shadow_context(frame);
     if (frame_context(frame) == context && !frame_is_sentinel(frame))
         frame--;
     if (frame_context(frame) != context_by_id(context)->parent)

@@ -4,7 +4,7 @@
 
 #include "testing.h"
 
-static void *volatile kept[2];
+static void *volatile kept[3];
 
 static PyObject *call(PyObject *module, PyObject *function)
 {
@@ -15,9 +15,28 @@ static PyObject *call(PyObject *module, PyObject *function)
     return result;
 }
 
+OPAQUE static void *take(size_t size)
+{
+    void *block = calloc(1, size);
+
+    if (!block)
+        abort();
+    return block;
+}
+
+static PyObject *use_wrapper(PyObject *module, PyObject *size)
+{
+    (void)module;
+    kept[2] = take(PyLong_AsSize_t(size));
+    free(kept[2]);
+    kept[2] = take(PyLong_AsSize_t(size) + 1); /* @wrapped */
+    free(kept[2]);
+    Py_RETURN_NONE;
+}
+
 static void *keep_in_thread(void *unused)
 {
-    kept[0] = malloc(30001);
+    kept[0] = calloc(1, 30001);
     return unused;
 }
 
@@ -27,7 +46,7 @@ static PyObject *keep_unlocked(PyObject *module, PyObject *unused)
     pthread_t thread;
 
     (void)module, (void)unused;
-    kept[1] = malloc(30002);
+    kept[1] = calloc(1, 30002);
     pthread_create(&thread, NULL, keep_in_thread, NULL);
     pthread_join(thread, NULL);
     PyEval_RestoreThread(state);
@@ -60,6 +79,7 @@ PyMODINIT_FUNC PyInit_calling(void)
 {
     static PyMethodDef functions[] = {{"call", call, METH_O, NULL},
                                       {"keep_unlocked", keep_unlocked, METH_NOARGS, NULL},
+                                      {"use_wrapper", use_wrapper, METH_O, NULL},
                                       {"churn", churn, METH_O, NULL},
                                       {"forget", forget, METH_NOARGS, NULL},
                                       {0}};

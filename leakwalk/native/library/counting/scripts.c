@@ -107,8 +107,7 @@ static bool may_have_script(const Unwinder *stack)
     return !stack->is_whole;
 }
 
-/* Each call of the evaluator counts alike, and says only where an extension's frames go. Code that
- * has been unloaded is in no later hash. */
+/* Code that has been unloaded is in no later hash. */
 Addr scripts_outline(const Unwinder *stack)
 {
     const PythonStacks *python = python_hooks.stacks;
@@ -119,12 +118,8 @@ Addr scripts_outline(const Unwinder *stack)
         Addr call = stack->returns[i];
 
         whole = hash_step(whole, call);
-        if (!python_hides(python, call)) {
-            shown = is_own_code(call) ? shown : hash_step(shown, call);
-        } else if (code_range_holds(python->evaluator, call)) {
-            shown = hash_step(shown, 1);
-            flags |= OUTLINE_NEEDS_SCRIPT;
-        }
+        shown = is_own_code(call) ? shown : python_outline_step(python, shown, call);
+        flags |= code_range_holds(python->evaluator, call) ? OUTLINE_NEEDS_SCRIPT : 0;
     }
 
     ULong hash = flags & OUTLINE_NEEDS_SCRIPT ? shown : whole;
