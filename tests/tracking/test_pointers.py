@@ -70,6 +70,15 @@ def test_each_way_of_losing_a_block_is_named(family, level):
     )
 
 
+def test_a_copy_that_is_left_in_a_register_is_no_result():
+    program = build("cleared_in_loop.c", "-O0")
+
+    (loss,) = clues.losses(valgrind("--track=pointers", "--leak-check=full", program).stderr)
+
+    assert "overwritten" in loss.how and loss.blocks == 50
+    assert loss.line == place("cleared_in_loop.c", "overwritten")
+
+
 @pytest.mark.targets("amd64")
 def test_a_watched_heap_gives_the_same_places():
     check_ways(

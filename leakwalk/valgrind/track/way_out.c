@@ -127,6 +127,7 @@ static void conclude(Arena *arena, WayOut *way, Reading *reading)
     way->grade = grade_of(window, choice);
     way->releases = contexts_of_instructions(window->releases);
     way->is_used = window->last_user || window->others_dispose;
+    way->is_only_result = way->is_used && !window->last_user && !window->others_take;
     way->is_unseen =
         !window->last_user && window->fork && window->step == step_at(reading->route.steps, 0);
     way->is_handed_on = window->last_user && window->last_user->callee;

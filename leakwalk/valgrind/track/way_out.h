@@ -11,16 +11,17 @@
 enum { WAY_OUT_MOST_CALLS = 4 };
 
 typedef struct {
-    Addr place;         /* An instruction, or 0 if the code cannot be followed. */
-    UInt line;          /* As in NoteEvidence. */
-    UChar passed;       /* As in a Note. */
-    Grade grade;        /* With none, the function has stored the pointer, or released it. */
-    Bool is_used;       /* The function does something with the pointer, on this way or another. */
-    Bool is_unseen;     /* It left at its first branch, and never looked at the pointer. */
-    Bool is_handed_on;  /* The last that it did was to give the pointer to a call. */
-    Bool is_emptied;    /* It released something that the block points at. */
-    Bool is_owed;       /* It frees the block on other ways, and left those. */
-    ContextId releases; /* As in NoteEvidence. */
+    Addr place;          /* An instruction, or 0 if the code cannot be followed. */
+    UInt line;           /* As in NoteEvidence. */
+    UChar passed;        /* As in a Note. */
+    Grade grade;         /* With none, the function has stored the pointer, or released it. */
+    Bool is_used;        /* The function does something with the pointer, on this way or another. */
+    Bool is_only_result; /* Its one use is to be left in the result's register, on other ways. */
+    Bool is_unseen;      /* It left at its first branch, and never looked at the pointer. */
+    Bool is_handed_on;   /* The last that it did was to give the pointer to a call. */
+    Bool is_emptied;     /* It released something that the block points at. */
+    Bool is_owed;        /* It frees the block on other ways, and left those. */
+    ContextId releases;  /* As in NoteEvidence. */
 
     /* If the pointer was handed to a function that was to release it, `place` is in that one. These
      * are the calls that lead there, outermost first. */

@@ -331,6 +331,7 @@ static void find_releases(Window *window, const Array *flow)
         const Step *step = step_at(flow, i);
 
         window->others_dispose |= disposes(step);
+        window->others_take |= disposes(step) && step->does & ~DOES_RETURN;
         if (disposes(step) && step->does & DOES_RELEASE && !(step->does & DOES_KEEP) &&
             step->marks & IS_OWING)
             array_add(window->releases, &step->block->last);

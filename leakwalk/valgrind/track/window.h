@@ -38,6 +38,7 @@ typedef struct {
     Bool passes_headers; /* See scope_of. */
     Array *releases;     /* Of Addr: the calls by which other ways release the pointer. */
     Bool others_dispose; /* Some other way releases, stores or returns it. */
+    Bool others_take;    /* One does so otherwise than by its result. */
 } Window;
 
 /* `blocks` is an Array of const CodeBlock *, with those of the function. The route has steps. */

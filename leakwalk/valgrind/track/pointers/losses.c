@@ -7,6 +7,7 @@
 #include "valgrind/track/code_blocks.h"
 #include "valgrind/track/pointers/freed_holders.h"
 #include "valgrind/track/pointers/held_pointers.h"
+#include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/scope.h"
 #include "valgrind/track/tracker.h"
 #include "valgrind/track/way_out.h"
@@ -109,6 +110,15 @@ static void explain_unwinding(Note *note, const FrameDetail *detail)
     note->evidence.since = since;
 }
 
+/* Of the call that a store was made in. */
+static Bool result_is_read(ContextId store)
+{
+    ContextId call = context_by_id(store)->parent;
+
+    return !has_code(call) ||
+           liveness_at(context_call(call)->key.return_address).bits[IN_REGISTER] & RESULT_BIT;
+}
+
 /* If the function goes on to use the pointer, the store has only taken it out. */
 static void explain_store(Note *note, const FrameDetail *detail)
 {
@@ -123,7 +133,8 @@ static void explain_store(Note *note, const FrameDetail *detail)
     WayOut way = way_out_of_loaded(next, locations_unpacked(detail->copies),
                                    path_from(note->context, next, detail));
 
-    if (way.place && way.grade && way.is_used)
+    if (way.place && way.grade && way.is_used &&
+        (!way.is_only_result || result_is_read(note->context)))
         blame_way_out(note, NOTE_LEFT, &way);
 }
 
