@@ -18,13 +18,13 @@ def handle(cache, number):
     cache[number % 50000] = Record(number)
     return json.loads('{"a": [1, 2, 3], "b": "text"}')
 cache = {}
-for number in range(600000):
+for number in range(1000000):
     handle(cache, number)
 """,
     "syntax trees": """
 import argparse, ast
 source = open(argparse.__file__).read()
-for _ in range(20):
+for _ in range(60):
     ast.unparse(ast.parse(source))
 """,
     "asyncio": """
@@ -34,7 +34,7 @@ async def serve(queue):
         request = await queue.get()
         request["reply"].set_result(request["text"].split())
 async def ask(queue):
-    for number in range(1500):
+    for number in range(4000):
         reply = asyncio.get_running_loop().create_future()
         await queue.put({"text": f"get item {number}", "reply": reply})
         await reply

@@ -248,6 +248,28 @@ def test_small_objects_after_an_attach(python):
             assert held >= 1000 * rounds * size and leaks.summary(log)["definitely lost"] == 0
 
 
+NESTING = """\
+import sys
+print(flush=True)
+while sys.stdin.read(1):
+    nested = None
+    for _ in range(200000):
+        nested = [nested]
+    del nested
+    print(flush=True)
+"""
+
+
+@on_amd64
+def test_deeply_nested_objects_are_freed_during_and_after_each_kind_of_attach():
+    with attaching.serving(DEBIANS.program, "-Sc", NESTING) as service:
+        for options in (["--leak-check=no"], ["--sample=512K"]):
+            with attaching.attached(service.pid, *options) as command:
+                attaching.ask(service, "x")
+                attaching.detach(command)
+            attaching.ask(service, "x")
+
+
 def with_version(minor):
     """A copy of Debian's interpreter whose Py_Version says otherwise."""
     copy = Path(shutil.copy(DEBIANS.program, "python3")).absolute()
@@ -295,7 +317,7 @@ def deep(n):
     return deep(n - 1) if n else bytes(60000)
 deep(900)
 nested = ()
-for _ in range(20000):
+for _ in range(200000):
     nested = [(nested,), {1: nested}][_ % 2]
 del nested
 tracemalloc.start()

@@ -71,10 +71,9 @@ static void release_arena(void *context, void *memory, size_t size)
         original_arenas.release(context, memory, size);
 }
 
-static void replace_destructor(Addr type, Destructor *original, Destructor ours)
+static void set_destructor(Addr type, Destructor destructor)
 {
-    *original = (Destructor)*field_of(type, TYPE_DEALLOC);
-    __atomic_store_n(field_of(type, TYPE_DEALLOC), (Addr)ours, __ATOMIC_RELEASE);
+    __atomic_store_n(field_of(type, TYPE_DEALLOC), (Addr)destructor, __ATOMIC_RELEASE);
 }
 
 static void destroy_code(Addr code)
@@ -93,7 +92,8 @@ bool python_hooks_install(void)
     python_hooks.own_thread_state = (Addr(*)(void))find("PyGILState_GetThisThreadState");
     if (!get_arenas || !set_arenas || !set_allocator || !python_hooks.own_thread_state)
         return false;
-    replace_destructor(python_hooks.stacks->code_type, &original_code_destructor, destroy_code);
+    original_code_destructor = (Destructor)*field_of(python_hooks.stacks->code_type, TYPE_DEALLOC);
+    set_destructor(python_hooks.stacks->code_type, destroy_code);
     get_arenas(&original_arenas);
     set_arenas(&(ArenaAllocator){original_arenas.context, allocate_arena, release_arena});
     wrap_allocators();
@@ -102,7 +102,8 @@ bool python_hooks_install(void)
 
 /* Before 3.13 nothing says when a dead object is used again, so these types' objects are not kept
  * for that. Each destructor frees an object that is not exactly of its type, so the object is given
- * a copy of the type as it dies. */
+ * a copy of the type as it dies. That must always be done, since a destructor guards against deep
+ * nesting only if it is its type's own. */
 #define EACH_REUSED_TYPE(X) X(Tuple) X(List) X(Dict) X(Float)
 
 typedef struct {
@@ -115,7 +116,7 @@ static inline void destroy_for_good(ReusedType *reused, Addr object)
 {
     Addr *type = field_of(object, OBJECT_TYPE);
 
-    if (*type == reused->type && python_hooks.wants_new_objects)
+    if (*type == reused->type)
         *type = (Addr)reused->copy;
     reused->original(object);
 }
@@ -128,15 +129,17 @@ static inline void destroy_for_good(ReusedType *reused, Addr object)
     }
 EACH_REUSED_TYPE(DEFINE_DESTRUCTOR)
 
-static void prevent_reuse(ReusedType *reused, const char *symbol, Destructor ours)
+static void prevent_reuse(ReusedType *reused, const char *symbol, Destructor ours, bool is_wanted)
 {
-    if (!(reused->type = find(symbol)))
-        return;
-    memcpy(reused->copy, (const void *)reused->type, sizeof reused->copy);
-    /* A type may not yet have inherited this. */
-    if (!*field_of((Addr)reused->copy, TYPE_FREE))
-        *field_of((Addr)reused->copy, TYPE_FREE) = find("PyObject_Free");
-    replace_destructor(reused->type, &reused->original, ours);
+    if (!reused->type && (reused->type = find(symbol))) {
+        reused->original = (Destructor)*field_of(reused->type, TYPE_DEALLOC);
+        memcpy(reused->copy, (const void *)reused->type, sizeof reused->copy);
+        /* A type may not yet have inherited this. */
+        if (!*field_of((Addr)reused->copy, TYPE_FREE))
+            *field_of((Addr)reused->copy, TYPE_FREE) = find("PyObject_Free");
+    }
+    if (reused->type)
+        set_destructor(reused->type, is_wanted ? ours : reused->original);
 }
 
 static int trace_reference(Addr object, int event, void *data)
@@ -144,7 +147,7 @@ static int trace_reference(Addr object, int event, void *data)
     enum { CREATED };
 
     (void)data;
-    if (event == CREATED && python_hooks.wants_new_objects)
+    if (event == CREATED && python_hooks.watches_free_lists)
         python_hooks.on_new_object(object, PYTHON_LINK_WORDS * sizeof(Addr));
     return 0;
 }
@@ -163,12 +166,16 @@ static void trace_references(bool is_running)
         set(trace_reference, NULL);
 }
 
-void python_hooks_watch_free_lists(bool is_running)
+void python_hooks_watch_free_lists(bool is_wanted, bool is_running)
 {
-    if (python_hooks.stacks->layout.version.minor >= 13) {
-        trace_references(is_running);
-    } else if (!reused_Tuple.type) {
-#define PREVENT_REUSE(name) prevent_reuse(&reused_##name, "Py" #name "_Type", destroy_##name);
+    if (is_wanted == python_hooks.watches_free_lists)
+        return;
+    python_hooks.watches_free_lists = is_wanted;
+    if (python_hooks.stacks->layout.version.minor < 13) {
+#define PREVENT_REUSE(name)                                                                        \
+    prevent_reuse(&reused_##name, "Py" #name "_Type", destroy_##name, is_wanted);
         EACH_REUSED_TYPE(PREVENT_REUSE)
+    } else if (is_wanted) {
+        trace_references(is_running);
     }
 }

@@ -1,5 +1,6 @@
 /* Changes an interpreter from within its process, so that the native library hears of each object.
- * No hook is ever taken out, since a thread may be in it. One interpreter is hooked at most. */
+ * The allocators are never taken out, since other hooks may have come to call them. One interpreter
+ * is hooked at most. */
 #pragma once
 
 #include "record/python/stacks.h"
@@ -23,14 +24,14 @@ typedef struct {
     /* An object is born in a block that it may have had from a list of free ones, and in which it
      * comes either first or after so many bytes. */
     void (*on_new_object)(Addr object, size_t prefix);
-    bool wants_new_objects; /* It can change at any time. */
-    bool has_been_called;   /* One of its allocators. */
+    bool has_been_called; /* One of its allocators. */
     /* Threads that are reading their frames with no right to assume that they hold the GIL. */
     unsigned unlocked_readers;
 
     /* This module sets these. */
     PythonAllocator originals[PYTHON_DOMAINS];
     Addr (*own_thread_state)(void); /* Or 0. It needs no GIL. */
+    bool watches_free_lists;
 } PythonHooks;
 
 extern PythonHooks python_hooks;
@@ -38,5 +39,6 @@ extern PythonHooks python_hooks;
 /* Other threads may be running Python meanwhile. False, with nothing changed, if it cannot. */
 bool python_hooks_install(void);
 
-/* For `wants_new_objects`, at any time after that. `is_running` unless no script has begun yet. */
-void python_hooks_watch_free_lists(bool is_running);
+/* At any time after that: whether an object that would be used again must be heard of, through the
+ * allocators or `on_new_object`. `is_running` unless no script has begun yet. */
+void python_hooks_watch_free_lists(bool is_wanted, bool is_running);

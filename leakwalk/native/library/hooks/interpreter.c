@@ -44,8 +44,11 @@ static __attribute__((noinline)) void *allocate_slowly(const PythonAllocator *or
 {
     size_t bytes = MAX(count, 1) * size;
 
-    if (!call_is_recorded())
+    if (!call_is_recorded()) {
+        if (session_state() == SESSION_NONE)
+            python_hooks_watch_free_lists(false, true);
         return pass_on(original, count, size);
+    }
 
     bool is_recorded = !sampling_passes_over(bytes);
 
@@ -238,9 +241,8 @@ static bool hook(const PythonLayout *layout, const LoadedObject *object, Definit
 /* To hear of each object that is used again would cost more than all the rest of --sample. */
 static void follow_settings(bool is_running)
 {
-    python_hooks.wants_new_objects = scripts_are_watched() && !settings.sample_bytes;
-    if (python_hooks.wants_new_objects)
-        python_hooks_watch_free_lists(is_running);
+    if (scripts_are_watched())
+        python_hooks_watch_free_lists(!settings.sample_bytes, is_running);
 }
 
 /* The caller holds the recorder's lock. */
