@@ -88,8 +88,11 @@ static size_t container_in(const Array *steps)
 {
     size_t container = 0;
 
-    for (size_t i = 1; i < array_size(steps) && ARRAY_AT(Step, steps, i)->count == 1; i++)
-        container = ARRAY_AT(Step, steps, i)->name ? i : container;
+    for (size_t i = 1; i < array_size(steps); i++) {
+        const Step *step = array_at(steps, i);
+
+        container = step->name && step->count == 1 ? i : container;
+    }
     return container;
 }
 

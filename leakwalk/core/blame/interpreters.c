@@ -59,6 +59,14 @@ bool interpreter_is_importing(ContextId context)
     return false;
 }
 
+bool interpreter_is_cancelling(const Call *call)
+{
+    const NamedCode *named = call->named;
+
+    return named && strcmp(named->function, "_cancel_all_tasks") == 0 && named->path &&
+           text_matches(named->path, "*/asyncio/runners.py");
+}
+
 bool interpreter_shows_script(void)
 {
     for (unsigned id = 0; id < all_calls.count; id++) {

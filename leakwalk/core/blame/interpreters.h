@@ -13,5 +13,8 @@ bool interpreter_is_present(void);
 /* Whether Python is loading a module that is not the user's own. */
 bool interpreter_is_importing(ContextId context);
 
+/* Whether a call is made by the function in which asyncio.run cancels the tasks that are left. */
+bool interpreter_is_cancelling(const Call *call);
+
 /* In a live process: whether any stack has a script's line. O(calls). */
 bool interpreter_shows_script(void);

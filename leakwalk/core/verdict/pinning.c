@@ -1,5 +1,6 @@
 #include "core/verdict/pinning.h"
 
+#include "core/blame/interpreters.h"
 #include "core/blame/ranking.h"
 #include "core/blame/thresholds.h"
 #include "core/model/pools.h"
@@ -105,6 +106,9 @@ static void infer(Array *findings, const Profile *profile)
 
 void pinning_find(Array *findings, const Profile *profile)
 {
+    /* The measure is then of the holes that the interpreter has made as it shut down. */
+    if (profile->is_finished_job && interpreter_is_present())
+        return;
     if (array_size(profile->measures[MEASURE_PINNED]))
         find_measured(findings, profile);
     else if (pinning_is_unmeasured(profile) && !pools_are_in_use)

@@ -5,6 +5,7 @@
 #include "core/blame/wrapper_sizes.h"
 #include "core/formats/ignoring.h"
 #include "record/heap/all_ledgers.h"
+#include "record/heap/cancelling.h"
 #include "record/heap/marks.h"
 #include "record/ledger/usage.h"
 
@@ -93,6 +94,7 @@ static void sample_when_due(void)
     ULong work = recording_work();
 
     if (work >= due_work && !is_stopped) {
+        cancelling_note_history(&keepers[RESOURCE_HEAP].history);
         for (Resource resource = 0; resource < RESOURCES; resource++)
             history_add(&keepers[resource], ledger_now(resource), work,
                         heap_ledger.sites.records.count);
@@ -135,6 +137,8 @@ History recording_history(Resource resource)
                           : history_to_now(&keepers[resource], ledger_now(resource),
                                            recording_work(), heap_ledger.sites.records.count);
 
+    if (resource == RESOURCE_HEAP && !is_stopped)
+        history = cancelling_leave_out(history, &heap_ledger);
     history.resource = resource;
     return history;
 }

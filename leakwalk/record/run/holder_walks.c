@@ -202,7 +202,9 @@ static bool is_worth_judging(void)
     bool has_doubled = recording_work() >= 2 * run_state.holders.judged_at;
 
     if (!may_be_tearing_down() && !recording_is_of_service())
-        return has_doubled && (walk_is_cheap(run_state.holders.spent) || script_can_afford_walk());
+        return (has_doubled && walk_is_cheap(run_state.holders.spent)) ||
+               ((has_doubled || size / 2 >= run_state.holders.judged_size) &&
+                script_can_afford_walk());
     return has_doubled || size - size / NEARLY >= run_state.holders.judged_size ||
            rules_are_cheap();
 }
