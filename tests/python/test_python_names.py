@@ -13,7 +13,7 @@ KEEPER = target.PROGRAMS / "keeper.py"
 COUNT = 3000
 WITH_GIL = [python for python in pythons.each() if not python.id.endswith("t")]
 
-# How each of keeper.py's cases starts its chain. The last two have ended before the script does.
+# How each of keeper.py's cases starts its chain. The last has ended before the script does.
 HOLDERS = {
     "dict": "keeper.SESSIONS (dict) -> Session.token",
     "attribute": "keeper.JOURNAL -> Journal.entries (list) -> bytes",
