@@ -32,3 +32,13 @@ def test_between_two_marks_is_just_what_ran_between_them(recorder):
         at("lose_cycle", "second"): 3000 + target.WORD,
     }
     assert [int(snapshots[number][-1]) for number in (warm, busy)] == [0, 3]  # Descriptors.
+
+
+@pytest.mark.portable
+def test_a_snapshot_inside_pthread_create_does_not_count_the_new_stack():
+    """Each round of the program opens a file, maps a MiB, and starts a thread."""
+    report.record(target.build(target.SOURCE / "docs" / "examples" / "viewer.c"))
+
+    rows = [line.split()[3:] for line in re.findall(r"^snapshot .*", report.records(), re.M)]
+    totals = {(int(row[4]), int(row[7])) for row in rows if int(row[0])}
+    assert len(totals) > 20 and all(mapped == opened << 20 for mapped, opened in totals)

@@ -23,6 +23,7 @@ typedef enum { SNAPSHOT_TOTALS, SNAPSHOT_PLAIN, SNAPSHOT_DETAILED, SNAPSHOT_PEAK
 typedef struct {
     bool are_known;
     ULong amounts[RESOURCES];
+    ULong changes; /* How many they have had. Only a recorder knows. */
 } OtherTotals;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "core/blame/libraries.h"
 #include "core/blame/loader.h"
+#include "record/ledger/timeline.h"
 #include "record/stacks/context_tree.h"
 
 Ledger *resource_ledger(Resource resource)
@@ -35,9 +36,26 @@ OtherTotals resource_totals(bool at_peak)
 
     if (at_peak && peak.stamp == peak.heap->peak_sum)
         return peak.totals;
-    for (Resource other = RESOURCE_FIRST_OTHER; other < RESOURCES; other++)
+    for (Resource other = RESOURCE_FIRST_OTHER; other < RESOURCES; other++) {
         totals.amounts[other] = resource_ledger(other)->live.heap;
+        totals.changes += resource_ledger(other)->changes;
+    }
     return totals;
+}
+
+static void retract_from(OtherTotals *totals, Resource resource, size_t amount, ULong since)
+{
+    if (totals->changes >= since)
+        totals->amounts[resource] -= MIN(amount, totals->amounts[resource]);
+}
+
+void resource_retract(Resource resource, size_t amount, ULong since)
+{
+    const Timeline *timeline = peak.heap ? timeline_of(peak.heap) : NULL;
+
+    retract_from(&peak.totals, resource, amount, since);
+    for (size_t i = 0; timeline && i < array_size(timeline->stored); i++)
+        retract_from(&ARRAY_AT(Snapshot, timeline->stored, i)->others, resource, amount, since);
 }
 
 static Ledger *ledger_to_change(Resource resource)

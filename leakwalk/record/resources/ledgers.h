@@ -18,6 +18,10 @@ void resources_follow_peak(const Ledger *heap);
 /* Now, or when that ledger last showed a new peak. */
 OtherTotals resource_totals(bool at_peak);
 
+/* Takes what should never have been counted out of the totals that that ledger's peak and
+ * snapshots have had since so many changes. */
+void resource_retract(Resource resource, size_t amount, ULong since);
+
 /* Whether the standard libraries made every call of a context, as the loader does at the start.
  * O(its calls in those libraries). */
 bool resource_is_libraries_own(ContextId context);

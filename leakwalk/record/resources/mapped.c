@@ -7,6 +7,7 @@ typedef struct {
     Resource resource;
     SiteId site;
     bool was_reserved;
+    ULong since; /* The resources' changes when it was counted. */
 } Piece;
 
 static AddressMap counted = {.record_size = sizeof(Piece)};
@@ -19,8 +20,11 @@ static size_t size_of(const Piece *piece)
 
 static void count(const Piece *piece, Addr first, Addr last)
 {
-    range_add(&counted, first, last, piece);
+    Piece stamped = *piece;
+
     resource_add(piece->resource, piece->site, last - first + 1);
+    stamped.since = resource_totals(false).changes;
+    range_add(&counted, first, last, &stamped);
 }
 
 static void uncount_part(const void *record, Addr first, Addr last, void *data)
@@ -97,8 +101,13 @@ void mapped_make_accessible(Addr start, size_t length)
 
 void mapped_note_stack(Addr address)
 {
-    const Piece *stack = counted_at(address);
+    const Piece *found = counted_at(address);
 
-    if (stack && stack->was_reserved)
-        mapped_remove(stack->range.first, size_of(stack));
+    if (!found || !found->was_reserved)
+        return;
+    Piece stack = *found;
+
+    /* pthread_create allocates before the thread starts, so a snapshot often falls there. */
+    mapped_remove(stack.range.first, size_of(&stack));
+    resource_retract(stack.resource, size_of(&stack), stack.since);
 }
