@@ -29,9 +29,9 @@ export interface Story {
 }
 
 const ORDER: Role[] = [
-  "allocated",
   "pooled",
   "holder",
+  "allocated",
   "stored",
   "taken",
   "got",
@@ -63,7 +63,9 @@ export function stepsOf(
       ({ role, frame }, other) =>
         frame === step.frame &&
         other !== index &&
-        (step.role === "got" || (role === step.role && other < index)),
+        (step.role === "got" ||
+          (step.role === "neighbour" && frame === blamed?.frame) ||
+          (role === step.role && other < index)),
     );
   const grade = (blamed?.role !== "stored" && told[0]?.grade) || "ungraded";
   return all

@@ -64,7 +64,7 @@ export function Timeline({ explorer }: { explorer: Explorer }) {
   useLayoutEffect(() => {
     const layers = timeline.layers.map(({ site, amounts }) => ({
       amounts,
-      colour: isOfHeap(measure) ? colourOf(coloured, site) : `--line-${measure.name}`,
+      colour: isOfHeap(measure) ? colourOf(coloured, site) : "--bar-fill",
     }));
     const lines = timeline.lines
       .filter(({ key, isFixed }) => isFixed || selection.lines.includes(key))
