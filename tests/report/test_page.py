@@ -512,7 +512,8 @@ def test_library_frames_are_folded_the_table_sorts_and_names_are_whole_on_demand
 
 def test_a_script_has_its_own_frames_and_types(browser):
     Path("shop.py").write_text(
-        "class Order: pass\n"
+        "class Order:\n"
+        "    def __init__(self): self.price = len(orders) + 0.5\n"
         "def take(): orders.append(Order())\n"
         "orders = []\n"
         "for _ in range(5000): take()\n"
@@ -520,15 +521,26 @@ def test_a_script_has_its_own_frames_and_types(browser):
     report.record("--leak-check=summary", "/usr/bin/python3", "-IS", "shop.py")
     page = page_of(browser, "--source-dir=.", "--measure=peak", "profile.lw")
 
-    assert page.each(".bar[class*=script]")[:2] == ["<module> (shop.py:4)", "take (shop.py:2)"]
+    assert page.each(".bar[class*=script]")[:2] == ["<module> (shop.py:5)", "take (shop.py:3)"]
+    page.search("Order.price")
+    steps = page.each(".chain:first-child :is(.root b, .type, .field)")
+    assert steps == [
+        "shop.orders (global)",
+        "Python list",
+        "Python Order",
+        "Order.price",
+        "Python float",
+    ]
+
+    page.search("")
     page.click("#types tbody tr", "Order")
     assert numbers(page.text("#selected b"))[1] == 5000 and page.text("#site mark").startswith(
         "def"
     )
     page.point_and_click("button", "Copy stack")
     assert page.clipboard().splitlines()[1:] == [
-        '  File "shop.py", line 4, in <module>',
-        '  File "shop.py", line 2, in take',
+        '  File "shop.py", line 5, in <module>',
+        '  File "shop.py", line 3, in take',
     ]
 
 

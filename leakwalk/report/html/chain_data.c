@@ -8,6 +8,7 @@
 #include "core/graph/cycles.h"
 #include "core/graph/sums.h"
 #include "core/model/pools.h"
+#include "core/model/python_classes.h"
 
 enum { MOST_CYCLE_SHAPES = 1000 };
 
@@ -32,7 +33,8 @@ static void add_link(json_object *links, FrameTable *frames, const ChainLink *li
 {
     g_autoptr(Array) lines = ranking_of(link->usage);
     json_object *object = json_append_object(links);
-    const char *offset = link->has_offset ? text_format("+%zu", link->offset) : NULL;
+    bool is_pythons = python_class_name(link->class); /* Whose layout no script knows. */
+    const char *offset = link->has_offset && !is_pythons ? text_format("+%zu", link->offset) : NULL;
 
     json_set_text(object, "amount", chain_link_amount(link).text);
     json_set_text(object, "type",
@@ -46,7 +48,8 @@ static void add_link(json_object *links, FrameTable *frames, const ChainLink *li
     json_set_text(object, "between", fields_label(&link->between));
     json_set_text(object, "storedIn", clues_stored_in(link->stores));
     json_set_flag(object, "isAside", link->is_aside);
-    json_set_flag(object, "isHeldInside", link->is_held_inside && !link->type.is_inside);
+    json_set_flag(object, "isHeldInside",
+                  link->is_held_inside && !link->type.is_inside && !is_pythons);
     for (size_t i = 0; i < array_size(link->stores); i++)
         place_of_store(frames, ARRAY_AT(Share, link->stores, i)->context);
 }
@@ -64,6 +67,25 @@ static bool is_the_held_again(const ChainLink *link, const ChainLink *held)
             return false;
     }
     return !link->is_aside && link->type.label == held->type.label && link->class == held->class;
+}
+
+/* To a script, a dict's table or an instance's attributes are the object itself. So the object's
+ * link leads on by the part's name. Gives whether it was such a part. */
+static bool join_to_object(json_object *links, const ChainLink *link)
+{
+    size_t count = json_object_array_length(links);
+
+    if (!count || !python_class_name(link->class) || !python_class_is_part(link->class))
+        return false;
+    while (count-- && !link->is_aside && link->onward.count) {
+        json_object *above = json_object_array_get_idx(links, count);
+
+        if (!json_object_get_boolean(json_object_object_get(above, "isAside"))) {
+            json_set_text(above, "onward", fields_label(&link->onward));
+            break;
+        }
+    }
+    return true;
 }
 
 static void add_chain(json_object *chains, ClueTable *clues, const Chain *chain)
@@ -86,7 +108,8 @@ static void add_chain(json_object *chains, ClueTable *clues, const Chain *chain)
             held.between = link->onward;
             link = &held;
         }
-        add_link(links, clues->frames, link);
+        if (link == &held || !join_to_object(links, link))
+            add_link(links, clues->frames, link);
     }
     if (!has_held)
         add_link(links, clues->frames, &held);
