@@ -11,6 +11,8 @@ from .measure import Figure, in_turn, print_table
 CLICK = "e.click()"
 TYPE = "e.value = 'go_left'; e.dispatchEvent(new Event('input'))"
 KEY = "e.dispatchEvent(new KeyboardEvent('keydown', {key: '%s', shiftKey: %s}))"
+DRAWN = """new PerformanceObserver(marks => arguments[0](marks.getEntries()[0].startTime))
+    .observe({type: "mark", buffered: true})"""
 
 # Each is done to the first element that a selector finds, in the view that those before it leave.
 ACTIONS = {
@@ -61,9 +63,11 @@ def page(runs: int) -> None:
     with chromium.start(Path("chromium").absolute()) as browser:
         browser.execute_cdp_cmd("Performance.enable", {})
         for _ in range(runs):
-            Page(browser, Path("many.html")).each("h1")
-            drawn = "return performance.getEntriesByName('drawn')[0].startTime"
-            times["Open"].append((browser.execute_script(drawn), 1000 * busy_seconds(browser)))
+            browser.get("about:blank")
+            Page(browser, Path("many.html"))
+            times["Open"].append(
+                (browser.execute_async_script(DRAWN), 1000 * busy_seconds(browser))
+            )
             for name, (selector, script) in ACTIONS.items():
                 times[name].append(act(browser, selector, script))
     rows = [[name, *(Figure(list(t)) for t in zip(*pairs))] for name, pairs in times.items()]
