@@ -54,19 +54,20 @@ def python(runs: int) -> None:
     os.environ.pop("PYTHONMALLOC", None)
     memray = ["-m", "memray", "run", "-qf", "-omemray.bin", "--native", "--trace-python-allocators"]
     ours = ["-q", "--massif-out-file=out.ms", "--profile-file=out.lw"]
-    runners: Commands = {
-        "alone": [interpreter],
-        "memray": [interpreter, *memray],
-        "every object": recorder.command(*ours, "--leak-check=no", interpreter),
-        "with its walks": recorder.command(*ours, interpreter),
-        "--sample=512K": recorder.command(*ours, "--sample=512K", interpreter),
+    alone = [interpreter, "script.py"]
+    whole: Commands = {
+        "alone": alone,
+        "memray": [interpreter, *memray, "script.py"],
+        "--native": recorder.command(*ours, *alone),
     }
+    sampled = {"alone": alone, "sampled": recorder.command(*ours, "--sample=512K", *alone)}
     rows: list[list[object]] = []
     for name, text in SCRIPTS.items():
         Path("script.py").write_text(text)
-        costs = in_turn({key: [*runner, "script.py"] for key, runner in runners.items()}, runs)
-        alone, theirs, *others = (cost.seconds for cost in costs.values())
-        shares = [(each - alone) / (theirs - alone) for each in others[:2]]
-        rows.append([name, alone, theirs / alone, *(each / alone for each in others), *shares])
-    heads = ["Script", "Alone (s)", *list(runners)[1:], "Added, against memray", "With its walks"]
-    print_table("Time as a ratio to the script's own:", heads, rows)
+        own, theirs, native = (cost.seconds for cost in in_turn(whole, runs).values())
+        # It is a close race, and a short one.
+        again, sample = (cost.seconds for cost in in_turn(sampled, 3 * runs).values())
+        added = (native - own) / (theirs - own)
+        rows.append([name, own, theirs / own, native / own, added, sample / again])
+    heads = ["Script", "Alone (s)", "memray", "--native", "Time added", "--sample=512K"]
+    print_table("Time as a ratio to the script's own, and the time added against memray's:", heads, rows)

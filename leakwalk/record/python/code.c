@@ -16,6 +16,11 @@ static inline uint32_t next(Cursor *cursor, size_t bytes)
     return python_number_at(cursor->layout, cursor->at - bytes, bytes);
 }
 
+static int next_signed_byte(Cursor *cursor)
+{
+    return (int)(next(cursor, 1) ^ 0x80) - 0x80;
+}
+
 /* Python keeps a byte of a file's name that is not UTF-8 as a lone surrogate. */
 static char *put_character(char *to, uint32_t character)
 {
@@ -66,7 +71,7 @@ void python_read_text(const PythonLayout *layout, Addr object, char *text, size_
 static int line_by_steps(Cursor table, int line, long offset)
 {
     while (table.at < table.end && (offset -= (long)next(&table, 1)) >= 0)
-        line += (int8_t)next(&table, 1);
+        line += next_signed_byte(&table);
     return line;
 }
 
@@ -78,7 +83,7 @@ static int line_by_ranges(Cursor table, int line, long offset)
     while (table.at < table.end) {
         offset -= (long)next(&table, 1);
 
-        int change = (int8_t)next(&table, 1);
+        int change = next_signed_byte(&table);
 
         line += change == NO_LINE ? 0 : change;
         if (offset < 0)

@@ -60,11 +60,12 @@ static PyObject *churn(PyObject *module, PyObject *descriptor)
 
     (void)module;
     PyEval_SaveThread();
-    for (ssize_t written = write(started, "", 1); written == 1; usleep(20)) {
+    if (write(started, "", 1) != 1)
+        abort();
+    for (;; usleep(20)) {
         kept[1] = malloc(100);
         free(kept[1]);
     }
-    abort();
 }
 
 static PyObject *forget(PyObject *module, PyObject *unused)
