@@ -145,4 +145,4 @@ def test_objects_from_before_an_attach_are_explained(python):
             log = re.sub(r"==\d+== ", "", attaching.detach(attach))
 
     older = log.partition("Of the blocks from before the attach:\n")[2]
-    assert re.match(r".* held by keeper.JOURNAL\n.*list.* (29,9\d\d|30,000) x Session.token", older)
+    assert re.match(r".* held by keeper.JOURNAL\n.*list.* (29,\d+|30,000) x Session.token", older)

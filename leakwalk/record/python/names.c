@@ -44,6 +44,7 @@ PythonPart python_names_meet(PythonNames *names, const Block *block)
     if (!(object.type = python_object_in(TYPES, block, &object.address)))
         return part;
     part.class = object.type->class;
+    part.object = object.address;
     if (!READER->layout.version.is_known)
         return part;
     if (object.type->kind == PYTHON_MODULE)
@@ -77,8 +78,9 @@ static void claim(PythonNames *names, PythonPart part)
 static void claim_table(PythonNames *names, const char *class, PythonTable table, Addr instance)
 {
     if (table.keys && !table.is_inline)
-        claim(names, (PythonPart){class, table.values ?: table.keys,
-                                  python_table_end(READER, table), table.dict ?: instance});
+        claim(names,
+              (PythonPart){class, table.values ?: table.keys, python_table_end(READER, table),
+                           .owner = table.dict ?: instance});
 }
 
 /* Each PyMemberDef has five words: a name, a kind, an offset and two more. */
@@ -232,8 +234,8 @@ static void name_array(PythonNames *names, Object array)
     if (python_field(TYPES, array.address, ARRAY_FLAGS) & OWNS_DATA)
         claim(names,
               (PythonPart){class->contents, data, kind && strchr("bfcmMSU", kind) ? data : ~(Addr)0,
-                           array.address});
-    claim(names, (PythonPart){class->shape, shape, shape, array.address});
+                           .owner = array.address});
+    claim(names, (PythonPart){class->shape, shape, shape, .owner = array.address});
     if (base)
         name_word(names, python_place(TYPES, array.address, ARRAY_BASE),
                   identifier_path(&names->identifiers, array.type->name, "base"));
@@ -245,8 +247,8 @@ static void claim_caches(PythonNames *names, Object code)
     for (ReaderField field = CODE_SPARE_FRAME; field <= CODE_CACHE; field++) {
         Addr start = READER->offsets[field] ? python_read(READER, code.address, field) : 0;
 
-        claim(names,
-              (PythonPart){class_of(names, code.type)->contents, start, start, code.address});
+        claim(names, (PythonPart){class_of(names, code.type)->contents, start, start,
+                                  .owner = code.address});
     }
 }
 
@@ -286,8 +288,8 @@ static void claim_contents(PythonNames *names, Object object)
     if (kind == PYTHON_DICT)
         claim_table(names, class, python_table_of_dict(READER, object.address), 0);
     else
-        claim(names,
-              (PythonPart){class, items, kind == PYTHON_SET ? ~(Addr)0 : end, object.address});
+        claim(names, (PythonPart){class, items, kind == PYTHON_SET ? ~(Addr)0 : end,
+                                  .owner = object.address});
 }
 
 static int scripts_first(const void *first, const void *second)

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     const char *class;
     Addr start, end;
-    Addr owner; /* The only object whose pointer holds it, or 0 if it is an object itself. */
+    Addr owner;  /* The only object whose pointer holds it, or 0 if it is an object itself. */
+    Addr object; /* Then this is its address. */
 } PythonPart;
 
 /* The first claim of a block is the best. One with no owner only changes an object's class. */

@@ -7,9 +7,12 @@ static void set_block(PythonBlocks *python, NodeId number, Addr start, const Pyt
 {
     unsigned word = python->numbers->process->word_bytes;
 
-    python->blocks[number] =
-        (PythonBlock){part->class, owner, MIN((part->start - start) / word, PYTHON_MOST_SKIPPED),
-                      MIN((part->end - start) / word, PYTHON_ALL_WORDS), .is_object = !part->owner};
+    python->blocks[number] = (PythonBlock){part->class,
+                                           owner,
+                                           MIN((part->start - start) / word, PYTHON_MOST_SKIPPED),
+                                           MIN((part->end - start) / word, PYTHON_ALL_WORDS),
+                                           part->object ? (part->object - start) / word : 0,
+                                           .is_object = !part->owner};
     python->numbers->blocks[number].is_collectable = true;
 }
 

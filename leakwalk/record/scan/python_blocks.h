@@ -5,13 +5,14 @@
 #include "record/python/pools.h"
 #include "record/scan/block_numbers.h"
 
-enum { PYTHON_ALL_WORDS = (1 << 23) - 1, PYTHON_MOST_SKIPPED = UINT8_MAX };
+enum { PYTHON_ALL_WORDS = (1 << 20) - 1, PYTHON_MOST_SKIPPED = UINT8_MAX };
 
 /* As a PythonPart. It is all zeros for a block that is not Python's. */
 typedef struct {
     const char *class;
     NodeId owner; /* Or NO_NODE. */
-    unsigned first_word : 8, end_word : 23;
+    unsigned first_word : 8, end_word : 20;
+    unsigned object_word : 3;
     unsigned is_object : 1;
 } PythonBlock;
 

@@ -77,6 +77,17 @@ static bool take_pythons_word(Scan *scan, Addr word, Pointer *pointer)
            !python_is_collectors_link(scan->process, pointer->address, word);
 }
 
+/* Python points at an object's header, with at most some flags. With 32 bits, many a hash seems to
+ * point into one. */
+static bool misses_object(const Scan *scan, const Pointer *pointer)
+{
+    enum { FLAGS = 3 };
+    const PythonBlock *target = &scan->python->blocks[pointer->target];
+
+    return !scan->area && scan->python->blocks[scan->scanned - 1].class && target->is_object &&
+           pointer->inside - (size_t)target->object_word * scan->process->word_bytes > FLAGS;
+}
+
 /* Takes a word whose value lies among the blocks. */
 static inline __attribute__((always_inline)) void take_word(Scan *scan, Addr address, Addr word)
 {
@@ -96,6 +107,8 @@ static inline __attribute__((always_inline)) void take_word(Scan *scan, Addr add
         return;
     pointer.is_firm = !pointer.inside || is_collectable ||
                       interior_pointer_holds(&scan->interiors, pointer.target, start, value);
+    if (scan->python && pointer.inside && misses_object(scan, &pointer))
+        pointer.is_firm = false;
     if (!scan->area || take_root(scan, word, &pointer))
         scan->sink->pointer(scan->sink, &pointer);
 }
