@@ -5,7 +5,7 @@
 #include "native/observer/process/proc.h"
 #include "record/process/pagemap.h"
 
-enum { RUN_BYTES = 1 << 18, WINDOW_BYTES = 1 << 16, LINE_BYTES = 1024, LINES = 1024 };
+enum { RUN_BYTES = 1 << 18, WINDOW_BYTES = 1 << 16, LINE_BYTES = 4096, LINES = 1024 };
 
 typedef void (*RangeVisitor)(Addr start, Addr end, void *data);
 
