@@ -74,8 +74,7 @@ static bool is_library_name(const char *function)
            (may_match && text_matches_any(name_qualified(name_without_clone(function)), scopes));
 }
 
-/* Where Python keeps its own modules, of either kind, and not the packages that others install. */
-static bool is_python_library(const char *path)
+bool path_is_python_library(const char *path)
 {
     static const char *const own[] = {"<frozen *>", "*/lib/python3.*/*", "*/lib64/python3.*/*",
                                       "*/python3*.zip/*", NULL};
@@ -98,7 +97,7 @@ bool frame_is_standard_library(const SourceFrame *frame)
         return true;
     if (runtime_is_passing_on(frame))
         return true;
-    if (home_of(frame) && is_python_library(home_of(frame)))
+    if (home_of(frame) && path_is_python_library(home_of(frame)))
         return true;
     if (frame->language)
         return runtime_has_frame(frame);

@@ -13,3 +13,6 @@ bool frame_is_installed(const SourceFrame *frame);
 
 /* In such a library, in source that a project has only bundled, or in glue between languages. */
 bool frame_is_others_code(const SourceFrame *frame);
+
+/* Where Python keeps its own modules, of either kind, and not the packages that others install. */
+bool path_is_python_library(const char *path);

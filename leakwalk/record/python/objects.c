@@ -123,7 +123,7 @@ static const PythonType *add_type(PythonTypes *types, Addr address)
 
 const PythonType *python_type_at(PythonTypes *types, Addr type)
 {
-    const PythonType **recent = &types->recent[type / 16 % COUNT_OF(types->recent)];
+    const PythonType **recent = &types->recent[type / 16 % RECENT_TYPES];
 
     if (*recent && (*recent)->node.key == type)
         return *recent;

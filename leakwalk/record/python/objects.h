@@ -56,12 +56,14 @@ typedef struct {
     Addr flags;
 } PythonType;
 
+enum { RECENT_TYPES = 1024 };
+
 /* What one scan has learnt. It starts with only its process, and the arena of its table. */
 typedef struct {
     Process *process;
     HashTable all;
     bool knows_build, is_free_threaded; /* The first type that is found tells which. */
-    const PythonType *recent[1024];
+    const PythonType *recent[RECENT_TYPES];
 } PythonTypes;
 
 /* The type of the object in a block, and where that starts. NULL if the block holds none. */

@@ -1,6 +1,7 @@
 #include "record/python/variables.h"
 
 #include "core/base/text.h"
+#include "core/blame/libraries.h"
 
 typedef struct {
     Array *variables;
@@ -11,10 +12,7 @@ typedef struct {
 
 static bool is_installed(const char *path)
 {
-    static const char *const paths[] = {"*/lib*/python3*/*", "*/site-packages/*", "<frozen *",
-                                        NULL};
-
-    return text_matches_any(path, paths);
+    return path_is_python_library(path) || text_matches(path, "*/*-packages/*");
 }
 
 static void add_variable(Addr key, Addr place, void *data)

@@ -326,6 +326,7 @@ static void scan_python_variables(Scan *scan)
         scan_area(&(RootArea){0, scan->process->word_bytes, &word}, scan);
     }
     scan->variable = NULL;
+    scan->area = NULL;
 }
 
 void scan_process(Process *process, Arena *arena, ScanOptions options, GraphSink *sink)

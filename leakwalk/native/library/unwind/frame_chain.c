@@ -9,7 +9,7 @@ enum { CHAIN_FP = FRAME_POINTERS - 1 };
 
 static Addr word_at(Readable *known, Addr at)
 {
-    return IS_WORD_ALIGNED(at) && readable_has(known, at) ? *(const Addr *)at : 0;
+    return at && IS_WORD_ALIGNED(at) && readable_has(known, at) ? *(const Addr *)at : 0;
 }
 
 /* Where cgo has put the goroutine, and how deep its stack is, from the stack pointer. */
