@@ -3,6 +3,7 @@
 #include "core/base/progress.h"
 #include "core/graph/clue_tally.h"
 #include "core/graph/typing.h"
+#include "core/model/python_classes.h"
 
 /* Some blocks of one link. */
 typedef struct Tally {
@@ -16,6 +17,7 @@ typedef struct Tally {
     HashTable stores;  /* The same, by who stored the pointers to them. */
     const struct Tally *shown_as; /* Of the blocks in question: the group that they are part of. */
     FieldSet onward, between;     /* As a ChainLink's. */
+    Long unnamed_lead; /* Of Python's pointers from it: those with no name, less the others. */
 } Tally;
 
 typedef struct {
@@ -153,13 +155,23 @@ static LinkId link_of_group(const Explainer *explainer, const Tally *group)
     return folding_link_of(explainer->chains, group->example);
 }
 
-static void note_field(const ChainFinder *finder, FieldSet *fields, NodeId held)
+/* Python's frames have stale pointers, which have no name and must not hide that of the rest. */
+static void note_field(const ChainFinder *finder, Tally *tally, FieldSet *fields, NodeId held)
 {
     const Graph *graph = finder->folding.graph;
+    NodeId holder = graph->holder[held];
 
-    if (finder->holding_edge && graph_has_fields(graph) && !fields->is_unknown)
-        field_set_add(fields,
-                      graph_field(graph, graph->holder[held], finder->holding_edge[held], false));
+    if (!finder->holding_edge || !graph_has_fields(graph) || fields->is_unknown)
+        return;
+
+    Field field = graph_field(graph, holder, finder->holding_edge[held], false);
+    bool is_pythons =
+        !graph_root(graph, holder) && python_class_name(graph_origin(graph, holder)->class);
+
+    if (is_pythons)
+        tally->unnamed_lead += field.name ? -1 : 1;
+    if (field.name || !is_pythons)
+        field_set_add(fields, field);
 }
 
 static void tally_chain(Explainer *explainer, LinkId group, NodeId held, HashTable *tallies)
@@ -176,7 +188,8 @@ static void tally_chain(Explainer *explainer, LinkId group, NodeId held, HashTab
         LinkId like = is_short ? like_link_on(explainer->chains, group, link) : NO_LINK;
         Tally *tally = HASH_NODE(Tally, *tallies, like != NO_LINK ? like : link);
 
-        note_field(finder, tally->node.key == below ? &tally->between : &tally->onward, held);
+        note_field(finder, tally, tally->node.key == below ? &tally->between : &tally->onward,
+                   held);
         below = tally->node.key;
         if (finder->counted_in[holder] == finder->chain_number) {
             tally->branches |= !is_short && tally->leads_to != held;
@@ -294,6 +307,8 @@ static void add_holder(const Explainer *explainer, Chain *chain, Tally *tally, L
         set_root(graph, chain, tally, tally->branches ? NO_EDGE : edge);
         return;
     }
+    if (tally->unnamed_lead > 0)
+        tally->onward = tally->between = (FieldSet){0};
     ChainLink link = describe_blocks(explainer, tally);
     link.is_aside = !leads_to_link(explainer->chains, tally->node.key, last);
     link.has_offset = tally->count == 1 && !tally->branches;

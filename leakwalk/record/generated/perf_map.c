@@ -37,7 +37,8 @@ static struct {
     unsigned edition;      /* How often it has been written afresh. */
     AddressMap functions;
     Tree callers;
-} map = {.reader = {.read = read_file, .visit = take_line}, .functions.record_size = sizeof(Function)};
+} map = {.reader = {.read = read_file, .visit = take_line},
+         .functions.record_size = sizeof(Function)};
 
 static size_t read_file(ULong offset, char *bytes, size_t count)
 {
