@@ -17,7 +17,10 @@ static bool is_found;
 static Addr was_finalizing;
 
 /* The latest block, until an object is born in it. */
-static __thread Addr fresh_block __attribute__((tls_model("initial-exec")));
+static __thread struct Fresh {
+    Addr start;
+    size_t size;
+} fresh __attribute__((tls_model("initial-exec")));
 
 /* A stale pointer would hide a leak, so all from `kept` on is cleared. */
 static inline __attribute__((always_inline)) void
@@ -59,7 +62,7 @@ static __attribute__((noinline)) void *allocate_slowly(const PythonAllocator *or
 
     if (LIKELY(thread))
         note_birth(thread, memory, bytes, count ? bytes : 0, NULL);
-    fresh_block = (Addr)memory;
+    fresh = (struct Fresh){(Addr)memory, bytes};
     leave();
     return memory;
 }
@@ -108,7 +111,7 @@ static void *resize(const PythonAllocator *original, void *old, size_t size)
         cells_add(&dead);
     if (thread)
         thread_set_resizing(thread, false);
-    fresh_block = (Addr)memory;
+    fresh = (struct Fresh){(Addr)memory, size};
     leave();
     return memory;
 }
@@ -150,11 +153,10 @@ static inline void release(const PythonAllocator *original, void *memory)
 /* An object from a list of free ones is a new block in the place of the old. */
 static void note_new_object(Addr object, size_t prefix)
 {
-    enum { LONGEST_PREFIX = 4 * sizeof(Addr) };
-    bool is_fresh = object - fresh_block <= LONGEST_PREFIX;
+    bool is_fresh = object - fresh.start < fresh.size;
     Block dead;
 
-    fresh_block = 0;
+    fresh.size = 0;
     if (is_fresh || !call_is_recorded())
         return;
     enter();
