@@ -70,4 +70,4 @@ def python(runs: int) -> None:
         added = (native - own) / (theirs - own)
         rows.append([name, own, theirs / own, native / own, added, sample / again])
     heads = ["Script", "Alone (s)", "memray", "--native", "Time added", "--sample=512K"]
-    print_table("Time as a ratio to the script's own, and the time added against memray's:", heads, rows)
+    print_table("Time against the script's own, and time added against memray's:", heads, rows)
