@@ -132,8 +132,11 @@ void roots_survey(Process *process)
         set(header->own_spans[i].start, header->own_spans[i].end, STRETCH_DEAD, (Root){0});
 }
 
+/* The process says what its allocator has, and may be wrong by terabytes. */
 bool roots_is_allocators(Addr start, Addr end)
 {
+    if (!is_mapped_throughout(start, end))
+        return false;
     for (const Stretch *one; start < end; start = range_last(&one->range) + 1) {
         one = range_from(&stretches, start);
         if (!one || one->range.first > start || one->kind != STRETCH_ALLOCATORS)
