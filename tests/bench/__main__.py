@@ -149,7 +149,8 @@ def build_folder(text: str) -> Path:
 
 def main() -> None:
     parts: dict[str, Callable[[int], None]] = {
-        "defaults": lambda runs: defaults(runs, arguments.job, arguments.set_aside),
+        "defaults": lambda runs: defaults(runs, arguments.job, arguments.set_aside, False),
+        "native_defaults": lambda runs: defaults(runs, arguments.job, arguments.set_aside, True),
         "floor": lambda runs: floor(runs, arguments.job, arguments.against),
         "peers": lambda runs: peers(runs, arguments.job),
         "pause": pause,

@@ -104,13 +104,13 @@ def print_with_means(title: str, ratios: Ratios) -> None:
     print_table(title, ["Job", *columns], rows)
 
 
-def defaults(runs: int, wanted: list[str], set_aside: bool) -> None:
+def defaults(runs: int, wanted: list[str], set_aside: bool, is_native: bool) -> None:
     os.environ.pop("PYTHONMALLOC", None)
     inspecting.prepare("need_conda_package", str(SANITIZERS), "libsanitizer")
     write_inputs()
     work = set_aside_jobs() if set_aside else tuned_jobs()
     if unknown := set(wanted) - set(work):
         raise SystemExit(f"{', '.join(unknown)}: the jobs are {'; '.join(work)}")
-    for title, race in ("the program alone", race_natively), ("none", race_in_valgrind):
-        ratios = {job: race(work[job], runs) for job in wanted or work}
-        print_with_means(f"Time with default options, as a ratio to {title}:", ratios)
+    base, race = ("the program alone", race_natively) if is_native else ("none", race_in_valgrind)
+    ratios = {job: race(work[job], runs) for job in wanted or work}
+    print_with_means(f"Time with default options, as a ratio to {base}:", ratios)

@@ -230,7 +230,10 @@ def assert_owes(answer, source, function, tag, how, references):
     assert leaks.number(owed[4]) == references, answer
 
 
-@pytest.mark.parametrize("family, level", [*BUILDS[:3], ("clang", "-O2")])
+# For ARM, clang makes the load and the test of a count conditional.
+@pytest.mark.parametrize(
+    "family, level", [*BUILDS[:3], ("clang", "-O2") if target.NAME == "arm" else BUILDS[3]]
+)
 def test_who_owed_the_release(family, level, isa):
     flags = target.runnable(family, level, isa)
     answers = first_answers(fully_tracked(target.build("owed.c", level, *flags, family=family)))
