@@ -94,7 +94,7 @@ def split(path: str) -> tuple[str, bytes]:
 
 
 def blocks(path: str = "inspected.lw") -> dict[int, Block]:
-    """By address, as docs/profile-format.md says to read them. The classes must be ASCII."""
+    """By address, as docs/design/profile-format.md says to read them. The classes must be ASCII."""
     text, graph = split(path)
     labels = dict(re.findall(r"^label (\d+) (\S+)", text, re.M))
     groups = [unquote(labels[call]) for call in re.findall(r"^context \d+ \S+ (\d+)", text, re.M)]

@@ -1,4 +1,4 @@
-"""The examples of docs/tracking-design.md give the answers that it shows."""
+"""The examples of docs/design/tracking-design.md give the answers that it shows."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from harness import leaks, target
 
-PAGE = (target.SOURCE / "docs" / "tracking-design.md").read_text()
+PAGE = (target.SOURCE / "docs" / "design" / "tracking-design.md").read_text()
 
 
 def without_addresses(text):

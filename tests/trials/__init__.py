@@ -1,1 +1,1 @@
-"""Long trials of the native recorder on real programs and systems. docs/trials.md lists them."""
+"""Long trials of the native recorder on real programs. docs/design/trials.md lists them."""

@@ -77,7 +77,7 @@ def test_a_man_page_shows_every_option_of_its_reference(source, page):
 @pytest.mark.quick
 @pytest.mark.once
 def test_links_lead_somewhere():
-    for page in [target.SOURCE / "README.md", *DOCS.glob("*.md")]:
+    for page in [target.SOURCE / "README.md", *DOCS.rglob("*.md")]:
         for path, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
             found = page.parent / path if path else page
             assert found.exists(), (page, path)

@@ -1,4 +1,4 @@
-/* How a graph is coded in the profile file. docs/profile-format.md explains it.
+/* How a graph is coded in the profile file. docs/design/profile-format.md explains it.
  *
  * Each item starts with a varint whose lowest bits are its tag. Most of an item is a difference
  * from the one before, so the writer and the reader keep the same GraphCoding. */

@@ -1,6 +1,6 @@
-/* The words of the profile file, for its writer and its reader. docs/profile-format.md explains
- * them. A release reads every earlier version, so a change of meaning needs a new one. A new
- * record, or a new field at a record's end, does not: readers pass over those that they do not
+/* The words of the profile file, for its writer and its reader. docs/design/profile-format.md
+ * explains them. A release reads every earlier version, so a change of meaning needs a new one. A
+ * new record, or a new field at a record's end, does not: readers pass over those that they do not
  * know. */
 #pragma once
 

@@ -1,6 +1,6 @@
 /* A *teardown* is a call that releases what a holder points at. If it has left a block there that
  * is lost, this finds the line at which that was forgotten. The function's code is read, so ask
- * only in a walk. docs/tracking-design.md has the method. */
+ * only in a walk. docs/design/tracking-design.md has the method. */
 #pragma once
 
 #include "valgrind/track/way_out.h"

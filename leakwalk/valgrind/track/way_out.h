@@ -1,6 +1,6 @@
 /* Finds the *way out* by which a function lost a pointer: the return, goto, break or continue that
  * it took, or the condition that led to it. The function's code is read for that, so ask only in a
- * walk, and only about blocks that are lost. docs/tracking-design.md has the method. */
+ * walk, and only about blocks that are lost. docs/design/tracking-design.md has the method. */
 #pragma once
 
 #include "core/base/array.h"

@@ -1,7 +1,7 @@
 /* An *outcome* is what one call of a function did with one block: how it changed the count, how
  * many pointers to it it stored, whether it returned it, and by which way it left. Calls that are
- * alike in all that share one. docs/tracking-refs-design.md is the overview. The caller holds the
- * recorder's lock. */
+ * alike in all that share one. docs/design/tracking-refs-design.md is the overview. The caller
+ * holds the recorder's lock. */
 #pragma once
 
 #include "core/base/hash_table.h"

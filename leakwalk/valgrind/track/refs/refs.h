@@ -1,5 +1,5 @@
 /* --track=refs: finds the stores that change a word by a little, and hands them to
- * record/track/refs/references.h. docs/tracking-design.md is the overview. */
+ * record/track/refs/references.h. docs/design/tracking-design.md is the overview. */
 #pragma once
 
 #include "valgrind/track/tracker.h"
