@@ -1,4 +1,4 @@
-"""What must differ between the recorders. docs/recorders.md has the same list, and says why."""
+"""What must differ between the recorders. docs/native.md has the same list, and says why."""
 
 # Each thing that only one recorder has, and which. Tests name them in `needs` and `Recorder.has`.
 ONLY = {

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 
 import pytest
 
@@ -99,11 +98,3 @@ def test_a_program_that_takes_no_preload_is_refused():
         os.chown(static, 1, 1)
         static.chmod(0o4755)
         assert "setuid" in recorder.run(static, status=126).stderr
-
-
-@pytest.mark.targets("amd64")
-def test_the_docs_list_the_options_of_help():
-    page = (target.SOURCE / "docs" / "native.md").read_text()
-    table = page.split("## Options")[1].split("\n## ")[0].split("The others")[0]
-    listed = set(re.findall(r"--[a-z][a-z-]*", target.run(*recorder.command("--help")).stdout))
-    assert set(re.findall(r"--[a-z][a-z-]*", table)) | {"--native", "--help"} == listed

@@ -12,7 +12,8 @@ HEADINGS = {"Only under Valgrind": "valgrind", "Only with `--native`": "native"}
 
 
 def test_the_page_has_the_list_of_the_tests():
-    _, *sections = (target.SOURCE / "docs" / "recorders.md").read_text().split("\n## ")
+    page = (target.SOURCE / "docs" / "native.md").read_text()
+    sections = [text.split("\n## ")[0] for text in page.split("\n### ")[1:]]
 
     listed = {
         what: HEADINGS[section.splitlines()[0]]

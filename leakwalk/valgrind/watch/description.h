@@ -1,5 +1,5 @@
 /* What an allocator's function does: FUNCTION=ROLE(ARGUMENT,...)[@CONVENTION].
- * docs/reference.md gives the syntax. The built-in heaps are written in it too. */
+ * docs/allocators.md gives the syntax. The built-in heaps are written in it too. */
 #pragma once
 
 #include "valgrind/arch/convention.h"

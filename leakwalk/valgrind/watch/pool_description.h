@@ -1,6 +1,6 @@
 /* A pool is an allocator that works on top of malloc or mmap, and that the leak check does not look
- * into. Its description is a file of --heap-fns-file that starts with `pool: TITLE`; docs/pools.md
- * gives the syntax. Those in pools/ are built into the tool. */
+ * into. Its description is a file of --heap-fns-file that starts with `pool: TITLE`;
+ * docs/allocators.md gives the syntax. Those in pools/ are built into the tool. */
 #pragma once
 
 #include "core/base/containers.h"
