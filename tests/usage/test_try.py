@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import massif, target
+from harness import inspecting, massif, target
 from harness.target import build
 
 TRY = target.SOURCE / "leakwalk" / "try"
@@ -41,3 +41,13 @@ def test_try_report_reads_what_try_wrote():
     target.run(TRY, "--profile-file=out.lw", build("measures.c"))
 
     assert target.run(f"{TRY}-report", "out.lw").stdout.startswith("85,300 B in 15 blocks")
+
+
+@pytest.mark.targets("amd64")
+def test_try_inspects_a_process_or_a_core():
+    with inspecting.ready(build("grown.cpp", debug=False)) as process:
+        inspecting.tell(process, "sessions 300")
+        answer = target.run(TRY, "--inspect", f"--pid={process.pid}").stdout
+
+    assert "held by g_sessions (global)" in answer
+    assert "absent.core" in target.run(TRY, "--inspect", "--core=absent.core", status=1).stderr
