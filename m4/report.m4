@@ -13,8 +13,9 @@ if test "$enable_report" != no; then
   $PKG_CONFIG --exists libzstd || missing="$missing libzstd-dev"
   $PKG_CONFIG --exists zlib || missing="$missing zlib1g-dev"
   AC_CHECK_LIB([iberty], [cplus_demangle], [:], [missing="$missing libiberty-dev"])
-  dnl A release has the page in it, ready built.
-  test -f "$srcdir/page.html" || command -v npm >/dev/null || missing="$missing npm"
+  dnl A release has the page ready built, and the sources of its libraries. A checkout has neither.
+  test -d "$srcdir/leakwalk/report/page/libraries" && page_tool=esbuild || page_tool=npm
+  test -f "$srcdir/page.html" || command -v $page_tool >/dev/null || missing="$missing $page_tool"
 
   AS_IF([test -z "$missing"], [
       enable_report=yes

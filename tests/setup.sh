@@ -4,6 +4,15 @@
 # shellcheck source=leakwalk/setup/targets.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../leakwalk/setup/targets.sh"
 
+# The Debian package runs the quick tests as it is built, so its list has all that they need.
+prepare_quick_tests() {
+    local packages
+    mapfile -t packages < <(sed -n 's/^ \([^ ]*\) <!nocheck>,$/\1/p' "$source_dir/debian/control")
+    need_packages "${packages[@]}"
+    build_report
+    build_target "$host_target"
+}
+
 prepare_tests() {
     local target=$1
     local packages=(g++ clang gdb perl python3 python3-pytest python3-pytest-xdist sqlite3

@@ -313,7 +313,8 @@ def test_the_release_passes_distcheck_and_installs_with_no_npm():
 @from_source
 @pytest.mark.long
 def test_the_debian_package_installs():
-    shell(f"source {target.SOURCE}/tests/setup.sh && need_packages debhelper build-essential")
+    packages = "debhelper build-essential esbuild"
+    shell(f"source {target.SOURCE}/tests/setup.sh && need_packages {packages}")
 
     shell(f"cd {clone()} && ./configure && make deb && mv *.deb .. && cd .. && rm -rf clone origin")
 
