@@ -293,7 +293,7 @@ const Option option_table[] = {
     {"--heap-fns-file", "<file>", NULL, FOR_TOOL, .help = "read such descriptions from a file"},
 
     {.help = "output"},
-    {"--massif-out-file", "<file>", "massif.out.%p", FOR_RECORDERS, "where the profile goes",
+    {"--massif-out-file", "<file>", "massif.out.%p", FOR_RECORDERS, "where the massif file goes",
      .text = &options.massif_file},
     {"--profile-file", "<file>", NULL, FOR_RECORDERS,
      "write all that the run knows, for leakwalk-report", .text = &options.profile_file},
