@@ -4,11 +4,11 @@
 # shellcheck source=leakwalk/setup/targets.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../leakwalk/setup/targets.sh"
 
-# The Debian package runs the quick tests as it is built, so its list has all that they need.
+# The Debian package runs the quick tests as it is built, so it lists most of their needs.
 prepare_quick_tests() {
     local packages
     mapfile -t packages < <(sed -n 's/^ \([^ ]*\) <!nocheck>,$/\1/p' "$source_dir/debian/control")
-    need_packages "${packages[@]}"
+    need_packages "${packages[@]}" g++ chromium chromium-driver python3-selenium
     build_report
     build_target "$host_target"
 }
