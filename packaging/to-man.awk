@@ -10,6 +10,8 @@ function styled(text,    font) {
         text = substr(text, 1, RSTART - 1) substr(text, RSTART + 1, RLENGTH - 2) substr(text, RSTART + RLENGTH)
     for (font = 1; sub(/`|\*\*/, font ? "\\fB" : "\\fR", text); font = !font)
         ;
+    while (match(text, /\*[a-z][a-z ]*[a-z]\*/))
+        text = substr(text, 1, RSTART - 1) "\\fI" substr(text, RSTART + 1, RLENGTH - 2) "\\fR" substr(text, RSTART + RLENGTH)
     return "\\&" text
 }
 
@@ -42,6 +44,7 @@ function table_row(line,    cells, count, i) {
 
 BEGIN {
     printf ".TH %s 1 \"\" \"leakwalk %s\"\n", toupper(name), version
+    print ".nh" # An option must not be hyphenated.
     print ".SH NAME\n" name " \\- " summary
 }
 /^# / { start("heading"); print ".SH SYNOPSIS"; next }

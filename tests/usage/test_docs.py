@@ -69,6 +69,7 @@ def test_a_man_page_shows_every_option_of_its_reference(source, page):
     )
 
     assert shown.stderr == "" and "`" not in shown.stdout and "](" not in shown.stdout
+    assert not re.search(r"\*\w+\*", shown.stdout)
     assert "DESCRIPTION" in shown.stdout and "EXAMPLES" in shown.stdout
     for option in re.findall(r"^\| `(--[^`]*)`", (DOCS / f"{source}.md").read_text(), re.M):
         assert f"  {option}".replace("\\|", "|") in shown.stdout
