@@ -109,6 +109,7 @@ typedef struct {
     Span64 allocator;       /* Its code and its data. */
     ULong first_break, break_address; /* The second is where the C library keeps the present one. */
     ULong allocator_is_glibc;
+    Span64 start_frames; /* The C library's, which call main. What is in their gaps is stale. */
     Span64 own_spans[MOST_OWN_SPANS]; /* The library's memory. Some are empty. */
 
     char request_text[REQUEST_TEXT_BYTES];
@@ -118,7 +119,7 @@ typedef struct {
 enum { COUNTERS_HEADER_BYTES = 1 << 16 };
 
 _Static_assert(sizeof(Ledger) <= sizeof(((CountersHeader *)0)->ledger_room), "no room");
-_Static_assert(sizeof(Site) == 72 && sizeof(CountersHeader) == 8640, "the layout varies");
+_Static_assert(sizeof(Site) == 72 && sizeof(CountersHeader) == 8656, "the layout varies");
 
 /* What some births or deaths at one site add up to. */
 typedef struct {
