@@ -41,7 +41,7 @@ static void insert_peak(History *history, HistoryKeeper *keeper, const Ledger *l
 {
     unsigned after = keeper->history.count;
 
-    while (after && keeper->births[after - 1] > ledger->births_at_peak)
+    while (after && keeper->births[after - 1] >= ledger->births_at_peak)
         after--;
     if (!after || ledger->peak.heap <= ledger->live.heap)
         return;
@@ -50,6 +50,8 @@ static void insert_peak(History *history, HistoryKeeper *keeper, const Ledger *l
     memmove(peak + 1, peak, (history->count++ - after) * sizeof *peak);
     *peak = peak[-1];
     peak->work = MIN(peak->work + ledger->births_at_peak - keeper->births[after - 1], peak[1].work);
+    peak->stacks += (peak[1].stacks - peak->stacks) * (peak->work - peak[-1].work) /
+                    MAX(peak[1].work - peak[-1].work, 1);
     platform_release(keeper->peak);
     peak->usage = keeper->peak = usage_pack_peak(ledger, true);
 }

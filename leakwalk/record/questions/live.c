@@ -83,10 +83,8 @@ static void answer_summary(Inquiry *inquiry)
         return;
     Summary summary = {inquiry->out, recording_shown_profile(PART_SUMMARY)};
 
-    if (!recording.run.sample_bytes)
-        summary.profile.walk.failure =
-            walk_heap(inquiry->out, walk_options(), print_verdict, &summary);
-    if (recording.run.sample_bytes || summary.profile.walk.failure)
+    summary.profile.walk.failure = walk_heap(inquiry->out, walk_options(), print_verdict, &summary);
+    if (summary.profile.walk.failure)
         print_verdict(NULL, &summary);
     profile_destroy(&summary.profile);
 }
