@@ -251,17 +251,14 @@ bool text_matches(const char *text, const char *pattern)
 
     while (*text) {
         if (*pattern == '*') {
-            if (!*(after_star = ++pattern))
-                return true;
+            after_star = ++pattern;
             taken_to = text;
         } else if (*pattern == '?' || *pattern == *text) {
             pattern++;
             text++;
         } else if (after_star) {
             pattern = after_star;
-            if (!(text = taken_to =
-                      *pattern == '?' ? taken_to + 1 : strchr(taken_to + 1, *pattern)))
-                return false;
+            text = ++taken_to;
         } else {
             return false;
         }

@@ -71,28 +71,48 @@ static void judge_floors(Growth *growth, const Series *series, const History *hi
         history->samples[last].milliseconds - history->samples[floors[0]].milliseconds;
 }
 
-static bool has_nearly_all_stacks(const History *history, unsigned sample)
+/* Whether the work since the sample before met new stacks no faster than steady work does. */
+static bool repeats_work(const History *history, unsigned sample)
 {
-    ULong known = history->samples[sample].stacks;
+    const Sample *now = &history->samples[sample];
+    double share = (double)(now->work - now[-1].work) / (double)MAX(history->work, 1);
 
-    return history->samples[history->count - 1].stacks <=
-           known + known / NEW_STACKS_PART + NEW_STACKS_ANYWAY;
+    return now->stacks - now[-1].stacks <= now->stacks * share * 2 / NEW_STACKS_PART;
 }
 
-static Long settled_gain(const Series *series, const History *history, Span span)
+/* A start-up and a leak both rise until late in a short run, but only a leak does so in work that
+ * has been done before. */
+static void judge_rises(Growth *growth, const Series *series, const History *history, Span span)
 {
-    while (!has_nearly_all_stacks(history, span.half))
-        span.half++;
-    if (span.half + ARRAY_RISES > span.end)
-        return 0;
-    unsigned middle = sample_by(history, (history->samples[span.half].work + history->work) / 2);
-    Long size = series->at[span.end];
-    Long gain = size - highest(series, 0, span.half);
-    Long late = size - highest(series, 0, middle);
+    const Sample *samples = history->samples;
+    unsigned eighth = sample_by(history, history->work - history->work / NEARLY);
+    unsigned previous = 0;
+    unsigned latest = 0;
+    Long most = 0;
+    Long repeated = 0;
+    ULong work_when_full = 0;
 
-    if (late < gain / LATE_PART_OF_SMALL_GAIN || late > gain - gain / NEARLY)
-        return 0;
-    return above_noise(gain, series, span);
+    for (unsigned i = 0; i <= span.end; i++) {
+        bool repeats = i > span.half && repeats_work(history, i);
+
+        if (repeats && most >= growth->size - growth->gain / NEARLY)
+            work_when_full += samples[i].work - samples[i - 1].work;
+        if (series->at[i] > most) {
+            repeated += repeats ? series->at[i] - most : 0;
+            growth->repeated_rises += repeats;
+            growth->rises++;
+            most = series->at[i];
+            previous = latest;
+            latest = i;
+        }
+    }
+    if (growth->size - highest(series, 0, eighth) >= repeated / NEARLY)
+        growth->repeated_gain = above_noise(repeated, series, span);
+    growth->is_of_start_up =
+        repeated < growth->gain / NEARLY && work_when_full >= history->work / REPEATED_PART;
+    /* Each rise came at some time since the sample before it. */
+    growth->may_double = samples[span.end].work - samples[latest].work <=
+                         2 * (samples[latest].work - (previous ? samples[previous - 1].work : 0));
 }
 
 /* Samples do not fall just where the second half and the last quarter begin. */
@@ -104,6 +124,35 @@ static Long least_late_gain(Long gain, const History *history, unsigned half, un
     return (Long)((double)gain * 2 * MIN(share, 1) / LATE_PART_OF_SMALL_GAIN);
 }
 
+static Long late_size(const Series *series, const History *history, unsigned late)
+{
+    return highest(series, MIN(late + 1, history->count - 1), history->count - 1);
+}
+
+static bool is_recent(const Series *series, const History *history, unsigned half, unsigned late)
+{
+    Long size = late_size(series, history, late);
+    Long gain = size - highest(series, 0, half);
+    Long least_late = gain < size / CLEAR_PART_OF_SIZE ? least_late_gain(gain, history, half, late)
+                                                       : gain / NEARLY;
+
+    return highest(series, 0, late) < size - least_late;
+}
+
+/* Each value becomes the median of three. A collector's garbage makes spikes, of which one early
+ * one would hide all later growth. */
+static Series without_spikes(const Series *series, const History *history)
+{
+    Series smooth = *series;
+
+    for (unsigned i = 1; i + 1 < history->count; i++) {
+        const Long *at = &series->at[i];
+
+        smooth.at[i] = MAX(MIN(at[-1], at[1]), MIN(MAX(at[-1], at[1]), at[0]));
+    }
+    return smooth;
+}
+
 Growth growth_of(const Series *series, const History *history, ULong sample_bytes)
 {
     if (!history->count)
@@ -111,24 +160,19 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
     unsigned half = sample_by(history, history->work / 2);
     unsigned late = sample_by(history, history->work - history->work / 4);
     unsigned end = history->count - 1;
-    Growth growth = {.size = highest(series, MIN(late + 1, end), end)};
-    Long gain = growth.size - highest(series, 0, half);
+    Growth growth = {.size = late_size(series, history, late)};
+    Series smooth = without_spikes(series, history);
 
     while (series->at[end] < growth.size - growth.size / NEARLY)
         end--;
     Span span = {half, end, sample_bytes};
 
     growth.has_lasted = history->samples[end].work >= history->work - history->work / NEARLY;
-    growth.gain = above_noise(gain, series, span);
-    growth.settled_gain = settled_gain(series, history, span);
-    Long least_late = gain < growth.size / CLEAR_PART_OF_SIZE
-                          ? least_late_gain(gain, history, half, late)
-                          : gain / NEARLY;
-
-    growth.is_recent = highest(series, 0, late) < growth.size - least_late;
-    for (unsigned i = 0; i <= end; i++)
-        growth.rises += series->at[i] > (i ? highest(series, 0, i - 1) : 0);
-    if (growth.is_recent)
+    growth.gain = above_noise(growth.size - highest(series, 0, half), series, span);
+    growth.late_gain = MAX(growth.size - highest(series, 0, late), 0);
+    growth.is_recent = is_recent(series, history, half, late);
+    judge_rises(&growth, series, history, span);
+    if (is_recent(&smooth, history, half, late))
         judge_floors(&growth, series, history, span);
     return growth;
 }
@@ -153,8 +197,12 @@ Long growth_bound(const Series *series, const History *history)
 
 static bool adds_few_stacks(const History *history, ULong since)
 {
-    return history->count && history->count - sample_by(history, history->work / 2) > PERIODS &&
-           has_nearly_all_stacks(history, sample_by(history, since));
+    if (!history->count || history->count - sample_by(history, history->work / 2) <= PERIODS)
+        return false;
+    ULong known = history->samples[sample_by(history, since)].stacks;
+
+    return history->samples[history->count - 1].stacks <=
+           known + known / NEW_STACKS_PART + NEW_STACKS_ANYWAY;
 }
 
 bool work_is_steady(const History *history)

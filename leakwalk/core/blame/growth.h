@@ -15,14 +15,18 @@ typedef struct {
     /* These three are 0 unless they stand out from its ups and downs. */
     Long gain;        /* Above the most that it had in the first half. */
     Long steady_gain; /* Of its lowest value, if that rose in every period and has not slowed. */
-    /* Since the work last met many new stacks, if it was spread over that time. That may be far
-     * less than half of the work, after a long start-up. */
-    Long settled_gain;
+    /* The part of the gain that came while the work met few new stacks, if that went on into the
+     * last eighth. After a long start-up, that may be a small part of the work. */
+    Long repeated_gain;
 
-    bool is_recent;     /* It did not come near to its size before the last quarter. */
-    bool has_lasted;    /* It was still near to its size in the last eighth. */
-    unsigned rises;     /* The samples at which it was larger than ever before. */
-    ULong milliseconds; /* That the steady gain took. */
+    Long late_gain;          /* Above the most that it had before the last quarter. */
+    bool is_recent;          /* It did not come near to its size before the last quarter. */
+    bool has_lasted;         /* It was still near to its size in the last eighth. */
+    bool is_of_start_up;     /* It grew only with new stacks, and then not as the work repeated. */
+    bool may_double;         /* It has been level no longer than an array that doubles would be. */
+    unsigned rises;          /* The samples at which it was larger than ever before. */
+    unsigned repeated_rises; /* Those that make up the repeated gain. */
+    ULong milliseconds;      /* That the steady gain took. */
 } Growth;
 
 /* `sample_bytes` is as a Run's, or 0 for amounts that are exact. */

@@ -37,11 +37,15 @@ enum {
     /* Steady work adds no more stacks than this part of those that are known, and a few. */
     NEW_STACKS_PART = 16,
     NEW_STACKS_ANYWAY = 4,
+    REPEATED_PART = 32, /* Of the work, shows that a start-up is over: half of a sample's worth. */
     MOST_KEPT_PERCENT = 60, /* Of what steady work allocates. A loader keeps nearly all. */
 
     MANY_ITEMS = 8, /* Fewer are no pile, unless they grew as an array that doubles does. */
     ARRAY_RISES = 3,
     MANY_CALLERS = 4, /* Make a function a helper. */
+    /* Stacks are grouped by so many calls, whatever --depth is, so that a run and its file agree.
+     * Each call costs a look-up of its symbol. */
+    GROUPING_DEPTH = 30,
 
     /* A leak has twice what the second half added. With this many times that, there is a cache too.
      */

@@ -13,9 +13,9 @@ Finding *findings_add(Array *findings, FindingKind kind, Measure measure, Array 
             largest = *ARRAY_AT(Share, stacks, i);
     }
     amount.context = largest.context;
-    array_add(findings,
-              &(Finding){kind, measure_resource(measure), measure, amount, stacks,
-                         ranking_label(largest.context), .headline = headline_of(largest.context)});
+    array_add(findings, &(Finding){kind, measure_resource(measure), measure, amount, stacks,
+                                   ranking_label(largest.context),
+                                   .headline = headline_of_finding(largest.context)});
     return array_last(findings);
 }
 

@@ -16,16 +16,16 @@
 static double weight_of(const Finding *finding)
 {
     Long amount = finding->amount.bytes;
-
-    if (finding->resource == RESOURCE_HEAP && finding->gain)
-        amount = MIN(amount, MIXED_TIMES_GAIN * finding->gain);
-    if (finding->is_in_use)
-        amount /= 2;
-    double weight = (double)amount * (double)least_gains[finding->resource].weight;
     bool may_be_data = finding->kind == FINDING_PILED_UP && !finding->is_steady &&
                        resource_names[finding->resource].has_bytes;
 
-    return may_be_data ? weight / PILE_WEIGHT_PART : weight;
+    if (finding->resource == RESOURCE_HEAP && finding->gain)
+        amount = MIN(amount, MIXED_TIMES_GAIN * finding->gain);
+    if (may_be_data)
+        amount = MAX(amount / PILE_WEIGHT_PART, MIN(amount, finding->repeated_gain));
+    if (finding->is_in_use)
+        amount /= 2;
+    return (double)amount * (double)least_gains[finding->resource].weight;
 }
 
 static int weightiest_first(const void *first, const void *second)

@@ -245,7 +245,7 @@ static BriefText brief_rounded_rate(Resource resource, double per_second)
                         is_slow ? "hour" : "s");
 }
 
-static void say_growth(Finding *finding)
+static void say_growth(Finding *finding, const Profile *profile)
 {
     BriefText rate = finding->rate_is_sure
                          ? brief_rounded_rate(finding->resource, finding->per_second)
@@ -257,7 +257,8 @@ static void say_growth(Finding *finding)
         SAY(finding->details, "Most of them were there early.");
     if (finding->kind == FINDING_GROWING)
         SAY(finding->details, "%s%s, under steady work.",
-            finding->was_freed ? "It kept growing" : "Still growing", rate.text);
+            finding->was_freed || profile->is_finished_job ? "It kept growing" : "Still growing",
+            rate.text);
     else if (finding->is_steady)
         SAY(finding->details, "It grew steadily%s, until the work ended.", rate.text);
     else if (finding->rate_is_sure)
@@ -334,7 +335,7 @@ static void describe(Finding *finding, const Array *findings, const Profile *pro
     say_clues(finding, clues_told);
     if (finding_can_have_holders(finding) && !finding->is_of_one_holder)
         say_use(finding, profile->use.groups);
-    say_growth(finding);
+    say_growth(finding, profile);
     if (finding->kind == FINDING_PINNED)
         SAY(finding->details, "They %s among freed blocks, which the allocator cannot give back.",
             profile->measures[MEASURE_PINNED] ? "lie" : "were allocated");

@@ -22,7 +22,8 @@ typedef struct {
     const History *history;
     Array *findings;
     Long least_steady, least_pile;
-    Long least_settled;  /* 0 if the work is steady, and so needs no such test. */
+    Long least_repeated; /* 0 if the work is steady, and so needs no such test. */
+    bool is_loading;
     Table stacks;        /* Of Stack. */
     unsigned *number_of; /* By context, plus 1. */
 } Search;
@@ -34,7 +35,6 @@ typedef struct {
     Share live, peak;
     FindingKind kind;
     bool may_gain;
-    bool has_grown_since_start_up;
     Long most_of_a_stack;   /* Blocks. */
     bool gain_is_estimated; /* From its blocks. */
     Long added_blocks;      /* As a finding's. */
@@ -135,12 +135,29 @@ static void read_measure(Search *search, Measure measure)
 
 static Long least_of_all(const Search *search)
 {
-    return search->least_steady ?: search->least_settled ?: search->least_pile;
+    return search->least_steady ?: search->least_repeated ?: search->least_pile;
 }
 
 static bool is_near_size(const Group *group, Share amount)
 {
     return amount.bytes >= group->growth.size - group->growth.size / NEARLY;
+}
+
+static Long items_in(const Group *group)
+{
+    return MAX(group->live.blocks, group->peak.blocks);
+}
+
+/* A few blocks may be the buffers of the request that a sample happened to meet. */
+static Long repeated_gain(const Search *search, const Group *group)
+{
+    return search->is_loading || items_in(group) < MANY_ITEMS ? 0 : group->growth.repeated_gain;
+}
+
+static bool has_grown_since_start_up(const Search *search, const Group *group)
+{
+    return search->least_repeated && repeated_gain(search, group) >= search->least_repeated &&
+           group->growth.has_lasted;
 }
 
 static bool is_pile(const Search *search, const Group *group)
@@ -150,12 +167,15 @@ static bool is_pile(const Search *search, const Group *group)
     /* A thread that has ended and is not joined is waste, whenever that was. */
     if (search->history->resource == RESOURCE_THREADS)
         return group->live.blocks >= MANY_ITEMS;
-    if (!search->least_pile || growth->gain < search->least_pile || !growth->has_lasted)
+    if (!search->least_pile || growth->gain < search->least_pile || !growth->has_lasted ||
+        (growth->is_of_start_up && !search->profile->is_finished_job))
         return false;
-    if (MAX(group->live.blocks, group->peak.blocks) >= MANY_ITEMS)
+    if (items_in(group) >= MANY_ITEMS)
         return growth->is_recent;
-    return growth->rises >= ARRAY_RISES ||
-           (group->most_of_a_stack >= ARRAY_RISES && growth->is_recent);
+    /* What rose more often than it has blocks was reallocated. */
+    if (growth->rises >= ARRAY_RISES && growth->rises > items_in(group))
+        return growth->is_recent || growth->may_double;
+    return group->most_of_a_stack >= ARRAY_RISES && growth->is_recent;
 }
 
 /* A cache whose entries vary in size hides a leak of its own stack in bytes, but not in blocks. The
@@ -169,7 +189,7 @@ static void judge_counts(const Search *search, Group *group, const Series *count
     /* The cache has filled, and its bytes only wander. */
     if (!counted.is_recent && group->growth.gain < group->growth.size / CLEAR_PART_OF_SIZE) {
         group->growth.is_recent = false;
-        group->growth.steady_gain = group->growth.settled_gain = 0;
+        group->growth.steady_gain = group->growth.repeated_gain = 0;
         return;
     }
     if (counted.size >= MIXED_TIMES_GAIN * counted.gain)
@@ -197,7 +217,8 @@ static Group judge(const Search *search, Array *stacks)
         }
         add_share(&group.live, stack->live);
         add_share(&group.peak, stack->peak);
-        group.most_of_a_stack = MAX(group.most_of_a_stack, stack->live.blocks);
+        group.most_of_a_stack =
+            MAX(group.most_of_a_stack, MAX(stack->live.blocks, stack->peak.blocks));
         lost += stack->lost;
         bound += stack->bound;
     }
@@ -211,11 +232,9 @@ static Group judge(const Search *search, Array *stacks)
     /* What is lost is a finding of its own. */
     if (lost && lost + lost / NEARLY >= MAX(group.growth.gain, group.growth.steady_gain))
         return group;
-    group.has_grown_since_start_up = search->least_settled && group.growth.has_lasted &&
-                                     group.growth.settled_gain >= search->least_settled;
     if (search->least_steady && group.growth.steady_gain >= search->least_steady)
         group.kind = FINDING_GROWING;
-    else if (group.has_grown_since_start_up || is_pile(search, &group))
+    else if (has_grown_since_start_up(search, &group) || is_pile(search, &group))
         group.kind = FINDING_PILED_UP;
     return group;
 }
@@ -267,7 +286,10 @@ static void add_finding(const Search *search, const Group *group, const char *sp
     finding->was_freed = !is_near_size(group, group->live);
     finding->gain = MAX(group->growth.gain, group->growth.steady_gain);
     finding->added_blocks = group->added_blocks;
-    finding->is_steady = group->kind == FINDING_GROWING || group->has_grown_since_start_up;
+    finding->is_steady =
+        group->kind == FINDING_GROWING ||
+        (has_grown_since_start_up(search, group) && group->growth.repeated_rises >= ARRAY_RISES);
+    finding->repeated_gain = repeated_gain(search, group);
     /* Memory that a job has gained may be its result, however steadily it came. */
     if (search->profile->is_finished_job && resource_names[finding->resource].has_bytes)
         finding->kind = FINDING_PILED_UP;
@@ -325,45 +347,53 @@ static HashTable split(const Array *stacks)
     return parts;
 }
 
-static Long gain_from(const Array *findings, size_t first)
-{
-    Long gain = 0;
+/* What some findings have between them. */
+typedef struct {
+    Long size, gain, late_gain;
+} Found;
 
-    for (size_t i = first; i < array_size(findings); i++)
-        gain += ARRAY_AT(Finding, findings, i)->gain;
-    return gain;
+/* Parts stand for their group if they have most of its growth, and clearly less of its size. The
+ * rest is then a cache, or what a start-up has left. */
+static bool parts_stand_for(const Group *group, Found whole, Found parts)
+{
+    double share = (double)parts.gain / (double)MAX(whole.gain, 1);
+
+    if (group->gain_is_estimated)
+        share = parts.gain > 0;
+    else if (group->kind == FINDING_PILED_UP && group->growth.is_recent)
+        share = (double)parts.late_gain / (double)MAX(whole.late_gain, 1);
+    return 2 * share > 1 &&
+           2 * MIN(share, 1) * (double)whole.size > MIXED_TIMES_GAIN * (double)parts.size;
 }
 
-/* A leak gains half of its size. A group with less also has something else, and its parts stand for
- * it if they have most of its gain. */
-static void search_group(const Search *search, Array *stacks, Long parents_range,
-                         const char *split_at, unsigned splits)
+static Found search_group(const Search *search, Array *stacks, Long parents_range,
+                          const char *split_at, unsigned splits)
 {
     Group group = judge(search, stacks);
-    Long gain = MAX(group.growth.gain, group.growth.steady_gain);
+    Found whole = {group.growth.size, MAX(group.growth.gain, group.growth.steady_gain),
+                   group.growth.late_gain};
+    Found found = {0};
     size_t first = array_size(search->findings);
 
     /* It has only taken over from another caller, as when a cache's first entries are replaced. */
-    if (gain / 2 > parents_range)
-        return;
-    if (group.may_gain && splits < MOST_SPLITS &&
-        (group.kind == NOTHING || group.added_blocks ||
-         gain < group.growth.size / MIXED_TIMES_GAIN)) {
-        HashTable parts = split(stacks);
+    if (whole.gain / 2 > parents_range)
+        return found;
+    HashTable parts = group.may_gain && splits < MOST_SPLITS ? split(stacks) : (HashTable){0};
 
-        for (unsigned i = 0; parts.count > 1 && i < parts.count; i++) {
-            const Part *part = HASH_AT(Part, parts, i);
+    for (unsigned i = 0; parts.count > 1 && i < parts.count; i++) {
+        const Part *part = HASH_AT(Part, parts, i);
+        Found more = search_group(search, part->stacks, group.range, (const char *)part->node.key,
+                                  splits + 1);
 
-            search_group(search, part->stacks, group.range, (const char *)part->node.key,
-                         splits + 1);
-        }
-        delete_parts(&parts);
+        found = (Found){found.size + more.size, found.gain + more.gain,
+                        found.late_gain + more.late_gain};
     }
-    if (group.kind != NOTHING &&
-        gain_from(search->findings, first) <= (group.gain_is_estimated ? 0 : gain / 2)) {
-        findings_truncate(search->findings, first);
-        add_finding(search, &group, split_at);
-    }
+    delete_parts(&parts);
+    if (group.kind == NOTHING || parts_stand_for(&group, whole, found))
+        return found;
+    findings_truncate(search->findings, first);
+    add_finding(search, &group, split_at);
+    return whole;
 }
 
 /* A leak can be spread over many lines, each of which is too small to show. */
@@ -394,14 +424,18 @@ static void search_whole(const Search *search, const HashTable *lines)
     array_delete(all);
 }
 
+/* Names cost most, and a stack that has nothing in the second half needs none. */
 static void search_lines(Search *search)
 {
+    size_t half = history_half_way(search->history) - search->history->samples;
     HashTable lines = {0};
 
     for (unsigned i = 0; i < search->stacks.count; i++) {
         Stack *stack = TABLE_AT(Stack, search->stacks, i);
 
-        stack->view = view_for_lists(stack->live.context);
+        if (!stack->bound && !stack->series.at[half] && !stack->live.blocks)
+            continue;
+        stack->view = view_to_depth(view_for_lists(stack->live.context), GROUPING_DEPTH);
         add_to_part(&lines, stack, headline_of(stack->live.context));
     }
     for (unsigned i = 0; i < lines.count; i++)
@@ -435,12 +469,12 @@ Array *growing_stacks_find(const Profile *profile, Resource resource, bool looks
                      NEW_ARRAY(Finding),
                      least_gain(profile, resource, FINDING_GROWING, is_steady) / keenness,
                      least_gain(profile, resource, FINDING_PILED_UP, is_steady) / keenness,
-                     .number_of = NULL};
+                     .is_loading = is_loading(profile, resource)};
 
     if (!search.history->count || (!search.least_steady && !search.least_pile))
         return search.findings;
-    if (!search.least_steady && resource == RESOURCE_HEAP && !is_loading(profile, resource))
-        search.least_settled = least_gain(profile, resource, FINDING_PILED_UP, true) / keenness;
+    if (!search.least_steady && resource == RESOURCE_HEAP && !search.is_loading)
+        search.least_repeated = least_gain(profile, resource, FINDING_PILED_UP, true) / keenness;
     search.number_of = NEW_ZEROED(unsigned, contexts_end());
     read_samples(&search);
     read_measure(&search, measure_of(resource));

@@ -44,11 +44,23 @@ static View best_from(View start)
     return best;
 }
 
-View headline_of(ContextId context)
+static View headline_within(ContextId context, unsigned depth)
 {
     View line = view_for_lists(context);
 
-    return view_options.list_blame == BLAME_USER ? best_from(line) : line;
+    if (view_options.list_blame != BLAME_USER)
+        return line;
+    return view_to_depth(best_from(view_to_depth(line, depth)), view_options.depth);
+}
+
+View headline_of(ContextId context)
+{
+    return headline_within(context, GROUPING_DEPTH);
+}
+
+View headline_of_finding(ContextId context)
+{
+    return headline_within(context, ~0U);
 }
 
 static Addr place_of(ContextId context)

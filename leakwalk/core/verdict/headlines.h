@@ -5,8 +5,11 @@
 #include "core/model/profile.h"
 
 /* The first frame of the user's own code, or failing that of an installed program. If there is
- * neither, it is the line that lists blame. O(depth). */
+ * neither, it is the line that lists blame. It looks only at the innermost GROUPING_DEPTH calls. */
 View headline_of(ContextId context);
+
+/* The same, from the whole stack. */
+View headline_of_finding(ContextId context);
 
 /* Whether it is in the user's own code. */
 bool frame_is_users(SourceFrame *frame);

@@ -275,9 +275,9 @@ static void *run_tracer(void *data)
     bring_to_rest(job->subject->word_bytes);
     memory_survey();
     describe_threads(job->subject);
-    proc_read_directly(true);
+    proc.reads_directly = prctl(PR_GET_SECCOMP) == 0;
     job->work(job->data);
-    proc_read_directly(false);
+    proc.reads_directly = false;
     job->subject->has_moved = !stopping_has_held();
     EACH_THREAD(thread)
     {

@@ -138,6 +138,82 @@ TEST(a_small_leak_shows_after_a_start_up_that_is_most_of_the_work)
     EXPECT_VERDICT("Finding 1: 150 KB in 150 blocks piled up*It grew steadily, until*");
 }
 
+/* It meets a new stack in each phase, and leaves 4 MB at a line of its own. */
+static void start_up(void)
+{
+    for (unsigned phase = 0; phase < 200; phase++) {
+        heap_malloc(20 * SIZE, STACK_UNDER(numbered_stack(10 + phase), "load@a.c:7"));
+        serve(100, 0, 1, false);
+    }
+}
+
+TEST(a_leak_in_the_last_of_the_work_outranks_what_a_start_up_has_left)
+{
+    heap_start();
+    recording.has_exited = true;
+    start_up();
+    serve(500, 0, 5, true);
+    EXPECT_VERDICT("Finding 1: 500 KB in 500 blocks piled up, from f1*Finding 2: 4 MB*from load*");
+}
+
+TEST(what_a_service_gained_only_while_it_met_new_stacks_is_no_finding)
+{
+    heap_start();
+    start_up();
+    EXPECT_VERDICT("Finding 1: 4 MB in 200 blocks piled up, from load*");
+    serve(500, 0, 5, false);
+    EXPECT_VERDICT("No finding*");
+}
+
+TEST(a_pile_leaves_out_what_other_callers_of_its_line_had_before)
+{
+    heap_start();
+    recording.has_exited = true;
+    start_up();
+    for (unsigned i = 0; i < 100; i++) {
+        heap_malloc(20 * SIZE, STACK_UNDER(numbered_stack(KEPT), "load@a.c:7"));
+        serve(1, 0, 100, false);
+    }
+    EXPECT_VERDICT("Finding 1: 2 MB in 100 blocks piled up, from f1*Allocated in load*");
+}
+
+static void resize_table(size_t size, unsigned requests_after)
+{
+    if (kept[0])
+        heap_free(kept[0], CONTEXT_UNKNOWN);
+    kept[0] = heap_malloc(size, numbered_stack(KEPT));
+    serve(requests_after, 0, 1, false);
+}
+
+TEST(an_array_that_doubles_is_a_pile_long_after_it_last_did)
+{
+    heap_start();
+    serve(100, 0, 1, false);
+    for (unsigned size = 100; size < 3200; size *= 2)
+        resize_table(size * SIZE, size);
+    resize_table(3200 * SIZE, 2400);
+    EXPECT_VERDICT("Finding 1: 3.2 MB in 1 block piled up*");
+}
+
+TEST(a_table_that_was_loaded_in_quick_steps_and_then_left_is_no_pile)
+{
+    heap_start();
+    serve(MANY, 0, 1, false);
+    for (unsigned step = 1; step <= 5; step++)
+        resize_table(step * 200 * SIZE, 100);
+    serve(1400, 0, 1, false);
+    EXPECT_VERDICT("No finding*");
+}
+
+TEST(one_spike_of_garbage_does_not_hide_a_leak)
+{
+    heap_start();
+    serve(MANY * 2 / 3, 0, 5, true);
+    heap_free(heap_malloc(MANY * SIZE, numbered_stack(KEPT)), CONTEXT_UNKNOWN);
+    serve(MANY - MANY * 2 / 3, 0, 5, true);
+    EXPECT_VERDICT(PILE "*Still growing*");
+}
+
 TEST(a_few_large_blocks_of_one_stack_are_a_pile)
 {
     heap_start();

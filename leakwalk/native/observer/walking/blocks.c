@@ -68,10 +68,8 @@ static Array *read_zones(Arena *arena)
 
 static void add_to_part(const Block *block, void *part)
 {
-    Listed one = {block->start, block->size, block->owner.site, MIN(block->padding, UINT16_MAX),
-                  block->foreign_number};
-
-    ARRAY_ADD(Listed, (Array *)part, one);
+    array_add(part, &(Listed){block->start, block->size, block->owner.site,
+                              MIN(block->padding, UINT16_MAX), block->foreign_number});
 }
 
 /* Blocks overlap if a free was missed, or if the process ran as they were read. The graph cannot
