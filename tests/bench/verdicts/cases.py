@@ -1,8 +1,8 @@
 """What a case is, and the leaks and healthy runs that need no server.
 
-The rules were chosen on the programs of TUNED. Those of SET_ASIDE, whole programs, were not looked
-at until then. Each script serves requests in a loop: its leaking form keeps a little of some, and
-its healthy forms keep only the latest few or build a result that they then use.
+The rules were chosen on these programs. Each script serves requests in a loop: its leaking form
+keeps a little of some, and its healthy forms keep only the latest few or build a result that they
+then use.
 """
 
 from dataclasses import dataclass
@@ -34,9 +34,10 @@ class Script:
     start: list[str]
     loop: str
     use: str  # Reads all that the loop has kept.
+    requests: int = REQUESTS
 
 
-TUNED = {
+SCRIPTS = {
     "perl": Script(
         ["perl", "-e"],
         "for $n (1..COUNT) { my $page = 'x' x 5000; undef $page;"
@@ -76,7 +77,7 @@ TUNED = {
     ),
 }
 
-SET_ASIDE = {
+MORE_SCRIPTS = {
     "lua": Script(
         ["lua5.4", "-e"],
         "kept = {} for n = 1, COUNT do local page = {('x'):rep(300) .. n, n}"
@@ -109,8 +110,9 @@ DESCRIPTORS = {
 }
 
 
-def filled(script: str, slots: int = REQUESTS + 1, every: int = 1) -> str:
-    for word, value in ("COUNT", REQUESTS), ("SIZE", SIZE), ("SLOTS", slots), ("EVERY", every):
+def filled(script: str, slots: int = 0, every: int = 1, count: int = REQUESTS) -> str:
+    values = {"COUNT": count, "SIZE": SIZE, "SLOTS": slots or count + 1, "EVERY": every}
+    for word, value in values.items():
         script = script.replace(word, str(value))
     return script
 
@@ -118,69 +120,53 @@ def filled(script: str, slots: int = REQUESTS + 1, every: int = 1) -> str:
 def script_cases(scripts: dict[str, Script], caches: list[int]) -> list[Case]:
     cases = []
     for name, script in scripts.items():
+        count = script.requests
         for speed, every in SPEEDS.items():
-            command = [*script.start, filled(script.loop, every=every)]
-            cases.append(Case(f"{name}, {speed} leak", command, REQUESTS * SIZE // every))
+            command = [*script.start, filled(script.loop, every=every, count=count)]
+            cases.append(Case(f"{name}, {speed} leak", command, count * SIZE // every))
         for slots in caches:
-            command = [*script.start, filled(script.loop, slots)]
+            command = [*script.start, filled(script.loop, slots, count=count)]
             cases.append(Case(f"{name}, cache of {slots}", command))
         if script.use:
-            cases.append(Case(f"{name}, job", [*script.start, filled(script.loop + script.use)]))
+            command = [*script.start, filled(script.loop + script.use, count=count)]
+            cases.append(Case(f"{name}, job", command))
     return cases
 
 
-def library_cases(source: str, package: str, leaks: dict[str, int]) -> list[Case]:
-    """A client of a library, which takes a kind of leak and how many requests there are to one."""
-    flags = target.run("pkg-config", "--cflags", "--libs", *package.split()).stdout.split()
-    program = str(target.build(HERE / source, *flags))
+def both_ways(source: str, packages: str, *flags: str, **leaks: int) -> list[Case]:
+    """A client of libraries, which takes a kind of leak and how many requests there are to one."""
+    found = target.run("pkg-config", "--cflags", "--libs", *packages.split()).stdout.split()
+    program = str(target.build(HERE / source, *flags, *found))
     lines = (HERE / source).read_text().splitlines()
     cases = []
     for name, every in leaks.items():
         tagged = [str(n) for n, line in enumerate(lines, 1) if f"/* @{name} */" in line]
-        line = rf"\({source}:({'|'.join(tagged)})\)" if every else ""
-        outcome = f"one in {every} leaks" if every else "healthy"
-        command = [program, name, str(every)]
-        cases.append(Case(f"{name}, {outcome}", command, line=line))
+        line = rf"\({source}:({'|'.join(tagged)})\)"
+        cases.append(Case(f"{name}, one in {every} leaks", [program, name, str(every)], line=line))
+        cases.append(Case(f"{name}, healthy", [program, name, "0"]))
     return cases
-
-
-def both_ways(source: str, package: str, **leaks: int) -> list[Case]:
-    return library_cases(source, package, leaks) + library_cases(
-        source, package, dict.fromkeys(leaks, 0)
-    )
-
-
-def tuned_cases() -> list[Case]:
-    cases = script_cases(TUNED, [7, 501])
-    for name, script in DESCRIPTORS.items():
-        start = TUNED[name].start
-        cases.append(Case(f"{name}, open files", [*start, filled(script, 1000)], 400))
-        cases.append(Case(f"{name}, closed files", [*start, filled(script, 5)]))
-    source = str(HERE.parent.parent)
-    return [
-        *cases,
-        *both_ways("documents.c", "libxml-2.0 json-c", xml=50, json=1, registry=4),
-        *both_ways("windows.c", "gtk+-3.0", gtk=2),
-        Case("git status", ["git", "-C", source, "status", "--short"]),
-        Case("python imports", ["/usr/bin/python3", "-c", "import json, decimal, argparse"]),
-        Case("perl modules", ["perl", "-MPOSIX", "-MGetopt::Long", "-e1"]),
-        Case("ls -lR", ["ls", "-lR", source]),
-    ]
 
 
 def window_cases() -> list[Case]:
     wish = ["wish", str(HERE / "viewer.tcl")]
     return [
+        *both_ways("windows.c", "gtk+-3.0", gtk=2),
         Case("Tk, images kept", [*wish, "images", "1000"], 300 * 64 * 64 * 4),
-        Case("Tk, log kept", [*wish, "log", "1000"], 300 * SIZE),
+        Case("Tk, log kept", [*wish, "log", "1000"], 2 * 300 * SIZE),  # With its layout.
         Case("Tk, images replaced", [*wish, "images", "20"]),
         Case("Tk, log cut", [*wish, "log", "20"]),
     ]
 
 
+def write_rows() -> Path:
+    path = Path("rows")
+    path.write_text("".join(f"{n * 7919 % 10007} item {n} {'z' * 40}\n" for n in range(10000)))
+    return path
+
+
 def batch_cases() -> list[Case]:
-    rows = [f"{n * 7919 % 10007} item {n} {'z' * 40}" for n in range(10000)]
-    Path("rows").write_text("\n".join(rows) + "\n")
+    source = str(HERE.parent.parent)
+    rows = write_rows().read_text().splitlines()
     Path("other").write_text("\n".join(row[n % 50 == 0 :] for n, row in enumerate(rows)) + "\n")
     Path("rows.xml").write_text(f"<rows>{''.join(f'<row>{row}</row>' for row in rows)}</rows>")
     for name, undo in ("pushed", ""), ("popped", "popdef(`item')"):
@@ -192,14 +178,24 @@ def batch_cases() -> list[Case]:
         Case("diff", ["diff", "rows", "other"]),
         Case("jq", ["jq", "-Rn", '[inputs | split(" ") | .[0]] | unique | length', "rows"]),
         Case("xmllint", ["xmllint", "--xpath", "count(//row)", "rows.xml"]),
+        Case("git status", ["git", "-C", source, "status", "--short"]),
+        Case("python imports", ["/usr/bin/python3", "-c", "import json, decimal, argparse"]),
+        Case("perl modules", ["perl", "-MPOSIX", "-MGetopt::Long", "-e1"]),
+        Case("ls -lR", ["ls", "-lR", source]),
     ]
 
 
-def set_aside_cases() -> list[Case]:
+def tuned_cases() -> list[Case]:
+    cases = script_cases(SCRIPTS, [7, 501]) + script_cases(MORE_SCRIPTS, [501])
+    for name, script in DESCRIPTORS.items():
+        start = SCRIPTS[name].start
+        cases.append(Case(f"{name}, open files", [*start, filled(script, 1000)], 400))
+        cases.append(Case(f"{name}, closed files", [*start, filled(script, 5)]))
     packages = "expat yaml-0.1 sqlite3 libcrypto zlib"
     leaks = {"expat": 1, "yaml": 100, "statement": 5, "digest": 500, "zlib": 40, "rows": 3}
     return [
-        *script_cases(SET_ASIDE, [501]),
+        *cases,
+        *both_ways("documents.c", "libxml-2.0 json-c", xml=50, json=1, registry=4),
         *both_ways("converters.c", packages, **leaks),
         *window_cases(),
         *batch_cases(),

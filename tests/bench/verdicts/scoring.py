@@ -1,7 +1,7 @@
 """How often the verdict is right on short runs of Debian's programs, leaking and healthy.
 
 A first finding is the leak if it names the tagged line or, where the leak is a script's or a
-server's, if it has from half to eight times what was kept.
+server's, if it has from half to four times what was kept.
 """
 
 import os
@@ -17,8 +17,9 @@ from typing import Iterator
 from harness import live, target, verdict
 from harness.recorders import BOTH, Recorder
 
-from .cases import Case, set_aside_cases, tuned_cases
-from .services import set_aside_services, tuned_services
+from .cases import Case, tuned_cases
+from .services import tuned_services
+from .set_aside import set_aside_cases
 
 RIGHT = "leak, first finding", "healthy, not said to grow"
 
@@ -87,7 +88,7 @@ def outcome(case: Case, findings: list[Finding]) -> str:
     if case.line:
         is_first = bool(re.search(case.line, findings[0].text.splitlines()[0]))
     else:
-        is_first = case.kept / 2 <= findings[0].amount <= case.kept * 8
+        is_first = case.kept / 2 <= findings[0].amount <= case.kept * 4
     return "leak, first finding" if is_first else "leak, not the first finding"
 
 
@@ -129,9 +130,7 @@ def all_cases(set_aside: bool) -> list[Case]:
     libraries = target.BUILD.parent / "redis/usr/lib/x86_64-linux-gnu"
     os.environ.update(LD_LIBRARY_PATH=str(libraries), NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
     os.environ.update(PERL_HASH_SEED="0", PYTHONHASHSEED="0")  # Or their own runs would differ.
-    if set_aside:
-        return set_aside_cases() + set_aside_services()
-    return tuned_cases() + tuned_services()
+    return set_aside_cases() if set_aside else tuned_cases() + tuned_services()
 
 
 def verdicts(runs: int, set_aside: bool, wanted: list[str]) -> None:

@@ -1,7 +1,6 @@
 """Servers on a local socket, each with a client that makes it leak and one that does not."""
 
 import socket
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,46 +21,40 @@ while events.select() and (more := peer.recv(65536)):
 while True: time.sleep(0.01)"""
 
 
+def connected() -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    live.wait_until(lambda: connection.connect_ex("socket") == 0)
+    connection.settimeout(target.TIMEOUT)
+    return connection
+
+
 def exchange(requests: list[str], last_line: bytes) -> None:
-    with socket.socket(socket.AF_UNIX) as connection:
-        live.wait_until(lambda: connection.connect_ex("socket") == 0)
-        connection.settimeout(target.TIMEOUT)
-        with connection.makefile("rb") as answers:
-            for start in range(0, len(requests), 10):
-                batch = requests[start : start + 10]
-                connection.sendall("".join(batch).encode())
-                for _ in batch:
-                    while (line := answers.readline()) != last_line:
-                        assert line
+    with connected() as connection, connection.makefile("rb") as answers:
+        for start in range(0, len(requests), 10):
+            batch = requests[start : start + 10]
+            connection.sendall("".join(batch).encode())
+            for _ in batch:
+                while (line := answers.readline()) != last_line:
+                    assert line
 
 
-def store_cases(name: str, command: list[str], request: str, reply: bytes) -> list[Case]:
+def store_cases(
+    name: str, command: list[str], request: str, reply: bytes, count: int = REQUESTS
+) -> list[Case]:
     """Keys that never expire, among requests that replace a few, and then two bounded sets."""
 
     def case(title: str, keys: list[int], kept: int = 0) -> Case:
         requests = [request.format(key=key, value="v" * SIZE) for key in keys]
         return Case(f"{name}, {title}", command, kept, client=partial(exchange, requests, reply))
 
-    every = range(REQUESTS)
+    every = range(count)
     return [
         *(
-            case(f"{speed} leak", [n if n % one == 0 else 1 for n in every], REQUESTS * SIZE // one)
+            case(f"{speed} leak", [n if n % one == 0 else 1 for n in every], count * SIZE // one)
             for speed, one in SPEEDS.items()
         ),
         case("cache of 501", [n % 501 for n in every]),
         case("cache that fills slowly", [n * n // 7 * 31 % 1009 % 400 for n in every]),
-    ]
-
-
-def tuned_services() -> list[Case]:
-    redis = str(target.BUILD.parent / "redis/usr/bin/redis-server")
-    command = [redis, "--port", "0", "--unixsocket", "socket", "--save", ""]
-    request = "SET key:{key} {value}\r\n"
-    return [
-        *store_cases("redis", command, request, b"+OK\r\n"),
-        *store_cases(
-            "python server", ["/usr/bin/python3", "-Sc", PYTHON_SERVER], request, b"+OK\r\n"
-        ),
     ]
 
 
@@ -78,17 +71,20 @@ def nginx_cases() -> list[Case]:
     return cases
 
 
-def set_aside_services() -> list[Case]:
+def tuned_services() -> list[Case]:
+    redis = [str(target.BUILD.parent / "redis/usr/bin/redis-server")]
+    redis += ["--port", "0", "--unixsocket", "socket", "--save", ""]
+    python = ["/usr/bin/python3", "-Sc", PYTHON_SERVER]
     # memcached sets the hard limit on descriptors, which Valgrind allows only if that is no change.
     limit = target.valgrind("--massif-out-file=/dev/null", "sh", "-c", "ulimit -Hn").stdout.strip()
     memcached = ["memcached", "-s", "socket", "-u", "root", "-t", "1", "-c", limit]
     request = filled("set key:{key} 0 0 SIZE\r\n{value}\r\n")
     perl = ["perl", str(HERE / "sessions.pl")]
     return [
-        *(  # It takes memory by the slab, so a smaller finding is of something else.
-            replace(case, kept=max(case.kept, 1 << 20)) if case.kept else case
-            for case in store_cases("memcached", memcached, request, b"STORED\r\n")
-        ),
+        *store_cases("redis", redis, "SET key:{key} {value}\r\n", b"+OK\r\n"),
+        *store_cases("python server", python, "SET key:{key} {value}\r\n", b"+OK\r\n"),
+        # It grows by slabs of 1 MB, so a slow leak takes longer to make the process any larger.
+        *store_cases("memcached", memcached, request, b"STORED\r\n", 10 * REQUESTS),
         *store_cases("perl server", perl, "SET key:{key} {value}\n", b"+OK\n"),
         *nginx_cases(),
     ]
