@@ -1,6 +1,7 @@
 """Cores that are cut short, compressed or damaged, heaps that are corrupt, and bad options."""
 
 import re
+import struct
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,33 @@ def test_a_core_that_is_cut_short_says_how_much_is_missing_and_explains_the_rest
     assert heap_bytes / (320 + 32) < len(payloads) < 50000
     assert not [block for block in payloads if block.group.startswith("lost")]
     assert re.match(r"Finding 1: .* held by (g_packets|the missing part of the core)", text)
+
+
+def leave_out(core, address):
+    """Marks a segment as the kernel does after MADV_DONTDUMP, whichever program wrote the core."""
+    data = bytearray(core.read_bytes())
+    start, size, count = struct.unpack_from("<Q14xHH", data, 32)
+    headers = range(start, start + size * count, size)
+    (header,) = [at for at in headers if struct.unpack_from("<Q", data, at + 16) == (address,)]
+    struct.pack_into("<Q", data, header + 32, 0)
+    core.write_bytes(data)
+
+
+@pytest.mark.targets("amd64", "arm64")
+def test_what_a_cores_left_out_memory_could_hold_is_not_called_lost():
+    """That memory has room for 8,192 pointers, so a larger loss is still certain."""
+    core, answers = core_of("hold 500", "cycles 9000")
+    leave_out(core, int(answers[0].split()[0], 16))
+
+    text = inspecting.run(f"--core={core}").stdout
+
+    def lost(size):
+        blocks = [block for block in inspecting.blocks().values() if block.size == size]
+        return sum(block.group.startswith("lost") for block in blocks), len(blocks)
+
+    assert "The core leaves out 65.5 KB of writable memory" in text
+    assert lost(440) == (0, 500)
+    assert lost(552)[0] > 17900
 
 
 def test_a_core_of_jemalloc_says_how_much_is_missing_wherever_it_is_cut():

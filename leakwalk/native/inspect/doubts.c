@@ -6,6 +6,7 @@
 #include "native/observer/process/proc.h"
 #include "native/observer/process/registers.h"
 #include "native/observer/reading/objects.h"
+#include "native/observer/walking/memory.h"
 
 /* The most that jemalloc moves to or from a thread's cache at once. */
 enum { BLOCKS_IN_TRANSIT = 200 };
@@ -119,6 +120,50 @@ static bool may_be_allocating(const Subject *subject, const Heaps *heaps,
     return is_allocators_file(object->path) || (!is_in_library && !object->soname);
 }
 
+static bool is_objects_file(const char *path)
+{
+    for (unsigned id = 0; id < all_objects.count; id++) {
+        if (strcmp(object_by_id(id)->path, path) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A core shows a mapping that MADV_DONTDUMP or coredump_filter left out just as it shows one that
+ * was never written. An object's data and the zeros that follow it are taken to be the second. */
+static ULong bytes_left_out(void)
+{
+    ULong bytes = 0;
+
+    for (size_t i = 0; i < array_size(surveyed_regions); i++) {
+        const Region *region = array_at(surveyed_regions, i);
+        const Region *before = i && region[-1].end == region->start ? region - 1 : region;
+        bool is_objects = region_has_file(region)
+                              ? is_objects_file(region->path)
+                              : before->is_writable && is_objects_file(before->path);
+
+        if (region->is_writable && region_is_plain(region) && !is_objects)
+            bytes += region->absent_bytes;
+    }
+    return bytes;
+}
+
+static void doubt_what_is_left_out(const Subject *subject, Graph *graph, Array *caveats)
+{
+    ULong bytes = bytes_left_out();
+    ULong most = bytes / subject->word_bytes;
+
+    if (!most || !doubt(graph, "memory that the core leaves out", most))
+        return;
+
+    const char *sentence =
+        text_format("The core leaves out %s of writable memory, which may have had pointers. So up "
+                    "to %s blocks of a type are only called possibly lost.",
+                    text_rounded(bytes), text_number((Long)most));
+
+    array_add(caveats, &sentence);
+}
+
 void doubts_apply(const Subject *subject, const Heaps *heaps, Graph *graph, Array *caveats)
 {
     const char *sentence = NULL;
@@ -160,4 +205,5 @@ void doubts_apply(const Subject *subject, const Heaps *heaps, Graph *graph, Arra
     }
     if (sentence)
         array_add(caveats, &sentence);
+    doubt_what_is_left_out(subject, graph, caveats);
 }

@@ -62,6 +62,20 @@ static void fragment(long count)
         free(block);
 }
 
+// Only a mapping of its own, between two guards, points to the blocks. It prints its address.
+static void hold_in_mapping(long count)
+{
+    const long page = 65536;
+    char *guarded =
+        static_cast<char *>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    void **pointers = reinterpret_cast<void **>(guarded + page);
+
+    mprotect(pointers, page, PROT_READ | PROT_WRITE);
+    for (long i = 0; i < count; i++)
+        pointers[i] = calloc(1, 440);
+    printf("%p ", static_cast<void *>(pointers));
+}
+
 static void grow(const std::string &way)
 {
     if (way == "sessions")
@@ -107,6 +121,8 @@ int main()
             abort();
         if (!strcmp(way, "fragment"))
             fragment(count);
+        else if (!strcmp(way, "hold"))
+            hold_in_mapping(count);
         else if (!strcmp(way, "map"))
             memset(mmap(nullptr, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
                    1, count);
