@@ -19,9 +19,9 @@ if test "$enable_report" != no; then
 
   AS_IF([test -z "$missing"], [
       enable_report=yes
-      modules='libdw libdebuginfod glib-2.0 json-c liblzma libzstd zlib'
-      REPORT_CFLAGS=`$PKG_CONFIG --cflags $modules | sed 's/-I/-isystem /g'`
-      REPORT_LIBS="`$PKG_CONFIG --libs $modules` -liberty"],
+      modules='libdw glib-2.0 json-c liblzma libzstd zlib'
+      REPORT_CFLAGS=`$PKG_CONFIG --cflags $modules libdebuginfod | sed 's/-I/-isystem /g'`
+      REPORT_LIBS="`$PKG_CONFIG --libs $modules` -liberty -ldl"],
     [test "$enable_report" = yes], [AC_MSG_ERROR([leakwalk-report needs (Debian packages):$missing])],
     [AC_MSG_WARN([leaving out leakwalk-report, which needs (Debian packages):$missing])])
 fi

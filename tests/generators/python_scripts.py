@@ -50,6 +50,7 @@ OBJECTS = [
     "{n}",
     "n + 100000",
     "n + 0.5",
+    "(n + 0.5) * 1.5 + (n + 0.25) * 2.5",
     "lambda: n",
     "[\n  n,\n\n  keep(bytearray(n)),\n]",
     "str(\n  n + 10\n).join(\n  'ab'\n)",

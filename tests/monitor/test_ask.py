@@ -61,6 +61,18 @@ def address_of(pid):
     return f"\0leakwalk-ask-{pid}-{start}"
 
 
+@pytest.mark.portable
+def test_a_sampled_heap_is_not_walked():
+    with NATIVE.start("--sample=4K", build("service.c")) as running:
+        running.do("cache 5000")
+
+        for question in ("summary", "leak_check", "why top", "retainers"):
+            answer = ask(running, question, status=None)
+            text = answer.stdout + answer.stderr
+            assert not re.search(r"(blocks?|is|definitely) lost|nothing is lost", text), text
+            assert question == "summary" or "--sample records only some" in text
+
+
 @pytest.mark.quick
 def test_growth_and_what_holds_it(service):
     ask(service, "mark")

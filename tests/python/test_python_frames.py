@@ -64,11 +64,7 @@ def compare_with_tracemalloc(recorder, python, seed):
     found = kept_stacks()
 
     assert len(found) == len(expected) > 200
-    # These two versions put a float on their free list without calling its destructor.
-    unseen = "float" if recorder == NATIVE and python.minor in (11, 12) else None
-    pairs = [
-        (kind, theirs, ours) for (kind, theirs), ours in zip(expected, found) if kind != unseen
-    ]
+    pairs = [(kind, theirs, ours) for (kind, theirs), ours in zip(expected, found)]
     assert [pair for pair in pairs if pair[1] != pair[2]][:3] == []
 
 

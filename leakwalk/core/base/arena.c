@@ -5,7 +5,8 @@
 enum {
     SMALLEST_BYTES = 16,
     LARGEST_SMALL_BYTES = SMALLEST_BYTES << (ARENA_SIZE_CLASSES - 1),
-    SHARED_MAPPING_BYTES = 1 << 20,
+    LEAST_SHARED_BYTES = 1 << 20,
+    MOST_SHARED_BYTES = 32 << 20,
 };
 
 /* Stands before the memory that is handed out. */
@@ -49,6 +50,16 @@ static Piece *map_piece(Arena *arena, size_t bytes)
     return arena->mappings = piece;
 }
 
+/* They grow, since a host can give a large one huge pages, and page faults are much of a walk. */
+static void add_shared_mapping(Arena *arena)
+{
+    size_t bytes = MIN(MAX(2 * arena->shared_bytes, LEAST_SHARED_BYTES), MOST_SHARED_BYTES);
+
+    arena->unused = (char *)(map_piece(arena, bytes - sizeof(Piece)) + 1);
+    arena->unused_bytes = bytes - sizeof(Piece);
+    arena->shared_bytes = bytes;
+}
+
 static Piece *small_piece(Arena *arena, unsigned class)
 {
     size_t bytes = (size_t)SMALLEST_BYTES << class;
@@ -59,10 +70,8 @@ static Piece *small_piece(Arena *arena, unsigned class)
         memset(piece + 1, 0, bytes);
         return piece;
     }
-    if (arena->unused_bytes < sizeof(Piece) + bytes) {
-        arena->unused = (char *)(map_piece(arena, SHARED_MAPPING_BYTES) + 1);
-        arena->unused_bytes = SHARED_MAPPING_BYTES;
-    }
+    if (arena->unused_bytes < sizeof(Piece) + bytes)
+        add_shared_mapping(arena);
     piece = (Piece *)arena->unused;
     piece->bytes = bytes;
     arena->unused += sizeof(Piece) + bytes;

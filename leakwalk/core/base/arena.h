@@ -13,9 +13,9 @@ enum { ARENA_SIZE_CLASSES = 12 };
 typedef struct {
     struct Piece *mappings;
     struct Piece *freed[ARENA_SIZE_CLASSES];
-    char *unused; /* In the latest mapping for small pieces. */
-    size_t unused_bytes;
-    unsigned failing_allocation; /* For tests: it runs out at this one, counted from 1. */
+    char *unused;                      /* In the latest mapping for small pieces. */
+    size_t unused_bytes, shared_bytes; /* Of that mapping. */
+    unsigned failing_allocation;       /* For tests: it runs out at this one, counted from 1. */
 } Arena;
 
 /* Zeroed, and aligned for any number or pointer. */

@@ -38,9 +38,26 @@ void array_add_many(Array *array, const void *elements, size_t count)
     array->count += count;
 }
 
+/* Most elements are a few words, which a call of memcpy takes longer to reach than to copy. */
+static inline void copy_element(char *to, const char *from, size_t size)
+{
+    typedef uintptr_t Piece __attribute__((may_alias, aligned(1)));
+
+    if (size % sizeof(Piece)) {
+        memcpy(to, from, size);
+        return;
+    }
+    for (size_t at = 0; at < size; at += sizeof(Piece))
+        *(volatile Piece *)(to + at) = *(const Piece *)(from + at);
+}
+
 size_t array_add(Array *array, const void *element)
 {
-    array_add_many(array, element, 1);
+    if (LIKELY(array->count < array->capacity))
+        copy_element((char *)array->elements + array->count++ * array->element_size, element,
+                     array->element_size);
+    else
+        array_add_many(array, element, 1);
     return array->count - 1;
 }
 
@@ -69,19 +86,6 @@ void array_reverse(Array *array)
             high[i] = byte;
         }
     }
-}
-
-/* Most elements are a few words, which a call of memcpy takes longer to reach than to copy. */
-static inline void copy_element(char *to, const char *from, size_t size)
-{
-    typedef uintptr_t Piece __attribute__((may_alias));
-
-    if (size % sizeof(Piece)) {
-        memcpy(to, from, size);
-        return;
-    }
-    for (size_t at = 0; at < size; at += sizeof(Piece))
-        *(volatile Piece *)(to + at) = *(const Piece *)(from + at);
 }
 
 /* Merges the sorted runs [left, middle) and [middle, end) into `to`. */
@@ -134,21 +138,22 @@ static Addr member_at(const char *place)
     return *(const Addr *)place;
 }
 
-/* Deals the elements out by each byte in turn, lowest first. */
+/* Deals the elements out by eight bits at a time, from the lowest in which they differ. */
 void array_sort_by(Array *array, size_t offset)
 {
     size_t size = array->element_size;
     size_t bytes = array->count * size;
     char *from = array->elements;
-    Addr all_bits = 0;
+    Addr differing = 0;
 
     for (size_t at = 0; at < bytes; at += size)
-        all_bits |= member_at(from + at + offset);
-    if (!all_bits)
+        differing |= member_at(from + at + offset) ^ member_at(from + offset);
+    if (!differing)
         return;
 
     char *to = arena_resize(array->arena, NULL, array->count, size);
-    for (unsigned shift = 0; all_bits; shift += 8, all_bits >>= 8) {
+    for (unsigned shift = __builtin_ctzl(differing); shift < 8 * sizeof(Addr) && differing >> shift;
+         shift += 8) {
         size_t starts[UINT8_MAX + 2] = {0};
         char *dealt = to;
 

@@ -35,6 +35,11 @@ static inline void *array_last(const Array *array)
 
 /* Gives the new element's index. */
 size_t array_add(Array *array, const void *element);
+/* The same with no call, for an inner loop. */
+#define ARRAY_ADD(type, array, value)                                                              \
+    (LIKELY((array)->count < (array)->capacity)                                                    \
+         ? (void)(((type *)(array)->elements)[(array)->count++] = (value))                         \
+         : array_add_many(array, (type[]){value}, 1))
 void array_add_many(Array *array, const void *elements, size_t count);
 
 /* Both keep the order of the rest. */
@@ -47,7 +52,7 @@ void array_reverse(Array *array);
 typedef int (*Comparison)(const void *first, const void *second);
 void array_sort(Array *array, Comparison compare);
 
-/* Sorts by a member of type Addr. It is stable too, and O(n) for each byte of the largest. */
+/* Sorts by a member of type Addr. It is stable too, and O(n) for each byte in which they differ. */
 #define ARRAY_SORT_BY(type, array, member) array_sort_by(array, offsetof(type, member))
 void array_sort_by(Array *array, size_t offset);
 

@@ -30,8 +30,11 @@ static inline unsigned table_append(Table *table, size_t record_size)
     (table_reach(&(table), index, sizeof(type)), TABLE_AT(type, table, index))
 static inline void table_reach(Table *table, unsigned index, size_t record_size)
 {
-    while (UNLIKELY(table->count <= index))
-        table_append(table, record_size);
+    while (UNLIKELY(table->count <= index)) {
+        unsigned last_of_chunk = table_append(table, record_size) | (TABLE_CHUNK_RECORDS - 1);
+
+        table->count = MIN(index, last_of_chunk) + 1;
+    }
 }
 
 #define TABLE_ADD(type, table, value)                                                              \

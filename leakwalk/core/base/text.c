@@ -251,14 +251,17 @@ bool text_matches(const char *text, const char *pattern)
 
     while (*text) {
         if (*pattern == '*') {
-            after_star = ++pattern;
+            if (!*(after_star = ++pattern))
+                return true;
             taken_to = text;
         } else if (*pattern == '?' || *pattern == *text) {
             pattern++;
             text++;
         } else if (after_star) {
             pattern = after_star;
-            text = ++taken_to;
+            if (!(text = taken_to =
+                      *pattern == '?' ? taken_to + 1 : strchr(taken_to + 1, *pattern)))
+                return false;
         } else {
             return false;
         }

@@ -101,10 +101,14 @@ static bool seems_wrapper(const Tally *sum, SymbolFinder symbol_of)
     static const char *const family[] = {"*malloc*", "*calloc*",  "*realloc*", "*Malloc*",
                                          "*Calloc*", "*Realloc*", NULL};
     static const char *const vague[] = {"*alloc", "*Alloc", "alloc*", "Alloc*", NULL};
-    const char *name = telling_name(sum->place, symbol_of);
 
-    return depends_on_caller(sum) || (sum->means_differ && text_matches_any(name, vague)) ||
-           (sum->sizes_vary && text_matches_any(name, family));
+    if (depends_on_caller(sum))
+        return true;
+
+    const char *name = sum->sizes_vary ? telling_name(sum->place, symbol_of) : "";
+
+    return *name &&
+           (text_matches_any(name, family) || (sum->means_differ && text_matches_any(name, vague)));
 }
 
 static bool has_caller(ContextId context)

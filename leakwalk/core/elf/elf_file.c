@@ -93,10 +93,11 @@ static char *load(const ElfFile *file, ULong offset, uint64_t *size)
     if (*size > LARGEST || !read_at(file, offset + *size - 1, &(char){0}, 1))
         *size = 0;
 
-    char *bytes = NEW_ZEROED(char, *size + 1);
+    char *bytes = platform_resize(NULL, *size + 1);
 
     if (!read_at(file, offset, bytes, *size))
         *size = 0;
+    bytes[*size] = '\0';
     return bytes;
 }
 
@@ -223,26 +224,31 @@ const char *elf_loader(const ElfFile *file)
 /* Each entry is two words: a tag, and here the offset of a name. */
 const char *elf_dynamic_name(const ElfFile *file, int tag, const char *const *patterns)
 {
+    enum { LONGEST_NAME = 4096 };
     size_t word = is_wide(file) ? 8 : 4;
     const char *found = NULL;
     Elf64_Shdr section;
-    uint64_t size;
+    Elf64_Shdr names;
 
-    if (!find_section(file, ".dynamic", &section))
+    if (!find_section(file, ".dynamic", &section) || !section_at(file, section.sh_link, &names))
         return NULL;
 
     char *entries = load(file, section.sh_offset, &section.sh_size);
-    char *names = load_strings(file, section.sh_link, &size);
 
     for (size_t at = 0; !found && at + 2 * word <= section.sh_size; at += 2 * word) {
         const uint32_t *entry = (const uint32_t *)(entries + at);
         uint32_t offset = entry[word / 4];
 
-        if ((int)entry[0] == tag && offset < size && text_matches_any(names + offset, patterns))
-            found = text_intern(names + offset);
+        if ((int)entry[0] != tag || offset >= names.sh_size)
+            continue;
+
+        uint64_t size = MIN(names.sh_size - offset, LONGEST_NAME);
+        char *name = load(file, names.sh_offset + offset, &size);
+
+        found = text_matches_any(name, patterns) ? text_intern(name) : NULL;
+        platform_release(name);
     }
     platform_release(entries);
-    platform_release(names);
     return found;
 }
 

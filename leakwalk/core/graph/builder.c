@@ -71,11 +71,14 @@ static void add_pointer(GraphSink *sink, const Pointer *pointer)
 {
     GraphBuilder *builder = (GraphBuilder *)sink;
     Graph *graph = builder->graph;
+    unsigned edge = graph->edges.count;
 
     if (pointer->inside)
-        TABLE_ADD(Inside, graph->insides, ((Inside){graph->edges.count, pointer->inside}));
+        *TABLE_REACH(uint32_t, graph->insides, edge) = (uint32_t)pointer->inside;
+    if (UNLIKELY((ULong)pointer->inside >> 32))
+        *TABLE_REACH(uint32_t, graph->far_insides, edge) = (ULong)pointer->inside >> 32;
     if (pointer->stored_in)
-        *TABLE_REACH(ContextId, graph->stores, graph->edges.count) = pointer->stored_in;
+        *TABLE_REACH(ContextId, graph->stores, edge) = pointer->stored_in;
     TABLE_ADD(Edge, graph->edges, pointer->target | (pointer->is_firm ? 0 : EDGE_LOOSE));
     if (graph->roots.count) {
         TABLE_ADD(RootWord, graph->root_words, ((RootWord){pointer->address, pointer->variable}));
@@ -86,7 +89,7 @@ static void add_pointer(GraphSink *sink, const Pointer *pointer)
     if (word > UINT32_MAX)
         platform_abandon_walk("a block has pointers beyond its first 32 GiB");
     if (pointer->variable)
-        *TABLE_REACH(const char *, graph->names, graph->block_words.count) = pointer->variable;
+        *TABLE_REACH(const char *, graph->names, edge) = pointer->variable;
     TABLE_ADD(uint32_t, graph->block_words, word);
 }
 
@@ -105,7 +108,8 @@ GraphBuilder graph_builder(Arena *arena)
     graph->arena = arena;
     graph->cycle_losses = NEW_IN(arena, HashTable, 1);
     graph->origins = graph->roots = graph->edges = graph->notes = graph->names = empty;
-    graph->block_words = graph->root_words = graph->insides = graph->stores = empty;
+    graph->block_words = graph->root_words = graph->stores = empty;
+    graph->insides = graph->far_insides = empty;
     return (GraphBuilder){{start, add_block, add_root, add_pointer, add_note},
                           graph,
                           .first_root_edges = empty,

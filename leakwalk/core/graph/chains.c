@@ -46,8 +46,8 @@ static unsigned *find_holding_edges(const Graph *graph)
             NodeId to = EDGE_TARGET(graph_edge(graph, edge));
 
             if (graph->holder[to] == from &&
-                (edges[to] == NO_EDGE || (graph_pointer(graph, from, edges[to]).inside &&
-                                          !graph_pointer(graph, from, edge).inside)))
+                (edges[to] == NO_EDGE ||
+                 (graph_inside(graph, edges[to]) && !graph_inside(graph, edge))))
                 edges[to] = edge;
         }
     }

@@ -34,42 +34,6 @@ unsigned graph_first_note(const Graph *graph, NodeId block)
     return low;
 }
 
-static size_t inside_of(const Graph *graph, unsigned edge)
-{
-    for (unsigned low = 0, high = graph->insides.count; low < high;) {
-        unsigned middle = low + (high - low) / 2;
-        const Inside *inside = TABLE_AT(Inside, graph->insides, middle);
-
-        if (inside->edge == edge)
-            return inside->offset;
-        if (inside->edge < edge)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return 0;
-}
-
-Pointer graph_pointer_with(const Graph *graph, NodeId from, unsigned edge, size_t inside)
-{
-    Edge word = graph_edge(graph, edge);
-    Pointer pointer = {EDGE_TARGET(word), !(word & EDGE_LOOSE), .inside = inside,
-                       .stored_in = graph_stored_in(graph, edge)};
-
-    pointer.address = graph_word_address(graph, from, edge);
-    if (from < graph->block_count)
-        pointer.variable = graph_edge_name(graph, edge);
-    else
-        pointer.variable =
-            TABLE_AT(RootWord, graph->root_words, edge - graph->block_words.count)->variable;
-    return pointer;
-}
-
-Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge)
-{
-    return graph_pointer_with(graph, from, edge, inside_of(graph, edge));
-}
-
 unsigned graph_best_edge(const Graph *graph, NodeId from, NodeId to)
 {
     unsigned best = NO_EDGE;
@@ -77,7 +41,7 @@ unsigned graph_best_edge(const Graph *graph, NodeId from, NodeId to)
     for (unsigned edge = graph->first_edge[from]; edge < graph->first_edge[from + 1]; edge++) {
         if (EDGE_TARGET(graph_edge(graph, edge)) != to)
             continue;
-        if (!inside_of(graph, edge))
+        if (!graph_inside(graph, edge))
             return edge;
         best = MIN(best, edge);
     }

@@ -67,7 +67,8 @@ typedef struct {
     /* The rest of each Pointer, which graph_pointer puts together. */
     Table block_words; /* Of uint32_t, by edge: which of its block's aligned words it is. */
     Table root_words;  /* Of RootWord, by edge from the first of a root. */
-    Table insides;     /* Of Inside, in order of edge. */
+    Table insides;     /* Of uint32_t, by edge, up to the last that is not to a block's start. */
+    Table far_insides; /* The same for the upper 32 bits. */
     Table names;       /* Of texts, by edge, up to the last of a block's that has one. */
     Table stores;      /* Of ContextId, by edge, up to the last of which that is known. */
 
@@ -92,11 +93,6 @@ typedef struct {
     Addr address;
     const char *variable;
 } RootWord;
-
-typedef struct {
-    unsigned edge;
-    size_t offset;
-} Inside;
 
 typedef struct {
     NodeId block;
@@ -157,6 +153,16 @@ static inline ContextId graph_stored_in(const Graph *graph, unsigned edge)
     return edge < graph->stores.count ? *TABLE_AT(ContextId, graph->stores, edge) : CONTEXT_UNKNOWN;
 }
 
+/* How far into its target an edge points. */
+static inline size_t graph_inside(const Graph *graph, unsigned edge)
+{
+    ULong inside = edge < graph->insides.count ? *TABLE_AT(uint32_t, graph->insides, edge) : 0;
+
+    if (UNLIKELY(edge < graph->far_insides.count))
+        inside |= (ULong)*TABLE_AT(uint32_t, graph->far_insides, edge) << 32;
+    return (size_t)inside;
+}
+
 /* What Python calls a block's word, such as "Session.token", or NULL. */
 static inline const char *graph_edge_name(const Graph *graph, unsigned edge)
 {
@@ -187,11 +193,21 @@ static inline Addr graph_word_address(const Graph *graph, NodeId from, unsigned 
            (Addr)*TABLE_AT(uint32_t, graph->block_words, edge) * graph->word_bytes;
 }
 
-/* `edge` is one of the node's. O(log edges). */
-Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge);
+/* `edge` is one of the node's. */
+static inline Pointer graph_pointer(const Graph *graph, NodeId from, unsigned edge)
+{
+    Edge word = graph_edge(graph, edge);
 
-/* The same in O(1), for whoever goes through `insides` in step with the edges. */
-Pointer graph_pointer_with(const Graph *graph, NodeId from, unsigned edge, size_t inside);
+    return (Pointer){
+        EDGE_TARGET(word),
+        !(word & EDGE_LOOSE),
+        graph_word_address(graph, from, edge),
+        graph_inside(graph, edge),
+        from < graph->block_count
+            ? graph_edge_name(graph, edge)
+            : TABLE_AT(RootWord, graph->root_words, edge - graph->block_words.count)->variable,
+        graph_stored_in(graph, edge)};
+}
 
 /* The first edge from one node to a block's start, or else the first into it. O(edges of `from`).
  */

@@ -40,6 +40,7 @@ typedef struct {
     Line **line_of_origin;
     uint8_t *marks; /* By block. */
     uint8_t *sure;
+    bool may_have_sure;
 } Finder;
 
 typedef struct {
@@ -79,7 +80,7 @@ static void group_by_line(Finder *finder)
 /* The buckets come first, a power of two of them. Then comes a control byte for each, and one more
  * group of those: 16, or a word's worth on a processor whose vectors it does not use. 0 if the
  * offset is not that of the first. */
-static size_t buckets_before(size_t offset, size_t size, unsigned word_bytes)
+static inline size_t buckets_before(size_t offset, size_t size, unsigned word_bytes)
 {
     const size_t groups[] = {16, word_bytes};
 
@@ -95,27 +96,30 @@ static size_t buckets_before(size_t offset, size_t size, unsigned word_bytes)
 
 /* Those that could hold a possibly lost block, or one like it: from a root or another held block.
  */
-static void each_loose_pointer(Finder *finder, void (*visit)(Finder *, LoosePointer))
+static inline __attribute__((always_inline)) void
+each_loose_pointer(Finder *finder, void (*visit)(Finder *, LoosePointer))
 {
     const Graph *graph = finder->graph;
-    NodeId from = 0;
 
-    for (unsigned i = 0; i < graph->insides.count; i++) {
-        const Inside *inside = TABLE_AT(Inside, graph->insides, i);
-        Edge edge = graph_edge(graph, inside->edge);
-        LoosePointer pointer = {inside->edge, EDGE_TARGET(edge),
-                                .line = line_of(finder, EDGE_TARGET(edge))};
-
-        progress("comparing offsets", i + 1, graph->insides.count);
-        while (graph->first_edge[from + 1] <= inside->edge)
-            from++;
-        if (!(edge & EDGE_LOOSE) || !pointer.line->has_possible || from == pointer.target ||
-            (from < graph->block_count && graph->kind[from] > LEAK_POSSIBLE))
+    for (NodeId from = 0; from < graph->node_count; from++) {
+        progress("comparing offsets", from + 1, graph->node_count);
+        if (from < graph->block_count && graph->kind[from] > LEAK_POSSIBLE)
             continue;
-        pointer.buckets =
-            buckets_before(inside->offset, graph_size(graph, pointer.target), graph->word_bytes);
-        pointer.offset = inside->offset <= LARGEST_OFFSET ? inside->offset : 0;
-        visit(finder, pointer);
+        for (unsigned at = graph->first_edge[from]; at < graph->first_edge[from + 1]; at++) {
+            Edge edge = graph_edge(graph, at);
+            NodeId target = EDGE_TARGET(edge);
+
+            if (!(edge & EDGE_LOOSE) || target == from || !line_of(finder, target)->has_possible)
+                continue;
+
+            size_t inside = graph_inside(graph, at);
+            LoosePointer pointer = {
+                at, target, line_of(finder, target), inside <= LARGEST_OFFSET ? inside : 0,
+                buckets_before(inside, graph_size(graph, target), graph->word_bytes)};
+
+            if (inside)
+                visit(finder, pointer);
+        }
     }
 }
 
@@ -131,7 +135,7 @@ static void count_offset(Finder *finder, Line *line, size_t offset)
     HASH_NODE_LIKE(OffsetCount, finder->counts, wanted, counts_differ)->candidate.pointers++;
 }
 
-static void count_pointer(Finder *finder, LoosePointer pointer)
+static inline void count_pointer(Finder *finder, LoosePointer pointer)
 {
     if (pointer.offset)
         count_offset(finder, pointer.line, pointer.offset);
@@ -155,7 +159,7 @@ static void choose_candidates(const Finder *finder)
     }
 }
 
-static unsigned candidates_met(LoosePointer pointer)
+static inline unsigned candidates_met(LoosePointer pointer)
 {
     unsigned met = 0;
 
@@ -167,52 +171,6 @@ static unsigned candidates_met(LoosePointer pointer)
             << at;
     }
     return met;
-}
-
-static void mark_target(Finder *finder, LoosePointer pointer)
-{
-    unsigned met = candidates_met(pointer);
-
-    for (unsigned at = 0; at < FEW_OFFSETS; at++)
-        pointer.line->candidates[at].blocks += (met & ~finder->marks[pointer.target]) >> at & 1;
-    finder->marks[pointer.target] |= met | SEEN_AT_ALL;
-}
-
-/* A few stale pointers to one field say nothing of a line that has lost thousands of blocks. */
-static void choose_usual(Line *line)
-{
-    enum { LEAST_SHARE = 8 };
-    ULong blocks = 0;
-
-    for (unsigned at = 0; at < FEW_OFFSETS; at++) {
-        if (line->candidates[at].blocks >= LEAST_BLOCKS) {
-            line->usual |= 1U << at;
-            blocks += line->candidates[at].blocks;
-        }
-    }
-    if (blocks * LEAST_SHARE < line->blocks)
-        line->usual = 0;
-}
-
-static void judge_lines(const Finder *finder)
-{
-    for (unsigned i = 0; i < finder->lines.count; i++)
-        choose_usual(HASH_AT(Line, finder->lines, i));
-    for (NodeId block = 0; block < finder->graph->block_count; block++) {
-        Line *line = line_of(finder, block);
-
-        if (finder->graph->kind[block] == LEAK_POSSIBLE) {
-            line->doubtful += finder->marks[block] != 0;
-            line->explained += (finder->marks[block] & line->usual) != 0;
-        }
-    }
-    /* Pointers that land anywhere in their blocks meet at some offsets too. */
-    for (unsigned i = 0; i < finder->lines.count; i++) {
-        Line *line = HASH_AT(Line, finder->lines, i);
-
-        if (line->explained < line->doubtful - line->doubtful / 4)
-            line->usual = 0;
-    }
 }
 
 static bool is_from_hashbrown(ContextId context)
@@ -234,6 +192,54 @@ static bool is_surely_a_table(const Graph *graph, LoosePointer pointer)
 
     return pointer.buckets >= BEYOND_CHANCE ||
            (pointer.buckets && is_from_hashbrown(graph_context(graph, pointer.target)));
+}
+
+static inline void mark_target(Finder *finder, LoosePointer pointer)
+{
+    unsigned met = candidates_met(pointer);
+
+    for (unsigned fresh = met & ~finder->marks[pointer.target]; fresh; fresh &= fresh - 1)
+        pointer.line->candidates[__builtin_ctz(fresh)].blocks++;
+    finder->marks[pointer.target] |= met | SEEN_AT_ALL;
+    finder->may_have_sure = finder->may_have_sure || is_surely_a_table(finder->graph, pointer);
+}
+
+/* A few stale pointers to one field say nothing of a line that has lost thousands of blocks. */
+static void choose_usual(Line *line)
+{
+    enum { LEAST_SHARE = 8 };
+    ULong blocks = 0;
+
+    for (unsigned at = 0; at < FEW_OFFSETS; at++) {
+        if (line->candidates[at].blocks >= LEAST_BLOCKS) {
+            line->usual |= 1U << at;
+            blocks += line->candidates[at].blocks;
+        }
+    }
+    if (blocks * LEAST_SHARE < line->blocks)
+        line->usual = 0;
+}
+
+static void judge_lines(Finder *finder)
+{
+    for (unsigned i = 0; i < finder->lines.count; i++)
+        choose_usual(HASH_AT(Line, finder->lines, i));
+    for (NodeId block = 0; block < finder->graph->block_count; block++) {
+        Line *line = line_of(finder, block);
+
+        if (finder->graph->kind[block] == LEAK_POSSIBLE) {
+            line->doubtful += finder->marks[block] != 0;
+            line->explained += (finder->marks[block] & line->usual) != 0;
+        }
+    }
+    /* Pointers that land anywhere in their blocks meet at some offsets too. */
+    for (unsigned i = 0; i < finder->lines.count; i++) {
+        Line *line = HASH_AT(Line, finder->lines, i);
+
+        if (line->explained < line->doubtful - line->doubtful / 4)
+            line->usual = 0;
+        finder->may_have_sure |= line->usual != 0;
+    }
 }
 
 static void note_if_sure(Finder *finder, LoosePointer pointer)
@@ -263,7 +269,8 @@ uint8_t *offsets_find_sure(const Graph *graph)
     choose_candidates(&finder);
     each_loose_pointer(&finder, mark_target);
     judge_lines(&finder);
-    each_loose_pointer(&finder, note_if_sure);
+    if (finder.may_have_sure)
+        each_loose_pointer(&finder, note_if_sure);
 
     hash_destroy(&finder.lines);
     hash_destroy(&finder.counts);

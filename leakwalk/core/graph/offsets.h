@@ -10,5 +10,5 @@
 
 /* A bit for each edge, set for those loose ones. NULL if no block is possibly lost, or none is
  * found. The graph's kinds need only say which blocks are reachable and which possibly lost.
- * O(nodes + pointers into blocks), and one byte a block while it works. */
+ * O(nodes + edges), and one byte a block while it works. */
 uint8_t *offsets_find_sure(const Graph *graph);

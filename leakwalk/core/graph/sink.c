@@ -2,21 +2,9 @@
 
 #include "core/base/progress.h"
 
-static size_t take_inside(const Graph *graph, unsigned edge, unsigned *next)
-{
-    const Inside *inside =
-        *next < graph->insides.count ? TABLE_AT(Inside, graph->insides, *next) : NULL;
-
-    if (!inside || inside->edge != edge)
-        return 0;
-    ++*next;
-    return inside->offset;
-}
-
 void graph_send(const Graph *graph, GraphSink *sink)
 {
     unsigned note = 0;
-    unsigned inside = 0;
 
     sink->start(sink, graph->block_count, graph->word_bytes);
     for (NodeId node = 0; node < graph->node_count; node++) {
@@ -33,8 +21,7 @@ void graph_send(const Graph *graph, GraphSink *sink)
                 sink->note(sink, graph_note(graph, node, note));
         }
         for (unsigned edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-            Pointer pointer =
-                graph_pointer_with(graph, node, edge, take_inside(graph, edge, &inside));
+            Pointer pointer = graph_pointer(graph, node, edge);
 
             sink->pointer(sink, &pointer);
         }

@@ -61,7 +61,7 @@ static Array *own_shares(const PackedUsage *packed)
         share.bytes = (Long)number;
         if (packed->with_blocks && varint_take(&next, end, &number))
             share.blocks = (Long)number;
-        array_add(shares, &share);
+        ARRAY_ADD(Share, shares, share);
     }
     return shares;
 }

@@ -1,44 +1,18 @@
 #include "native/inspect/copying.h"
 
-#include <stdlib.h>
-
 #include "core/base/text.h"
 #include "native/attach/refusals.h"
 #include "native/inspect/stopping.h"
+#include "native/observer/process/available_memory.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/walking/memory.h"
-
-static ULong bytes_in(const char *text, const char *field)
-{
-    return 1024 * strtoull(proc_field(text, field), NULL, 10);
-}
 
 ULong copying_bytes(void)
 {
     const char *status = proc_text("status");
 
-    return bytes_in(status, "RssAnon") + bytes_in(status, "VmSwap") +
-           bytes_in(status, "HugetlbPages");
-}
-
-/* Inside a container, the top of the cgroups is its own. Files' pages can be dropped. */
-static ULong room_in_container(const char *limit_file, const char *use_file, const char *field)
-{
-    ULong limit = strtoull(proc_text("%s", limit_file), NULL, 10);
-    const char *use = strstr(proc_text("%s", use_file), field);
-
-    return limit && use ? limit - MIN(strtoull(use + strlen(field), NULL, 10), limit) : ~0ULL;
-}
-
-static ULong available_bytes(void)
-{
-    ULong of_machine = bytes_in(proc_text("/proc/meminfo"), "MemAvailable") ?: ~0ULL;
-    ULong in_second =
-        room_in_container("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.stat", "anon ");
-    ULong in_first = room_in_container("/sys/fs/cgroup/memory/memory.limit_in_bytes",
-                                       "/sys/fs/cgroup/memory/memory.stat", "total_rss ");
-
-    return MIN(of_machine, MIN(in_first, in_second));
+    return proc_bytes_field(status, "RssAnon") + proc_bytes_field(status, "VmSwap") +
+           proc_bytes_field(status, "HugetlbPages");
 }
 
 typedef struct {
@@ -73,7 +47,7 @@ bool copying_take(Subject *subject, bool insists)
     enum { BYTES_A_MILLISECOND = 2 << 20, SHORTEST_WATCH_MS = 30, LONGEST_WATCH_MS = 1000 };
     Copying copying = {.insists = insists};
 
-    memory_reserve(0);
+    memory_release();
     stopping_watch(
         subject, MIN(SHORTEST_WATCH_MS + copying_bytes() / BYTES_A_MILLISECOND, LONGEST_WATCH_MS));
 
@@ -82,7 +56,7 @@ bool copying_take(Subject *subject, bool insists)
 
     subject->most_bytes = bytes + bytes / 8 + (4 << 20);
     if (2 * bytes > available || subject->most_bytes > SIZE_MAX / 2 ||
-        !memory_reserve(subject->most_bytes))
+        !memory_reserve(subject->most_bytes, true))
         refuse(
             "a copy of its memory and the work on that need about %s, which is not free here. "
             "--long-pause=yes needs no copy, but stops the process for some seconds for each GB. "

@@ -118,7 +118,7 @@ int results_give(Profile *profile, const Graph *graph, const char *path, const c
 
     complete(profile, graph);
     contents_print(&contents.out, graph, profile->measures[MEASURE_LIVE], options.shown_contents);
-    memory_reserve(0);
+    memory_release();
 
     const char *problem = file_write(path, write_profile, &(Results){profile, graph});
     const char *shown = text_escaped(path, "");

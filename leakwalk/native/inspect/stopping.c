@@ -275,9 +275,9 @@ static void *run_tracer(void *data)
     bring_to_rest(job->subject->word_bytes);
     memory_survey();
     describe_threads(job->subject);
-    proc.reads_directly = prctl(PR_GET_SECCOMP) == 0;
+    proc_read_directly(true);
     job->work(job->data);
-    proc.reads_directly = false;
+    proc_read_directly(false);
     job->subject->has_moved = !stopping_has_held();
     EACH_THREAD(thread)
     {

@@ -33,7 +33,9 @@ typedef enum {
     REQUEST_FINISH,          /* Answers whether the process must fail. */
     REQUEST_INTERPRETER_END, /* It is about to free its objects. */
     REQUEST_EXEC,
-    REQUEST_GROWTH,   /* For --write-at, --why-at and the holders of piles. */
+    REQUEST_GROWTH, /* For --write-at and --why-at. The next two add a Look to it. */
+    REQUEST_LOOK_AT_GROWTH,
+    REQUEST_LOOK_AT_FALL,
     REQUEST_WRITE,    /* The next numbered files. These three answer whether they succeeded. */
     REQUEST_SNAPSHOT, /* To the file that the text names. */
     REQUEST_MARK,
@@ -86,10 +88,8 @@ typedef struct {
     uint32_t wants;
     uint32_t pulse; /* It changes every PULSE_MS, once there is an observer. */
     ULong journal_read;
-    Long alarm_bytes;   /* So large a heap makes a REQUEST_GROWTH. */
-    Long fall_bytes;    /* And so does a smaller one than this, */
-    ULong alarm_births; /* or so many births. */
-    uint32_t epoch;     /* Of the blocks that are born now. */
+    Long alarm_bytes; /* So large a heap makes a REQUEST_GROWTH. */
+    uint32_t epoch;   /* Of the blocks that are born now. */
 
     uint32_t word_bytes;
     uint32_t is_counting; /* A child of fork begins at its first call that is worth recording. */
@@ -109,6 +109,7 @@ typedef struct {
     Span64 allocator;       /* Its code and its data. */
     ULong first_break, break_address; /* The second is where the C library keeps the present one. */
     ULong allocator_is_glibc;
+    Span64 start_frames; /* The C library's, which call main. What is in their gaps is stale. */
     Span64 own_spans[MOST_OWN_SPANS]; /* The library's memory. Some are empty. */
 
     char request_text[REQUEST_TEXT_BYTES];

@@ -17,7 +17,7 @@ static OtherTotals read_others(bool at_peak)
     return at_peak && recording.run.is_native ? (OtherTotals){0} : resource_totals(at_peak);
 }
 
-Recording recording = {.timeline.read_others = read_others, .alarm_work = FIRST_LOOK_WORK};
+Recording recording = {.timeline.read_others = read_others, .alarm_work = ~0ULL};
 
 static HistoryKeeper keepers[RESOURCES];
 static ULong due_work = 1;
@@ -176,12 +176,19 @@ static void add_process(Profile *profile)
     profile->holder_notes = recording.holder_notes;
 }
 
-/* A recorder that probes its sites has better evidence than sizes. */
-static void look_for_wrappers(void)
+/* A recorder that probes its sites has better evidence than sizes. A look for piles can do with
+ * what was found when the run was half as old. */
+static void look_for_wrappers(bool must_be_current)
 {
-    if (heap_state.on_probe || !view_options.skips_wrappers || recording.run.counts_pages)
+    static ULong births_then;
+
+    if (heap_state.on_probe || !view_options.skips_wrappers || recording.run.counts_pages ||
+        heap_ledger.births <= (must_be_current ? births_then : 2 * births_then))
         return;
+    births_then = heap_ledger.births;
+
     Array *total = usage_measure(&heap_ledger, MEASURE_TOTAL);
+
     wrappers_find_by_size(total, recording.symbol_of);
     array_delete(total);
 }
@@ -194,7 +201,7 @@ Profile recording_profile(unsigned parts)
     if ((parts & PART_SUMMARY) && recording.probes.find_pinned)
         profile.measures[MEASURE_PINNED] = recording.probes.find_pinned();
     if (parts & (PART_MEASURES | PART_SUMMARY | PART_GROWTH))
-        look_for_wrappers();
+        look_for_wrappers(parts != PART_GROWTH);
     recording_update_rows(&profile);
     for (Measure measure = 0; measure < MEASURE_FIRST_KIND; measure++) {
         unsigned in_parts = PART_MEASURES | (measure <= MEASURE_TOTAL ? PART_SUMMARY : 0) |

@@ -129,6 +129,38 @@ static inline void destroy_for_good(ReusedType *reused, Addr object)
     }
 EACH_REUSED_TYPE(DEFINE_DESTRUCTOR)
 
+/* The first word of the runtime that points to an object, or NULL. */
+static Addr *runtime_word_for(Addr object)
+{
+    CodeRange runtime = python_hooks.runtime;
+
+    for (Addr *word = (Addr *)runtime.start + 1; code_range_holds(runtime, (Addr)word); word++) {
+        if (*word == object)
+            return word;
+    }
+    return NULL;
+}
+
+/* The place of the floats' list is not published, and releases move it. So one float is let go onto
+ * it, to see which word comes to point there. That fails while the list is full, or in another
+ * interpreter than the first, and is then tried ever less often. */
+static void destroy_float_and_find_list(Addr object)
+{
+    static ULong deaths;
+
+    deaths++;
+    if (python_hooks.spare_floats || (deaths & (deaths - 1)) ||
+        *field_of(object, OBJECT_TYPE) != reused_Float.type || runtime_word_for(object)) {
+        destroy_Float(object);
+        return;
+    }
+    reused_Float.original(object);
+
+    Addr *head = runtime_word_for(object);
+
+    python_hooks.spare_floats = head ? (int *)(head - 1) : NULL; /* The count comes first. */
+}
+
 static void prevent_reuse(ReusedType *reused, const char *symbol, Destructor ours, bool is_wanted)
 {
     if (!reused->type && (reused->type = find(symbol))) {
@@ -168,13 +200,17 @@ static void trace_references(bool is_running)
 
 void python_hooks_watch_free_lists(bool is_wanted, bool is_running)
 {
+    unsigned minor = python_hooks.stacks->layout.version.minor;
+
     if (is_wanted == python_hooks.watches_free_lists)
         return;
     python_hooks.watches_free_lists = is_wanted;
-    if (python_hooks.stacks->layout.version.minor < 13) {
+    if (minor < 13) {
 #define PREVENT_REUSE(name)                                                                        \
     prevent_reuse(&reused_##name, "Py" #name "_Type", destroy_##name, is_wanted);
         EACH_REUSED_TYPE(PREVENT_REUSE)
+        if (is_wanted && minor >= 11 && reused_Float.type)
+            set_destructor(reused_Float.type, destroy_float_and_find_list);
     } else if (is_wanted) {
         trace_references(is_running);
     }

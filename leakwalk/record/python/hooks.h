@@ -20,6 +20,7 @@ enum { PYTHON_MEMORY, PYTHON_OBJECTS, PYTHON_DOMAINS };
 typedef struct {
     /* The library sets these. Its allocators are given the contexts of the originals. */
     PythonStacks *stacks;
+    CodeRange runtime; /* The bytes of PYTHON_RUNTIME. */
     PythonAllocator ours[PYTHON_DOMAINS];
     /* An object is born in a block that it may have had from a list of free ones, and in which it
      * comes either first or after so many bytes. */
@@ -32,9 +33,22 @@ typedef struct {
     PythonAllocator originals[PYTHON_DOMAINS];
     Addr (*own_thread_state)(void); /* Or 0. It needs no GIL. */
     bool watches_free_lists;
+    int *spare_floats; /* The interpreter's count of those on its free list, or NULL. */
 } PythonHooks;
 
 extern PythonHooks python_hooks;
+
+/* In 3.11 and 3.12 arithmetic puts a dead float on the free list with no call of its destructor,
+ * unless the list counts as full. Each full collection empties it. So the allocators call this,
+ * with the GIL. */
+static inline void python_keep_float_list_full(void)
+{
+    enum { MOST_SPARE_FLOATS = 100 };
+    int *count = python_hooks.spare_floats;
+
+    if (count && UNLIKELY(*count < MOST_SPARE_FLOATS) && python_hooks.watches_free_lists)
+        *count += MOST_SPARE_FLOATS;
+}
 
 /* Other threads may be running Python meanwhile. False, with nothing changed, if it cannot. */
 bool python_hooks_install(void);

@@ -3,17 +3,19 @@
 
 #include <string.h>
 
+bool python_is_all_of(const char *path)
+{
+    return strstr(strrchr(path, '/') ?: path, "python") != NULL;
+}
+
 bool python_stacks_start(PythonStacks *stacks, const char *path)
 {
     const PythonImage *image = &stacks->layout.image;
-    Addr runtime = image->find(image, "_PyRuntime");
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    Addr runtime = image->find(image, PYTHON_RUNTIME);
 
     stacks->finalizing = runtime + stacks->layout.at[RUNTIME_FINALIZING];
     stacks->code_type = image->find(image, PYTHON_CODE_TYPE);
-    /* A program that has the interpreter linked into it has its own functions there too. */
-    stacks->hides_code = strstr(name, "python") != NULL;
+    stacks->hides_code = python_is_all_of(path);
     return stacks->layout.version.is_known && runtime && stacks->code_type;
 }
 

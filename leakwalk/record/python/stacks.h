@@ -59,7 +59,12 @@ typedef struct {
 
 #define PYTHON_NAME "CPython"
 #define PYTHON_EVALUATOR "_PyEval_EvalFrameDefault"
+#define PYTHON_RUNTIME "_PyRuntime"
 #define PYTHON_CODE_TYPE "PyCode_Type"
+
+/* Whether the interpreter's object has nothing else, so that its C frames give way to a script's.
+ * A program that has the interpreter linked into it has its own functions there too. */
+bool python_is_all_of(const char *path);
 
 /* `path` is the object's. False if it lacks something that is needed. */
 bool python_stacks_start(PythonStacks *stacks, const char *path);

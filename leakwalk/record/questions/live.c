@@ -83,8 +83,10 @@ static void answer_summary(Inquiry *inquiry)
         return;
     Summary summary = {inquiry->out, recording_shown_profile(PART_SUMMARY)};
 
-    summary.profile.walk.failure = walk_heap(inquiry->out, walk_options(), print_verdict, &summary);
-    if (summary.profile.walk.failure)
+    if (!recording.run.sample_bytes)
+        summary.profile.walk.failure =
+            walk_heap(inquiry->out, walk_options(), print_verdict, &summary);
+    if (recording.run.sample_bytes || summary.profile.walk.failure)
         print_verdict(NULL, &summary);
     profile_destroy(&summary.profile);
 }

@@ -14,6 +14,7 @@
 #include "record/heap/recording.h"
 #include "record/ledger/usage.h"
 #include "record/run/leak_checks.h"
+#include "record/run/side_notes.h"
 #include "record/run/state.h"
 #include "record/stacks/context_tree.h"
 #include "record/track/use/use_recorder.h"
@@ -27,6 +28,7 @@ Verdict live_verdict(Profile *profile, const Graph *graph)
         leak_checks_add_kinds(graph, profile);
     if (use_is_recorded)
         profile->use = use_recorder_profile();
+    side_notes_collect();
     profile->holder_notes = recording.holder_notes;
     return verdict_find(profile, graph);
 }
@@ -34,6 +36,12 @@ Verdict live_verdict(Profile *profile, const Graph *graph)
 static void list_types(const Graph *graph, void *out)
 {
     types_print(out, graph, TYPES_SHOWN);
+}
+
+static bool walk_for_types(Output *out, void *unused)
+{
+    (void)unused;
+    return !walk_heap(walk_log(), walk_options_for_blocks(), list_types, out);
 }
 
 /* One line of a script makes objects of many types, and an interpreter's own lines say nothing. */
@@ -55,7 +63,8 @@ static void describe_interpreter(Output *out, const char *moment)
               name);
     if (run_state.recorder->process->has_python && options.leak_check != LEAK_CHECK_NO) {
         print(out, "%s objects %s, by type:\n", shows_script ? "\nPython's" : "Its", moment);
-        walk_heap(walk_log(), walk_options_for_blocks(), list_types, out);
+        if (!(run_state.summary.listing_types = walk_aside(walk_for_types, NULL)))
+            walk_for_types(out, NULL);
     }
 }
 
@@ -89,6 +98,7 @@ void closing_complete_sections(void)
 
 void closing_prepare_sections(const char *moment)
 {
+    walk_finish_aside(&run_state.summary.listing_types, NULL);
     buffer_destroy(&run_state.summary.interpreter_report);
     run_state.summary.interpreter_report = buffer_start();
     describe_interpreter(&run_state.summary.interpreter_report.out, moment);
@@ -200,6 +210,7 @@ void closing_print(const Graph *graph, const char *failure)
     if (run_state.recorder->add_to_summary)
         run_state.recorder->add_to_summary(out);
     view_report_unmatched_rules();
+    walk_finish_aside(&run_state.summary.listing_types, &run_state.summary.interpreter_report.out);
     if (array_size(run_state.summary.interpreter_report.bytes))
         print(out, "%s\n", buffer_text(&run_state.summary.interpreter_report));
 }

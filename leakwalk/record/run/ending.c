@@ -98,10 +98,10 @@ static void on_growth(void)
         if (!run_state.ending.has_begun && !run_state.walk.why_impossible)
             explain_growth();
     }
-    if (holder_walks_take_turn())
-        holder_walks_look();
-    heap_state.alarm_bytes =
-        MIN(saving_next_size(), MIN(run_state.ending.next_size, holder_walks_next_size()));
+
+    ULong next_turn = run_state.recorder->schedules_looks ? ~0ULL : holder_walks_take_turn();
+
+    heap_state.alarm_bytes = MIN(saving_next_size(), MIN(run_state.ending.next_size, next_turn));
 }
 
 void ending_init(const Recorder *recorder)

@@ -9,6 +9,7 @@
 #include "record/heap/recording.h"
 #include "record/ledger/usage.h"
 #include "record/run/profile_walks.h"
+#include "record/run/side_notes.h"
 #include "record/run/state.h"
 #include "record/run/walk.h"
 
@@ -21,41 +22,10 @@ enum { SEEN_AS_PILE = 1, SEEN_BESIDE_CACHE = 2 };
 enum { COST_OF_ROOTS = 2000, COST_BESIDE_VALGRIND = 12000, PART_OF_WORK = 64 };
 enum { PART_OF_WORK_AT_FALLS = 4, PART_OF_WORK_IN_SCRIPTS = 1, COST_THAT_A_SERVICE_BEARS = 50000 };
 
-enum { FALL_PART = 32, LEAST_FALL = 16 * KB, GROWTH_PART = 16 };
-
 bool holder_walks_are_wanted(void)
 {
     return walks_are_wanted() &&
            ((options.profile_file && !options.reads_lines_only_for_leaks) || !options.is_quiet);
-}
-
-ULong holder_walks_next_size(void)
-{
-    return holder_walks_are_wanted() ? MAX(run_state.holders.next_size, FIRST_LOOK_BYTES) : ~0ULL;
-}
-
-bool holder_walks_take_turn(void)
-{
-    ULong size = heap_ledger.live.heap;
-    ULong work = recording_work();
-    bool has_fallen = size < heap_state.fall_bytes;
-
-    if (!holder_walks_are_wanted()) {
-        recording.alarm_work = ~0ULL;
-        return false;
-    }
-    if (!has_fallen && size < holder_walks_next_size() && work < recording.alarm_work)
-        return false;
-    run_state.holders.has_fallen = has_fallen;
-    /* A heap that rises and falls with each request must not be looked at for each. */
-    run_state.holders.fall =
-        has_fallen ? 2 * run_state.holders.fall : MAX(size / FALL_PART, LEAST_FALL);
-    heap_state.fall_bytes = size - MIN(run_state.holders.fall, size);
-    if (!has_fallen)
-        run_state.holders.next_size = size + MAX(size / GROWTH_PART, LEAST_FALL);
-    if (!has_fallen || work >= recording.alarm_work)
-        recording.alarm_work = work + MAX(work / 4, FIRST_LOOK_WORK);
-    return true;
 }
 
 static ULong cost_of_walk(void)
@@ -73,11 +43,11 @@ static bool walk_is_cheap(ULong spent)
            (recording.run.is_native ? 0 : COST_BESIDE_VALGRIND) + recording_work() / PART_OF_WORK;
 }
 
-bool holder_walks_may_hold_up(void)
+bool holder_walks_may_hold_up(Look look)
 {
     if (!recording_is_of_service() && !recording.run.is_attached)
         return true;
-    return run_state.holders.has_fallen && cost_of_walk() <= COST_THAT_A_SERVICE_BEARS;
+    return look == LOOK_AT_FALL && cost_of_walk() <= COST_THAT_A_SERVICE_BEARS;
 }
 
 /* Those that are findings now come first, and then those that may yet be. */
@@ -125,21 +95,32 @@ static bool has_unseen(const Array *piles, Long least_unsteady)
     return false;
 }
 
-static void take_notes(const Graph *graph, Array *piles, bool with_clues)
+static void add_gainers(Array *piles)
 {
     Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
     History history = recording_history(RESOURCE_HEAP);
 
     finding_rules_add_gainers(piles, live, &history);
     array_delete(live);
-    findings_add_holders(piles, graph, NEARLY);
+}
+
+static void mark_as_seen(const Array *piles)
+{
     recording.holder_notes = recording.holder_notes ?: NEW_ARRAY(HolderNote);
-    findings_note_holders(piles, recording.holder_notes, with_clues);
     for (size_t i = 0; i < array_size(piles); i++) {
         const Finding *pile = ARRAY_AT(Finding, piles, i);
 
         *sightings_of(pile->amount.context) |= sighting_of(pile);
     }
+}
+
+static void take_notes(const Graph *graph, Array *piles, bool with_clues)
+{
+    add_gainers(piles);
+    findings_add_holders(piles, graph, NEARLY);
+    mark_as_seen(piles);
+    side_notes_collect();
+    findings_note_holders(piles, recording.holder_notes, with_clues);
 }
 
 static void note_on_the_way(const Graph *graph, void *piles)
@@ -159,14 +140,30 @@ static bool can_walk(void)
            !run_state.walk.why_impossible;
 }
 
-static void walk(Output *out, WalkWork take, Array *piles)
+static bool walk(Output *out, WalkWork take, Array *piles)
 {
     ScanOptions scan = walk_options();
 
     scan.needs_no_kinds = true;
-    run_state.holders.spent += cost_of_walk();
     if (walk_heap(out, scan, take, piles))
         run_state.holders.has_failed = true;
+    return !run_state.holders.has_failed;
+}
+
+static bool walk_on_the_way(Array *piles)
+{
+    return walk(NULL, note_on_the_way, piles);
+}
+
+static void start_walk_on_the_way(Array *piles)
+{
+    run_state.holders.spent += cost_of_walk();
+    if (!side_notes_start(walk_on_the_way, piles)) {
+        walk_on_the_way(piles);
+        return;
+    }
+    add_gainers(piles);
+    mark_as_seen(piles);
 }
 
 /* The tool hears of Python's shutdown, and need not guess at it. */
@@ -176,14 +173,12 @@ static bool may_be_tearing_down(void)
            !(run_state.recorder->process->has_python && pools_are_in_use);
 }
 
-/* The rules cost a few microseconds for each stack that holds something. */
+/* The rules cost about a microsecond for each stack. */
 static bool rules_are_cheap(void)
 {
-    enum { FEW_STACKS = 2000, WORK_A_STACK = 64 };
-    Array *live = usage_measure(&heap_ledger, MEASURE_LIVE);
-    ULong stacks = array_size(live);
+    enum { FEW_STACKS = 1000, WORK_A_STACK = 32 };
+    ULong stacks = heap_ledger.sites.records.count;
 
-    array_delete(live);
     return stacks <= FEW_STACKS ||
            recording_work() - run_state.holders.judged_at >= stacks * WORK_A_STACK;
 }
@@ -221,17 +216,48 @@ static Long least_unsteady_pile(void)
     return MAX((Long)heap_ledger.live.heap / NEARLY, least);
 }
 
-void holder_walks_look(void)
+/* Nobody has asked for it, so it must not be what takes a container over its limit. A graph is
+ * seldom larger than its heap. */
+static bool has_room_for_walk(void)
 {
+    enum { TIMES_THE_HEAP = 2 };
+    ULong (*free_bytes)(void) = run_state.recorder->free_bytes;
+
+    return !free_bytes || free_bytes() / TIMES_THE_HEAP >= totals_sum(heap_ledger.live);
+}
+
+void holder_walks_look(Look look)
+{
+    run_state.holders.has_fallen = look == LOOK_AT_FALL;
     if (!can_walk() || run_state.holders.has_failed || !is_worth_judging())
         return;
     Array *piles = present_piles();
 
     run_state.holders.judged_at = recording_work();
     run_state.holders.judged_size = heap_ledger.live.heap;
-    if (has_unseen(piles, least_unsteady_pile()))
-        walk(NULL, note_on_the_way, piles);
+    if (has_unseen(piles, least_unsteady_pile()) && has_room_for_walk())
+        start_walk_on_the_way(piles);
     findings_delete(piles);
+}
+
+ULong holder_walks_take_turn(void)
+{
+    LookSchedule *schedule = &run_state.holders.schedule;
+
+    if (!holder_walks_are_wanted())
+        return ~0ULL;
+    if (!schedule->next_size)
+        *schedule = look_schedule_start(0, 0);
+
+    Look look =
+        look_schedule_turn(schedule, heap_ledger.live.heap, recording_work(),
+                           recording.run.is_attached || recording.waits.count >= MANY_ITEMS);
+
+    heap_state.fall_bytes = schedule->fall_size;
+    recording.alarm_work = schedule->next_work;
+    if (look)
+        holder_walks_look(look);
+    return schedule->next_size;
 }
 
 void holder_walks_note_teardown(bool frees_all)

@@ -9,19 +9,19 @@
 #pragma once
 
 #include "core/graph/graph.h"
+#include "record/ledger/look_schedule.h"
 
 /* Whether the options ask for a verdict that has holders. */
 bool holder_walks_are_wanted(void);
 
-/* Whether a look is due. If so, it sets the next: at the heap's size that the second gives, at the
- * heap's `fall_bytes`, or at the recording's `alarm_work`. */
-bool holder_walks_take_turn(void);
-ULong holder_walks_next_size(void);
+/* Looks, if that is due. Gives the heap's size for the next turn, and sets the heap's `fall_bytes`
+ * and the recording's `alarm_work`. The native library keeps a schedule of its own instead. */
+ULong holder_walks_take_turn(void);
 
-/* Whether a recorder outside the process should have it wait for the look that is due. */
-bool holder_walks_may_hold_up(void);
+void holder_walks_look(Look look);
 
-void holder_walks_look(void);
+/* Whether a recorder outside the process should have it wait for that. */
+bool holder_walks_may_hold_up(Look look);
 
 /* The program is about to free its data. This also walks for piles that are known, to have their
  * clues and their graph, if that is cheap or the leak check will be left nothing to walk. */

@@ -11,6 +11,7 @@
 #include "record/heap/recording.h"
 #include "record/run/call_names.h"
 #include "record/run/leak_checks.h"
+#include "record/run/side_notes.h"
 #include "record/run/state.h"
 #include "record/run/walk.h"
 #include "record/saving/file_names.h"
@@ -61,6 +62,7 @@ static Profile whole_profile(void)
 
 static void write_rest(Output *out, Profile profile, WalkNote walk)
 {
+    side_notes_collect();
     profile.walk = walk;
     recording_update_rows(&profile);
     if (walks_are_wanted())
@@ -101,6 +103,7 @@ const char *profile_walks_write(const char *path)
 
 void profile_walks_forget(void)
 {
+    walk_finish_aside(&run_state.file.keeping, NULL);
     scratch_close(run_state.file.kept_graph);
     run_state.file.kept_graph = NULL;
     run_state.file.kept_walk = (WalkNote){0};
@@ -160,12 +163,29 @@ void profile_walks_keep_unasked(const Graph *graph, const char *moment)
     }
 }
 
+static bool send_scan(Output *result, void *moment)
+{
+    return !walk_write_scan(result, moment).failure;
+}
+
 void profile_walks_keep_by_scanning(const char *moment)
 {
     Output *scratch = run_state.file.saved ? start_keeping() : NULL;
 
-    if (scratch)
+    if (scratch && (run_state.file.keeping = walk_aside(send_scan, (void *)moment)))
+        run_state.file.kept_walk = walk_note(moment);
+    else if (scratch)
         finish_keeping(walk_write_scan(scratch, moment));
+}
+
+static void wait_for_kept_graph(void)
+{
+    if (!run_state.file.keeping)
+        return;
+    if (walk_finish_aside(&run_state.file.keeping, scratch_output(run_state.file.kept_graph)))
+        finish_keeping(run_state.file.kept_walk);
+    else
+        run_state.file.kept_walk = (WalkNote){.failure = "its walk was cut short"};
 }
 
 void profile_walks_take_last(void)
@@ -240,6 +260,7 @@ void profile_walks_write_last(const char *failure)
 {
     const SavedFile *file = run_state.file.saved;
 
+    wait_for_kept_graph();
     if (must_save_unasked())
         write_unasked(failure);
     if (!file)

@@ -5,6 +5,7 @@
 #include "core/answers/idle.h"
 #include "core/saving/scratch.h"
 #include "core/verdict/verdict.h"
+#include "record/ledger/look_schedule.h"
 #include "record/run/recorder.h"
 #include "record/saving/saving.h"
 
@@ -27,6 +28,7 @@ typedef struct {
         const SavedFile *saved; /* NULL without --profile-file. */
         unsigned named_calls;
         ScratchFile *kept_graph;
+        SideWalk *keeping; /* That is still to give it, or NULL. */
         WalkNote kept_walk;
         ULong changes_when_kept; /* The ledger's. */
         Profile last;
@@ -41,14 +43,14 @@ typedef struct {
         IdleAnswer idle_at_exit;
         bool wants_graph; /* For its chains. */
         Buffer interpreter_report;
+        SideWalk *listing_types; /* That is still to give the rest of it, or NULL. */
     } summary;
 
     struct {
-        ULong next_size;   /* The heap's, at which piles are next looked for. */
+        LookSchedule schedule;
         ULong spent;       /* On walks, in the units of their cost. */
         ULong judged_at;   /* The work when the rules were last applied. */
         ULong judged_size; /* And the heap's size then. */
-        ULong fall;        /* By so much since the latest look, the next is due. */
         bool has_failed;   /* A walk has, and the next look's would too. */
         bool has_fallen;   /* That is why the present look is due. */
         Table sightings;   /* By context: bits for the ways that walks have seen its blocks. */

@@ -17,11 +17,16 @@ static void say_impossible(Output *out, const char *reason)
 static const char *run_walk(Output *out, void (*work)(void *data), void *data)
 {
     const Recorder *recorder = run_state.recorder;
+    /* A block would seem lost whenever what holds it is not in the sample. */
+    const char *impossible =
+        recording.run.sample_bytes
+            ? "--sample records only some of its blocks. --inspect sees them all"
+            : run_state.walk.why_impossible;
 
-    if (run_state.walk.why_impossible) {
+    if (impossible) {
         if (out && out != platform_log())
-            say_impossible(out, run_state.walk.why_impossible);
-        return run_state.walk.why_impossible;
+            say_impossible(out, impossible);
+        return impossible;
     }
     run_state.walk.arena.failing_allocation = options.failing_allocation;
     options.failing_allocation += options.failing_allocation > 0;
@@ -71,6 +76,21 @@ static void work_on_graph(void *data)
 const char *walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data)
 {
     return run_walk(out, work_on_graph, &(Job){scan, work, data});
+}
+
+SideWalk *walk_aside(SideWork work, void *data)
+{
+    return run_state.recorder->start_side_walk && !run_state.walk.why_impossible
+               ? run_state.recorder->start_side_walk(work, data)
+               : NULL;
+}
+
+bool walk_finish_aside(SideWalk **walk, Output *result)
+{
+    bool is_whole = !*walk || run_state.recorder->finish_side_walk(*walk, result);
+
+    *walk = NULL;
+    return is_whole;
 }
 
 void walk_write_graph(Output *to, const Graph *graph)

@@ -4,13 +4,17 @@
 
 #include "core/base/output.h"
 #include "core/model/profile.h"
-#include "record/scan/scan.h"
+#include "record/run/recorder.h"
 
 typedef void (*WalkWork)(const Graph *graph, void *data);
 
 /* Scans the heap, gives its graph to `work`, and frees it. Progress goes to `out`, unless that is
  * NULL. Gives NULL, or why it was abandoned, which it has said there or in the log. */
 const char *walk_heap(Output *out, ScanOptions scan, WalkWork work, void *data);
+
+/* As a Recorder's side walks. The second takes NULL too, and leaves that in its place. */
+SideWalk *walk_aside(SideWork work, void *data);
+bool walk_finish_aside(SideWalk **walk, Output *result);
 
 /* Both write a graph as the data records of a profile file. The first is part of a walk. The second
  * is a walk of its own, which needs far less memory since it builds no graph. */

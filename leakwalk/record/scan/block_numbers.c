@@ -3,7 +3,8 @@
 enum {
     PAGE = 1 << NUMBERS_PAGE_BITS,
     LEAF_PAGES = 1 << NUMBERS_LEAF_BITS,
-    LEAF = PAGE * LEAF_PAGES
+    LEAF = PAGE * LEAF_PAGES,
+    NEAR_PAGES = 16, /* A block's start is sought so far back, within its leaf. */
 };
 
 static void measure(const Block *block, BlockTraits traits, void *data)
@@ -34,13 +35,16 @@ static void add_block(const Block *block, BlockTraits traits, void *data)
     Collector *collector = data;
     BlockNumbers *numbers = collector->numbers;
     unsigned **leaf = &numbers->leaves[(block->start - numbers->low) / LEAF];
+    size_t in_leaf = (block->start - numbers->low) % LEAF;
 
     if (!*leaf) {
         sum_leaf(collector->latest_leaf);
         collector->latest_leaf = *leaf = NEW_IN(numbers->arena, unsigned, LEAF_PAGES + 1);
         **leaf = numbers->count;
     }
-    (*leaf)[(block->start - numbers->low) % LEAF / PAGE + 1]++;
+    (*leaf)[in_leaf / PAGE + 1]++;
+    if (block->size > MIN(NEAR_PAGES * PAGE, LEAF - in_leaf))
+        array_add(numbers->far_reaching, &(PlacedBlock){block->start, block->size, numbers->count});
     numbers->blocks[numbers->count++] = (NumberedBlock){
         block->start % PAGE, MIN(block->size, NUMBERS_MOST_SIZE), traits.is_collectable};
 }
@@ -52,7 +56,8 @@ static size_t leaf_count(const BlockNumbers *numbers)
 
 BlockNumbers numbers_collect(Process *process, Arena *arena)
 {
-    BlockNumbers numbers = {process, .arena = arena};
+    BlockNumbers numbers = {process, arena, .far_reaching = NEW_ARRAY_IN(arena, PlacedBlock),
+                            .recent = NEW_IN(arena, PlacedBlock, NUMBERS_RECENT)};
 
     process->each_block(process, arena, measure, &numbers);
     numbers.blocks = NEW_IN(arena, NumberedBlock, numbers.count + 1);
@@ -71,6 +76,8 @@ void numbers_destroy(BlockNumbers *numbers)
 {
     arena_free(numbers->arena, numbers->blocks);
     arena_free(numbers->arena, numbers->leaves);
+    arena_free(numbers->arena, numbers->recent);
+    array_delete(numbers->far_reaching);
 }
 
 /* The first of a page's blocks that starts above an address, or else the first after the page. */
@@ -94,57 +101,53 @@ static NodeId last_in_page(const BlockNumbers *numbers, Addr address)
     return page && next > page[0] ? next - 1 : NO_NODE;
 }
 
-/* Only its heap knows where a block starts that reaches in from far below. */
-static NodeId ask_heap(const BlockNumbers *numbers, Addr address, size_t *inside)
+/* Its size is 0 if there is none that starts at or below the address. */
+static PlacedBlock far_reaching_below(const BlockNumbers *numbers, Addr address)
 {
-    Block whole;
+    size_t count = ARRAY_COUNT_UP_TO(PlacedBlock, numbers->far_reaching, start, address);
 
-    if (!numbers->process->block_holding(numbers->process, address, &whole) ||
-        !numbers_may_hold(numbers, whole.start))
-        return NO_NODE;
-    NodeId block = last_in_page(numbers, whole.start);
-    *inside = address - whole.start;
-    return block != NO_NODE && numbers->blocks[block].offset == whole.start % PAGE &&
-                   numbers->blocks[block].size == MIN(whole.size, NUMBERS_MOST_SIZE)
-               ? block
-               : NO_NODE;
+    return count ? *ARRAY_AT(PlacedBlock, numbers->far_reaching, count - 1) : (PlacedBlock){0};
+}
+
+static PlacedBlock placed(const BlockNumbers *numbers, NodeId block, Addr in_its_page)
+{
+    return (PlacedBlock){ROUND_DOWN(in_its_page, PAGE) + numbers->blocks[block].offset,
+                         numbers->blocks[block].size, block};
 }
 
 /* No block starts in the address's page, at or below it. */
-static NodeId find_from_below(const BlockNumbers *numbers, Addr address, size_t *inside)
+static PlacedBlock nearest_below(const BlockNumbers *numbers, Addr address)
 {
-    enum { NEAR_PAGES = 16 };
     const unsigned *page = numbers_of_page(numbers, address);
     size_t near = page ? MIN((address - numbers->low) % LEAF / PAGE, NEAR_PAGES) : 0;
 
     for (size_t back = 1; back <= near; back++) {
-        NodeId block = page[0] - 1;
-
-        if (*(page - back) == page[0])
-            continue;
-        *inside = back * PAGE + address % PAGE - numbers->blocks[block].offset;
-        return *inside < numbers->blocks[block].size ? block : NO_NODE;
+        if (*(page - back) != page[0])
+            return placed(numbers, page[0] - 1, address - back * PAGE);
     }
-    return ask_heap(numbers, address, inside);
+    return far_reaching_below(numbers, address);
 }
 
-NodeId numbers_find(const BlockNumbers *numbers, Addr address, size_t *inside)
+/* A program that cuts its objects from larger blocks points into the same few again and again. */
+NodeId numbers_search(const BlockNumbers *numbers, Addr address, size_t *inside)
 {
-    NodeId block = last_in_page(numbers, address);
+    enum { FAR_INSIDE = 256 };
+    NodeId last = last_in_page(numbers, address);
+    PlacedBlock block =
+        LIKELY(last != NO_NODE) ? placed(numbers, last, address) : nearest_below(numbers, address);
 
-    if (UNLIKELY(block == NO_NODE))
-        return find_from_below(numbers, address, inside);
-    *inside = address % PAGE - numbers->blocks[block].offset;
-    return !*inside || *inside < numbers->blocks[block].size ? block : NO_NODE;
+    *inside = address - block.start;
+    if (*inside >= block.size)
+        return *inside || last == NO_NODE ? NO_NODE : last;
+    if (*inside >= FAR_INSIDE)
+        *numbers_recent(numbers, address) = block;
+    return block.number;
 }
 
 size_t numbers_size(const BlockNumbers *numbers, NodeId block, Addr start)
 {
-    Block whole;
-
-    return numbers->blocks[block].size == NUMBERS_MOST_SIZE &&
-                   numbers->process->block_holding(numbers->process, start, &whole)
-               ? whole.size
+    return numbers->blocks[block].size == NUMBERS_MOST_SIZE
+               ? far_reaching_below(numbers, start).size
                : numbers->blocks[block].size;
 }
 

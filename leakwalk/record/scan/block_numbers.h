@@ -7,6 +7,7 @@
 #include "record/observed/process.h"
 
 enum { NUMBERS_PAGE_BITS = 12, NUMBERS_LEAF_BITS = 12, NUMBERS_MOST_SIZE = (1 << 19) - 1 };
+enum { NUMBERS_RECENT = 256 };
 
 typedef struct {
     unsigned offset : NUMBERS_PAGE_BITS; /* Of its start, in its page. */
@@ -15,12 +16,20 @@ typedef struct {
 } NumberedBlock;
 
 typedef struct {
+    Addr start;
+    size_t size;
+    NodeId number;
+} PlacedBlock;
+
+typedef struct {
     Process *process;
     Arena *arena;
     NumberedBlock *blocks;
     unsigned count;
     Addr low, high;
-    unsigned **leaves; /* By leaf and then page, from `low`: how many blocks start below it. */
+    unsigned **leaves;   /* By leaf and then page, from `low`: how many blocks start below it. */
+    Array *far_reaching; /* Of PlacedBlock: those that cannot be found from every page of theirs. */
+    PlacedBlock *recent; /* By page, the latest block that an address was found far inside of. */
 } BlockNumbers;
 
 BlockNumbers numbers_collect(Process *process, Arena *arena);
@@ -47,9 +56,22 @@ static inline NodeId numbers_guess(const unsigned *page, Addr address)
                       NUMBERS_PAGE_BITS);
 }
 
+static inline PlacedBlock *numbers_recent(const BlockNumbers *numbers, Addr address)
+{
+    return &numbers->recent[(address >> NUMBERS_PAGE_BITS) % NUMBERS_RECENT];
+}
+
+NodeId numbers_search(const BlockNumbers *numbers, Addr address, size_t *inside);
+
 /* The block that holds an address, or NO_NODE, and how far into it that is. The address must be one
  * that the numbers may hold. At worst O(blocks in the page). */
-NodeId numbers_find(const BlockNumbers *numbers, Addr address, size_t *inside);
+static inline NodeId numbers_find(const BlockNumbers *numbers, Addr address, size_t *inside)
+{
+    const PlacedBlock *recent = numbers_recent(numbers, address);
+
+    *inside = address - recent->start;
+    return *inside < recent->size ? recent->number : numbers_search(numbers, address, inside);
+}
 
 size_t numbers_size(const BlockNumbers *numbers, NodeId block, Addr start);
 

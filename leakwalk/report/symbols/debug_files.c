@@ -5,6 +5,7 @@
 #include "report/symbols/elf_sections.h"
 #include "report/symbols/units.h"
 
+#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -98,6 +99,8 @@ static GPtrArray *usual_paths(const char *object, const ObjectIdentity *identity
     add_paths_in(paths, text_format("%s/usr/lib/debug", debug_places.sysroot ?: ""), object,
                  identity);
     add_paths_in(paths, root, object, identity);
+    if (debug_places.open_file)
+        g_ptr_array_add(paths, (void *)debug_places.open_file);
     return paths;
 }
 
@@ -140,21 +143,37 @@ static GPtrArray *other_paths(const ObjectIdentity *identity)
     return paths;
 }
 
+/* It is loaded only now, since its thirty libraries take longer to link than a short run lasts.
+ * Gives a descriptor, or a negative errno. */
+static int ask_servers(const char *build_id, char **path)
+{
+    static debuginfod_client *client;
+    void *library = dlopen("libdebuginfod.so.1", RTLD_LAZY);
+
+    if (!library)
+        return -ELIBACC;
+
+    typeof(debuginfod_begin) *begin = dlsym(library, "debuginfod_begin");
+    typeof(debuginfod_find_debuginfo) *find = dlsym(library, "debuginfod_find_debuginfo");
+
+    client = client ?: begin();
+    return client ? find(client, (const guchar *)build_id, 0, path) : -ENOMEM;
+}
+
 /* The client keeps what it fetches in a cache of its own. */
 static GPtrArray *fetched_paths(DebugFile *best, const char *object, const char *build_id)
 {
-    static debuginfod_client *client;
     const char *servers = g_getenv(DEBUGINFOD_URLS_ENV_VAR);
     GPtrArray *paths = g_ptr_array_new();
     char *path;
 
     if (!build_id || !servers || !*servers)
         return paths;
-    client = client ?: debuginfod_begin();
-    int result =
-        client ? debuginfod_find_debuginfo(client, (const guchar *)build_id, 0, &path) : -ENOMEM;
+    int result = ask_servers(build_id, &path);
     if (result < 0) {
-        const char *reason = result == -ENOENT ? "no server has one" : g_strerror(-result);
+        const char *reason = result == -ENOENT    ? "no server has one"
+                             : result == -ELIBACC ? "libdebuginfod.so.1 is not installed"
+                                                  : g_strerror(-result);
 
         g_ptr_array_add(best->notes,
                         (void *)text_format("debuginfod gave no file for %s: %s", object, reason));

@@ -7,9 +7,11 @@
 #include <elfutils/libdw.h>
 
 typedef struct {
-    const char *sysroot;   /* Or NULL, for this machine's own root. */
-    Array *folders;        /* Of strings, or NULL. */
-    bool leaves_out_dwarf; /* Of the files that are sought from now on. */
+    const char *sysroot; /* Or NULL, for this machine's own root. */
+    Array *folders;      /* Of strings, or NULL. */
+    /* These two are for the files that are sought from now on. */
+    bool leaves_out_dwarf;
+    const char *open_file; /* Another way to the object, which may have been replaced. Or NULL. */
 } DebugPlaces;
 
 extern DebugPlaces debug_places;

@@ -104,6 +104,10 @@ int name_server_run(void)
     for (const char *question; (question = read_field());) {
         if (g_str_equal(question, "object"))
             object = read_object();
+        else if (g_str_equal(question, "open-at"))
+            debug_places.open_file = read_field();
+        else if (g_str_equal(question, "no-lines"))
+            debug_places.leaves_out_dwarf = true;
         else if (g_str_equal(question, "frames"))
             answer_frames(object);
         else if (g_str_equal(question, "calls"))

@@ -3,6 +3,8 @@
  * with a NUL, and numbers are decimal.
  *
  *   object PATH BUILD_ID DEBUG_LINK CRC CHECKSUM      is what the next offsets are in
+ *   open-at PATH                                      is another way to its file, or nothing
+ *   no-lines                                          says that its symbols will do
  *   frames OFFSET                                 ->  COUNT (FUNCTION FOLDER FILE LINE)...
  *   calls OFFSET                                  ->  COUNT (OFFSET CALLEE IS_TAIL_CALL)...
  *   demangle NAME                                 ->  NAME

@@ -212,7 +212,8 @@ static bool holds(unsigned heuristics, size_t offset, size_t size, Addr first, A
     Addr *words = (Addr *)(page + 64);
     NumberedBlock blocks[] = {{0, 3, 0}, {64, size, 0}, {4095, 1, 0}};
     unsigned *leaf = (unsigned[]){0, COUNT_OF(blocks)};
-    BlockNumbers numbers = {&own_process, NULL, blocks, COUNT_OF(blocks), page, page + 4096, &leaf};
+    BlockNumbers numbers = {&own_process, NULL,        blocks,         COUNT_OF(blocks),
+                            page,         page + 4096, .leaves = &leaf};
     Interiors interiors = {&numbers, classes, heuristics, (uint8_t[COUNT_OF(blocks)]){0}};
 
     classes->process = &own_process;

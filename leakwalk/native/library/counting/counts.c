@@ -1,6 +1,6 @@
 #include "native/library/counting/counts.h"
 
-#include "core/blame/thresholds.h"
+#include "native/library/counting/alarms.h"
 #include "native/library/counting/sampling.h"
 #include "native/library/counting/shared_ledger.h"
 #include "native/library/counting/tallies.h"
@@ -24,8 +24,8 @@ static inline bool time_has_passed(Thread *thread, size_t size)
 
 static inline void look_for_growth(const Ledger *ledger)
 {
-    if (UNLIKELY((Long)ledger->live.heap >= counters->alarm_bytes))
-        shared_ledger_raise_alarm();
+    if (UNLIKELY((Long)ledger->live.heap >= alarms.size))
+        alarms_raise();
 }
 
 static inline size_t extra_of(const Block *block)
@@ -170,12 +170,7 @@ bool counts_begin(void)
         ledger->due_time = 0;
         ledger_commit(ledger, settings.sample_bytes ? 0 : totals_sum(ledger->live), 0);
     }
-    counters->alarm_bytes = settings.first_alarm_bytes
-                                ? (Long)(ledger->live.heap + settings.first_alarm_bytes)
-                                : INT64_MAX;
-    if (settings.looks_for_piles)
-        counters->alarm_births = 2 * ledger->births + FIRST_LOOK_WORK;
-    counts_have_grown = false;
+    alarms_start();
     recorder_unlock();
     return has_begun;
 }

@@ -3,6 +3,7 @@
 #include "core/model/history.h"
 #include "native/library/base/lock.h"
 #include "native/library/base/own_memory.h"
+#include "native/library/counting/alarms.h"
 #include "native/library/sharing/journal.h"
 #include "native/shared/cell_layout.h"
 #include "native/shared/system_calls.h"
@@ -12,8 +13,6 @@ enum { MOST_SITES = 1 << CELL_SITE_BITS, MOST_CHUNKS = MOST_SITES / TABLE_CHUNK_
 typedef struct {
     ULong bytes, blocks;
 } Sampled;
-
-uint32_t counts_have_grown;
 
 static char *site_chunks[MOST_CHUNKS];
 static char *sampled_chunks[MOST_CHUNKS];
@@ -89,16 +88,8 @@ static void on_births(void)
 
     ledger->due_births = history_next_due(ledger->due_births, ledger->births);
     on_due(NULL);
-    if (ledger->births >= counters->alarm_births)
-        shared_ledger_raise_alarm();
-}
-
-void shared_ledger_raise_alarm(void)
-{
-    counters->alarm_bytes = INT64_MAX;
-    counters->fall_bytes = INT64_MIN;
-    counters->alarm_births = UINT64_MAX;
-    __atomic_store_n(&counts_have_grown, true, __ATOMIC_RELAXED);
+    if (ledger->births >= alarms.births)
+        alarms_raise();
 }
 
 void shared_ledger_start(void)
@@ -108,8 +99,6 @@ void shared_ledger_start(void)
 
     group_flags = group_flags ?: own_map(MOST_SITES / SITES_IN_GROUP);
     memset(&state, 0, sizeof state);
-    counters->fall_bytes = INT64_MIN;
-    counters->alarm_births = UINT64_MAX;
     counters->clock.unit = settings.time_unit;
     state.last_tick = coarse_milliseconds();
     *ledger = (Ledger){.clock = &counters->clock, .on_due = on_due, .on_births = on_births};

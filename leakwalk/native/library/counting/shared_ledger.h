@@ -28,7 +28,3 @@ void shared_ledger_tick(void);
 
 /* Empties a thread's tallies into it. */
 void shared_ledger_fold(Tallies *tallies);
-
-/* The heap has reached one of the observer's alarms. Whoever acts on that clears it. */
-extern uint32_t counts_have_grown;
-void shared_ledger_raise_alarm(void);

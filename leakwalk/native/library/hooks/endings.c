@@ -9,6 +9,7 @@ typedef int (*Main)(int count, char **arguments, char **environment);
 enum { RUNNING, ENDING, ENDED };
 
 static Main programs_main;
+Span64 start_frames;
 
 static struct {
     int process; /* Whose verdict is expected. */
@@ -165,6 +166,9 @@ EXPORTED void exit(int status)
 
 static int run_main(int count, char **arguments, char **environment)
 {
+    start_frames.start = (Addr)__builtin_dwarf_cfa();
+    if (session_state() == SESSION_COUNTING)
+        counters->start_frames = start_frames;
     exit_from_here(programs_main(count, arguments, environment));
 }
 
@@ -176,6 +180,7 @@ long start_main(Main main, WORDS)
     typeof(start_main) *original = original_of(&original___libc_start_main);
 
     programs_main = main;
+    start_frames = (Span64){(Addr)__builtin_dwarf_cfa(), (Addr)__builtin_dwarf_cfa()};
     return original(run_main, PASS_WORDS);
 }
 

@@ -3,6 +3,11 @@
  * can. */
 #pragma once
 
+#include "native/shared/counters.h"
+
+/* As the counters have them. Empty until main is called. */
+extern Span64 start_frames;
+
 #include <stdbool.h>
 
 /* Registered before the loader's own handler, ours runs after all destructors. */

@@ -2,12 +2,21 @@
 
 #include "native/library/hooks/requests.h"
 
+static void serve_alarm(void)
+{
+    Look look = alarms_take_turn();
+
+    if (look || (Long)shared_ledger()->live.heap >= counters->alarm_bytes)
+        request(REQUEST_GROWTH + look, NULL);
+    alarms_set();
+}
+
 void leave_slowly(void)
 {
     if (session_state() != SESSION_COUNTING)
         return;
-    if (__atomic_exchange_n(&counts_have_grown, false, __ATOMIC_RELAXED))
-        request(REQUEST_GROWTH, NULL);
+    if (__atomic_exchange_n(&alarms.is_raised, false, __ATOMIC_RELAXED))
+        serve_alarm();
     if (observer_wants_something())
         serve_observer();
 }

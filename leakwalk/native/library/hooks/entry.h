@@ -1,6 +1,7 @@
 /* How a wrapper enters the library, and leaves it. */
 #pragma once
 
+#include "native/library/counting/alarms.h"
 #include "native/library/counting/counts.h"
 #include "native/library/counting/shared_ledger.h"
 #include "native/library/hooks/next.h"
@@ -31,7 +32,7 @@ void leave_slowly(void);
 static inline void leave(void)
 {
     if (UNLIKELY(__atomic_load_n(&counters->wants, __ATOMIC_RELAXED) |
-                 __atomic_load_n(&counts_have_grown, __ATOMIC_RELAXED)))
+                 __atomic_load_n(&alarms.is_raised, __ATOMIC_RELAXED)))
         leave_slowly();
     this_thread.is_inside = false;
 }
@@ -43,8 +44,8 @@ enum { LARGEST_CLEARED = 16384 };
 static inline void note_free(void *memory)
 {
     /* Before the block goes, since what holds the rest may still be reached through it. */
-    if (UNLIKELY((Long)shared_ledger()->live.heap < counters->fall_bytes)) {
-        shared_ledger_raise_alarm();
+    if (UNLIKELY((Long)shared_ledger()->live.heap < alarms.fall_size)) {
+        alarms_raise();
         leave_slowly();
     }
 

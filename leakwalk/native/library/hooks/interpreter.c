@@ -55,6 +55,7 @@ static __attribute__((noinline)) void *allocate_slowly(const PythonAllocator *or
 
     bool is_recorded = !sampling_passes_over(bytes);
 
+    python_keep_float_list_full();
     enter();
 
     void *memory = pass_on(original, count, size);
@@ -134,6 +135,7 @@ static __attribute__((noinline)) void release_slowly(const PythonAllocator *orig
         original->release(original->context, memory);
         return;
     }
+    python_keep_float_list_full();
     enter();
     if (UNLIKELY(is_ending) && session_is_for_this_process())
         request(REQUEST_INTERPRETER_END, NULL);
@@ -224,6 +226,7 @@ static bool hook(const PythonLayout *layout, const LoadedObject *object, Definit
 {
     const ElfW(Phdr) *code = loaded_segment_at(object, evaluator.address);
     PythonStacks *stacks = layout->version.is_known && code ? own_map(sizeof *stacks) : NULL;
+    Definition runtime = {0};
 
     if (!stacks || !scripts_prepare())
         return false;
@@ -234,6 +237,9 @@ static bool hook(const PythonLayout *layout, const LoadedObject *object, Definit
         (CodeRange){evaluator.address, ((const ElfW(Sym) *)evaluator.entry)->st_size};
     stacks->number_line = scripts_number_line;
     python_hooks.stacks = stacks;
+    if (dynamic_next_definition(&interpreter, PYTHON_RUNTIME, &runtime))
+        python_hooks.runtime =
+            (CodeRange){runtime.address, ((const ElfW(Sym) *)runtime.entry)->st_size};
     python_hooks.ours[PYTHON_MEMORY] = ALLOCATOR_OF(PYTHON_MEMORY);
     python_hooks.ours[PYTHON_OBJECTS] = ALLOCATOR_OF(PYTHON_OBJECTS);
     python_hooks.on_new_object = note_new_object;

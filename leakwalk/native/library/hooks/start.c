@@ -32,6 +32,7 @@ static bool begin_counting(void)
     counters->allocator_is_glibc = program_allocator.is_glibc;
     counters->break_address = (Addr)&present_break;
     counters->first_break = program_allocator.first_break;
+    counters->start_frames = start_frames;
     allocator_ranges_publish(&counters->allocator_ranges);
     journal_start();
     if (!counts_begin() || (counters->troubles & TROUBLE_JOURNAL_FULL)) {

@@ -8,7 +8,7 @@
 #include "record/process/process.h"
 
 /* More would only wait for the memory. */
-enum { MOST_THREADS = 4, BYTES_WORTH_A_THREAD = 8 << 20 };
+enum { MOST_THREADS = 4, BYTES_WORTH_A_THREAD = 2 << 20 };
 
 typedef struct {
     const Array *pieces;
@@ -50,7 +50,7 @@ static unsigned threads_for(const Array *pieces)
 
     for (size_t i = 0; i < array_size(pieces); i++)
         bytes += ARRAY_AT(MemoryPiece, pieces, i)->size;
-    if (sched_getaffinity(0, sizeof usable, &usable) != 0)
+    if (bytes < 2 * BYTES_WORTH_A_THREAD || sched_getaffinity(0, sizeof usable, &usable) != 0)
         return 1;
     return MIN(bytes / BYTES_WORTH_A_THREAD, (size_t)MIN(CPU_COUNT(&usable), MOST_THREADS));
 }

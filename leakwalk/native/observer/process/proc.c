@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -108,11 +109,21 @@ const char *proc_field(const char *text, const char *name)
     return "";
 }
 
+ULong proc_bytes_field(const char *text, const char *name)
+{
+    return 1024 * strtoull(proc_field(text, name), NULL, 10);
+}
+
+void proc_read_directly(bool is_held)
+{
+    proc.reads_directly = is_held && prctl(PR_GET_SECCOMP) == 0;
+}
+
 size_t proc_read_some(Addr start, void *to, size_t size)
 {
     if (proc.core)
         return proc.core->read_some(start, to, size);
-    if (proc.reads_directly) {
+    if (proc.reads_directly && !proc.base) {
         ssize_t count = process_vm_readv(proc.pid, &(struct iovec){to, size}, 1,
                                          &(struct iovec){(void *)start, size}, 1, 0);
 

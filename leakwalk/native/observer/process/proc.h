@@ -21,12 +21,14 @@ extern struct Proc {
     /* Under qemu-user, the program's addresses are these less `base`, up to `base + reach`. */
     ULong base, reach;
 
-    /* By its number, which copies each byte once and not twice. Only while that cannot come to be
-     * another's, and no filter of ours could forbid the call. */
     bool reads_directly;
 
     const CoreCalls *core; /* Or NULL. With one, there is no folder. */
 } proc;
+
+/* To read by its number copies each byte once and not twice. So that is done while it is held, and
+ * the number cannot come to be another's, unless a filter of ours could forbid the call. */
+void proc_read_directly(bool is_held);
 
 /* False, with errno set, if there is no such process. */
 bool proc_open(int pid, bool to_write);
@@ -46,6 +48,9 @@ const char *proc_text(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* What follows "NAME:" in such a text, or "". */
 const char *proc_field(const char *text, const char *name);
+
+/* The same for one that is in kB. */
+ULong proc_bytes_field(const char *text, const char *name);
 
 /* A number from its stat file, by the count of proc(5), from 4 on. 0 if it cannot be read. */
 ULong proc_stat_field(unsigned number);

@@ -8,7 +8,8 @@ typedef struct {
     ULong offset, inode;
     const char *path; /* Interned. Empty, or a name in brackets, for memory of no file. */
     bool is_readable, is_writable, is_executable, is_shared, is_deleted;
-    size_t absent_bytes; /* At its end, that a core does not have. */
+    bool is_relocations_only; /* It has no pointer into a heap, so a walk need not read it. */
+    size_t absent_bytes;      /* At its end, that a core does not have. */
 } Region;
 
 /* An Array of Region, in order of address, which the caller deletes. It is empty if the process is

@@ -439,8 +439,17 @@ static void take_new_records(void)
 
 /* The map is read only as far as it went before the journal was, so no call that is still to come
  * is older than a line that has been read. */
+static bool has_stopped;
+
+void journal_stop_reading(void)
+{
+    has_stopped = true;
+}
+
 void journal_read(void)
 {
+    if (has_stopped)
+        return;
     if (!perf_map_has_calls())
         take_new_records();
     if (!perf_map_has_calls())

@@ -7,6 +7,9 @@
 /* All that has been written since the last call. It stops for good at any damage. */
 void journal_read(void);
 
+/* For a child of the observer, since to read a record takes it away. */
+void journal_stop_reading(void);
+
 /* A stack that the C library has mapped. It keeps it for reuse when the thread ends. */
 typedef struct {
     MappedRange range;

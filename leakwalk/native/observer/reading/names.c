@@ -11,9 +11,11 @@
 #include "core/answers/code_reader.h"
 #include "core/base/text.h"
 #include "core/blame/source_frame.h"
+#include "core/model/pools.h"
 #include "core/model/symbol_names.h"
 #include "core/options/options.h"
 #include "native/observer/reading/objects.h"
+#include "record/python/stacks.h"
 
 /* So many bytes of questions fit in the socket, so we never wait to send while the server does. */
 enum { MOST_AT_ONCE = 32 << 10 };
@@ -40,6 +42,8 @@ typedef struct {
 } Demangled;
 
 static HashTable answers, all_demangled;
+static unsigned answers_read; /* The rest are awaited. */
+static unsigned calls_asked;
 
 static void start_server(void)
 {
@@ -79,6 +83,12 @@ void names_finish(void)
         waitpid(server.process, NULL, 0);
     buffer_destroy(&server.questions);
     memset(&server, 0, sizeof server);
+}
+
+void names_leave_to_parent(void)
+{
+    server.process = 0;
+    names_finish();
 }
 
 PRINTF_LIKE(1, 2) static void ask(const char *format, ...)
@@ -140,10 +150,14 @@ static void ask_about(const char *question, const CodeObject *object, Addr addre
 {
     const ObjectIdentity *identity = &object->identity;
 
-    if (object != server.object)
-        ask("object%c%s%c%s%c%s%c%u%c%u%c", 0, object_open_path(object), 0,
-            identity->build_id ?: "", 0, identity->debug_link ?: "", 0, identity->debug_link_crc, 0,
-            identity->text_checksum, 0);
+    if (object != server.object) {
+        ask("object%c%s%c%s%c%s%c%u%c%u%c", 0, object->path, 0, identity->build_id ?: "", 0,
+            identity->debug_link ?: "", 0, identity->debug_link_crc, 0, identity->text_checksum, 0);
+        ask("open-at%c%s%c", 0, object_open_path(object), 0);
+        /* Only the blocks of its start have frames there, and its debug info is large. */
+        if (object->interpreter && pools_are_in_use && python_is_all_of(object->path))
+            ask("no-lines%c", 0);
+    }
     server.object = object;
     ask("%s%c%lu%c", question, 0, address - object->bias, 0);
 }
@@ -191,12 +205,13 @@ static void read_demangled(unsigned first)
 }
 
 /* The server has no names for a stripped file, whose exported symbols serve instead. */
-static void read_answers(unsigned first)
+static void read_answers(void)
 {
+    unsigned first = answers_read;
     unsigned first_symbol = all_demangled.count;
 
-    for (unsigned number = first; number < answers.count; number++)
-        HASH_AT(Answer, answers, number)->frames = read_frames();
+    for (; answers_read < answers.count; answers_read++)
+        HASH_AT(Answer, answers, answers_read)->frames = read_frames();
     for (unsigned number = first; number < answers.count; number++) {
         const Answer *answer = HASH_AT(Answer, answers, number);
         const SourceFrame *caller = array_last(answer->frames);
@@ -208,29 +223,46 @@ static void read_answers(unsigned first)
 }
 
 /* Nearly all will be named, and questions that go together need fewer waits. */
-static void ask_about_new_calls(void)
+static void ask_about_some_calls(void)
 {
-    static unsigned id;
+    while (calls_asked < all_calls.count && array_size(server.questions.bytes) < MOST_AT_ONCE / 2) {
+        const Call *call = call_by_id(calls_asked++);
 
-    while (options.reads_lines && id < all_calls.count) {
-        unsigned first = answers.count;
-
-        for (; id < all_calls.count && array_size(server.questions.bytes) < MOST_AT_ONCE / 4;
-             id++) {
-            const Call *call = call_by_id(id);
-
-            if (can_have_names(call->object) && !hash_find(&answers, call->address)) {
-                HASH_NODE(Answer, answers, call->address)->object = call->object;
-                ask_for_frames(call->object, call->address);
-            }
+        if (can_have_names(call->object) && !hash_find(&answers, call->address)) {
+            HASH_NODE(Answer, answers, call->address)->object = call->object;
+            ask_for_frames(call->object, call->address);
         }
-        read_answers(first);
     }
+}
+
+void names_finish_asking(void)
+{
+    read_answers();
+    while (options.reads_lines && calls_asked < all_calls.count) {
+        ask_about_some_calls();
+        read_answers();
+    }
+}
+
+int names_awaited_socket(void)
+{
+    return answers_read < answers.count ? server.socket : -1;
+}
+
+void names_work_ahead(bool has_answers)
+{
+    if (has_answers)
+        read_answers();
+    if (answers_read < answers.count || !options.reads_lines)
+        return;
+    ask_about_some_calls();
+    if (array_size(server.questions.bytes))
+        send_questions();
 }
 
 static Array *servers_frames(const CodeObject *object, Addr address)
 {
-    ask_about_new_calls();
+    names_finish_asking();
 
     const Answer *answer = hash_find(&answers, address);
 
@@ -274,10 +306,12 @@ void platform_each_function(const CodeObject *object, FunctionVisitor visit, voi
 
 const char *platform_demangle(const char *name)
 {
-    unsigned first = all_demangled.count;
-
     if (!is_mangled_name(name = text_intern(name)))
         return name;
+    read_answers();
+
+    unsigned first = all_demangled.count;
+
     ask_to_demangle(name);
     read_demangled(first);
     /* Blame passes over operator new by that name. */
@@ -293,6 +327,7 @@ Array *names_call_sites(const CodeObject *object, Addr address)
 
     if (!can_have_names(object))
         return sites;
+    read_answers();
     ask_about("calls", object, address);
     for (unsigned count = read_number(); count > 0; count--) {
         CallSite site = {.address = object->bias + read_number()};

@@ -8,7 +8,18 @@
 /* The linker's name of the function that made a call, or NULL. Interned. */
 const char *names_symbol_of(const Call *call);
 
-/* Ends leakwalk-report, which is large, until a name is needed that is not known yet. */
+/* Has leakwalk-report look up new calls while the program runs, so that it need not wait for them
+ * later. Call it again, with true, when the socket can be read. That is -1 if nothing is awaited.
+ */
+void names_work_ahead(bool has_answers);
+int names_awaited_socket(void);
+
+/* Before and after the observer forks. The child runs a leakwalk-report of its own, if need be. */
+void names_finish_asking(void);
+void names_leave_to_parent(void);
+
+/* Ends leakwalk-report, which is large, until a name is needed that is not known yet. No name can
+ * be had afterwards if something was still awaited. */
 void names_finish(void);
 
 /* As a CodeReader's `call_sites`. */

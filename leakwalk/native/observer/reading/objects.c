@@ -52,6 +52,7 @@ static ElfFile find_file(const char *path, const char *build_id, const Region *r
 static CodeObject *add(const Loading *loading, const char *path, ElfFile file)
 {
     ObjectFile *host = NEW(ObjectFile);
+    Elf64_Phdr segment;
     CodeObject object = {.path = path,
                          .soname = elf_dynamic_name(&file, DT_SONAME, (const char *[]){"?*", NULL}),
                          .identity = elf_identity(&file),
@@ -65,6 +66,12 @@ static CodeObject *add(const Loading *loading, const char *path, ElfFile file)
 
     object.identity.build_id = object.identity.build_id ?: loading->build_id;
     *host = (ObjectFile){loading->low, loading->high, .file = file};
+    for (unsigned i = 0; elf_segment(&file, i, &segment); i++) {
+        if (segment.p_type == PT_GNU_RELRO) {
+            host->relro_start = ROUND_DOWN(loading->bias + segment.p_vaddr, process_page_bytes());
+            host->relro_end = loading->bias + segment.p_vaddr + segment.p_memsz;
+        }
+    }
     return object_add(object);
 }
 
@@ -72,9 +79,7 @@ const char *object_open_path(const CodeObject *object)
 {
     int file = file_of(object)->file.descriptor;
 
-    return file < 0 || is_at_path(file, object->path)
-               ? object->path
-               : text_format("/proc/%d/fd/%d", getpid(), file);
+    return file < 0 ? "" : text_format("/proc/%d/fd/%d", getpid(), file);
 }
 
 /* For an object that is no longer mapped. */
@@ -180,6 +185,24 @@ void objects_add_mapped(const Array *regions)
             add(&loading, region->path, file);
         else if (file.descriptor >= 0)
             close(file.descriptor);
+    }
+}
+
+/* The loader protects a library's RELRO before any code of that runs. Only the loader and the C
+ * library put more than relocations in their own. */
+void objects_mark_relocations(Array *regions)
+{
+    static const char *const early[] = {"ld*", "libc.*", NULL};
+
+    for (unsigned id = 0; id < all_objects.count; id++) {
+        const CodeObject *object = object_by_id(id);
+        Region *region = (Region *)region_at(regions, file_of(object)->relro_start);
+
+        if (region && !object->unloaded && region->path == object->path && !region->is_writable &&
+            region->start == file_of(object)->relro_start &&
+            region->end <= file_of(object)->relro_end && object->soname &&
+            !text_matches_any(object->soname, early))
+            region->is_relocations_only = true;
     }
 }
 

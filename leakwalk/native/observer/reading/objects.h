@@ -18,6 +18,7 @@ typedef struct {
     Addr low, high;
     ElfFile file;   /* It has no descriptor if no file of this build was found. */
     Array *symbols; /* NULL until they are needed. */
+    Addr relro_start, relro_end;
 } ObjectFile;
 
 static inline ObjectFile *file_of(const CodeObject *object)
@@ -25,13 +26,16 @@ static inline ObjectFile *file_of(const CodeObject *object)
     return object->host;
 }
 
-/* By which another program can read its file at present, since an upgrade may have replaced it. */
+/* By which another program can read its file, though an upgrade may have replaced it. Or "". */
 const char *object_open_path(const CodeObject *object);
 
 CodeObject *objects_add(const Loading *loading);
 
 /* Adds those that no stack has shown, from an Array of Region. */
 void objects_add_mapped(const Array *regions);
+
+/* Sets `is_relocations_only` in an Array of Region. */
+void objects_mark_relocations(Array *regions);
 
 /* The loaded object with code or data at an address, or NULL. O(objects). */
 const CodeObject *object_around(Addr address);

@@ -12,9 +12,9 @@
 #include <sys/time.h>
 
 #include "core/base/text.h"
-#include "core/blame/thresholds.h"
 #include "core/options/options.h"
 #include "native/observer/base/host.h"
+#include "native/observer/process/available_memory.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/process/regions.h"
 #include "native/observer/reading/amounts.h"
@@ -28,6 +28,7 @@
 #include "native/observer/walking/picture.h"
 #include "native/observer/walking/residence.h"
 #include "native/observer/walking/scanner.h"
+#include "native/observer/walking/side_walks.h"
 #include "native/shared/system_calls.h"
 #include "native/shared/target.h"
 #include "record/heap/heap.h"
@@ -43,7 +44,7 @@
 enum { LONGEST_TICK_MS = 50 };
 
 /* A young run looks for piles often and may soon end, so it would read debug info many times. */
-enum { NAMES_KEPT_MS = 10000 };
+enum { FIRST_NAMES_MS = 2, NAMES_KEPT_MS = 10000 };
 
 static struct {
     ULong milliseconds; /* Since the start, without wrapping. */
@@ -65,7 +66,7 @@ Settings observer_settings(void)
     ULong alarm = MIN(options.write_at_bytes - 1, why_at - 1);
 
     return (Settings){.sample_bytes = options.sample_bytes,
-                      .first_alarm_bytes = (looks ? MIN(alarm, FIRST_LOOK_BYTES - 1) : alarm) + 1,
+                      .first_alarm_bytes = alarm + 1,
                       .time_unit = options.time_unit,
                       .heap_admin = options.heap_admin,
                       .most_snapshots = options.most_snapshots,
@@ -100,7 +101,11 @@ static bool is_inferred(const Call *call)
 static Recorder recorder = {.scan = scanner_scan,
                             .end_walk = scanner_end_walk,
                             .attempt = host_attempt,
+                            .start_side_walk = side_walk_start,
+                            .finish_side_walk = side_walk_finish,
                             .process = &observed_process,
+                            .schedules_looks = true,
+                            .free_bytes = available_bytes,
                             .has_ended = proc_is_gone,
                             .report_loss = leak_checks_report,
                             .plain_log = &(Output){write_plainly},
@@ -275,6 +280,20 @@ static void write_when_due(void)
     }
 }
 
+/* Gives the socket to wait for, or -1. Most processes that call exec have done so by the time that
+ * this begins, and with nothing lost a test may need no names. */
+static int look_after_names(bool has_answers)
+{
+    bool is_young = watch.milliseconds <= NAMES_KEPT_MS;
+
+    if (has_answers ||
+        (is_young && watch.milliseconds >= FIRST_NAMES_MS && !options.reads_lines_only_for_leaks))
+        names_work_ahead(has_answers);
+    if (!is_young && names_awaited_socket() < 0)
+        names_finish();
+    return names_awaited_socket();
+}
+
 /* NULL while the recording goes on. */
 static const char *why_counting_ended(void)
 {
@@ -324,7 +343,8 @@ static Observation run(const Observed *observed)
 {
     struct pollfd events[] = {{doorbell_start(), POLLIN, 0},
                               {questions_listen(), POLLIN, 0},
-                              {observed->is_attached ? ending_signals() : -1, POLLIN, 0}};
+                              {observed->is_attached ? ending_signals() : -1, POLLIN, 0},
+                              {-1, POLLIN, 0}};
     const char *reason;
     EndingOutcome outcome;
 
@@ -346,10 +366,10 @@ static Observation run(const Observed *observed)
         if (counters_file.header->is_counting)
             write_when_due();
         /* A process that was running already is not asked to wait for this. */
-        if (observed->is_attached && holder_walks_take_turn())
-            holder_walks_look();
-        if (watch.milliseconds > NAMES_KEPT_MS)
-            names_finish();
+        if (observed->is_attached)
+            holder_walks_take_turn();
+        events[3].fd = look_after_names(events[3].revents && names_awaited_socket() >= 0);
+        side_walks_reap();
         if (observed->on_tick)
             observed->on_tick();
     }

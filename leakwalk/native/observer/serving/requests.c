@@ -32,47 +32,46 @@ static void answer(bool value)
     futex_wake((uint32_t *)&header->request_state);
 }
 
-/* Sets the next alarms, and lets the thread go on. */
+/* Lets the thread go on. */
 static void answer_growth(ULong next_bytes)
 {
-    ULong work_left = recording.alarm_work - MIN(recording_work(), recording.alarm_work);
-
     counters_file.header->alarm_bytes = (Long)MIN(next_bytes, INT64_MAX);
-    counters_file.header->fall_bytes =
-        heap_state.fall_bytes ? (Long)heap_state.fall_bytes : INT64_MIN;
-    counters_file.header->alarm_births = heap_ledger.births + MIN(work_left, INT64_MAX);
     answer(true);
 }
 
-/* The thread waits for a look at the piles, unless that would hold up a service. For --write-at it
- * goes on as soon as the picture is taken. */
-static void serve_growth(void)
+/* The thread goes on as soon as the picture is taken. */
+static void serve_write_at(void)
 {
-    if (options.why_at_bytes || options.why_at_peak) {
-        heap_state.alarm_bytes = 0;
-        heap_pause();
-        answer_growth(heap_state.alarm_bytes);
-        return;
-    }
-    bool looks = holder_walks_take_turn();
-    bool looks_later = looks && !holder_walks_may_hold_up();
     bool writes = heap_ledger.live.heap >= saving_next_size();
-    ULong next_write = writes ? heap_ledger.live.heap + options.write_at_bytes : saving_next_size();
 
-    if (looks && !looks_later) {
-        picture_may_pause_long = pause_count_threads() == 1;
-        holder_walks_look();
-        picture_may_pause_long = false;
-    }
     if (writes && options.profile_file && options_want_walks())
         host_attempt(scanner_take_picture, NULL);
-    answer_growth(MIN(next_write, holder_walks_next_size()));
+    answer_growth(writes ? heap_ledger.live.heap + options.write_at_bytes : saving_next_size());
     if (writes)
         saving_note_growth();
     heap_state.alarm_bytes = saving_next_size();
     scanner_end_walk();
+}
+
+/* The thread waits for a look at the piles, unless that would hold up a service. */
+static void serve_growth(Look look)
+{
+    bool looks_later = look && !holder_walks_may_hold_up(look);
+
+    if (look && !looks_later) {
+        picture_may_pause_long = pause_count_threads() == 1;
+        holder_walks_look(look);
+        picture_may_pause_long = false;
+    }
+    if (options.why_at_bytes || options.why_at_peak) {
+        heap_state.alarm_bytes = 0;
+        heap_pause();
+        answer_growth(heap_state.alarm_bytes);
+    } else {
+        serve_write_at();
+    }
     if (looks_later)
-        holder_walks_look();
+        holder_walks_look(look);
 }
 
 /* The name is the process's own choice, so it gets no more rights than the process has. */
@@ -154,8 +153,8 @@ bool requests_serve(EndingOutcome *outcome)
     char text[REQUEST_TEXT_BYTES] = "";
 
     memcpy(text, (const char *)counters_file.header->request_text, sizeof text - 1);
-    if (kind == REQUEST_GROWTH) {
-        serve_growth();
+    if (kind >= REQUEST_GROWTH && kind <= REQUEST_LOOK_AT_FALL) {
+        serve_growth((Look)(kind - REQUEST_GROWTH));
         return false;
     }
     picture_may_pause_long = kind <= REQUEST_EXEC || pause_count_threads() == 1;

@@ -68,8 +68,10 @@ static Array *read_zones(Arena *arena)
 
 static void add_to_part(const Block *block, void *part)
 {
-    array_add(part, &(Listed){block->start, block->size, block->owner.site,
-                              MIN(block->padding, UINT16_MAX), block->foreign_number});
+    Listed one = {block->start, block->size, block->owner.site, MIN(block->padding, UINT16_MAX),
+                  block->foreign_number};
+
+    ARRAY_ADD(Listed, (Array *)part, one);
 }
 
 /* Blocks overlap if a free was missed, or if the process ran as they were read. The graph cannot

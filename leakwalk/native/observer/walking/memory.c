@@ -52,16 +52,23 @@ void memory_survey(void)
     memory_forget_pages();
 }
 
-bool memory_reserve(size_t bytes)
+void memory_release(void)
 {
-    if (bytes && bytes <= copies.size)
-        return true;
     memory_forget_copies();
     if (copies.room)
         platform_unmap(copies.room, copies.size);
-    copies.room = bytes ? platform_map(bytes) : NULL;
+    copies.room = NULL;
+    copies.size = 0;
+}
+
+bool memory_reserve(size_t bytes, bool touches)
+{
+    if (bytes <= copies.size)
+        return true;
+    memory_release();
+    copies.room = platform_map(bytes);
     copies.size = copies.room ? bytes : 0;
-    for (size_t at = 0; at < copies.size; at += process_page_bytes())
+    for (size_t at = 0; touches && at < copies.size; at += process_page_bytes())
         copies.room[at] = 0;
     return copies.room;
 }
@@ -103,7 +110,7 @@ static void each_written_range(Addr start, Addr end, RangeVisitor visit, void *d
         Addr last = MIN(end, region->end - region->absent_bytes);
         Addr first = start = MAX(start, region->start);
 
-        if (start >= last || !region_is_plain(region))
+        if (start >= last || !region_is_plain(region) || region->is_relocations_only)
             continue;
         for (Addr next; start < last; start = next) {
             uint8_t flags = flags_at(start, region->end);
@@ -187,11 +194,16 @@ bool memory_copy_all(bool leave_shared, bool (*may_go_on)(void *data), void *dat
     return copies.are_all;
 }
 
-/* The first copy that ends above an address, or NULL. */
-static const Window *copy_from(Addr address)
+/* The first copy that ends above an address, or NULL. Most reads are near the one before. */
+static inline const Window *copy_from(Addr address)
 {
-    size_t below = ARRAY_COUNT_UP_TO(Window, copies.windows, end, address);
+    static size_t below;
+    const Window *latest =
+        below < array_size(copies.windows) ? array_at(copies.windows, below) : NULL;
 
+    if (latest && latest->start <= address && address < latest->end)
+        return latest;
+    below = ARRAY_COUNT_UP_TO(Window, copies.windows, end, address);
     return below < array_size(copies.windows) ? array_at(copies.windows, below) : NULL;
 }
 
@@ -294,7 +306,13 @@ static const uint8_t *bytes_at(Addr address, size_t *count)
 
 bool memory_read_bytes(Process *process, Addr start, void *copy, size_t count)
 {
+    const Window *window = copy_from(start);
+
     (void)process;
+    if (count == sizeof(Addr) && window && window->start <= start && window->end - start >= count) {
+        memcpy(copy, window->bytes + (start - window->start), sizeof(Addr));
+        return true;
+    }
     for (size_t done = 0, part; done < count; done += part) {
         part = count - done;
 

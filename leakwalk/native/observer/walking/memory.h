@@ -11,9 +11,10 @@ extern Array *surveyed_regions;
 /* Comes first, and forgets the copies. */
 void memory_survey(void);
 
-/* Gets room for copies ready, so that a pause need not wait for it. 0 gives it back. False
- * if there is none. */
-bool memory_reserve(size_t bytes);
+/* Gets room for copies. If it touches that, a pause need not wait for the pages. False if there is
+ * none. */
+bool memory_reserve(size_t bytes, bool touches);
+void memory_release(void);
 
 /* Copies what has been written of a range, as far as there is room. Ranges come in order. */
 void memory_copy(Addr start, Addr end);

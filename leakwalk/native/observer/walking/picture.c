@@ -1,8 +1,7 @@
 #include "native/observer/walking/picture.h"
 
-#include <stdlib.h>
-
 #include "core/base/text.h"
+#include "native/observer/process/available_memory.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/reading/amounts.h"
 #include "native/observer/reading/counters_file.h"
@@ -49,16 +48,25 @@ static void check_readable(void)
     picture_check_counting();
 }
 
-/* What a copy of all would take, or 0 if that is too much. */
-static size_t bytes_to_copy(void)
+static ULong bytes_to_copy(void)
 {
-    static const char *const fields[] = {"RssAnon", "RssShmem", "VmSwap"};
     const char *status = proc_text("status");
-    ULong bytes = 0;
 
-    for (unsigned i = 0; i < COUNT_OF(fields); i++)
-        bytes += 1024 * strtoull(proc_field(status, fields[i]), NULL, 10);
-    return bytes <= MOST_COPIED ? bytes + bytes / 8 + ROOM_FOR_STACKS / 4 : 0;
+    return proc_bytes_field(status, "RssAnon") + proc_bytes_field(status, "RssShmem") +
+           proc_bytes_field(status, "VmSwap");
+}
+
+static size_t room_for(ULong bytes)
+{
+    return bytes + bytes / 8 + ROOM_FOR_STACKS / 4;
+}
+
+/* The graph can be as large again, and the program goes on growing meanwhile. */
+bool picture_has_room_for_copy(void)
+{
+    enum { PART_OF_FREE = 8 };
+
+    return bytes_to_copy() <= MIN(available_bytes(), SIZE_MAX) / PART_OF_FREE;
 }
 
 /* A thread may run on a stack that lies in a large mapping, and its outer frames change least. */
@@ -89,20 +97,27 @@ static bool is_before(void *deadline)
 Picture picture_take(bool reads_amounts)
 {
     bool is_brief = !picture_may_pause_long;
-    size_t all_bytes = is_brief ? bytes_to_copy() : 0;
+    ULong bytes = is_brief ? bytes_to_copy() : 0;
+    size_t all_bytes = is_brief && bytes <= MOST_COPIED ? room_for(bytes) : 0;
 
     pause_end();
     check_readable();
     amounts_hold_history = true;
     journal_read();
     if (is_brief)
-        memory_reserve(all_bytes ?: ROOM_FOR_STACKS);
+        memory_reserve(all_bytes ?: ROOM_FOR_STACKS, true);
 
     unsigned deadline = platform_milliseconds() + COPYING_MS;
     Pause pause = pause_begin(is_brief);
     Picture picture = {pause.is_whole, true, pause.unknown};
 
+    proc_read_directly(true);
     memory_survey();
+    if (!is_brief) {
+        journal_read();
+        objects_add_mapped(surveyed_regions);
+    }
+    objects_mark_relocations(surveyed_regions);
     roots_take_threads(pause.threads);
     if (is_brief && !(picture.is_exact = pause.is_whole && all_bytes &&
                                          memory_copy_all(false, is_before, &deadline)))
@@ -112,11 +127,26 @@ Picture picture_take(bool reads_amounts)
         if (reads_amounts)
             amounts_read_present();
     }
+    proc_read_directly(!is_brief);
     if (is_brief)
         picture.is_exact &= picture.has_held = pause_end();
     if (reads_amounts && is_brief && !picture.is_exact)
         amounts_read_present();
     return picture;
+}
+
+bool picture_copy(void)
+{
+    return memory_reserve(room_for(bytes_to_copy()), false) && memory_copy_all(false, NULL, NULL);
+}
+
+void picture_copy_and_go_on(void)
+{
+    if (!picture_copy())
+        platform_abandon_walk("its memory cannot be copied");
+    proc_read_directly(false);
+    pause_end();
+    check_readable();
 }
 
 void picture_complete(Arena *arena)
@@ -134,8 +164,9 @@ void picture_complete(Arena *arena)
 
 void picture_drop(void)
 {
+    proc_read_directly(false);
     pause_end();
     blocks_abandon();
-    memory_reserve(0);
+    memory_release();
     amounts_hold_history = false;
 }

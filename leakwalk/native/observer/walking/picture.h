@@ -22,6 +22,13 @@ extern bool picture_may_pause_long;
 /* It can bring heap_ledger up to that moment too. Abandons the walk if the process is gone. */
 Picture picture_take(bool reads_amounts);
 
+/* In a long pause: copies all the memory, which is then quicker to read at random. */
+bool picture_copy(void);
+bool picture_has_room_for_copy(void);
+
+/* The same, and ends the pause. It may abandon a walk. */
+void picture_copy_and_go_on(void);
+
 /* Abandons the walk if the library has stopped, since newer blocks would then not be known. */
 void picture_check_counting(void);
 

@@ -55,6 +55,7 @@ static Arena arena;
 /* It needs no pause, since a block more or less changes little. */
 static void find_pinned(void *usage)
 {
+    proc_read_directly(picture_may_pause_long);
     memory_survey();
     picture_complete(&arena);
     *(Array **)usage = pinned_usage(

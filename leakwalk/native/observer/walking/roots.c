@@ -207,9 +207,11 @@ static void set_first_stack(void)
     if (stack) {
         Addr live = live_start(&first_stack, stack->start) ?: first_stack.frames_end;
         Addr text = start_of_text();
+        Span64 stale = counters_file.header->start_frames;
 
         set(stack->start, live, STRETCH_DEAD, (Root){0});
         set(live, stack->end, STRETCH_ROOT, (Root){ROOT_STACK, 1, .address = stack->end});
+        set(MAX(stale.start, stack->start), MIN(stale.end, stack->end), STRETCH_DEAD, (Root){0});
         if (text > first_stack.frames_end)
             set(MIN(text, stack->end), stack->end, STRETCH_DEAD, (Root){0});
     }

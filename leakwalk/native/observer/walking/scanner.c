@@ -1,8 +1,10 @@
 #include "native/observer/walking/scanner.h"
 
+#include "core/blame/thresholds.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/walking/older_blocks.h"
 #include "native/observer/walking/second_looks.h"
+#include "record/heap/heap.h"
 #include "record/heap/recording.h"
 
 static Picture picture;
@@ -13,6 +15,14 @@ void scanner_take_picture(void *unused)
     (void)unused;
     picture = picture_take(true);
     has_picture = true;
+}
+
+void scanner_take_copy(void *unused)
+{
+    scanner_take_picture(unused);
+    if (!picture.is_exact)
+        platform_abandon_walk("a thread has not come to rest");
+    picture_copy_and_go_on();
 }
 
 static void scan_picture(Arena *arena, ScanOptions options, GraphSink *sink)
@@ -28,6 +38,10 @@ void scanner_scan(Arena *arena, ScanOptions options, GraphSink *sink)
     if (!has_picture)
         scanner_take_picture(NULL);
     has_picture = false;
+    /* Python's objects are followed from one to another. Once it has shut down, few are left. */
+    if (observed_process.has_python && heap_ledger.live.heap > heap_ledger.peak.heap / NEARLY &&
+        picture_may_pause_long && picture_has_room_for_copy())
+        picture_copy();
     picture_complete(arena);
 
     bool has_older =

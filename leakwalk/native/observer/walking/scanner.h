@@ -9,3 +9,6 @@ void scanner_end_walk(void);
 /* Takes the next scan's picture now. If no scan follows, scanner_end_walk drops it. It may abandon
  * a walk. */
 void scanner_take_picture(void *unused);
+
+/* The same where a long pause is allowed, but the process need not wait for the scan. */
+void scanner_take_copy(void *unused);
