@@ -100,9 +100,11 @@ static void take_line(const MapLine *line)
     range_remove(&map.functions, line->first, line->last, NULL, NULL);
     if (tree_count_all_nodes() < MOST_RANGES)
         range_add(&map.functions, line->first, line->last, &function);
+
+    const NamedCode *name = caller && caller->node.key <= line->last ? name_of(&function) : NULL;
+
     while (caller && caller->node.key <= line->last) {
         Caller *next = tree_at_or_above(&map.callers, caller->node.key + 1);
-        const NamedCode *name = name_of(&function);
 
         if (name != caller->name &&
             ((caller->name && caller->edition == map.edition) || code_has_changed(caller)))

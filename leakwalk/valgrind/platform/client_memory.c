@@ -8,6 +8,13 @@ size_t process_page_bytes(void)
     return VKI_PAGE_SIZE;
 }
 
+static ULong probe_round = 1;
+
+void client_memory_forget_probes(void)
+{
+    probe_round++;
+}
+
 Addr process_map_heap(size_t bytes)
 {
     SysRes mapped = VG_(am_mmap_client_heap)(bytes, VKI_PROT_READ | VKI_PROT_WRITE);
@@ -21,6 +28,7 @@ bool process_unmap_heap(Addr start, size_t bytes)
 
     if (sr_isError(VG_(am_munmap_client)(&held_code, start, bytes)))
         return false;
+    client_memory_forget_probes();
     if (held_code)
         VG_(discard_translations)(start, bytes, "leakwalk");
     return true;
@@ -45,36 +53,21 @@ static bool page_is_readable(Addr address)
     return !sr_isError(result) || sr_Err(result) != VKI_EFAULT;
 }
 
-static ULong probe_round = 1;
-
-void client_memory_forget_probes(void)
-{
-    probe_round++;
-}
-
-/* A walk reads the same pages again and again. Another process could cut a file short meanwhile,
- * but cannot take anonymous memory away. */
-static bool anonymous_page_is_readable(Addr address)
-{
-    static struct {
-        Addr page;
-        ULong round;
-    } readable[1024];
-    Addr page = address / VKI_PAGE_SIZE;
-    typeof(*readable) *slot = &readable[page % COUNT_OF(readable)];
-
-    if (slot->page != page || slot->round != probe_round) {
-        if (!page_is_readable(address))
-            return false;
-        *slot = (typeof(*slot)){page, probe_round};
-    }
-    return true;
-}
-
 /* Valgrind cannot catch a fault inside a helper, which is where monitor commands can run. So a page
- * outside our heap is probed before it is read. */
+ * outside our heap is probed before it is read. A walk reads the same pages again and again, and
+ * only a file can be cut short meanwhile. If that were an object's, the program would crash too. */
 Addr process_readable_run(Addr start, bool *readable)
 {
+    static struct {
+        Addr end;
+        ULong round;
+    } probed[4096];
+    Addr end = VG_PGROUNDDN(start) + VKI_PAGE_SIZE;
+    typeof(*probed) *slot = &probed[start / VKI_PAGE_SIZE % COUNT_OF(probed)];
+
+    if ((*readable = slot->end == end && slot->round == probe_round))
+        return end;
+
     const NSegment *segment = VG_(am_find_nsegment)(start);
 
     /* Every target's hardware lets a writable page be read. */
@@ -82,9 +75,30 @@ Addr process_readable_run(Addr start, bool *readable)
                 (segment->hasR || segment->hasW);
     if (segment && (!*readable || segment->isCH))
         return segment->end + 1;
-    *readable = *readable && (segment->kind == SkAnonC ? anonymous_page_is_readable(start)
-                                                       : page_is_readable(start));
-    return VG_PGROUNDDN(start) + VKI_PAGE_SIZE;
+    *readable = *readable && page_is_readable(start);
+    if (*readable && (segment->kind == SkAnonC || process_is_in_object(start, &(AddressRange){0})))
+        *slot = (typeof(*slot)){end, probe_round};
+    return end;
+}
+
+bool client_memory_is_mapped(Addr start, size_t bytes)
+{
+    static struct {
+        Addr start, last;
+        ULong round;
+    } recent[64];
+    typeof(*recent) *slot = &recent[(start >> 16) % COUNT_OF(recent)];
+
+    if (LIKELY(slot->round == probe_round && slot->start <= start && start <= slot->last &&
+               slot->last - start >= bytes))
+        return true;
+    if (!program_can_read(start, bytes))
+        return false;
+
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+
+    *slot = (typeof(*slot)){segment->start, segment->end, probe_round};
+    return true;
 }
 
 Addr process_plain_memory_end(Addr address)

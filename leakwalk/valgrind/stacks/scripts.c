@@ -3,6 +3,7 @@
 #include "record/python/warnings.h"
 #include "valgrind/arch/convention.h"
 #include "valgrind/code/python_image.h"
+#include "valgrind/platform/client_memory.h"
 #include "valgrind/stacks/recorder.h"
 
 enum { MET_BITS = 17 };
@@ -17,8 +18,7 @@ typedef struct {
     NativeCall calls[PYTHON_MOST_CALLS];
     CallKey keys[PYTHON_MOST_CALLS];
     UInt count;
-    ULong outline;
-    bool is_whole, has_evaluator;
+    bool is_whole;
 } NativeStack;
 
 PythonStacks *scripts_stacks;
@@ -108,17 +108,12 @@ static void add_call(NativeStack *stack, CallKey key, Addr sp)
     const PythonStacks *stacks = scripts_stacks;
     NativeCall call = {key.return_address, sp};
 
-    stack->has_evaluator |= arch_plain_address(key.target) == stacks->evaluator.start ||
-                            code_range_holds(stacks->evaluator, key.return_address);
     if (python_hides(stacks, key.target))
         key = (CallKey){key.return_address, 0, key.flags & ~CALL_LEFT};
     if (python_hides(stacks, key.return_address) && (key.flags & CALL_LEFT)) {
         call.return_address = key.target;
         key.return_address = 0;
     }
-    stack->outline = python_outline_step(stacks, stack->outline, call.return_address);
-    if (!python_hides(stacks, call.return_address))
-        stack->outline = hash_step(stack->outline, key.target + ((ULong)key.flags << 60));
     stack->calls[stack->count] = call;
     stack->keys[stack->count++] = key;
 }
@@ -127,8 +122,7 @@ static void read_native_stack(NativeStack *stack, ThreadId thread, const CallKey
 {
     const Frame *frame = recorder_top(thread);
 
-    stack->count = stack->has_evaluator = 0;
-    stack->outline = scripts.unloadings;
+    stack->count = 0;
     if (innermost)
         add_call(stack, *innermost, VG_(get_SP)(thread));
     for (; !frame_is_sentinel(frame) && stack->count < PYTHON_MOST_CALLS; frame--) {
@@ -136,6 +130,40 @@ static void read_native_stack(NativeStack *stack, ThreadId thread, const CallKey
             add_call(stack, frame_key(frame), frame_sp(frame));
     }
     stack->is_whole = frame_is_sentinel(frame) && frame_context(frame) == CONTEXT_ROOT;
+}
+
+typedef struct {
+    ULong hash;
+    bool has_evaluator;
+} Outline;
+
+/* Most calls are the interpreter's own, and add nothing. */
+static inline void add_to_outline(Outline *outline, const PythonStacks *stacks, CallKey key)
+{
+    outline->has_evaluator |= arch_plain_address(key.target) == stacks->evaluator.start ||
+                              code_range_holds(stacks->evaluator, key.return_address);
+    outline->hash = python_outline_step(stacks, outline->hash, key.return_address);
+    if (python_hides(stacks, key.target))
+        key = (CallKey){key.return_address, 0, key.flags & ~CALL_LEFT};
+    if (!python_hides(stacks, key.return_address) || (key.flags & CALL_LEFT))
+        outline->hash = hash_step(outline->hash, key.target + ((ULong)key.flags << 60));
+}
+
+/* Of what read_native_stack would find. Stacks with one outline add the same to Python's frames. */
+static Outline outline_of(ThreadId thread, const CallKey *innermost)
+{
+    const PythonStacks *stacks = scripts_stacks;
+    const Frame *frame = recorder_top(thread);
+    Outline outline = {.hash = scripts.unloadings};
+
+    if (innermost)
+        add_to_outline(&outline, stacks, *innermost);
+    for (UInt left = PYTHON_MOST_CALLS; !frame_is_sentinel(frame) && left > 0; frame--, left--) {
+        if (!frame_is_marker(frame))
+            add_to_outline(&outline, stacks, frame_key(frame));
+    }
+    outline.hash = hash_step(outline.hash, frame_is_sentinel(frame) ? frame_context(frame) : 0);
+    return outline;
 }
 
 static ContextId find_context(NativeStack *native, PythonTop top)
@@ -151,29 +179,27 @@ static ContextId find_context(NativeStack *native, PythonTop top)
                  : CONTEXT_UNKNOWN;
 }
 
-static bool can_read(Addr start, size_t bytes)
-{
-    return program_can_read(start, bytes);
-}
-
 ContextId scripts_context(ThreadId thread, const CallKey *innermost)
 {
     static NativeStack native;
 
     if (!scripts_stacks)
         return CONTEXT_UNKNOWN;
-    PythonTop top = python_top(scripts_stacks, scripts.thread_states[thread], can_read);
+    PythonTop top =
+        python_top(scripts_stacks, scripts.thread_states[thread], client_memory_is_mapped);
 
     if (!top.frame || scripts.is_in_allocator(thread))
         return CONTEXT_UNKNOWN;
-    read_native_stack(&native, thread, innermost);
-    if (!native.has_evaluator)
+    Outline outline = outline_of(thread, innermost);
+
+    if (!outline.has_evaluator)
         return CONTEXT_UNKNOWN;
-    ULong hash = python_stack_hash(scripts_stacks, top, hash_step(native.outline, native.is_whole),
-                                   can_read);
+    ULong hash = python_stack_hash(scripts_stacks, top, outline.hash, client_memory_is_mapped);
     MetStack *met = &scripts.met[hash_place(hash, MET_BITS)];
 
-    if (met->hash != hash)
+    if (met->hash != hash) {
+        read_native_stack(&native, thread, innermost);
         *met = (MetStack){hash, find_context(&native, top)};
+    }
     return met->context;
 }
