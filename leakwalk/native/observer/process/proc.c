@@ -114,9 +114,9 @@ ULong proc_bytes_field(const char *text, const char *name)
     return 1024 * strtoull(proc_field(text, name), NULL, 10);
 }
 
-void proc_read_directly(bool is_held)
+void proc_read_directly(bool is_wanted)
 {
-    proc.reads_directly = is_held && prctl(PR_GET_SECCOMP) == 0;
+    proc.reads_directly = is_wanted && prctl(PR_GET_SECCOMP) == 0;
 }
 
 size_t proc_read_some(Addr start, void *to, size_t size)

@@ -26,9 +26,9 @@ extern struct Proc {
     const CoreCalls *core; /* Or NULL. With one, there is no folder. */
 } proc;
 
-/* To read by its number copies each byte once and not twice. So that is done while it is held, and
- * the number cannot come to be another's, unless a filter of ours could forbid the call. */
-void proc_read_directly(bool is_held);
+/* To read by its number copies each byte once and not twice. The caller must know that the number
+ * has not come to be another's. It is not done if a filter of ours could forbid the call. */
+void proc_read_directly(bool is_wanted);
 
 /* False, with errno set, if there is no such process. */
 bool proc_open(int pid, bool to_write);

@@ -24,6 +24,12 @@ static struct {
     uint8_t bytes[LINES][LINE_BYTES];
 } lines;
 
+/* The latest that was read for a visitor. */
+static struct {
+    Addr start, end;
+    uint8_t bytes[RUN_BYTES];
+} run;
+
 /* The flags of some pages. */
 static struct {
     Addr start, end;
@@ -49,6 +55,7 @@ void memory_survey(void)
     surveyed_regions = regions_read();
     memory_forget_copies();
     memset(lines.starts, 0, sizeof lines.starts);
+    run.start = run.end = 0;
     memory_forget_pages();
 }
 
@@ -229,15 +236,36 @@ typedef struct {
     void *data;
 } Reading;
 
+/* Short ranges that follow one another, as the gaps between blocks do, are read together. */
+static size_t bytes_to_read(Addr start, size_t size)
+{
+    const Region *region = region_at(surveyed_regions, start);
+    size_t page_bytes = process_page_bytes();
+    Addr end = ROUND_UP(start + size, page_bytes);
+
+    if (size >= page_bytes || start - run.start >= run.end - run.start + page_bytes ||
+        end < start || region->is_shared)
+        return size;
+    while (end - start < WINDOW_BYTES && end < region->end - region->absent_bytes &&
+           page_was_written(flags_at(end, region->end)))
+        end += page_bytes;
+    return MIN(end - start, RUN_BYTES);
+}
+
 /* The visitor may read on, but not through this. */
 static void read_range(Addr start, Addr end, void *data)
 {
-    static uint8_t bytes[RUN_BYTES];
     const Reading *reading = data;
 
     for (size_t size; (size = MIN(end - start, RUN_BYTES - start % RUN_BYTES)); start += size) {
-        piece_read(&(MemoryPiece){start, size, bytes});
-        reading->visit(start, bytes, size, reading->data);
+        if (start < run.start || start + size - run.start > run.end - run.start) {
+            MemoryPiece piece = {start, bytes_to_read(start, size), run.bytes};
+
+            piece_read(&piece);
+            run.start = start;
+            run.end = start + piece.size;
+        }
+        reading->visit(start, run.bytes + (start - run.start), size, reading->data);
     }
 }
 

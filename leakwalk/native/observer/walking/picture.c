@@ -127,9 +127,10 @@ Picture picture_take(bool reads_amounts)
         if (reads_amounts)
             amounts_read_present();
     }
-    proc_read_directly(!is_brief);
     if (is_brief)
         picture.is_exact &= picture.has_held = pause_end();
+    /* Any other scan is abandoned if the process turns out to have ended meanwhile. */
+    proc_read_directly(!is_brief || !picture.is_exact);
     if (reads_amounts && is_brief && !picture.is_exact)
         amounts_read_present();
     return picture;
