@@ -213,6 +213,25 @@ def test_a_sample_estimates_small_objects():
     assert sum(sites("mapped").get(line, [0])[0] for line in (TOKEN, "store (shelf.py:2)")) == 0
 
 
+@on_amd64
+@pytest.mark.parametrize("allocator", ["default", "malloc", "debug"])
+@pytest.mark.parametrize("python", pythons.each())
+def test_a_sparse_sample_hears_of_each_death(python, allocator):
+    script = "kept = [bytes(200) for _ in range(200000)]\nfor _ in range(10**6):\n"
+    script += "    text = bytearray(100); text += kept[0]\n"
+    is_usable = allocator != "malloc" or not python.name.endswith("t")
+
+    chosen = {"PYTHONMALLOC": allocator if is_usable else "default"}
+    run(NATIVE, python, script, "--sample=64K", env=chosen)
+
+    # Over 700 samples each, so a quarter is more than six deviations.
+    peak, total = sites(), sites("total")
+    kept = sum(size for line, (size, _) in peak.items() if line.endswith(":1)"))
+    assert kept == pytest.approx(200000 * (sys.getsizeof(bytes(200)) + 8), rel=0.25)
+    assert total["<module> (script.py:3)"][0] > 300 * 10**6
+    assert peak.get("<module> (script.py:3)", [0])[0] < 10**6
+
+
 ATTACHED = """\
 import sys
 KEPT = [bytes(100) for _ in range(5000)]

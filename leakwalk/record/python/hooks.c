@@ -6,6 +6,8 @@
 
 PythonHooks python_hooks;
 
+enum { FIRST_DOMAIN = 1 }; /* After the raw one, which is malloc. */
+
 typedef void (*Destructor)(Addr object);
 
 /* As PyObjectArenaAllocator. It gives pymalloc's arenas and, from 3.11, the memory of frames. */
@@ -35,8 +37,6 @@ static Addr *field_of(Addr object, LayoutField field)
 /* The context stays as it is, so a thread that sees half of the change comes to no harm. */
 static void wrap_allocators(void)
 {
-    enum { FIRST_DOMAIN = 1 }; /* After the raw one, which is malloc. */
-
     for (int domain = 0; domain < PYTHON_DOMAINS; domain++) {
         PythonAllocator present;
 
@@ -48,6 +48,20 @@ static void wrap_allocators(void)
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
         set_allocator(FIRST_DOMAIN + domain, &python_hooks.ours[domain]);
     }
+}
+
+bool python_hooks_watch_releases(bool is_wanted)
+{
+    for (int domain = 0; domain < PYTHON_DOMAINS; domain++) {
+        PythonAllocator present;
+
+        get_allocator(FIRST_DOMAIN + domain, &present);
+        if (present.allocate != python_hooks.ours[domain].allocate)
+            return false;
+        present.release = (is_wanted ? python_hooks.ours : python_hooks.originals)[domain].release;
+        set_allocator(FIRST_DOMAIN + domain, &present);
+    }
+    return true;
 }
 
 /* PYTHONMALLOC and -X dev put other allocators in the place of ours, before either has been used.

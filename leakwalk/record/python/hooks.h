@@ -17,6 +17,9 @@ typedef struct {
 /* PyMem_Malloc's and PyObject_Malloc's. */
 enum { PYTHON_MEMORY, PYTHON_OBJECTS, PYTHON_DOMAINS };
 
+/* pymalloc passes a larger block to malloc, and frees any that is in no pool with free. */
+enum { PYTHON_LARGEST_POOLED = 512 };
+
 typedef struct {
     /* The library sets these. Its allocators are given the contexts of the originals. */
     PythonStacks *stacks;
@@ -53,6 +56,10 @@ static inline void python_keep_float_list_full(void)
 /* Other threads may be running Python meanwhile. False, with nothing changed, if it cannot. */
 bool python_hooks_install(void);
 
-/* At any time after that: whether an object that would be used again must be heard of, through the
- * allocators or `on_new_object`. `is_running` unless no script has begun yet. */
+/* Whether the interpreter calls our `release`, or the original's. False if it cannot be changed,
+ * since another hook has come to call ours. */
+bool python_hooks_watch_releases(bool is_wanted);
+
+/* At any time after the first: whether an object that would be used again must be heard of, through
+ * the allocators or `on_new_object`. `is_running` unless no script has begun yet. */
 void python_hooks_watch_free_lists(bool is_wanted, bool is_running);

@@ -72,7 +72,9 @@ static __attribute__((noinline)) void *allocate(size_t size)
 /* With --sample, this and `free` mostly pass a call on before they have saved any register. */
 EXPORTED void *malloc(size_t size)
 {
-    return sampling_surely_passes_over(size) ? next.malloc(size) : allocate(size);
+    bool passes_on = sampling_surely_passes_over(size) || (this_thread.is_inside && next.malloc);
+
+    return passes_on ? next.malloc(size) : allocate(size);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)

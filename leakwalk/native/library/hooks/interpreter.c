@@ -35,6 +35,44 @@ note_birth(Thread *thread, void *memory, size_t size, size_t kept, const Block *
     counts_note_birth(thread, &born, replaced);
 }
 
+/* With --sample, a recorded block is asked for so large that it comes from malloc. `free` then
+ * hears of its death, and the interpreter can free all its blocks with no call of ours. */
+static bool samples_are_mallocs;
+
+static size_t size_to_ask(size_t size, bool is_recorded)
+{
+    return samples_are_mallocs && is_recorded ? MAX(size, PYTHON_LARGEST_POOLED + 1) : size;
+}
+
+/* By what the call takes from the distance to the next sample. A debug allocator adds to it. */
+static bool passes_to_malloc(const PythonAllocator *original, size_t size)
+{
+    Long distance = this_thread.until_sample;
+
+    this_thread.until_sample = INT32_MAX;
+    original->release(original->context, original->allocate(original->context, size));
+
+    bool has_passed = this_thread.until_sample == INT32_MAX - (Long)size - 1;
+
+    this_thread.until_sample = distance;
+    return has_passed;
+}
+
+/* Before any block is recorded. An attach leaves it as it is, since the next may want every block.
+ */
+static void choose_how_to_sample(void)
+{
+    enum {
+        LEAST_SAMPLE_BYTES = 100 * PYTHON_LARGEST_POOLED
+    }; /* So the heap grows by 1% at most. */
+    bool can = settings.socket_name && settings.sample_bytes >= LEAST_SAMPLE_BYTES;
+
+    for (int domain = 0; can && domain < PYTHON_DOMAINS; domain++)
+        can = passes_to_malloc(&python_hooks.originals[domain], PYTHON_LARGEST_POOLED + 1);
+    if ((samples_are_mallocs = can))
+        python_hooks_watch_releases(false);
+}
+
 /* With no count, the block need not be zeroed. */
 static inline void *pass_on(const PythonAllocator *original, size_t count, size_t size)
 {
@@ -45,8 +83,13 @@ static inline void *pass_on(const PythonAllocator *original, size_t count, size_
 static __attribute__((noinline)) void *allocate_slowly(const PythonAllocator *original,
                                                        size_t count, size_t size)
 {
+    static bool has_chosen;
     size_t bytes = MAX(count, 1) * size;
 
+    if (UNLIKELY(!has_chosen)) {
+        has_chosen = python_hooks.has_been_called = true;
+        choose_how_to_sample();
+    }
     if (!call_is_recorded()) {
         if (session_state() == SESSION_NONE)
             python_hooks_watch_free_lists(false, true);
@@ -58,7 +101,7 @@ static __attribute__((noinline)) void *allocate_slowly(const PythonAllocator *or
     python_keep_float_list_full();
     enter();
 
-    void *memory = pass_on(original, count, size);
+    void *memory = pass_on(original, count > 0, size_to_ask(bytes, is_recorded));
     Thread *thread = memory && is_recorded ? thread_self() : NULL;
 
     if (LIKELY(thread))
@@ -70,9 +113,7 @@ static __attribute__((noinline)) void *allocate_slowly(const PythonAllocator *or
 
 static inline void *allocate(const PythonAllocator *original, size_t count, size_t size)
 {
-    if (UNLIKELY(!python_hooks.has_been_called))
-        python_hooks.has_been_called = true;
-    if (!sampling_surely_passes_over(MAX(count, 1) * size))
+    if (UNLIKELY(!sampling_surely_passes_over(MAX(count, 1) * size)))
         return allocate_slowly(original, count, size);
     enter();
 
@@ -82,7 +123,8 @@ static inline void *allocate(const PythonAllocator *original, size_t count, size
     return memory;
 }
 
-static void *resize(const PythonAllocator *original, void *old, size_t size)
+static __attribute__((noinline)) void *resize_slowly(const PythonAllocator *original, void *old,
+                                                     size_t size)
 {
     if (!call_is_recorded())
         return original->resize(original->context, old, size);
@@ -98,7 +140,7 @@ static void *resize(const PythonAllocator *original, void *old, size_t size)
         thread_set_resizing(thread, true);
 
     bool was_known = thread && cells_take((Addr)old, &dead);
-    void *memory = original->resize(original->context, old, size);
+    void *memory = original->resize(original->context, old, size_to_ask(size, records_new));
 
     if (thread && memory && records_new)
         note_birth(thread, memory, size,
@@ -117,9 +159,16 @@ static void *resize(const PythonAllocator *original, void *old, size_t size)
     return memory;
 }
 
-static inline bool finalizing_has_changed(void)
+static inline void *resize(const PythonAllocator *original, void *old, size_t size)
 {
-    return UNLIKELY(*(const Addr *)python_hooks.stacks->finalizing != was_finalizing);
+    if (!sampling_rules_out((Addr)old) || !sampling_surely_passes_over(size))
+        return resize_slowly(original, old, size);
+    enter();
+
+    void *memory = original->resize(original->context, old, size);
+
+    this_thread.is_inside = false;
+    return memory;
 }
 
 /* The heap is explained before the interpreter frees its modules, which hold nearly all of it. */
@@ -127,7 +176,7 @@ static __attribute__((noinline)) void release_slowly(const PythonAllocator *orig
 {
     bool is_ending = false;
 
-    if (finalizing_has_changed()) {
+    if (UNLIKELY(*(const Addr *)python_hooks.stacks->finalizing != was_finalizing)) {
         was_finalizing = *(const Addr *)python_hooks.stacks->finalizing;
         is_ending = was_finalizing && settings.wants_walks;
     }
@@ -146,7 +195,7 @@ static __attribute__((noinline)) void release_slowly(const PythonAllocator *orig
 
 static inline void release(const PythonAllocator *original, void *memory)
 {
-    if (sampling_rules_out((Addr)memory) && !finalizing_has_changed())
+    if (LIKELY(sampling_rules_out((Addr)memory)))
         original->release(original->context, memory);
     else
         release_slowly(original, memory);
@@ -302,5 +351,7 @@ void interpreter_look(bool is_running)
         return;
     dl_iterate_phdr(try_listed_object, NULL);
     follow_settings(is_running);
+    if (samples_are_mallocs && is_running)
+        samples_are_mallocs = !python_hooks_watch_releases(true);
     objects_on_new = try_late_object;
 }
