@@ -109,7 +109,7 @@ static void judge_rises(Growth *growth, const Series *series, const History *his
     if (growth->size - highest(series, 0, eighth) >= repeated / NEARLY)
         growth->repeated_gain = above_noise(repeated, series, span);
     growth->is_of_start_up =
-        repeated < growth->gain / NEARLY && work_when_full >= history->work / REPEATED_PART;
+        repeated < growth->gain / NEARLY && work_when_full >= history->work / LEAST_PART_OF_WORK;
     /* Each rise came at some time since the sample before it. */
     growth->may_double = samples[span.end].work - samples[latest].work <=
                          2 * (samples[latest].work - (previous ? samples[previous - 1].work : 0));
@@ -159,6 +159,7 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
         return (Growth){0};
     unsigned half = sample_by(history, history->work / 2);
     unsigned late = sample_by(history, history->work - history->work / 4);
+    unsigned final = sample_by(history, history->work - history->work / LEAST_PART_OF_WORK);
     unsigned end = history->count - 1;
     Growth growth = {.size = late_size(series, history, late)};
     Series smooth = without_spikes(series, history);
@@ -170,6 +171,7 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
     growth.has_lasted = history->samples[end].work >= history->work - history->work / NEARLY;
     growth.gain = above_noise(growth.size - highest(series, 0, half), series, span);
     growth.late_gain = MAX(growth.size - highest(series, 0, late), 0);
+    growth.final_gain = MAX(growth.size - highest(series, 0, final), 0);
     growth.is_recent = is_recent(series, history, half, late);
     judge_rises(&growth, series, history, span);
     if (is_recent(&smooth, history, half, late))

@@ -19,9 +19,10 @@ typedef struct {
      * last eighth. After a long start-up, that may be a small part of the work. */
     Long repeated_gain;
 
-    Long late_gain;          /* Above the most that it had before the last quarter. */
-    bool is_recent;          /* It did not come near to its size before the last quarter. */
-    bool has_lasted;         /* It was still near to its size in the last eighth. */
+    Long late_gain;  /* Above the most that it had before the last quarter. */
+    Long final_gain; /* The same for the last moments, in which a start-up is seldom still busy. */
+    bool is_recent;  /* It did not come near to its size before the last quarter. */
+    bool has_lasted; /* It was still near to its size in the last eighth. */
     bool is_of_start_up;     /* It grew only with new stacks, and then not as the work repeated. */
     bool may_double;         /* It has been level no longer than an array that doubles would be. */
     unsigned rises;          /* The samples at which it was larger than ever before. */

@@ -37,8 +37,8 @@ enum {
     /* Steady work adds no more stacks than this part of those that are known, and a few. */
     NEW_STACKS_PART = 16,
     NEW_STACKS_ANYWAY = 4,
-    REPEATED_PART = 32, /* Of the work, shows that a start-up is over: half of a sample's worth. */
-    MOST_KEPT_PERCENT = 60, /* Of what steady work allocates. A loader keeps nearly all. */
+    LEAST_PART_OF_WORK = 32, /* That tells anything: half of what lies between two samples. */
+    MOST_KEPT_PERCENT = 60,  /* Of what steady work allocates. A loader keeps nearly all. */
 
     MANY_ITEMS = 8, /* Fewer are no pile, unless they grew as an array that doubles does. */
     ARRAY_RISES = 3,

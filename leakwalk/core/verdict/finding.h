@@ -30,7 +30,7 @@ typedef struct {
     bool is_rest;          /* It sums up what the findings before it have left. */
     bool was_freed;        /* As the program ended. */
     Long gain;             /* In the second half of the work. */
-    Long repeated_gain;    /* As a Growth's, where that is evidence. Otherwise 0. */
+    Long telling_gain;     /* What it gained in repeated work or at the very end, as a leak does. */
     Long added_blocks;     /* By that half, if most of its blocks are older. Otherwise 0. */
     bool is_steady;        /* It grew under steady work, though that may have been a job's. */
     bool is_in_use;        /* As far as --track=use has shown. */

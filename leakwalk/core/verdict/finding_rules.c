@@ -22,7 +22,7 @@ static double weight_of(const Finding *finding)
     if (finding->resource == RESOURCE_HEAP && finding->gain)
         amount = MIN(amount, MIXED_TIMES_GAIN * finding->gain);
     if (may_be_data)
-        amount = MAX(amount / PILE_WEIGHT_PART, MIN(amount, finding->repeated_gain));
+        amount = MAX(amount / PILE_WEIGHT_PART, MIN(amount, finding->telling_gain));
     if (finding->is_in_use)
         amount /= 2;
     return (double)amount * (double)least_gains[finding->resource].weight;

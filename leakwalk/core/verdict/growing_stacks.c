@@ -35,10 +35,10 @@ typedef struct {
     Share live, peak;
     FindingKind kind;
     bool may_gain;
-    Long most_of_a_stack;   /* Blocks. */
-    bool gain_is_estimated; /* From its blocks. */
-    Long added_blocks;      /* As a finding's. */
-    Long range;             /* The most that it rose in the second half. */
+    Long items, most_of_a_stack; /* Blocks, mappings or descriptors, when it had most. */
+    bool gain_is_estimated;      /* From its blocks. */
+    Long added_blocks;           /* As a finding's. */
+    Long range;                  /* The most that it rose in the second half. */
 } Group;
 
 /* What a job that frees little has gained is its product, and not a side effect. */
@@ -143,21 +143,16 @@ static bool is_near_size(const Group *group, Share amount)
     return amount.bytes >= group->growth.size - group->growth.size / NEARLY;
 }
 
-static Long items_in(const Group *group)
-{
-    return MAX(group->live.blocks, group->peak.blocks);
-}
-
 /* A few blocks may be the buffers of the request that a sample happened to meet. */
-static Long repeated_gain(const Search *search, const Group *group)
+static bool gain_is_telling(const Search *search, const Group *group)
 {
-    return search->is_loading || items_in(group) < MANY_ITEMS ? 0 : group->growth.repeated_gain;
+    return !search->is_loading && group->items >= MANY_ITEMS;
 }
 
 static bool has_grown_since_start_up(const Search *search, const Group *group)
 {
-    return search->least_repeated && repeated_gain(search, group) >= search->least_repeated &&
-           group->growth.has_lasted;
+    return search->least_repeated && gain_is_telling(search, group) &&
+           group->growth.repeated_gain >= search->least_repeated && group->growth.has_lasted;
 }
 
 static bool is_pile(const Search *search, const Group *group)
@@ -170,12 +165,15 @@ static bool is_pile(const Search *search, const Group *group)
     if (!search->least_pile || growth->gain < search->least_pile || !growth->has_lasted ||
         (growth->is_of_start_up && !search->profile->is_finished_job))
         return false;
-    if (items_in(group) >= MANY_ITEMS)
+    if (group->items >= MANY_ITEMS)
         return growth->is_recent;
     /* What rose more often than it has blocks was reallocated. */
-    if (growth->rises >= ARRAY_RISES && growth->rises > items_in(group))
+    if (growth->rises >= ARRAY_RISES && growth->rises > group->items)
         return growth->is_recent || growth->may_double;
-    return group->most_of_a_stack >= ARRAY_RISES && growth->is_recent;
+    /* A pool's chunks come from whichever stack finds it empty. */
+    bool is_large = growth->gain >= SHOWN_TIMES_LEAST * search->least_pile;
+
+    return (is_large ? group->items : group->most_of_a_stack) >= ARRAY_RISES && growth->is_recent;
 }
 
 /* A cache whose entries vary in size hides a leak of its own stack in bytes, but not in blocks. The
@@ -214,14 +212,16 @@ static Group judge(const Search *search, Array *stacks)
         for (unsigned sample = 0; sample < search->history->count; sample++) {
             series.at[sample] += stack->series.at[sample];
             counts.at[sample] += stack->counts.at[sample];
+            group.most_of_a_stack = MAX(group.most_of_a_stack, stack->counts.at[sample]);
+            group.items = MAX(group.items, counts.at[sample]);
         }
         add_share(&group.live, stack->live);
         add_share(&group.peak, stack->peak);
-        group.most_of_a_stack =
-            MAX(group.most_of_a_stack, MAX(stack->live.blocks, stack->peak.blocks));
+        group.most_of_a_stack = MAX(group.most_of_a_stack, stack->live.blocks);
         lost += stack->lost;
         bound += stack->bound;
     }
+    group.items = MAX(group.items, MAX(group.live.blocks, group.peak.blocks));
     group.growth = growth_of(
         &series, search->history,
         search->history->resource == RESOURCE_HEAP ? search->profile->run.sample_bytes : 0);
@@ -289,7 +289,8 @@ static void add_finding(const Search *search, const Group *group, const char *sp
     finding->is_steady =
         group->kind == FINDING_GROWING ||
         (has_grown_since_start_up(search, group) && group->growth.repeated_rises >= ARRAY_RISES);
-    finding->repeated_gain = repeated_gain(search, group);
+    if (gain_is_telling(search, group))
+        finding->telling_gain = MAX(group->growth.repeated_gain, group->growth.final_gain);
     /* Memory that a job has gained may be its result, however steadily it came. */
     if (search->profile->is_finished_job && resource_names[finding->resource].has_bytes)
         finding->kind = FINDING_PILED_UP;

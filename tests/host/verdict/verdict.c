@@ -156,6 +156,33 @@ TEST(a_leak_in_the_last_of_the_work_outranks_what_a_start_up_has_left)
     EXPECT_VERDICT("Finding 1: 500 KB in 500 blocks piled up, from f1*Finding 2: 4 MB*from load*");
 }
 
+TEST(a_pile_that_grew_to_the_very_end_outranks_a_larger_one_that_stopped)
+{
+    heap_start();
+    recording.has_exited = true;
+    start_up();
+    for (unsigned phase = 0; phase < 100; phase++) {
+        heap_free(heap_malloc(1, numbered_stack(300 + phase)), CONTEXT_UNKNOWN);
+        serve(phase < 90 ? 10 : 0, 0, 3, false);
+        serve(phase < 90 ? 0 : 50, 0, 0, true);
+    }
+    EXPECT_VERDICT("Finding 1: 500 KB in 500 blocks piled up, from f1*Finding 2: 4 MB*from load*");
+}
+
+TEST(mappings_that_come_and_go_between_two_samples_are_a_pile)
+{
+    enum { MIB = 1 << 20 };
+
+    heap_start();
+    recording.probes.resources = 1 << RESOURCE_ANONYMOUS;
+    serve(10 * MANY, 0, 1, false);
+    for (Addr i = 1; i <= 20; i++)
+        mapped_add(i * MIB, MIB, STACK_UNDER(numbered_stack(3), "mmap in /lib/libc.so.6"),
+                   (MappingTraits){0});
+    mapped_remove(MIB, 20 * MIB);
+    EXPECT_VERDICT("Finding 1: 21 MB in 20 mappings of anonymous memory piled up, from f3*");
+}
+
 TEST(what_a_service_gained_only_while_it_met_new_stacks_is_no_finding)
 {
     heap_start();
