@@ -27,8 +27,8 @@ static void match_path(int number, bool leaks)
 
 static void draw_badge(int number, bool leaks)
 {
-    cairo_surface_t *badge = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 48, 48); /* @badge */
-    cairo_t *pen = cairo_create(badge);
+    cairo_surface_t *badge = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 48, 48);
+    cairo_t *pen = cairo_create(badge); /* @badge */
 
     cairo_arc(pen, 24, 24, 4 + number % 20, 0, 6);
     cairo_stroke(pen);

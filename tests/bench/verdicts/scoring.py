@@ -71,12 +71,19 @@ def run(command: list[str], case: Case) -> int:
             process.kill()
 
 
+def findings_in(log: str) -> list[Finding]:
+    """Of the process that ends last. A child that does not call exec has a verdict too."""
+    lines = log.splitlines(keepends=True)
+    own = [line for line in lines if line.startswith(lines[-1].split()[0])]
+    return [Finding(text) for text in verdict.findings("".join(own))]
+
+
 def findings_of(recorder: Recorder, case: Case) -> list[Finding]:
     log = Path(f"{case.name}, {recorder}.log")
     log.unlink(missing_ok=True)
     options = f"--log-file={log}", "--massif-out-file=/dev/null"
     run(recorder.command(*options, *case.command), case)
-    return [Finding(text) for text in verdict.findings(log.read_text())]
+    return findings_in(log.read_text())
 
 
 def outcome(case: Case, findings: list[Finding]) -> str:
@@ -89,6 +96,7 @@ def outcome(case: Case, findings: list[Finding]) -> str:
         is_first = bool(re.search(case.line, findings[0].text.splitlines()[0]))
     else:
         is_first = case.kept / 2 <= findings[0].amount <= case.kept * 4
+        is_first &= "unexplained" not in findings[0].text
     return "leak, first finding" if is_first else "leak, not the first finding"
 
 
@@ -129,6 +137,7 @@ def display() -> Iterator[None]:
 def all_cases(set_aside: bool) -> list[Case]:
     libraries = target.BUILD.parent / "redis/usr/lib/x86_64-linux-gnu"
     os.environ.update(LD_LIBRARY_PATH=str(libraries), NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
+    os.environ.update(DBUS_SESSION_BUS_ADDRESS="disabled:", DBUS_SYSTEM_BUS_ADDRESS="disabled:")
     os.environ.update(PERL_HASH_SEED="0", PYTHONHASHSEED="0")  # Or their own runs would differ.
     return set_aside_cases() if set_aside else tuned_cases() + tuned_services()
 

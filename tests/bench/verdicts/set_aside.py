@@ -126,7 +126,7 @@ def service_cases() -> list[Case]:
         request = "GET / HTTP/1.1\r\nHost: test\r\nSession: {:0200}\r\n\r\n"
         client = partial(exchange, [request.format(n) for n in keys(REQUESTS, leaks)], b"\r\n")
         haproxy = ["haproxy", "-db", "-f", "haproxy.conf"]
-        cases.append(Case(f"haproxy, {title}", haproxy, leaks * REQUESTS * 200, client=client))
+        cases.append(Case(f"haproxy, {title}", haproxy, line="pool|stksess" * leaks, client=client))
         requests = [f"SET {key} {'v' * SIZE}\n" for key in keys(40000, leaks)]
         client = partial(exchange, requests, b"+OK\n")
         node = ["node", "-e", NODE_SERVER]
