@@ -48,6 +48,21 @@ def binary_of(package: str, file: str, line: int) -> Path:
     return CACHE / package / "mutants" / f"{file.replace('/', '-')}-{line}"
 
 
+def without(text: str, start: int, end: int) -> str:
+    """The other lines keep their numbers. Braces take the statement's place, since a lone `;` would
+    have a row in the table of lines."""
+    return text[:start] + "{}" + "\n" * text.count("\n", start, end) + text[end:]
+
+
+def source_of(case: Case, text: str) -> str:
+    """The text that a case was built from, given its file's."""
+    line_start = sum(len(line) + 1 for line in text.split("\n")[: case.lines[0] - 1])
+    pattern = re.compile(r"\s+".join(map(re.escape, case.statement.split())))
+    if not (found := pattern.search(text, line_start)):
+        raise SystemExit(f"{case.name}: its statement is not in the source")
+    return without(text, *found.span())
+
+
 @dataclass(frozen=True)
 class Check:
     status: int
@@ -89,11 +104,8 @@ class Collector:
         )
 
     def build(self, site: Site, test: Test, binary: Path) -> None:
-        """The other lines keep their numbers, so the plain tree serves as the source. Braces take
-        the statement's place, since a lone `;` would have a row in the table of lines."""
-        main, text = self.tree.programs()[test.program], self.tree.read(site.file)
-        start, end = site.release.statement.span
-        text = text[:start] + "{}" + "\n" * text.count("\n", start, end) + text[end:]
+        main = self.tree.programs()[test.program]
+        text = without(self.tree.read(site.file), *site.release.statement.span)
         inputs: list[str | Path] = [self.tree.object_of(main), site.file]
         if self.tree.includes(main, site.file):
             inputs = [main]

@@ -244,6 +244,37 @@ TUNING = [
         flags="-Iinclude -DYAML_VERSION_MAJOR=0 -DYAML_VERSION_MINOR=2 -DYAML_VERSION_PATCH=5"
         + strings("YAML_VERSION_STRING"),
     ),
+    Package(
+        "sord",
+        "0.16.14",
+        library="src/sord.c src/syntax.c",
+        programs="test/test_sord.c src/sordi.c",
+        tests="echo test_sord; printf 'sordi %s\\n' tests/test-*.ttl",
+        flags="-Iinclude -Isrc -I/usr/include/serd-0",
+        libraries="-lserd-0",
+        lowers_count="sord_node_free",
+    ),
+    Package(
+        "mxml",
+        "3.3.1",
+        library="mxml-[a-p]*.c mxml-s[et][tr]*.c",
+        support="mxml-search.c",
+        programs="testmxml.c",
+        prepare=r"sed -E 's/#undef (HAVE_.*(PRINTF|DUP|INT))/#define \1 1/' config.h.in > config.h",
+        tests="echo testmxml test.xml /dev/null; printf 'testmxml %s\\n' test/*",
+        lowers_count="mxmlRelease",
+    ),
+    Package(
+        "tre",
+        "0.8.0",
+        library="lib/reg*.c lib/tre-*.c",
+        programs="tests/retest.c tests/test-str-source.c",
+        prepare="echo '#include <wctype.h>' > lib/tre-config.h",
+        flags="-Ilib -DTRE_APPROX -DTRE_REGEX_T_FIELD=value"
+        + HEADERS
+        + defined("WCHAR_H")
+        + strings("TRE_VERSION"),
+    ),
 ]
 
 SET_ASIDE = [

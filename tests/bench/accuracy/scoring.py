@@ -9,7 +9,7 @@ from harness import target
 
 from ..measure import print_table
 from .building import Test, Tree
-from .cases import Case, binary_of, cases_of
+from .cases import Case, binary_of, cases_of, source_of
 from .packages import SET_ASIDE, TUNING, Package
 
 NEAR = 3  # Lines.
@@ -67,8 +67,12 @@ def result_of(package: Package, case: Case, build: Path) -> Result:
     runner = [str(build / "run-in-place"), "--tool=leakwalk", "--track=all"]
     runner += ["--massif-out-file=/dev/null"]
     binary = binary_of(case.package, case.file, case.lines[0])
-    test, folder = Test(case.test), Tree(package, "plain").folder
-    run = test.run(folder, runner, binary)
+    test, tree = Test(case.test), Tree(package, "plain")
+    folder = tree.folder
+    # leakwalk reads the source, if that is no newer than the program. It must not see the release.
+    with tree.changed(case.file, source_of(case, tree.read(case.file))):
+        binary.touch()
+        run = test.run(folder, runner, binary)
     # The program may have left a line of its own unfinished.
     log = "\n".join(re.findall(r"==\d+== .*", run.stderr))
     failure = Answer(f"the exit status was {run.returncode}, and not {case.status}")
