@@ -3,7 +3,7 @@
 
 #include "core/model/notes.h"
 
-/* Both are asked about the call at an address, as linked, and give interned text or NULL. */
+/* Each is asked about the code at an address, as linked, and gives interned text or NULL. */
 typedef struct {
     /* The variable that gets the call's result, in the function that is `frame` inlined calls out.
      */
@@ -11,6 +11,8 @@ typedef struct {
     /* The field at an offset in that result, as "shop.sign.footer". NULL if no variable gives the
      * result a type, and "" if that has no such field. */
     const char *(*field)(const CodeObject *object, Addr address, size_t offset);
+    /* The value, in decimal, of an enum's name in the unit that has the address. */
+    const char *(*constant)(const CodeObject *object, Addr address, const char *name);
 } PointerNamer;
 
 extern const PointerNamer *pointer_namer; /* Or NULL. */

@@ -87,12 +87,13 @@ static void answer_calls(const CodeObject *object)
     }
 }
 
-static void answer_pointer(const CodeObject *object, bool is_field)
+static void answer_from_types(const CodeObject *object, const char *question)
 {
     Addr address = read_number();
-    ULong number = read_number();
-    const char *name = is_field ? pointer_namer->field(object, address, number)
-                                : pointer_namer->variable(object, address, number);
+    const char *name =
+        g_str_equal(question, "constant") ? pointer_namer->constant(object, address, read_field())
+        : g_str_equal(question, "field")  ? pointer_namer->field(object, address, read_number())
+                                          : pointer_namer->variable(object, address, read_number());
 
     write_field(name ? text_format("=%s", name) : NULL);
 }
@@ -114,8 +115,9 @@ int name_server_run(void)
             answer_calls(object);
         else if (g_str_equal(question, "demangle"))
             write_field(platform_demangle(read_field() ?: ""));
-        else if (g_str_equal(question, "variable") || g_str_equal(question, "field"))
-            answer_pointer(object, g_str_equal(question, "field"));
+        else if (g_str_equal(question, "variable") || g_str_equal(question, "field") ||
+                 g_str_equal(question, "constant"))
+            answer_from_types(object, question);
         else
             fflush(stdout);
     }

@@ -10,6 +10,7 @@
  *   demangle NAME                                 ->  NAME
  *   variable OFFSET FRAME                         ->  =NAME, or nothing: see pointer_names.h
  *   field OFFSET OFFSET_IN_BLOCK                  ->  the same
+ *   constant OFFSET NAME                          ->  the same
  *   reply                                             sends the answers that still wait */
 #pragma once
 

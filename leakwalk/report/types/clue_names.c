@@ -6,6 +6,7 @@
 #include "report/symbols/units.h"
 #include "report/types/catalog.h"
 #include "report/types/entries.h"
+#include "report/types/enumerators.h"
 #include "report/types/field_names.h"
 
 #include <dwarf.h>
@@ -137,4 +138,13 @@ static const char *field_name(const CodeObject *object, Addr address, size_t off
     return NULL;
 }
 
-const PointerNamer namer_of_debug_info = {variable_name, field_name};
+static const char *constant_value(const CodeObject *object, Addr address, const char *name)
+{
+    Catalog *catalog = catalog_of(object);
+    Dwarf_Die *function =
+        catalog ? catalog_function(catalog, object, address + object->bias) : NULL;
+
+    return function ? enumerator_value(function, name) : NULL;
+}
+
+const PointerNamer namer_of_debug_info = {variable_name, field_name, constant_value};

@@ -10,6 +10,7 @@ typedef struct {
     Spot spot;
     Value address, value;
     Bool is_store;
+    UInt size;
 } Load;
 
 typedef struct {
@@ -26,7 +27,7 @@ static void note_load(const Op *op, Value address, Value value, void *data)
     if (address.symbol < SYMBOL_ARGUMENT || (is_store && op->number < (Word)sizeof(short)))
         return;
     if (spot.is_on_route || (!is_store && !hash_find(&reading->positions, op->instruction)))
-        array_add(reading->loads, &(Load){spot, address, value, is_store});
+        array_add(reading->loads, &(Load){spot, address, value, is_store, op->number});
 }
 
 static void note_call(CallReading *reading, const Machine *machine, const CodeBlock *block,
@@ -263,7 +264,7 @@ Array *field_uses_of(CallReading *reading, Value holder)
                       &(FieldUse){load->address.offset - holder.offset, load->spot,
                                   load->value.symbol && !load->is_store ? call_given(reading, load)
                                                                         : NULL,
-                                  False, load->is_store, load->value});
+                                  False, load->is_store, load->value, load->size});
     }
     for (SizeT i = 0; i < array_size(reading->arguments); i++) {
         const Argument *argument = array_at(reading->arguments, i);

@@ -29,7 +29,8 @@ typedef struct {
     Spot spot;
     const Argument *given; /* The last call that gets it, or NULL. */
     Bool is_embedded, is_store;
-    Value value; /* That was loaded. */
+    Value value; /* That was loaded, */
+    UInt size;   /* and its bytes. */
 } FieldUse;
 
 typedef struct {

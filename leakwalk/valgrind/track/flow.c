@@ -237,7 +237,7 @@ static void take_step(Search *search, Step *step)
     Bool is_tested = effects.tested.symbol == SYMBOL_POINTER && block->taken;
     Addr to;
 
-    step->last_use = effects.last_use;
+    step->last_use = step->last_access = effects.last_use;
     step->does = (effects.last_use ? DOES_USE : 0) | (effects.keeps ? DOES_KEEP : 0) |
                  (effects.changes ? DOES_CHANGE : 0);
     step->stores = effects.keeps;

@@ -24,7 +24,8 @@ typedef struct Step {
     unsigned does;
     Bool stores;         /* It keeps the pointer itself, and not by a call. */
     Bool empties;        /* Its own call is given a part of the block, and releases that. */
-    Addr last_use;       /* An instruction, or 0. */
+    Addr last_use;       /* An instruction, or 0, */
+    Addr last_access;    /* and the last such that is no call. */
     Addr callee;         /* That of a call which is given the pointer, or 0, */
     Locations arguments; /* and where it finds it. */
 

@@ -141,6 +141,7 @@ Scope scope_of(Arena *arena, Addr at, Addr since, Bool passes_headers, const Arr
         scope.depth = depth_of(call) - scope_frames_of_headers(call);
         scope.is_past_headers = True;
     }
+    scope.directory = frame_in(&scope, at)->directory;
     scope.file = frame_in(&scope, at)->file;
     scope.line = scope.file ? scope_line_of(&scope, at) : 0;
     for (SizeT i = 0; scope.line && i < array_size(blocks); i++) {

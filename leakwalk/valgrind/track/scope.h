@@ -10,7 +10,7 @@ typedef struct {
     UInt line;            /* and the line of that, or 0 if it has none. */
     UInt depth;           /* How many frames it is from the outermost. */
     Bool is_past_headers; /* So `since` does not lead to it. */
-    const HChar *file;
+    const HChar *directory, *file;
     UInt last;       /* Its closing brace. If it is inlined, that is an estimate. */
     HashTable lines; /* Those with instructions. An inlined call may have no row of its own. */
 } Scope;

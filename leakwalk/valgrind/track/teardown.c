@@ -1,6 +1,8 @@
 #include "valgrind/track/teardown.h"
 
+#include "core/blame/symbols.h"
 #include "valgrind/track/field_uses.h"
+#include "valgrind/track/switch_arms.h"
 #include "valgrind/track/way_lines.h"
 
 enum { DEEPEST_CALL = 2 };
@@ -15,6 +17,7 @@ typedef struct {
     const Array *uses; /* Of FieldUse. */
     Word lost;         /* The offset of the lost pointer. */
     Word stride;       /* Of the holder's elements, if it is an array of structs. Or 0. */
+    HolderBytes bytes;
     UInt depth;
 } Search;
 
@@ -230,7 +233,8 @@ static const FieldUse *own_code(const Search *search)
     return found;
 }
 
-static Teardown search_argument(FramePath path, Locations argument, Word offset, UInt depth);
+static Teardown search_argument(FramePath path, Locations argument, Word offset, HolderBytes bytes,
+                                UInt depth);
 
 /* Such a call would give the same answer, and the later one is taken. */
 static Bool is_repeated_later(const Search *search, SizeT index)
@@ -263,8 +267,9 @@ static Teardown best_of_callees(const Search *search)
             inside >= (least_step(search, call->callee) ?: inside + 1) ||
             !(flow_through_call(&scratch, call->callee, call->location) & DOES_EMPTY))
             continue;
-        Teardown inner = search_argument((FramePath){.entry = call->callee}, call->location, inside,
-                                         search->depth + 1);
+        Teardown inner =
+            search_argument((FramePath){.entry = call->callee}, call->location, inside,
+                            holder_bytes_from(&search->bytes, use->offset), search->depth + 1);
 
         if (inner.distance <= MIN(best.distance, TEARDOWN_REACH) &&
             way_out_add_caller(&inner.way, call->spot.instruction))
@@ -285,6 +290,37 @@ static UInt choosing_switch(const Search *search)
                     (array_size(search->uses) && use_at(search, 0)->spot.position <= position))
                ? position
                : ~0U;
+}
+
+/* Whether the route goes through the fields in their order, where the lost one comes. */
+static Bool is_in_order_at(const Search *search, const FieldUse *nearest)
+{
+    Word before = before_lost(search, nearest);
+    const FieldUse *next = NULL;
+
+    for (SizeT i = 0; i < array_size(search->uses) && !next; i++) {
+        const FieldUse *use = use_at(search, before > 0 ? i : array_size(search->uses) - 1 - i);
+
+        if (use->spot.is_on_route && (before > 0 ? use > nearest : use < nearest) &&
+            use->offset != nearest->offset && is_neighbour(use))
+            next = use;
+    }
+    if (!next)
+        return before > 0 || distance_of(search, nearest) <= sizeof(Addr);
+    return (before_lost(search, next) > 0) != (before > 0) &&
+           distance_of(search, nearest) <= TEARDOWN_REACH;
+}
+
+/* With no order to go by, all that is known is that the release goes before the way out. */
+static Teardown by_nearest(const Search *search, const FieldUse *nearest)
+{
+    Addr at = nearest->spot.instruction;
+    Choice way_out = is_in_order_at(search, nearest)
+                         ? (Choice){0}
+                         : way_lines_way_out_after(&scratch, at, search->reading.blocks);
+
+    return way_out.instruction ? found_at(search, way_out, at, distance_of(search, nearest))
+                               : beside(search, nearest, distance_of(search, nearest));
 }
 
 /* With no neighbour on the route, the arm that has the nearest shows which branch chooses. */
@@ -309,8 +345,33 @@ static Teardown by_neighbours(const Search *search)
         return found.is_in_switch ? found : beside(search, in_arm, found.distance);
     }
     if (best)
-        return beside(search, best, distance_of(search, best));
+        return by_nearest(search, best);
     return position != ~0U ? in_arm_of(search, position, FAR - 1) : (Teardown){.distance = FAR};
+}
+
+/* An answer that is in the wrong arm of a switch has the line of code that the arms share. */
+static Teardown in_true_arm(const Search *search, Teardown found)
+{
+    if (found.way.call_count || found.has_released_it)
+        return found;
+    TakenArm taken = switch_arms_find(&search->reading, search->uses, &search->bytes);
+
+    if (!taken.chooser)
+        return found;
+    UInt line = found.way.line
+                    ?: found.way.place ? scope_line_of(&taken.scope, found.way.place)
+                                       : 0;
+    Bool is_in_switch = line >= taken.scope.line && line <= statement_last_line(taken.chooser);
+
+    /* clang gives no line to code that it has merged. */
+    if (found.way.place && !found.is_in_switch && !is_in_switch &&
+        symbols_of_call(call_of_instruction(found.way.place))[0]->line)
+        return found;
+    if (line < taken.arm.first || line > taken.arm.last)
+        found = found_at(search, scope_choose_line(&taken.scope, taken.arm.way_out), taken.scope.at,
+                         MIN(found.distance, FAR - 1));
+    found.is_in_switch = True;
+    return found;
 }
 
 static Teardown search_holder(Search *search, Value holder)
@@ -324,15 +385,16 @@ static Teardown search_holder(Search *search, Value holder)
     /* All the fields may be cleared at once, at the end. */
     if (own && own->is_store && neighbour && distance_of(search, neighbour) <= TEARDOWN_REACH)
         own = NULL;
-    Teardown found = own ? at_own_code(search, own) : by_neighbours(search);
+    Teardown found = in_true_arm(search, own ? at_own_code(search, own) : by_neighbours(search));
     Teardown inner = found.distance && !found.has_released_it ? best_of_callees(search) : found;
 
     return inner.distance < found.distance ? inner : found;
 }
 
-static Teardown search_argument(FramePath path, Locations argument, Word offset, UInt depth)
+static Teardown search_argument(FramePath path, Locations argument, Word offset, HolderBytes bytes,
+                                UInt depth)
 {
-    Search search = {.lost = offset, .depth = depth};
+    Search search = {.lost = offset, .bytes = bytes, .depth = depth};
     Machine start = machine_start_naming();
     Value holder = machine_argument(&start, argument);
 
@@ -341,9 +403,11 @@ static Teardown search_argument(FramePath path, Locations argument, Word offset,
                : (Teardown){.distance = FAR};
 }
 
-Teardown teardown_of_argument(FramePath path, Locations argument, Word offset)
+Teardown teardown_of_argument(FramePath path, Locations argument, Word offset,
+                              const HolderBytes *bytes)
 {
-    Teardown found = search_argument(path, argument, offset, DEEPEST_CALL);
+    Teardown found =
+        search_argument(path, argument, offset, holder_bytes_from(bytes, 0), DEEPEST_CALL);
 
     arena_clear(&scratch);
     return found;
@@ -363,9 +427,9 @@ static void describe_holder(Teardown *found, const Search *search, Value holder)
     found->is_read = found->is_argument || found->knows_holder;
 }
 
-Teardown teardown_before_free(FramePath path, Word offset)
+Teardown teardown_before_free(FramePath path, Word offset, const HolderBytes *bytes)
 {
-    Search search = {.lost = offset};
+    Search search = {.lost = offset, .bytes = *bytes};
     Teardown found = {.distance = FAR};
     Value holder = field_uses_read_route(&scratch, &search.reading, path)
                        ? field_uses_freed_last(&search.reading)

@@ -3,6 +3,7 @@
  * only in a walk. docs/design/tracking-design.md has the method. */
 #pragma once
 
+#include "valgrind/track/holder_bytes.h"
 #include "valgrind/track/way_out.h"
 
 typedef struct {
@@ -27,7 +28,8 @@ typedef struct {
 enum { TEARDOWN_REACH = 2 * sizeof(Addr) };
 
 /* Each path has an entry. This one ends at the call that freed the holder. */
-Teardown teardown_before_free(FramePath path, Word offset);
+Teardown teardown_before_free(FramePath path, Word offset, const HolderBytes *bytes);
 
 /* For a holder that is an argument. Callees are not read. */
-Teardown teardown_of_argument(FramePath path, Locations argument, Word offset);
+Teardown teardown_of_argument(FramePath path, Locations argument, Word offset,
+                              const HolderBytes *bytes);

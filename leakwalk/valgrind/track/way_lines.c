@@ -1,6 +1,8 @@
 #include "valgrind/track/way_lines.h"
 
+#include "record/track/source/source_ways.h"
 #include "valgrind/code/statements.h"
+#include "valgrind/track/sources.h"
 
 enum {
     NEAR_LINES = 3,
@@ -434,6 +436,65 @@ static Scope scope_of_opening(Arena *arena, const Window *window, Addr at, Addr 
     return scope;
 }
 
+/* The route may come round to the opening, with another pointer. */
+static void note_rest_of_route(const Source *source, WayFacts *facts)
+{
+    const Window *window = source->window;
+
+    for (SizeT i = window->fork != NULL; i < array_size(window->rest); i++) {
+        const CodeBlock *block = *ARRAY_AT(const CodeBlock *, window->rest, i);
+
+        if (i && code_block_holds(block, window->opening))
+            break;
+        scope_add_lines(&source->scope, block, &facts->passed);
+        if (block->how == ENDS_IN_CALL && flow_call_releases(source->arena, block))
+            hash_number(&facts->freeing, line_of_end(source, block), NULL);
+    }
+}
+
+static void add_lines_of(const Scope *scope, const Array *instructions, HashTable *lines)
+{
+    for (SizeT i = 0; i < array_size(instructions); i++)
+        hash_number(lines, scope_line_of(scope, *ARRAY_AT(Addr, instructions, i)), NULL);
+}
+
+static SourceWay way_in_text(const Source *source)
+{
+    const Window *window = source->window;
+    const Scope *scope = &source->scope;
+    const Statement *body = window->rest ? sources_outline(scope) : NULL;
+    WayFacts facts = {window->origin ? scope_line_of(scope, window->origin) : 0,
+                      scope->line,
+                      .is_fork = window->fork != NULL,
+                      .is_loaded = window->passes_headers,
+                      .was_offered = window->tested_call != 0,
+                      .goes_round = window->goes_round,
+                      .releasing.arena = source->arena,
+                      .is_returned = window->others_return,
+                      .passed.arena = source->arena,
+                      .disposing.arena = source->arena,
+                      .freeing.arena = source->arena,
+                      .compiled = &scope->lines};
+
+    if (!body)
+        return (SourceWay){0};
+    note_rest_of_route(source, &facts);
+    add_lines_of(scope, window->releases, &facts.releasing);
+    add_lines_of(scope, window->disposals, &facts.disposing);
+    return source_way_out(source->arena, body, &facts);
+}
+
+/* An instruction is kept where there is one, so that a stripped run names the same. */
+static Choice choose_with_text(const Source *source)
+{
+    Choice choice = choose(source);
+    SourceWay way = way_in_text(source);
+
+    if (!way.line || way.line == (choice.line ?: scope_line_of(&source->scope, choice.instruction)))
+        return with_width(choice, way.line ? way.is_narrow : choice.is_narrow);
+    return with_width(scope_choose_line(&source->scope, way.line), way.is_narrow);
+}
+
 Choice way_lines_choose(Arena *arena, const Window *window, const Array *blocks, Addr since)
 {
     Addr at = window->opening;
@@ -454,7 +515,7 @@ Choice way_lines_choose(Arena *arena, const Window *window, const Array *blocks,
         return choose_blindly(window);
     list_lines(&source);
     explore_both_sides(&source);
-    return choose(&source);
+    return choose_with_text(&source);
 }
 
 /* Some styles give each release several lines, so a long gap is entered. */
@@ -468,4 +529,13 @@ Choice way_lines_beside(Arena *arena, Addr instruction, Bool is_after, const Arr
     UInt step = gap > NEAR_LINES ? MIN(gap / 2, NEAR_LINES) : !is_after && gap;
 
     return scope_choose_line(&scope, is_after ? scope.line + step : scope.line - step);
+}
+
+Choice way_lines_way_out_after(Arena *arena, Addr instruction, const Array *blocks)
+{
+    Scope scope = scope_of(arena, instruction, instruction, True, blocks);
+    const Statement *body = sources_outline(&scope);
+    const Statement *jump = body ? statement_next_jump(outline_at(body, scope.line)) : NULL;
+
+    return jump ? scope_choose_line(&scope, jump->first->line) : (Choice){0};
 }

@@ -12,3 +12,7 @@ Choice way_lines_choose(Arena *arena, const Window *window, const Array *blocks,
 /* For a release that belongs just after an instruction, or just before it. */
 Choice way_lines_beside(Arena *arena, Addr instruction, Bool is_after, const Array *blocks,
                         Addr since);
+
+/* The jump or the closing brace that the source goes on to from an instruction. It has no
+ * instruction if there is no source, or control may go elsewhere. */
+Choice way_lines_way_out_after(Arena *arena, Addr instruction, const Array *blocks);

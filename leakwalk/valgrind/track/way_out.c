@@ -52,7 +52,8 @@ static Bool read_function(Arena *arena, Reading *reading, Addr start, Locations 
     reading->route = route_find(arena, flow, path_read_back(arena, reading->blocks, path, start));
     if (!array_size(reading->route.steps))
         return False;
-    reading->window = window_find(arena, reading->blocks, flow, &reading->route);
+    reading->window = window_find(arena, reading->blocks, flow, &reading->route,
+                                  start == path.entry ? 0 : call_before(start));
     return True;
 }
 
@@ -72,7 +73,7 @@ static Bool was_handed_over(const Window *window)
 static Addr owner_of(const Reading *reading)
 {
     const Window *window = &reading->window;
-    Addr owner = reading->start == reading->entry ? reading->start : call_before(reading->start);
+    Addr owner = window->origin ?: reading->start;
 
     if (window->last_emptying && (reading->start == reading->entry || reading->is_loaded))
         return window->last_emptying;
@@ -114,9 +115,7 @@ static void conclude(Arena *arena, WayOut *way, Reading *reading)
 {
     Window *window = &reading->window;
 
-    if (!window->opening)
-        window->opening =
-            reading->start == reading->entry ? reading->start : call_before(reading->start);
+    window->opening = window->opening ?: window->origin ?: reading->start;
     way->since = owner_of(reading);
     window->passes_headers = reading->is_loaded;
     Choice choice = way_lines_choose(arena, window, reading->blocks, way->since);
@@ -130,7 +129,7 @@ static void conclude(Arena *arena, WayOut *way, Reading *reading)
     way->is_only_result = way->is_used && !window->last_user && !window->others_take;
     way->is_unseen =
         !window->last_user && window->fork && window->step == step_at(reading->route.steps, 0);
-    way->is_handed_on = window->last_user && window->last_user->callee;
+    way->handed_to = window->last_user ? window->last_user->callee : 0;
     way->is_emptied = window->last_emptying != 0;
     way->is_owed = is_owed(window);
 }

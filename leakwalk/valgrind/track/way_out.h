@@ -18,10 +18,10 @@ typedef struct {
     Bool is_used;        /* The function does something with the pointer, on this way or another. */
     Bool is_only_result; /* Its one use is to be left in the result's register, on other ways. */
     Bool is_unseen;      /* It left at its first branch, and never looked at the pointer. */
-    Bool is_handed_on;   /* The last that it did was to give the pointer to a call. */
-    Bool is_emptied;     /* It released something that the block points at. */
-    Bool is_owed;        /* It frees the block on other ways, and left those. */
-    ContextId releases;  /* As in NoteEvidence. */
+    Addr handed_to;     /* If the last that it did was to give the pointer to a call, the callee. */
+    Bool is_emptied;    /* It released something that the block points at. */
+    Bool is_owed;       /* It frees the block on other ways, and left those. */
+    ContextId releases; /* As in NoteEvidence. */
 
     /* If the pointer was handed to a function that was to release it, `place` is in that one. These
      * are the calls that lead there, outermost first. */

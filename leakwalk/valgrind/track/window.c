@@ -1,5 +1,7 @@
 #include "valgrind/track/window.h"
 
+#include "valgrind/track/scope.h"
+
 /* A step's marks, and what kinds of way join the route at an instruction. */
 enum {
     IS_ON_ROUTE = 1,
@@ -11,6 +13,7 @@ enum {
     IS_LIVE_HERE = 64, /* Some step of its block is live. */
     IS_NEEDED = 128,   /* On another way, the pointer is still to be used after the instruction. */
     IS_IN_LOOP = 256,  /* It leads back to the opening. */
+    IS_OUTSIDE = 512,  /* Of the inlined call whose variable has the pointer. */
 };
 
 /* An instruction of the route, after the opening. */
@@ -35,18 +38,52 @@ static Bool any_next_has(const Step *step, unsigned mark)
     return False;
 }
 
-/* Gives a mark to each step that leads to one with it. */
-static void spread_back(const Array *flow, unsigned mark)
+/* Gives a mark to each step that leads to one with it, but not through one that is `barred`. */
+static void spread_back(const Array *flow, unsigned mark, unsigned barred)
 {
     for (Bool has_changed = True; has_changed;) {
         has_changed = False;
         for (SizeT i = array_size(flow); i-- > 0;) {
             Step *step = step_at(flow, i);
 
-            if (!(step->marks & mark) && any_next_has(step, mark)) {
+            if (!(step->marks & (mark | barred)) && any_next_has(step, mark)) {
                 step->marks |= mark;
                 has_changed = True;
             }
+        }
+    }
+}
+
+static Bool has_code_of(const CodeBlock *block, Addr origin, UInt depth)
+{
+    for (SizeT i = 0; i < array_size(block->instructions); i++) {
+        if (scope_shared_depth(*ARRAY_AT(Addr, block->instructions, i), origin) >= depth)
+            return True;
+    }
+    return False;
+}
+
+/* If one inlined call gets the pointer, and makes all its uses and a release, the variable is its
+ * own. A copy that a later call of it seems to use is stale. */
+static void mark_outside(const Array *flow, Addr origin)
+{
+    UInt depth = origin ? scope_shared_depth(origin, origin) : 0;
+    Bool is_released = False;
+
+    for (SizeT i = 0; i < array_size(flow) && depth; i++) {
+        const Step *step = step_at(flow, i);
+
+        /* A call that is lent some local may only seem to be lent the pointer. */
+        if (uses(step) && (step->callee || step->last_access || step->does & DOES_RETURN))
+            depth = MIN(depth, scope_shared_depth(step->last_use ?: step->block->last, origin));
+        is_released |= (step->does & DOES_RELEASE) != 0;
+    }
+    for (SizeT i = 0; i < array_size(flow) && depth && is_released; i++) {
+        Step *step = step_at(flow, i);
+
+        if (!has_code_of(step->block, origin, depth)) {
+            step->marks |= IS_OUTSIDE;
+            step->does = step->last_use = 0;
         }
     }
 }
@@ -55,7 +92,7 @@ static void mark_live(const Array *flow)
 {
     for (SizeT i = 0; i < array_size(flow); i++)
         step_at(flow, i)->marks |= uses(step_at(flow, i)) ? IS_LIVE : 0;
-    spread_back(flow, IS_LIVE);
+    spread_back(flow, IS_LIVE, IS_OUTSIDE);
 }
 
 static void mark_loop(const Array *flow, Addr opening)
@@ -63,7 +100,7 @@ static void mark_loop(const Array *flow, Addr opening)
     for (SizeT i = 0; i < array_size(flow); i++)
         step_at(flow, i)->marks |=
             code_block_holds(step_at(flow, i)->block, opening) ? IS_IN_LOOP : 0;
-    spread_back(flow, IS_IN_LOOP);
+    spread_back(flow, IS_IN_LOOP, 0);
 }
 
 /* Whatever the route's own steps may do, they did not. Code that cannot be read is taken to dispose
@@ -125,13 +162,15 @@ static Addr instruction_at(const CodeBlock *block, SizeT index)
 static SizeT find_opening(Window *window, const Route *route, Bool is_unfollowed)
 {
     SizeT at = 0;
+    Addr access = 0;
 
     for (SizeT i = 0; i < array_size(route->steps); i++) {
         const Step *step = step_at(route->steps, i);
 
         at = step->marks & IS_LIVE ? i : at;
         window->last_user = step->last_use ? step : window->last_user;
-        window->last_emptying = step->empties ? step->block->last : window->last_emptying;
+        access = step->last_access ?: access;
+        window->last_emptying = step->empties ? access ?: step->block->last : window->last_emptying;
         window->is_changed |= (step->does & DOES_CHANGE) != 0;
         if (is_unfollowed && step->block->is_recorded && i + 1 < route->end_known)
             at = i;
@@ -332,6 +371,9 @@ static void find_releases(Window *window, const Array *flow)
 
         window->others_dispose |= disposes(step);
         window->others_take |= disposes(step) && step->does & ~DOES_RETURN;
+        window->others_return |= disposes(step) && step->does & DOES_RETURN;
+        if (disposes(step) && step->does & (DOES_RELEASE | DOES_KEEP | DOES_UNKNOWN))
+            array_add(window->disposals, &step->last_use);
         if (disposes(step) && step->does & DOES_RELEASE && !(step->does & DOES_KEEP) &&
             step->marks & IS_OWING)
             array_add(window->releases, &step->block->last);
@@ -358,16 +400,21 @@ static Bool has_rival(const Window *window, const Array *flow)
     return False;
 }
 
-Window window_find(Arena *arena, const Array *blocks, const Array *flow, const Route *route)
+Window window_find(Arena *arena, const Array *blocks, const Array *flow, const Route *route,
+                   Addr origin)
 {
-    Window window = {.instructions = NEW_ARRAY_IN(arena, Passed),
-                     .releases = NEW_ARRAY_IN(arena, Addr)};
+    Window window = {.origin = origin,
+                     .instructions = NEW_ARRAY_IN(arena, Passed),
+                     .releases = NEW_ARRAY_IN(arena, Addr),
+                     .disposals = NEW_ARRAY_IN(arena, Addr),
+                     .rest = NEW_ARRAY_IN(arena, const CodeBlock *)};
     Bool is_followed = machine_has_pointer(&step_at(flow, 0)->machine);
 
     for (SizeT i = 0; i < array_size(flow); i++)
         step_at(flow, i)->marks = 0;
     for (SizeT i = 0; i < array_size(route->steps); i++)
         step_at(route->steps, i)->marks = IS_ON_ROUTE;
+    mark_outside(flow, origin);
     mark_live(flow);
     mark_live_blocks(arena, flow);
     if (is_followed)
@@ -378,6 +425,8 @@ Window window_find(Arena *arena, const Array *blocks, const Array *flow, const R
     SizeT first = MIN(opening + (window.fork != NULL), array_size(route->steps) - 1);
     HashTable places = list_places(arena, &window, route, opening);
 
+    for (SizeT i = opening; i < array_size(route->steps); i++)
+        array_add(window.rest, &step_at(route->steps, i)->block);
     mark_loop(flow, window.opening);
     window.goes_round =
         window.fork ? (step_at(route->steps, first)->marks & IS_IN_LOOP) != 0 && first > opening

@@ -29,7 +29,7 @@ typedef struct {
     Bool has_rivals;     /* Other ways lose the pointer, and open elsewhere. */
     Bool is_stored;      /* The route's last use of the pointer was to store it. */
     Bool is_changed;     /* The route has written to the block. */
-    Addr last_emptying;  /* The route's last call that released what the block points at, or 0. */
+    Addr last_emptying;  /* Where the route last read a part of the block to release it, or 0. */
     Addr closing;        /* The instruction that closes it, or 0, */
     Bool runs_into_it;   /* and whether that comes next in memory. */
     Bool is_settled;     /* What closes it is a way on which the pointer must not be released. */
@@ -37,12 +37,17 @@ typedef struct {
     Bool is_one_arm;     /* It is made by hand, of one arm. Later code is another arm's. */
     Bool passes_headers; /* See scope_of. */
     Array *releases;     /* Of Addr: the calls by which other ways release the pointer. */
+    Array *disposals;    /* Of Addr: those, and the instructions by which they store it. */
+    Array *rest;         /* Of const CodeBlock *: the route's, from the opening's on. */
+    Addr origin;         /* The instruction that gave the pointer, or 0 for an argument. */
+    Bool others_return;  /* Some other way returns it. */
     Bool others_dispose; /* Some other way releases, stores or returns it. */
     Bool others_take;    /* One does so otherwise than by its result. */
 } Window;
 
 /* `blocks` is an Array of const CodeBlock *, with those of the function. The route has steps. */
-Window window_find(Arena *arena, const Array *blocks, const Array *flow, const Route *route);
+Window window_find(Arena *arena, const Array *blocks, const Array *flow, const Route *route,
+                   Addr origin);
 
 /* For a window that is made by hand. */
 void window_add_block(Window *window, const CodeBlock *block);

@@ -84,7 +84,8 @@ static void send_field(const HChar *text)
 }
 
 /* An answer starts with '=', unless it is NULL. */
-static const HChar *ask(const HChar *question, const CodeObject *object, Addr address, SizeT number)
+static const HChar *ask(const HChar *question, const CodeObject *object, Addr address,
+                        const HChar *detail)
 {
     if (!server.was_started && program_has_ended())
         start_server();
@@ -98,7 +99,7 @@ static const HChar *ask(const HChar *question, const CodeObject *object, Addr ad
     send_field(text_brief("%u", object->identity.text_checksum));
     send_field(question);
     send_field(text_brief("%lu", address));
-    send_field(text_brief("%lu", number));
+    send_field(detail);
     send_field("reply");
     const HChar *answer = read_answer();
 
@@ -107,17 +108,22 @@ static const HChar *ask(const HChar *question, const CodeObject *object, Addr ad
 
 static const HChar *ask_variable(const CodeObject *object, Addr address, unsigned frame)
 {
-    return ask("variable", object, address, frame);
+    return ask("variable", object, address, text_brief("%u", frame));
 }
 
 static const HChar *ask_field(const CodeObject *object, Addr address, size_t offset)
 {
-    return ask("field", object, address, offset);
+    return ask("field", object, address, text_brief("%lu", (UWord)offset));
+}
+
+static const HChar *ask_constant(const CodeObject *object, Addr address, const HChar *name)
+{
+    return ask("constant", object, address, name);
 }
 
 void name_client_init(void)
 {
-    static const PointerNamer namer = {ask_variable, ask_field};
+    static const PointerNamer namer = {ask_variable, ask_field, ask_constant};
 
     pointer_namer = &namer;
 }

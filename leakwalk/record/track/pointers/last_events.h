@@ -25,6 +25,9 @@ typedef struct {
     uint32_t offset;
 } WordDetail;
 
+/* The offset of a word that is in a caller's local, and has no holder. */
+#define WORD_OF_LOCAL UINT32_MAX
+
 static inline WordDetail word_detail(const Block *holder, Addr word)
 {
     return (WordDetail){holder->owner.site + 1, (uint32_t)(word - holder->start)};
@@ -46,7 +49,9 @@ typedef union {
 typedef struct {
     EventDetail detail;
     PointerEvent event;
-    uint32_t unused; /* So that it has no padding, and can be compared as bytes. */
+    /* Whether it removed a pointer to the block's start. Only a frame that holds it keeps this. It
+     * is so wide that there is no padding, and events can be compared as bytes. */
+    uint32_t was_of_start;
 } FullEvent;
 
 typedef struct {

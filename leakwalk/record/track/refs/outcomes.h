@@ -44,9 +44,10 @@ typedef struct Outcome {
 
     /* The rest is of the first such call. */
     TraceId caller;
-    TraceId removal; /* Where it, or a call of its, last removed a stored pointer. */
-    ULong branches;  /* With `exit`, its path. */
-    WordDetail word; /* With a `field`: where the pointer was. */
+    TraceId removal;            /* Where it, or a call of its, last removed a stored pointer. */
+    ULong branches;             /* With `exit`, its path. */
+    WordDetail word;            /* With a `field`: where the pointer was, */
+    struct HolderBytes *holder; /* and how the holder began. */
     Gain gain;
     uint32_t left_in; /* If it raised the count, the caller's copies. They are as in a Gain. */
     bool has_released, is_tail_called;

@@ -2,6 +2,7 @@
 
 #include "record/track/pointers/free_wrappers.h"
 #include "valgrind/code/functions.h"
+#include "valgrind/track/release_names.h"
 #include "valgrind/track/scope.h"
 #include "valgrind/track/teardown.h"
 #include "valgrind/track/tracker.h"
@@ -14,14 +15,19 @@ typedef struct {
     ULong branches[MOST_LEVELS + 2]; /* Innermost first. A frame can add three. */
 } LevelPaths;
 
-static LevelPaths *kept;
+typedef struct {
+    LevelPaths paths;
+    HolderBytes bytes;
+} Kept;
 
-uint32_t freed_holders_note_paths(const Frame *top, PointerEvent event)
+static Kept *kept;
+
+uint32_t freed_holders_note_paths(const Frame *top, PointerEvent event, const Block *holder)
 {
     /* Paths that differ only in earlier branches are mostly those of a loop's earlier rounds. */
     enum { LAST_BRANCHES = 0xffffff };
     LevelPaths paths = {0};
-    ULong hash = event;
+    ULong hash = trace_hash(event, holder->owner.site);
     UInt count = 0;
 
     for (const Frame *frame = top; count < MOST_LEVELS && !frame_is_sentinel(frame); frame--) {
@@ -34,8 +40,12 @@ uint32_t freed_holders_note_paths(const Frame *top, PointerEvent event)
     for (UInt i = 0; i < MOST_LEVELS; i++)
         hash = trace_hash(hash, paths.branches[i] & LAST_BRANCHES);
     paths.number = (uint32_t)hash | 1;
-    kept = kept ?: NEW_ZEROED(LevelPaths, KEPT);
-    kept[paths.number / 2 % KEPT] = paths;
+    kept = kept ?: NEW_ZEROED(Kept, KEPT);
+    Kept *slot = &kept[paths.number / 2 % KEPT];
+
+    if (slot->paths.number != paths.number)
+        holder_bytes_take(&slot->bytes, holder->start, holder->size);
+    slot->paths = paths;
     return paths.number;
 }
 
@@ -78,9 +88,19 @@ static void name_free(Note *note, const Level *level, const Teardown *teardown)
         note->passed = scope_frames_of_headers(context_call(note->context));
 }
 
+/* Once the function that has the free is known, a caller needs a near neighbour. A function that it
+ * has called before may only have used the holder, unless its name says otherwise. */
+static Bool outweighs_free(const Teardown *teardown)
+{
+    return teardown->distance <= TEARDOWN_REACH &&
+           (!teardown->way.call_count || release_name_of(teardown->way.place));
+}
+
 void freed_holders_explain(Note *note, const FullEvent *event)
 {
-    const LevelPaths *paths = &kept[event->detail.words[PATHS_WORD] / 2 % KEPT];
+    const Kept *slot = &kept[event->detail.words[PATHS_WORD] / 2 % KEPT];
+    Bool is_kept = slot->paths.number == event->detail.words[PATHS_WORD];
+    HolderBytes bytes = holder_bytes_from(is_kept ? &slot->bytes : NULL, 0);
     Level levels[MOST_LEVELS + 1];
     UInt count = list_levels(levels, trace_context(event_number(event->event)));
     Word offset = note->evidence.offset;
@@ -88,13 +108,11 @@ void freed_holders_explain(Note *note, const FullEvent *event)
     Bool is_named = False;
 
     for (Level *level = levels; level < levels + count && level->path.entry; level++) {
-        if (paths->number == event->detail.words[PATHS_WORD])
-            level->path.branches = paths->branches[level - levels];
-        Teardown teardown = teardown_before_free(level->path, offset);
+        if (is_kept)
+            level->path.branches = slot->paths.branches[level - levels];
+        Teardown teardown = teardown_before_free(level->path, offset, &bytes);
 
-        /* Once the function that has the free is known, a caller needs a near neighbour. */
-        if (teardown.distance < least_distance &&
-            (!is_named || teardown.distance <= TEARDOWN_REACH)) {
+        if (teardown.distance < least_distance && (!is_named || outweighs_free(&teardown))) {
             least_distance = teardown.distance;
             note->kind = teardown.kind;
             way_out_fill_note(&teardown.way, level->callers, note);
@@ -112,5 +130,6 @@ void freed_holders_explain(Note *note, const FullEvent *event)
         if (!teardown.is_argument || teardown.has_released_it)
             break;
         offset -= teardown.header;
+        bytes = holder_bytes_from(&bytes, teardown.header);
     }
 }

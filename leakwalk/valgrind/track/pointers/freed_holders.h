@@ -5,9 +5,9 @@
 #include "record/track/pointers/last_events.h"
 #include "valgrind/stacks/shadow_stack.h"
 
-/* The call on top of a stack is freeing a holder. Keeps the paths of the calls that led to it, for
- * as long as there is room, and gives a number for them. O(1). */
-uint32_t freed_holders_note_paths(const Frame *top, PointerEvent event);
+/* The call on top of a stack is freeing a holder. Keeps its first bytes, and the paths of the calls
+ * that led to it, for as long as there is room, and gives a number for them. O(1). */
+uint32_t freed_holders_note_paths(const Frame *top, PointerEvent event, const Block *holder);
 
 /* Takes a NOTE_HOLDER_FREED with its holder and offset, and improves it if the code allows. */
 void freed_holders_explain(Note *note, const FullEvent *event);

@@ -296,6 +296,13 @@ __attribute__((flatten)) void held_from_memory(const Block *block, const FullEve
     start_in(frame, id, (FramePath){0});
 }
 
+Bool held_is_cursor(const Block *block, Addr pointer, const Frame *frame)
+{
+    const HeldPointer *held = pointer == block->start ? NULL : held_of(block);
+
+    return held && !held->call && held->last.was_of_start && held->sp == frame_sp(frame);
+}
+
 /* Whether a frame at or below an address has evicted pointers of this origin, or of any if NULL. */
 static inline Bool any_has_evicted(HeldId id, const PointerEvent *event, Addr below)
 {
@@ -328,7 +335,13 @@ Bool held_has_slot(const Block *block, Addr word)
 {
     const HeldPointer *held = held_of(block);
 
-    return held && held->slot == word;
+    const Frame *frame = running_state->tool.top;
+
+    if (!held || held->slot == word || !held->call)
+        return held && held->slot == word;
+    while (!frame_is_sentinel(frame) && frame->sp < word)
+        frame--;
+    return frame_sp(frame) == held->sp;
 }
 
 /* Where the caller that has just been returned to has copies. */

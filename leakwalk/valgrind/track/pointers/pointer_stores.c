@@ -25,14 +25,20 @@ static UInt registers_with(const Block *block)
     return locations_packed(copies);
 }
 
-static void note_overwritten(const TraceSite *site, const Block *block, TraceId trace, Addr word)
+static void note_overwritten(const TraceSite *site, const Block *block, TraceId trace, Addr word,
+                             Addr old)
 {
-    FullEvent event = {.event = event_of(NOTE_OVERWRITTEN, trace)};
+    FullEvent event = {.event = event_of(NOTE_OVERWRITTEN, trace),
+                       .was_of_start = old == block->start};
     Block holder;
 
+    if (held_is_cursor(block, old, running_state->tool.top))
+        return;
     event.detail.frame.copies = registers_with(block);
     if (pointee_of(word, &holder))
         event.detail.word = word_detail(&holder, word);
+    else if (*store_entry(word) == ON_STACK)
+        event.detail.word.offset = WORD_OF_LOCAL;
     if (site->finds_dangling) {
         FullEvent earlier = held_event_so_far(block);
 
@@ -51,7 +57,7 @@ static void change_stack_word(TraceSite *site, Addr word, Addr old, Addr value)
 
     if (*store_entry(word) && old != value && word >= top->sp && pointee_of(old, &block) &&
         !block_holds(&block, value) && held_has_slot(&block, word))
-        note_overwritten(site, &block, trace_at(site, top), word);
+        note_overwritten(site, &block, trace_at(site, top), word, old);
     if (word < top->sp || !pointee_of(value, &block)) {
         store_shadow_set(word, 0);
         return;
@@ -91,7 +97,7 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
                                                          is_removed ? &before : NULL,
                                                          tagged_for(&block, trace)));
     if (is_removed && !moves_note_removal(&(PointerWord){&before, word, old, call}, had))
-        note_overwritten(site, &before, trace, word);
+        note_overwritten(site, &before, trace, word, old);
 }
 
 /* The program's store may be about to fault, but a word with an entry is known to be mapped. */

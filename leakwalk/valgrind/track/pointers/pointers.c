@@ -19,6 +19,8 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
                                Addr reach)
 {
     Frame *top = recorder_top(VG_(get_running_tid)());
+    /* The frame of free or munmap never had the pointer, so start in its caller's. */
+    Frame *caller = top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1;
     FullEvent event = {0};
     Block block;
 
@@ -34,17 +36,15 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
         if (!event.event) {
             event.event = event_of(how, trace_of_call(top));
             if (how == NOTE_HOLDER_FREED)
-                event.detail.words[PATHS_WORD] = freed_holders_note_paths(top, event.event);
+                event.detail.words[PATHS_WORD] = freed_holders_note_paths(top, event.event, holder);
         }
         pointer_stores_tell(removal.value, -1, event_number(event.event));
-        if (moves_note_removal(&removal, had))
+        if (moves_note_removal(&removal, had) || held_is_cursor(&block, removal.value, caller))
             continue;
+        event.was_of_start = removal.value == block.start;
         if (holder)
             event.detail.word = word_detail(holder, word);
-        /* The frame of free or munmap never had the pointer, so start in its caller's. */
-        held_from_memory(&block, &event,
-                         top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1,
-                         reach);
+        held_from_memory(&block, &event, caller, reach);
     }
 }
 

@@ -98,7 +98,8 @@ static Activation *add_activation(Frame *frame, Addr function)
                           .function = function,
                           .entered_by = latest_jump(frame),
                           .at_start = turnover,
-                          .sightings = added->sightings};
+                          .sightings = added->sightings,
+                          .holders = added->holders};
     return *link = added;
 }
 

@@ -21,7 +21,7 @@ typedef struct Activation {
     Turnover at_start;
 
     struct Balance *balances;
-    Array *sightings; /* See holder_calls.h. It is kept for the record's next use. */
+    Array *sightings, *holders; /* See holder_calls.h. Both are kept for the record's next use. */
 } Activation;
 
 /* Each activation ends in a call of this, which leaves it with no balances or sightings. The frame

@@ -5,6 +5,7 @@
 #include "record/track/pointers/pointees.h"
 #include "record/track/refs/references.h"
 #include "valgrind/track/pointers/held_pointers.h"
+#include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/losses.h"
 #include "valgrind/track/refs/last_calls.h"
 #include "valgrind/track/scope.h"
@@ -198,12 +199,25 @@ static void place_at_removal(Readings *search, const Outcome *outcome, const Blo
         note->passed = known->note.passed;
         note->evidence = known->note.evidence;
         note->evidence.grade = GRADE_LIKELY;
+    } else if (outcome->gain.copies && readings_way_out(search, outcome)->grade) {
+        /* It took the pointer out to hand it on, and the callee took a reference of its own. */
+        note->kind = NOTE_NOT_RELEASED;
+        place_at_way_out(search, outcome, note);
     } else {
         note->context = free_wrappers_skip(trace_context(outcome->removal));
         note->passed = context_is_root(note->context)
                            ? 0
                            : scope_frames_of_headers(context_call(note->context));
     }
+}
+
+/* A function that only ever stores its argument tells by its result when it has not. The caller
+ * then still owns the block. */
+static Bool has_refused(Readings *search, const Outcome *outcome)
+{
+    return context_is_root(readings_way_out(search, outcome)->releases) &&
+           !habits_ever_releases(search->habits, outcome) &&
+           liveness_at(outcome->key.return_address).bits[IN_REGISTER] & RESULT_BIT;
 }
 
 /* Its context is unknown if there is no answer. */
@@ -232,10 +246,18 @@ static Note note_on(Readings *search, const Block *block, const Followed *follow
      * cannot be told from a helper that takes one for its caller. */
     if (followed_has_count(followed, block)
             ? habits_only_retains(search->habits, outcome)
-            : !is_handed_over || !is_proven ||
+            : !is_handed_over || !is_proven || has_refused(search, outcome) ||
                   !last_calls_include(search->habits, followed, suspect.entry))
         return note;
     note.evidence.grade = is_proven && !suspect.is_contested ? GRADE_SURE : GRADE_LIKELY;
+    if (suspect.grounds == GROUNDS_SURPLUS && followed->count == 1) {
+        FullEvent event = held_event_so_far(block);
+
+        /* A callee has overwritten the local that it was lent, and the caller could do nothing. */
+        if (event_kind(event.event) == NOTE_OVERWRITTEN &&
+            event.detail.word.offset == WORD_OF_LOCAL)
+            return (Note){0};
+    }
     if (suspect.grounds == GROUNDS_REMOVAL) {
         place_at_removal(search, outcome, block, &note);
         return note;

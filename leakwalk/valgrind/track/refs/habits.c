@@ -193,6 +193,17 @@ bool habits_ever_releases(Habits *habits, const Outcome *outcome)
     return signature_of(habits, outcome)->ever_releases;
 }
 
+bool habits_ever_takes_over(Habits *habits, const Outcome *outcome)
+{
+    return has_lower(habit_of_function(habits, outcome)->surpluses, 0);
+}
+
+bool habits_only_borrows(Habits *habits, const Outcome *outcome)
+{
+    return habit_of_function(habits, outcome)->innocent_surpluses & bit_for(0) &&
+           !habits_ever_takes_over(habits, outcome);
+}
+
 bool habits_only_retains(Habits *habits, const Outcome *outcome)
 {
     return !signature_of(habits, outcome)->does_more_than_retain;

@@ -33,5 +33,11 @@ Grounds habits_grounds(Habits *habits, const Outcome *outcome);
 /* Whether a function has released any reference, to any block. */
 bool habits_ever_releases(Habits *habits, const Outcome *outcome);
 
+/* Whether a function has ever freed its argument, or taken over its reference. */
+bool habits_ever_takes_over(Habits *habits, const Outcome *outcome);
+
+/* Whether a function has been lent a block that was freed later, and has never taken one over. */
+bool habits_only_borrows(Habits *habits, const Outcome *outcome);
+
 /* Whether all that a function has ever done is to take a reference to its argument. */
 bool habits_only_retains(Habits *habits, const Outcome *outcome);

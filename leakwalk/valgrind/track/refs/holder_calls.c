@@ -2,10 +2,14 @@
 
 #include "record/track/pointers/store_shadow.h"
 #include "record/track/refs/followed_blocks.h"
+#include "valgrind/track/holder_bytes.h"
 #include "valgrind/track/pointers/pointer_stores.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
 enum { MOST_WORDS = 64, WORDS_PAST_LAST = 8 };
+
+/* So many words of a local that is lent are watched, since the callee may overwrite them. */
+enum { NEAR_WORDS = 4 };
 
 /* What a call that releases nothing costs a function, of HOLDER_CALLS_PATIENCE. */
 enum { FOR_NO_SIGHTING = 8, FOR_SIGHTINGS = 128, FOR_A_TEARDOWN = 1 };
@@ -17,6 +21,7 @@ typedef struct {
     UInt birth, began;
     Int count;
     UChar argument, index;
+    UInt holder; /* Its number among the activation's. */
     Bool is_in_part;
     WordDetail detail;
 } Sighting;
@@ -40,6 +45,17 @@ static void tire(HolderUse *use, UInt cost)
     use->idle_calls += use->holders ? FOR_A_TEARDOWN : cost;
 }
 
+/* A teardown may wipe its holder. */
+static void keep_bytes(Activation *activation, Addr start, SizeT size)
+{
+    HolderBytes bytes;
+
+    holder_bytes_take(&bytes, start, size);
+    activation->sightings = activation->sightings ?: NEW_ARRAY(Sighting);
+    activation->holders = activation->holders ?: NEW_ARRAY(HolderBytes);
+    array_add(activation->holders, &bytes);
+}
+
 void holder_calls_look_through(Frame *top, Addr function, HolderUse *use, UInt number, Addr value)
 {
     Addr end = value + (use->holders >> number & 1 ? use->reach : MOST_WORDS) * sizeof(Addr);
@@ -61,13 +77,16 @@ void holder_calls_look_through(Frame *top, Addr function, HolderUse *use, UInt n
                                  ? followed_with_handle(pointer)
                                  : NULL;
 
-        if (!followed || !(activation = activation ?: activation_for(top, function)))
+        if (followed && is_local && word < value + NEAR_WORDS * sizeof(Addr))
+            store_shadow_set(word, ON_STACK);
+        if (followed && !activation && (activation = activation_for(top, function)))
+            keep_bytes(activation, value, is_local || holder.start ? end - value : 0);
+        if (!followed || !activation)
             continue;
-        activation->sightings = activation->sightings ?: NEW_ARRAY(Sighting);
         array_add(activation->sightings,
                   &(Sighting){followed, pointer, word, use, followed->birth, followed->events,
                               followed->count, number, (word - value) / sizeof(Addr),
-                              value != holder.start,
+                              array_size(activation->holders) - 1, value != holder.start,
                               holder.start ? word_detail(&holder, word) : (WordDetail){0}});
     }
     if (!activation)
@@ -123,6 +142,8 @@ static void note_outcome(const Sighting *sighting, const Activation *activation,
         outcome->branches = activation->path.branches;
         outcome->has_released = has_released;
         outcome->word = sighting->detail;
+        outcome->holder = NEW(HolderBytes);
+        *outcome->holder = *ARRAY_AT(HolderBytes, activation->holders, sighting->holder);
     }
     if (followed_note_event(sighting->followed))
         followed_note_outcome(sighting->followed, outcome, sighting->began);
@@ -155,4 +176,5 @@ void holder_calls_end(Activation *activation, Frame *frame)
     if (!released)
         tire(ARRAY_AT(Sighting, sightings, 0)->use, FOR_SIGHTINGS);
     array_truncate(activation->sightings, 0);
+    array_truncate(activation->holders, 0);
 }

@@ -10,6 +10,7 @@
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/losses.h"
 #include "valgrind/track/refs/holder_calls.h"
+#include "valgrind/track/release_names.h"
 
 typedef struct {
     HashNode node; /* Keyed by the outcome. */
@@ -97,7 +98,7 @@ static const HistoryEntry *end_of(const Followed *followed)
 static Bool has_killed(const Followed *followed, const Outcome *outcome, const WayOut *way)
 {
     return followed->counter && !followed->count && outcome->key.changes < 0 &&
-           (outcome->has_only_freed || way->is_handed_on ||
+           (outcome->has_only_freed || way->handed_to ||
             !(liveness_at(outcome->key.return_address).bits[IN_REGISTER] & RESULT_BIT));
 }
 
@@ -106,6 +107,16 @@ static Bool takes_parts(const Outcome *outcome)
     const HolderUse *use = holder_calls_of(outcome->key.function);
 
     return use && use->parts & outcome->key.arguments;
+}
+
+/* It is named as a destructor, has no way to free the block, and has not left that to another. */
+static Bool is_failed_destructor(Habits *habits, const Outcome *outcome, const WayOut *way)
+{
+    return release_name_of(outcome->key.function) == NAMED_TO_FREE &&
+           release_name_of(way->handed_to) < NAMED_TO_FREE_SOME && !outcome->key.changes &&
+           context_is_root(way->releases) &&
+           arguments_of(habits, outcome) & first_argument_bits(1) && !takes_parts(outcome) &&
+           !habits_ever_takes_over(habits, outcome);
 }
 
 /* What a lost block points at. */
@@ -119,6 +130,7 @@ static Note find_destructor(Readings *readings, const Followed *followed, const 
     Bool is_callers =
         loss->evidence.grade == GRADE_SURE || !context_is_root(loss->evidence.releases);
     const HistoryEntry *entry = last_given(readings->habits, followed, end_of(followed), 0);
+    ReleaseName blamed = NAMED_OTHERWISE;
     Note note = {0};
 
     if (!entry || entry->ended <= followed->last_stored)
@@ -130,13 +142,18 @@ static Note find_destructor(Readings *readings, const Followed *followed, const 
         const HistoryEntry *inner = last_given(readings->habits, followed, entry, entry->began);
         /* A function that also empties structs which are no blocks was not to free this one. */
         Bool has_emptied = outcome->has_only_freed && !takes_parts(outcome) &&
-                           contents + (way->is_emptied || way->is_handed_on) > CONTENTS_NONE;
+                           contents + (way->is_emptied || way->handed_to) > CONTENTS_NONE;
 
+        if (blamed == NAMED_TO_FREE && release_name_of(outcome->key.function) == NAMED_TO_EMPTY)
+            break;
         if (way->place && (has_killed(followed, outcome, way) || has_emptied ||
                            (does_nothing(outcome) && !is_callers) ||
-                           (way->is_owed && (!followed->counter || !followed->count))))
+                           (is_failed_destructor(readings->habits, outcome, way) && !is_callers) ||
+                           (way->is_owed && (!followed->counter || !followed->count)))) {
             note = note_at(way, outcome, NOTE_NOT_CONSUMED);
-        entry = way->is_handed_on ? inner : NULL;
+            blamed = release_name_of(outcome->key.function);
+        }
+        entry = way->handed_to ? inner : NULL;
     }
     return note;
 }
@@ -147,9 +164,10 @@ static const Teardown *teardown_of(Readings *readings, const Outcome *outcome)
     const OutcomeKey *key = &outcome->key;
 
     if (!known->is_known)
-        known->teardown = teardown_of_argument(
-            (FramePath){key->exit, outcome->branches, key->function},
-            argument_locations(key->arguments), (key->field - 1) * (Word)sizeof(Addr));
+        known->teardown =
+            teardown_of_argument((FramePath){key->exit, outcome->branches, key->function},
+                                 argument_locations(key->arguments),
+                                 (key->field - 1) * (Word)sizeof(Addr), outcome->holder);
     known->is_known = True;
     return &known->teardown;
 }
@@ -195,8 +213,15 @@ static Bool has_ended_holder(const Outcome *outcome, const Teardown *teardown, B
            (may_be_past_end || teardown->distance == 1 || teardown->distance > TEARDOWN_REACH);
 }
 
+/* If the holder was freed later, a call that left the pointer in it was only changing it. */
+static Bool is_outlived(const Outcome *outcome, Bool was_holder_freed)
+{
+    return was_holder_freed && !outcome->key.stores && !release_name_of(outcome->key.function);
+}
+
 /* Of those that ended after an event. */
-static Note find_teardown(Readings *readings, const Followed *followed, UInt since, UWord *distance)
+static Note find_teardown(Readings *readings, const Followed *followed, UInt since,
+                          Bool was_holder_freed, UWord *distance)
 {
     UWord least = ~(UWord)0;
     Note note = {0};
@@ -205,10 +230,14 @@ static Note find_teardown(Readings *readings, const Followed *followed, UInt sin
         const HistoryEntry *entry = array_at(followed->history, i);
         const Outcome *outcome = entry->outcome;
 
-        if (entry->ended <= since || !is_suspect(followed, outcome))
+        if (entry->ended <= since || !is_suspect(followed, outcome) ||
+            is_outlived(outcome, was_holder_freed))
             continue;
         const Teardown *teardown = teardown_of(readings, outcome);
-        UWord doubt = teardown->distance + (outcome->key.stores ? 0 : TEARDOWN_REACH / 2) +
+        UWord doubt = MIN(teardown->distance, 2 * TEARDOWN_REACH) +
+                      (outcome->key.stores  ? 0
+                       : teardown->distance ? 2 * TEARDOWN_REACH
+                                            : TEARDOWN_REACH / 2) +
                       (outcome->has_released ? 0 : TEARDOWN_REACH / 2);
 
         if (!teardown->way.grade || doubt > least || !has_ended_holder(outcome, teardown, !since))
@@ -233,7 +262,7 @@ Note last_calls_debt(Readings *readings, const Followed *followed)
             times_in(followed, outcome) <= (UInt)followed->count)
             return note_at(readings_way_out(readings, outcome), outcome, NOTE_GIVEN_NOT_RELEASED);
     }
-    Note note = find_teardown(readings, followed, 0, &distance);
+    Note note = find_teardown(readings, followed, 0, False, &distance);
 
     note.kind = NOTE_FIELD_NOT_RELEASED;
     return note;
@@ -264,6 +293,28 @@ static Contents contents_of(const Graph *graph, NodeId node, const Block *block)
     return CONTENTS_NONE;
 }
 
+/* A callee that only borrows the block may put it in a holder of its own for a time, as in an
+ * iterator. That is the last pointer to go, but the lender still owes the release. */
+static Note find_lender(Readings *readings, const Followed *followed, const HistoryEntry *used)
+{
+    if (!used || followed->last_stored <= used->began || followed->last_stored > used->ended ||
+        used->outcome->key.stores || used->outcome->key.changes ||
+        !habits_only_borrows(readings->habits, used->outcome))
+        return (Note){0};
+    for (const HistoryEntry *entry = used + 1; entry < end_of(followed); entry++) {
+        const Outcome *outcome = entry->outcome;
+
+        if (outcome->key.field || entry->began > used->began)
+            continue;
+        const WayOut *way = outcome->gain.copies ? readings_way_out(readings, outcome) : NULL;
+
+        return way && way->grade && !habits_results(readings->habits, outcome)
+                   ? note_at(way, outcome, NOTE_LEFT)
+                   : (Note){0};
+    }
+    return (Note){0};
+}
+
 /* `loss` is the note of where its last pointer went. */
 static Note note_from_history(Readings *readings, const Block *block, const Note *loss,
                               Contents contents)
@@ -275,8 +326,11 @@ static Note note_from_history(Readings *readings, const Block *block, const Note
 
     if (note.context || (followed->count && followed_has_count(followed, block)))
         return note;
-    note = find_teardown(readings, followed, MAX(followed->last_stored, used ? used->began : 0),
-                         &distance);
+    if (loss->kind != NOTE_LEFT && (note = find_lender(readings, followed, used)).context)
+        return note;
+    note =
+        find_teardown(readings, followed, MAX(followed->last_stored, used ? used->began : 0),
+                      loss->kind == NOTE_HOLDER_FREED || loss->kind == NOTE_FIELD_LEFT, &distance);
     if (!followed->count && note.context)
         return (Note){NOTE_NOT_CONSUMED, note.context, .passed = note.passed,
                       .evidence = note.evidence};

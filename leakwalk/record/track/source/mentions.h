@@ -1,0 +1,31 @@
+/* What a statement's head does with the variable that has a pointer, as far as its text tells. */
+#pragma once
+
+#include "record/track/source/outline.h"
+
+/* As `item` or `list->head`. It has no tokens if it is not known. */
+typedef struct {
+    const Token *first;
+    unsigned count;
+} VariableName;
+
+enum {
+    MENTION_USES = 1,
+    MENTION_SETS = 2,
+    MENTION_COPIES = 4, /* To another variable, or to a field. */
+    /* The head is a condition that holds only if it is NULL, or only if it is not. */
+    MENTION_IS_NULL = 8,
+    MENTION_IS_SET = 16,
+};
+
+/* The variable that a statement gives a value: as `&name`, or else before its `=`. */
+VariableName mentions_receiver(const Statement *statement);
+
+/* The one parameter of a function that a statement hands to a call. */
+VariableName mentions_parameter(const Statement *body, const Statement *statement);
+
+/* Whether a statement that has a receiver also declares it. */
+bool mentions_is_declaration(const Statement *statement);
+
+/* To test for NULL is no use. */
+unsigned mentions_in(const Statement *statement, VariableName name);
