@@ -28,6 +28,7 @@ int host_open(const char *path, Opening opening, unsigned mode, int *descriptor)
 {
     static const int flags[] = {[OPEN_NEW] = O_WRONLY | O_CREAT | O_EXCL,
                                 [OPEN_SCRATCH] = O_RDWR | O_CREAT | O_EXCL,
+                                [OPEN_TO_READ] = O_RDONLY | O_NOFOLLOW,
                                 [OPEN_TO_TRY] = O_WRONLY | O_NOFOLLOW,
                                 [OPEN_TO_OVERWRITE] = O_WRONLY | O_NOFOLLOW,
                                 [OPEN_STREAM] = O_WRONLY | O_APPEND | O_NOFOLLOW,

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import live, massif, report, target
+from harness.recorders import NATIVE
 from harness.target import build
 
 NOBODY = 65534
@@ -73,6 +74,75 @@ def test_a_daemon_writes_where_the_user_asked(recorder):
 
     live.wait_until(lambda: massif.parse("out").last.heap == 8001 + 8002)
     assert massif.read("out").last.names_of(8002) == ["in_child", "become_daemon", "main"]
+
+
+MASTERS_BLOCK, WORKERS_BLOCK = 6001, 6002
+
+
+def outlive_master(recorder, way, *options, **more):
+    """Gives the master's number, once the worker has ended and so closed the pipes."""
+    files = ["--massif-out-file=out", "--profile-file=p.lw"]
+    result = recorder.run(*files, *options, build("one_worker.c"), way, **more)
+    return result.stdout.split()[0]
+
+
+def own_blocks(suffix=""):
+    """Which of the two blocks both files have."""
+    timeline = massif.read(f"out{suffix}").last.stacks
+    in_profile = report.sites("--measure=live", path=f"p.lw{suffix}").values()
+    sizes = {held for _, held in timeline} & {held for held, _ in in_profile}
+    return sizes & {MASTERS_BLOCK, WORKERS_BLOCK}
+
+
+@pytest.mark.portable
+def test_an_only_worker_takes_over_its_masters_names_and_keeps_its_files(recorder):
+    master = outlive_master(recorder, "exit")
+
+    assert own_blocks(f".{master}") == own_blocks(".1") == {MASTERS_BLOCK}
+    assert own_blocks() == own_blocks(".2") == {WORKERS_BLOCK}
+
+
+@pytest.mark.targets("amd64")
+def test_an_only_worker_keeps_the_files_of_its_masters_next_program(recorder):
+    master = outlive_master(recorder, "exec", "--trace-children=yes")
+
+    assert (own_blocks(f".{master}"), own_blocks()) == ({MASTERS_BLOCK}, {WORKERS_BLOCK})
+
+
+@pytest.mark.targets("amd64")
+def test_a_killed_master_keeps_its_own_files_and_gets_none_of_an_earlier_run(recorder):
+    Path("out").write_text("earlier")
+
+    master = outlive_master(recorder, "killed", status=-signal.SIGKILL)
+
+    assert own_blocks() == {WORKERS_BLOCK}
+    if recorder == NATIVE:
+        assert own_blocks(f".{master}") == {MASTERS_BLOCK}
+    else:
+        assert not list(Path().glob(f"*.{master}"))
+
+
+@pytest.mark.targets("amd64")
+def test_a_worker_that_cannot_copy_its_masters_file_leaves_it_alone():
+    command = target.valgrind_command(["--massif-out-file=out", build("one_worker.c")])
+
+    result = target.run("sh", "-c", 'mkdir out.$$ && exec "$@"', "sh", *command)
+
+    worker = result.stdout.split()[1]
+    assert result.stderr.count("cannot copy the file of an ended parent") == 1
+    assert massif.read("out").last.heap == MASTERS_BLOCK
+    assert massif.read(f"out.{worker}").last.heap == WORKERS_BLOCK
+
+
+@needs_root
+@pytest.mark.targets("amd64")
+def test_a_daemon_that_has_dropped_root_still_writes_where_the_user_asked():
+    result = target.valgrind("--massif-out-file=out", build("one_worker.c"), "nobody")
+
+    copy = f"leakwalk-uid-{NOBODY}/out.{result.stdout.split()[0]}"
+    assert re.search(f"takes over the file .* kept in .*/{copy}", result.stderr)
+    assert massif.read(copy).last.heap == MASTERS_BLOCK
+    assert massif.read("out").last.heap == WORKERS_BLOCK
 
 
 @pytest.mark.portable

@@ -228,12 +228,8 @@ static const char *overwrite(const char *path, Content content)
     return problem;
 }
 
-static const char *write_content(const char *path, Content content)
+static const char *write_file(const char *path, Content content)
 {
-    if (file_settings.diverted) {
-        content.writer(file_settings.diverted, content.data);
-        return NULL;
-    }
     Target target = target_of(path);
 
     previous_is_gone = false;
@@ -251,6 +247,14 @@ static const char *write_content(const char *path, Content content)
     return file_error_text(error);
 }
 
+static const char *write_content(const char *path, Content content)
+{
+    if (!file_settings.diverted)
+        return write_file(path, content);
+    content.writer(file_settings.diverted, content.data);
+    return NULL;
+}
+
 const char *file_write(const char *path, FileWriter writer, const void *data)
 {
     return write_content(path, (Content){writer, data, file_is_compressed(path)});
@@ -259,6 +263,25 @@ const char *file_write(const char *path, FileWriter writer, const void *data)
 const char *file_write_as_is(const char *path, FileWriter writer, const void *data)
 {
     return write_content(path, (Content){writer, data, false});
+}
+
+/* The source is read as a scratch file that is already full. */
+const char *file_copy(const char *from, const char *to)
+{
+    Target source = target_of(from);
+
+    if (source.problem)
+        return source.problem;
+
+    ScratchFile *file = open_output(source.path, OPEN_TO_READ);
+
+    file->size = source.status.size;
+
+    const char *problem =
+        scratch_error(file) ?: write_file(to, (Content){copy_scratch, file, false});
+
+    file_output_close(file);
+    return problem;
 }
 
 /* Opening a pipe just to try it would end its reader's input. Trying a name that is not there yet

@@ -14,6 +14,9 @@ const char *file_write(const char *path, FileWriter writer, const void *data);
 const char *file_write_as_is(const char *path, FileWriter writer, const void *data);
 const char *file_check_writable(const char *path);
 
+/* Writes `to` with the bytes of a regular file, even while writes are diverted. */
+const char *file_copy(const char *from, const char *to);
+
 /* Whether it ends in .gz, or did before it got a number or .before-exec. */
 bool file_is_compressed(const char *path);
 

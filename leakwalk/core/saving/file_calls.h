@@ -17,6 +17,7 @@ typedef enum {
     OPEN_TO_OVERWRITE, /* To write, by any means that the host has. So are the next two. */
     OPEN_STREAM,       /* To append. */
     OPEN_DESCRIPTOR,   /* To append, through a link of the system's such as /dev/stdout. */
+    OPEN_TO_READ,      /* By any means too. */
     OPEN_TO_SYNC,      /* A folder, to read. */
 } Opening;
 

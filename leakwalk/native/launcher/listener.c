@@ -27,6 +27,9 @@ enum { CHILD_GRACE_MS = 100 };
 /* A traced program has no counters from exec until it has started. */
 enum { EXEC_GRACE_MS = 2000 };
 
+/* How long an heir waits in all for its ancestors' observers to end. */
+enum { ANCESTORS_GRACE_MS = 10000 };
+
 typedef struct {
     Observed observed;
     Greeting greeting;
@@ -54,10 +57,36 @@ static bool process_is_gone(int process)
                         text_starts_with(proc_field(status, "Threads"), "1\n"));
 }
 
+/* The observer of a process that was killed writes its files after it has gone. */
+static bool observers_have_gone(int process)
+{
+    static unsigned waited_ms;
+
+    for (size_t i = 0; i < array_size(listener.members); i++) {
+        Member *member = array_at(listener.members, i);
+
+        if (member->observed.pid != process)
+            continue;
+        while (member->observer && !process_is_gone(member->observer)) {
+            if (waited_ms == ANCESTORS_GRACE_MS)
+                return false;
+            poll(NULL, 0, 1);
+            waited_ms++;
+        }
+        member->observer = 0; /* Its number may be used again. */
+    }
+    return true;
+}
+
+static bool ancestor_is_gone(int process)
+{
+    return process_is_gone(process) && observers_have_gone(process);
+}
+
 bool process_has_plain_name(void)
 {
     return lineage_has_plain_name(&listener.own.lineage, listener.own.observed.pid,
-                                  family ? family->master : 0, process_is_gone);
+                                  family ? family->master : 0, ancestor_is_gone);
 }
 
 static void on_observers_tick(void)
@@ -309,6 +338,7 @@ void family_create(void)
     family = mmap(NULL, sizeof *family, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (family == MAP_FAILED)
         fail(1, "there is no memory");
+    inheritance = &family->inheritance;
 }
 
 /* A child that signals nobody when it ends is hidden from wait. qemu-user has no such child. */

@@ -4,11 +4,13 @@
 #pragma once
 
 #include "native/shared/counters.h"
+#include "record/saving/inheritance.h"
 
 /* What the launcher, the listener and the observers of one run share. */
 typedef struct {
     int listener, first_process;
     int master; /* See record/saving/lineage.h. */
+    Inheritance inheritance;
     uint32_t first_has_ended;
     unsigned first_execs;  /* How many of its programs have left by an exec that is followed. */
     bool first_has_passed; /* --error-exitcode. */

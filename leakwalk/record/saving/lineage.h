@@ -3,6 +3,8 @@
  * that has two children at once is a master with workers, and the name goes no further. Nor does it
  * go into another pid namespace, from where nobody can tell who has gone.
  *
+ * A master with one worker looks like a daemon's parent, so inheritance.h keeps what it wrote.
+ *
  * Nothing here allocates, so it can run in a handler of fork. */
 #pragma once
 

@@ -7,13 +7,14 @@
 #include "record/heap/all_ledgers.h"
 #include "record/heap/recording.h"
 #include "record/saving/file_names.h"
+#include "record/saving/inheritance.h"
 #include "record/saving/recorder.h"
 #include "record/saving/writers.h"
 
 #define MASSIF_READERS "ms_print or massif-visualizer"
 
 static struct {
-    SavedFile files[5];
+    SavedFile files[MOST_SAVED_FILES];
     unsigned count, numbered;
     ULong due_ms, next_size;
     ULong changes_saved, heap_changes_at_fork;
@@ -75,15 +76,41 @@ void saving_forked(void)
     saving.exec_suffix = NULL;
 }
 
+static bool is_plain(const SavedFile *file)
+{
+    return !file_name_has_process(file->pattern) && !file_is_stream(file->path);
+}
+
+static const char *name_with_process(const SavedFile *file)
+{
+    return text_format("%s.%d", file->path, recording.run.pid);
+}
+
 /* With no %p in the name, a child must not overwrite its parent's file. */
 const char *saving_own_name(const SavedFile *file)
 {
+    unsigned index = file - saving.files;
+
     if (file->held_path)
         return file->held_path;
-    if (file_name_has_process(file->pattern) || file_is_stream(file->path) ||
-        process_has_plain_name())
+    if (!is_plain(file))
         return file->path;
-    return text_format("%s.%d", file->path, recording.run.pid);
+    if (!process_has_plain_name())
+        return name_with_process(file);
+    if (inheritance_claim(index, file->path))
+        return file->path;
+    return saving.files[index].held_path = name_with_process(file);
+}
+
+static bool has_plain_name(const SavedFile *file)
+{
+    return is_plain(file) && saving_own_name(file) == file->path;
+}
+
+static void note_written(const SavedFile *file)
+{
+    if (has_plain_name(file))
+        inheritance->writers[file - saving.files] = recording.run.pid;
 }
 
 static const char *path_of(const SavedFile *file, const char *suffix)
@@ -100,8 +127,13 @@ const char *saving_path(const SavedFile *file)
 
 void saving_add_suffix(const SavedFile *file, const char *suffix)
 {
-    saving.files[file - saving.files].held_path =
-        text_format("%s%s", saving_own_name(file), suffix);
+    const char *name = saving_own_name(file);
+
+    if (has_plain_name(file)) {
+        name = inheritance->has_suffixed ? name_with_process(file) : name;
+        inheritance->has_suffixed = true;
+    }
+    saving.files[file - saving.files].held_path = text_format("%s%s", name, suffix);
 }
 
 static void report(const SavedFile *file, const char *path, const char *error, Output *out)
@@ -122,6 +154,8 @@ static void report(const SavedFile *file, const char *path, const char *error, O
 void saving_report(const SavedFile *file, const char *error, Output *out)
 {
     saving.files[file - saving.files].has_failed = error;
+    if (!error)
+        note_written(file);
     report(file, saving_path(file), error, out);
 }
 
@@ -147,6 +181,8 @@ static void write_all(const char *suffix, Occasion occasion)
         if (occasion != WRITE_ROUTINE || (error && !file->has_failed))
             report(file, path, error, platform_log());
         file->has_failed = error;
+        if (!error && !*suffix)
+            note_written(file);
     }
 }
 
@@ -172,9 +208,17 @@ void saving_tick(void)
         recording.clock.milliseconds + (platform_milliseconds() - start) + options.write_every_ms;
 }
 
+/* An heir's numbers go on from its ancestors'. */
 void saving_write_numbered(void)
 {
-    write_all(text_format(".%u", ++saving.numbered), WRITE_ON_EVENT);
+    bool has_any_plain_name = false;
+
+    for (unsigned i = 0; i < saving.count; i++)
+        has_any_plain_name |= has_plain_name(&saving.files[i]);
+    saving.numbered++;
+    if (has_any_plain_name)
+        inheritance->numbered = saving.numbered = MAX(saving.numbered, inheritance->numbered + 1);
+    write_all(text_format(".%u", saving.numbered), WRITE_ON_EVENT);
 }
 
 ULong saving_next_size(void)
@@ -218,6 +262,9 @@ void saving_before_exec(void)
     if (is_traced && !saving.exec_suffix)
         saving.exec_suffix = unused_exec_suffix();
     write_all(is_traced ? saving.exec_suffix : "", WRITE_ON_EVENT);
+    /* The new program will write these, and may be unable to tell a child that is already there. */
+    for (unsigned i = 0; is_traced && i < saving.count; i++)
+        note_written(&saving.files[i]);
 
     if (is_traced || saving.is_fork || saving.has_warned_of_exec)
         return;

@@ -27,7 +27,8 @@ SavedFile *saving_file(unsigned index);
 /* For the child, once recording.run.pid is its own. */
 void saving_forked(void);
 
-/* The first is the file's name for this process. The second is where it can be written. */
+/* The first is the file's name for this process. The second is where it can be written. Either
+ * may first copy an ancestor's file, as inheritance.h says. */
 const char *saving_own_name(const SavedFile *file);
 const char *saving_path(const SavedFile *file);
 

@@ -29,11 +29,11 @@ void held_file_add(const HChar *path, Bool is_stream, UInt user)
     if (is_stream) {
         file.descriptor = open_stream(path);
     } else {
-        SysRes made = path_open(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0644);
+        SysRes made = path_open(path, VKI_O_RDWR | VKI_O_CREAT | VKI_O_EXCL, 0644);
 
         file.is_made = !sr_isError(made);
         file.descriptor =
-            descriptor_hide(file.is_made ? made : path_open(path, VKI_O_WRONLY | OPEN_NO_LINK, 0));
+            descriptor_hide(file.is_made ? made : path_open(path, VKI_O_RDWR | OPEN_NO_LINK, 0));
     }
     if (file.descriptor >= 0)
         held[held_count++] = file;

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "record/heap/recording.h"
 #include "record/saving/file_names.h"
+#include "record/saving/inheritance.h"
 #include "record/saving/lineage.h"
 #include "record/saving/recorder.h"
 #include "record/saving/saving.h"
@@ -10,8 +11,14 @@
 #include "valgrind/platform/chroot_paths.h"
 #include "valgrind/platform/valgrind_api.h"
 
+/* What all the processes of the run share. */
+typedef struct {
+    Int master;
+    Inheritance inheritance;
+} Shared;
+
 static Lineage lineage;
-static volatile Int *master; /* All the processes share it. NULL until the first fork. */
+static volatile Shared *shared; /* NULL until the first fork. */
 static Bool forces_tracing;
 
 const char *process_variable(const char *name)
@@ -31,10 +38,10 @@ bool process_is_gone(Int process)
     return name_end && text_starts_with(name_end, ") Z");
 }
 
-static volatile Int *new_shared_number(void)
+static volatile Shared *new_shared(void)
 {
     enum { FILE_SIZE_LIMIT = 1 };
-    static Int unshared;
+    static Shared unshared;
     SysRes file = system_call(__NR_memfd_create, (UWord) "leakwalk", 0, 0);
     struct vki_rlimit most;
     SysRes mapped = file;
@@ -42,26 +49,31 @@ static volatile Int *new_shared_number(void)
     if (sr_isError(file))
         return &unshared;
     /* To pass the limit would raise a signal. */
-    Bool is_sized = VG_(getrlimit)(FILE_SIZE_LIMIT, &most) == 0 && most.rlim_cur >= sizeof(Int) &&
-                    !sr_isError(system_call(__NR_ftruncate, sr_Res(file), sizeof(Int), 0));
+    Bool is_sized = VG_(getrlimit)(FILE_SIZE_LIMIT, &most) == 0 &&
+                    most.rlim_cur >= sizeof(Shared) &&
+                    !sr_isError(system_call(__NR_ftruncate, sr_Res(file), sizeof(Shared), 0));
     if (is_sized)
         mapped = VG_(am_shared_mmap_file_float_valgrind)(
             VKI_PAGE_SIZE, VKI_PROT_READ | VKI_PROT_WRITE, (Int)sr_Res(file), 0);
     VG_(close)((Int)sr_Res(file));
-    return is_sized && !sr_isError(mapped) ? (Int *)sr_Res(mapped) : &unshared;
+    return is_sized && !sr_isError(mapped) ? (Shared *)sr_Res(mapped) : &unshared;
 }
 
 bool process_has_plain_name(void)
 {
-    return lineage_has_plain_name(&lineage, recording.run.pid, master ? *master : 0,
+    return lineage_has_plain_name(&lineage, recording.run.pid, shared ? shared->master : 0,
                                   process_is_gone);
 }
 
 void family_before_fork(void)
 {
-    master = master ?: new_shared_number();
-    if (!*master && lineage_makes_master(&lineage, process_is_gone))
-        *master = recording.run.pid;
+    if (!shared) {
+        shared = new_shared();
+        shared->inheritance = *inheritance;
+        inheritance = &shared->inheritance;
+    }
+    if (!shared->master && lineage_makes_master(&lineage, process_is_gone))
+        shared->master = recording.run.pid;
 }
 
 void family_in_parent(Int child)

@@ -12,6 +12,7 @@ int host_open(const char *path, Opening opening, unsigned mode, int *descriptor)
 {
     static const Int flags[] = {[OPEN_NEW] = VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL,
                                 [OPEN_SCRATCH] = VKI_O_RDWR | VKI_O_CREAT | VKI_O_EXCL,
+                                [OPEN_TO_READ] = VKI_O_RDONLY | OPEN_NO_LINK,
                                 [OPEN_TO_TRY] = VKI_O_WRONLY | OPEN_NO_LINK,
                                 [OPEN_TO_OVERWRITE] = VKI_O_WRONLY | OPEN_NO_LINK,
                                 [OPEN_STREAM] = VKI_O_WRONLY | VKI_O_APPEND | OPEN_NO_LINK,
