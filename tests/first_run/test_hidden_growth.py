@@ -86,3 +86,22 @@ def test_no_finding_says_what_a_sampled_run_could_have_shown():
     log = NATIVE.run("--sample=512K", build(SOURCE), "shared").stderr
 
     assert verdict.is_healthy(log) and "a steady leak of 8.4 MB in all" in log
+
+
+def run_unloaded_pile(recorder):
+    plugin = build("unloaded_pile.c", "-DPLUGIN", "-shared", "-fPIC", output="pile.so")
+    return verdict.findings(recorder.run(build("unloaded_pile.c", "-ldl"), plugin).stderr)
+
+
+def test_a_pile_keeps_its_holder_though_that_is_unloaded_as_the_heap_is_walked(recorder):
+    pile = run_unloaded_pile(recorder)[0]
+
+    assert place("unloaded_pile.c", "pile") in pile and "Held by entries (global)" in pile
+
+
+def test_natively_no_constructors_stale_pointer_hides_a_lost_block():
+    lost = run_unloaded_pile(NATIVE)[1]
+
+    assert lost.startswith(
+        f"77 B in 1 block lost, from start ({place('unloaded_pile.c', 'early')})"
+    )

@@ -44,13 +44,14 @@
 enum { LONGEST_TICK_MS = 50 };
 
 /* A young run looks for piles often and may soon end, so it would read debug info many times. */
-enum { FIRST_NAMES_MS = 2, NAMES_KEPT_MS = 10000 };
+enum { FIRST_NAMES_MS = 2, NAMES_KEPT_MS = 10000, ROOM_FOR_DEBUG_INFO = 1 << 30 };
 
 static struct {
     ULong milliseconds; /* Since the start, without wrapping. */
     unsigned last_tick;
     ULong due_to_read, written_at;
     uint32_t troubles_told, signals_served;
+    bool names_ahead;
 } watch;
 
 bool observer_follows_first(void)
@@ -184,6 +185,10 @@ static void start(const Observed *observed)
     if (observed->is_attached)
         pause_note_sleepers();
     watch.last_tick = platform_milliseconds();
+    /* Debug info can be large, so it is not read early by each of a server's workers, or where
+     * memory is short. With nothing lost, a test may need none. */
+    watch.names_ahead = !observed->is_fork && !options.reads_lines_only_for_leaks &&
+                        available_bytes() >= ROOM_FOR_DEBUG_INFO;
 }
 
 static void tell_of_troubles(void)
@@ -281,13 +286,12 @@ static void write_when_due(void)
 }
 
 /* Gives the socket to wait for, or -1. Most processes that call exec have done so by the time that
- * this begins, and with nothing lost a test may need no names. */
+ * this begins. */
 static int look_after_names(bool has_answers)
 {
     bool is_young = watch.milliseconds <= NAMES_KEPT_MS;
 
-    if (has_answers ||
-        (is_young && watch.milliseconds >= FIRST_NAMES_MS && !options.reads_lines_only_for_leaks))
+    if (has_answers || (watch.names_ahead && is_young && watch.milliseconds >= FIRST_NAMES_MS))
         names_work_ahead(has_answers);
     if (!is_young && names_awaited_socket() < 0)
         names_finish();
@@ -386,6 +390,7 @@ Observation observe(Observed observed)
     counters_want(WANTS_STOP);
     futex_wake((uint32_t *)&counters_file.header->request_state);
     questions_stop();
+    side_walks_end();
     names_finish();
     return observation;
 }

@@ -43,6 +43,19 @@ void side_walks_reap(void)
         reap(running[i], WNOHANG);
 }
 
+static void cut_short(SideWalk *walk)
+{
+    if (walk && walk->process)
+        kill(walk->process, SIGKILL);
+    reap(walk, 0);
+}
+
+void side_walks_end(void)
+{
+    for (unsigned i = 0; i < MOST_RUNNING; i++)
+        cut_short(running[i]);
+}
+
 __attribute__((noreturn)) static void become_side_walk(SideWork work, void *data, int result)
 {
     FileOutput *file = file_output_new();
@@ -56,6 +69,7 @@ __attribute__((noreturn)) static void become_side_walk(SideWork work, void *data
     bool has_succeeded = work(&file->out, data);
 
     file_output_flush(file);
+    names_finish();
     _exit(!has_succeeded || file->error);
 }
 
@@ -89,8 +103,8 @@ bool side_walk_finish(SideWalk *walk, Output *result)
     char bytes[1 << 16];
     ssize_t count = 0;
 
-    if (!result && walk->process)
-        kill(walk->process, SIGKILL);
+    if (!result)
+        cut_short(walk);
     reap(walk, 0);
 
     bool has_succeeded = walk->has_succeeded && result;

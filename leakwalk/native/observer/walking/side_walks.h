@@ -9,3 +9,6 @@ bool side_walk_finish(SideWalk *walk, Output *result);
 
 /* Call it now and then, so that those which have ended do not stay as zombies. */
 void side_walks_reap(void);
+
+/* Kills those that still run. An orphan could become a child of the program. */
+void side_walks_end(void);
