@@ -240,7 +240,7 @@ static void write_last(Output *out, const void *last_failure)
 
 static void write_unasked(const char *failure)
 {
-    const char *path = unasked_path();
+    const char *path = file_usable_path(unasked_path());
     const char *error = file_write(path, write_last, failure);
 
     if (error)
