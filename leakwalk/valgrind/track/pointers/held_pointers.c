@@ -273,6 +273,14 @@ static Bool slot_points_into(Addr word, const Block *block)
     return word && *store_entry(word) && block_holds(block, *(const Addr *)word);
 }
 
+/* A *cursor* points inside a block whose own pointer the frame has just removed. */
+static inline Bool removes_cursor(const FullEvent *event, const HeldPointer *earlier,
+                                  const Frame *frame)
+{
+    return !event->was_of_start && !earlier->call && earlier->last.was_of_start &&
+           earlier->sp == frame_sp(frame);
+}
+
 __attribute__((flatten)) void held_from_memory(const Block *block, const FullEvent *event,
                                                Frame *frame, Addr reach)
 {
@@ -281,6 +289,8 @@ __attribute__((flatten)) void held_from_memory(const Block *block, const FullEve
     Addr stack_high = recorder_running_stack()->high;
 
     if (earlier) {
+        if (removes_cursor(event, earlier, frame))
+            return;
         reach = MAX(reach, MAX(earlier->reach, earlier->sp - 1));
         earlier->block.start = 0;
     }
@@ -294,13 +304,6 @@ __attribute__((flatten)) void held_from_memory(const Block *block, const FullEve
     if (slot - frame->sp < stack_high - frame->sp)
         held->slot = slot;
     start_in(frame, id, (FramePath){0});
-}
-
-Bool held_is_cursor(const Block *block, Addr pointer, const Frame *frame)
-{
-    const HeldPointer *held = pointer == block->start ? NULL : held_of(block);
-
-    return held && !held->call && held->last.was_of_start && held->sp == frame_sp(frame);
 }
 
 /* Whether a frame at or below an address has evicted pointers of this origin, or of any if NULL. */

@@ -21,10 +21,6 @@ void held_from_allocation(const Block *block, ContextId context);
  * before, and as far as the frame that contains the address `reach`. */
 void held_from_memory(const Block *block, const FullEvent *event, Frame *frame, Addr reach);
 
-/* Whether a pointer is only a cursor: it points inside a block whose own pointer the frame has just
- * removed. Its removal is no event. */
-Bool held_is_cursor(const Block *block, Addr pointer, const Frame *frame);
-
 /* A pointer to the block is being stored in a *slot*: a word of an outer frame. */
 void held_note_slot(const Block *block, Addr word);
 

@@ -32,8 +32,6 @@ static void note_overwritten(const TraceSite *site, const Block *block, TraceId 
                        .was_of_start = old == block->start};
     Block holder;
 
-    if (held_is_cursor(block, old, running_state->tool.top))
-        return;
     event.detail.frame.copies = registers_with(block);
     if (pointee_of(word, &holder))
         event.detail.word = word_detail(&holder, word);

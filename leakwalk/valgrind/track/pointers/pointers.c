@@ -19,8 +19,6 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
                                Addr reach)
 {
     Frame *top = recorder_top(VG_(get_running_tid)());
-    /* The frame of free or munmap never had the pointer, so start in its caller's. */
-    Frame *caller = top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1;
     FullEvent event = {0};
     Block block;
 
@@ -39,12 +37,15 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
                 event.detail.words[PATHS_WORD] = freed_holders_note_paths(top, event.event, holder);
         }
         pointer_stores_tell(removal.value, -1, event_number(event.event));
-        if (moves_note_removal(&removal, had) || held_is_cursor(&block, removal.value, caller))
+        if (moves_note_removal(&removal, had))
             continue;
         event.was_of_start = removal.value == block.start;
         if (holder)
             event.detail.word = word_detail(holder, word);
-        held_from_memory(&block, &event, caller, reach);
+        /* The frame of free or munmap never had the pointer, so start in its caller's. */
+        held_from_memory(&block, &event,
+                         top->context & FRAME_LEFT || frame_is_sentinel(top) ? top : top - 1,
+                         reach);
     }
 }
 
