@@ -1,4 +1,4 @@
-AC_INIT([leakwalk], [0.3.0])
+AC_INIT([leakwalk], [0.4.0])
 AC_CONFIG_SRCDIR([leakwalk/valgrind/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
