@@ -8,8 +8,6 @@
 /* As the counters have them. Empty until main is called. */
 extern Span64 start_frames;
 
-#include <stdbool.h>
-
 /* Registered before the loader's own handler, ours runs after all destructors. */
 void endings_watch(void);
 

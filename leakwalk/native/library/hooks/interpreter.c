@@ -58,13 +58,11 @@ static bool passes_to_malloc(const PythonAllocator *original, size_t size)
     return has_passed;
 }
 
-/* Before any block is recorded. An attach leaves it as it is, since the next may want every block.
- */
+/* Before any block is recorded. Not after an attach, since the next may want every block. */
 static void choose_how_to_sample(void)
 {
-    enum {
-        LEAST_SAMPLE_BYTES = 100 * PYTHON_LARGEST_POOLED
-    }; /* So the heap grows by 1% at most. */
+    /* So the heap grows by 1% at most. */
+    enum { LEAST_SAMPLE_BYTES = 100 * PYTHON_LARGEST_POOLED };
     bool can = settings.socket_name && settings.sample_bytes >= LEAST_SAMPLE_BYTES;
 
     for (int domain = 0; can && domain < PYTHON_DOMAINS; domain++)

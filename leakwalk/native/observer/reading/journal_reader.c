@@ -437,8 +437,6 @@ static void take_new_records(void)
     }
 }
 
-/* The map is read only as far as it went before the journal was, so no call that is still to come
- * is older than a line that has been read. */
 static bool has_stopped;
 
 void journal_stop_reading(void)
@@ -446,6 +444,8 @@ void journal_stop_reading(void)
     has_stopped = true;
 }
 
+/* The map is read only as far as it went before the journal was, so no call that is still to come
+ * is older than a line that has been read. */
 void journal_read(void)
 {
     if (has_stopped)

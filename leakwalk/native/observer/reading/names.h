@@ -9,8 +9,7 @@
 const char *names_symbol_of(const Call *call);
 
 /* Has leakwalk-report look up new calls while the program runs, so that it need not wait for them
- * later. Call it again, with true, when the socket can be read. That is -1 if nothing is awaited.
- */
+ * later. Call it again, with true, when the socket can be read. That is -1 if there is none. */
 void names_work_ahead(bool has_answers);
 int names_awaited_socket(void);
 

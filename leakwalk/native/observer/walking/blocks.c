@@ -46,7 +46,7 @@ static bool planes_overlap(const Array *zones, Arena *arena)
 }
 
 /* The limit is far above real use, and ends a list that goes round. */
-static Array *read_zones(Arena *arena)
+static Array *read_zones(Arena *arena, bool is_from_copy)
 {
     enum { MOST_ZONES = 1 << 20 };
     Array *zones = NEW_ARRAY_IN(arena, Zone);
@@ -54,8 +54,10 @@ static Array *read_zones(Arena *arena)
     Zone zone;
 
     for (ULong at = counters_file.header->latest_zone; at; at = zone.earlier) {
-        if (array_size(zones) == MOST_ZONES || !proc_read(at, &zone, sizeof zone) ||
-            zone.number > highest)
+        bool is_read = is_from_copy ? memory_read_bytes(NULL, at, &zone, sizeof zone)
+                                    : proc_read(at, &zone, sizeof zone);
+
+        if (array_size(zones) == MOST_ZONES || !is_read || zone.number > highest)
             platform_abandon_walk(proc_is_gone() ? "the process has ended"
                                                  : "the process has damaged its records of blocks");
         array_add(zones, &zone);
@@ -113,9 +115,9 @@ static void read_part(const Zone *zone, unsigned number, Array *part)
         ARRAY_SORT_BY(Listed, part, start);
 }
 
-void blocks_read(Arena *arena)
+void blocks_read(Arena *arena, bool is_from_copy)
 {
-    Array *zones = read_zones(arena);
+    Array *zones = read_zones(arena, is_from_copy);
     Array *part = NEW_ARRAY_IN(arena, Listed);
     Addr end = 0;
 

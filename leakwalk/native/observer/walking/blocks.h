@@ -3,8 +3,9 @@
 
 #include "record/observed/process.h"
 
-/* After memory_survey. It takes 24 bytes a block. */
-void blocks_read(Arena *arena);
+/* After memory_survey. It takes 24 bytes a block. The counters' header says where the list of
+ * zones starts, so that list is read from the copy only if the header is as old. */
+void blocks_read(Arena *arena, bool is_from_copy);
 
 /* Gives them our numbers for their sites, which the journal must have told of by now. */
 void blocks_find_sites(void);

@@ -141,22 +141,35 @@ bool picture_copy(void)
     return memory_reserve(room_for(bytes_to_copy()), false) && memory_copy_all(false, NULL, NULL);
 }
 
+static CountersHeader copied_header;
+
 void picture_copy_and_go_on(void)
 {
     if (!picture_copy())
         platform_abandon_walk("its memory cannot be copied");
+    copied_header = *counters_file.header;
     proc_read_directly(false);
     pause_end();
     check_readable();
 }
 
+void picture_leave_process(void)
+{
+    counters_file.header = &copied_header;
+    picture_may_pause_long = false;
+    journal_stop_reading();
+}
+
 void picture_complete(Arena *arena)
 {
-    check_readable();
+    bool is_from_copy = counters_file.header == &copied_header;
+
+    if (!is_from_copy)
+        check_readable();
     if (!array_size(surveyed_regions))
         platform_abandon_walk("the process's mappings cannot be read");
     observed_process.word_bytes = counters_file.word_bytes;
-    blocks_read(arena);
+    blocks_read(arena, is_from_copy);
     journal_read();
     blocks_find_sites();
     objects_add_mapped(surveyed_regions);

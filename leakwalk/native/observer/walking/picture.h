@@ -29,6 +29,9 @@ bool picture_has_room_for_copy(void);
 /* The same, and ends the pause. It may abandon a walk. */
 void picture_copy_and_go_on(void);
 
+/* After that, in a child of the observer: nothing that the process does from then on is seen. */
+void picture_leave_process(void);
+
 /* Abandons the walk if the library has stopped, since newer blocks would then not be known. */
 void picture_check_counting(void);
 

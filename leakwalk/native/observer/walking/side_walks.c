@@ -8,7 +8,6 @@
 
 #include "core/saving/file_output.h"
 #include "native/observer/base/host.h"
-#include "native/observer/reading/journal_reader.h"
 #include "native/observer/reading/names.h"
 #include "native/observer/walking/picture.h"
 #include "native/observer/walking/scanner.h"
@@ -61,9 +60,8 @@ __attribute__((noreturn)) static void become_side_walk(SideWork work, void *data
     FileOutput *file = file_output_new();
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    journal_stop_reading();
+    picture_leave_process();
     names_leave_to_parent();
-    picture_may_pause_long = false;
     file->descriptor = result;
 
     bool has_succeeded = work(&file->out, data);
