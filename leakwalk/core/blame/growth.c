@@ -174,7 +174,9 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
     growth.final_gain = MAX(growth.size - highest(series, 0, final), 0);
     growth.is_recent = is_recent(series, history, half, late);
     judge_rises(&growth, series, history, span);
-    if (is_recent(&smooth, history, half, late))
+    /* Samples can meet a queue that rises and falls at ever higher points, but never above its old
+     * heights. */
+    if (is_recent(&smooth, history, half, late) && (growth.is_recent || growth.gain))
         judge_floors(&growth, series, history, span);
     return growth;
 }

@@ -289,8 +289,11 @@ static void add_finding(const Search *search, const Group *group, const char *sp
     finding->is_steady =
         group->kind == FINDING_GROWING ||
         (has_grown_since_start_up(search, group) && group->growth.repeated_rises >= ARRAY_RISES);
+    /* A runtime that starts last maps its whole heap at the very end, and that tells nothing. */
     if (gain_is_telling(search, group))
-        finding->telling_gain = MAX(group->growth.repeated_gain, group->growth.final_gain);
+        finding->telling_gain =
+            MAX(group->growth.repeated_gain,
+                finding->resource == RESOURCE_HEAP ? group->growth.final_gain : 0);
     /* Memory that a job has gained may be its result, however steadily it came. */
     if (search->profile->is_finished_job && resource_names[finding->resource].has_bytes)
         finding->kind = FINDING_PILED_UP;
