@@ -20,6 +20,7 @@ from harness import target
 from .building import CACHE, Test, Tree
 from .packages import Package
 from .screening import Screen, Site
+from .statements import tokens_of
 
 MOST_IN_A_PACKAGE = {"seldom": 30, "counted": 12, "other": 6}
 MEMCHECK = ["--leak-check=full", "--show-leak-kinds=definite", "--undef-value-errors=no"]
@@ -48,19 +49,18 @@ def binary_of(package: str, file: str, line: int) -> Path:
     return CACHE / package / "mutants" / f"{file.replace('/', '-')}-{line}"
 
 
-def without(text: str, start: int, end: int) -> str:
-    """The other lines keep their numbers. Braces take the statement's place, since a lone `;` would
-    have a row in the table of lines."""
-    return text[:start] + "{}" + "\n" * text.count("\n", start, end) + text[end:]
-
-
 def source_of(case: Case, text: str) -> str:
-    """The text that a case was built from, given its file's."""
+    """A case's text for leakwalk to read, given its file's. Nothing is left where the release was.
+    If it was a whole body, a `;` joins the head's line."""
     line_start = sum(len(line) + 1 for line in text.split("\n")[: case.lines[0] - 1])
     pattern = re.compile(r"\s+".join(map(re.escape, case.statement.split())))
     if not (found := pattern.search(text, line_start)):
         raise SystemExit(f"{case.name}: its statement is not in the source")
-    return without(text, *found.span())
+    start, end = found.span()
+    *_, last = tokens_of(text[:start], range(len(text)))
+    cut = last.offset + len(last.text)
+    filler = ";" if last.text in (")", "else", "do") else ""
+    return text[:cut] + filler + text[cut:start] + "\n" * found[0].count("\n") + text[end:]
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,11 @@ class Collector:
         )
 
     def build(self, site: Site, test: Test, binary: Path) -> None:
-        main = self.tree.programs()[test.program]
-        text = without(self.tree.read(site.file), *site.release.statement.span)
+        """The other lines keep their numbers. Braces take the statement's place, since a lone `;`
+        would have a row in the table of lines."""
+        main, text = self.tree.programs()[test.program], self.tree.read(site.file)
+        start, end = site.release.statement.span
+        text = text[:start] + "{}" + "\n" * text.count("\n", start, end) + text[end:]
         inputs: list[str | Path] = [self.tree.object_of(main), site.file]
         if self.tree.includes(main, site.file):
             inputs = [main]
