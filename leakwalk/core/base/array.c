@@ -105,11 +105,12 @@ static void merge(char *to, const char *left, const char *middle, const char *en
     memcpy(to + (middle - left), right, end - right);
 }
 
-static void keep_sorted(Array *array, void *sorted, void *spare)
+/* One of the two is the array's own memory. */
+static void keep_sorted(Array *array, void *sorted, void *other)
 {
-    array->elements = sorted;
-    array->capacity = array->count;
-    arena_free(array->arena, spare);
+    if (other == array->elements)
+        memcpy(other, sorted, array->count * array->element_size);
+    arena_free(array->arena, other == array->elements ? sorted : other);
 }
 
 void array_sort(Array *array, Comparison compare)

@@ -48,7 +48,8 @@ void array_truncate(Array *array, size_t most);
 
 void array_reverse(Array *array);
 
-/* Stable, so that every host gives the same order. O(n log n), with a copy of the elements. */
+/* Stable, so that every host gives the same order. The array's memory stays where it is.
+ * O(n log n), with a copy of the elements. */
 typedef int (*Comparison)(const void *first, const void *second);
 void array_sort(Array *array, Comparison compare);
 

@@ -111,7 +111,10 @@ TEST(sorting_by_an_address_agrees_with_glibs_stable_sort)
             array_add(array, &placed);
             g_array_append_val(model, placed);
         }
+        const void *memory = array->elements;
+
         ARRAY_SORT_BY(Placed, array, address);
+        EXPECT(array->elements == memory);
         g_array_sort(model, by_address);
         for (unsigned i = 0; i < model->len; i++)
             EXPECT_EQUAL(ARRAY_AT(Placed, array, i)->number,
