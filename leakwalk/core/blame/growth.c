@@ -26,16 +26,23 @@ typedef struct {
     ULong sample_bytes;
 } Span;
 
+static double falls_between(const Series *series, unsigned first, unsigned last)
+{
+    double falls = 0;
+
+    for (unsigned i = first; i < last; i++)
+        falls += (double)MAX(series->at[i] - series->at[i + 1], 0);
+    return falls;
+}
+
 /* A cache that churns wanders up and down, by little of its size. An estimate from N sampled blocks
- * also wanders by the root of N. */
+ * also wanders by the root of N, in steps so few that chance can leave one half with no fall. */
 static Long above_noise(Long gain, const Series *series, Span span)
 {
     double size = (double)series->at[span.end];
     double errors = (double)gain / CLEAR_SAMPLING_ERRORS;
-    double falls = 0;
-
-    for (unsigned i = span.half; i < span.end; i++)
-        falls += (double)MAX(series->at[i] - series->at[i + 1], 0);
+    double falls = MAX(falls_between(series, span.half, span.end),
+                       span.sample_bytes ? falls_between(series, 0, span.half) : 0);
     bool is_large = (double)gain >= size / CLEAR_PART_OF_SIZE &&
                     errors * errors >= size * (double)span.sample_bytes;
 

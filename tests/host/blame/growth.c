@@ -1,0 +1,49 @@
+#include "support/host.h"
+
+#include "core/blame/growth.h"
+
+enum { SAMPLE_BYTES = 512 << 10, STEPS = 100 };
+
+static History history_of_a_run(void)
+{
+    History history = {.count = HISTORY_MOST_SAMPLES, .work = STEPS};
+    double work = STEPS;
+
+    for (unsigned i = history.count; i-- > 0;) {
+        history.samples[i] = (Sample){.work = (ULong)work, .stacks = 1};
+        work /= 1 + 1.0 / 16;
+    }
+    return history;
+}
+
+/* A cache with so many sampled blocks on average, each of which lives for so many steps. */
+static Series sampled_cache(const History *history, unsigned mean, unsigned lifetime)
+{
+    enum { CHANCES = 8 };
+    Series series = {0};
+    unsigned live = mean;
+
+    for (unsigned step = 0, next = 0; next < history->count; step++) {
+        for (unsigned left = live; left > 0; left--)
+            live -= one_in(lifetime);
+        for (unsigned i = 0; i < CHANCES; i++)
+            live += random_below(CHANCES * lifetime) < mean;
+        if (step == history->samples[next].work)
+            series.at[next++] = (Long)live * SAMPLE_BYTES;
+    }
+    return series;
+}
+
+TEST(the_estimate_of_a_cache_that_churns_is_hardly_ever_said_to_grow)
+{
+    enum { RUNS = 10000 };
+    History history = history_of_a_run();
+    unsigned alarms = 0;
+
+    for (unsigned run = 0; run < RUNS; run++) {
+        Series series = sampled_cache(&history, 4 << run % 3, 10 << run / 3 % 3);
+
+        alarms += growth_of(&series, &history, SAMPLE_BYTES).steady_gain >= 4 * SAMPLE_BYTES;
+    }
+    g_assert_cmpuint(alarms, <=, RUNS / 2000);
+}
