@@ -172,7 +172,9 @@ void profile_walks_keep_by_scanning(const char *moment)
 {
     Output *scratch = run_state.file.saved ? start_keeping() : NULL;
 
-    if (scratch && (run_state.file.keeping = walk_aside(send_scan, (void *)moment)))
+    /* A side walk has all the lines read first. */
+    if (scratch && !options.reads_lines_only_for_leaks &&
+        (run_state.file.keeping = walk_aside(send_scan, (void *)moment)))
         run_state.file.kept_walk = walk_note(moment);
     else if (scratch)
         finish_keeping(walk_write_scan(scratch, moment));
