@@ -40,10 +40,13 @@ __attribute__((noreturn)) static void run_out(void)
     platform_abandon_walk("there is not enough memory");
 }
 
-static Piece *map_piece(Arena *arena, size_t bytes)
+/* It settles for `least` bytes if memory is short. */
+static Piece *map_piece(Arena *arena, size_t bytes, size_t least)
 {
     Piece *piece = platform_map(sizeof(Piece) + bytes);
 
+    if (!piece && least < bytes)
+        piece = platform_map(sizeof(Piece) + (bytes = least));
     if (!piece)
         run_out();
     *piece = (Piece){bytes, arena->mappings};
@@ -54,10 +57,11 @@ static Piece *map_piece(Arena *arena, size_t bytes)
 static void add_shared_mapping(Arena *arena)
 {
     size_t bytes = MIN(MAX(2 * arena->shared_bytes, LEAST_SHARED_BYTES), MOST_SHARED_BYTES);
+    Piece *piece = map_piece(arena, bytes - sizeof(Piece), LEAST_SHARED_BYTES - sizeof(Piece));
 
-    arena->unused = (char *)(map_piece(arena, bytes - sizeof(Piece)) + 1);
-    arena->unused_bytes = bytes - sizeof(Piece);
-    arena->shared_bytes = bytes;
+    arena->unused = (char *)(piece + 1);
+    arena->unused_bytes = piece->bytes;
+    arena->shared_bytes = sizeof(Piece) + piece->bytes;
 }
 
 static Piece *small_piece(Arena *arena, unsigned class)
@@ -88,7 +92,7 @@ void *arena_allocate(Arena *arena, size_t count, size_t size)
     if (arena->failing_allocation && --arena->failing_allocation == 0)
         run_out();
     if (bytes > LARGEST_SMALL_BYTES)
-        return map_piece(arena, bytes) + 1;
+        return map_piece(arena, bytes, bytes) + 1;
     return small_piece(arena, size_class(bytes)) + 1;
 }
 
@@ -132,4 +136,17 @@ void arena_clear(Arena *arena)
         platform_unmap(piece, sizeof(Piece) + piece->bytes);
     }
     *arena = (Arena){0};
+}
+
+void arena_rewind(Arena *arena)
+{
+    Piece *only = arena->mappings;
+
+    if (!arena->unused || only->next) {
+        arena_clear(arena);
+        return;
+    }
+    memset(only + 1, 0, only->bytes - arena->unused_bytes);
+    *arena = (Arena){only, .unused = (char *)(only + 1), .unused_bytes = only->bytes,
+                     .shared_bytes = arena->shared_bytes};
 }

@@ -28,6 +28,9 @@ void arena_free(Arena *arena, void *memory);
 /* Frees all that it has given, and leaves it empty. */
 void arena_clear(Arena *arena);
 
+/* The same, for one that is soon used again: it keeps its memory if that is little. */
+void arena_rewind(Arena *arena);
+
 #define NEW_IN(arena, type, count) ((type *)arena_allocate(arena, count, sizeof(type)))
 #define NEW_ZEROED(type, count) NEW_IN(NULL, type, count)
 #define NEW(type) NEW_ZEROED(type, 1)

@@ -140,19 +140,21 @@ static bool can_walk(void)
            !run_state.walk.why_impossible;
 }
 
-static bool walk(Output *out, WalkWork take, Array *piles)
+static bool walk(Array *piles, bool is_at_the_end)
 {
     ScanOptions scan = walk_options();
 
     scan.needs_no_kinds = true;
-    if (walk_heap(out, scan, take, piles))
+    scan.needs_no_notes = !is_at_the_end;
+    if (is_at_the_end ? walk_heap(walk_log(), scan, note_at_the_end, piles)
+                      : walk_heap(NULL, scan, note_on_the_way, piles))
         run_state.holders.has_failed = true;
     return !run_state.holders.has_failed;
 }
 
 static bool walk_on_the_way(Array *piles)
 {
-    return walk(NULL, note_on_the_way, piles);
+    return walk(piles, false);
 }
 
 static void start_walk_on_the_way(Array *piles)
@@ -268,7 +270,7 @@ void holder_walks_note_teardown(bool frees_all)
 
     if (has_unseen(piles, 0) ||
         (array_size(piles) && (frees_all || options.tracked || walk_is_cheap(0))))
-        walk(walk_log(), note_at_the_end, piles);
+        walk(piles, true);
     findings_delete(piles);
 }
 

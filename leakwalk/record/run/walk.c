@@ -55,7 +55,7 @@ static Graph *build_graph(ScanOptions scan)
 
     if (must_filter_graph())
         ignore_in_graph(graph);
-    if (scan.finds_pointers)
+    if (scan.finds_pointers && !scan.needs_no_notes)
         TELL_OBSERVERS(explain, graph);
     return graph;
 }

@@ -87,10 +87,11 @@ void own_process_scan(Arena *arena, ScanOptions options, GraphSink *sink)
 {
     pools_are_hidden = options.hides_pools;
     if (heap_observers) {
-        own_process.add_notes = add_notes;
+        own_process.add_notes = options.needs_no_notes ? NULL : add_notes;
         own_process.stored_in = observers_stored_in;
     }
-    TELL_OBSERVERS(before_scan);
+    if (own_process.add_notes)
+        TELL_OBSERVERS(before_scan);
     scan_process(&own_process, arena, options, sink);
     own_process_end_scan();
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool finds_pointers;  /* Without, the graph has only its blocks. */
     bool ignores_nothing; /* For --heap=no, under which no site is counted. */
     bool needs_no_kinds;  /* What seems lost in a running process is not made sure of. */
+    bool needs_no_notes;  /* Trackers then say only who stored each pointer. */
     bool hides_pools;     /* For whoever gives the process its blocks: see pool_chunks.h. */
 } ScanOptions;
 

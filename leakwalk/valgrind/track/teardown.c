@@ -409,7 +409,7 @@ Teardown teardown_of_argument(FramePath path, Locations argument, Word offset,
     Teardown found =
         search_argument(path, argument, offset, holder_bytes_from(bytes, 0), DEEPEST_CALL);
 
-    arena_clear(&scratch);
+    arena_rewind(&scratch);
     return found;
 }
 
@@ -439,6 +439,6 @@ Teardown teardown_before_free(FramePath path, Word offset, const HolderBytes *by
         found = search_holder(&search, holder);
         describe_holder(&found, &search, holder);
     }
-    arena_clear(&scratch);
+    arena_rewind(&scratch);
     return found;
 }

@@ -177,7 +177,7 @@ static WayOut find(Addr start, Locations copies, FramePath path, Bool is_loaded,
         follow_hand_over(&scratch, &inner, giver->callee, giver->arguments);
         way = inner.place ? inner : way;
     }
-    arena_clear(&scratch);
+    arena_rewind(&scratch);
     return way;
 }
 
@@ -210,7 +210,7 @@ WayOut way_out_of_callee(Addr call, Addr callee, Locations arguments)
     WayOut way = {.calls = {call}, .call_count = 1};
 
     follow_hand_over(&scratch, &way, callee, arguments);
-    arena_clear(&scratch);
+    arena_rewind(&scratch);
     return way;
 }
 

@@ -46,6 +46,24 @@ TEST(pieces_start_as_zeros_and_never_overlap)
     EXPECT_EQUAL(host.mapped_bytes, 0);
 }
 
+TEST(a_rewound_arena_gives_zeros_again_and_keeps_only_a_little)
+{
+    Arena arena = {0};
+
+    for (unsigned round = 0; round < 100; round++) {
+        size_t bytes = 1 + random_below(10000);
+        uint8_t *memory = arena_allocate(&arena, bytes, 1);
+
+        expect_filled(memory, bytes, 0);
+        arena_free(&arena, memset(memory, 1, bytes));
+        arena_rewind(&arena);
+    }
+    EXPECT_EQUAL(host.maps, 1);
+    arena_allocate(&arena, 1 << 20, 1);
+    arena_rewind(&arena);
+    EXPECT_EQUAL(host.mapped_bytes, 0);
+}
+
 TEST(an_arena_reuses_small_pieces_and_returns_large_ones)
 {
     g_auto(Arena) arena = {0};
@@ -85,6 +103,17 @@ TEST(an_arena_is_returned_whole_whichever_mapping_fails)
         arena_clear(&arena);
         EXPECT_EQUAL(host.mapped_bytes, 0);
     }
+}
+
+TEST(small_pieces_make_do_with_a_smaller_mapping)
+{
+    Arena arena = {0};
+
+    host.refused_map = 2;
+    while (host.maps < host.refused_map)
+        arena_allocate(&arena, 1000, 1);
+    EXPECT_EQUAL(host.mapped_bytes, 2 << 20);
+    arena_clear(&arena);
 }
 
 TEST(a_size_that_overflows_is_never_allocated)

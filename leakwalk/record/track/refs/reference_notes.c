@@ -77,7 +77,7 @@ static Pairing *learn_from_all(Requesters *requesters)
         if (references_dead_logs(id) && counter_is_count(counter_by_id(id))) {
             pairing_learn(pairing_start(&for_counter, requesters, general, id),
                           references_dead_logs(id), general);
-            arena_clear(&for_counter);
+            arena_rewind(&for_counter);
         }
     }
     return general;
@@ -107,7 +107,7 @@ static void pair_counter(Requesters *requesters, Pairing *general, const LiveLog
             HASH_NODE(SumNode, *totals, context)->sum += (Long)group->blocks;
         }
     }
-    arena_clear(&for_counter);
+    arena_rewind(&for_counter);
 }
 
 /* Whether there is anything unusual in a block still having such a reference. */
@@ -198,6 +198,7 @@ void reference_notes_prepare(void)
             pair_counter(requesters, general, HASH_AT(LiveLogs, by_counter, i), &totals);
         write_notes(&totals);
     }
+    arena_clear(&for_counter);
     arena_clear(&for_survey);
 }
 
