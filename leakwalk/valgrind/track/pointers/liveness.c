@@ -168,7 +168,7 @@ static Locations from_start(Locations locations, Int sp_words)
     return locations;
 }
 
-static void pass_through(const Summary *summary, Visit *visit, Locations *live)
+static void pass_through(const Summary *summary, Visit *visit, Bool counts_callees, Locations *live)
 {
     Locations reads = from_start(summary->reads, visit->sp_words);
     Locations writes = from_start(summary->writes, visit->sp_words);
@@ -178,14 +178,14 @@ static void pass_through(const Summary *summary, Visit *visit, Locations *live)
         visit->unwritten.bits[kind] &= ~writes.bits[kind];
     }
     visit->sp_words += summary->sp_words;
-    if (summary->calls && callee_reads_result(summary->successors[1]))
+    if (counts_callees && summary->calls && callee_reads_result(summary->successors[1]))
         live->bits[IN_REGISTER] |= visit->unwritten.bits[IN_REGISTER] & RESULT_BIT;
     if (summary->calls)
         visit->unwritten.bits[IN_REGISTER] &= ARCH_PRESERVED_MASK;
 }
 
 /* Breadth first, so each superblock is met on a short path, which has written least. */
-static Locations search_from(Addr address)
+static Locations search_from(Addr address, Bool counts_callees)
 {
     Visit queue[MOST_VISITED] = {{address, {{~0U, ~0U, ~0U, ~0U}}, 0}};
     Locations live = {0};
@@ -196,7 +196,7 @@ static Locations search_from(Addr address)
 
         if (!summary)
             continue;
-        pass_through(summary, &visit, &live);
+        pass_through(summary, &visit, counts_callees, &live);
         for (UInt i = 0; i < (summary->calls ? 1 : MOST_SUCCESSORS); i++) {
             UInt seen = 0;
 
@@ -228,7 +228,12 @@ Locations liveness_at(Addr address)
     if (cached->summaries_then != summaries.count &&
         (cached->asked <= ALWAYS_SEARCHED || !(cached->asked & (cached->asked - 1)))) {
         cached->summaries_then = summaries.count;
-        cached->live = search_from(address);
+        cached->live = search_from(address, True);
     }
     return cached->live;
+}
+
+Bool liveness_examines_result(Addr return_address)
+{
+    return (search_from(return_address, False).bits[IN_REGISTER] & RESULT_BIT) != 0;
 }

@@ -12,3 +12,7 @@ void liveness_note_block(const IRSB *block, Instruction last);
 
 /* The live locations at a code address, on any path to the end of its function. Amortised O(1). */
 Locations liveness_at(Addr address);
+
+/* Whether the caller's own code reads a call's result. To be live on ARM, it need only be left
+ * where the next callee may find its argument. */
+Bool liveness_examines_result(Addr return_address);

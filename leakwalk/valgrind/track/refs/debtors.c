@@ -217,7 +217,7 @@ static Bool has_refused(Readings *search, const Outcome *outcome)
 {
     return context_is_root(readings_way_out(search, outcome)->releases) &&
            !habits_ever_releases(search->habits, outcome) &&
-           liveness_at(outcome->key.return_address).bits[IN_REGISTER] & RESULT_BIT;
+           liveness_examines_result(outcome->key.return_address);
 }
 
 /* Its context is unknown if there is no answer. */
