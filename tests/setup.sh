@@ -83,6 +83,15 @@ prepare_debians_python() {
     use_debian_suite "$top" deb "$1"
     unpack_packages "$top" "${debian_architecture[$3]}" "python$2-minimal" libexpat1 zlib1g \
         "libpython$2-"{minimal,stdlib,dev}
+    [[ $1 != bullseye && $1 != bookworm && ! -e $top.apt/unpacked/libc6 ]] || return 0
+
+    # A later suite's needs its own glibc, which LD_LIBRARY_PATH would force on leakwalk too.
+    local libraries=$top/usr/lib/${triplet[$3]/i686/i386} loaders
+    need_packages patchelf
+    unpack_packages "$top" "${debian_architecture[$3]}" libc6 libgcc-s1
+    loaders=("$libraries"/ld-linux*.so.?)
+    patchelf --set-interpreter "${loaders[0]}" --force-rpath --set-rpath "$libraries" \
+        "$top/usr/bin/python$2"
 }
 
 # Installs those of a folder of tests/, such as snapshot_reader, in build/snapshot-reader.

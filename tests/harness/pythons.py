@@ -1,5 +1,6 @@
 """The builds of CPython that the tests run. All but three are fetched only by a --long test."""
 
+import functools
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +12,11 @@ from . import inspecting, target
 
 # conda-forge's are named by their version, and Debian's by their suite.
 FROM_CONDA = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.13t", "3.14", "3.14t"]
-FROM_DEBIAN = {"bullseye": "3.9", "bookworm": "3.11"}
+FROM_DEBIAN = {"bullseye": "3.9", "bookworm": "3.11", "trixie": "3.13", "sid": "3.14"}
+ON_OWN_GLIBC = ["trixie", "sid"]
 AT_HAND = ["bookworm", "3.14", "3.14t"]
+
+prepare_once = functools.cache(inspecting.prepare)
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,7 @@ class Python:
         else:
             folder = builds / f"python-{self}-{target.NAME}/usr"
             step = ["prepare_debians_python", self.name, self.release, target.NAME]
-        if not (folder / "bin").exists():
-            inspecting.prepare(*step)
+        prepare_once(*step)
         return folder
 
     @property
@@ -58,8 +61,10 @@ class Python:
     def environment(self) -> dict[str, str]:
         variables = {**os.environ, "PYTHONHASHSEED": "0"}
         if self.name in FROM_DEBIAN and self.prefix != Path("/usr"):
-            libraries = map(str, self.prefix.parent.glob("**/lib/*-linux-*/"))
-            variables |= {"PYTHONHOME": str(self.prefix), "LD_LIBRARY_PATH": ":".join(libraries)}
+            variables["PYTHONHOME"] = str(self.prefix)
+            if self.name not in ON_OWN_GLIBC:
+                libraries = map(str, self.prefix.parent.glob("**/lib/*-linux-*/"))
+                variables["LD_LIBRARY_PATH"] = ":".join(libraries)
         return variables
 
 
