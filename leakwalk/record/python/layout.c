@@ -5,7 +5,12 @@ static const PythonOffset rows[] = {
     PYTHON_OFFSET(RUNTIME_FINALIZING, 9, 10, ANY_BUILD, 16, 16, _PyRuntimeState, _finalizing),
     PYTHON_OFFSET(RUNTIME_FINALIZING, 11, 12, ANY_BUILD, 20, 24, _PyRuntimeState, _finalizing),
     PYTHON_PUBLISHED(RUNTIME_FINALIZING, 13, 14, 32, runtime_state.finalizing),
+    PYTHON_PUBLISHED(RUNTIME_INTERPRETERS, 13, 14, 40, runtime_state.interpreters_head),
+    PYTHON_PUBLISHED(INTERPRETER_NEXT, 13, 14, 64, interpreter_state.next),
+    PYTHON_PUBLISHED(INTERPRETER_THREADS, 13, 14, 72, interpreter_state.threads_head),
 
+    PYTHON_PUBLISHED(THREAD_ID, 13, 13, 200, thread_state.native_thread_id),
+    PYTHON_PUBLISHED(THREAD_ID, 14, 14, 224, thread_state.native_thread_id),
     PYTHON_OFFSET(THREAD_FRAME, 9, 10, ANY_BUILD, 12, 24, PyThreadState, frame),
     PYTHON_PUBLISHED(THREAD_FRAME, 13, 13, 184, thread_state.current_frame),
     PYTHON_PUBLISHED(THREAD_FRAME, 14, 14, 208, thread_state.current_frame),

@@ -6,6 +6,10 @@
 
 typedef enum {
     RUNTIME_FINALIZING,
+    RUNTIME_INTERPRETERS, /* These four are known from 3.13 on. */
+    INTERPRETER_NEXT,
+    INTERPRETER_THREADS,
+    THREAD_ID,     /* The kernel's. */
     THREAD_FRAME,  /* The innermost, except in 3.11 and 3.12. */
     THREAD_CFRAME, /* From 3.10 to 3.12, each call of the evaluator has one on the C stack. */
     CFRAME_FRAME,
@@ -35,6 +39,9 @@ typedef enum {
     TEXT_OTHER_DATA,
     LAYOUT_FIELDS,
 } LayoutField;
+
+/* A PyThreadState starts with these words. */
+enum { THREAD_BEFORE, THREAD_NEXT, THREAD_INTERPRETER };
 
 typedef struct {
     PythonImage image;

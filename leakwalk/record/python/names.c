@@ -36,13 +36,25 @@ PythonNames *python_names_start(Process *process, Arena *arena)
     return names;
 }
 
+/* There can be thousands in one list, and their items are stale. The link to the next is in the
+ * first item or, from 3.14, in place of the count. */
+static PythonPart part_without_object(PythonNames *names, PythonPart whole, const Block *block)
+{
+    Addr tuple = READER->layout.version.is_known ? python_spare_tuple_in(TYPES, block) : 0;
+    Addr link = READER->layout.version.minor < 14 ? python_tuple_place(READER, tuple, 0) : tuple;
+
+    return tuple
+               ? (PythonPart){python_class("spare tuple", NULL), link, link + WORD, .object = tuple}
+               : whole;
+}
+
 PythonPart python_names_meet(PythonNames *names, const Block *block)
 {
     PythonPart part = {NULL, block->start, .end = block->start + block->size};
     Object object;
 
     if (!(object.type = python_object_in(TYPES, block, &object.address)))
-        return part;
+        return part_without_object(names, part, block);
     part.class = object.type->class;
     part.object = object.address;
     if (!READER->layout.version.is_known)

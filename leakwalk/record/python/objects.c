@@ -216,6 +216,26 @@ const PythonType *python_object_in(PythonTypes *types, const Block *block, Addr 
     return object_in_build(types, block, object);
 }
 
+/* The collector's first link is 0 in an object that it does not track. */
+Addr python_spare_tuple_in(PythonTypes *types, const Block *block)
+{
+    enum { LINKS = 2, MOST_ITEMS = 20, MOST_WORDS = 28 };
+    Process *process = types->process;
+    Addr object = block->start + LINKS * WORD;
+
+    if (!types->knows_build || types->is_free_threaded || block->size > MOST_WORDS * WORD ||
+        block->size < (LINKS + header_words(types) + 2) * WORD ||
+        process_word(process, block->start))
+        return 0;
+
+    const PythonType *type = python_type_of(types, object);
+
+    return type && type->kind == PYTHON_TUPLE && !(type->flags & TYPE_IS_ON_HEAP) &&
+                   python_field(types, object, 0) - 1 < MOST_ITEMS
+               ? object
+               : 0;
+}
+
 /* A node is a pointer to the next and one to the previous, whose lowest bits are flags. */
 bool python_is_collectors_link(Process *process, Addr address, Addr word)
 {

@@ -69,7 +69,11 @@ typedef struct {
 /* The type of the object in a block, and where that starts. NULL if the block holds none. */
 const PythonType *python_object_in(PythonTypes *types, const Block *block, Addr *object);
 
-/* The rest need the build to be known. These two give NULL for anything else. */
+/* The rest need the build to be known. This gives the address of a dead tuple that the interpreter
+ * keeps to use again, if that is what a block with no object has, and otherwise 0. */
+Addr python_spare_tuple_in(PythonTypes *types, const Block *block);
+
+/* These two give NULL for anything else. */
 const PythonType *python_type_at(PythonTypes *types, Addr type);
 const PythonType *python_type_of(PythonTypes *types, Addr object);
 

@@ -36,8 +36,6 @@ static const PythonOffset rows[] = {
     PYTHON_OFFSET(FRAME_LOCALS, 11, 12, WITH_GIL, 40, 72, _PyInterpreterFrame, localsplus),
     PYTHON_PUBLISHED(FRAME_LOCALS, 13, 13, 256, interpreter_frame.localsplus),
     PYTHON_PUBLISHED(FRAME_LOCALS, 14, 14, 280, interpreter_frame.localsplus),
-    PYTHON_PUBLISHED(RUNTIME_INTERPRETERS, 13, 14, 40, runtime_state.interpreters_head),
-    PYTHON_PUBLISHED(INTERPRETER_THREADS, 13, 14, 72, interpreter_state.threads_head),
 };
 // clang-format on
 

@@ -20,8 +20,6 @@ typedef enum {
     CODE_CACHE,
     OBJECT_CODE, /* Of a generator or, before 3.11, of a frame. */
     FRAME_LOCALS,
-    RUNTIME_INTERPRETERS,
-    INTERPRETER_THREADS,
     READER_FIELDS
 } ReaderField;
 

@@ -19,6 +19,35 @@ bool python_stacks_start(PythonStacks *stacks, const char *path)
     return stacks->layout.version.is_known && runtime && stacks->code_type;
 }
 
+static bool runs_in(const PythonLayout *layout, Addr state, Addr id)
+{
+    return state && python_word(layout, state, THREAD_ID) == id &&
+           python_word(layout, state, THREAD_FRAME);
+}
+
+/* The limit ends a list that another thread has half changed. */
+Addr python_running_state(const PythonStacks *stacks, Addr id, Addr guess)
+{
+    enum { MOST_STEPS = 1 << 16 };
+    const PythonLayout *layout = &stacks->layout;
+    unsigned steps = 0;
+
+    if (runs_in(layout, guess, id))
+        return guess;
+    for (Addr interpreter =
+             python_word(layout, stacks->layout.version.published, RUNTIME_INTERPRETERS);
+         interpreter && steps++ < MOST_STEPS;
+         interpreter = python_word(layout, interpreter, INTERPRETER_NEXT)) {
+        for (Addr state = python_word(layout, interpreter, INTERPRETER_THREADS);
+             state && steps++ < MOST_STEPS;
+             state = python_number_at(layout, state + THREAD_NEXT * sizeof(Addr), sizeof(Addr))) {
+            if (runs_in(layout, state, id))
+                return state;
+        }
+    }
+    return 0;
+}
+
 /* 0 for a frame that is not shown. */
 static unsigned line_of(PythonStacks *stacks, Addr frame)
 {

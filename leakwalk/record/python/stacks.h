@@ -69,6 +69,11 @@ bool python_is_all_of(const char *path);
 /* `path` is the object's. False if it lacks something that is needed. */
 bool python_stacks_start(PythonStacks *stacks, const char *path);
 
+/* The PyThreadState in which a thread is running a script, or 0, by the kernel's id for that
+ * thread. Only a version that publishes its offsets can tell. O(threads), unless `guess` is right.
+ */
+Addr python_running_state(const PythonStacks *stacks, Addr id, Addr guess);
+
 /* From the moment when the interpreter starts to free its modules and its other threads. */
 static inline bool python_is_finalizing(const PythonStacks *stacks)
 {

@@ -76,9 +76,6 @@ void variables_add_module(Array *variables, Identifiers *identifiers, Addr objec
     python_each_entry(reader, table, add_variable, &module);
 }
 
-/* A PyThreadState starts with these words. */
-enum { THREAD_BEFORE, THREAD_NEXT, THREAD_INTERPRETER };
-
 /* Before 3.13 the way there differs between x86 and ARM, but lies within the first words of the
  * runtime and of its interpreter. So it is the first that leads to a thread which leads back. */
 static Addr first_thread(const PythonReader *reader)
@@ -89,10 +86,10 @@ static Addr first_thread(const PythonReader *reader)
     Addr runtime = process->find_symbol("_PyRuntime");
 
     for (unsigned i = 0; runtime && i < MOST_WORDS; i++) {
-        Addr interpreter = python_read(reader, runtime + i * word, RUNTIME_INTERPRETERS);
+        Addr interpreter = python_word(&reader->layout, runtime + i * word, RUNTIME_INTERPRETERS);
 
         for (unsigned j = 0; interpreter && j < MOST_WORDS; j++) {
-            Addr thread = python_read(reader, interpreter + j * word, INTERPRETER_THREADS);
+            Addr thread = python_word(&reader->layout, interpreter + j * word, INTERPRETER_THREADS);
 
             if (thread && !process_word(process, thread + THREAD_BEFORE * word) &&
                 process_word(process, thread + THREAD_INTERPRETER * word) == interpreter)

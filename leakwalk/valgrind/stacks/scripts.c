@@ -179,20 +179,38 @@ static ContextId find_context(NativeStack *native, PythonTop top)
                  : CONTEXT_UNKNOWN;
 }
 
+static Bool can_search_for_state(ThreadId thread)
+{
+    return scripts_stacks->layout.version.published && thread == VG_(get_running_tid)();
+}
+
+/* A compiler can have the interpreter call a copy of its evaluator, which has no symbol. */
+static Addr thread_state_of(ThreadId thread, Outline outline)
+{
+    Addr *known = &scripts.thread_states[thread];
+
+    if (outline.has_evaluator)
+        return *known;
+    Addr found = can_search_for_state(thread)
+                     ? python_running_state(scripts_stacks, VG_(gettid)(), *known)
+                     : 0;
+
+    *known = found ?: *known;
+    return found;
+}
+
 ContextId scripts_context(ThreadId thread, const CallKey *innermost)
 {
     static NativeStack native;
 
-    if (!scripts_stacks)
-        return CONTEXT_UNKNOWN;
-    PythonTop top =
-        python_top(scripts_stacks, scripts.thread_states[thread], client_memory_is_mapped);
-
-    if (!top.frame || scripts.is_in_allocator(thread))
+    if (!scripts_stacks || !(scripts.thread_states[thread] || can_search_for_state(thread)) ||
+        scripts.is_in_allocator(thread))
         return CONTEXT_UNKNOWN;
     Outline outline = outline_of(thread, innermost);
+    PythonTop top =
+        python_top(scripts_stacks, thread_state_of(thread, outline), client_memory_is_mapped);
 
-    if (!outline.has_evaluator)
+    if (!top.frame)
         return CONTEXT_UNKNOWN;
     ULong hash = python_stack_hash(scripts_stacks, top, outline.hash, client_memory_is_mapped);
     MetStack *met = &scripts.met[hash_place(hash, MET_BITS)];
