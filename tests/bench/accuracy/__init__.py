@@ -1,1 +1,4 @@
-"""How often the first answer is the line to fix. docs/accuracy.md has the method."""
+"""How often the first answer is the line to fix.
+
+docs/design/measuring-accuracy.md has the method.
+"""
