@@ -37,7 +37,8 @@ def test_an_openssl_client(recorder):
     program = build_with("tls_client.c", "openssl")
     (finding,) = verdict.findings(recorder.run(program).stderr)
 
-    assert " lost, from SSL_SESSION_new " in finding and place("tls_client.c", "connect") in finding
+    assert f" lost, from fetch ({place('tls_client.c', 'connect')})" in finding
+    assert "Allocated in SSL_SESSION_new " in finding
     assert verdict.is_healthy(recorder.run(program, "healthy").stderr)
 
 
@@ -47,7 +48,7 @@ def test_python_with_a_growing_dict(recorder):
     command = ["/usr/bin/python3", target.PROGRAMS / "python_cache.py"]
     opening = verdict.opening(recorder.run(*command).stderr)
 
-    assert "-> Python dict -> Python Record" in opening
+    assert "Held by python_cache.CACHE (dict) -> Record" in opening
     assert verdict.is_healthy(recorder.run(*command, "healthy").stderr)
 
 
@@ -117,8 +118,9 @@ def test_nginx(recorder, header):
         answer = monitor("summary")
 
     for text in answer, Path("log").read_text():
-        if header == "X-Other":
-            assert verdict.is_healthy(text)
+        if header == "X-Other":  # It loses one block as it starts, as memcheck says too.
+            for finding in verdict.findings(text):
+                assert " in 1 block lost, from ngx_set_environment " in finding
         else:
             assert (
                 f"{verdict.rounded(20000 * len(address))} in 20,000 blocks"
