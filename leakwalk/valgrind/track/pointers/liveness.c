@@ -138,17 +138,27 @@ void liveness_note_block(const IRSB *block, Instruction last)
     *HASH_NODE(Summary, summaries, summary.node.key) = summary;
 }
 
-/* On ARM a result is also the first argument, so it can be passed on with no instruction. A callee
- * that is not known to overwrite it is taken to read it. */
-static Bool callee_reads_result(Addr callee)
+/* On ARM a result is also the first argument, so it can be passed on with no instruction. This is
+ * what a search makes of a call that is reached with the result unwritten. */
+typedef enum {
+    CALLS_IGNORED,
+    CALLS_SEARCHED, /* It is live if the callee reads it. */
+    CALLS_READ,     /* As does an indirect jump, which may be a call. */
+} CallRule;
+
+static Locations search_from(Addr address, CallRule rule);
+
+static Bool passes_result_on(const Summary *summary, CallRule rule)
 {
     static const Int arguments[] = {ARCH_ARGUMENTS};
-    const Summary *summary = hash_find(&summaries, callee);
+    Addr callee = summary->successors[1];
 
-    return arguments[0] == ARCH_RESULT &&
-           (!summary || summary->reads.bits[IN_REGISTER] & RESULT_BIT ||
-            (!(summary->writes.bits[IN_REGISTER] & RESULT_BIT) &&
-             (summary->successors[0] || summary->jumps_indirectly)));
+    if (arguments[0] != ARCH_RESULT || rule == CALLS_IGNORED)
+        return False;
+    if (rule == CALLS_READ)
+        return summary->calls || summary->jumps_indirectly;
+    return summary->calls && (!hash_find(&summaries, callee) ||
+                              search_from(callee, CALLS_READ).bits[IN_REGISTER] & RESULT_BIT);
 }
 
 /* A superblock to visit. Slots are numbered as at the start of the search. */
@@ -168,7 +178,7 @@ static Locations from_start(Locations locations, Int sp_words)
     return locations;
 }
 
-static void pass_through(const Summary *summary, Visit *visit, Bool counts_callees, Locations *live)
+static void pass_through(const Summary *summary, Visit *visit, CallRule rule, Locations *live)
 {
     Locations reads = from_start(summary->reads, visit->sp_words);
     Locations writes = from_start(summary->writes, visit->sp_words);
@@ -178,14 +188,14 @@ static void pass_through(const Summary *summary, Visit *visit, Bool counts_calle
         visit->unwritten.bits[kind] &= ~writes.bits[kind];
     }
     visit->sp_words += summary->sp_words;
-    if (counts_callees && summary->calls && callee_reads_result(summary->successors[1]))
-        live->bits[IN_REGISTER] |= visit->unwritten.bits[IN_REGISTER] & RESULT_BIT;
+    if (visit->unwritten.bits[IN_REGISTER] & RESULT_BIT && passes_result_on(summary, rule))
+        live->bits[IN_REGISTER] |= RESULT_BIT;
     if (summary->calls)
         visit->unwritten.bits[IN_REGISTER] &= ARCH_PRESERVED_MASK;
 }
 
 /* Breadth first, so each superblock is met on a short path, which has written least. */
-static Locations search_from(Addr address, Bool counts_callees)
+static Locations search_from(Addr address, CallRule rule)
 {
     Visit queue[MOST_VISITED] = {{address, {{~0U, ~0U, ~0U, ~0U}}, 0}};
     Locations live = {0};
@@ -196,7 +206,7 @@ static Locations search_from(Addr address, Bool counts_callees)
 
         if (!summary)
             continue;
-        pass_through(summary, &visit, counts_callees, &live);
+        pass_through(summary, &visit, rule, &live);
         for (UInt i = 0; i < (summary->calls ? 1 : MOST_SUCCESSORS); i++) {
             UInt seen = 0;
 
@@ -228,12 +238,12 @@ Locations liveness_at(Addr address)
     if (cached->summaries_then != summaries.count &&
         (cached->asked <= ALWAYS_SEARCHED || !(cached->asked & (cached->asked - 1)))) {
         cached->summaries_then = summaries.count;
-        cached->live = search_from(address, True);
+        cached->live = search_from(address, CALLS_SEARCHED);
     }
     return cached->live;
 }
 
 Bool liveness_examines_result(Addr return_address)
 {
-    return (search_from(return_address, False).bits[IN_REGISTER] & RESULT_BIT) != 0;
+    return (search_from(return_address, CALLS_IGNORED).bits[IN_REGISTER] & RESULT_BIT) != 0;
 }
