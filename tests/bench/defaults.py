@@ -15,6 +15,7 @@ Ratios = dict[str, dict[str, Figure]]  # By job, then by column.
 
 # LeakSanitizer is preloaded. Debian 12's then crashes any program that handles a signal.
 SANITIZERS = target.SOURCE / "build" / "sanitizers"
+PACKAGES = ["gawk", "libxml2-utils", "clang-format", "lua5.4", "m4", "ruby", "vim"]
 
 
 def write_inputs() -> None:
@@ -106,6 +107,7 @@ def print_with_means(title: str, ratios: Ratios) -> None:
 
 def defaults(runs: int, wanted: list[str], set_aside: bool, is_native: bool) -> None:
     os.environ.pop("PYTHONMALLOC", None)
+    inspecting.prepare("need_packages", *PACKAGES)
     inspecting.prepare("need_conda_package", str(SANITIZERS), "libsanitizer")
     write_inputs()
     work = set_aside_jobs() if set_aside else tuned_jobs()
