@@ -47,8 +47,11 @@ static inline __attribute__((always_inline)) bool cells_take(Addr start, Block *
 
         if (LIKELY(cell)) {
             *block = block_in(cell, plane, start);
-            __atomic_store_n(&cell->place, 0,
-                             plane == PLANE_SPARSE ? __ATOMIC_RELEASE : __ATOMIC_RELAXED);
+            /* gcc takes an order that is not a constant for the strongest, which is slow. */
+            if (plane == PLANE_SPARSE)
+                __atomic_store_n(&cell->place, 0, __ATOMIC_RELEASE);
+            else
+                __atomic_store_n(&cell->place, 0, __ATOMIC_RELAXED);
             return true;
         }
     }

@@ -98,32 +98,37 @@ unsigned scripts_number_line(const PythonLine *given)
     return line->number;
 }
 
-static bool may_have_script(const Unwinder *stack)
+static bool has_call_in(const Unwinder *stack, CodeRange code)
 {
-    for (unsigned i = stack->count; i-- > 0;) {
-        if (code_range_holds(python_hooks.stacks->code, stack->returns[i]))
+    for (unsigned i = 0; i < stack->count; i++) {
+        if (code_range_holds(code, stack->returns[i]))
             return true;
     }
-    return !stack->is_whole;
+    return false;
+}
+
+static bool may_have_script(const Unwinder *stack)
+{
+    return !stack->is_whole || has_call_in(stack, python_hooks.stacks->code);
 }
 
 /* Code that has been unloaded is in no later hash. */
 Addr scripts_outline(const Unwinder *stack)
 {
     const PythonStacks *python = python_hooks.stacks;
-    ULong whole = 2ULL * objects_unloadings + stack->is_whole, shown = whole;
-    Addr flags = OUTLINE_IS_MADE | (may_have_script(stack) ? OUTLINE_MAY_HAVE_SCRIPT : 0);
+    ULong hash = 2ULL * objects_unloadings + stack->is_whole;
+    Addr flags = OUTLINE_IS_MADE |
+                 (has_call_in(stack, python->evaluator) ? OUTLINE_NEEDS_SCRIPT : 0) |
+                 (may_have_script(stack) ? OUTLINE_MAY_HAVE_SCRIPT : 0);
 
     for (unsigned i = 0; i < stack->count; i++) {
         Addr call = stack->returns[i];
 
-        whole = hash_step(whole, call);
-        shown = is_own_code(call) ? shown : python_outline_step(python, shown, call);
-        flags |= code_range_holds(python->evaluator, call) ? OUTLINE_NEEDS_SCRIPT : 0;
+        if (!(flags & OUTLINE_NEEDS_SCRIPT))
+            hash = hash_step(hash, call);
+        else if (python_hides(python, call) || !is_own_code(call))
+            hash = python_outline_step(python, hash, call);
     }
-
-    ULong hash = flags & OUTLINE_NEEDS_SCRIPT ? shown : whole;
-
     return (Addr)(hash ^ hash >> 32) << OUTLINE_FLAG_BITS | flags;
 }
 
