@@ -1,10 +1,12 @@
 """Runs leakwalk --inspect on processes and on their cores, and reads the blocks that it lists."""
 
+import bisect
 import contextlib
 import os
 import re
 import resource
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, Iterator, NamedTuple
 from urllib.parse import unquote
@@ -152,17 +154,32 @@ def build_random_heap(allocator: str) -> tuple[Path, int]:
     return Path("program").absolute(), 2 * LOADERS_BLOCKS + 2  # It brings libstdc++.
 
 
+def reached_from(kept: set[int], sizes: dict[int, int], words: dict[int, list[int]]) -> set[int]:
+    starts, reached, pending = sorted(sizes), set(kept), list(kept)
+    while pending:
+        for word in words[pending.pop()]:
+            start = starts[bisect.bisect(starts, word) - 1]
+            if start <= word < start + sizes[start] and start not in reached:
+                reached.add(start)
+                pending.append(start)
+    return reached
+
+
 def check_random_heap(others: int, path: str = "inspected.lw", share: float = 0.85) -> None:
-    """One stale pointer can hold a long chain, so now and then a run finds far less than 99%."""
+    """The share is of the lost blocks that no stale word in a kept block leads to. It leaves room
+    for a stale word elsewhere, such as on a stack, which can hold a long chain."""
     own: dict[int, int] = {}
     freed: set[int] = set()
     lost: set[int] = set()
+    words: dict[int, list[int]] = defaultdict(list)
     for line in Path("blocks.txt").read_text().splitlines():
-        address, state, size = line.split()
+        address, state, value = line.split()
         if state == "f":
             freed.add(int(address, 16))
+        elif state == "w":
+            words[int(address, 16)].append(int(value, 16))
         else:
-            own[int(address, 16)] = int(size, 16)
+            own[int(address, 16)] = int(value, 16)
             lost |= {int(address, 16)} if state == "l" else set()
     found = blocks(path)
     called_lost = {start for start, block in found.items() if block.group.startswith("lost ")}
@@ -170,8 +187,9 @@ def check_random_heap(others: int, path: str = "inspected.lw", share: float = 0.
     assert {start: found[start].size for start in found.keys() & own} == own
     assert not (found.keys() - own) & freed and len(found) - len(own) <= others
     assert not called_lost - lost
+    unreached = lost - reached_from(own.keys() - lost, own, words)
     print(f"\n{len(own)} blocks; found {len(called_lost)} of {len(lost)} lost")
-    assert len(lost) > 1000 and len(called_lost) >= share * len(lost)
+    assert len(unreached) > 1000 and len(called_lost & unreached) >= share * len(unreached)
 
 
 def check_changing_heap(finds_lost: bool = True) -> None:

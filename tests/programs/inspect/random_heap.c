@@ -2,7 +2,8 @@
  * chains of blocks at random. Then it lists every block that it has had in blocks.txt, says
  * "ready", and aborts when it reads a line. A line of that file has an address, k, l or f for kept,
  * lost or freed, and the usable size. Unless it is "filled", a block has stale words beyond the
- * size that was asked for. */
+ * size that was asked for, and each word that could be a pointer has a line too: its block's
+ * address, w, and the word. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <malloc.h>
@@ -23,7 +24,7 @@ typedef struct Link {
 
 typedef struct {
     char address[17], state;
-    char size[10];
+    char value[18];
 } Record;
 
 static Record *records;
@@ -48,19 +49,38 @@ static void write_digits(char *to, unsigned count, uintptr_t number)
         to[count] = "0123456789abcdef"[number % 16];
 }
 
-static Link *recorded(Link *block, Link *next, size_t size)
+static unsigned add_record(const void *block, char state, uintptr_t value)
 {
     unsigned number = __atomic_fetch_add(&record_count, 1, __ATOMIC_RELAXED);
     Record *record = &records[number];
 
-    memset(block, 1, strcmp(mode, "filled") == 0 ? malloc_usable_size(block) : size);
-    *block = (Link){next, number};
     memset(record, ' ', sizeof *record);
     write_digits(record->address, 16, (uintptr_t)block);
-    write_digits(record->size + 1, 8, malloc_usable_size(block));
-    record->state = 'k';
-    record->size[9] = '\n';
+    write_digits(record->value + 1, 16, value);
+    record->state = state;
+    record->value[17] = '\n';
+    return number;
+}
+
+static Link *recorded(Link *block, Link *next, size_t size)
+{
+    memset(block, 1, strcmp(mode, "filled") == 0 ? malloc_usable_size(block) : size);
+    *block = (Link){next, add_record(block, 'k', malloc_usable_size(block))};
     return block;
+}
+
+static void record_words(void)
+{
+    const uintptr_t filler = UINTPTR_MAX / 255;
+
+    for (unsigned i = 0, count = record_count; i < count; i++) {
+        const uintptr_t *block = (void *)(uintptr_t)strtoull(records[i].address, NULL, 16);
+        size_t words = strtoull(records[i].value, NULL, 16) / sizeof *block;
+
+        for (size_t at = 0; records[i].state != 'f' && at < words; at++)
+            if (block[at] > MOST_RECORDS && block[at] != filler)
+                add_record(block, 'w', block[at]);
+    }
 }
 
 static Link *allocate(unsigned *state, Link *next)
@@ -177,6 +197,8 @@ int main(int count, char **arguments)
     run_thread(0);
     for (unsigned i = THREADS - ENDING_THREADS; i < THREADS; i++)
         pthread_join(threads[i], NULL);
+    if (strcmp(mode, "filled") != 0)
+        record_words();
 
     int file = open("blocks.txt", O_WRONLY | O_CREAT | O_TRUNC, 0644);
 
