@@ -10,7 +10,8 @@ typedef struct {
     Locations reads, writes;
     Addr successors[MOST_SUCCESSORS]; /* After a call, the second is the callee. */
     Short sp_words;                   /* How far it raises the stack pointer. */
-    Bool calls, jumps_indirectly;
+    Short frame_words;                /* Where it puts ARCH_ALT_FP, from the stack pointer. */
+    Bool calls, jumps_indirectly, makes_frame;
 } Summary;
 
 static HashTable summaries;
@@ -113,6 +114,10 @@ static void read_statement(Reading *reading, Int number)
         note_use(summary, (Locations){{register_bit(statement->Ist.Put.offset)}}, True);
         if (statement->Ist.Put.offset == ARCH_SP && sum.base == ARCH_SP)
             reading->sp_offset = sum.offset;
+        if (statement->Ist.Put.offset == ARCH_ALT_FP) {
+            summary->makes_frame = sum.base == ARCH_SP;
+            summary->frame_words = (Short)(sum.offset / (Word)sizeof(Addr));
+        }
     } else if (statement->tag == Ist_Store) {
         note_use(summary, slot_location(sum_of(reading, statement->Ist.Store.addr)), True);
     } else if (statement->tag == Ist_Exit && statement->Ist.Exit.jk == Ijk_Boring) {
@@ -165,27 +170,37 @@ static Bool passes_result_on(const Summary *summary, CallRule rule)
 typedef struct {
     Addr address;
     Locations unwritten;
-    Int sp_words;
+    Int sp_words, frame_words;
+    Bool has_frame; /* It has passed a prologue, after which arguments are read by way of that. */
 } Visit;
 
-static Locations from_start(Locations locations, Int sp_words)
+static UInt shifted(UInt slots, Int words)
 {
-    UInt slots = locations.bits[ABOVE_SP];
+    return words >= SLOTS_OF_A_KIND || words <= -SLOTS_OF_A_KIND ? 0
+           : words >= 0                                          ? slots << words
+                                                                 : slots >> -words;
+}
 
-    locations.bits[ABOVE_SP] = sp_words >= SLOTS_OF_A_KIND || sp_words <= -SLOTS_OF_A_KIND ? 0
-                               : sp_words >= 0 ? slots << sp_words
-                                               : slots >> -sp_words;
+static Locations from_start(Locations locations, const Visit *visit)
+{
+    locations.bits[ABOVE_SP] = shifted(locations.bits[ABOVE_SP], visit->sp_words);
+    if (visit->has_frame)
+        locations.bits[ABOVE_SP] |= shifted(locations.bits[ABOVE_ALT_FP], visit->frame_words);
     return locations;
 }
 
 static void pass_through(const Summary *summary, Visit *visit, CallRule rule, Locations *live)
 {
-    Locations reads = from_start(summary->reads, visit->sp_words);
-    Locations writes = from_start(summary->writes, visit->sp_words);
+    Locations reads = from_start(summary->reads, visit);
+    Locations writes = from_start(summary->writes, visit);
 
     for (LocationKind kind = 0; kind < LOCATION_KINDS; kind++) {
         live->bits[kind] |= reads.bits[kind] & visit->unwritten.bits[kind];
         visit->unwritten.bits[kind] &= ~writes.bits[kind];
+    }
+    if (summary->writes.bits[IN_REGISTER] & register_bit(ARCH_ALT_FP)) {
+        visit->has_frame = summary->makes_frame;
+        visit->frame_words = visit->sp_words + summary->frame_words;
     }
     visit->sp_words += summary->sp_words;
     if (visit->unwritten.bits[IN_REGISTER] & RESULT_BIT && passes_result_on(summary, rule))
@@ -197,7 +212,7 @@ static void pass_through(const Summary *summary, Visit *visit, CallRule rule, Lo
 /* Breadth first, so each superblock is met on a short path, which has written least. */
 static Locations search_from(Addr address, CallRule rule)
 {
-    Visit queue[MOST_VISITED] = {{address, {{~0U, ~0U, ~0U, ~0U}}, 0}};
+    Visit queue[MOST_VISITED] = {{address, .unwritten = {{~0U, ~0U, ~0U, ~0U}}}};
     Locations live = {0};
 
     for (UInt done = 0, count = 1; done < count; done++) {
