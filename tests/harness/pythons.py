@@ -2,6 +2,7 @@
 
 import functools
 import os
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,14 @@ class Python:
                 libraries = map(str, self.prefix.parent.glob("**/lib/*-linux-*/"))
                 variables["LD_LIBRARY_PATH"] = ":".join(libraries)
         return variables
+
+    def need_valgrind(self) -> None:
+        """An older Valgrind cannot decode the padding that newer assemblers write for x86."""
+        if self.name in ON_OWN_GLIBC:
+            command = target.valgrind_command([self.program, "-Sc", "pass"], "none")
+            log = subprocess.run(command, env=self.environment, capture_output=True).stderr
+            if b"unhandled instruction" in log:
+                pytest.skip(f"this Valgrind cannot run {self}'s Python, even with no tool")
 
 
 DEBIANS = Python("bookworm")

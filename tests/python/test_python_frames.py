@@ -19,6 +19,8 @@ on_amd64 = pytest.mark.targets("amd64")
 
 
 def run(recorder, python, text, *options, name="script.py", **more):
+    if recorder == VALGRIND:
+        python.need_valgrind()
     Path(name).write_text(text)
     command = [python.program, "-S", Path(name).absolute()]
     environment = python.environment | more.pop("env", {})

@@ -77,6 +77,7 @@ def test_the_native_recorder_names_the_holder(python, case):
 
 @pytest.mark.parametrize("python, case", in_ci("3.14t", "attribute"))
 def test_the_tool_names_the_holder(python, case):
+    python.need_valgrind()
     check_first_finding(recorders.VALGRIND, python, case)
 
 
