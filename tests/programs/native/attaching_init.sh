@@ -28,7 +28,7 @@ for way in read epoll ppoll sleep churn join; do
     kill -INT $command
     wait $command
     echo $? >$way.status
-    printf wq >&3
+    printf fq >&3
     wait $attachee
     echo $? >>$way.status
 done
