@@ -100,15 +100,32 @@ static void start_thread(void)
     REQUIRE(pthread_join(thread, NULL) == 0);
 }
 
+/* posix_spawn blocks signals. If its child ended meanwhile, SIGCHLD would not be ignored, and would
+ * cut another thread's call short. So the child waits for the end of its input. */
+static int spawn_child(void)
+{
+    char *command[] = {"/bin/sh", "-c", "read line; exit 7", NULL};
+    posix_spawn_file_actions_t actions;
+    int child = -1, input[2];
+
+    REQUIRE(pipe2(input, O_CLOEXEC) == 0 && posix_spawn_file_actions_init(&actions) == 0);
+    REQUIRE(posix_spawn_file_actions_adddup2(&actions, input[0], 0) == 0);
+    REQUIRE(posix_spawn(&child, *command, &actions, NULL, command, environ) == 0);
+    posix_spawn_file_actions_destroy(&actions);
+    close(input[0]);
+    close(input[1]);
+    return child;
+}
+
 /* A child does not call exit, which needs a lock that a thread in dlclose can have held. */
 static void start_child(void)
 {
     char *command[] = {"/bin/sh", "-c", "exit 7", NULL};
     unsigned way = below(4);
-    int child = -1, status;
+    int child, status;
 
     if (way == 0) {
-        REQUIRE(posix_spawn(&child, *command, NULL, NULL, command, environ) == 0);
+        child = spawn_child();
     } else if ((child = fork()) == 0) {
         if (way == 1)
             execv(*command, command);
