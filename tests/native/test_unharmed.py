@@ -46,6 +46,11 @@ def test_a_handler_can_jump_out_of_a_wrapped_call(program):
     assert leaks.kind_by_size(log) == {7777: "definitely lost"}
 
 
+def test_an_ignored_signal_wakes_no_other_thread(program):
+    target.alone(program, "ignore_signals")
+    assert "Wrote" in recorder.run(program, "ignore_signals").stderr
+
+
 def test_signals_do_not_end_the_wait_for_the_last_walk(program):
     log = recorder.run(program, "end_under_a_fast_timer").stderr
     assert leaks.summary(log)["still reachable"] == 3_000_000

@@ -287,6 +287,36 @@ OPAQUE static void make_calls(void)
     usleep(1);
 }
 
+static void *wait_for_events(void *event)
+{
+    int set = epoll_create1(0);
+
+    REQUIRE(epoll_ctl(set, EPOLL_CTL_ADD, *(int *)event, &(struct epoll_event){EPOLLIN, {0}}) == 0);
+    REQUIRE(epoll_wait(set, &(struct epoll_event){0}, 1, -1) == 1);
+    return NULL;
+}
+
+/* Signals that are ignored come while their thread makes calls that are recorded. */
+static void ignore_signals(void)
+{
+    int ends[2];
+
+    REQUIRE(pipe(ends) == 0 && signal(SIGHUP, SIG_IGN) != SIG_ERR);
+    pthread_t waiter = start(wait_for_events, ends);
+
+    for (int round = 0; round < 100; round++) {
+        int child = fork();
+
+        if (child == 0)
+            _exit(kill(getppid(), SIGHUP));
+        do {
+            for (int i = 0; i < 20; i++)
+                close(open("/dev/null", O_RDONLY));
+        } while (waitpid(child, NULL, WNOHANG) == 0);
+    }
+    REQUIRE(write(ends[1], "", 1) == 1 && pthread_join(waiter, NULL) == 0);
+}
+
 /* Paints the stack below, makes the thread's first calls, and sees how far they reached. */
 OPAQUE static void *measure_stack(void *unused)
 {
@@ -326,6 +356,7 @@ int main(int count, char **arguments)
     CASE(fill_a_heap_that_is_there);
     CASE(end_under_a_fast_timer);
     CASE(jump_out_of_calls);
+    CASE(ignore_signals);
     CASE(print_stack_used);
     REQUIRE(chosen);
     chosen();

@@ -22,11 +22,23 @@ void lock_release(Lock *lock)
         SYSTEM_CALL(futex, lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
+static uint32_t ignored_signals;
+
+void signals_note_ignored(int number, bool is_ignored)
+{
+    uint32_t bit = number > 0 && number <= SIGSYS ? 1U << (number - 1) : 0;
+
+    if (is_ignored)
+        __atomic_fetch_or(&ignored_signals, bit, __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_and(&ignored_signals, ~bit, __ATOMIC_RELAXED);
+}
+
 ULong signals_block_all(void)
 {
-    ULong before;
+    ULong blocked = ~(ULong)__atomic_load_n(&ignored_signals, __ATOMIC_RELAXED), before;
 
-    SYSTEM_CALL(rt_sigprocmask, SIG_BLOCK, &(ULong){~0ULL}, &before, sizeof before);
+    SYSTEM_CALL(rt_sigprocmask, SIG_BLOCK, &blocked, &before, sizeof before);
     return before;
 }
 

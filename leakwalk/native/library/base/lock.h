@@ -10,9 +10,11 @@ typedef uint32_t Lock;
 void lock_take(Lock *lock);
 void lock_release(Lock *lock);
 
-/* The first gives the thread's old mask. */
+/* The first gives the thread's old mask. It leaves out the signals that are known to be ignored:
+ * the kernel drops such a one only if it is not blocked, and else wakes another thread with it. */
 ULong signals_block_all(void);
 void signals_restore(ULong mask);
+void signals_note_ignored(int number, bool is_ignored);
 
 /* The same with a lock, for what a signal handler may want too. */
 ULong lock_take_unsignalled(Lock *lock);

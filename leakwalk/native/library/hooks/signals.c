@@ -8,10 +8,11 @@
 
 #define BIT_OF(signal) (1U << (signal))
 
+#define IGNORED_BY_DEFAULT (BIT_OF(SIGCHLD) | BIT_OF(SIGCONT) | BIT_OF(SIGURG) | BIT_OF(SIGWINCH))
+
 /* By default these do not end a process, or cannot be caught. */
-static const unsigned others = 1 | BIT_OF(SIGKILL) | BIT_OF(SIGSTOP) | BIT_OF(SIGCHLD) |
-                               BIT_OF(SIGCONT) | BIT_OF(SIGTSTP) | BIT_OF(SIGTTIN) |
-                               BIT_OF(SIGTTOU) | BIT_OF(SIGURG) | BIT_OF(SIGWINCH);
+static const unsigned others = 1 | IGNORED_BY_DEFAULT | BIT_OF(SIGKILL) | BIT_OF(SIGSTOP) |
+                               BIT_OF(SIGTSTP) | BIT_OF(SIGTTIN) | BIT_OF(SIGTTOU);
 
 static bool takes_fatal, blocks_write_signal;
 static int write_signal;
@@ -23,6 +24,19 @@ static bool is_fatal(int number)
 {
     return takes_fatal && number > 0 && number <= SIGSYS && !(others & BIT_OF(number)) &&
            number != write_signal;
+}
+
+static bool ignores(int number, sighandler_t handler)
+{
+    return handler == SIG_IGN || (handler == SIG_DFL && number > 0 && number <= SIGSYS &&
+                                  IGNORED_BY_DEFAULT & BIT_OF(number));
+}
+
+/* The child of a vfork shares our memory, but has actions of its own. */
+static void note_handler(int number, sighandler_t handler)
+{
+    if (!ignores(number, handler) || session_is_for_this_process())
+        signals_note_ignored(number, ignores(number, handler));
 }
 
 /* It comes when the handler returns, so a core dump shows the code that it interrupted. */
@@ -89,8 +103,10 @@ void signals_take(bool is_attached)
     signals_block_ours(true);
     takes_fatal = !is_attached && getpid() != 1;
     for (int number = 1; number <= SIGSYS; number++) {
-        if (is_fatal(number) && ORIGINAL_OF(sigaction)(number, NULL, &old) == 0 &&
-            old.sa_handler == SIG_DFL)
+        if (ORIGINAL_OF(sigaction)(number, NULL, &old) != 0)
+            continue;
+        signals_note_ignored(number, ignores(number, old.sa_handler));
+        if (is_fatal(number) && old.sa_handler == SIG_DFL)
             ORIGINAL_OF(sigaction)(number, fatal_action(number), NULL);
     }
 }
@@ -105,6 +121,8 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
             *old = before;
         return 0;
     }
+    if (action)
+        note_handler(number, action->sa_handler);
 
     bool stays_ours = is_fatal(number) && action && action->sa_handler == SIG_DFL;
     int result = ORIGINAL_OF(sigaction)(number, stays_ours ? fatal_action(number) : action, old);
@@ -122,6 +140,7 @@ static long set_handler(WordFunction original, int number, long handler)
         programs_action = (struct sigaction){.sa_handler = (sighandler_t)handler};
         return (long)old;
     }
+    note_handler(number, (sighandler_t)handler);
     if ((sighandler_t)handler == SIG_DFL && is_fatal(number))
         handler = (long)on_fatal_signal;
     old = (sighandler_t)original(number, handler, 0, 0, 0, 0);
