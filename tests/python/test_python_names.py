@@ -82,6 +82,15 @@ def test_the_tool_names_the_holder(python, case):
 
 
 @pytest.mark.targets("amd64")
+def test_a_finding_leaves_out_where_the_interpreter_stored_it():
+    command = pythons.DEBIANS.program, KEEPER, "dict", str(COUNT)
+
+    first = verdict.findings(recorders.VALGRIND.run("--track=pointers", *command).stderr)[0]
+
+    assert f"Held by {HOLDERS['dict']}" in first and "Stored in" not in first
+
+
+@pytest.mark.targets("amd64")
 def test_a_pile_that_is_gone_before_the_script_ends_has_its_holder_too():
     check_first_finding(recorders.NATIVE, pythons.DEBIANS, "local", 10 * COUNT)
 

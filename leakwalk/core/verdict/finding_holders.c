@@ -3,6 +3,7 @@
 #include "core/answers/chain_text.h"
 #include "core/answers/clues.h"
 #include "core/answers/python_chains.h"
+#include "core/blame/interpreters.h"
 #include "core/blame/labels.h"
 #include "core/blame/ranking.h"
 #include "core/blame/thresholds.h"
@@ -77,17 +78,24 @@ static Array *holders_in(const Chain *chain)
     return holders;
 }
 
+/* An interpreter stores all of a script's pointers, so its lines tell nothing. */
+static const char *store_of(const ChainLink *link)
+{
+    return link->stores && !interpreter_of_usage(link->stores) ? clues_stored_in(link->stores)
+                                                               : NULL;
+}
+
 /* A line that stores what it has just allocated says nothing new, so another's is preferred. */
 static const char *telling_store(const Chain *chain)
 {
     for (size_t i = array_size(chain->links) + 1; i-- > 0;) {
         const ChainLink *link = link_at(chain, i);
-        const char *line = clues_stored_in(link->stores);
+        const char *line = store_of(link);
 
         if (line && line != ranking_label(ARRAY_AT(Share, link->usage, 0)->context))
             return line;
     }
-    return clues_stored_in(chain->held.stores);
+    return store_of(&chain->held);
 }
 
 /* Each is made when it is first needed. */
