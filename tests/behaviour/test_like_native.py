@@ -1,6 +1,7 @@
 """To the program, the allocator that replaces malloc is the C library's."""
 
 import re
+import signal
 from xml.etree import ElementTree
 
 import pytest
@@ -23,6 +24,13 @@ def test_odd_calls_have_their_native_results():
 
     assert "calloc(4, size): null, errno 12" in result.stdout and result.stderr == ""
     assert result.stdout == target.alone(program).stdout
+
+
+def test_the_stack_grows_for_probes_and_still_has_its_limit():
+    program = build("probed_stack.c", "-fstack-clash-protection")
+
+    assert target.valgrind("-q", "--main-stacksize=8000000", program).stdout == "300\n"
+    assert "SIGSEGV" in target.valgrind(program, "overflow", status=-signal.SIGSEGV).stderr
 
 
 @pytest.mark.targets("amd64")

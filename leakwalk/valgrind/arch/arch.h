@@ -12,6 +12,7 @@
  *                         the general registers, and a bit for each that a call preserves
  *   ARCH_RESULT_MASK      a bit for each of those that can hold part of a result
  *   ARCH_ADDRESS_MASK     the bits of a pointer that the processor does not ignore
+ *   ARCH_PROBES_BELOW_SP  whether -fstack-clash-protection touches a frame before it is made
  *   ARCH_THUMB_BIT        the bit of a code address that selects an instruction set
  *
  * A "code address" is one that can be jumped to, so on ARM it carries the Thumb bit. */

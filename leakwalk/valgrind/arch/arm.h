@@ -10,6 +10,7 @@
 #define ARCH_ARGUMENTS                                                                             \
     ARCH_REGISTER(R0), ARCH_REGISTER(R1), ARCH_REGISTER(R2), ARCH_REGISTER(R3), ARCH_NO_REGISTER
 #define ARCH_ADDRESS_MASK (~(Addr)0)
+#define ARCH_PROBES_BELOW_SP 1
 #define ARCH_THUMB_BIT 1
 #define ARCH_REGPARM_ARGUMENTS ARCH_ARGUMENTS
 #define ARCH_FASTCALL_ARGUMENTS ARCH_ARGUMENTS

@@ -9,6 +9,7 @@
 #define ARCH_LR ARCH_NO_REGISTER
 #define ARCH_ARGUMENTS ARCH_NO_REGISTER
 #define ARCH_ADDRESS_MASK (~(Addr)0)
+#define ARCH_PROBES_BELOW_SP 0
 #define ARCH_THUMB_BIT 0
 #define ARCH_REGPARM_ARGUMENTS                                                                     \
     ARCH_REGISTER(EAX), ARCH_REGISTER(EDX), ARCH_REGISTER(ECX), ARCH_NO_REGISTER

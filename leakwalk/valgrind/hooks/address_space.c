@@ -23,6 +23,17 @@
 /* The system call in progress. Those that change mappings let no other thread run. */
 static UInt present_call;
 
+/* Valgrind grows the main stack only as far as the stack pointer, and kills a program that probes
+ * below that. So all of its reservation is mapped at once, but for the page that must remain. */
+void address_space_map_whole_stack(ThreadId thread)
+{
+    const NSegment *stack = VG_(am_find_nsegment)(VG_(get_SP)(thread));
+    const NSegment *spare = stack ? VG_(am_find_nsegment)(stack->start - 1) : NULL;
+
+    if (spare && spare->kind == SkResvn && spare->smode == SmUpper)
+        VG_(extend_stack)(thread, spare->start + VKI_PAGE_SIZE);
+}
+
 void address_space_before_syscall(UInt number)
 {
     present_call = number;

@@ -63,6 +63,8 @@ static void on_thread_start(ThreadId thread)
 {
     leak_errors_pose_as_memcheck(False);
     is_finishing[thread] = False;
+    if (ARCH_PROBES_BELOW_SP)
+        address_space_map_whole_stack(thread);
     thread_roots_note_start(thread);
     outputs_check_start();
 }

@@ -84,6 +84,9 @@ Bool VG_(am_notify_mprotect)(Addr start, SizeT length, UInt protection);
 Bool VG_(am_relocate_nooverlap_client)(Bool *held_code, Addr from, SizeT from_length, Addr to,
                                        SizeT to_length);
 
+/* To map the main stack before it is probed: see address_space.c. */
+Bool VG_(extend_stack)(ThreadId thread, Addr address);
+
 /* For memory that a process shares with its children, by which they name their files. */
 SysRes VG_(am_shared_mmap_file_float_valgrind)(SizeT length, UInt protection, Int descriptor,
                                                Off64T offset);
