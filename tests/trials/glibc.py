@@ -72,7 +72,9 @@ def test_it_builds_and_records(release: str) -> None:
     version = check_walks(glibc)
 
     program = glibc.compile("mixed_stress.c", "stress", "-ldl")
-    plugin = glibc.compile("mixed_stress_plugin.c", "plugin.so", "-shared", "-fPIC")
+    # An old loader really loses a table for each library that has descriptors for its TLS.
+    dialect = ["-mtls-dialect=trad"] if target.NAME == "arm64" else []
+    plugin = glibc.compile("mixed_stress_plugin.c", "plugin.so", "-shared", "-fPIC", *dialect)
     steps = glibc.run("--write-every=1", program, "1", "3", plugin).strip()
     assert report.sites("--measure=definite", path="run.lw") == stress.PLANTED
     print(f"\n{target.NAME}, glibc {version}: built, walked, and took {steps} of the stress")
