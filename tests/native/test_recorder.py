@@ -89,6 +89,15 @@ def test_a_bad_option_is_refused_before_the_run(options, words):
     assert words in result.stderr and not result.stdout
 
 
+def test_the_library_does_not_ask_the_loader_for_its_variables():
+    """The loader may then free a block of the program's, and that would not be recorded."""
+    library = target.BUILD / f"lib/leakwalk-native-{target.NAME}.so"
+
+    wanted = target.run(target.binutil("nm"), "-Du", library).stdout
+
+    assert "dlsym" in wanted and "tls_get_addr" not in wanted
+
+
 @pytest.mark.targets("amd64")
 def test_a_program_that_takes_no_preload_is_refused():
     static = target.build("one_leak.c", "-static")

@@ -62,7 +62,7 @@ void lock_release_unsignalled(Lock *lock, ULong signals)
 }
 
 static Lock recorders;
-static __thread volatile bool has_recorders __attribute__((tls_model("initial-exec")));
+static __thread volatile bool has_recorders;
 
 void recorder_lock(void)
 {

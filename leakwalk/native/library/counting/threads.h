@@ -28,7 +28,7 @@ typedef struct {
 } ThreadState;
 
 /* Any other model of TLS can call malloc. */
-extern __thread ThreadState this_thread __attribute__((tls_model("initial-exec")));
+extern __thread ThreadState this_thread;
 
 /* It changes with each session, and when code is unloaded. */
 extern unsigned threads_generation;

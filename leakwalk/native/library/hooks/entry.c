@@ -21,7 +21,7 @@ void leave_slowly(void)
         serve_observer();
 }
 
-static __thread ULong programs_signals __attribute__((tls_model("initial-exec")));
+static __thread ULong programs_signals;
 
 static void leave_unblocking(void)
 {

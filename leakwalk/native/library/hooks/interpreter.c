@@ -20,7 +20,7 @@ static Addr was_finalizing;
 static __thread struct Fresh {
     Addr start;
     size_t size;
-} fresh __attribute__((tls_model("initial-exec")));
+} fresh;
 
 /* A stale pointer would hide a leak, so all from `kept` on is cleared. */
 static inline __attribute__((always_inline)) void

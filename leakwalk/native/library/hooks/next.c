@@ -79,7 +79,7 @@ static void find_all(void)
 void next_find(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static __thread bool is_finding __attribute__((tls_model("initial-exec")));
+    static __thread bool is_finding;
     bool was_inside = this_thread.is_inside;
     int error = errno;
 

@@ -3,7 +3,7 @@
 #include "native/library/hooks/pauses.h"
 #include "native/shared/system_calls.h"
 
-static __thread bool is_asking __attribute__((tls_model("initial-exec")));
+static __thread bool is_asking;
 
 static bool change_state(RequestState from, RequestState to)
 {

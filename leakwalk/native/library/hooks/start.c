@@ -63,7 +63,7 @@ bool begin_counting_in_child(void)
 }
 
 /* The kernel may have cleared the state by the time that the child looks. */
-static __thread int recorded_parent __attribute__((tls_model("initial-exec")));
+static __thread int recorded_parent;
 
 static void before_fork(void)
 {

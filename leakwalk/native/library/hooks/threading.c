@@ -21,7 +21,7 @@ typedef struct ThreadStart {
 static __thread struct {
     Addr start, frames_end, end;
     unsigned serial;
-} own_stack __attribute__((tls_model("initial-exec")));
+} own_stack;
 
 static ThreadStart *free_starts;
 static pthread_key_t ending_key;
