@@ -55,8 +55,9 @@ def test_the_answers_are_in_the_xml_and_the_profile_file():
     assert clue["kind"] and clue["count"] == 1 and clue["stack"][0].startswith("overwrite (")
 
 
+@pytest.mark.unemulated  # Only ptrace can wake the program.
 def test_idle_in_a_live_process_and_in_its_files():
-    with live.start("--track=use", build("promised.c"), "serve", *live.POLL) as service:
+    with live.start("--track=use", build("promised.c"), "serve") as service:
         service.do("")
         service.monitor("mark first")
         service.monitor("profile old.lw")
