@@ -181,10 +181,12 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
     growth.final_gain = MAX(growth.size - highest(series, 0, final), 0);
     growth.is_recent = is_recent(series, history, half, late);
     judge_rises(&growth, series, history, span);
-    /* Samples can meet a queue that rises and falls at ever higher points, but never above its old
-     * heights. */
     if (is_recent(&smooth, history, half, late) && (growth.is_recent || growth.gain))
         judge_floors(&growth, series, history, span);
+    /* Samples can meet a queue that rises and falls at ever higher points, but hardly above its old
+     * heights. A leak lifts those as it lifts the floors. */
+    if (growth.size - highest(series, 0, half) < growth.steady_gain / 2)
+        growth.steady_gain = 0;
     return growth;
 }
 

@@ -47,3 +47,35 @@ TEST(the_estimate_of_a_cache_that_churns_is_hardly_ever_said_to_grow)
     }
     g_assert_cmpuint(alarms, <=, RUNS / 2000);
 }
+
+/* How many of the runs show steady growth. In each, a queue fills and is emptied again and again,
+ * and ends full. Beside it, a leak reaches so many times the queue's size. */
+static unsigned count_growing_queues(unsigned runs, unsigned leak_times)
+{
+    unsigned count = 0;
+
+    for (unsigned run = 0; run < runs; run++) {
+        ULong period = 20 + random_below(200);
+        History history = {.count = HISTORY_MOST_SAMPLES, .work = period * (10 + random_below(90))};
+        double work = (double)history.work;
+        Series series = {0};
+
+        for (unsigned i = history.count; i-- > 0; work /= 1 + 1.0 / 16) {
+            ULong done = (ULong)work;
+
+            history.samples[i] = (Sample){.work = done, .stacks = 1};
+            series.at[i] =
+                (Long)((done - 1) % period + 1 + leak_times * period * done / history.work);
+        }
+        count += growth_of(&series, &history, 0).steady_gain > 0;
+    }
+    return count;
+}
+
+TEST(a_queue_that_samples_meet_at_ever_higher_points_is_seldom_said_to_grow)
+{
+    enum { RUNS = 10000 };
+
+    g_assert_cmpuint(count_growing_queues(RUNS, 0), <=, RUNS / 75);
+    g_assert_cmpuint(count_growing_queues(RUNS, 10), >=, RUNS - RUNS / 20);
+}
