@@ -12,7 +12,9 @@ bool root_is_users(const Root *root)
     if (root->kind == ROOT_MAPPING || root->kind == ROOT_REGISTERS ||
         (object && object->interpreter))
         return false;
-    return !object || !frame_is_others_code(&(SourceFrame){.object = object});
+    SourceFrame frame = {.object = object};
+
+    return !object || !(frame_is_others_code(&frame) || frame_is_standard_library(&frame));
 }
 
 /* Breadth-first, from the nodes that have been added to the queue since `head`. Gives the next. */
