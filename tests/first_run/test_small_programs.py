@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness import report, target, verdict
+from harness.recorders import NATIVE
 from harness.target import build, place
 from harness.verdict import rounded
 
@@ -44,6 +45,8 @@ def test_the_cause_comes_first_in_the_log_and_in_the_report(recorder, case):
     assert ("Held by users (global)" in finding) == (case == "wrapped")
     assert verdict.opening(report.run("summary", "profile.lw").stdout) == verdict.opening(log)
     row, *others = json.loads(report.run("summary", "--json", "profile.lw").stdout)["findings"]
+    if target.EMULATOR and recorder == NATIVE:  # The memory in RAM is then mostly qemu's own.
+        others = [other for other in others if other["kind"] != "unexplained"]
     assert [other["kind"] for other in others] == ["piled-up"] * (case == "pinned")
     assert "\n    ".join([row["sentence"], *row["details"]]) == finding
     if case == "pinned":

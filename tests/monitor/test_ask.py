@@ -211,9 +211,8 @@ def test_only_the_user_and_root_may_ask_and_files_are_the_askers(recorder, open_
     program = shutil.copy(build("service.c"), open_folder)
     roots = open_folder / "roots"
     roots.mkdir()
-    with recorder.start(program, pipes=open_folder, cwd=open_folder, **as_user(OWNER)) as service:
-        owner = {"cwd": open_folder, **as_user(OWNER)}
-
+    owner = {"cwd": open_folder, **as_user(OWNER)}
+    with recorder.start(program, *live.POLL, pipes=open_folder, **owner) as service:
         assert "root" in refusal(service, "mark", cwd=open_folder, **as_user(STRANGER))
         assert "there is no mark" in refusal(service, "growth", **owner)
         assert "Permission denied" in refusal(service, "snapshot roots/denied", **owner)
@@ -344,7 +343,7 @@ def in_container(recorder, *namespaces):
     Path("private").mkdir()
     inside = 'mount -t tmpfs none private && TMPDIR=$PWD/private exec "$@"'
     command = ["unshare", *namespaces, "--net", "--mount", "--kill-child", "sh", "-c", inside]
-    command += ["-", *recorder.command("--massif-out-file=out.ms", build("service.c"))]
+    command += ["-", *recorder.command("--massif-out-file=out.ms", build("service.c"), *live.POLL)]
     with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as outer:
         try:
             service = live.Service(outer, "", Path("/dev/null"))
