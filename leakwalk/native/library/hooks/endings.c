@@ -166,7 +166,7 @@ EXPORTED void exit(int status)
 
 static int run_main(int count, char **arguments, char **environment)
 {
-    start_frames.start = (Addr)__builtin_dwarf_cfa();
+    start_frames.start = stack_pointer_below();
     if (session_state() == SESSION_COUNTING)
         counters->start_frames = start_frames;
     exit_from_here(programs_main(count, arguments, environment));

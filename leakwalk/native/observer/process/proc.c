@@ -193,8 +193,9 @@ bool proc_shares_root(int pid)
     char path[40];
 
     snprintf(path, sizeof path, "/proc/%d/root", pid);
-    return stat("/", &ours) == 0 && stat(path, &its) == 0 && ours.st_dev == its.st_dev &&
-           ours.st_ino == its.st_ino;
+    /* To qemu-user, "/" is its folder of libraries. */
+    return stat("/proc/self/root", &ours) == 0 && stat(path, &its) == 0 &&
+           ours.st_dev == its.st_dev && ours.st_ino == its.st_ino;
 }
 
 /* An address that is not mapped gives an error, and a process with no memory gives nothing. */
