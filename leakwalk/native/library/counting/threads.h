@@ -27,7 +27,6 @@ typedef struct {
     ULong random;
 } ThreadState;
 
-/* Any other model of TLS can call malloc. */
 extern __thread ThreadState this_thread;
 
 /* It changes with each session, and when code is unloaded. */
