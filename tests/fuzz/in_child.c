@@ -22,6 +22,20 @@ __attribute__((no_sanitize("coverage"))) void overhear(uint8_t *start, uint8_t *
     announce(start, end);
 }
 
+/* libFuzzer's thread that watches memory could hold a lock at the fork, and so hang the child. */
+int LLVMFuzzerInitialize(int *count, char ***arguments);
+int LLVMFuzzerInitialize(int *count, char ***arguments)
+{
+    static char **longer;
+
+    longer = calloc(*count + 3, sizeof *longer);
+    memcpy(longer, *arguments, *count * sizeof *longer);
+    longer[(*count)++] = "-rss_limit_mb=0";
+    longer[(*count)++] = "-malloc_limit_mb=2048";
+    *arguments = longer;
+    return 0;
+}
+
 static void hand_back(void)
 {
     memcpy(shared, coverage, coverage_bytes);
