@@ -109,7 +109,7 @@ typedef struct {
     Span64 allocator;       /* Its code and its data. */
     ULong first_break, break_address; /* The second is where the C library keeps the present one. */
     ULong allocator_is_glibc;
-    Span64 start_frames; /* Those that call main. What is in their gaps is stale. */
+    Span64 start_frames;              /* Those that call main. What is in their gaps is stale. */
     Span64 own_spans[MOST_OWN_SPANS]; /* The library's memory. Some are empty. */
 
     char request_text[REQUEST_TEXT_BYTES];
