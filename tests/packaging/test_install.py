@@ -194,7 +194,7 @@ def test_an_untested_valgrind_gets_only_the_wraps_that_the_tool_needs(version, i
 def test_the_tool_works_without_its_patches():
     shell(f"{other_valgrind('3.28.0')} --enable-untested-valgrind CFLAGS=-Werror && make {JOBS}")
 
-    assert target.run("nm", "tool").stdout.count("__wrap_") == 3
+    assert target.run("nm", "tool").stdout.count("__wrap_") == 4
     check_profiles("./run-in-place", "--tool=leakwalk")
 
 

@@ -98,7 +98,7 @@ typedef struct {
     uint32_t signals; /* How often that of --write-on has reached our handler. */
     uint32_t folds;   /* Odd while tallies move into the ledger. */
     uint32_t request_state, request_kind, answer;
-    ULong journal_end;
+    _Alignas(8) ULong journal_end;
     Waits waits;
     ULong was_killed; /* It is ending by a signal. */
 
@@ -152,7 +152,7 @@ typedef struct {
     uint32_t kernel_id;
     uint32_t is_resizing; /* In realloc, where a block's pointers are in no block that we know. */
     /* In a call that may wait, with its registers on its stack from here up. Otherwise 0. */
-    ULong waiting_sp;
+    _Alignas(8) ULong waiting_sp;
     ULong exit_sp; /* The same, from when it called exit. */
 } ThreadStatus;
 
