@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,15 @@ def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))  # Away from any .valgrindrc.
     monkeypatch.delenv("VALGRIND_OPTS", raising=False)
     monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
+
+
+@pytest.fixture
+def open_folder():
+    """One that any user can write, unlike the test's own. An observer outlives a program that the
+    test has killed, and may still be writing here."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.chmod(folder, 0o1777)
+        yield Path(folder)
 
 
 @pytest.fixture(params=target.INSTRUCTION_SETS)

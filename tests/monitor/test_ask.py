@@ -7,7 +7,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -35,14 +34,6 @@ def service(recorder):
         yield running
         assert running.do("leak 0") == "0", "the program must run on"
         assert running.finish() == 0
-
-
-@pytest.fixture
-def open_folder():
-    """One that any user can write, unlike the test's own."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o1777)
-        yield Path(folder)
 
 
 def refusal(service, *words, **options):

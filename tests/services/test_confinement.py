@@ -6,7 +6,6 @@ import resource
 import signal
 import socket
 import stat
-import tempfile
 import urllib.request
 from pathlib import Path
 
@@ -42,11 +41,10 @@ def assert_tidy(service):
 
 
 @pytest.fixture
-def open_folder():
-    """One that any user can reach, unlike the test's own."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        yield Path(folder)
+def roots_folder(open_folder):
+    """One that any user can reach, and only root can write."""
+    open_folder.chmod(0o755)
+    return open_folder
 
 
 @needs_root
@@ -207,17 +205,17 @@ def test_a_traced_child_does_not_take_its_parents_name():
 
 @needs_root
 @pytest.mark.unemulated
-def test_a_program_that_is_traced_after_root_is_dropped_is_not_ended(open_folder):
+def test_a_program_that_is_traced_after_root_is_dropped_is_not_ended(roots_folder):
     if not all(folder.stat().st_mode & stat.S_IXOTH for folder in target.BUILD.parents):
         pytest.skip("only root can reach this build")
-    program = build("confined.c", output=str(open_folder / "confined"))
-    options = ["--trace-children=yes", "--log-file=log.%p", f"--vgdb-prefix={open_folder}/vgdb"]
+    program = build("confined.c", output=str(roots_folder / "confined"))
+    options = ["--trace-children=yes", "--log-file=log.%p", f"--vgdb-prefix={roots_folder}/vgdb"]
     steps = f"user {NOBODY}\nexec {program}\nkeep 7001\n"
 
-    target.valgrind(*options, "--profile-file=p.lw", program, input=steps, cwd=open_folder)
+    target.valgrind(*options, "--profile-file=p.lw", program, input=steps, cwd=roots_folder)
 
-    (log,) = (open_folder / OWN_FOLDER).glob("log.*")
-    assert kept(open_folder / "p.lw") == 7001 and "vgdb cannot reach" in log.read_text()
+    (log,) = (roots_folder / OWN_FOLDER).glob("log.*")
+    assert kept(roots_folder / "p.lw") == 7001 and "vgdb cannot reach" in log.read_text()
 
 
 NGINX_CONFIGURATION = """
@@ -243,11 +241,11 @@ def guides_commands(program):
 
 @needs_root
 @pytest.mark.targets("amd64")
-def test_debians_nginx_works_by_the_guide(open_folder):
+def test_debians_nginx_works_by_the_guide(roots_folder):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    (open_folder / "conf").write_text(NGINX_CONFIGURATION.replace("PORT", str(port)))
-    nginx = [target.BUILD.parent / "nginx/usr/sbin/nginx", "-p", open_folder, "-c", "conf"]
+    (roots_folder / "conf").write_text(NGINX_CONFIGURATION.replace("PORT", str(port)))
+    nginx = [target.BUILD.parent / "nginx/usr/sbin/nginx", "-p", roots_folder, "-c", "conf"]
     (recipe,) = [line.split() for line in guides_commands("leakwalk") if line.endswith(" nginx")]
     commands = guides_commands(r"leakwalk --ask=\$WORKER")
     prefix = f"--vgdb-prefix={Path.cwd()}/vgdb"
@@ -256,7 +254,7 @@ def test_debians_nginx_works_by_the_guide(open_folder):
     target.valgrind(prefix, *recipe[:-1], *nginx)
     try:
         worker = int(fetch(f"http://127.0.0.1:{port}/", timeout=target.TIMEOUT).read())
-        master = int((open_folder / "nginx.pid").read_text())
+        master = int((roots_folder / "nginx.pid").read_text())
         for line in commands:
             assert target.run(target.BUILD / "run-in-place", f"--ask={worker}", line).stdout
     finally:
@@ -264,7 +262,7 @@ def test_debians_nginx_works_by_the_guide(open_folder):
     live.wait_until(lambda: "ERROR SUMMARY" in Path(f"log.{master}").read_text())
 
     assert len(commands) >= 4
-    assert "exited" not in (open_folder / "error.log").read_text()
+    assert "exited" not in (roots_folder / "error.log").read_text()
     assert len(list(Path().glob("nginx.*.lw"))) == 4  # With the process that started the master.
     for path in [*Path().glob("nginx.*.lw"), "now.lw"]:
         assert any("ngx_" in site for site in report.sites(path=path))
