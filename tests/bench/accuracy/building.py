@@ -63,9 +63,11 @@ class Test:
     def run(
         self, folder: Path, runner: Sequence[str], binary: Path, seconds: int = 60
     ) -> subprocess.CompletedProcess[str]:
-        """A deletion can make a loop endless, so the run is killed after that processor time."""
+        """A deletion can make a loop endless, so the run is killed after that processor time. It
+        can also leave a lock held."""
         script = f"ulimit -t {seconds}; {self.shell_line(folder, runner, binary)}"
-        return target.run("sh", "-c", script, status=None, timeout=None)
+        command = "timeout", "--signal=KILL", str(4 * seconds), "sh", "-c", script
+        return target.run(*command, status=None, timeout=None)
 
 
 class Tree:

@@ -33,6 +33,7 @@ def strings(names: str) -> str:
 
 
 HEADERS = defined("STDINT_H STDLIB_H STRING_H STRINGS_H UNISTD_H FCNTL_H SYS_STAT_H SYS_TYPES_H")
+GLIB = " -I/usr/include/glib-2.0 -I/usr/lib/x86_64-linux-gnu/glib-2.0/include"
 
 TUNING = [
     Package(
@@ -275,9 +276,6 @@ TUNING = [
         + defined("WCHAR_H")
         + strings("TRE_VERSION"),
     ),
-]
-
-SET_ASIDE = [
     Package(
         "raptor2",
         "2.0.15",
@@ -390,5 +388,239 @@ SET_ASIDE = [
         support="test/md5.c",
         prepare="cp test/test_files/*/*.{cab,chm,xor,kwj} .",
         flags="-Imspack -Itest -DTEST_FILES=. -DSIZEOF_OFF_T=8" + defined("INTTYPES_H FSEEKO"),
+    ),
+    Package(
+        "xmlrpc-c",
+        "1.33.14",
+        library="src/[jmp]*.c src/registry.c src/system_method.c src/xmlrpc_[abdeps]*.c",
+        programs="test/test.c",
+        support="test/[mpvx]*.c test/seri*.c test/testtool.c lib/libutil/*.c lib/util/casprintf.c"
+        " lib/expat/xmlparse/*.c lib/expat/xmltok/xmltok.c"
+        " lib/expat/xmltok/xmlrole.c src/[bdtv]*.c src/resource.c",
+        # Its cases are all in one program, which this lets run one group of them.
+        prepare=r"""./configure --disable-{curl,libwww}-client --disable-cplusplus
+            make version.h; make -C include xmlrpc-c/config.h; make -C lib/expat/gennmtab
+            lib/expat/gennmtab/gennmtab > lib/expat/nametab.h
+            rm src/xmlrpc_server_* lib/libutil/lock_windows.c
+            sed -i -E '/test_(server|abyss|client).*\(\);/d
+                s/^        (test\w+\(\);)/if (__COUNTER__ == atoi(getenv("PART"))) \1/
+            ' test/test.c""",
+        tests="printf 'PART=%s test\\n' {0..13}",
+        folder="test",
+        flags="-I. -Iinclude -Ilib/util/include -Ilib/expat -Ilib/expat/xmlparse"
+        " -Ilib/expat/xmltok -pthread",
+        lowers_count="xmlrpc_DECREF",
+    ),
+    Package(
+        "augeas",
+        "1.14.0",
+        library="src/[bfgjt]*.c src/ast.c src/augeas.c src/info.c src/lens.c src/put.c"
+        " src/pathx.c src/regexp.c src/syntax.c",
+        programs="src/augparse.c tests/fatest.c",
+        support="src/[ehmx]*.c src/internal.c src/lexer.c src/parser.c src/ref.c src/augrun.c"
+        " tests/cutest.c",
+        prepare="./configure --without-selinux; make -C gnulib/lib; make -C src datadir.h",
+        tests="printf 'augparse --nostdinc -I ../lenses %s\\n' modules/*.aug; echo fatest",
+        folder="tests",
+        flags="-I. -Isrc -Ignulib/lib -I/usr/include/libxml2 -include config.h",
+        libraries="gnulib/lib/.libs/libgnu.a -lxml2",
+        lowers_count="unref",
+    ),
+    Package(
+        "libgsf",
+        "1.14.50",
+        library="gsf/gsf-*.c",
+        programs="tools/gsf.c tests/test-cp-[mz]*.c tests/test-[xt]*.c tests/test-gzip1.c"
+        " tests/test-out-gzip1.c tests/test-outmem*.c tests/test-msole1.c",
+        support="gsf/version.c",
+        prepare="""echo '#define GSF_MAJOR_VERSION 1' > gsf-config.h
+            rm gsf/*http.c; sed -i /input_http/d gsf/gsf-utils.c; gzip -k README
+            python3 -m zipfile -c a.zip README tools; tar cf a.tar README tools""",
+        tests="""{ printf 'gsf %s\\n' {list,listprops}' a.'{zip,tar} 'cat a.'{zip,tar}' README'
+            printf 'gsf create%s %s README tools\\n' ole a.ole zip b.zip
+            echo test-cp-zip a.zip c.zip; echo test-gzip1 README.gz; echo test-textline README
+            echo test-out-gzip1 b.gz; echo test-outmem-printf out; echo test-xml
+            } | sed 's/^/G_SLICE=always-malloc /'""",
+        flags="-I. -Igsf -I/usr/include/libxml2"
+        + GLIB
+        + strings("GETTEXT_PACKAGE GSFLOCALEDIR")
+        + " -DGSF_MINOR_VERSION=0 -DGSF_MICRO_VERSION=0",
+        libraries="-lgio-2.0 -lgobject-2.0 -lglib-2.0 -lxml2 -lz",
+        lowers_count=r"\w+_unref",
+    ),
+]
+
+SET_ASIDE = [
+    Package(
+        "isl",
+        "0.25",
+        library="isl_aff.c isl_ast.c isl_constraint.c isl_input.c isl_local_space.c isl_output.c"
+        " isl_point.c isl_schedule_tree.c isl_space.c isl_union_map.c isl_val.c",
+        programs="isl_test.c",
+        support="used/*.c",
+        # Its cases are all in one program, which this lets run one of them.
+        prepare=r"""./configure --with-int=gmp; make gitversion.h; mkdir used
+            sed -n '/^libisl_la_SOURCES/,/LIBADD/p' Makefile.am | grep -o '\w*\.c' > names
+            for name in $(< names) isl_gmp.c isl_val_gmp.c; do ln -s ../$name used; done
+            sed -i 's/printf("%s.n", tests.i..name);/if (i != atoi(getenv("PART"))) continue;/' \
+                isl_test.c""",
+        tests="printf 'srcdir=. PART=%s isl_test\\n' {0..99}",
+        flags="-I. -Iinclude",
+        libraries="-lgmp",
+        lowers_count=r"isl_\w+_free",
+    ),
+    Package(
+        "util-linux",
+        "2.38.1",
+        library="libsmartcols/src/*.c libmount/src/[fo]*.c libmount/src/tab.c"
+        " libmount/src/tab_[dp]*.c libmount/src/cache.c",
+        programs="libsmartcols/samples/[fgtw]*.c text-utils/column.c misc-utils/findmnt.c",
+        support="libmount/src/i*.c libmount/src/[lmuv]*.c libmount/src/btrfs.c"
+        " libmount/src/tab_update.c libmount/src/context*.c misc-utils/findmnt-verify.c"
+        " lib/[bfijlm]*.c lib/ca[n]*.c lib/color*.c lib/c_*.c lib/e[n]*.c lib/pa*.c lib/pr*.c"
+        " lib/pw*.c lib/s[ty]*.c lib/t[it]*utils.c lib/cpuset.c lib/randutils.c",
+        prepare="""./configure --disable-nls --without-{udev,python,selinux,tinfo,ncursesw}
+            rm libmount/src/fuzz.c""",
+        tests=r"""ts_run() { echo "$@"; }
+            TS_SELF=libsmartcols TESTPROG=fromfile
+            source <(sed -n '/^ts_run/,/TS_OUTPUT/p' libsmartcols/fromfile |
+                sed 's/>>.*//')
+            printf '%s\n' title tree 'tree --json' wrap grouping-{simple,overlay}
+            for file in column/files/*; do
+                printf "column %s $file\n" '' -t '-t -J -N a,b,c' '-t -R 2 -O 3,1' \
+                    '-t -r 5 -i 1 -p 2'
+            done
+            for file in findmnt/files/* libmount/files/{fstab*,mtab,mountinfo*}; do
+                printf "findmnt -k -F $file %s\n" -l -J -U '-t ext3' '-O rw' '-R /' '-S tmpfs'
+            done""",
+        folder="tests/ts",
+        flags="-include config.h -I. -Iinclude -Ilibblkid/src -Ilibmount/src -Ilibsmartcols/src"
+        + strings("LOCALEDIR _PATH_RUNSTATEDIR _PATH_SYSCONFSTATICDIR"),
+        libraries="-l:libblkid.so.1",
+        lowers_count=r"(mnt|scols)_unref_\w+",
+    ),
+    Package(
+        "gmime",
+        "3.2.13",
+        library="gmime/gmime*.c gmime/internet-address.c",
+        programs="tests/test-[em]*.c tests/test-[fh][ie]*.c tests/test-pa*.c tests/test-auto*.c",
+        support="util/*.c tests/testsuite.c",
+        prepare="""touch config.h
+            sed 's/@GMIME_[A-Z_]*@/3/' gmime/gmime-version.h.in > gmime/gmime-version.h""",
+        tests="""for name in $programs; do echo G_SLICE=always-malloc $name data/${name#test-}; done
+            printf 'G_SLICE=always-malloc test-parser %s\\n' *.msg""",
+        folder="tests",
+        flags="-I. -Igmime -Iutil -DHAVE_CONFIG_H"
+        + GLIB
+        + HEADERS
+        + defined("SYS_MMAN_H MMAP MUNMAP MSYNC FSYNC POLL_H TIME_H NETDB_H GETHOSTNAME"),
+        libraries="-lgio-2.0 -lgobject-2.0 -lglib-2.0 -lz",
+        lowers_count=r"\w+_unref",
+    ),
+    Package(
+        "fontconfig",
+        "2.14.1",
+        library="src/fc[cdfhil]*.c src/fcm*.c src/fc[n-x]*.c",
+        programs="test/test-name*.c test/test-family*.c test/test-bz[189][3796]*.c"
+        " test/test-issue1[08]*.c fc-list/*.c fc-match/*.c fc-pattern/*.c fc-query/*.c",
+        support="src/fcatomic.c src/ftglue.c",
+        prepare="""./configure --disable-{nls,docs}
+            make -C src fcalias.h fcftalias.h fcobjshash.h
+            echo "<fontconfig><dir>$PWD/test</dir><include>$PWD/conf.d</include></fontconfig>" \\
+                > test/fonts.conf""",
+        tests="""{ printf '%s\\n' $programs 'fc-query 4x6.pcf' 'fc-list : family lang'
+            printf 'fc-match %s\\n' '-s serif:bold' '-a mono:lang=ja' '-v sans-12'
+            printf 'fc-pattern %s\\n' '-c -d serif' '-f %{family|downcase}%{=unparse} a,b:size=[1'
+            } | sed "s|^|FONTCONFIG_FILE=$PWD/fonts.conf |" """,
+        folder="test",
+        flags="-I. -Isrc -I/usr/include/freetype2 -DHAVE_CONFIG_H -pthread"
+        + strings("FC_CACHEDIR CONFIGDIR FONTCONFIG_PATH FC_TEMPLATEDIR SRCDIR"),
+        libraries="-lfreetype -lexpat",
+        lowers_count="Fc(Pattern|CharSet|Config|RuleSet|StrSet)Destroy",
+    ),
+    Package(
+        "libksba",
+        "1.6.3",
+        library="src/asn1-func*.c src/ber-[dh]e*.c src/[cdknortuw]*.c",
+        programs="tests/cert-basic.c tests/t-*.c",
+        support="src/asn1-parse.c src/asn1-tables.c src/v*.c tests/sha1.c",
+        prepare="./configure; make -C tests oidtranstbl.h",
+        tests="""printf 'srcdir=. %s\\n' $programs
+            printf 'cert-basic --verbose %s\\n' samples/*.crt
+            printf 't-cms-parser %s\\n' samples/*.{p7m,p7s,cms}""",
+        folder="tests",
+        flags="-I. -Isrc -Itests -DHAVE_CONFIG_H",
+        libraries="-lgpg-error",
+        lowers_count="ksba_(cert|name)_release",
+    ),
+    Package(
+        "hunspell",
+        "1.7.1",
+        library="src/hunspell/*.cxx",
+        programs="src/tools/example.cxx src/tools/analyze.cxx",
+        tests="""for file in *.good *.wrong; do
+                printf "%s ${file%.*}.aff ${file%.*}.dic $file\\n" example
+            done
+            echo analyze morph.aff morph.dic morph.good""",
+        folder="tests",
+        flags="-Isrc/hunspell -DHUNSPELL_STATIC",
+    ),
+    Package(
+        "popt",
+        "1.19",
+        library="src/popt*.c",
+        programs="tests/test*.c tests/tdict.c",
+        prepare="./configure --disable-nls",
+        tests="""run() { echo HOME=. "$1" "${@:4}"; }
+            source <(grep '^run ' testit.sh)
+            printf 'test3 %s\\n' test3-data/*.input; echo test2 --help""",
+        folder="tests",
+        flags="-I. -Isrc -DHAVE_CONFIG_H" + strings("POPT_SYSCONFDIR"),
+    ),
+    Package(
+        "discount",
+        "2.2.7",
+        library="mkdio.c markdown.c generate.c resource.c toc.c css.c xml*.c Csio.c emmatch.c"
+        " github_flavoured.c tags.c setup.c",
+        programs="main.c",
+        support="docheader.c version.c dumptree.c basename.c html5.c flags.c pgm_options.c"
+        " gethopt.c",
+        # Each case's input goes into a file of its own.
+        prepare=r"""./configure.sh; make blocktags version.c; set +e
+            title() { :; }; summary() { :; }; exit() { :; }; match() { :; }
+            try() {
+                local flags=; while [[ $1 == -* ]]; do flags+=" $1"; shift; done
+                echo "$2" > $((++count)).in; echo "main$flags $count.in"
+            }
+            for file in tests/*.t; do source <(grep -av '^\. ' $file); done |
+                grep -a ^main > list""",
+        tests="cat list",
+        flags="-I." + strings("BRANCH VERSION"),
+    ),
+    Package(
+        "libtasn1-6",
+        "4.19.0",
+        library="lib/[cdegps]*.c",
+        programs="tests/Test_[ceiops]*.c tests/Test_tree.c tests/[cos]*.c tests/reproducers.c",
+        support="lib/ASN1.c lib/version.c lib/gl/c-ctype.c",
+        prepare="./configure --disable-doc",
+        tests=r"""files=$(sed -n 's/^\s*\(ASN1\w*=\)$(srcdir).\(\S*\).*/\1\2/p' Makefile.am)
+            for name in $programs; do echo $files $name; done""",
+        folder="tests",
+        flags="-I. -Ilib -Ilib/includes -Ilib/gl -DHAVE_CONFIG_H -DASN1_BUILDING",
+    ),
+    Package(
+        "lcms2",
+        "2.14",
+        library="src/cms*.c",
+        programs="testbed/testcms2.c",
+        support="testbed/testplugin.c testbed/zoo_icc.c",
+        # Its cases are all in one program, which this lets run one of them, with plain malloc.
+        prepare="""sed -i 's/^    TotalTests++;/if (TotalTests++ != atoi(getenv("PART"))) return;/
+            s/DoSpeedTests = 1/DoSpeedTests = 0/; /cmsPlugin(&DebugMemHandler)/d
+            ' testbed/testcms2.c""",
+        tests="printf 'PART=%s testcms2\\n' {0..160}",
+        folder="testbed",
+        flags="-Iinclude -Isrc -pthread",
     ),
 ]
