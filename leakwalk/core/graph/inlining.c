@@ -1,5 +1,6 @@
 #include "core/graph/inlining.h"
 
+#include "core/blame/rules.h"
 #include "core/blame/symbols.h"
 
 static unsigned count_of(SourceFrame *const *frames)
@@ -37,10 +38,32 @@ static bool lines_differ(const void *one, const void *other)
     return ((const Moved *)one)->first.line != ((const Moved *)other)->first.line;
 }
 
+static bool is_of_library(SourceFrame *frame)
+{
+    return frame_has_role(frame, frame->line ? ROLE_LIBRARY : ROLE_LIBRARY | ROLE_OTHERS);
+}
+
+/* A library's container cannot know what it holds. Its user answers for what it drops. */
+static View past_containers(View view)
+{
+    View user = view;
+
+    while (view_frame(user) && is_of_library(view_frame(user)))
+        user = view_outer(user);
+    return view_frame(user) && view_frame(user)->object &&
+                   !frame_has_role(view_frame(user), ROLE_BELOW_MAIN)
+               ? user
+               : view;
+}
+
 View clue_view(const Clue *clue)
 {
     static HashTable all;
     View view = view_past(clue->context, clue->passed);
+
+    if ((clue->kind >= NOTE_OVERWRITTEN && clue->kind <= NOTE_HOLDER_SHRUNK) ||
+        clue->kind == NOTE_REMOVED_NOT_RELEASED)
+        view = past_containers(view);
 
     /* A library's frame that the view has passed over is the one with that line. */
     if (!clue->evidence.line || context_is_root(clue->context) || !view_frame(view)->line ||

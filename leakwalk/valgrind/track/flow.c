@@ -152,7 +152,8 @@ static unsigned take_call(Search *search, Step *step, const Machine *machine, Va
     step->empties = locations_overlap(parts, first_arguments(2)) &&
                     call_does(search->arena, callee, parts, search->depth + 1) & DOES_RELEASE;
     does |= step->empties ? DOES_EMPTY | DOES_USE : 0;
-    if (machine_lends_pointer(machine))
+    step->lends = machine_lends_pointer(machine);
+    if (step->lends)
         does |= DOES_USE | DOES_UNKNOWN;
     if (does & DOES_USE)
         step->last_use = step->block->last;

@@ -24,6 +24,7 @@ typedef struct Step {
     unsigned does;
     Bool stores;         /* It keeps the pointer itself, and not by a call. */
     Bool empties;        /* Its own call is given a part of the block, and releases that. */
+    Bool lends;          /* Its call is given the address of a local that has the pointer. */
     Addr last_use;       /* An instruction, or 0, */
     Addr last_access;    /* and the last such that is no call. */
     Addr callee;         /* That of a call which is given the pointer, or 0, */

@@ -21,8 +21,9 @@ ReleaseName release_name_of(Addr code)
 {
     static const HChar *const to_free[] = {"free",    "destroy", "delete", "unref",
                                            "release", "decref",  NULL};
-    static const HChar *const to_empty[] = {"clear", "clean",  "close", "reset",
-                                            "fini",  "deinit", "~",     NULL};
+    static const HChar *const to_empty[] = {"clear",  "clean",   "close",   "reset",
+                                            "fini",   "finaliz", "finalis", "dispose",
+                                            "deinit", "~",       NULL};
     const HChar *symbol = function_at(code).name;
     const HChar *name = symbol ? platform_demangle(symbol) : "";
     SizeT length = VG_(strcspn)(name, ".(");

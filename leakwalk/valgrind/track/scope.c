@@ -50,6 +50,13 @@ UInt scope_line_of(const Scope *scope, Addr instruction)
     return frame->file == scope->file ? frame->line : 0;
 }
 
+UInt scope_own_line(Addr instruction)
+{
+    UInt line;
+
+    return VG_(get_linenum)(VG_(current_DiEpoch)(), instruction, &line) ? line : 0;
+}
+
 Bool scope_is_own(const Scope *scope, Addr instruction)
 {
     return depth_of(call_of_instruction(instruction)) == scope->depth;

@@ -44,6 +44,9 @@ UInt scope_shared_depth(Addr one, Addr other);
 /* An instruction's line in the scope, or 0. */
 UInt scope_line_of(const Scope *scope, Addr instruction);
 
+/* Its line in the innermost function that has it, or 0. */
+UInt scope_own_line(Addr instruction);
+
 /* Adds the lines of a block's statements to a set. */
 void scope_add_lines(const Scope *scope, const CodeBlock *block, HashTable *lines);
 

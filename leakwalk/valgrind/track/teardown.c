@@ -2,6 +2,7 @@
 
 #include "core/blame/symbols.h"
 #include "valgrind/track/field_uses.h"
+#include "valgrind/track/release_names.h"
 #include "valgrind/track/switch_arms.h"
 #include "valgrind/track/way_lines.h"
 
@@ -101,16 +102,40 @@ static Teardown found_at(const Search *search, Choice choice, Addr since, UWord 
                       .distance = distance};
 }
 
+/* The instructions that are no part of one field's release: the others', and the holder's own. */
+static Array *others_than(const Search *search, const FieldUse *neighbour)
+{
+    const CallReading *reading = &search->reading;
+    Array *others = NEW_ARRAY_IN(&scratch, Addr);
+    Addr source = field_uses_source_of(reading, search->holder);
+
+    for (SizeT i = 0; i < array_size(search->uses); i++) {
+        const FieldUse *use = use_at(search, i);
+
+        if (use->offset != neighbour->offset && is_neighbour(use))
+            array_add(others, &use->given->spot.instruction);
+    }
+    array_add(others, &route_block(reading, array_size(reading->route) - 1)->block->last);
+    if (source)
+        array_add(others, &source);
+    return others;
+}
+
 static Teardown beside(const Search *search, const FieldUse *use, UWord distance)
 {
     Bool is_after = before_lost(search, use) >= use->is_store;
     Addr instruction =
         is_after && use->given ? use->given->spot.instruction : use->spot.instruction;
+    const Array *blocks = search->reading.blocks;
+    Addr since = use->spot.instruction;
+    Choice choice =
+        is_after && !search->stride
+            ? way_lines_past_guards(&scratch, instruction, others_than(search, use), blocks, since)
+            : (Choice){0};
 
-    return found_at(search,
-                    way_lines_beside(&scratch, instruction, is_after, search->reading.blocks,
-                                     use->spot.instruction),
-                    use->spot.instruction, distance);
+    if (!choice.instruction)
+        choice = way_lines_beside(&scratch, instruction, is_after, blocks, since);
+    return found_at(search, choice, since, distance);
 }
 
 /* The route's nearest, among its positions from `first` up to `end`. Fields are mostly released in
@@ -252,6 +277,20 @@ static Bool is_repeated_later(const Search *search, SizeT index)
     return False;
 }
 
+/* A destructor that is given the whole holder answers for all of it. Any other callee may have only
+ * a part, and one that releases nothing and has no code for the field may only use it. */
+static Bool is_in_reach(const FieldUse *call, const Teardown *inner)
+{
+    ReleaseName name = release_name_of(call->given->callee);
+
+    if (!call->offset &&
+        (name >= NAMED_TO_FREE_SOME || (name && !context_is_root(inner->way.releases))))
+        return True;
+    return inner->distance <= TEARDOWN_REACH &&
+           (!inner->distance || !context_is_root(inner->way.releases) ||
+            name >= NAMED_TO_FREE_SOME);
+}
+
 /* Recursion is bounded by DEEPEST_CALL. */
 static Teardown best_of_callees(const Search *search)
 {
@@ -271,7 +310,7 @@ static Teardown best_of_callees(const Search *search)
             search_argument((FramePath){.entry = call->callee}, call->location, inside,
                             holder_bytes_from(&search->bytes, use->offset), search->depth + 1);
 
-        if (inner.distance <= MIN(best.distance, TEARDOWN_REACH) &&
+        if (inner.way.place && inner.distance <= best.distance && is_in_reach(use, &inner) &&
             way_out_add_caller(&inner.way, call->spot.instruction))
             best = inner;
     }

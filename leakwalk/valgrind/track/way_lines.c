@@ -465,9 +465,10 @@ static SourceWay way_in_text(const Source *source)
     const Statement *body = window->rest ? sources_outline(scope) : NULL;
     WayFacts facts = {window->origin ? scope_line_of(scope, window->origin) : 0,
                       scope->line,
+                      window->tested_call ? scope_line_of(scope, window->tested_call) : 0,
                       .is_fork = window->fork != NULL,
                       .is_loaded = window->passes_headers,
-                      .was_offered = window->tested_call != 0,
+                      .is_result = window->is_result,
                       .goes_round = window->goes_round,
                       .releasing.arena = source->arena,
                       .is_returned = window->others_return,
@@ -529,6 +530,39 @@ Choice way_lines_beside(Arena *arena, Addr instruction, Bool is_after, const Arr
     UInt step = gap > NEAR_LINES ? MIN(gap / 2, NEAR_LINES) : !is_after && gap;
 
     return scope_choose_line(&scope, is_after ? scope.line + step : scope.line - step);
+}
+
+static Bool has_any(const Scope *scope, const Statement *statement, const Array *instructions)
+{
+    for (SizeT i = 0; i < array_size(instructions); i++) {
+        UInt line = scope_line_of(scope, *ARRAY_AT(Addr, instructions, i));
+
+        if (line != scope->line && line >= statement->first->line &&
+            line <= statement_last_line(statement))
+            return True;
+    }
+    return False;
+}
+
+Choice way_lines_past_guards(Arena *arena, Addr release, const Array *others, const Array *blocks,
+                             Addr since)
+{
+    Scope scope = scope_of(arena, release, since, True, blocks);
+    const Statement *body = sources_outline(&scope);
+    const Statement *own = body ? outline_at(body, scope.line) : NULL;
+    const Statement *guard = NULL;
+
+    for (const Statement *at = own; at && at->parent && !has_any(&scope, at, others);
+         at = at->parent) {
+        if (at->kind == STATEMENT_SWITCH || (at->kind == STATEMENT_IF && at[1].end < at->end))
+            break;
+        guard = at->kind == STATEMENT_IF || at->kind == STATEMENT_LOOP ? at : guard;
+    }
+    const Statement *next = guard ? statement_straight_on(guard) : NULL;
+
+    return next ? scope_choose_line(&scope,
+                                    MIN(next->first->line, statement_last_line(guard) + NEAR_LINES))
+                : (Choice){0};
 }
 
 Choice way_lines_way_out_after(Arena *arena, Addr instruction, const Array *blocks)

@@ -98,7 +98,8 @@ static Grade grade_of(const Window *window, Choice choice)
     /* It did its part: it stored the pointer, or gave up a counted reference. */
     if (window->is_stored || last_user_does(window, DOES_RELEASE))
         return GRADE_NONE;
-    return window->is_certain && window->others_dispose && choice.is_narrow &&
+    /* A callee that has had the address of its variable may be the one at fault. */
+    return window->is_certain && window->others_dispose && choice.is_narrow && !window->was_lent &&
                    !window->has_rivals && !last_user_does(window, DOES_EMPTY)
                ? GRADE_SURE
                : GRADE_LIKELY;

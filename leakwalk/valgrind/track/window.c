@@ -171,6 +171,7 @@ static SizeT find_opening(Window *window, const Route *route, Bool is_unfollowed
         window->last_user = step->last_use ? step : window->last_user;
         access = step->last_access ?: access;
         window->last_emptying = step->empties ? access ?: step->block->last : window->last_emptying;
+        window->was_lent |= step->lends;
         window->is_changed |= (step->does & DOES_CHANGE) != 0;
         if (is_unfollowed && step->block->is_recorded && i + 1 < route->end_known)
             at = i;
@@ -410,6 +411,8 @@ Window window_find(Arena *arena, const Array *blocks, const Array *flow, const R
                      .rest = NEW_ARRAY_IN(arena, const CodeBlock *)};
     Bool is_followed = machine_has_pointer(&step_at(flow, 0)->machine);
 
+    window.is_result =
+        machine_register(&step_at(flow, 0)->machine, ARCH_RESULT).symbol == SYMBOL_POINTER;
     for (SizeT i = 0; i < array_size(flow); i++)
         step_at(flow, i)->marks = 0;
     for (SizeT i = 0; i < array_size(route->steps); i++)

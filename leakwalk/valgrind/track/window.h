@@ -29,6 +29,7 @@ typedef struct {
     Bool has_rivals;     /* Other ways lose the pointer, and open elsewhere. */
     Bool is_stored;      /* The route's last use of the pointer was to store it. */
     Bool is_changed;     /* The route has written to the block. */
+    Bool was_lent;       /* The route has given a callee the address of a local that has it. */
     Addr last_emptying;  /* Where the route last read a part of the block to release it, or 0. */
     Addr closing;        /* The instruction that closes it, or 0, */
     Bool runs_into_it;   /* and whether that comes next in memory. */
@@ -40,6 +41,7 @@ typedef struct {
     Array *disposals;    /* Of Addr: those, and the instructions by which they store it. */
     Array *rest;         /* Of const CodeBlock *: the route's, from the opening's on. */
     Addr origin;         /* The instruction that gave the pointer, or 0 for an argument. */
+    Bool is_result;      /* That was a call, and returned it. */
     Bool others_return;  /* Some other way returns it. */
     Bool others_dispose; /* Some other way releases, stores or returns it. */
     Bool others_take;    /* One does so otherwise than by its result. */

@@ -1,6 +1,7 @@
 /* Reading a function's source for its way out. */
 #include "core/base/text.h"
 #include "record/track/source/cases.h"
+#include "record/track/source/source_stores.h"
 #include "record/track/source/source_ways.h"
 #include "support/host.h"
 
@@ -105,15 +106,36 @@ TEST(a_value_chooses_its_arm_and_an_unknown_name_chooses_none)
     arena_clear(&arena);
 }
 
+static StorePlace place_in(const char *statements, unsigned line, bool had_copy)
+{
+    Arena arena = {0};
+    const Array *tokens = tokens_with_code_on(&arena, text_format("f() {\n%s}", statements), 0);
+    StorePlace place = source_stores_place(outline_around(&arena, tokens, line), line, had_copy);
+
+    arena_clear(&arena);
+    return place;
+}
+
+TEST(an_overwritten_pointer_is_released_before_both_arms_or_after_its_copys_last_use)
+{
+    static const char two_arms[] = "if (n)\n a->b = 0;\nelse\n a->b = g();\nh();\n";
+    static const char saved[] = "old = *p;\n*p = g();\nh(old);\nh();\nh();\n";
+    static const char used[] = "old = *p;\nh(old);\n*p = g();\nh();\n";
+    static const char unlinked[] = "a->next = b->next;\nh(b->key);\nh();\n";
+
+    EXPECT(place_in(two_arms, 5, false).line == 2 && !place_in(two_arms, 5, false).is_kept);
+    EXPECT(place_in(saved, 3, false).line == 5 && place_in(saved, 3, false).is_kept);
+    EXPECT(!place_in(used, 4, false).line);
+    EXPECT(place_in(unlinked, 2, true).line == 4 && !place_in(unlinked, 2, false).line);
+}
+
 TEST(any_text_gives_a_line_of_its_function_or_none)
 {
-    static const char *const pieces[] = {"{",         "}",     "(",        ")",      ";",
-                                         ";",         "\n",    "\n",       "if (p)", "else",
-                                         "do",        "while", "for (;;)", "p = g(", "switch (n)",
-                                         "case 1:",   "out:",  "goto out", "break",  "p",
-                                         "&p)",       "== 0",  "return",   "g(p);",  "try",
-                                         "#if",       "#else", "\"",       "/*",     "->",
-                                         "continue;", "*"};
+    static const char *const pieces[] = {
+        "{",     "}",  "(",     ")",         ";",      ";",          "\n",      "\n",   "if (p)",
+        "else",  "do", "while", "for (;;)",  "p = g(", "switch (n)", "case 1:", "out:", "goto out",
+        "break", "p",  "&p)",   "== 0",      "return", "g(p);",      "try",     "#if",  "#else",
+        "\"",    "/*", "->",    "continue;", "*",      "p = q->n;",  "char *p;"};
     unsigned answers = 0;
 
     for (unsigned round = 0; round < 6000; round++) {
@@ -128,11 +150,13 @@ TEST(any_text_gives_a_line_of_its_function_or_none)
             outline_around(&arena, tokens_with_code_on(&arena, text->str, 3), 2);
 
         hash_number(&lines, 3 + random_below(3), NULL);
-        WayFacts facts = {2 * one_in(2),   2 + random_below(3), .is_fork = one_in(2),
-                          .passed = lines, .releasing = lines,  .compiled = &lines};
+        WayFacts facts = {2 * one_in(2),        2 + random_below(3), random_below(4),
+                          .is_fork = one_in(2), .passed = lines,     .releasing = lines,
+                          .compiled = &lines};
         unsigned line = body ? source_way_out(&arena, body, &facts).line : 0;
 
         EXPECT(!line || line <= statement_last_line(body));
+        EXPECT(!body || source_stores_place(body, 3, true).line <= statement_last_line(body));
         answers += line != 0;
         g_string_free(text, true);
         arena_clear(&arena);

@@ -119,6 +119,7 @@ Followed *followed_from_birth(const Block *block)
 
     first_unused = followed->next;
     *followed = (Followed){.history = followed->history ?: NEW_ARRAY(HistoryEntry),
+                           .past_events = followed->past_events ?: NEW_ARRAY(PastEvent),
                            .start = block->start,
                            .size = block->size,
                            .count = 1,
@@ -141,18 +142,25 @@ bool followed_note_event(Followed *followed)
     return false;
 }
 
-static HistoryEntry *entry_at(const Followed *followed, size_t number)
-{
-    return array_at(followed->history, number);
-}
-
 size_t followed_first_inner(const Followed *followed, size_t number)
 {
-    unsigned began = entry_at(followed, number)->began;
+    unsigned began = followed_entry(followed, number)->began;
 
-    while (number && entry_at(followed, number - 1)->ended > began)
+    while (number && followed_entry(followed, number - 1)->ended > began)
         number--;
     return number;
+}
+
+unsigned followed_times(const Followed *followed, const Outcome *outcome)
+{
+    unsigned times = 0;
+
+    for (size_t i = 0; i < array_size(followed->history); i++) {
+        const HistoryEntry *entry = followed_entry(followed, i);
+
+        times += entry->outcome == outcome ? entry->times : 0;
+    }
+    return times;
 }
 
 /* Of all but the last calls, it drops those that are innocent, and counts those that are repeated.
@@ -163,18 +171,19 @@ static void shorten(Followed *followed)
     size_t kept = 0;
 
     for (size_t number = 0; number < count; number++) {
-        HistoryEntry entry = *entry_at(followed, number);
+        HistoryEntry entry = *followed_entry(followed, number);
         unsigned *seen_at = &entry.outcome->seen_at;
         bool can_go = number + KEPT_WHOLE < count &&
-                      (!kept || entry_at(followed, kept - 1)->ended <= entry.began);
+                      (!kept || followed_entry(followed, kept - 1)->ended <= entry.began);
 
         if (can_go && entry.outcome->is_innocent)
             continue;
-        if (can_go && *seen_at < kept && entry_at(followed, *seen_at)->outcome == entry.outcome) {
-            entry_at(followed, *seen_at)->times += entry.times;
+        if (can_go && *seen_at < kept &&
+            followed_entry(followed, *seen_at)->outcome == entry.outcome) {
+            followed_entry(followed, *seen_at)->times += entry.times;
         } else {
             *seen_at = (unsigned)kept;
-            *entry_at(followed, kept++) = entry;
+            *followed_entry(followed, kept++) = entry;
         }
     }
     array_truncate(followed->history, kept);
@@ -196,8 +205,9 @@ void followed_note_outcome(Followed *followed, Outcome *outcome, unsigned began)
 static void forget_history(Followed *followed, bool is_innocent)
 {
     for (size_t i = 0; is_innocent && i < array_size(followed->history); i++)
-        entry_at(followed, i)->outcome->is_innocent = true;
+        followed_entry(followed, i)->outcome->is_innocent = true;
     array_truncate(followed->history, 0);
+    array_truncate(followed->past_events, 0);
     followed->shortened_to = 0;
 }
 

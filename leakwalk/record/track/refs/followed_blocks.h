@@ -15,18 +15,25 @@ typedef struct {
     unsigned times;        /* It stands for later calls that were alike too. */
 } HistoryEntry;
 
+/* See earlier_events.h. */
+typedef struct {
+    FullEvent event;
+    unsigned at;   /* By the block's count of events. */
+    bool was_last; /* Nothing had the pointer after it, until a stray copy was made. */
+} PastEvent;
+
 typedef struct Followed {
     /* The pointer that the program passes around. It can be past a header. 0 once it has ended. */
     Addr handle;
     struct Followed *next;
     struct Balance *balances; /* Of its calls in progress. It lasts while there are any. */
-    Array *history;
+    Array *history, *past_events;
     Addr start;
     size_t size;
-    CounterId counter; /* The one that is taken for its count, or 0. */
-    int count;
+    CounterId counter;      /* The one that is taken for its count, or 0. */
+    int count, stored;      /* The second is of the pointers to it that are in memory. */
     unsigned number, birth; /* The second tells it from others that have had this record. */
-    unsigned events, last_stored, shortened_to;
+    unsigned events, last_stored, last_removed, shortened_to;
     bool is_freed;
     bool is_handle_known; /* It has been an argument, or its count has changed. */
 } Followed;
@@ -70,8 +77,16 @@ bool followed_note_event(Followed *followed);
 /* `began` is the block's count of events from before the call. Note an event first. */
 void followed_note_outcome(Followed *followed, Outcome *outcome, unsigned began);
 
+static inline HistoryEntry *followed_entry(const Followed *followed, size_t number)
+{
+    return array_at(followed->history, number);
+}
+
 /* The number of the first of the entries for an entry's own calls, or else its own. */
 size_t followed_first_inner(const Followed *followed, size_t number);
+
+/* How many of its calls have had an outcome. */
+unsigned followed_times(const Followed *followed, const Outcome *outcome);
 
 /* It has a count of 1 again, and no history. */
 void followed_restart(Followed *followed, bool has_died);

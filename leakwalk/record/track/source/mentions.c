@@ -42,18 +42,37 @@ static bool is_stored_through(const Statement *statement, const Token *name)
     return name == statement->first + 1 && token_is(statement->first, "*");
 }
 
-VariableName mentions_receiver(const Statement *statement)
+VariableName mentions_assigned(const Statement *statement)
 {
     VariableName assigned = {0};
 
-    for (const Token *token = statement->first + 1; token < statement->last; token++) {
-        if (token_is(token, "&") && starts_argument(token) && ends_argument(token + 2))
-            return assigned.count ? (VariableName){0} : name_ending_at(token + 1);
-        if (!assigned.count && is_assignment(token))
+    for (const Token *token = statement->first + 1; token < statement->last && !assigned.count;
+         token++) {
+        if (is_assignment(token))
             assigned = name_ending_at(token - 1);
     }
     return assigned.count && !is_stored_through(statement, assigned.first) ? assigned
                                                                            : (VariableName){0};
+}
+
+VariableName mentions_stored_in(const Statement *statement)
+{
+    const Token *token = statement->first;
+
+    while (token < statement->last && !is_assignment(token))
+        token = token_closing(token) + 1;
+    return token < statement->last && !mentions_is_declaration(statement)
+               ? (VariableName){statement->first, token - statement->first}
+               : (VariableName){0};
+}
+
+VariableName mentions_lent(const Statement *statement, unsigned number)
+{
+    for (const Token *token = statement->first + 1; token < statement->last; token++) {
+        if (token_is(token, "&") && starts_argument(token) && ends_argument(token + 2) && !number--)
+            return name_ending_at(token + 1);
+    }
+    return (VariableName){0};
 }
 
 static bool is_parameter(const Statement *body, const Token *word)

@@ -18,8 +18,14 @@ enum {
     MENTION_IS_SET = 16,
 };
 
-/* The variable that a statement gives a value: as `&name`, or else before its `=`. */
-VariableName mentions_receiver(const Statement *statement);
+/* The variable before a statement's `=`. */
+VariableName mentions_assigned(const Statement *statement);
+
+/* All that is before the `=` of a statement that is one assignment, as `*slot` or `table[i]`. */
+VariableName mentions_stored_in(const Statement *statement);
+
+/* The number'th variable that a statement lends to a call, as `&name`. */
+VariableName mentions_lent(const Statement *statement, unsigned number);
 
 /* The one parameter of a function that a statement hands to a call. */
 VariableName mentions_parameter(const Statement *body, const Statement *statement);

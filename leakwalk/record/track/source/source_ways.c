@@ -16,6 +16,7 @@ typedef struct {
     Arena *arena;
     const WayFacts *facts;
     const Statement *body, *origin, *opening;
+    const Statement *scope; /* See scope_of_name. */
     VariableName name;
     uint8_t *marks, *mentions; /* By statement. */
 } Search;
@@ -70,11 +71,25 @@ static bool is_in_most_releases(const Search *search, VariableName name)
     return lead > 0;
 }
 
+/* Of several that a call is lent, it is the one that other ways release, or else the first. */
+static VariableName receiver_of(const Search *search)
+{
+    VariableName name = mentions_assigned(search->origin);
+
+    if (name.count && (search->facts->is_result || !mentions_lent(search->origin, 0).count))
+        return name;
+    for (unsigned i = 0; (name = mentions_lent(search->origin, i)).count; i++) {
+        if (is_in_most_releases(search, name))
+            return name;
+    }
+    return mentions_lent(search->origin, 0);
+}
+
 /* An argument is the parameter that other ways release. */
 static VariableName find_name(const Search *search)
 {
     if (search->origin)
-        return search->facts->is_loaded ? (VariableName){0} : mentions_receiver(search->origin);
+        return search->facts->is_loaded ? (VariableName){0} : receiver_of(search);
     for (const Statement *at = search->body; at < search->body->end; at++) {
         VariableName name = mentions_parameter(search->body, at);
 
@@ -248,6 +263,29 @@ static const Statement *leave_uses(Search *search, bool is_fork)
     return next;
 }
 
+/* The block that declares the variable, or NULL. A copy can outlast it. */
+static const Statement *scope_of_name(const Search *search)
+{
+    const Statement *at = search->name.count == 1 ? search->origin : NULL;
+
+    while (at && at > search->body &&
+           !(mentions_is_declaration(at) && mentions(search, at, MENTION_SETS) &&
+             statement_holds(at->parent, search->origin)))
+        at--;
+    const Statement *scope = at ? at->parent : NULL;
+
+    for (; scope && at < scope->end; at++) {
+        if (mentions(search, at, MENTION_COPIES))
+            return NULL;
+    }
+    return scope;
+}
+
+static bool is_in_scope(const Search *search, const Statement *statement)
+{
+    return !search->scope || statement_holds(search->scope, statement);
+}
+
 /* Statements in a straight line, any of which the release could go before. */
 typedef struct {
     unsigned after; /* The line before them. */
@@ -260,7 +298,8 @@ static Run run_from(const Search *search, const Statement *start, unsigned after
     Run run = {.after = after};
 
     for (const Statement *at = start; at && !run.is_closed; at = statement_straight_on(at)) {
-        if (is_marked(search, at, COMES_SETTLED | IS_LIVE) && !gives_new_value(search, at))
+        if ((is_marked(search, at, COMES_SETTLED | IS_LIVE) && !gives_new_value(search, at)) ||
+            (run.last && !is_in_scope(search, at)))
             break;
         run.last = at;
         run.is_closed = gives_new_value(search, at);
@@ -275,9 +314,9 @@ static unsigned line_within(Run run)
 {
     unsigned end = run.last->first->line;
 
-    if (run.is_closed || end <= run.after + NEAR_LINES + 1)
+    if (end <= run.after + NEAR_LINES + 1)
         return end;
-    if (run.last_free)
+    if (run.last_free && !run.is_closed)
         return run.last_free->first->line;
     return run.last->kind == STATEMENT_CLOSE && end > run.after + LONGEST_ARM
                ? end - NEAR_LINES
@@ -292,21 +331,6 @@ static bool may_return_it(const Search *search, const Statement *last)
     return search->facts->is_returned && last->kind == STATEMENT_RETURN &&
            last->last == value + 1 && *value->start >= 'a' && !token_is(value, "false") &&
            !token_is(value, "nullptr");
-}
-
-/* A variable that is declared where it gets the pointer ends with its block, unless it is copied.
- */
-static bool is_in_scope(const Search *search, const Statement *statement)
-{
-    const Statement *origin = search->origin;
-
-    if (!origin || !search->name.count || !mentions_is_declaration(origin))
-        return true;
-    for (const Statement *at = origin; at < origin->parent->end; at++) {
-        if (mentions(search, at, MENTION_COPIES))
-            return true;
-    }
-    return statement_holds(origin->parent, statement);
 }
 
 /* The one later statement that all of another's jumps out of it go to, or NULL. */
@@ -376,6 +400,57 @@ static SourceWay choose_in(const Search *search, const Statement *start)
     return (SourceWay){line_within(run), false};
 }
 
+/* Whether a statement is in an arm that ends in a jump, and that another is not in. */
+static bool is_off_way_to(const Statement *statement, const Statement *goal)
+{
+    for (const Statement *arm = statement; !statement_holds(arm, goal); arm = arm->parent) {
+        const Statement *last = arm->end - 1 - (arm->kind == STATEMENT_BLOCK);
+
+        if (arm->parent->kind == STATEMENT_IF && statement_is_jump(last) &&
+            (last == arm || last->parent == arm))
+            return true;
+    }
+    return false;
+}
+
+/* A copy that is left in a slot seems to be of use to a loop's next round, which gives the variable
+ * a new value. So the code opens the window only as it leaves the loop. This gives the last use in
+ * the loop instead, or NULL. */
+static const Statement *last_use_in_round(const Search *search, const Statement *opening)
+{
+    const Statement *loop = search->origin->parent;
+
+    while (loop && loop->kind != STATEMENT_LOOP)
+        loop = loop->parent;
+    if (!loop || is_marked(search, loop, IS_LIVE) || (opening != loop && opening < loop->end))
+        return NULL;
+    for (const Statement *at = loop->end; --at > search->origin;) {
+        if (mentions(search, at, MENTION_COPIES))
+            break;
+        if (mentions(search, at, MENTION_USES) && !is_disposing(search, at) &&
+            !is_off_way_to(at, loop->end - 1))
+            return at;
+    }
+    return NULL;
+}
+
+/* The route has passed a test that leaves if the call has failed, and the callee has still not
+ * taken the pointer. So it never does, and the release goes before the test. */
+static bool was_only_lent(const Search *search, const Statement *start)
+{
+    const Statement *test = search->opening;
+    const Statement *call = outline_at(search->body, search->facts->offer);
+
+    if (!call || call->kind != STATEMENT_PLAIN || statement_after(call) != test ||
+        test->kind != STATEMENT_IF || statement_holds(test, start) || !statement_can_leave(test))
+        return false;
+    for (const Statement *at = test; at < test->end; at++) {
+        if (is_disposing(search, at) || mentions(search, at, MENTION_USES))
+            return false;
+    }
+    return true;
+}
+
 SourceWay source_way_out(Arena *arena, const Statement *body, const WayFacts *facts)
 {
     const Statement *given = outline_at(body, facts->opening);
@@ -390,21 +465,34 @@ SourceWay source_way_out(Arena *arena, const Statement *body, const WayFacts *fa
     if (!given || given->kind == STATEMENT_BLOCK || given->kind == STATEMENT_CLOSE)
         return (SourceWay){0};
     search.name = find_name(&search);
+    /* The pointer has been copied, and its first variable is used again. */
+    if (given != search.origin && mentions_in(given, search.name) == MENTION_SETS &&
+        !facts->is_fork)
+        search.name = (VariableName){0};
     for (const Statement *at = body; at < body->end; at++)
         search.mentions[at - body] = mentions_in(at, search.name);
+    search.scope = scope_of_name(&search);
     mark_live(&search);
+    /* The test of a call's result can have the call's line. */
+    if (facts->offer && given->kind == STATEMENT_PLAIN && statement_after(given) &&
+        statement_after(given)->kind == STATEMENT_IF)
+        search.opening = given = statement_after(given);
     if (search.name.count && search.origin) {
         /* A call of the function itself has been made a loop, or code has been merged. */
         spread(&search, search.origin, IS_REACHED, NULL);
-        search.opening = is_marked(&search, given, IS_REACHED) ? given : search.origin;
+        search.opening = is_marked(&search, given, IS_REACHED)
+                             ? last_use_in_round(&search, given) ?: given
+                             : search.origin;
     }
     const Statement *start = leave_uses(&search, facts->is_fork && search.opening == given);
 
+    if (start && facts->offer && was_only_lent(&search, start))
+        return (SourceWay){search.opening->first->line, false};
     /* An `else if` leaves no room for a release. */
     if (!start || start <= search.opening ||
         (start->kind == STATEMENT_IF && start->parent == search.opening &&
          start != search.opening + 1))
         return (SourceWay){0};
-    mark_other_ways(&search, start, facts->was_offered && search.opening == given);
+    mark_other_ways(&search, start, facts->offer && search.opening == given);
     return choose_in(&search, start);
 }

@@ -9,10 +9,11 @@
 typedef struct {
     unsigned origin;  /* The line that got the pointer, or 0 for an argument. */
     unsigned opening; /* That of its last use, or of the branch that left all its uses. */
-    bool is_loaded;   /* The origin took it out of memory, and from no call. */
-    bool is_fork;     /* The opening is a branch, */
-    bool was_offered; /* which tests whether a callee has taken the pointer. */
-    bool goes_round;  /* The function can come back to the opening. */
+    unsigned offer;  /* That of a call which may have taken the pointer, if the opening tests it. */
+    bool is_loaded;  /* The origin took it out of memory, and from no call. */
+    bool is_result;  /* The origin's call returned it, and did not leave it in a local. */
+    bool is_fork;    /* The opening is a branch. */
+    bool goes_round; /* The function can come back to the opening. */
     bool is_returned; /* Other ways return the pointer. */
 
     HashTable passed;          /* After the opening. */

@@ -92,8 +92,8 @@ static void name_free(Note *note, const Level *level, const Teardown *teardown)
  * has called before may only have used the holder, unless its name says otherwise. */
 static Bool outweighs_free(const Teardown *teardown)
 {
-    return teardown->distance <= TEARDOWN_REACH &&
-           (!teardown->way.call_count || release_name_of(teardown->way.place));
+    return teardown->way.call_count ? release_name_of(teardown->way.place) != NAMED_OTHERWISE
+                                    : teardown->distance <= TEARDOWN_REACH;
 }
 
 void freed_holders_explain(Note *note, const FullEvent *event)

@@ -4,6 +4,7 @@
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/track/paths.h"
 #include "valgrind/track/pointers/liveness.h"
+#include "valgrind/track/pointers/pointer_stores.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
 enum { MOST_IN_A_FRAME = 8 };
@@ -175,6 +176,14 @@ FullEvent held_event_so_far(const Block *block)
     return held.last;
 }
 
+FullEvent held_latest_removal(const Block *block)
+{
+    FullEvent event = held_of(block) ? held_of(block)->last : block_full_event(block);
+    unsigned kind = event_kind(event.event);
+
+    return kind == NOTE_OVERWRITTEN || kind == NOTE_HOLDER_FREED ? event : (FullEvent){0};
+}
+
 static inline PointerEvent origin_of(const HeldPointer *held)
 {
     return held->call ? event_of(NOTE_DROPPED, held->call) : held->last.event;
@@ -288,9 +297,11 @@ __attribute__((flatten)) void held_from_memory(const Block *block, const FullEve
     Addr slot = earlier && earlier->slot >= earlier->sp ? earlier->slot : 0;
     Addr stack_high = recorder_running_stack()->high;
 
+    if (earlier && removes_cursor(event, earlier, frame))
+        return;
+    if (pointer_listener)
+        pointer_listener->event_replaced(block);
     if (earlier) {
-        if (removes_cursor(event, earlier, frame))
-            return;
         reach = MAX(reach, MAX(earlier->reach, earlier->sp - 1));
         earlier->block.start = 0;
     }

@@ -37,6 +37,9 @@ void held_note_free(const Block *block);
 /* The block's last event, as it would be if the frame that holds it dropped it now. */
 FullEvent held_event_so_far(const Block *block);
 
+/* The last event if that took the pointer out of memory, or else one that is 0. O(1). */
+FullEvent held_latest_removal(const Block *block);
+
 /* Takes the event of a frame that got the pointer because a callee stored it in a local. Gives the
  * callee's event, or NULL if that is not so or has been forgotten. */
 const FullEvent *held_event_of_filler(const FullEvent *event);

@@ -4,11 +4,14 @@
 #include "record/heap/heap.h"
 #include "record/track/pointers/free_wrappers.h"
 #include "record/track/pointers/pointees.h"
+#include "record/track/source/source_stores.h"
+#include "valgrind/code/functions.h"
 #include "valgrind/track/code_blocks.h"
 #include "valgrind/track/pointers/freed_holders.h"
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/scope.h"
+#include "valgrind/track/sources.h"
 #include "valgrind/track/tracker.h"
 #include "valgrind/track/way_out.h"
 
@@ -95,6 +98,8 @@ static void explain_frame(Note *note, const FullEvent *event)
     blame_way_out(note, note->kind == NOTE_DROPPED ? NOTE_WENT_ON : NOTE_LEFT, &way);
     if (way.is_unseen && held_event_of_filler(event))
         explain_by_filler(note, held_event_of_filler(event));
+    else if (way.is_unseen && !locations_unpacked(detail->copies).bits[IN_REGISTER])
+        note->evidence.grade = GRADE_LIKELY; /* Which callee put it there has been forgotten. */
 }
 
 /* The call that never came back is the way out, unless it is that of a destructor's clean-up. */
@@ -119,6 +124,23 @@ static Bool result_is_read(ContextId store)
            liveness_at(context_call(call)->key.return_address).bits[IN_REGISTER] & RESULT_BIT;
 }
 
+/* An optimiser drops a variable that only the missing release would have read. */
+static void explain_store_by_source(Note *note, Addr store, Bool had_copy)
+{
+    Arena arena = {0};
+    Addr entry = function_at(store).entry;
+    Scope scope = scope_of(&arena, store, store, True, code_blocks_from(&arena, store, entry));
+    const Statement *body = sources_outline(&scope);
+    StorePlace place = body ? source_stores_place(body, scope.line, had_copy) : (StorePlace){0};
+
+    note->evidence.line = scope_choose_line(&scope, place.line).line;
+    if (place.line && place.is_kept) {
+        note->kind = NOTE_WENT_ON;
+        note->evidence.holder = CONTEXT_UNKNOWN;
+    }
+    arena_clear(&arena);
+}
+
 /* If the function goes on to use the pointer, the store has only taken it out. */
 static void explain_store(Note *note, const FrameDetail *detail)
 {
@@ -126,16 +148,20 @@ static void explain_store(Note *note, const FrameDetail *detail)
     const CodeBlock *block = detail->copies ? code_block_at(store) : NULL;
 
     note->passed = scope_frames_of_headers(context_call(note->context));
-    if (!block)
-        return;
-    Addr next =
-        array_size(block->instructions) > 1 ? *ARRAY_AT(Addr, block->instructions, 1) : block->end;
-    WayOut way = way_out_of_loaded(next, locations_unpacked(detail->copies),
-                                   path_from(note->context, next, detail));
+    WayOut way = {0};
 
+    if (block) {
+        Addr next = array_size(block->instructions) > 1 ? *ARRAY_AT(Addr, block->instructions, 1)
+                                                        : block->end;
+
+        way = way_out_of_loaded(next, locations_unpacked(detail->copies),
+                                path_from(note->context, next, detail));
+    }
     if (way.place && way.grade && way.is_used &&
         (!way.is_only_result || result_is_read(note->context)))
         blame_way_out(note, NOTE_LEFT, &way);
+    else
+        explain_store_by_source(note, store, detail->copies != 0);
 }
 
 Note loss_explained(const FullEvent *event)

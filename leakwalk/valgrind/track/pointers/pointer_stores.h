@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/graph/graph.h"
+#include "record/blocks/block.h"
 #include "record/track/pointers/traces.h"
 #include "valgrind/track/tracker.h"
 
@@ -25,6 +26,8 @@ typedef struct {
     void (*stored)(Addr pointer, Int amount, TraceId trace);
     /* It is being stored in a word of an outer frame. */
     void (*slot_filled)(Addr pointer, Addr word);
+    /* The block's last event is about to give way to a removal. */
+    void (*event_replaced)(const Block *block);
     /* A walk has explained its losses, and this may know better. */
     void (*explain)(Graph *graph);
 } PointerListener;

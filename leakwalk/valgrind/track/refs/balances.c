@@ -12,6 +12,7 @@
 #include "valgrind/track/pointers/pointer_stores.h"
 #include "valgrind/track/pointers/trace_sites.h"
 #include "valgrind/track/refs/debtors.h"
+#include "valgrind/track/refs/earlier_events.h"
 #include "valgrind/track/refs/holder_calls.h"
 #include "valgrind/track/refs/last_calls.h"
 
@@ -204,10 +205,15 @@ static void on_store(Addr pointer, Int amount, TraceId trace)
     Balance *balance = balance_of_pointer(pointer);
 
     if (balance) {
-        /* It may also put its argument next to a stale copy, and overwrite that. */
-        balance->is_unsure |= !amount || (balance->arguments && amount * balance->stores < 0);
+        if (amount > 0)
+            earlier_events_note_store(balance->followed, trace);
+        /* It may also put its argument next to a stale copy, and overwrite that. But a word that it
+         * has only just stored is not stale: memcpy writes some twice. */
+        balance->is_unsure |= (!amount && balance->stores <= 0) ||
+                              (balance->arguments && amount * balance->stores < 0);
         balance->is_unsure |= amount > 0 && !balance->followed->count;
         balance->stores += amount;
+        balance->followed->stored += amount;
         balance->removal = amount < 0 ? trace : balance->removal;
         if (amount > 0)
             balance->followed->last_stored = balance->followed->events;
@@ -349,7 +355,7 @@ static void add_to_caller(Balance *to, const Balance *from, const Outcome *outco
     to->has_released |= from->has_released;
     to->is_unsure |= from->is_unsure;
     to->began = MIN(to->began, from->began);
-    if (from->stores < 0)
+    if (from->stores < 0 && from->changes > from->stores)
         to->removal = from->removal;
     if (outcome->key.results & RESULT_IN_SLOT)
         to->slot = MAX(to->slot, from->slot);
@@ -424,7 +430,8 @@ static void start(void)
 {
     static Observer observer = {
         .born = on_birth, .dying = on_death, .resizing = on_resize, .explain = debtors_explain};
-    static const PointerListener listener = {on_store, on_slot_filled, last_calls_explain};
+    static const PointerListener listener = {on_store, on_slot_filled, earlier_events_note_removal,
+                                             last_calls_explain};
 
     followed_start();
     activations_start(end_activation);

@@ -7,7 +7,10 @@
 #include "valgrind/track/pointers/held_pointers.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/losses.h"
+#include "valgrind/track/refs/earlier_events.h"
 #include "valgrind/track/refs/last_calls.h"
+#include "valgrind/track/refs/takers.h"
+#include "valgrind/track/release_names.h"
 #include "valgrind/track/scope.h"
 
 static const HistoryEntry *entry_at(const Array *history, SizeT number)
@@ -15,13 +18,20 @@ static const HistoryEntry *entry_at(const Array *history, SizeT number)
     return array_at(history, number);
 }
 
+/* What a search doubts, when one that has trusted it has found nothing. */
+enum { DOUBTS_INNOCENCE = 1, DOUBTS_STORES = 2 };
+
 /* Whatever its callees did is made good if a freed block had that very outcome, if it disposed of
- * what it was given, or if it was given nothing and all cancels, as in a collector. */
-static Bool clears_its_callees(Habits *habits, const Outcome *outcome, Bool trusts_innocence)
+ * what it was given, or if it was given nothing and has no surplus. A collector's pointers hold no
+ * references, and can hide one. */
+static Bool clears_its_callees(Habits *habits, const Outcome *outcome, UInt doubts)
 {
-    return (outcome->is_innocent && trusts_innocence) ||
-           (habits_arguments(habits, outcome) ? habits_surplus(habits, outcome) < 0
-                                              : !outcome->key.changes && !outcome->key.stores);
+    if (outcome->is_innocent && !(doubts & DOUBTS_INNOCENCE))
+        return True;
+    if (habits_arguments(habits, outcome))
+        return habits_surplus(habits, outcome) < 0;
+    return habits_surplus(habits, outcome) <= 0 &&
+           (outcome->key.changes <= 0 || !(doubts & DOUBTS_STORES));
 }
 
 /* Whether a call's caller goes on to lend the block to another, and so had not given it away. */
@@ -40,11 +50,17 @@ static Bool is_lent_later(Habits *habits, const Array *history, SizeT number)
     return False;
 }
 
-static Grounds grounds_at(Readings *search, const Array *history, SizeT number)
+static Grounds grounds_at(Readings *search, const Followed *followed, SizeT number)
 {
+    const Array *history = followed->history;
     const Outcome *outcome = entry_at(history, number)->outcome;
     Grounds grounds = habits_grounds(search->habits, outcome);
 
+    /* It cannot be told from a helper that takes a reference for its caller. */
+    if (habits_only_retains(search->habits, outcome))
+        return GROUNDS_NONE;
+    if (grounds < GROUNDS_TAKER && takers_include(search, followed, number))
+        return GROUNDS_TAKER;
     if (grounds != GROUNDS_MAY_OWN)
         return grounds;
     return !is_lent_later(search->habits, history, number) &&
@@ -97,24 +113,31 @@ static Bool is_passed_over(const Suspect *suspect, const HashTable *explained)
 /* A history drops calls that are repeated. So `explained` gathers the outcomes that a callee has
  * taken the place of, and their functions, and a second search passes over them. */
 static Suspect find_suspect(Readings *search, const Followed *followed, HashTable *explained,
-                            Bool trusts_innocence)
+                            UInt doubts)
 {
     const Array *history = followed->history;
     Suspect best = {0};
     Suspect open = {0}; /* Its callees are still to come. */
+    /* The start of a call that ended with no surplus. What its callees removed, it had stored. */
+    UInt balanced_from = ~0U;
 
     for (SizeT number = array_size(history); number-- > 0;) {
         const HistoryEntry *entry = entry_at(history, number);
 
         if (entry->outcome->key.field)
             continue;
-        if (clears_its_callees(search->habits, entry->outcome, trusts_innocence)) {
+        if (clears_its_callees(search->habits, entry->outcome, doubts)) {
             number = followed_first_inner(followed, number);
             continue;
         }
-        Suspect suspect = {entry->outcome, grounds_at(search, history, number), entry, False};
+        Suspect suspect = {entry->outcome, grounds_at(search, followed, number), entry, False};
         Bool is_callee = open.outcome && entry->ended > open.entry->began;
 
+        if (suspect.grounds == GROUNDS_REMOVAL && entry->ended > balanced_from)
+            continue;
+        if (suspect.grounds < GROUNDS_OUT_OF_HABIT && entry->outcome->key.stores >= 0 &&
+            habits_surplus(search->habits, entry->outcome) <= 0)
+            balanced_from = MIN(balanced_from, entry->began);
         if (!suspect.grounds || (is_callee && !is_explained_by(&open, suspect.grounds)))
             continue;
         if (is_callee) {
@@ -136,24 +159,19 @@ static Suspect best_suspect(Readings *search, const Followed *followed)
 {
     HashTable explained = {0};
 
-    find_suspect(search, followed, &explained, True);
-    Suspect suspect = find_suspect(search, followed, &explained, True);
+    find_suspect(search, followed, &explained, 0);
+    Suspect suspect = find_suspect(search, followed, &explained, 0);
 
+    if (!suspect.outcome)
+        suspect = find_suspect(search, followed, &explained, DOUBTS_STORES);
     if (suspect.grounds <= GROUNDS_REMOVAL) {
-        Suspect hidden = find_suspect(search, followed, &explained, False);
+        Suspect hidden = find_suspect(search, followed, &explained, DOUBTS_INNOCENCE);
 
         hidden.is_contested = True;
         suspect = hidden.grounds > GROUNDS_REMOVAL ? hidden : suspect;
     }
     hash_destroy(&explained);
     return suspect;
-}
-
-static UInt line_of(Addr instruction)
-{
-    UInt line;
-
-    return VG_(get_linenum)(VG_(current_DiEpoch)(), instruction, &line) ? line : 0;
 }
 
 /* As in `lend(create())`, where no way out could have released it. */
@@ -163,7 +181,7 @@ static Bool was_temporary(const Outcome *outcome)
     Addr call = arch_call_address(gain->return_address);
 
     return !outcome->branches && gain->return_address && gain->last_use > gain->return_address &&
-           line_of(call) && line_of(call) == line_of(gain->last_use);
+           scope_own_line(call) && scope_own_line(call) == scope_own_line(gain->last_use);
 }
 
 static void place_at_way_out(Readings *search, const Outcome *outcome, Note *note)
@@ -183,14 +201,14 @@ typedef struct {
     Note note;
 } Removal;
 
-/* If it was the block's last event too, more is known of it. */
+/* More is known of it if the block has kept its event. */
 static void place_at_removal(Readings *search, const Outcome *outcome, const Block *block,
                              Note *note)
 {
     Removal *known = HASH_NODE(Removal, search->removals, (Addr)outcome);
-    FullEvent event = held_event_so_far(block);
+    FullEvent event = earlier_events_find(followed_block(block), block, outcome->removal);
 
-    if (!known->note.context && event_number(event.event) == outcome->removal)
+    if (!known->note.context && event.event)
         known->note = loss_explained(&event);
     note->kind =
         known->note.kind == NOTE_FIELD_LEFT ? NOTE_FIELD_NOT_RELEASED : NOTE_REMOVED_NOT_RELEASED;
@@ -220,6 +238,35 @@ static Bool has_refused(Readings *search, const Outcome *outcome)
            liveness_examines_result(outcome->key.return_address);
 }
 
+/* A word proves to be a count as blocks of its site die, and these may all have leaked. */
+static Bool has_count(const Followed *followed, const Block *block)
+{
+    if (followed_has_count(followed, block))
+        return True;
+    for (SizeT i = 0; followed->counter && i < array_size(followed->history); i++) {
+        const Outcome *outcome = entry_at(followed->history, i)->outcome;
+
+        if (!outcome->key.field && outcome->key.changes < 0 &&
+            release_name_of(outcome->key.function) >= NAMED_TO_FREE_SOME)
+            return references_word_is(block, counter_by_id(followed->counter), followed->count);
+    }
+    return False;
+}
+
+/* A callee has overwritten the local that it was lent, and the caller could do nothing. One that
+ * has released a reference first has done its part. */
+static Bool was_overwritten_by_callee(Habits *habits, const Followed *followed, const Block *block,
+                                      Grounds grounds)
+{
+    FullEvent event = held_event_so_far(block);
+    const HistoryEntry *last = last_calls_latest(habits, followed);
+
+    return followed->count == 1 && event_kind(event.event) == NOTE_OVERWRITTEN &&
+           event.detail.word.offset == WORD_OF_LOCAL &&
+           (grounds == GROUNDS_SURPLUS ||
+            (grounds == GROUNDS_OUT_OF_HABIT && !(last && last->outcome->key.changes < 0)));
+}
+
 /* Its context is unknown if there is no answer. */
 static Note note_on(Readings *search, const Block *block, const Followed *followed)
 {
@@ -227,7 +274,7 @@ static Note note_on(Readings *search, const Block *block, const Followed *follow
     const Outcome *outcome = suspect.outcome;
     Note note = {NOTE_NOT_RELEASED, .amount = 1, .mildest = LEAK_DEFINITE};
 
-    if (suspect.grounds < GROUNDS_OUT_OF_HABIT && followed_has_count(followed, block)) {
+    if (suspect.grounds < GROUNDS_OUT_OF_HABIT && has_count(followed, block)) {
         Note debt = last_calls_debt(search, followed);
 
         debt.amount = note.amount;
@@ -242,22 +289,15 @@ static Note note_on(Readings *search, const Block *block, const Followed *follow
     Bool is_proven =
         suspect.grounds == GROUNDS_OUT_OF_HABIT || suspect.grounds == GROUNDS_HIGHER_COUNT;
 
-    /* With no count, the last pointer tells the rest. And a function that always keeps a reference
-     * cannot be told from a helper that takes one for its caller. */
-    if (followed_has_count(followed, block)
-            ? habits_only_retains(search->habits, outcome)
-            : !is_handed_over || !is_proven || has_refused(search, outcome) ||
-                  !last_calls_include(search->habits, followed, suspect.entry))
+    /* With no count, the last pointer tells the rest. */
+    if (!has_count(followed, block) && suspect.grounds != GROUNDS_TAKER &&
+        (!is_handed_over || !is_proven || has_refused(search, outcome) ||
+         !last_calls_include(search->habits, followed, suspect.entry)))
         return note;
     note.evidence.grade = is_proven && !suspect.is_contested ? GRADE_SURE : GRADE_LIKELY;
-    if (suspect.grounds == GROUNDS_SURPLUS && followed->count == 1) {
-        FullEvent event = held_event_so_far(block);
-
-        /* A callee has overwritten the local that it was lent, and the caller could do nothing. */
-        if (event_kind(event.event) == NOTE_OVERWRITTEN &&
-            event.detail.word.offset == WORD_OF_LOCAL)
-            return (Note){0};
-    }
+    if (!is_handed_over &&
+        was_overwritten_by_callee(search->habits, followed, block, suspect.grounds))
+        return (Note){0};
     if (suspect.grounds == GROUNDS_REMOVAL) {
         place_at_removal(search, outcome, block, &note);
         return note;
@@ -323,6 +363,14 @@ void debtors_explain(Graph *graph)
         if (!followed || followed->count <= 0)
             continue;
         search.habits = search.habits ?: habits_survey(graph->arena);
+        if (graph->kind[node] == LEAK_DEFINITE)
+            takers_survey(&search, followed, has_count(followed, &block));
+    }
+    for (NodeId node = 0; node < graph->block_count; node++) {
+        const Followed *followed = find_lost(graph, node, &block) ? followed_block(&block) : NULL;
+
+        if (!followed || followed->count <= 0)
+            continue;
         Note note = note_on(&search, &block, followed);
 
         debt_of_like(&debts, &block)->note = note;

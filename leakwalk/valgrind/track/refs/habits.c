@@ -8,7 +8,7 @@
 typedef struct {
     HashNode node;
     UInt arguments, results; /* The real ones. */
-    Bool ever_releases, does_more_than_retain;
+    Bool ever_releases, ever_retains, does_more_than_retain;
 } Signature;
 
 /* Sets of numbers: see bit_for. */
@@ -147,8 +147,10 @@ Habits *habits_survey(Arena *arena)
         add_to_habit(habit_of_function(habits, outcome), outcome, surplus);
         if (is_given && !outcome->is_tail_called)
             add_to_habit(habit_of_call(habits, outcome), outcome, surplus);
-        signature->ever_releases |= outcome->has_released;
-        signature->does_more_than_retain |= !is_given || outcome->key.changes != 1;
+        signature->ever_releases |= outcome->has_released && outcome->key.changes < 0;
+        signature->does_more_than_retain |=
+            outcome->key.stores || (outcome->key.changes && outcome->key.changes != is_given);
+        signature->ever_retains |= outcome->key.changes == 1;
     }
     return habits;
 }
@@ -165,7 +167,7 @@ Grounds habits_grounds(Habits *habits, const Outcome *outcome)
     const Habit *habit = habit_of_function(habits, outcome);
     Int surplus = habits_surplus(habits, outcome);
     Bool is_given = habits_arguments(habits, outcome) != 0;
-    Bool has_removed = outcome->key.stores < 0;
+    Bool has_removed = outcome->key.remover != 0;
     Bool has_no_habit = is_given && habit->surpluses == bit_for(0) && !habit->innocent_surpluses;
 
     if (outcome->is_innocent || (outcome->key.is_unsure && surplus <= 1))
@@ -198,13 +200,14 @@ bool habits_ever_takes_over(Habits *habits, const Outcome *outcome)
     return has_lower(habit_of_function(habits, outcome)->surpluses, 0);
 }
 
-bool habits_only_borrows(Habits *habits, const Outcome *outcome)
+bool habits_ever_borrows(Habits *habits, const Outcome *outcome)
 {
-    return habit_of_function(habits, outcome)->innocent_surpluses & bit_for(0) &&
-           !habits_ever_takes_over(habits, outcome);
+    return habit_of_function(habits, outcome)->innocent_surpluses & bit_for(0);
 }
 
 bool habits_only_retains(Habits *habits, const Outcome *outcome)
 {
-    return !signature_of(habits, outcome)->does_more_than_retain;
+    const Signature *signature = signature_of(habits, outcome);
+
+    return signature->ever_retains && !signature->does_more_than_retain;
 }

@@ -25,6 +25,7 @@ typedef enum {
     GROUNDS_MAY_OWN,  /* It did nothing with an argument, and has no habit to judge that by. */
     GROUNDS_HIGHER_COUNT, /* It left the count higher than it does for blocks that are freed. */
     GROUNDS_SURPLUS,      /* It gained a reference, and put it nowhere. */
+    GROUNDS_TAKER,        /* Its callers expect it to take its argument over. See takers.h. */
     GROUNDS_OUT_OF_HABIT, /* At other times it does more, and for freed blocks always. */
 } Grounds;
 
@@ -36,8 +37,8 @@ bool habits_ever_releases(Habits *habits, const Outcome *outcome);
 /* Whether a function has ever freed its argument, or taken over its reference. */
 bool habits_ever_takes_over(Habits *habits, const Outcome *outcome);
 
-/* Whether a function has been lent a block that was freed later, and has never taken one over. */
-bool habits_only_borrows(Habits *habits, const Outcome *outcome);
+/* Whether a function has been lent a block that was freed later. */
+bool habits_ever_borrows(Habits *habits, const Outcome *outcome);
 
 /* Whether all that a function has ever done is to take a reference to its argument. */
 bool habits_only_retains(Habits *habits, const Outcome *outcome);

@@ -6,74 +6,11 @@
 #include "record/track/hash_keys.h"
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/track/arguments.h"
-#include "valgrind/track/flow.h"
 #include "valgrind/track/pointers/liveness.h"
-#include "valgrind/track/pointers/losses.h"
+#include "valgrind/track/refs/earlier_events.h"
 #include "valgrind/track/refs/holder_calls.h"
+#include "valgrind/track/refs/left_fields.h"
 #include "valgrind/track/release_names.h"
-
-typedef struct {
-    HashNode node; /* Keyed by the outcome. */
-    Bool is_known;
-    union {
-        WayOut way;
-        Teardown teardown;
-    };
-} Known;
-
-/* Such a function reads no argument, so the first is taken to be real. One that gives a result or
- * uses memory has a job, as a stub has, or x86's thunk for the program counter. */
-static Bool does_nothing(const Outcome *outcome)
-{
-    const CodeBlock *block = code_block_at(outcome->key.function);
-
-    if (!block || block->how != ENDS_IN_RETURN || array_size(block->instructions) > 2)
-        return False;
-    for (SizeT i = 0; i < array_size(block->ops); i++) {
-        const Op *op = array_at(block->ops, i);
-
-        if (op->instruction != block->last && (op->kind == OP_LOAD || op->kind == OP_STORE ||
-                                               (op->kind == OP_PUT && op->number == ARCH_RESULT)))
-            return False;
-    }
-    return True;
-}
-
-static UInt arguments_of(Habits *habits, const Outcome *outcome)
-{
-    UInt first = outcome->key.arguments & first_argument_bits(1);
-
-    if (outcome->key.field)
-        return 0;
-    return habits_arguments(habits, outcome) ?: first && does_nothing(outcome) ? first : 0;
-}
-
-const WayOut *readings_way_out(Readings *readings, const Outcome *outcome)
-{
-    Known *known = HASH_NODE(Known, readings->ways, (Addr)outcome);
-    UInt arguments = arguments_of(readings->habits, outcome);
-    FramePath path = {outcome->key.exit, outcome->branches,
-                      outcome->is_tail_called && !arguments ? 0 : outcome->key.function};
-
-    if (!known->is_known && outcome->gain.return_address &&
-        (!arguments || habits_surplus(readings->habits, outcome) > 0))
-        known->way = way_out_within(outcome->gain.return_address,
-                                    locations_unpacked(outcome->gain.copies), path);
-    if (!known->is_known && !known->way.place && arguments)
-        known->way = way_out_within(outcome->key.function, argument_locations(arguments), path);
-    known->is_known = True;
-    return &known->way;
-}
-
-static Note note_at(const WayOut *way, const Outcome *outcome, NoteKind kind)
-{
-    Note note = {.kind = kind};
-
-    way_out_fill_note(way, trace_context(outcome->caller) ?: CONTEXT_CUT, &note);
-    note.evidence.grade = GRADE_LIKELY;
-    loss_note_word(&note, outcome->word);
-    return note;
-}
 
 /* The last call before the entry `end` that was given the block, and began at or after `began`. */
 static const HistoryEntry *last_given(Habits *habits, const Followed *followed,
@@ -83,7 +20,7 @@ static const HistoryEntry *last_given(Habits *habits, const Followed *followed,
         entry--;
         if (entry->ended <= began)
             break;
-        if (arguments_of(habits, entry->outcome))
+        if (readings_arguments(habits, entry->outcome))
             return entry;
     }
     return NULL;
@@ -92,6 +29,11 @@ static const HistoryEntry *last_given(Habits *habits, const Followed *followed,
 static const HistoryEntry *end_of(const Followed *followed)
 {
     return (HistoryEntry *)followed->history->elements + array_size(followed->history);
+}
+
+const HistoryEntry *last_calls_latest(Habits *habits, const Followed *followed)
+{
+    return last_given(habits, followed, end_of(followed), 0);
 }
 
 /* A helper that lowers a count tells its caller that the block is dead. */
@@ -115,7 +57,7 @@ static Bool is_failed_destructor(Habits *habits, const Outcome *outcome, const W
     return release_name_of(outcome->key.function) == NAMED_TO_FREE &&
            release_name_of(way->handed_to) < NAMED_TO_FREE_SOME && !outcome->key.changes &&
            context_is_root(way->releases) &&
-           arguments_of(habits, outcome) & first_argument_bits(1) && !takes_parts(outcome) &&
+           readings_arguments(habits, outcome) & first_argument_bits(1) && !takes_parts(outcome) &&
            !habits_ever_takes_over(habits, outcome);
 }
 
@@ -129,122 +71,34 @@ static Note find_destructor(Readings *readings, const Followed *followed, const 
 {
     Bool is_callers =
         loss->evidence.grade == GRADE_SURE || !context_is_root(loss->evidence.releases);
-    const HistoryEntry *entry = last_given(readings->habits, followed, end_of(followed), 0);
+    const HistoryEntry *entry = last_calls_latest(readings->habits, followed);
+    Bool is_dead = followed->counter && !followed->count;
     ReleaseName blamed = NAMED_OTHERWISE;
     Note note = {0};
 
     if (!entry || entry->ended <= followed->last_stored)
         return note;
-    while (entry && !entry->outcome->is_innocent && entry->outcome->key.stores <= 0 &&
+    while (entry && (!entry->outcome->is_innocent || is_dead) && entry->outcome->key.stores <= 0 &&
            !habits_results(readings->habits, entry->outcome)) {
         const Outcome *outcome = entry->outcome;
         const WayOut *way = readings_way_out(readings, outcome);
         const HistoryEntry *inner = last_given(readings->habits, followed, entry, entry->began);
         /* A function that also empties structs which are no blocks was not to free this one. */
         Bool has_emptied = outcome->has_only_freed && !takes_parts(outcome) &&
+                           !readings_is_installed(outcome) &&
                            contents + (way->is_emptied || way->handed_to) > CONTENTS_NONE;
 
         if (blamed == NAMED_TO_FREE && release_name_of(outcome->key.function) == NAMED_TO_EMPTY)
             break;
         if (way->place && (has_killed(followed, outcome, way) || has_emptied ||
-                           (does_nothing(outcome) && !is_callers) ||
+                           (is_dead && release_name_of(outcome->key.function) == NAMED_TO_FREE) ||
+                           (readings_is_empty(outcome) && !is_callers) ||
                            (is_failed_destructor(readings->habits, outcome, way) && !is_callers) ||
                            (way->is_owed && (!followed->counter || !followed->count)))) {
-            note = note_at(way, outcome, NOTE_NOT_CONSUMED);
+            note = readings_note(way, outcome, NOTE_NOT_CONSUMED);
             blamed = release_name_of(outcome->key.function);
         }
         entry = way->handed_to ? inner : NULL;
-    }
-    return note;
-}
-
-static const Teardown *teardown_of(Readings *readings, const Outcome *outcome)
-{
-    Known *known = HASH_NODE(Known, readings->teardowns, (Addr)outcome);
-    const OutcomeKey *key = &outcome->key;
-
-    if (!known->is_known)
-        known->teardown =
-            teardown_of_argument((FramePath){key->exit, outcome->branches, key->function},
-                                 argument_locations(key->arguments),
-                                 (key->field - 1) * (Word)sizeof(Addr), outcome->holder);
-    known->is_known = True;
-    return &known->teardown;
-}
-
-static UInt times_in(const Followed *followed, const Outcome *outcome)
-{
-    UInt times = 0;
-
-    for (SizeT i = 0; i < array_size(followed->history); i++) {
-        const HistoryEntry *entry = array_at(followed->history, i);
-
-        times += entry->outcome == outcome ? entry->times : 0;
-    }
-    return times;
-}
-
-/* Each such call loses one reference. So one that came more often was not meant to release it. */
-static Bool is_suspect(const Followed *followed, const Outcome *outcome)
-{
-    const HolderUse *use = outcome->key.field ? holder_calls_of(outcome->key.function) : NULL;
-
-    return use && use->holders & outcome->key.arguments && !outcome->is_innocent &&
-           (outcome->key.changes || followed->count) &&
-           !flow_is_in_c_library(outcome->key.function) &&
-           times_in(followed, outcome) <= (UInt)MAX(followed->count, 1);
-}
-
-/* The less the code has to do with the lost field, the more it takes to show that the call was the
- * holder's last. Any function may read that field. */
-static Bool has_ended_holder(const Outcome *outcome, const Teardown *teardown, Bool is_counted)
-{
-    UInt signs = (outcome->key.stores != 0) + outcome->has_released;
-
-    if (!teardown->distance)
-        return outcome->has_released || teardown->is_in_switch || (signs && !is_counted);
-    /* One field says little of how far a local goes on. */
-    ContextId neighbours = teardown->way.releases;
-    Bool may_be_past_end =
-        !outcome->word.holder &&
-        (context_is_root(neighbours) || context_is_root(context_by_id(neighbours)->parent));
-
-    return signs >
-           (may_be_past_end || teardown->distance == 1 || teardown->distance > TEARDOWN_REACH);
-}
-
-/* If the holder was freed later, a call that left the pointer in it was only changing it. */
-static Bool is_outlived(const Outcome *outcome, Bool was_holder_freed)
-{
-    return was_holder_freed && !outcome->key.stores && !release_name_of(outcome->key.function);
-}
-
-/* Of those that ended after an event. */
-static Note find_teardown(Readings *readings, const Followed *followed, UInt since,
-                          Bool was_holder_freed, UWord *distance)
-{
-    UWord least = ~(UWord)0;
-    Note note = {0};
-
-    for (SizeT i = array_size(followed->history); i-- > 0;) {
-        const HistoryEntry *entry = array_at(followed->history, i);
-        const Outcome *outcome = entry->outcome;
-
-        if (entry->ended <= since || !is_suspect(followed, outcome) ||
-            is_outlived(outcome, was_holder_freed))
-            continue;
-        const Teardown *teardown = teardown_of(readings, outcome);
-        UWord doubt = MIN(teardown->distance, 2 * TEARDOWN_REACH) +
-                      (outcome->key.stores  ? 0
-                       : teardown->distance ? 2 * TEARDOWN_REACH
-                                            : TEARDOWN_REACH / 2) +
-                      (outcome->has_released ? 0 : TEARDOWN_REACH / 2);
-
-        if (!teardown->way.grade || doubt > least || !has_ended_holder(outcome, teardown, !since))
-            continue;
-        least = doubt;
-        *distance = teardown->distance;
-        note = note_at(&teardown->way, outcome, teardown->kind);
     }
     return note;
 }
@@ -256,13 +110,14 @@ Note last_calls_debt(Readings *readings, const Followed *followed)
     for (SizeT i = 0; i < array_size(followed->history); i++) {
         const Outcome *outcome = ARRAY_AT(HistoryEntry, followed->history, i)->outcome;
 
-        if (!outcome->is_innocent && does_nothing(outcome) &&
-            arguments_of(readings->habits, outcome) &&
+        if (!outcome->is_innocent && readings_is_empty(outcome) &&
+            readings_arguments(readings->habits, outcome) &&
             !habits_arguments(readings->habits, outcome) &&
-            times_in(followed, outcome) <= (UInt)followed->count)
-            return note_at(readings_way_out(readings, outcome), outcome, NOTE_GIVEN_NOT_RELEASED);
+            followed_times(followed, outcome) <= (UInt)followed->count)
+            return readings_note(readings_way_out(readings, outcome), outcome,
+                                 NOTE_GIVEN_NOT_RELEASED);
     }
-    Note note = find_teardown(readings, followed, 0, False, &distance);
+    Note note = left_fields_teardown(readings, followed, 0, False, &distance);
 
     note.kind = NOTE_FIELD_NOT_RELEASED;
     return note;
@@ -270,7 +125,7 @@ Note last_calls_debt(Readings *readings, const Followed *followed)
 
 Bool last_calls_include(Habits *habits, const Followed *followed, const HistoryEntry *entry)
 {
-    const HistoryEntry *last = last_given(habits, followed, end_of(followed), 0);
+    const HistoryEntry *last = last_calls_latest(habits, followed);
 
     return entry->ended > followed->last_stored && (!last || last->began < entry->ended);
 }
@@ -299,7 +154,7 @@ static Note find_lender(Readings *readings, const Followed *followed, const Hist
 {
     if (!used || followed->last_stored <= used->began || followed->last_stored > used->ended ||
         used->outcome->key.stores || used->outcome->key.changes ||
-        !habits_only_borrows(readings->habits, used->outcome))
+        habits_ever_takes_over(readings->habits, used->outcome))
         return (Note){0};
     for (const HistoryEntry *entry = used + 1; entry < end_of(followed); entry++) {
         const Outcome *outcome = entry->outcome;
@@ -309,7 +164,7 @@ static Note find_lender(Readings *readings, const Followed *followed, const Hist
         const WayOut *way = outcome->gain.copies ? readings_way_out(readings, outcome) : NULL;
 
         return way && way->grade && !habits_results(readings->habits, outcome)
-                   ? note_at(way, outcome, NOTE_LEFT)
+                   ? readings_note(way, outcome, NOTE_LEFT)
                    : (Note){0};
     }
     return (Note){0};
@@ -321,16 +176,23 @@ static Note note_from_history(Readings *readings, const Block *block, const Note
 {
     const Followed *followed = followed_block(block);
     Note note = find_destructor(readings, followed, loss, contents);
-    const HistoryEntry *used = last_given(readings->habits, followed, end_of(followed), 0);
+    const HistoryEntry *used = last_calls_latest(readings->habits, followed);
+    UInt last_use = used ? used->began : 0;
     UWord distance = 0;
 
     if (note.context || (followed->count && followed_has_count(followed, block)))
         return note;
     if (loss->kind != NOTE_LEFT && (note = find_lender(readings, followed, used)).context)
         return note;
-    note =
-        find_teardown(readings, followed, MAX(followed->last_stored, used ? used->began : 0),
-                      loss->kind == NOTE_HOLDER_FREED || loss->kind == NOTE_FIELD_LEFT, &distance);
+    if ((note = earlier_events_better_than(followed, loss, last_use)).context)
+        return note;
+    UInt since = MAX(followed->last_stored, last_use);
+
+    note = left_fields_teardown(readings, followed, since,
+                                loss->kind == NOTE_HOLDER_FREED || loss->kind == NOTE_FIELD_LEFT,
+                                &distance);
+    if (!note.context && loss->kind == NOTE_HOLDER_FREED)
+        note = left_fields_finalizer(readings, followed, since);
     if (!followed->count && note.context)
         return (Note){NOTE_NOT_CONSUMED, note.context, .passed = note.passed,
                       .evidence = note.evidence};

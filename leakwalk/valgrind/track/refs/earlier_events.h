@@ -1,0 +1,18 @@
+/* The last pointer to go is not always the owner's. A cache, a used slot of a queue, or a copy of
+ * uninitialised memory can outlast it. So a followed block keeps some of its earlier events too. */
+#pragma once
+
+#include "record/track/refs/followed_blocks.h"
+
+/* The block's last event is about to give way to a removal. */
+void earlier_events_note_removal(const Block *block);
+
+/* A pointer to it is being stored, and has not been counted yet. */
+void earlier_events_note_store(Followed *followed, TraceId trace);
+
+/* The removal with a trace, if it is the block's last event or has been kept. Or 0. */
+FullEvent earlier_events_find(const Followed *followed, const Block *block, TraceId removal);
+
+/* The note of an event that tells more than `loss` does, and came after the block's last use, which
+ * is a count of its events. Its context is unknown if there is none. */
+Note earlier_events_better_than(const Followed *followed, const Note *loss, unsigned last_use);

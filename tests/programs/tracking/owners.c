@@ -1,0 +1,311 @@
+/* In each case the last pointer to go, or the last code to use it, is not at fault. Five blocks of
+ * a size of its own are lost, and the release belongs by the line that is tagged with that size. */
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(__clang__)
+#define APART __attribute__((noinline))
+#else
+#define APART __attribute__((noipa))
+#endif
+
+enum { ROUNDS = 5 };
+
+volatile int work;
+void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+
+APART void *make(size_t size)
+{
+    void *block = calloc(1, size);
+
+    work++;
+    return block;
+}
+
+APART void note(int what)
+{
+    work += what;
+}
+
+struct entry {
+    int key;
+    struct entry *next;
+};
+
+struct list {
+    struct entry *first;
+    int count;
+};
+
+APART void remove_entry(struct list *list, struct entry *previous, struct entry *entry)
+{
+    if (previous) {
+        previous->next = entry->next;
+    } else {
+        note(1);
+        note(2);
+        note(3);
+        list->first = entry->next;
+    }
+    list->count--; /* @401 */
+    note(4);
+    note(5);
+}
+
+APART void use_list(void)
+{
+    struct list *list = make(sizeof *list);
+
+    list->first = make(sizeof(struct entry));
+    list->first->next = make(401);
+    remove_entry(list, list->first, list->first->next);
+    free(list->first);
+    free(list);
+    work++;
+}
+
+struct page {
+    char *title, *text;
+};
+
+APART void set_title(struct page *page, int is_wanted)
+{
+    char *old = page->title;
+
+    if (is_wanted) {
+        page->title = make(16);
+    } else {
+        note(1);
+        note(2);
+        page->title = NULL;
+        note(3);
+    }
+    note(old != NULL); /* @402 */
+}
+
+APART void use_page(void)
+{
+    struct page *page = make(sizeof *page);
+
+    page->title = make(402);
+    set_title(page, 1);
+    free(page->title);
+    free(page);
+    work++;
+}
+
+APART int measure(const char *text)
+{
+    return work += text[0];
+}
+
+int (*volatile parse)(const char *) = measure;
+
+/* Its callee cannot be known from the code, and so might keep the pointer. */
+APART int load(void)
+{
+    char *text = make(403);
+    int status = parse(text);
+
+    if (status == -1) /* @403 */
+        return -1;
+    note(1);
+    note(2);
+    note(3);
+    note(4);
+    note(5);
+    return work;
+}
+
+APART int read_line(int number, char **line, size_t *length)
+{
+    *length = 404;
+    *line = make(*length);
+    return number < 0;
+}
+
+APART void read_last_line(void)
+{
+    char *line;
+    size_t length;
+
+    for (volatile int number = 0; number < 1; number++) {
+        int has_failed = read_line(number, &line, &length);
+
+        measure(line);
+        note(has_failed); /* @404 */
+    }
+    note(1);
+    note(2);
+    note(3);
+    note(4);
+    note(5);
+}
+
+APART void free_page(struct page *page)
+{
+    free(page->title); /* @405 */
+    free(page);
+    work++;
+}
+
+APART void use_index(void)
+{
+    struct page *page = make(sizeof *page);
+    char **index = calloc(4, sizeof *index);
+
+    page->title = make(16);
+    page->text = make(405);
+    ((char *volatile *)index)[2] = page->text;
+    free_page(page);
+    note(1);
+    free(index);
+    work++;
+}
+
+/* It stands for a stack's leftovers, which differ from one compiler to the next. */
+static volatile size_t inverted;
+
+APART int check(void)
+{
+    char *text = make(406);
+
+    inverted = ~(size_t)text;
+    measure(text);
+    if (work != -1)
+        return work = 1; /* @406 */
+    free(text);
+    return 0;
+}
+
+APART void copy_leftovers(void)
+{
+    size_t leftovers[4] = {0, ~inverted};
+    void *saved = make(sizeof leftovers);
+
+    copy(saved, leftovers, sizeof leftovers);
+    free(saved);
+    work++;
+}
+
+struct cursor {
+    const char *text;
+    char *buffer;
+};
+
+APART void close_cursor(struct cursor *cursor)
+{
+    free(cursor->buffer);
+    free(cursor);
+    work++;
+}
+
+APART void scan(const char *text)
+{
+    struct cursor *cursor = make(sizeof *cursor);
+
+    cursor->text = text;
+    cursor->buffer = make(16);
+    close_cursor(cursor);
+    work++;
+}
+
+APART void lend_text(void)
+{
+    char *text = make(407);
+
+    scan(text);
+    work++; /* @407 */
+}
+
+struct value {
+    int references, number;
+};
+
+APART struct value *retain(struct value *value)
+{
+    value->references++;
+    return value;
+}
+
+APART void release(struct value *value)
+{
+    if (--value->references == 0)
+        free(value);
+    work++;
+}
+
+/* As with all this program's functions of values, its argument is its own to release. */
+APART int number_of(struct value *value)
+{
+    return value->number; /* @408 */
+}
+
+APART void use_value(int is_read)
+{
+    struct value *value = make(408);
+
+    value->references = 1;
+    if (is_read)
+        note(number_of(retain(value)));
+    note(1);
+    release(value);
+    work++;
+}
+
+struct text {
+    char *first, *rest, *last;
+};
+
+APART void free_text(struct text *text)
+{
+    if (text->first) {
+        note(1);
+        free(text->first);
+        note(2);
+        note(3);
+        note(4);
+        note(5);
+    }
+    free(text->last); /* @409 */
+    free(text);
+    work++;
+}
+
+APART void use_text(void)
+{
+    struct text *text = make(sizeof *text);
+
+    text->first = make(16);
+    text->rest = make(409);
+    text->last = make(16);
+    free_text(text);
+    work++;
+}
+
+APART void wipe_stack(void)
+{
+    volatile char bytes[4096];
+
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = 0;
+}
+
+int main(void)
+{
+    for (volatile int round = 0; round < ROUNDS; round++) {
+        use_list();
+        use_page();
+        load();
+        read_last_line();
+        use_index();
+        check();
+        copy_leftovers();
+        lend_text();
+        use_value(0);
+        use_value(1);
+        use_text();
+    }
+    wipe_stack();
+    return 0;
+}
