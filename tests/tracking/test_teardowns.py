@@ -10,7 +10,7 @@ PROGRAM = "teardowns.c"
 
 # By size: the function, and a part of the reason.
 FORGOTTEN = {
-    201: ("free_node", "frees the holder's other fields, but not node.second"),
+    201: ("free_node", "node.second"),
     202: ("clear_token", "frees the holder's other fields"),
     204: ("free_label", "releases the holder's other fields"),
     208: ("free_table", "given the block to free"),

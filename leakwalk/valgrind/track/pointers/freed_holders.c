@@ -88,12 +88,15 @@ static void name_free(Note *note, const Level *level, const Teardown *teardown)
         note->passed = scope_frames_of_headers(context_call(note->context));
 }
 
-/* Once the function that has the free is known, a caller needs a near neighbour. A function that it
- * has called before may only have used the holder, unless its name says otherwise. */
+/* Once the function that has the free is known, a caller needs to have released a near neighbour,
+ * since it may only have filled the holder. A function that it has called before may only have used
+ * the holder, unless its name says otherwise. */
 static Bool outweighs_free(const Teardown *teardown)
 {
-    return teardown->way.call_count ? release_name_of(teardown->way.place) != NAMED_OTHERWISE
-                                    : teardown->distance <= TEARDOWN_REACH;
+    if (teardown->way.call_count)
+        return release_name_of(teardown->way.place) != NAMED_OTHERWISE;
+    return !teardown->distance ||
+           (teardown->distance <= TEARDOWN_REACH && !context_is_root(teardown->way.releases));
 }
 
 void freed_holders_explain(Note *note, const FullEvent *event)

@@ -70,9 +70,11 @@ static void note_use(Summary *summary, Locations locations, Bool writes)
     }
 }
 
-/* Whether a load is an epilogue's pop. That restores a caller's register, and is no use of it. */
-static Bool is_restored(const IRSB *block, Int load)
+/* Whether a load is an epilogue's pop. That restores a caller's register, and is no use of it. An
+ * argument's slot stays above the stack pointer. */
+static Bool is_restored(const Reading *reading, Int load, Sum slot)
 {
+    const IRSB *block = reading->block;
     IRTemp loaded = block->stmts[load]->Ist.WrTmp.tmp;
     Bool raises_sp = False;
     Bool goes_to_register = False;
@@ -87,7 +89,23 @@ static Bool is_restored(const IRSB *block, Int load)
                             put->Ist.Put.data->tag == Iex_RdTmp &&
                             put->Ist.Put.data->Iex.RdTmp.tmp == loaded;
     }
-    return goes_to_register && raises_sp && block->jumpkind != Ijk_Call;
+    return goes_to_register && raises_sp && block->jumpkind != Ijk_Call &&
+           (slot.base != ARCH_SP || slot.offset < reading->sp_offset);
+}
+
+static void work_out_sums(Reading *reading)
+{
+    for (Int i = 0; i < reading->block->stmts_used; i++) {
+        const IRStmt *statement = reading->block->stmts[i];
+
+        if (statement->tag == Ist_WrTmp)
+            reading->sums[statement->Ist.WrTmp.tmp] = sum_of(reading, statement->Ist.WrTmp.data);
+        if (statement->tag == Ist_Put && statement->Ist.Put.offset == ARCH_SP) {
+            Sum sum = sum_of(reading, statement->Ist.Put.data);
+
+            reading->sp_offset = sum.base == ARCH_SP ? sum.offset : reading->sp_offset;
+        }
+    }
 }
 
 static void read_statement(Reading *reading, Int number)
@@ -98,22 +116,20 @@ static void read_statement(Reading *reading, Int number)
     if (statement->tag == Ist_WrTmp) {
         const IRExpr *value = statement->Ist.WrTmp.data;
 
-        reading->sums[statement->Ist.WrTmp.tmp] = sum_of(reading, value);
         if (value->tag == Iex_Get && value->Iex.Get.ty == IR_WORD) {
             note_use(summary, (Locations){{register_bit(value->Iex.Get.offset)}}, False);
         } else if (value->tag == Iex_Load &&
                    sizeofIRType(value->Iex.Load.ty) >= (Int)sizeof(Addr)) {
-            Locations slot = slot_location(sum_of(reading, value->Iex.Load.addr));
+            Sum address = sum_of(reading, value->Iex.Load.addr);
+            Locations slot = slot_location(address);
 
-            if (!locations_are_empty(slot) && !is_restored(reading->block, number))
+            if (!locations_are_empty(slot) && !is_restored(reading, number, address))
                 note_use(summary, slot, False);
         }
     } else if (statement->tag == Ist_Put) {
         Sum sum = sum_of(reading, statement->Ist.Put.data);
 
         note_use(summary, (Locations){{register_bit(statement->Ist.Put.offset)}}, True);
-        if (statement->Ist.Put.offset == ARCH_SP && sum.base == ARCH_SP)
-            reading->sp_offset = sum.offset;
         if (statement->Ist.Put.offset == ARCH_ALT_FP) {
             summary->makes_frame = sum.base == ARCH_SP;
             summary->frame_words = (Short)(sum.offset / (Word)sizeof(Addr));
@@ -131,6 +147,7 @@ void liveness_note_block(const IRSB *block, Instruction last)
     Reading reading = {block, ir_array_by_temp(block, sizeof(Sum)), &summary, 0};
     Addr next = block->next->tag == Iex_Const ? ir_constant_value(block->next->Iex.Const.con) : 0;
 
+    work_out_sums(&reading);
     for (Int i = 0; i < block->stmts_used; i++)
         read_statement(&reading, i);
     summary.calls =
