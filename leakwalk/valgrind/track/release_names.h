@@ -10,5 +10,8 @@ typedef enum {
     NAMED_TO_FREE,      /* As list_free. */
 } ReleaseName;
 
+/* Takes a function's name, demangled, or NULL. */
+ReleaseName release_name_in(const HChar *name);
+
 /* Of the function that has an address. */
 ReleaseName release_name_of(Addr code);

@@ -350,11 +350,28 @@ static Bool is_in_order_at(const Search *search, const FieldUse *nearest)
            distance_of(search, nearest) <= TEARDOWN_REACH;
 }
 
+/* Order is no evidence in a teardown that goes back and forth. */
+static Bool keeps_to_order(const Search *search)
+{
+    const FieldUse *before = NULL;
+
+    for (SizeT i = 0; i < array_size(search->uses) && !search->stride; i++) {
+        const FieldUse *use = use_at(search, i);
+
+        if (!use->spot.is_on_route || !is_neighbour(use))
+            continue;
+        if (before && use->offset < before->offset && use->spot.position > before->spot.position)
+            return False;
+        before = use;
+    }
+    return True;
+}
+
 /* With no order to go by, all that is known is that the release goes before the way out. */
 static Teardown by_nearest(const Search *search, const FieldUse *nearest)
 {
     Addr at = nearest->spot.instruction;
-    Choice way_out = is_in_order_at(search, nearest)
+    Choice way_out = is_in_order_at(search, nearest) && keeps_to_order(search)
                          ? (Choice){0}
                          : way_lines_way_out_after(&scratch, at, search->reading.blocks);
 

@@ -448,9 +448,6 @@ TUNING = [
         libraries="-lgio-2.0 -lgobject-2.0 -lglib-2.0 -lxml2 -lz",
         lowers_count=r"\w+_unref",
     ),
-]
-
-SET_ASIDE = [
     Package(
         "isl",
         "0.25",
@@ -622,5 +619,89 @@ SET_ASIDE = [
         tests="printf 'PART=%s testcms2\\n' {0..160}",
         folder="testbed",
         flags="-Iinclude -Isrc -pthread",
+    ),
+]
+
+SET_ASIDE = [
+    Package(
+        "libstrophe",
+        "0.12.2",
+        library="src/[a-chj]*.c src/parser_expat.c src/resolver.c src/sasl.c src/stanza.c",
+        programs="tests/test_[bchjr]*.c tests/test_s[cet][rna]*.c tests/check_parser.c",
+        support="src/[demu]*.c src/rand.c src/s[chno]*.c src/tls.c src/tls_dummy.c tests/test.c",
+        flags="-I. -Isrc" + defined("DECL_VA_COPY SNPRINTF VSNPRINTF"),
+        libraries="-lexpat -lresolv",
+        lowers_count="xmpp_stanza_release|hash_release|xmpp_conn_release",
+    ),
+    Package(
+        "rasqal",
+        "0.9.33",
+        library="src/rasqal_[a-o]*.c src/rasqal_[pr-x]*.c src/rasqal_query.c"
+        " src/rasqal_query_[rw]*.c src/rasqal_query_tr*.c",
+        programs="utils/roqet.c",
+        support="src/s[np]*.c libsv/sv.c libmtwist/mt.c libmtwist/seed.c utils/re*.c",
+        prepare="./configure --with-regex-library=posix --with-decimal=none"
+        " --with-digest-library=internal --with-uuid-library=internal",
+        tests="""for file in {Expr1,Expr2,ExprBuiltins,aggregate,examples,sort,sparql11}/*.rq; do
+                echo roqet -q -D Expr1/data-1.ttl -D sort/data-sort-4.ttl $file
+            done
+            printf 'roqet -q -n %s\\n' {syntax,update,warnings}/*.rq""",
+        folder="tests/sparql",
+        flags="-Isrc -Ilibsv -Ilibmtwist -I/usr/include/raptor2 -DHAVE_CONFIG_H -DRASQAL_INTERNAL"
+        " -DSV_CONFIG -DMTWIST_CONFIG",
+        libraries="-lraptor2",
+        lowers_count="rasqal_free_(literal|variable|expression|row|rowsource)|raptor_free_uri",
+    ),
+    Package(
+        "libxslt",
+        "1.1.35",
+        library="libxslt/*.c libexslt/*.c",
+        programs="xsltproc/xsltproc.c",
+        prepare="./configure --without-{python,crypto,plugins}",
+        tests="""for file in general/bug-[1-9]?.xsl; do
+                echo xsltproc --nonet $file docs/$(basename $file .xsl).xml
+            done
+            for file in REC/test-[5-9]*.xsl exslt/{common,functions,sets,strings}/*.1.xsl; do
+                echo xsltproc --nonet $file ${file%.xsl}.xml
+            done""",
+        folder="tests",
+        flags="-I. -Ilibxslt -Ilibexslt -I/usr/include/libxml2 -DHAVE_CONFIG_H",
+        libraries="-lxml2",
+        lowers_count="xmlDictFree",
+    ),
+    Package(
+        "hwloc",
+        "2.9.0",
+        library="hwloc/[cdm]*.c hwloc/topology.c hwloc/topology-synthetic.c hwloc/topology-xml.c"
+        " hwloc/topology-xml-nolibxml.c",
+        programs="tests/hwloc/[cm][pe]*.c tests/hwloc/xmlbuffer.c tests/hwloc/hwloc_[dios]*.c"
+        " tests/hwloc/hwloc_groups.c tests/hwloc/hwloc_topology_[dr]*.c",
+        support="hwloc/[bps]*.c hwloc/traversal.c hwloc/topology-[hn][ao]*.c"
+        " hwloc/topology-linux.c",
+        prepare="./configure --disable-{io,libxml2,cpuid,cairo,libudev,plugins}",
+        tests="printf 'HWLOC_SYNTHETIC=\"pack:2 numa:1 core:2 pu:2\" %s\\n' $programs",
+        flags="-Iinclude -Ihwloc -DHWLOC_INSIDE_LIBHWLOC"
+        + strings("HWLOC_PLUGINS_PATH RUNSTATEDIR"),
+    ),
+    Package(
+        "libnftnl",
+        "1.2.4",
+        library="src/**/*.c",
+        programs="tests/nft-*.c",
+        prepare="./configure",
+        flags="-I. -Iinclude -Isrc -DHAVE_CONFIG_H",
+        libraries="-lmnl",
+    ),
+    Package(
+        "lilv",
+        "0.24.14",
+        library="src/*.c",
+        programs="test/test_[b-rt-w]*.c",
+        support="src/zix/*.c test/lilv_test_utils.c",
+        prepare="mkdir -p bundles; cp -r test/core.lv2 bundles",
+        flags="-Iinclude -Isrc -I/usr/include/serd-0 -I/usr/include/sord-0 -I/usr/include/sratom-0"
+        " -DLILV_INTERNAL -DZIX_STATIC -DLILV_TEST_DIR='\".\"' -DLILV_TEST_BUNDLE='\"none\"'",
+        libraries="-lsord-0 -lserd-0 -lsratom-0",
+        lowers_count="sord_node_free",
     ),
 ]

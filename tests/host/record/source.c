@@ -1,6 +1,7 @@
 /* Reading a function's source for its way out. */
 #include "core/base/text.h"
 #include "record/track/source/cases.h"
+#include "record/track/source/source_fields.h"
 #include "record/track/source/source_stores.h"
 #include "record/track/source/source_ways.h"
 #include "support/host.h"
@@ -106,11 +107,11 @@ TEST(a_value_chooses_its_arm_and_an_unknown_name_chooses_none)
     arena_clear(&arena);
 }
 
-static StorePlace place_in(const char *statements, unsigned line, bool had_copy)
+static StorePlace place_in(const char *statements, unsigned line)
 {
     Arena arena = {0};
     const Array *tokens = tokens_with_code_on(&arena, text_format("f() {\n%s}", statements), 0);
-    StorePlace place = source_stores_place(outline_around(&arena, tokens, line), line, had_copy);
+    StorePlace place = source_stores_place(outline_around(&arena, tokens, line), line);
 
     arena_clear(&arena);
     return place;
@@ -121,12 +122,25 @@ TEST(an_overwritten_pointer_is_released_before_both_arms_or_after_its_copys_last
     static const char two_arms[] = "if (n)\n a->b = 0;\nelse\n a->b = g();\nh();\n";
     static const char saved[] = "old = *p;\n*p = g();\nh(old);\nh();\nh();\n";
     static const char used[] = "old = *p;\nh(old);\n*p = g();\nh();\n";
-    static const char unlinked[] = "a->next = b->next;\nh(b->key);\nh();\n";
+    static const char unlinked[] =
+        "if (a)\n a->next = b->next;\nelse\n c = b->next;\nh(b);\nh();\n";
 
-    EXPECT(place_in(two_arms, 5, false).line == 2 && !place_in(two_arms, 5, false).is_kept);
-    EXPECT(place_in(saved, 3, false).line == 5 && place_in(saved, 3, false).is_kept);
-    EXPECT(!place_in(used, 4, false).line);
-    EXPECT(place_in(unlinked, 2, true).line == 4 && !place_in(unlinked, 2, false).line);
+    EXPECT(place_in(two_arms, 5).line == 2 && !place_in(two_arms, 5).is_kept);
+    EXPECT(place_in(saved, 3).line == 5 && place_in(saved, 3).is_kept);
+    EXPECT(!place_in(used, 4).line);
+    EXPECT(place_in(unlinked, 3).line == 7 && !place_in("a->b = c->b;\nh();\n", 2).line);
+}
+
+TEST(a_destructor_frees_its_struct_last_unless_it_hands_that_on)
+{
+    static const char text[] = "f(s) {\nif (s->a) g(n, s->a);\ng(s->b);\nh(n);\nreturn;\n"
+                               "g(s->c);\nfree(s);\n}";
+    Arena arena = {0};
+    const Statement *body = outline_around(&arena, tokens_with_code_on(&arena, text, 0), 2);
+
+    EXPECT(source_fields_are_passed(body, 2) && !source_fields_are_passed(body, 4));
+    EXPECT(source_fields_way_out(body, 2) == 5 && !source_fields_way_out(body, 6));
+    arena_clear(&arena);
 }
 
 TEST(any_text_gives_a_line_of_its_function_or_none)
@@ -156,7 +170,9 @@ TEST(any_text_gives_a_line_of_its_function_or_none)
         unsigned line = body ? source_way_out(&arena, body, &facts).line : 0;
 
         EXPECT(!line || line <= statement_last_line(body));
-        EXPECT(!body || source_stores_place(body, 3, true).line <= statement_last_line(body));
+        EXPECT(!body || source_stores_place(body, 3).line <= statement_last_line(body));
+        if (body && source_fields_are_passed(body, 3))
+            EXPECT(source_fields_way_out(body, 3) <= statement_last_line(body));
         answers += line != 0;
         g_string_free(text, true);
         arena_clear(&arena);

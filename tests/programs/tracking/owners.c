@@ -65,7 +65,7 @@ APART void use_list(void)
 }
 
 struct page {
-    char *title, *text;
+    char *title;
 };
 
 APART void set_title(struct page *page, int is_wanted)
@@ -140,27 +140,6 @@ APART void read_last_line(void)
     note(3);
     note(4);
     note(5);
-}
-
-APART void free_page(struct page *page)
-{
-    free(page->title); /* @405 */
-    free(page);
-    work++;
-}
-
-APART void use_index(void)
-{
-    struct page *page = make(sizeof *page);
-    char **index = calloc(4, sizeof *index);
-
-    page->title = make(16);
-    page->text = make(405);
-    ((char *volatile *)index)[2] = page->text;
-    free_page(page);
-    note(1);
-    free(index);
-    work++;
 }
 
 /* It stands for a stack's leftovers, which differ from one compiler to the next. */
@@ -267,7 +246,7 @@ APART void free_text(struct text *text)
         note(4);
         note(5);
     }
-    free(text->last); /* @409 */
+    free(text->last); /* @405 */
     free(text);
     work++;
 }
@@ -277,15 +256,63 @@ APART void use_text(void)
     struct text *text = make(sizeof *text);
 
     text->first = make(16);
-    text->rest = make(409);
+    text->rest = make(405);
     text->last = make(16);
     free_text(text);
     work++;
 }
 
+struct link {
+    struct link *next;
+    char *name;
+};
+
+APART void free_links(struct link **first)
+{
+    for (struct link *link = *first, *next; link; link = next) {
+        next = link->next;
+        free(link->name);
+        work++; /* @409 */
+    }
+    note(1);
+    note(2);
+    note(3);
+}
+
+APART void use_links(void)
+{
+    struct link *first = make(409);
+
+    first->name = make(16);
+    free_links(&first);
+    work++;
+}
+
+/* Its other ways out owe the release too, and one of them seems to have handed the pointer over. */
+APART int convert(int step)
+{
+    char *text = make(410);
+    char *result = make(16);
+
+    if (step == 0)
+        goto fail;
+    if (step == 1) {
+        parse(text);
+        goto fail;
+    }
+    if (measure(text) == -1)
+        goto fail;
+    free(text);
+    free(result);
+    return 0;
+fail:
+    free(result);
+    return work = -1; /* @410 */
+}
+
 APART void wipe_stack(void)
 {
-    volatile char bytes[4096];
+    volatile char bytes[4056];
 
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = 0;
@@ -298,13 +325,14 @@ int main(void)
         use_page();
         load();
         read_last_line();
-        use_index();
         check();
         copy_leftovers();
         lend_text();
         use_value(0);
         use_value(1);
         use_text();
+        use_links();
+        convert(work == -1);
     }
     wipe_stack();
     return 0;

@@ -29,11 +29,13 @@ typedef struct Followed {
     struct Balance *balances; /* Of its calls in progress. It lasts while there are any. */
     Array *history, *past_events;
     Addr start;
+    Addr stored_at;     /* The latest word to be given the handle. */
+    TraceId emptied_by; /* See emptied_blocks.h. */
     size_t size;
     CounterId counter;      /* The one that is taken for its count, or 0. */
     int count, stored;      /* The second is of the pointers to it that are in memory. */
     unsigned number, birth; /* The second tells it from others that have had this record. */
-    unsigned events, last_stored, last_removed, shortened_to;
+    unsigned events, last_stored, last_removed, emptied_at, shortened_to;
     bool is_freed;
     bool is_handle_known; /* It has been an argument, or its count has changed. */
 } Followed;

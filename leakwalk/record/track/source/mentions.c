@@ -116,6 +116,28 @@ static bool is_name_at(const Token *token, VariableName name)
     return same && same == name.count && !selector_before(token);
 }
 
+VariableName mentions_holder_of_argument(const Statement *statement)
+{
+    const Token *last = statement->last - 1 - token_is(statement->last - 1, ")");
+    VariableName field = statement->kind == STATEMENT_PLAIN && last > statement->first + 2
+                             ? name_ending_at(last)
+                             : (VariableName){0};
+
+    return field.count > 1 ? (VariableName){field.first, 1} : (VariableName){0};
+}
+
+bool mentions_passes(const Statement *statement, VariableName name)
+{
+    for (const Token *token = statement->first + 1; token < statement->last; token++) {
+        const Token *end = token + name.count;
+
+        if (statement->kind == STATEMENT_PLAIN && is_name_at(token, name) &&
+            (token_is(end, ")") || (token_is(token - 1, "delete") && token_is(end, ";"))))
+            return true;
+    }
+    return false;
+}
+
 static bool is_null(const Token *token)
 {
     return token_is(token, "NULL") || token_is(token, "nullptr") || token_is(token, "0");

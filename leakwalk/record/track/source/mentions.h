@@ -30,6 +30,12 @@ VariableName mentions_lent(const Statement *statement, unsigned number);
 /* The one parameter of a function that a statement hands to a call. */
 VariableName mentions_parameter(const Statement *body, const Statement *statement);
 
+/* `item`, for a statement that ends as `call(context, item->name);`. */
+VariableName mentions_holder_of_argument(const Statement *statement);
+
+/* Whether a statement has a variable alone as an argument, or deletes it. */
+bool mentions_passes(const Statement *statement, VariableName name);
+
 /* Whether a statement that has a receiver also declares it. */
 bool mentions_is_declaration(const Statement *statement);
 

@@ -74,7 +74,7 @@ static unsigned line_after_uses(const Statement *last, VariableName name)
     return next && next > last ? next->first->line : 0;
 }
 
-StorePlace source_stores_place(const Statement *body, unsigned line, bool had_copy)
+StorePlace source_stores_place(const Statement *body, unsigned line)
 {
     const Statement *store = outline_at(body, line);
     VariableName word =
@@ -86,13 +86,11 @@ StorePlace source_stores_place(const Statement *body, unsigned line, bool had_co
     bool has_two_arms = choice && has_twin(choice, store, word, MENTION_SETS);
     VariableName name = saved_copy(body, store, word);
 
-    if (!name.count) {
-        VariableName node = unlinked_node(store, word);
-        bool unlinks_in_both = choice && has_twin(choice, store, node, MENTION_USES);
-
-        /* Or else it may only be copying a field. */
-        name = had_copy || (unlinks_in_both && !has_two_arms) ? node : name;
-        has_two_arms |= name.count && unlinks_in_both;
+    /* One such store alone may only be copying a field. */
+    if (!name.count && choice && !has_two_arms &&
+        has_twin(choice, store, unlinked_node(store, word), MENTION_USES)) {
+        name = unlinked_node(store, word);
+        has_two_arms = true;
     }
     if (name.count)
         return (StorePlace){line_after_uses(has_two_arms ? choice : store, name), true};

@@ -8,5 +8,4 @@ typedef struct {
     bool is_kept;  /* A variable still had the pointer after the store. */
 } StorePlace;
 
-/* `had_copy` if the code had the pointer in a register at the store. */
-StorePlace source_stores_place(const Statement *body, unsigned line, bool had_copy);
+StorePlace source_stores_place(const Statement *body, unsigned line);

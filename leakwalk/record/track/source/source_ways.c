@@ -10,6 +10,7 @@ enum {
     IS_REACHED = 2,    /* The origin leads to it. */
     COMES_SETTLED = 4, /* Another way comes to it with the pointer disposed of, */
     COMES_OWING = 8,   /* or with the release still to make. */
+    COMES_FREED = 16,  /* It is settled by a release, and not by a call that may have taken it. */
 };
 
 typedef struct {
@@ -130,7 +131,7 @@ static bool goes_through(const Search *search, const Statement *statement, uint8
         return true;
     if (statement == search->opening || gives_new_value(search, statement))
         return false;
-    return mark == COMES_SETTLED || !is_disposing(search, statement);
+    return mark != COMES_OWING || !is_disposing(search, statement);
 }
 
 /* Marks what a statement leads to, other than by its successor `but`. */
@@ -173,6 +174,8 @@ static void mark_other_ways(Search *search, const Statement *start, bool was_off
     for (const Statement *at = search->body; at < search->body->end; at++) {
         if (is_disposing(search, at))
             spread(search, at, COMES_SETTLED, failure_of(search, at));
+        if (is_disposing(search, at) && head_has(at, &search->facts->releasing))
+            spread(search, at, COMES_FREED, NULL);
     }
     if (search->origin != search->opening)
         spread(search, search->origin ?: search->body, COMES_OWING, NULL);
@@ -293,12 +296,12 @@ typedef struct {
     bool is_closed; /* The release cannot go any later. */
 } Run;
 
-static Run run_from(const Search *search, const Statement *start, unsigned after)
+static Run run_from(const Search *search, const Statement *start, unsigned after, uint8_t settled)
 {
     Run run = {.after = after};
 
     for (const Statement *at = start; at && !run.is_closed; at = statement_straight_on(at)) {
-        if ((is_marked(search, at, COMES_SETTLED | IS_LIVE) && !gives_new_value(search, at)) ||
+        if ((is_marked(search, at, settled | IS_LIVE) && !gives_new_value(search, at)) ||
             (run.last && !is_in_scope(search, at)))
             break;
         run.last = at;
@@ -367,8 +370,13 @@ static const Statement *label_ahead(const Search *search, const Statement *from)
 static Run follow_gotos(const Search *search, Run run)
 {
     for (const Statement *label; run.last && (label = label_ahead(search, run.last));) {
-        Run shared = run_from(search, label, label->first->line);
+        Run shared = run_from(search, label, label->first->line, COMES_SETTLED);
 
+        /* Clean-up that frees others, and that other ways owe too, outweighs a possible taker. */
+        if (!shared.last && is_marked(search, label, COMES_OWING)) {
+            shared = run_from(search, label, label->first->line, COMES_FREED);
+            shared.last = shared.last_free ? shared.last : NULL;
+        }
         if (!shared.last || !is_in_scope(search, label) || may_return_it(search, shared.last) ||
             !(is_marked(search, label, COMES_OWING) || shared.last_free))
             break;
@@ -383,7 +391,7 @@ static SourceWay choose_in(const Search *search, const Statement *start)
     unsigned after = !statement_holds(opening, start) ? statement_last_line(opening)
                      : start == opening + 1           ? opening->last->line
                                                       : start->first->line;
-    Run own = run_from(search, start, after);
+    Run own = run_from(search, start, after, COMES_SETTLED);
     Run run = follow_gotos(search, own);
 
     if (!run.last)
@@ -445,7 +453,8 @@ static bool was_only_lent(const Search *search, const Statement *start)
         test->kind != STATEMENT_IF || statement_holds(test, start) || !statement_can_leave(test))
         return false;
     for (const Statement *at = test; at < test->end; at++) {
-        if (is_disposing(search, at) || mentions(search, at, MENTION_USES))
+        if (is_disposing(search, at) || mentions(search, at, MENTION_USES) ||
+            at->kind == STATEMENT_GOTO)
             return false;
     }
     return true;

@@ -8,7 +8,7 @@
 #include "valgrind/track/tracker.h"
 
 /* A *level* is one function that led to the free. A frame that has made tail calls has several. */
-enum { MOST_LEVELS = 4, KEPT = 8192 };
+enum { MOST_LEVELS = 4, KEPT = 1 << 16 };
 
 typedef struct {
     uint32_t number;

@@ -125,13 +125,13 @@ static Bool result_is_read(ContextId store)
 }
 
 /* An optimiser drops a variable that only the missing release would have read. */
-static void explain_store_by_source(Note *note, Addr store, Bool had_copy)
+static void explain_store_by_source(Note *note, Addr store)
 {
     Arena arena = {0};
     Addr entry = function_at(store).entry;
     Scope scope = scope_of(&arena, store, store, True, code_blocks_from(&arena, store, entry));
     const Statement *body = sources_outline(&scope);
-    StorePlace place = body ? source_stores_place(body, scope.line, had_copy) : (StorePlace){0};
+    StorePlace place = body ? source_stores_place(body, scope.line) : (StorePlace){0};
 
     note->evidence.line = scope_choose_line(&scope, place.line).line;
     if (place.line && place.is_kept) {
@@ -161,7 +161,7 @@ static void explain_store(Note *note, const FrameDetail *detail)
         (!way.is_only_result || result_is_read(note->context)))
         blame_way_out(note, NOTE_LEFT, &way);
     else
-        explain_store_by_source(note, store, detail->copies != 0);
+        explain_store_by_source(note, store);
 }
 
 Note loss_explained(const FullEvent *event)

@@ -87,9 +87,9 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
 
     site->finds_dangling |= had && !had_pointer;
     if (is_stored)
-        pointer_stores_tell(value, !had || old != value || !untagged_for(&block, had), trace);
+        pointer_stores_tell(value, word, !had || old != value || !untagged_for(&block, had), trace);
     if (is_removed)
-        pointer_stores_tell(old, -1, trace);
+        pointer_stores_tell(old, word, -1, trace);
     store_shadow_set(word, !is_stored ? 0
                                       : moves_note_store(&(PointerWord){&block, word, value, call},
                                                          is_removed ? &before : NULL,

@@ -23,7 +23,7 @@ static inline Bool is_on_running_stack(Addr word, Addr sp)
 /* Another tracker can hear of the pointers that this one sees. */
 typedef struct {
     /* The amount is 1 if it is stored, -1 if it is removed, and 0 if it is stored over itself. */
-    void (*stored)(Addr pointer, Int amount, TraceId trace);
+    void (*stored)(Addr pointer, Addr word, Int amount, TraceId trace);
     /* It is being stored in a word of an outer frame. */
     void (*slot_filled)(Addr pointer, Addr word);
     /* The block's last event is about to give way to a removal. */
@@ -34,8 +34,8 @@ typedef struct {
 
 extern const PointerListener *pointer_listener; /* Or NULL. */
 
-static inline void pointer_stores_tell(Addr pointer, Int amount, TraceId trace)
+static inline void pointer_stores_tell(Addr pointer, Addr word, Int amount, TraceId trace)
 {
     if (pointer_listener)
-        pointer_listener->stored(pointer, amount, trace);
+        pointer_listener->stored(pointer, word, amount, trace);
 }

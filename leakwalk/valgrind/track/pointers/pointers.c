@@ -36,7 +36,7 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
             if (how == NOTE_HOLDER_FREED)
                 event.detail.words[PATHS_WORD] = freed_holders_note_paths(top, event.event, holder);
         }
-        pointer_stores_tell(removal.value, -1, event_number(event.event));
+        pointer_stores_tell(removal.value, word, -1, event_number(event.event));
         if (moves_note_removal(&removal, had))
             continue;
         event.was_of_start = removal.value == block.start;

@@ -13,6 +13,7 @@
 #include "valgrind/track/pointers/trace_sites.h"
 #include "valgrind/track/refs/debtors.h"
 #include "valgrind/track/refs/earlier_events.h"
+#include "valgrind/track/refs/emptied_blocks.h"
 #include "valgrind/track/refs/holder_calls.h"
 #include "valgrind/track/refs/last_calls.h"
 
@@ -123,6 +124,7 @@ static void on_death(const Block *block)
 
     turnover.deaths++;
     if (balance) {
+        emptied_blocks_note_free(followed);
         balance->changes -= followed->count;
         balance->has_released |= followed->counter != 0;
         followed_end(followed, followed->count <= 1);
@@ -200,7 +202,7 @@ static Balance *balance_of_pointer(Addr pointer)
     return followed ? balance_for_event(running_top(), followed, 0) : NULL;
 }
 
-static void on_store(Addr pointer, Int amount, TraceId trace)
+static void on_store(Addr pointer, Addr word, Int amount, TraceId trace)
 {
     Balance *balance = balance_of_pointer(pointer);
 
@@ -215,8 +217,10 @@ static void on_store(Addr pointer, Int amount, TraceId trace)
         balance->stores += amount;
         balance->followed->stored += amount;
         balance->removal = amount < 0 ? trace : balance->removal;
-        if (amount > 0)
+        if (amount > 0) {
             balance->followed->last_stored = balance->followed->events;
+            balance->followed->stored_at = word;
+        }
     }
 }
 

@@ -26,7 +26,7 @@ void earlier_events_note_removal(const Block *block)
     FullEvent event = followed ? held_latest_removal(block) : (FullEvent){0};
 
     if (event.event)
-        keep(followed, (PastEvent){event, followed->last_removed, False});
+        keep(followed, (PastEvent){event, followed->events, False});
     if (followed)
         followed->last_removed = followed->events;
 }
@@ -63,33 +63,10 @@ FullEvent earlier_events_find(const Followed *followed, const Block *block, Trac
     return event_number(event.event) == removal ? event : (FullEvent){0};
 }
 
-/* A block has one owner. So if several holders have forgotten it, they only pointed back at it. */
-static Note note_of_teardown(const Followed *followed, unsigned since)
-{
-    Note found = {0};
-    UInt count = 0;
-
-    for (SizeT i = 0; i < array_size(followed->past_events); i++) {
-        const PastEvent *past = event_at(followed, i);
-        Note note = event_kind(past->event.event) == NOTE_HOLDER_FREED
-                        ? loss_explained(&past->event)
-                        : (Note){0};
-
-        if (note.kind != NOTE_FIELD_LEFT || context_is_root(note.evidence.releases))
-            continue;
-        count++;
-        found = past->at >= since ? note : found;
-    }
-    return count == 1 ? found : (Note){0};
-}
-
-Note earlier_events_better_than(const Followed *followed, const Note *loss, unsigned last_use)
+Note earlier_events_before_stray_copy(const Followed *followed, unsigned last_use)
 {
     const PastEvent *first = array_size(followed->past_events) ? event_at(followed, 0) : NULL;
 
-    if (first && first->was_last && first->at >= last_use)
-        return loss_explained(&first->event);
-    return loss->kind == NOTE_HOLDER_FREED || loss->kind == NOTE_OVERWRITTEN
-               ? note_of_teardown(followed, MAX(last_use, followed->last_stored + 1))
-               : (Note){0};
+    return first && first->was_last && first->at >= last_use ? loss_explained(&first->event)
+                                                             : (Note){0};
 }

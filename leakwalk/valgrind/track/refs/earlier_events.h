@@ -13,6 +13,6 @@ void earlier_events_note_store(Followed *followed, TraceId trace);
 /* The removal with a trace, if it is the block's last event or has been kept. Or 0. */
 FullEvent earlier_events_find(const Followed *followed, const Block *block, TraceId removal);
 
-/* The note of an event that tells more than `loss` does, and came after the block's last use, which
- * is a count of its events. Its context is unknown if there is none. */
-Note earlier_events_better_than(const Followed *followed, const Note *loss, unsigned last_use);
+/* The note of where the block was lost, if a stray copy was made afterwards and never used. The
+ * last use is a count of its events. The context is unknown if that is not so. */
+Note earlier_events_before_stray_copy(const Followed *followed, unsigned last_use);

@@ -173,7 +173,9 @@ Grounds habits_grounds(Habits *habits, const Outcome *outcome)
     if (outcome->is_innocent || (outcome->key.is_unsure && surplus <= 1))
         return GROUNDS_NONE;
     if (surplus < !is_given)
-        return has_higher_count(habit, &outcome->key) ? GROUNDS_HIGHER_COUNT : GROUNDS_NONE;
+        return has_higher_count(habit, &outcome->key) && !habits_results(habits, outcome)
+                   ? GROUNDS_HIGHER_COUNT
+                   : GROUNDS_NONE;
     /* Such as free and memmove, which remove pointers that their callers answer for. */
     if (has_removed && habit->innocent_surpluses >= bit_for(1))
         return GROUNDS_NONE;

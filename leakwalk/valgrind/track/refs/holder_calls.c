@@ -5,6 +5,7 @@
 #include "valgrind/track/holder_bytes.h"
 #include "valgrind/track/pointers/pointer_stores.h"
 #include "valgrind/track/pointers/trace_sites.h"
+#include "valgrind/track/release_names.h"
 
 enum { MOST_WORDS = 64, WORDS_PAST_LAST = 8 };
 
@@ -149,15 +150,26 @@ static void note_outcome(const Sighting *sighting, const Activation *activation,
         followed_note_outcome(sighting->followed, outcome, sighting->began);
 }
 
-/* A function that allocates is changing its holder, and not ending it. */
+/* A function that allocates is changing its holder, and not ending it, unless it is named so. */
+static Bool may_end_holder(const Activation *activation, HolderUse *use)
+{
+    if (turnover.births == activation->at_start.births)
+        return True;
+    if (!use->is_name_known)
+        use->is_named = release_name_of(activation->function) != NAMED_OTHERWISE;
+    use->is_name_known = True;
+    return use->is_named;
+}
+
 void holder_calls_end(Activation *activation, Frame *frame)
 {
     const Array *sightings = activation->sightings;
-    Bool is_ending = frame && turnover.births == activation->at_start.births;
     UInt released = 0;
 
     if (!array_size(sightings))
         return;
+    Bool is_ending = frame && may_end_holder(activation, ARRAY_AT(Sighting, sightings, 0)->use);
+
     for (SizeT i = 0; is_ending && i < array_size(sightings); i++) {
         const Sighting *sighting = array_at(sightings, i);
 

@@ -12,6 +12,7 @@ typedef struct {
     UShort reach;      /* If it is a teardown: how many words of its argument are looked at. */
     UShort holders;    /* The arguments that it has torn down. */
     UShort parts;      /* Those that have been no block, but a local or an embedded struct. */
+    Bool is_name_known, is_named; /* As a teardown. */
 } HolderUse;
 
 enum { HOLDER_CALLS_PATIENCE = 1024 };

@@ -8,6 +8,7 @@
 #include "valgrind/track/arguments.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/refs/earlier_events.h"
+#include "valgrind/track/refs/emptied_blocks.h"
 #include "valgrind/track/refs/holder_calls.h"
 #include "valgrind/track/refs/left_fields.h"
 #include "valgrind/track/release_names.h"
@@ -182,9 +183,12 @@ static Note note_from_history(Readings *readings, const Block *block, const Note
 
     if (note.context || (followed->count && followed_has_count(followed, block)))
         return note;
+    if (loss->evidence.grade != GRADE_SURE &&
+        (note = emptied_blocks_explain(followed, last_use)).context)
+        return note;
     if (loss->kind != NOTE_LEFT && (note = find_lender(readings, followed, used)).context)
         return note;
-    if ((note = earlier_events_better_than(followed, loss, last_use)).context)
+    if ((note = earlier_events_before_stray_copy(followed, last_use)).context)
         return note;
     UInt since = MAX(followed->last_stored, last_use);
 

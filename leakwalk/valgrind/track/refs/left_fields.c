@@ -12,7 +12,7 @@ static Bool is_suspect(const Followed *followed, const Outcome *outcome)
 
     return use && use->holders & outcome->key.arguments && !outcome->is_innocent &&
            (outcome->key.changes || followed->count) &&
-           !flow_is_in_c_library(outcome->key.function) &&
+           !flow_is_in_c_library(outcome->key.function) && !readings_is_installed(outcome) &&
            followed_times(followed, outcome) <= (UInt)MAX(followed->count, 1);
 }
 

@@ -5,6 +5,7 @@
 #include "valgrind/track/arguments.h"
 #include "valgrind/track/flow.h"
 #include "valgrind/track/pointers/losses.h"
+#include "valgrind/track/release_names.h"
 #include "valgrind/track/scope.h"
 
 typedef struct {
@@ -37,13 +38,16 @@ Bool readings_is_empty(const Outcome *outcome)
 UInt readings_arguments(Habits *habits, const Outcome *outcome)
 {
     UInt first = outcome->key.arguments & first_argument_bits(1);
+    UInt second = outcome->key.arguments & first_argument_bits(2);
 
     if (outcome->key.field)
         return 0;
     /* A function such as printf reads all the registers that could have an argument. */
     if (flow_is_in_c_library(outcome->key.function))
         return habits_arguments(habits, outcome) & first_argument_bits(4);
-    return habits_arguments(habits, outcome) ?: first && readings_is_empty(outcome) ? first : 0;
+    if (habits_arguments(habits, outcome) || !second || !readings_is_empty(outcome))
+        return habits_arguments(habits, outcome);
+    return first ?: release_name_of(outcome->key.function) == NAMED_TO_FREE ? second : 0;
 }
 
 const WayOut *readings_way_out(Readings *readings, const Outcome *outcome)
@@ -89,5 +93,7 @@ const Teardown *readings_teardown(Readings *readings, const Outcome *outcome)
 
 Bool readings_is_installed(const Outcome *outcome)
 {
-    return frame_is_installed(*symbols_of_call(call_of_instruction(outcome->key.function)));
+    const SourceFrame *frame = *symbols_of_call(call_of_instruction(outcome->key.function));
+
+    return frame_is_installed(frame) && frame_is_others_code(frame);
 }

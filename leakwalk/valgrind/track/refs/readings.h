@@ -27,10 +27,11 @@ const Teardown *readings_teardown(Readings *readings, const Outcome *outcome);
 /* Whether the function has no code but its return. */
 Bool readings_is_empty(const Outcome *outcome);
 
-/* Whether it is a package's, such as a system library's. */
+/* Whether it is in an installed library, such as GLib. */
 Bool readings_is_installed(const Outcome *outcome);
 
-/* Its real arguments. An empty function reads none, so its first is taken to be real. */
+/* Its real arguments. An empty function reads none, so its first is taken to be real, or a
+ * destructor's second. */
 UInt readings_arguments(Habits *habits, const Outcome *outcome);
 
 /* A likely answer, at a way out of the outcome's call. */

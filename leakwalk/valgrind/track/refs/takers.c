@@ -54,7 +54,8 @@ void takers_survey(Readings *readings, const Followed *followed, Bool has_count)
         borrower->block = followed;
         borrower->is_refuted |=
             borrower->calls > (UInt)followed->count ||
-            (!has_count && (followed->last_stored || followed->last_removed > entry->began ||
+            (!has_count && (followed->last_stored || followed->emptied_by ||
+                            followed->last_removed > entry->began ||
                             !last_calls_include(readings->habits, followed, entry)));
         lent_from = MIN(lent_from, entry->began);
         if (is_passed_on)
