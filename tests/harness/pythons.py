@@ -72,8 +72,8 @@ class Python:
         """An older Valgrind cannot decode the padding that newer assemblers write for x86."""
         if self.name in ON_OWN_GLIBC:
             command = target.valgrind_command([self.program, "-Sc", "pass"], "none")
-            log = subprocess.run(command, env=self.environment, capture_output=True).stderr
-            if b"unhandled instruction" in log:
+            log = target.run(*command, env=self.environment, status=None).stderr
+            if "unhandled instruction" in log:
                 pytest.skip(f"this Valgrind cannot run {self}'s Python, even with no tool")
 
 

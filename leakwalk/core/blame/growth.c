@@ -174,9 +174,10 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
     while (series->at[end] < growth.size - growth.size / NEARLY)
         end--;
     Span span = {half, end, sample_bytes};
+    Long above_heights = growth.size - highest(series, 0, half);
 
     growth.has_lasted = history->samples[end].work >= history->work - history->work / NEARLY;
-    growth.gain = above_noise(growth.size - highest(series, 0, half), series, span);
+    growth.gain = above_noise(above_heights, series, span);
     growth.late_gain = MAX(growth.size - highest(series, 0, late), 0);
     growth.final_gain = MAX(growth.size - highest(series, 0, final), 0);
     growth.is_recent = is_recent(series, history, half, late);
@@ -185,7 +186,7 @@ Growth growth_of(const Series *series, const History *history, ULong sample_byte
         judge_floors(&growth, series, history, span);
     /* Samples can meet a queue that rises and falls at ever higher points, but hardly above its old
      * heights. A leak lifts those as it lifts the floors. */
-    if (growth.size - highest(series, 0, half) < growth.steady_gain / 2)
+    if (above_heights < growth.steady_gain / 2)
         growth.steady_gain = 0;
     return growth;
 }

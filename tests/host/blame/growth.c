@@ -4,10 +4,10 @@
 
 enum { SAMPLE_BYTES = 512 << 10, STEPS = 100 };
 
-static History history_of_a_run(void)
+static History history_of_a_run(ULong steps)
 {
-    History history = {.count = HISTORY_MOST_SAMPLES, .work = STEPS};
-    double work = STEPS;
+    History history = {.count = HISTORY_MOST_SAMPLES, .work = steps};
+    double work = (double)steps;
 
     for (unsigned i = history.count; i-- > 0;) {
         history.samples[i] = (Sample){.work = (ULong)work, .stacks = 1};
@@ -37,7 +37,7 @@ static Series sampled_cache(const History *history, unsigned mean, unsigned life
 TEST(the_estimate_of_a_cache_that_churns_is_hardly_ever_said_to_grow)
 {
     enum { RUNS = 10000 };
-    History history = history_of_a_run();
+    History history = history_of_a_run(STEPS);
     unsigned alarms = 0;
 
     for (unsigned run = 0; run < RUNS; run++) {
@@ -56,14 +56,12 @@ static unsigned count_growing_queues(unsigned runs, unsigned leak_times)
 
     for (unsigned run = 0; run < runs; run++) {
         ULong period = 20 + random_below(200);
-        History history = {.count = HISTORY_MOST_SAMPLES, .work = period * (10 + random_below(90))};
-        double work = (double)history.work;
+        History history = history_of_a_run(period * (10 + random_below(90)));
         Series series = {0};
 
-        for (unsigned i = history.count; i-- > 0; work /= 1 + 1.0 / 16) {
-            ULong done = (ULong)work;
+        for (unsigned i = 0; i < history.count; i++) {
+            ULong done = history.samples[i].work;
 
-            history.samples[i] = (Sample){.work = done, .stacks = 1};
             series.at[i] =
                 (Long)((done - 1) % period + 1 + leak_times * period * done / history.work);
         }
