@@ -112,7 +112,7 @@ def row_of(name: str, results: list[Result]) -> list[object]:
 def chosen_cases(packages: list[Package], wanted: list[str]) -> list[tuple[Package, Case]]:
     names = [package.name for package in packages]
     if unknown := {name.split("/")[0] for name in wanted} - set(names):
-        raise SystemExit(f"{', '.join(unknown)}: this half's packages are {', '.join(names)}")
+        raise SystemExit(f"{', '.join(unknown)}: this set's packages are {', '.join(names)}")
     chosen = []
     for name in wanted or names:
         package = packages[names.index(name.split("/")[0])]
@@ -124,7 +124,7 @@ def chosen_cases(packages: list[Package], wanted: list[str]) -> list[tuple[Packa
 
 
 def accuracy(build: Path, is_set_aside: bool, wanted: list[str], lists_misses: bool) -> None:
-    """`wanted` has packages and cases. With none, it is the whole half."""
+    """`wanted` has packages and cases. With none, it is the whole set."""
     if target.NAME != "amd64":
         raise SystemExit("accuracy builds its packages only for amd64")
     results: dict[str, list[Result]] = {}
@@ -137,5 +137,5 @@ def accuracy(build: Path, is_set_aside: bool, wanted: list[str], lists_misses: b
             print(f"\n{result.log}")
     results["All"] = [result for some in results.values() for result in some]
     heads = ["Package", "Right", "Counted", "Seldom taken", "Marked sure", "In the function"]
-    title = f"First answers, on the {'set-aside' if is_set_aside else 'tuning'} half:"
+    title = f"First answers, on the {'set-aside' if is_set_aside else 'tuning'} packages:"
     print_table(title, [*heads, "memcheck right"], [row_of(*pair) for pair in results.items()])
