@@ -2,7 +2,6 @@
 
 import functools
 import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
