@@ -310,6 +310,54 @@ fail:
     return work = -1; /* @410 */
 }
 
+struct ring {
+    struct ring *next, *previous;
+};
+
+struct row {
+    struct value value;
+    struct ring others;
+};
+
+APART void add_row(struct ring *rows, struct row *row)
+{
+    row->others = (struct ring){rows, rows->previous};
+    work++;
+    rows->previous->next = &row->others;
+    rows->previous = &row->others;
+    retain(&row->value);
+    work++;
+}
+
+APART void remove_row(struct row *row)
+{
+    struct ring *next = row->others.next;
+
+    next->previous = row->others.previous;
+    row->others.previous->next = next; /* @411 */
+    work++;
+}
+
+APART struct row *new_row(struct ring *rows)
+{
+    struct row *row = make(411);
+
+    row->value.references = 1;
+    add_row(rows, row);
+    release(&row->value);
+    return row;
+}
+
+APART void use_rows(void)
+{
+    struct ring *rows = make(sizeof *rows);
+
+    rows->next = rows->previous = rows;
+    remove_row(new_row(rows));
+    free(rows);
+    work++;
+}
+
 APART void wipe_stack(void)
 {
     volatile char bytes[4056];
@@ -332,6 +380,7 @@ int main(void)
         use_value(1);
         use_text();
         use_links();
+        use_rows();
         convert(work == -1);
     }
     wipe_stack();

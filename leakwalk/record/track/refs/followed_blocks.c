@@ -1,6 +1,7 @@
 #include "record/track/refs/followed_blocks.h"
 
 #include "record/blocks/columns.h"
+#include "record/track/pointers/pointees.h"
 #include "record/track/refs/references.h"
 
 /* Each event costs one credit. A birth earns a fraction of what its block would cost. */
@@ -128,6 +129,31 @@ Followed *followed_from_birth(const Block *block)
     link_handle(followed, block->start);
     column_set(column, block, number);
     return followed;
+}
+
+bool followed_note_link(Followed *followed, Addr word, int amount)
+{
+    size_t offset = word - followed->start;
+
+    if (!amount || offset > UINT16_MAX || offset + 2 * sizeof(Addr) > followed->size)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(followed->links); i++) {
+        if (followed->links[i].pointers && followed->links[i].offset == offset)
+            return !(followed->links[i].pointers += amount);
+    }
+    /* A link is two pointers. Until it is on a list, they are its own address. */
+    Addr next = *(const Addr *)word;
+    bool is_link = amount > 0 && next && ((const Addr *)word)[1] && IS_WORD_ALIGNED(next) &&
+                   next - pointees.low < pointees.length;
+
+    for (size_t i = 0; is_link && i < COUNT_OF(followed->links); i++) {
+        if (!followed->links[i].pointers) {
+            followed->links[i].offset = offset;
+            followed->links[i].pointers = 1;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool followed_note_event(Followed *followed)

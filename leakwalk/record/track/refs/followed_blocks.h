@@ -36,6 +36,9 @@ typedef struct Followed {
     int count, stored;      /* The second is of the pointers to it that are in memory. */
     unsigned number, birth; /* The second tells it from others that have had this record. */
     unsigned events, last_stored, last_removed, emptied_at, shortened_to;
+    struct {
+        uint16_t offset, pointers;
+    } links[3]; /* Words inside it that are pointed at. */
     bool is_freed;
     bool is_handle_known; /* It has been an argument, or its count has changed. */
 } Followed;
@@ -72,6 +75,9 @@ Followed *followed_from_birth(const Block *block);
 bool followed_has_count(const Followed *followed, const Block *block);
 
 void followed_move_handle(Followed *followed, Addr handle);
+
+/* Counts a pointer to a word inside the block. True if it is the first such, or was the last. */
+bool followed_note_link(Followed *followed, Addr word, int amount);
 
 /* Pays for one event. False, and it ends, if the block has had too many. */
 bool followed_note_event(Followed *followed);

@@ -3,8 +3,8 @@
 #include "record/track/pointers/stale_copies.h"
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/track/paths.h"
+#include "valgrind/track/pointers/listener.h"
 #include "valgrind/track/pointers/liveness.h"
-#include "valgrind/track/pointers/pointer_stores.h"
 #include "valgrind/track/pointers/trace_sites.h"
 
 enum { MOST_IN_A_FRAME = 8 };

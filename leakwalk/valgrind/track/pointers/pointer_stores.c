@@ -5,9 +5,8 @@
 #include "record/track/pointers/store_shadow.h"
 #include "valgrind/track/locations.h"
 #include "valgrind/track/pointers/held_pointers.h"
+#include "valgrind/track/pointers/listener.h"
 #include "valgrind/track/pointers/trace_sites.h"
-
-const PointerListener *pointer_listener;
 
 /* Generated code leaves here what a store of any other size than a word is about to write. */
 enum { WIDEST_STORE = 32 };
@@ -87,9 +86,10 @@ static inline void change_word(TraceSite *site, Addr word, Addr old, Addr value)
 
     site->finds_dangling |= had && !had_pointer;
     if (is_stored)
-        pointer_stores_tell(value, word, !had || old != value || !untagged_for(&block, had), trace);
+        listener_tell_store(&block, value, word, !had || old != value || !untagged_for(&block, had),
+                            trace);
     if (is_removed)
-        pointer_stores_tell(old, word, -1, trace);
+        listener_tell_store(&before, old, word, -1, trace);
     store_shadow_set(word, !is_stored ? 0
                                       : moves_note_store(&(PointerWord){&block, word, value, call},
                                                          is_removed ? &before : NULL,

@@ -8,6 +8,7 @@
 #include "valgrind/track/paths.h"
 #include "valgrind/track/pointers/freed_holders.h"
 #include "valgrind/track/pointers/held_pointers.h"
+#include "valgrind/track/pointers/listener.h"
 #include "valgrind/track/pointers/liveness.h"
 #include "valgrind/track/pointers/losses.h"
 #include "valgrind/track/pointers/pointer_stores.h"
@@ -36,7 +37,7 @@ static void remove_pointers_in(Addr start, SizeT length, NoteKind how, const Blo
             if (how == NOTE_HOLDER_FREED)
                 event.detail.words[PATHS_WORD] = freed_holders_note_paths(top, event.event, holder);
         }
-        pointer_stores_tell(removal.value, word, -1, event_number(event.event));
+        listener_tell_store(&block, removal.value, word, -1, event_number(event.event));
         if (moves_note_removal(&removal, had))
             continue;
         event.was_of_start = removal.value == block.start;

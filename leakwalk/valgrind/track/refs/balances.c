@@ -9,7 +9,7 @@
 #include "valgrind/track/arguments.h"
 #include "valgrind/track/paths.h"
 #include "valgrind/track/pointers/held_pointers.h"
-#include "valgrind/track/pointers/pointer_stores.h"
+#include "valgrind/track/pointers/listener.h"
 #include "valgrind/track/pointers/trace_sites.h"
 #include "valgrind/track/refs/debtors.h"
 #include "valgrind/track/refs/earlier_events.h"
@@ -202,9 +202,20 @@ static Balance *balance_of_pointer(Addr pointer)
     return followed ? balance_for_event(running_top(), followed, 0) : NULL;
 }
 
-static void on_store(Addr pointer, Addr word, Int amount, TraceId trace)
+/* An intrusive list points inside its members, twice at each. Being on it counts as one store. */
+static Balance *balance_of_link(const Block *block, Addr pointer, Int amount)
 {
-    Balance *balance = balance_of_pointer(pointer);
+    Followed *followed =
+        pointer != block->start && IS_WORD_ALIGNED(pointer) ? followed_block(block) : NULL;
+
+    return followed && followed_note_link(followed, pointer, amount)
+               ? balance_for_event(running_top(), followed, 0)
+               : NULL;
+}
+
+static void on_store(const Block *block, Addr pointer, Addr word, Int amount, TraceId trace)
+{
+    Balance *balance = balance_of_pointer(pointer) ?: balance_of_link(block, pointer, amount);
 
     if (balance) {
         if (amount > 0)

@@ -279,7 +279,9 @@ static Note note_on(Readings *search, const Block *block, const Followed *follow
 
         debt.amount = note.amount;
         debt.mildest = note.mildest;
-        if (debt.context)
+        /* A local may only have had a stale copy in it. */
+        if (debt.context && (suspect.grounds != GROUNDS_REMOVAL ||
+                             debt.kind != NOTE_FIELD_NOT_RELEASED || debt.evidence.holder))
             return debt;
     }
     if (!outcome)

@@ -148,9 +148,12 @@ Habits *habits_survey(Arena *arena)
         if (is_given && !outcome->is_tail_called)
             add_to_habit(habit_of_call(habits, outcome), outcome, surplus);
         signature->ever_releases |= outcome->has_released && outcome->key.changes < 0;
+        /* Its arguments may no longer have been looked at. */
+        Bool retains = outcome->key.changes == 1 && (is_given || !outcome->gain.return_address);
+
         signature->does_more_than_retain |=
-            outcome->key.stores || (outcome->key.changes && outcome->key.changes != is_given);
-        signature->ever_retains |= outcome->key.changes == 1;
+            outcome->key.stores || (outcome->key.changes && !retains);
+        signature->ever_retains |= retains && is_given;
     }
     return habits;
 }

@@ -1,0 +1,3 @@
+#include "valgrind/track/pointers/listener.h"
+
+const PointerListener *pointer_listener;
