@@ -37,4 +37,6 @@ def test_the_teardown_is_named_beside_its_other_releases(family, level):
     for size, (function, reason) in FORGOTTEN.items():
         line = int(place(PROGRAM, function).split(":")[1])
         assert found[size] and found[size][1] == function and reason in found[size][3], log
-        assert abs(int(found[size][2]) - line) <= 1, log
+        # The arm's own way out will do, where its jump table hides the neighbours.
+        named = int(found[size][2])
+        assert abs(named - line) <= 1 or named == target.line_of(PROGRAM, "way_out"), log

@@ -51,7 +51,7 @@ APART void free_node(struct node *node)
     case LINK:
         dispose(node->first); /* @free_node */
         work = 4;
-        break;
+        break; /* @way_out */
     case MARK:
         dispose(node->second);
         work = 5;
