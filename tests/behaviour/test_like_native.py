@@ -112,6 +112,12 @@ def test_memory_whose_pages_were_altered_is_fit_to_use_again():
     assert leaks.kind_by_size(result.log)[1234] == "indirectly lost"
 
 
+def test_tracking_reads_no_guard_page():
+    program = build("guard_pages.c", "-fno-builtin")
+
+    assert target.valgrind("--track=all", program, status=None).returncode == 0
+
+
 def test_mallinfo_and_its_relatives_count_the_programs_blocks():
     program = build("heap_figures.c", "-fno-builtin")
     target.alone(program)

@@ -1,6 +1,7 @@
 #include "record/track/refs/followed_blocks.h"
 
 #include "record/blocks/columns.h"
+#include "record/process/memory.h"
 #include "record/track/pointers/pointees.h"
 #include "record/track/refs/references.h"
 
@@ -142,9 +143,9 @@ bool followed_note_link(Followed *followed, Addr word, int amount)
             return !(followed->links[i].pointers += amount);
     }
     /* A link is two pointers. Until it is on a list, they are its own address. */
-    Addr next = *(const Addr *)word;
-    bool is_link = amount > 0 && next && ((const Addr *)word)[1] && IS_WORD_ALIGNED(next) &&
-                   next - pointees.low < pointees.length;
+    Addr link[2];
+    bool is_link = amount > 0 && memory_read(word, link, sizeof link) && link[0] && link[1] &&
+                   IS_WORD_ALIGNED(link[0]) && link[0] - pointees.low < pointees.length;
 
     for (size_t i = 0; is_link && i < COUNT_OF(followed->links); i++) {
         if (!followed->links[i].pointers) {

@@ -1,6 +1,7 @@
 #include "valgrind/track/refs/balances.h"
 
 #include "record/heap/observers.h"
+#include "record/process/memory.h"
 #include "record/track/pointers/pointees.h"
 #include "record/track/refs/followed_blocks.h"
 #include "record/track/refs/references.h"
@@ -293,7 +294,7 @@ static void find_handle(Balance *balance)
     if (followed->handle && !followed->is_handle_known && balance->changes > 0 &&
         result > followed->handle && IS_WORD_ALIGNED(result) &&
         result + sizeof(Addr) - followed->start <= followed->size &&
-        (!balance->stores || *(const Addr *)result == 1)) {
+        (!balance->stores || memory_word(result) == 1)) {
         followed_move_handle(followed, result);
         balance->stores = 0;
     }
