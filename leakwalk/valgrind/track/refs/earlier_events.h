@@ -1,5 +1,5 @@
-/* The last pointer to go is not always the owner's. A cache, a used slot of a queue, or a copy of
- * uninitialised memory can outlast it. So a followed block keeps some of its earlier events too. */
+/* A followed block keeps some events from before its last. A balance can blame an earlier removal,
+ * and a copy of uninitialised memory can bring back a pointer that was already lost. */
 #pragma once
 
 #include "record/track/refs/followed_blocks.h"

@@ -7,6 +7,5 @@
 /* Call it for each lost block, before asking about any. */
 void takers_survey(Readings *readings, const Followed *followed, Bool has_count);
 
-/* Whether a call in a lost block's history, which seems to have borrowed it, was to take it over.
- */
+/* Whether a call in a lost block's history, which seems to borrow it, was to take it over. */
 Bool takers_include(Readings *readings, const Followed *followed, SizeT number);
