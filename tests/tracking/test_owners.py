@@ -29,7 +29,7 @@ def assert_named(source, program, sizes):
 
 
 def test_the_owner_is_named(family, level):
-    assert_named("owners.c", build("owners.c", level, family=family), range(401, 412))
+    assert_named("owners.c", build("owners.c", level, family=family), range(401, 413))
 
 
 @pytest.mark.targets("amd64")

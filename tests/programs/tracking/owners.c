@@ -358,6 +358,28 @@ APART void use_rows(void)
     work++;
 }
 
+/* On its early way it does only what a helper does that takes a reference for its caller. */
+APART void weigh(struct value *value, int is_empty)
+{
+    retain(value);
+    if (is_empty)
+        return; /* @412 */
+    note(2);
+    note(3);
+    release(value);
+    work++;
+}
+
+APART void use_weights(int is_empty)
+{
+    struct value *value = make(412);
+
+    value->references = 1;
+    weigh(value, is_empty);
+    release(value);
+    work++;
+}
+
 APART void wipe_stack(void)
 {
     volatile char bytes[4056];
@@ -381,6 +403,8 @@ int main(void)
         use_text();
         use_links();
         use_rows();
+        use_weights(0);
+        use_weights(1);
         convert(work == -1);
     }
     wipe_stack();

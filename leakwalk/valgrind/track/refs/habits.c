@@ -152,7 +152,7 @@ Habits *habits_survey(Arena *arena)
         Bool retains = outcome->key.changes == 1 && (is_given || !outcome->gain.return_address);
 
         signature->does_more_than_retain |=
-            outcome->key.stores || (outcome->key.changes && !retains);
+            outcome->key.stores || outcome->has_released || (outcome->key.changes && !retains);
         signature->ever_retains |= retains && is_given;
     }
     return habits;
