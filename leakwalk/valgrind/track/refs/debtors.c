@@ -13,11 +13,6 @@
 #include "valgrind/track/release_names.h"
 #include "valgrind/track/scope.h"
 
-static const HistoryEntry *entry_at(const Array *history, SizeT number)
-{
-    return array_at(history, number);
-}
-
 /* What a search doubts, when one that has trusted it has found nothing. */
 enum { DOUBTS_INNOCENCE = 1, DOUBTS_STORES = 2 };
 
@@ -35,14 +30,14 @@ static Bool clears_its_callees(Habits *habits, const Outcome *outcome, UInt doub
 }
 
 /* Whether a call's caller goes on to lend the block to another, and so had not given it away. */
-static Bool is_lent_later(Habits *habits, const Array *history, SizeT number)
+static Bool is_lent_later(Habits *habits, const Followed *followed, SizeT number)
 {
-    for (SizeT i = number + 1; i < array_size(history); i++) {
-        const HistoryEntry *later = entry_at(history, i);
+    for (SizeT i = number + 1; i < array_size(followed->history); i++) {
+        const HistoryEntry *later = followed_entry(followed, i);
 
         if (later->outcome->key.field)
             continue;
-        if (later->began < entry_at(history, number)->ended)
+        if (later->began < followed_entry(followed, number)->ended)
             break;
         if (habits_arguments(habits, later->outcome) && !later->outcome->has_released)
             return True;
@@ -52,8 +47,7 @@ static Bool is_lent_later(Habits *habits, const Array *history, SizeT number)
 
 static Grounds grounds_at(Readings *search, const Followed *followed, SizeT number)
 {
-    const Array *history = followed->history;
-    const Outcome *outcome = entry_at(history, number)->outcome;
+    const Outcome *outcome = followed_entry(followed, number)->outcome;
     Grounds grounds = habits_grounds(search->habits, outcome);
 
     /* It cannot be told from a helper that takes a reference for its caller. */
@@ -63,7 +57,7 @@ static Grounds grounds_at(Readings *search, const Followed *followed, SizeT numb
         return GROUNDS_TAKER;
     if (grounds != GROUNDS_MAY_OWN)
         return grounds;
-    return !is_lent_later(search->habits, history, number) &&
+    return !is_lent_later(search->habits, followed, number) &&
                    (habits_ever_releases(search->habits, outcome) ||
                     readings_way_out(search, outcome)->releases)
                ? GROUNDS_MAY_OWN
@@ -115,14 +109,13 @@ static Bool is_passed_over(const Suspect *suspect, const HashTable *explained)
 static Suspect find_suspect(Readings *search, const Followed *followed, HashTable *explained,
                             UInt doubts)
 {
-    const Array *history = followed->history;
     Suspect best = {0};
     Suspect open = {0}; /* Its callees are still to come. */
     /* The start of a call that ended with no surplus. What its callees removed, it had stored. */
     UInt balanced_from = ~0U;
 
-    for (SizeT number = array_size(history); number-- > 0;) {
-        const HistoryEntry *entry = entry_at(history, number);
+    for (SizeT number = array_size(followed->history); number-- > 0;) {
+        const HistoryEntry *entry = followed_entry(followed, number);
 
         if (entry->outcome->key.field)
             continue;
@@ -244,7 +237,7 @@ static Bool has_count(const Followed *followed, const Block *block)
     if (followed_has_count(followed, block))
         return True;
     for (SizeT i = 0; followed->counter && i < array_size(followed->history); i++) {
-        const Outcome *outcome = entry_at(followed->history, i)->outcome;
+        const Outcome *outcome = followed_entry(followed, i)->outcome;
 
         if (!outcome->key.field && outcome->key.changes < 0 &&
             release_name_of(outcome->key.function) >= NAMED_TO_FREE_SOME)
@@ -272,9 +265,10 @@ static Note note_on(Readings *search, const Block *block, const Followed *follow
 {
     Suspect suspect = best_suspect(search, followed);
     const Outcome *outcome = suspect.outcome;
+    Bool is_counted = has_count(followed, block);
     Note note = {NOTE_NOT_RELEASED, .amount = 1, .mildest = LEAK_DEFINITE};
 
-    if (suspect.grounds < GROUNDS_OUT_OF_HABIT && has_count(followed, block)) {
+    if (suspect.grounds < GROUNDS_OUT_OF_HABIT && is_counted) {
         Note debt = last_calls_debt(search, followed);
 
         debt.amount = note.amount;
@@ -292,7 +286,7 @@ static Note note_on(Readings *search, const Block *block, const Followed *follow
         suspect.grounds == GROUNDS_OUT_OF_HABIT || suspect.grounds == GROUNDS_HIGHER_COUNT;
 
     /* With no count, the last pointer tells the rest. */
-    if (!has_count(followed, block) && suspect.grounds != GROUNDS_TAKER &&
+    if (!is_counted && suspect.grounds != GROUNDS_TAKER &&
         (!is_handed_over || !is_proven || has_refused(search, outcome) ||
          !last_calls_include(search->habits, followed, suspect.entry)))
         return note;

@@ -109,7 +109,7 @@ Note last_calls_debt(Readings *readings, const Followed *followed)
     UWord distance;
 
     for (SizeT i = 0; i < array_size(followed->history); i++) {
-        const Outcome *outcome = ARRAY_AT(HistoryEntry, followed->history, i)->outcome;
+        const Outcome *outcome = followed_entry(followed, i)->outcome;
 
         if (!outcome->is_innocent && readings_is_empty(outcome) &&
             readings_arguments(readings->habits, outcome) &&

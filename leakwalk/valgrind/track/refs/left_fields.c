@@ -53,7 +53,7 @@ static Bool is_outlived(const Outcome *outcome, Bool was_holder_freed)
 Note left_fields_finalizer(Readings *readings, const Followed *followed, UInt since)
 {
     for (SizeT i = array_size(followed->history); i-- > 0;) {
-        const HistoryEntry *entry = array_at(followed->history, i);
+        const HistoryEntry *entry = followed_entry(followed, i);
         const Outcome *outcome = entry->outcome;
 
         if (entry->ended > since && outcome->key.field && !outcome->key.stores &&
@@ -73,7 +73,7 @@ Note left_fields_teardown(Readings *readings, const Followed *followed, UInt sin
     Note note = {0};
 
     for (SizeT i = array_size(followed->history); i-- > 0;) {
-        const HistoryEntry *entry = array_at(followed->history, i);
+        const HistoryEntry *entry = followed_entry(followed, i);
         const Outcome *outcome = entry->outcome;
 
         if (entry->ended <= since || !is_suspect(followed, outcome) ||
