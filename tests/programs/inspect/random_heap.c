@@ -33,7 +33,7 @@ static const char *mode = "";
 static char *slots[THREADS][SLOTS]; /* The odd ones point inside their blocks. */
 static Link *handed_over;
 static __thread Link *volatile of_thread;
-static pthread_barrier_t started, finished;
+static pthread_barrier_t together, finished;
 
 static size_t random_size(unsigned *state)
 {
@@ -123,6 +123,19 @@ static void lose_chain(Link *first, int as_cycle)
         last->next = first;
 }
 
+/* The other threads wait meanwhile, since any that has a block of the main heap can move the
+ * break. */
+static void interrupt_main_heap(unsigned thread)
+{
+    pthread_barrier_wait(&together);
+    if (!thread && strcmp(mode, "foreign-break") == 0)
+        memset(sbrk(5000), 1, 5000);
+    else if (!thread && mmap(sbrk(0), 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                             0) == MAP_FAILED)
+        abort();
+    pthread_barrier_wait(&together);
+}
+
 __attribute__((noinline)) static void work(unsigned thread)
 {
     unsigned state = seed * THREADS + thread;
@@ -147,12 +160,8 @@ __attribute__((noinline)) static void work(unsigned thread)
             chain = NULL;
         }
         slots[thread][slot] = chain ? (char *)chain + slot % 2 * INSIDE : NULL;
-        if (!thread && step == steps / 3 && strcmp(mode, "foreign-break") == 0)
-            memset(sbrk(5000), 1, 5000);
-        if (!thread && step == steps / 3 && strcmp(mode, "blocked-break") == 0 &&
-            mmap((char *)sbrk(0), 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
-                 0) == MAP_FAILED)
-            abort();
+        if (step == steps / 3 && strstr(mode, "-break"))
+            interrupt_main_heap(thread);
     }
 }
 
@@ -161,7 +170,7 @@ static void *run_thread(void *number)
     unsigned thread = (uintptr_t)number;
     unsigned state = thread;
 
-    pthread_barrier_wait(&started);
+    pthread_barrier_wait(&together);
     work(thread);
     if (thread >= THREADS - ENDING_THREADS)
         return NULL;
@@ -187,7 +196,7 @@ int main(int count, char **arguments)
     mode = count > 3 ? arguments[3] : "";
     records = mmap(NULL, MOST_RECORDS * sizeof *records, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    pthread_barrier_init(&started, NULL, THREADS);
+    pthread_barrier_init(&together, NULL, THREADS);
     pthread_barrier_init(&finished, NULL, THREADS - ENDING_THREADS);
     pthread_attr_t small;
     pthread_attr_init(&small);
