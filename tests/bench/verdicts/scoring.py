@@ -17,9 +17,11 @@ from typing import Iterator
 from harness import live, target, verdict
 from harness.recorders import BOTH, Recorder
 
-from .cases import Case, tuned_cases
-from .services import tuned_services
-from .set_aside import set_aside_cases
+from .batch import batch_cases
+from .cases import Case
+from .clients import client_cases
+from .scripts import script_cases
+from .services import service_cases
 
 RIGHT = "leak, first finding", "healthy, not said to grow"
 
@@ -139,7 +141,9 @@ def all_cases(set_aside: bool) -> list[Case]:
     os.environ.update(LD_LIBRARY_PATH=str(libraries), NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
     os.environ.update(DBUS_SESSION_BUS_ADDRESS="disabled:", DBUS_SYSTEM_BUS_ADDRESS="disabled:")
     os.environ.update(PERL_HASH_SEED="0", PYTHONHASHSEED="0")  # Or their own runs would differ.
-    return set_aside_cases() if set_aside else tuned_cases() + tuned_services()
+    os.environ.update(R_HOME="/usr/lib/R", R_DEFAULT_PACKAGES="NULL", SDL_VIDEODRIVER="x11")
+    cases = script_cases() + client_cases() + batch_cases() + service_cases()
+    return [case for case in cases if case.is_set_aside == set_aside]
 
 
 def verdicts(runs: int, set_aside: bool, wanted: list[str]) -> None:

@@ -1,13 +1,14 @@
-"""Servers on a local socket, each with a client that makes it leak and one that does not."""
+"""Servers, each with a client that makes it leak and one that does not."""
 
-import socket
 from functools import partial
 from pathlib import Path
+from typing import Callable
 
-from harness import live, target
+from harness import target
 
+from . import protocols
 from .cases import HERE, REQUESTS, SIZE, SPEEDS, Case, filled
-
+from .protocols import exchange
 
 PYTHON_SERVER = """import selectors, socket, signal, sys, time
 signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -20,22 +21,50 @@ while events.select() and (more := peer.recv(65536)):
     peer.sendall(b"+OK\\r\\n" * len(lines))
 while True: time.sleep(0.01)"""
 
+NODE_SERVER = """const kept = new Map();
+require('net').createServer(peer => require('readline').createInterface(peer).on('line', line => {
+    const [, key, value] = line.split(' ');
+    kept.set(key, JSON.parse(`{"value": "${value}"}`));
+    peer.write('+OK\\n');
+})).listen('socket');
+process.on('SIGTERM', () => process.exit());"""
 
-def connected() -> socket.socket:
-    connection = socket.socket(socket.AF_UNIX)
-    live.wait_until(lambda: connection.connect_ex("socket") == 0)
-    connection.settimeout(target.TIMEOUT)
-    return connection
+HAPROXY = """global
+    nbthread 1
+    maxconn 50
+defaults
+    mode http
+    timeout client 1m
+frontend shop
+    bind unix@socket
+    stick-table type string len 200 size 1m store http_req_cnt
+    http-request track-sc0 req.hdr(Session)
+    http-request return status 204
+"""
+
+BUS = """<busconfig><listen>unix:path=socket</listen>
+<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/></policy>
+<limit name="max_match_rules_per_connection">50000</limit></busconfig>"""
+
+IRC = """[Global]
+Name = irc.example
+Info = chat
+Listen = 127.0.0.1
+Ports = {port}
+MotdPhrase = hello
+[Limits]
+MaxJoins = 0
+MaxPenaltyTime = 0
+[Options]
+DNS = no
+Ident = no
+PAM = no
+"""
 
 
-def exchange(requests: list[str], last_line: bytes) -> None:
-    with connected() as connection, connection.makefile("rb") as answers:
-        for start in range(0, len(requests), 10):
-            batch = requests[start : start + 10]
-            connection.sendall("".join(batch).encode())
-            for _ in batch:
-                while (line := answers.readline()) != last_line:
-                    assert line
+def keys(requests: int, every: int = 0) -> list[int]:
+    """One in so many is new, among those of a small set. With 0, none is."""
+    return [n + 300 if every and n % every == 0 else n * 7 % 300 for n in range(requests)]
 
 
 def store_cases(
@@ -71,7 +100,60 @@ def nginx_cases() -> list[Case]:
     return cases
 
 
-def tuned_services() -> list[Case]:
+def broker_cases(title: str, every: int) -> list[Case]:
+    def case(name: str, command: list[str], client: Callable[[], None], each: int = SIZE) -> Case:
+        return Case(f"{name}, {title}", command, every and REQUESTS * each // every, client=client)
+
+    jobs, chat = protocols.free_port(), protocols.free_port()
+    Path("mosquitto.conf").write_text("user root\nlistener 0 socket\nallow_anonymous true\n")
+    Path("bus.conf").write_text(BUS)
+    irc = Path(f"{title}.irc")
+    irc.write_text(IRC.format(port=chat))
+    mosquitto = ["mosquitto", "-c", "mosquitto.conf"]
+    gearmand = ["gearmand", "-L", "127.0.0.1", "-p", str(jobs), "-t", "1", "-l", "none"]
+    xvfb = ["Xvfb", f":{protocols.DISPLAY}", "-nolisten", "tcp", "-noreset", "-extension", "GLX"]
+    return [
+        case("mosquitto", mosquitto, partial(protocols.publish, keys(REQUESTS, every))),
+        case(
+            "beanstalkd",
+            ["beanstalkd", "-l", "unix:socket"],
+            partial(protocols.work_on_jobs, every),
+        ),
+        case(
+            "dbus",
+            ["dbus-daemon", "--config-file=bus.conf"],
+            partial(protocols.add_matches, every),
+        ),
+        case("gearmand", gearmand, partial(protocols.submit_jobs, every, jobs)),
+        case(
+            "ngircd",
+            ["ngircd", "-nf", str(irc.absolute())],
+            partial(protocols.join_channels, every, chat),
+            each=350,  # By the kernel's count.
+        ),
+        case("Xvfb", xvfb, partial(protocols.make_pixmaps, every)),
+    ]
+
+
+def session_cases() -> list[Case]:
+    Path("haproxy.conf").write_text(HAPROXY)
+    cases = []
+    for title, leaks in ("leak", 1), ("healthy", 0):
+        tmux = ["tmux", "-D", "-f", "/dev/null", "-S", "socket"]
+        client = partial(protocols.fill_buffers, keys(REQUESTS, 10 * leaks))
+        cases.append(Case(f"tmux, {title}", tmux, leaks * REQUESTS * SIZE // 10, client=client))
+        request = "GET / HTTP/1.1\r\nHost: test\r\nSession: {:0200}\r\n\r\n"
+        client = partial(exchange, [request.format(n) for n in keys(REQUESTS, leaks)], b"\r\n")
+        haproxy = ["haproxy", "-db", "-f", "haproxy.conf"]
+        cases.append(Case(f"haproxy, {title}", haproxy, line="pool|stksess" * leaks, client=client))
+        requests = [f"SET {key} {'v' * SIZE}\n" for key in keys(40000, leaks)]
+        client = partial(exchange, requests, b"+OK\n")
+        node = ["node", "-e", NODE_SERVER]
+        cases.append(Case(f"node server, {title}", node, leaks * 40000 * SIZE, client=client))
+    return cases
+
+
+def service_cases() -> list[Case]:
     redis = [str(target.BUILD.parent / "redis/usr/bin/redis-server")]
     redis += ["--port", "0", "--unixsocket", "socket", "--save", ""]
     python = ["/usr/bin/python3", "-Sc", PYTHON_SERVER]
@@ -87,4 +169,7 @@ def tuned_services() -> list[Case]:
         *store_cases("memcached", memcached, request, b"STORED\r\n", 10 * REQUESTS),
         *store_cases("perl server", perl, "SET key:{key} {value}\n", b"+OK\n"),
         *nginx_cases(),
+        *(case for speed, one in SPEEDS.items() for case in broker_cases(f"{speed} leak", one)),
+        *broker_cases("healthy", 0),
+        *session_cases(),
     ]
