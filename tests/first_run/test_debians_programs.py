@@ -27,9 +27,17 @@ def test_a_glib_program(recorder):
     assert place("glib_sessions.c", "session") in first
     # Natively the line can be g_malloc0's, which GLib calls a few times too.
     assert re.match(r"4 MB in 20,00\d blocks piled up", first)
-    if recorder.has("Other allocators"):  # The table is in one of GSlice's pages.
-        assert "Held by sessions (global)" in first
+    assert "Held by sessions (global)" in first
     assert verdict.is_healthy(recorder.run(program, "healthy").stderr)
+
+
+def test_one_lost_object_of_glibs(recorder):
+    result = recorder.run(build_with("glib_lost_node.c", "glib-2.0"))
+    (only,) = verdict.findings(result.stderr)
+
+    assert only.startswith(f"{3 * target.WORD} B in 1 block lost")
+    assert place("glib_lost_node.c", "node") in only
+    assert result.stdout == "G_SLICE is not set\n"
 
 
 @pytest.mark.long
@@ -138,9 +146,18 @@ def test_natively_python_is_not_said_to_lose_nothing_unless_its_objects_are_seen
     assert "PYTHONMALLOC" not in seen
 
 
-def test_natively_glibs_slices_are_named_as_a_reason_for_doubt():
+def test_natively_glibs_slices_are_named_as_a_reason_for_doubt_if_they_are_in_use():
     program = build_with("glib_sessions.c", "glib-2.0")
     has_slices = target.run("pkg-config", "--max-version=2.75", "glib-2.0", status=None)
+    log = NATIVE.run(program, env={"G_SLICE": ""}).stderr
 
-    assert ("G_SLICE" in NATIVE.run(program).stderr) == (has_slices.returncode == 0)
-    assert "G_SLICE" not in NATIVE.run(program, env={"G_SLICE": "always-malloc"}).stderr
+    assert ("G_SLICE" in log) == (has_slices.returncode == 0)
+    assert "G_SLICE" not in NATIVE.run(program).stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--leak-check=no"]], ids=["default", "no walks"])
+def test_the_work_of_pythons_shutdown_hides_no_growth(recorder, options):
+    script = "kept = [open('/dev/null') for _ in range(800)]"
+    log = recorder.run(*options, "/usr/bin/python3", "-Sc", script).stderr
+
+    assert verdict.findings(log)[0].startswith("800 descriptors open")

@@ -48,6 +48,13 @@ PackedUsage *usage_pack_all(const Array *usage, const PackedUsage *base)
     return usage_packed(&packer, base);
 }
 
+PackedUsage *usage_copy_packed(const PackedUsage *packed)
+{
+    size_t size = sizeof *packed + packed->length;
+
+    return memcpy(platform_resize(NULL, size), packed, size);
+}
+
 static Array *own_shares(const PackedUsage *packed)
 {
     Array *shares = NEW_ARRAY(Share);

@@ -23,6 +23,9 @@ PackedUsage *usage_packed(UsagePacker *packer, const PackedUsage *base);
 /* The same in one step. */
 PackedUsage *usage_pack_all(const Array *usage, const PackedUsage *base);
 
+/* It has the same base. */
+PackedUsage *usage_copy_packed(const PackedUsage *packed);
+
 /* O(shares in it and in its bases), and O(contexts) more if it has one. */
 Array *usage_unpack(const PackedUsage *packed);
 

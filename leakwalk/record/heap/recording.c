@@ -5,8 +5,8 @@
 #include "core/blame/wrapper_sizes.h"
 #include "core/formats/ignoring.h"
 #include "record/heap/all_ledgers.h"
-#include "record/heap/cancelling.h"
 #include "record/heap/marks.h"
+#include "record/heap/teardown_work.h"
 #include "record/ledger/usage.h"
 
 enum { MOST_READINGS = 200, LEAST_READING_INTERVAL = 20 };
@@ -94,7 +94,7 @@ static void sample_when_due(void)
     ULong work = recording_work();
 
     if (work >= due_work && !is_stopped) {
-        cancelling_note_history(&keepers[RESOURCE_HEAP].history);
+        teardown_work_look_for_cancelling(&keepers[RESOURCE_HEAP].history);
         for (Resource resource = 0; resource < RESOURCES; resource++)
             history_add(&keepers[resource], ledger_now(resource), work,
                         heap_ledger.sites.records.count);
@@ -137,10 +137,17 @@ History recording_history(Resource resource)
                           : history_to_now(&keepers[resource], ledger_now(resource),
                                            recording_work(), heap_ledger.sites.records.count);
 
-    if (resource == RESOURCE_HEAP && !is_stopped)
-        history = cancelling_leave_out(history, &heap_ledger);
     history.resource = resource;
-    return history;
+    return is_stopped ? history : teardown_work_leave_out(history, ledger_of(resource));
+}
+
+void recording_note_shutdown(void)
+{
+    for (Resource resource = 0; resource < RESOURCES && !is_stopped; resource++) {
+        History history = recording_history(resource);
+
+        teardown_work_note_shutdown(&history);
+    }
 }
 
 void recording_stop(void)

@@ -46,6 +46,9 @@ bool recording_is_of_service(void);
 /* It is lent, as history_to_now says. */
 History recording_history(Resource resource);
 
+/* An interpreter begins to shut down. */
+void recording_note_shutdown(void);
+
 /* Each part of a profile costs time and memory for every site, so a writer asks for what it uses.
  * The third is all that a verdict needs: the live, peak and total measures, the other resources,
  * what is pinned, the histories, the readings and the marks. The last is only what shows that the

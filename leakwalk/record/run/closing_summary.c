@@ -105,7 +105,7 @@ void closing_prepare_sections(const char *moment)
     if (!use_is_recorded)
         return;
     use_recorder_stop_clock();
-    if (!options.is_quiet && walks_are_wanted()) {
+    if (!options.is_quiet && options_want_walks()) {
         run_state.summary.idle_at_exit = rank_idle_lines(IDLE_LINES_SHOWN + SPARE_IDLE_LINES);
         run_state.summary.wants_graph = true;
     }

@@ -167,6 +167,7 @@ void ending_note_interpreter_shutdown(void)
 {
     if (run_state.ending.has_begun && !run_state.ending.teardown_size)
         return;
+    recording_note_shutdown();
     holder_walks_note_teardown(true);
     begin_at("as the interpreter shuts down");
     run_state.ending.teardown_size = MAX(run_state.ending.teardown_size, heap_ledger.live.heap);
@@ -240,7 +241,7 @@ static void check_and_keep(const Graph *graph, void *check)
 EndingOutcome ending_finish(void)
 {
     LeakCheck check = leak_checks_usual(options.leak_check == LEAK_CHECK_FULL);
-    const char *failure = walks_are_wanted() ? run_state.walk.why_impossible : NULL;
+    const char *failure = options_want_walks() ? run_state.walk.why_impossible : NULL;
 
     check.prints_summary &= options.leak_check != LEAK_CHECK_NO;
     if (run_state.ending.leak_file)

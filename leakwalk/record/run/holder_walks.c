@@ -24,7 +24,7 @@ enum { PART_OF_WORK_AT_FALLS = 4, PART_OF_WORK_IN_SCRIPTS = 1, COST_THAT_A_SERVI
 
 bool holder_walks_are_wanted(void)
 {
-    return walks_are_wanted() &&
+    return options_want_walks() &&
            ((options.profile_file && !options.reads_lines_only_for_leaks) || !options.is_quiet);
 }
 

@@ -65,7 +65,7 @@ static void write_rest(Output *out, Profile profile, WalkNote walk)
     side_notes_collect();
     profile.walk = walk;
     recording_update_rows(&profile);
-    if (walks_are_wanted())
+    if (options_want_walks())
         call_names_fill(&profile);
     profile_write_rest(out, &profile);
 }
@@ -82,7 +82,7 @@ static void write_present(Output *out, const void *path)
     profile_write_heading(out, &recording.run);
 
     WalkNote walk =
-        walks_are_wanted() ? walk_write_scan(out, "as the file is written") : (WalkNote){0};
+        options_want_walks() ? walk_write_scan(out, "as the file is written") : (WalkNote){0};
     Profile profile = whole_profile();
     if (run_state.file.saved && path == saving_path(run_state.file.saved) &&
         !file_is_stream(path)) {
@@ -91,7 +91,7 @@ static void write_present(Output *out, const void *path)
         else
             run_state.file.has_saved_graph = walk.moment && !walk.failure;
     }
-    profile.next_epoch = walks_are_wanted() ? epoch_begin() : 0;
+    profile.next_epoch = options_want_walks() ? epoch_begin() : 0;
     write_rest(out, profile, walk);
     profile_destroy(&profile);
 }
@@ -124,7 +124,7 @@ static Output *start_keeping(void)
 {
     WalkNote kept = run_state.file.kept_walk;
 
-    if (!(run_state.file.saved || may_save_unasked()) || !walks_are_wanted() || kept.moment ||
+    if (!(run_state.file.saved || may_save_unasked()) || !options_want_walks() || kept.moment ||
         kept.failure)
         return NULL;
     profile_walks_forget();
@@ -207,7 +207,7 @@ void profile_walks_take_last(void)
 
 bool profile_walks_want_last_graph(void)
 {
-    return run_state.file.saved && walks_are_wanted() &&
+    return run_state.file.saved && options_want_walks() &&
            (run_state.file.has_changed_since_kept || options.has_suppressions ||
             options.reads_lines_only_for_leaks);
 }

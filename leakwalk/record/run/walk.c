@@ -130,14 +130,9 @@ WalkNote walk_note(const char *moment)
 void walks_give_up(const char *reason)
 {
     /* Otherwise the verdict says it. */
-    if (walks_are_wanted() && options.is_quiet && !run_state.walk.why_impossible)
+    if (options_want_walks() && options.is_quiet && !run_state.walk.why_impossible)
         say_impossible(platform_log(), reason);
     run_state.walk.why_impossible = reason;
-}
-
-bool walks_are_wanted(void)
-{
-    return options.leak_check != LEAK_CHECK_NO || options.why_sites;
 }
 
 ScanOptions walk_options(void)

@@ -28,9 +28,6 @@ WalkNote walk_note(const char *moment);
  * last. The log says so at once, if the options ask for walks. */
 void walks_give_up(const char *reason);
 
-/* Whether the options ask for any walk. */
-bool walks_are_wanted(void);
-
 /* All that a scan can find, with the heuristics that the user chose. */
 ScanOptions walk_options(void);
 

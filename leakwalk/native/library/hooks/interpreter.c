@@ -176,7 +176,7 @@ static __attribute__((noinline)) void release_slowly(const PythonAllocator *orig
 
     if (UNLIKELY(*(const Addr *)python_hooks.stacks->finalizing != was_finalizing)) {
         was_finalizing = *(const Addr *)python_hooks.stacks->finalizing;
-        is_ending = was_finalizing && settings.wants_walks;
+        is_ending = was_finalizing != 0;
     }
     if (!call_is_recorded()) {
         original->release(original->context, memory);

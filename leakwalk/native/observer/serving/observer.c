@@ -326,7 +326,7 @@ static Observation end_unasked(const char *reason)
     if (has_ended && counters_file.header->is_leaving)
         return (Observation){ENDING_CLEAN, true, saving_has_failed()};
     catch_up(true);
-    if (!walks_are_wanted())
+    if (!options_want_walks())
         print(platform_log(), "Note: %s.\n", reason);
     walks_give_up(reason);
     return (Observation){requests_finish(), has_ended, saving_has_failed()};
