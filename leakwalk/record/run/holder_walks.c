@@ -203,7 +203,7 @@ static bool is_worth_judging(void)
                ((has_doubled || size / 2 >= run_state.holders.judged_size) &&
                 script_can_afford_walk());
     return has_doubled || size - size / NEARLY >= run_state.holders.judged_size ||
-           rules_are_cheap();
+           rules_are_cheap() || (may_be_tearing_down() && run_state.holders.has_put_off_walk);
 }
 
 /* A pile that is not steady may be passing data, of which a job has many. */
@@ -239,6 +239,7 @@ void holder_walks_look(Look look)
     run_state.holders.judged_size = heap_ledger.live.heap;
     if (has_unseen(piles, least_unsteady_pile()) && has_room_for_walk())
         start_walk_on_the_way(piles);
+    run_state.holders.has_put_off_walk = look != LOOK_AT_FALL && has_unseen(piles, 0);
     findings_delete(piles);
 }
 

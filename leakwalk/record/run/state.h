@@ -48,12 +48,13 @@ typedef struct {
 
     struct {
         LookSchedule schedule;
-        ULong spent;       /* On walks, in the units of their cost. */
-        ULong judged_at;   /* The work when the rules were last applied. */
-        ULong judged_size; /* And the heap's size then. */
-        bool has_failed;   /* A walk has, and the next look's would too. */
-        bool has_fallen;   /* That is why the present look is due. */
-        Table sightings;   /* By context: bits for the ways that walks have seen its blocks. */
+        ULong spent;           /* On walks, in the units of their cost. */
+        ULong judged_at;       /* The work when the rules were last applied. */
+        ULong judged_size;     /* And the heap's size then. */
+        bool has_failed;       /* A walk has, and the next look's would too. */
+        bool has_fallen;       /* That is why the present look is due. */
+        bool has_put_off_walk; /* The latest look left a pile to be walked when the heap falls. */
+        Table sightings;       /* By context: bits for the ways that walks have seen its blocks. */
     } holders;
 
     struct {

@@ -115,6 +115,29 @@ static void pile_up_late(void)
     free_list(&events);
 }
 
+OPAQUE static void start_up(int depth)
+{
+    if (depth) {
+        start_up(depth - 1);
+        start_up(depth - 1);
+    }
+    for (int i = 0; i < 10; i++)
+        free(latest = malloc(50));
+    USE(depth);
+}
+
+/* A window's start-up has many stacks and most of the work. Then it keeps a picture at each event,
+ * until it is closed. */
+static void pile_up_in_a_window(void)
+{
+    start_up(10);
+    for (int event = 0; event < 300; event++) {
+        wait_for_request(event * 100);
+        push(&events, calloc(1, 16000)); /* @window */
+    }
+    free_list(&events);
+}
+
 /* In each ring a small block and a large one hold each other, and the small one is born first. */
 static void lose_cycles(void)
 {
@@ -185,11 +208,17 @@ int main(int count, char **arguments)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {
-        {"shared", share_a_constructor},           {"tidy", tidy_up},      {"stack", share_a_stack},
-        {"stack-tidy", share_a_stack_and_tidy_up}, {"late", pile_up_late}, {"cycles", lose_cycles},
-        {"library", share_with_a_library},         {"one", lose_one},      {"ring", lose_a_ring},
-        {"helper", lose_through_a_helper}};
+    } cases[] = {{"shared", share_a_constructor},
+                 {"tidy", tidy_up},
+                 {"stack", share_a_stack},
+                 {"stack-tidy", share_a_stack_and_tidy_up},
+                 {"late", pile_up_late},
+                 {"cycles", lose_cycles},
+                 {"library", share_with_a_library},
+                 {"one", lose_one},
+                 {"ring", lose_a_ring},
+                 {"helper", lose_through_a_helper},
+                 {"window", pile_up_in_a_window}};
 
     is_job = count > 2;
     for (size_t i = 0; count > 1 && i < sizeof cases / sizeof *cases; i++) {
