@@ -56,6 +56,15 @@ def test_each_call_has_the_name_that_its_code_had_at_the_time(recorder):
 
 
 @pytest.mark.unemulated
+def test_a_stack_that_is_at_the_end_of_the_addresses():
+    command = recorders.NATIVE.command("--profile-file=profile.lw", target.build("compiling.c"))
+
+    target.run("setarch", "--addr-no-randomize", *command, "before")
+
+    check_versions(recorders.NATIVE)
+
+
+@pytest.mark.unemulated
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can change its root")
 def test_the_map_is_found_through_the_programs_own_root(recorder):
     Path("tmp").mkdir()

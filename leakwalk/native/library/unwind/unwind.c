@@ -67,20 +67,27 @@ static bool follow_goroutine(Unwinder *unwinder, unsigned *count)
     return false;
 }
 
+/* A 32-bit process can have its stack at the very end of its addresses. */
+static Addr farthest_caller(const Frame *frame)
+{
+    enum { LARGEST_FRAME = 256 << 10 };
+
+    return frame->sp + MIN(LARGEST_FRAME, ~frame->sp);
+}
+
 /* Goes from a frame that has no rule to the next that has one, or else gives false.
  *
  * Compiled code with no table seldom keeps a frame pointer, and the JVM's interpreter is returned
  * to where it made no call. So such frames count only once a surer one has been reached. */
 static bool follow_generated_code(Unwinder *unwinder, unsigned *count, Rule rule)
 {
-    enum { LARGEST_FRAME = 256 << 10 };
     Readable *known = &unwinder->finder.readable;
     Frame *frame = &unwinder->frame;
     bool is_generated = rule.kind == RULE_GENERATED;
 
     unwinder->has_generated_code |= is_generated;
     for (unsigned found = *count;
-         found < UNWIND_MOST_CALLS && chain_follow(known, frame, frame->sp + LARGEST_FRAME);) {
+         found < UNWIND_MOST_CALLS && chain_follow(known, frame, farthest_caller(frame));) {
         rule = rule_for(&unwinder->finder, frame->pc);
         if (rule.kind <= RULE_REALIGNED) {
             if (!is_generated || !chain_leave(known, frame, rule))
