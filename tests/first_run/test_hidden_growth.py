@@ -46,6 +46,13 @@ def test_the_only_finding_names_the_line_to_change(recorder, case, kind, size, b
     assert found["holders"][:1] == (["retries (global)"] if kind == "growing" else [])
 
 
+def test_a_loss_that_recurs_comes_before_larger_ones_of_the_start_up(recorder):
+    found = findings_of(recorder.run, "again")
+
+    assert names(found[0]["headline"], "again")
+    assert [one["bytes"] for one in found] == [24 * 1000, 100000, 90000, 80000 + 70000]
+
+
 def test_piles_that_are_freed_before_exit_have_their_holders(recorder):
     large, small = findings_of(recorder.run, "tidy")
 

@@ -228,3 +228,30 @@ bool work_is_settling(const History *history)
 {
     return adds_few_stacks(history, history->work - history->work / 4);
 }
+
+bool *stacks_that_keep_rising(const History *history)
+{
+    struct {
+        Long most;
+        unsigned rises;
+    } *stacks = NEW_ZEROED(typeof(*stacks), contexts_end());
+    bool *keeps_rising = NEW_ZEROED(bool, contexts_end());
+    unsigned late = sample_by(history, history->work - history->work / 4);
+
+    for (unsigned sample = 0; sample < history->count; sample++) {
+        Array *usage = usage_unpack(history->samples[sample].usage);
+
+        for (size_t i = 0; i < array_size(usage); i++) {
+            const Share *share = ARRAY_AT(Share, usage, i);
+            typeof(stacks) stack = &stacks[share->context];
+
+            if (share->bytes > stack->most) {
+                stack->most = share->bytes;
+                keeps_rising[share->context] = ++stack->rises >= ARRAY_RISES && sample > late;
+            }
+        }
+        array_delete(usage);
+    }
+    platform_release(stacks);
+    return keeps_rising;
+}

@@ -57,3 +57,7 @@ bool work_is_steady(const History *history);
 
 /* The same for the last quarter. It is so for a while before the above is. */
 bool work_is_settling(const History *history);
+
+/* A bool for each context: whether it has risen several times, and in the last quarter of the work.
+ * Free it with platform_release. */
+bool *stacks_that_keep_rising(const History *history);

@@ -51,8 +51,10 @@ enum {
      */
     MIXED_TIMES_GAIN = 3,
 
-    PILE_WEIGHT_PART = 16, /* What may be a job's own data ranks as this part of its size. */
-    MOST_OF_A_KIND = 3,    /* Findings of one resource that are lost, that grow or that pin. */
+    /* What may be a job's own data ranks as this part of its size. So does a loss that has stopped,
+     * among those that go on. */
+    PILE_WEIGHT_PART = 16,
+    MOST_OF_A_KIND = 3, /* Findings of one resource that are lost, that grow or that pin. */
 
     /* Pinned memory is also this many times its blocks' size, and this part of the heap's. */
     LEAST_PINNED = 4 * MB,

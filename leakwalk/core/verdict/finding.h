@@ -31,6 +31,7 @@ typedef struct {
     bool was_freed;        /* As the program ended. */
     Long gain;             /* In the second half of the work. */
     Long telling_gain;     /* What it gained in repeated work or at the very end, as a leak does. */
+    Long least_weight;     /* It ranks as if it had at least so many bytes. */
     Long added_blocks;     /* By that half, if most of its blocks are older. Otherwise 0. */
     bool is_steady;        /* It grew under steady work, though that may have been a job's. */
     bool is_in_use;        /* As far as --track=use has shown. */

@@ -23,6 +23,7 @@ static double weight_of(const Finding *finding)
         amount = MIN(amount, MIXED_TIMES_GAIN * finding->gain);
     if (may_be_data)
         amount = MAX(amount / PILE_WEIGHT_PART, MIN(amount, finding->telling_gain));
+    amount = MAX(amount, finding->least_weight);
     if (finding->is_in_use)
         amount /= 2;
     return (double)amount * (double)least_gains[finding->resource].weight;
@@ -79,23 +80,39 @@ static Array *lost_usage(const Profile *profile, const Graph *graph)
     return usage;
 }
 
-/* However little it is: in a test, one small leak stands for a million in production. */
-static void find_lost(Array *findings, const Profile *profile, const Graph *graph)
+/* A loss that recurs will outgrow what a library has lost as it started. */
+static Array *rank_losses(const Array *usage, const History *history)
 {
-    Array *usage = lost_usage(profile, graph);
+    bool *recurs = stacks_that_keep_rising(array_size(usage) > 1 ? history : &(History){0});
     Ranking ranking = ranking_start();
 
     for (size_t i = 0; i < array_size(usage); i++) {
         Share share = *ARRAY_AT(Share, usage, i);
 
+        share.bytes *= recurs[share.context] ? PILE_WEIGHT_PART : 1;
         ranking_add(&ranking, headline_label(share.context), share);
     }
-    Array *ranks = ranking_finish(&ranking);
+    platform_release(recurs);
+    return ranking_finish(&ranking);
+}
+
+/* However little it is: in a test, one small leak stands for a million in production. */
+static void find_lost(Array *findings, const Profile *profile, const Graph *graph)
+{
+    Array *usage = lost_usage(profile, graph);
+    Array *ranks = rank_losses(usage, &profile->histories[RESOURCE_HEAP]);
     size_t named = array_size(ranks) <= MOST_OF_A_KIND + 1 ? array_size(ranks) : MOST_OF_A_KIND;
 
     for (size_t i = 0; i < named; i++)
         findings_add(findings, FINDING_LOST, MEASURE_LEAKED,
                      usage_take_labelled(usage, ARRAY_AT(Rank, ranks, i)->label, headline_label));
+    /* Each stays before the next, when they are ranked among the other findings. */
+    for (size_t i = named; i-- > 1;) {
+        Finding *next = ARRAY_AT(Finding, findings, i);
+
+        if (weight_of(next) > weight_of(next - 1))
+            next[-1].least_weight = (Long)weight_of(next) + 1;
+    }
     if (array_size(usage)) {
         Finding *rest = findings_add(findings, FINDING_LOST, MEASURE_LEAKED, usage);
 

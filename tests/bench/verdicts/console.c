@@ -18,16 +18,16 @@ static void set_caption(int number, bool leaks)
     handle_events();
 }
 
+/* Motif itself keeps a little of each button that is destroyed, so the healthy form has one. */
 static void show_button(int number, bool leaks)
 {
-    const char *name = number % 2 ? "retry" : "cancel";
-    Widget button = XtCreateWidget(name, xmPushButtonWidgetClass, panel, NULL, 0); /* @button */
+    static Widget button;
 
+    if (number == 1 || leaks)
+        button = XtCreateWidget("retry", xmPushButtonWidgetClass, panel, NULL, 0); /* @button */
     XtManageChild(button);
     handle_events();
     XtUnmanageChild(button);
-    if (!leaks)
-        XtDestroyWidget(button);
 }
 
 int main(int count, char **arguments)

@@ -168,6 +168,18 @@ static void lose_one(void)
     latest = NULL;
 }
 
+/* Four lines lose more at the start than one does in all the requests. */
+static void lose_at_start_up_and_later(void)
+{
+    ALLOCATE(100000);
+    ALLOCATE(90000);
+    ALLOCATE(80000);
+    ALLOCATE(70000);
+    for (int request = 0; request < 1000; request++)
+        latest = malloc(24); /* @again */
+    latest = NULL;
+}
+
 static void lose_a_ring(void)
 {
     Buffer *first = NULL;
@@ -218,7 +230,8 @@ int main(int count, char **arguments)
                  {"one", lose_one},
                  {"ring", lose_a_ring},
                  {"helper", lose_through_a_helper},
-                 {"window", pile_up_in_a_window}};
+                 {"window", pile_up_in_a_window},
+                 {"again", lose_at_start_up_and_later}};
 
     is_job = count > 2;
     for (size_t i = 0; count > 1 && i < sizeof cases / sizeof *cases; i++) {
