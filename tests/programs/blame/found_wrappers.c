@@ -1,16 +1,16 @@
 /* Wrappers of many shapes, and constructors that look like them. Each line that should get the
  * blame has a tag, and the blocks that it leaves have the bytes that test_found_wrappers.py says.
  */
+#include "testing.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <valgrind/valgrind.h>
 
 #ifdef __clang__
-#define APART __attribute__((noinline))
-#define LOCAL static APART
+#define LOCAL static OPAQUE
 #else
-#define APART __attribute__((noipa))
 #define LOCAL static __attribute__((noinline, noclone)) /* On x86 it takes registers. */
 #endif
 
@@ -20,12 +20,12 @@ void *volatile kept[2000];
 size_t kept_count;
 volatile size_t kind_sizes[] = {48, 112};
 
-APART void keep(void *block)
+OPAQUE void keep(void *block)
 {
     kept[kept_count++] = block;
 }
 
-APART void *xmalloc(size_t size)
+OPAQUE void *xmalloc(size_t size)
 {
     void *block = malloc(size ? size : 1);
 
@@ -34,12 +34,12 @@ APART void *xmalloc(size_t size)
     return block;
 }
 
-APART void *by_tail_call(size_t size)
+OPAQUE void *by_tail_call(size_t size)
 {
     return malloc(size);
 }
 
-APART void *with_header(size_t size)
+OPAQUE void *with_header(size_t size)
 {
     size_t *header = xmalloc(HEADER + size);
 
@@ -47,12 +47,12 @@ APART void *with_header(size_t size)
     return (char *)header + HEADER;
 }
 
-APART void *zeroed(size_t size)
+OPAQUE void *zeroed(size_t size)
 {
     return memset(with_header(size), 0, size);
 }
 
-APART void *with_guard(size_t size)
+OPAQUE void *with_guard(size_t size)
 {
     char *block = xmalloc(size + HEADER);
 
@@ -60,12 +60,12 @@ APART void *with_guard(size_t size)
     return block;
 }
 
-APART void *rounded(const char *file, int line, int size)
+OPAQUE void *rounded(const char *file, int line, int size)
 {
     return *file && line ? xmalloc((size + 15) & ~15) : NULL;
 }
 
-APART void *for_array(size_t count, size_t size)
+OPAQUE void *for_array(size_t count, size_t size)
 {
     return count < SIZE_MAX / size ? xmalloc(count * size) : NULL;
 }
@@ -79,14 +79,14 @@ LOCAL void *resized(void *block, size_t size)
     return moved;
 }
 
-APART void *late_second_size(size_t size)
+OPAQUE void *late_second_size(size_t size)
 {
     return xmalloc(size);
 }
 
 void *(*volatile allocate)(size_t) = zeroed;
 
-APART void use_wrappers(int round)
+OPAQUE void use_wrappers(int round)
 {
     size_t size = 100 + 100 * (round % 2);
 
@@ -100,7 +100,7 @@ APART void use_wrappers(int round)
     keep(NULL);
 }
 
-APART void *new_fixed(int id)
+OPAQUE void *new_fixed(int id)
 {
     int *node = xmalloc(32); /* @fixed */
 
@@ -109,17 +109,17 @@ APART void *new_fixed(int id)
 }
 
 /* In a loop, the size is still in a register when it is next called. */
-APART void *new_of_kind(int kind)
+OPAQUE void *new_of_kind(int kind)
 {
     return calloc(1, kind_sizes[kind]); /* @kind */
 }
 
-APART void *new_vector(size_t count)
+OPAQUE void *new_vector(size_t count)
 {
     return xmalloc(count * sizeof(double)); /* @vector */
 }
 
-APART void *new_message(size_t length)
+OPAQUE void *new_message(size_t length)
 {
     uint32_t *message = xmalloc(3 * sizeof *message + length); /* @message */
 
@@ -127,7 +127,7 @@ APART void *new_message(size_t length)
     return message;
 }
 
-APART void *new_buffer(size_t size)
+OPAQUE void *new_buffer(size_t size)
 {
     void **buffer = xmalloc(8); /* @buffer */
 
@@ -135,7 +135,7 @@ APART void *new_buffer(size_t size)
     return buffer;
 }
 
-APART char *copy_of(const char *text)
+OPAQUE char *copy_of(const char *text)
 {
     size_t size = strlen(text) + 1;
 
@@ -143,12 +143,12 @@ APART char *copy_of(const char *text)
 }
 
 /* It leaves the block in the result's register. */
-APART void store_block(size_t size)
+OPAQUE void store_block(size_t size)
 {
     kept[0] = xmalloc(size); /* @stored */
 }
 
-APART void use_constructors(int round)
+OPAQUE void use_constructors(int round)
 {
     size_t size = 100 + 100 * (round % 2);
 

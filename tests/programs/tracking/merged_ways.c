@@ -1,16 +1,16 @@
 /* Mistakes whose line an optimiser hides, or whose last pointer is not the owner's. Each loses
  * blocks of its own size, on the line that is tagged with that size. */
+#include "testing.h"
+
 #include <stdlib.h>
 
 #if defined(__clang__)
-#define APART __attribute__((noinline))
 #else
-#define APART __attribute__((noipa))
 #endif
 
 volatile int work;
 
-APART void *make(size_t size)
+OPAQUE void *make(size_t size)
 {
     void *block = calloc(1, size);
 
@@ -18,18 +18,18 @@ APART void *make(size_t size)
     return block;
 }
 
-APART int is(int number, int wanted)
+OPAQUE int is(int number, int wanted)
 {
     work++;
     return number == wanted;
 }
 
-APART void look_at(const char *text)
+OPAQUE void look_at(const char *text)
 {
     work += *text;
 }
 
-APART char *shared_label(int number)
+OPAQUE char *shared_label(int number)
 {
     char *text = make(301);
 
@@ -47,7 +47,7 @@ failed:
     return NULL; /* @301 */
 }
 
-APART int own_goto(int number)
+OPAQUE int own_goto(int number)
 {
     char *text = make(302);
 
@@ -73,7 +73,7 @@ struct figure {
 };
 
 /* PICTURE's arm has no code, and GROUP's has the same as LABEL's. */
-APART void end_figure(struct figure *figure)
+OPAQUE void end_figure(struct figure *figure)
 {
     switch (figure->shape) {
     case DOT:
@@ -97,7 +97,7 @@ APART void end_figure(struct figure *figure)
     free(figure);
 }
 
-APART void draw(enum shape shape, size_t first, size_t second)
+OPAQUE void draw(enum shape shape, size_t first, size_t second)
 {
     struct figure *figure = make(sizeof *figure);
 
@@ -111,7 +111,7 @@ struct cursor {
     const char *text;
 };
 
-APART void scan(const char *text)
+OPAQUE void scan(const char *text)
 {
     struct cursor *cursor = make(sizeof *cursor);
 
@@ -120,7 +120,7 @@ APART void scan(const char *text)
     free(cursor);
 }
 
-APART void lend_rightly(void)
+OPAQUE void lend_rightly(void)
 {
     char *text = make(8);
 
@@ -128,7 +128,7 @@ APART void lend_rightly(void)
     free(text);
 }
 
-APART int lend(void)
+OPAQUE int lend(void)
 {
     char *text = make(305);
 
@@ -136,17 +136,17 @@ APART int lend(void)
     return work; /* @305 */
 }
 
-APART void note_destroy(char *note)
+OPAQUE void note_destroy(char *note)
 {
     work += *note;
 } /* @306 */
 
-APART void replace(char **text)
+OPAQUE void replace(char **text)
 {
     *text = NULL; /* @307 */
 }
 
-APART void keep_in_local(void)
+OPAQUE void keep_in_local(void)
 {
     char *text = make(307);
 
@@ -156,7 +156,7 @@ APART void keep_in_local(void)
 
 char *shelf[2];
 
-APART int put(char *text, int number)
+OPAQUE int put(char *text, int number)
 {
     if (number >= 2)
         return 0;
@@ -164,7 +164,7 @@ APART int put(char *text, int number)
     return 1;
 }
 
-APART int offer(int number)
+OPAQUE int offer(int number)
 {
     char *text = make(308);
 
@@ -178,7 +178,7 @@ struct buffer {
     char *start, *at;
 };
 
-APART void forget(volatile struct buffer *buffer)
+OPAQUE void forget(volatile struct buffer *buffer)
 {
     buffer->start = NULL; /* @309 */
     work++;
@@ -186,7 +186,7 @@ APART void forget(volatile struct buffer *buffer)
     buffer->at = NULL;
 }
 
-APART void fill(struct buffer *buffer)
+OPAQUE void fill(struct buffer *buffer)
 {
     buffer->start = make(309);
     buffer->at = buffer->start + 16;

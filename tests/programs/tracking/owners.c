@@ -1,12 +1,12 @@
 /* In each case the last pointer to go, or the last code to use it, is not at fault. Five blocks of
  * a size of its own are lost, and the release belongs by the line that is tagged with that size. */
+#include "testing.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #if defined(__clang__)
-#define APART __attribute__((noinline))
 #else
-#define APART __attribute__((noipa))
 #endif
 
 enum { ROUNDS = 5 };
@@ -14,7 +14,7 @@ enum { ROUNDS = 5 };
 volatile int work;
 void *(*volatile copy)(void *, const void *, size_t) = memcpy;
 
-APART void *make(size_t size)
+OPAQUE void *make(size_t size)
 {
     void *block = calloc(1, size);
 
@@ -22,7 +22,7 @@ APART void *make(size_t size)
     return block;
 }
 
-APART void note(int what)
+OPAQUE void note(int what)
 {
     work += what;
 }
@@ -37,7 +37,7 @@ struct list {
     int count;
 };
 
-APART void remove_entry(struct list *list, struct entry *previous, struct entry *entry)
+OPAQUE void remove_entry(struct list *list, struct entry *previous, struct entry *entry)
 {
     if (previous) {
         previous->next = entry->next;
@@ -52,7 +52,7 @@ APART void remove_entry(struct list *list, struct entry *previous, struct entry 
     note(5);
 }
 
-APART void use_list(void)
+OPAQUE void use_list(void)
 {
     struct list *list = make(sizeof *list);
 
@@ -68,7 +68,7 @@ struct page {
     char *title;
 };
 
-APART void set_title(struct page *page, int is_wanted)
+OPAQUE void set_title(struct page *page, int is_wanted)
 {
     char *old = page->title;
 
@@ -83,7 +83,7 @@ APART void set_title(struct page *page, int is_wanted)
     note(old != NULL); /* @402 */
 }
 
-APART void use_page(void)
+OPAQUE void use_page(void)
 {
     struct page *page = make(sizeof *page);
 
@@ -94,7 +94,7 @@ APART void use_page(void)
     work++;
 }
 
-APART int measure(const char *text)
+OPAQUE int measure(const char *text)
 {
     return work += text[0];
 }
@@ -102,7 +102,7 @@ APART int measure(const char *text)
 int (*volatile parse)(const char *) = measure;
 
 /* Its callee cannot be known from the code, and so might keep the pointer. */
-APART int load(void)
+OPAQUE int load(void)
 {
     char *text = make(403);
     int status = parse(text);
@@ -117,14 +117,14 @@ APART int load(void)
     return work;
 }
 
-APART int read_line(int number, char **line, size_t *length)
+OPAQUE int read_line(int number, char **line, size_t *length)
 {
     *length = 404;
     *line = make(*length);
     return number < 0;
 }
 
-APART void read_last_line(void)
+OPAQUE void read_last_line(void)
 {
     char *line;
     size_t length;
@@ -145,7 +145,7 @@ APART void read_last_line(void)
 /* It stands for a stack's leftovers, which differ from one compiler to the next. */
 static volatile size_t inverted;
 
-APART int check(void)
+OPAQUE int check(void)
 {
     char *text = make(406);
 
@@ -157,7 +157,7 @@ APART int check(void)
     return 0;
 }
 
-APART void copy_leftovers(void)
+OPAQUE void copy_leftovers(void)
 {
     size_t leftovers[4] = {0, ~inverted};
     void *saved = make(sizeof leftovers);
@@ -172,14 +172,14 @@ struct cursor {
     char *buffer;
 };
 
-APART void close_cursor(struct cursor *cursor)
+OPAQUE void close_cursor(struct cursor *cursor)
 {
     free(cursor->buffer);
     free(cursor);
     work++;
 }
 
-APART void scan(const char *text)
+OPAQUE void scan(const char *text)
 {
     struct cursor *cursor = make(sizeof *cursor);
 
@@ -189,7 +189,7 @@ APART void scan(const char *text)
     work++;
 }
 
-APART void lend_text(void)
+OPAQUE void lend_text(void)
 {
     char *text = make(407);
 
@@ -201,13 +201,13 @@ struct value {
     int references, number;
 };
 
-APART struct value *retain(struct value *value)
+OPAQUE struct value *retain(struct value *value)
 {
     value->references++;
     return value;
 }
 
-APART void release(struct value *value)
+OPAQUE void release(struct value *value)
 {
     if (--value->references == 0)
         free(value);
@@ -215,12 +215,12 @@ APART void release(struct value *value)
 }
 
 /* As with all this program's functions of values, its argument is its own to release. */
-APART int number_of(struct value *value)
+OPAQUE int number_of(struct value *value)
 {
     return value->number; /* @408 */
 }
 
-APART void use_value(int is_read)
+OPAQUE void use_value(int is_read)
 {
     struct value *value = make(408);
 
@@ -236,7 +236,7 @@ struct text {
     char *first, *rest, *last;
 };
 
-APART void free_text(struct text *text)
+OPAQUE void free_text(struct text *text)
 {
     if (text->first) {
         note(1);
@@ -251,7 +251,7 @@ APART void free_text(struct text *text)
     work++;
 }
 
-APART void use_text(void)
+OPAQUE void use_text(void)
 {
     struct text *text = make(sizeof *text);
 
@@ -267,7 +267,7 @@ struct link {
     char *name;
 };
 
-APART void free_links(struct link **first)
+OPAQUE void free_links(struct link **first)
 {
     for (struct link *link = *first, *next; link; link = next) {
         next = link->next;
@@ -279,7 +279,7 @@ APART void free_links(struct link **first)
     note(3);
 }
 
-APART void use_links(void)
+OPAQUE void use_links(void)
 {
     struct link *first = make(409);
 
@@ -289,7 +289,7 @@ APART void use_links(void)
 }
 
 /* Its other ways out owe the release too, and one of them seems to have handed the pointer over. */
-APART int convert(int step)
+OPAQUE int convert(int step)
 {
     char *text = make(410);
     char *result = make(16);
@@ -319,7 +319,7 @@ struct row {
     struct ring others;
 };
 
-APART void add_row(struct ring *rows, struct row *row)
+OPAQUE void add_row(struct ring *rows, struct row *row)
 {
     row->others = (struct ring){rows, rows->previous};
     work++;
@@ -329,7 +329,7 @@ APART void add_row(struct ring *rows, struct row *row)
     work++;
 }
 
-APART void remove_row(struct row *row)
+OPAQUE void remove_row(struct row *row)
 {
     struct ring *next = row->others.next;
 
@@ -338,7 +338,7 @@ APART void remove_row(struct row *row)
     work++;
 }
 
-APART struct row *new_row(struct ring *rows)
+OPAQUE struct row *new_row(struct ring *rows)
 {
     struct row *row = make(411);
 
@@ -348,7 +348,7 @@ APART struct row *new_row(struct ring *rows)
     return row;
 }
 
-APART void use_rows(void)
+OPAQUE void use_rows(void)
 {
     struct ring *rows = make(sizeof *rows);
 
@@ -359,7 +359,7 @@ APART void use_rows(void)
 }
 
 /* On its early way it does only what a helper does that takes a reference for its caller. */
-APART void weigh(struct value *value, int is_empty)
+OPAQUE void weigh(struct value *value, int is_empty)
 {
     retain(value);
     if (is_empty)
@@ -370,7 +370,7 @@ APART void weigh(struct value *value, int is_empty)
     work++;
 }
 
-APART void use_weights(int is_empty)
+OPAQUE void use_weights(int is_empty)
 {
     struct value *value = make(412);
 
@@ -380,7 +380,7 @@ APART void use_weights(int is_empty)
     work++;
 }
 
-APART void wipe_stack(void)
+OPAQUE void wipe_stack(void)
 {
     volatile char bytes[4056];
 

@@ -1,18 +1,18 @@
 /* Each function that ends something forgets one release, by the line that is tagged with its name,
  * and so loses five blocks of a size of its own. */
+#include "testing.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #if defined(__clang__)
-#define APART __attribute__((noinline))
 #else
-#define APART __attribute__((noipa))
 #endif
 
 volatile int work;
 void (*volatile dispose)(void *) = free;
 
-APART void *make(size_t size)
+OPAQUE void *make(size_t size)
 {
     void *block = calloc(1, size);
 
@@ -20,7 +20,7 @@ APART void *make(size_t size)
     return block;
 }
 
-APART void note(int what)
+OPAQUE void note(int what)
 {
     work += what;
 }
@@ -33,7 +33,7 @@ struct node {
 };
 
 /* Other arms free the same field. */
-APART void free_node(struct node *node)
+OPAQUE void free_node(struct node *node)
 {
     switch (node->kind) {
     case WORD:
@@ -63,7 +63,7 @@ APART void free_node(struct node *node)
     work++;
 }
 
-APART void make_nodes(void)
+OPAQUE void make_nodes(void)
 {
     for (enum kind kind = 0; kind < KINDS; kind++) {
         struct node *node = make(sizeof *node);
@@ -80,7 +80,7 @@ struct token {
 };
 
 /* The holder is a local, and a stale copy of it outlives the call. */
-APART void clear_token(struct token *token)
+OPAQUE void clear_token(struct token *token)
 {
     free(token->text);
     free(token->comment); /* @clear_token */
@@ -88,13 +88,13 @@ APART void clear_token(struct token *token)
     work++;
 }
 
-APART void next_token(struct token *queue, struct token *token)
+OPAQUE void next_token(struct token *queue, struct token *token)
 {
     *queue = (struct token){make(10), make(11), make(202)};
     *token = *queue;
 }
 
-APART void read_tokens(void)
+OPAQUE void read_tokens(void)
 {
     struct token *queue = make(sizeof *queue);
     struct token token;
@@ -110,14 +110,14 @@ struct table {
     char padding[208 - 4 * sizeof(char *)];
 };
 
-APART void free_table(struct table *table)
+OPAQUE void free_table(struct table *table)
 {
     for (volatile int i = 0; i < 4; i++)
         free(table->rows[i]);
     work++; /* @free_table */
 }
 
-APART void use_table(void)
+OPAQUE void use_table(void)
 {
     struct table *table = make(sizeof *table);
 
@@ -136,19 +136,19 @@ struct label {
     struct font *font;
 };
 
-APART struct font *share_font(struct font *font)
+OPAQUE struct font *share_font(struct font *font)
 {
     font->users++;
     return font;
 }
 
-APART void drop_font(struct font *font)
+OPAQUE void drop_font(struct font *font)
 {
     if (--font->users == 0)
         free(font);
 }
 
-APART struct font *make_font(size_t size)
+OPAQUE struct font *make_font(size_t size)
 {
     struct font *font = make(size);
 
@@ -156,7 +156,7 @@ APART struct font *make_font(size_t size)
     return font;
 }
 
-APART void free_label(struct label *label)
+OPAQUE void free_label(struct label *label)
 {
     free(label->text); /* @free_label */
     free(label);
@@ -164,7 +164,7 @@ APART void free_label(struct label *label)
 }
 
 /* The label's pointer is not the last. */
-APART void use_font(int has_label)
+OPAQUE void use_font(int has_label)
 {
     struct font *font = make_font(204);
 
@@ -194,7 +194,7 @@ static int refuse(void *block)
 void (*volatile hook)(void *) = ignore;
 int (*volatile stub)(void *) = refuse;
 
-APART int load_text(int fails)
+OPAQUE int load_text(int fails)
 {
     char *text = make(210);
 

@@ -1,17 +1,17 @@
 /* Each function loses blocks of its own size, on the line that is tagged with its name. With an
  * argument it makes each mistake once, and otherwise five times. */
+#include "testing.h"
+
 #include <stdlib.h>
 
 #if defined(__clang__)
-#define APART __attribute__((noinline))
 #else
-#define APART __attribute__((noipa))
 #endif
 #define INLINED static inline __attribute__((always_inline))
 
 volatile int work;
 
-APART void *make(size_t size)
+OPAQUE void *make(size_t size)
 {
     void *block = calloc(1, size);
 
@@ -19,18 +19,18 @@ APART void *make(size_t size)
     return block;
 }
 
-APART int is(int number, int wanted)
+OPAQUE int is(int number, int wanted)
 {
     work++;
     return number == wanted;
 }
 
-APART void look_at(const char *text)
+OPAQUE void look_at(const char *text)
 {
     work += *text;
 }
 
-APART int one_of_four(int number)
+OPAQUE int one_of_four(int number)
 {
     char *text = make(101);
 
@@ -51,7 +51,7 @@ APART int one_of_four(int number)
     return work;
 }
 
-APART void skip_round(int number)
+OPAQUE void skip_round(int number)
 {
     for (volatile int round = 0; round < 4; round++) {
         char *text = make(102);
@@ -83,21 +83,21 @@ struct parcel {
     char *label, *note, *stamp;
 };
 
-APART void empty_parcel(struct parcel *parcel)
+OPAQUE void empty_parcel(struct parcel *parcel)
 {
     free(parcel->label);
     free(parcel->note); /* @empty_parcel */
     work++;
 }
 
-APART void discard_parcel(struct parcel *parcel)
+OPAQUE void discard_parcel(struct parcel *parcel)
 {
     empty_parcel(parcel);
     free(parcel);
     work++;
 }
 
-APART int consume(char *text, int number)
+OPAQUE int consume(char *text, int number)
 {
     if (is(number, 1))
         return -5; /* @consume */
@@ -106,7 +106,7 @@ APART int consume(char *text, int number)
     return work;
 }
 
-APART int fill(char **result, int number)
+OPAQUE int fill(char **result, int number)
 {
     *result = make(106);
     if (is(number, 1))
@@ -115,7 +115,7 @@ APART int fill(char **result, int number)
     return 0;
 }
 
-APART void have_filled(int number)
+OPAQUE void have_filled(int number)
 {
     char *text;
 
@@ -129,21 +129,21 @@ struct desk {
     char *scratch, *owner;
 };
 
-APART void compose(struct desk *desk)
+OPAQUE void compose(struct desk *desk)
 {
     desk->scratch = make(107);
     work++;
     desk->owner = desk->scratch;
 }
 
-APART void hand_in(struct desk *desk, char **to)
+OPAQUE void hand_in(struct desk *desk, char **to)
 {
     if (to)
         *to = desk->owner;
     desk->owner = NULL; /* @hand_in */
 }
 
-APART void one_round(int number, struct desk *desk)
+OPAQUE void one_round(int number, struct desk *desk)
 {
     struct parcel *parcel = make(sizeof *parcel);
     char *letter = NULL;
