@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import report, target
+from harness import recorders, report, target
 from harness.target import build, line_of
 
 SOURCE = "found_wrappers.c"
@@ -35,10 +35,10 @@ WRAPPERS = {
 }
 
 
-def by_line(*options):
+def by_line(*options, source=SOURCE):
     lines = {}
     for label, (size, _) in report.sites(*options).items():
-        if found := re.search(rf"{SOURCE}:(\d+)", label):
+        if found := re.search(rf"{source}:(\d+)", label):
             lines[int(found[1])] = lines.get(int(found[1]), 0) + size
     return lines
 
@@ -73,6 +73,16 @@ def test_wrappers_in_stripped_code():
     report.record(report.take_to_board(program))
 
     assert by_line(f"--debug-dir={program.absolute().parent}") == EXPECTED
+
+
+def test_natively_the_constants_of_its_callers_show_a_wrapper(isa):
+    source = "constant_sizes.c"
+    sizes = {"small": 16 + 40, "large": 16 + 1000, "varying": 16 + 101, "kind": 112 + 176}
+
+    recorders.NATIVE.record(build(source, *isa))
+
+    found = by_line("--measure=total", source=source)
+    assert found == {line_of(source, tag): size for tag, size in sizes.items()}
 
 
 @pytest.mark.once

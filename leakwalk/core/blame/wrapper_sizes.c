@@ -102,18 +102,13 @@ static bool seems_wrapper(const Tally *sum, SymbolFinder symbol_of)
                                          "*Calloc*", "*Realloc*", NULL};
     static const char *const vague[] = {"*alloc", "*Alloc", "alloc*", "Alloc*", NULL};
 
-    if (depends_on_caller(sum))
+    if (depends_on_caller(sum) || wrappers_have_place(sum->place))
         return true;
 
     const char *name = sum->sizes_vary ? telling_name(sum->place, symbol_of) : "";
 
     return *name &&
            (text_matches_any(name, family) || (sum->means_differ && text_matches_any(name, vague)));
-}
-
-static bool has_caller(ContextId context)
-{
-    return !context_is_root(context) && !context_is_root(context_by_id(context)->parent);
 }
 
 /* The shares that may come through a wrapper, each moved to the context of its caller. */
@@ -124,7 +119,7 @@ static Array *pass_layer(const Array *shares, HashTable *sums)
     for (size_t i = 0; i < array_size(shares); i++) {
         Share share = *ARRAY_AT(Share, shares, i);
 
-        if (!has_caller(share.context))
+        if (!context_has_caller(share.context))
             continue;
         const Tally *sum = tally_of(sums, place_of(share.context), (CodePlace){0});
         share.context = context_by_id(share.context)->parent;
@@ -143,7 +138,7 @@ static void find_in_layer(const Array *shares, unsigned layers_left, SymbolFinde
     for (size_t i = 0; i < array_size(shares); i++) {
         Share share = *ARRAY_AT(Share, shares, i);
 
-        if (has_caller(share.context) && share.blocks)
+        if (context_has_caller(share.context) && share.blocks)
             count_stack(tally_of(&pairs, place_of(share.context),
                                  place_of(context_by_id(share.context)->parent)),
                         share);

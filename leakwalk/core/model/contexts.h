@@ -50,3 +50,9 @@ static inline const Call *context_call(ContextId id)
 {
     return call_by_id(context_by_id(id)->call);
 }
+
+/* Whether it has two calls or more. */
+static inline bool context_has_caller(ContextId context)
+{
+    return !context_is_root(context) && !context_is_root(context_by_id(context)->parent);
+}

@@ -196,6 +196,8 @@ static void look_for_wrappers(bool must_be_current)
 
     Array *total = usage_measure(&heap_ledger, MEASURE_TOTAL);
 
+    if (recording.constants_of)
+        wrappers_find_by_constants(total, recording.constants_of);
     wrappers_find_by_size(total, recording.symbol_of);
     array_delete(total);
 }

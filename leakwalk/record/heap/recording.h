@@ -2,6 +2,7 @@
  * makes. The caller holds the recorder's lock. */
 #pragma once
 
+#include "core/blame/wrapper_constants.h"
 #include "core/model/profile.h"
 #include "record/ledger/history_keeper.h"
 #include "record/ledger/timeline.h"
@@ -28,7 +29,8 @@ typedef struct {
     /* The linker's name for the function that made a call, or NULL. A recorder that sees no
      * arguments sets it, to find wrappers. */
     const char *(*symbol_of)(const Call *call);
-    Array *holder_notes; /* As a profile's. */
+    ConstantFinder constants_of; /* For the same purpose, or NULL. */
+    Array *holder_notes;         /* As a profile's. */
     ULong alarm_work; /* After so much, a pause calls the heap's `on_alarm`, which must raise it. */
 } Recording;
 

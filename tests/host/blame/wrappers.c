@@ -1,6 +1,7 @@
 /* Which calls show a function to be a wrapper, and what the views then pass over. */
 #include "core/blame/wrappers.h"
 #include "core/answers/listing.h"
+#include "core/blame/call_constants.h"
 #include "core/blame/wrapper_evidence.h"
 #include "core/blame/wrapper_sizes.h"
 #include "support/code.h"
@@ -141,4 +142,27 @@ TEST(a_name_shows_a_wrapper_only_if_its_sizes_vary)
     EXPECT_EQUAL(array_size(found), 2);
     EXPECT(wrappers_have_place(place_of("xrealloc")) &&
            wrappers_have_place(place_of("pool_alloc")));
+}
+
+static uint32_t constant_before_call(unsigned machine, ULong instruction, unsigned size)
+{
+    enum { CALL_BYTES = 4 };
+    uint8_t code[CALL_CODE_BYTES] = {0};
+
+    memcpy(code + sizeof code - CALL_BYTES - size, &instruction, size);
+    return call_constants_in(code, machine).all[0];
+}
+
+/* Each is put together as its architecture's manual says, with the second argument's register. */
+TEST(a_constant_is_found_before_a_call_on_each_machine)
+{
+    for (ULong n = 1; n < 0x20; n++) {
+        EXPECT_EQUAL(constant_before_call(EM_X86_64, 0xbe | n << 16, 5), n << 8);
+        EXPECT_EQUAL(constant_before_call(EM_386, 0x6a | n << 8, 2), n);
+        EXPECT_EQUAL(constant_before_call(EM_AARCH64, 0xd2800001 | n << 13, 4), n << 8);
+        EXPECT_EQUAL(constant_before_call(EM_AARCH64, 0xd2800013 | n << 5, 4), 0); /* x19 */
+        EXPECT_EQUAL(constant_before_call(EM_ARM, 0xe3a01e00 | n, 4), n << 4);
+        EXPECT_EQUAL(constant_before_call(EM_ARM, 0x2100 | n, 2), n);
+        EXPECT_EQUAL(constant_before_call(EM_ARM, 0x3100f240 | n << 16, 4), 0x300 + n);
+    }
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "core/saving/file_reading.h"
 #include "native/observer/process/proc.h"
 #include "native/observer/process/regions.h"
 #include "native/shared/target.h"
@@ -227,6 +228,19 @@ const Array *object_symbols(const CodeObject *object)
 const ElfSymbol *object_symbol_at(const CodeObject *object, Addr address)
 {
     return object ? elf_symbol_at(object_symbols(object), address - object->bias) : NULL;
+}
+
+CallConstants objects_call_constants(const Call *call)
+{
+    const CodeObject *object = call->object;
+    Addr start = call->address + 1 - CALL_CODE_BYTES;
+    uint8_t code[CALL_CODE_BYTES];
+
+    if (!object || start < object->start ||
+        !file_read_whole(file_of(object)->file.descriptor,
+                         start - object->start + object->file_offset, code, sizeof code))
+        return (CallConstants){0};
+    return call_constants_in(code, file_of(object)->file.header.e_machine);
 }
 
 Addr objects_find_symbol(const char *name)

@@ -2,7 +2,9 @@
  * the process if need be, so it can be deleted, replaced or in a container. */
 #pragma once
 
+#include "core/blame/call_constants.h"
 #include "core/elf/elf_file.h"
+#include "core/model/calls.h"
 
 /* What the library has seen of an object in memory. */
 typedef struct {
@@ -43,6 +45,9 @@ const CodeObject *object_around(Addr address);
 /* An Array of ElfSymbol, and the one at an address or NULL. */
 const Array *object_symbols(const CodeObject *object);
 const ElfSymbol *object_symbol_at(const CodeObject *object, Addr address);
+
+/* From the code in its object's file. */
+CallConstants objects_call_constants(const Call *call);
 
 /* The address of a symbol in any loaded object, or 0. O(symbols). */
 Addr objects_find_symbol(const char *name);

@@ -21,6 +21,7 @@
 #include "native/observer/reading/generated_code.h"
 #include "native/observer/reading/journal_reader.h"
 #include "native/observer/reading/names.h"
+#include "native/observer/reading/objects.h"
 #include "native/observer/serving/doorbell.h"
 #include "native/observer/serving/questions.h"
 #include "native/observer/serving/requests.h"
@@ -161,6 +162,7 @@ static void describe_run(const Observed *observed)
                           .is_attached = observed->is_attached,
                           .sample_bytes = options.sample_bytes};
     recording.symbol_of = names_symbol_of;
+    recording.constants_of = options.sample_bytes ? NULL : objects_call_constants;
     recording.probes = (MemoryProbes){(1 << RESOURCES) - (1 << RESOURCE_FIRST_OTHER),
                                       residence_read, residence_find_pinned};
 }
