@@ -68,6 +68,7 @@ def test_piles_that_are_freed_before_exit_have_their_holders(recorder):
         ("stack-tidy", "stack", "retries"),
         ("late", "late", "events"),
         ("window", "window", "events"),
+        ("atexit", "atexit", "events"),
         ("library", "library", "events"),
     ],
 )

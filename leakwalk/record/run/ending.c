@@ -186,11 +186,14 @@ void ending_note_exit_call(void)
 {
     if (has_cxx_library() || pools_are_in_use)
         ending_note_large_free();
+    else
+        run_state.holders.watches_exit_handlers = true;
     ending_begin();
 }
 
 void ending_stop_recording(void)
 {
+    run_state.holders.watches_exit_handlers = false;
     saving_write_final();
     recording_stop();
     closing_take_profile();

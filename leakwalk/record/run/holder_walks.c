@@ -136,8 +136,8 @@ static void note_at_the_end(const Graph *graph, void *piles)
 
 static bool can_walk(void)
 {
-    return holder_walks_are_wanted() && !run_state.ending.has_begun &&
-           !run_state.walk.why_impossible;
+    return holder_walks_are_wanted() && !run_state.walk.why_impossible &&
+           (!run_state.ending.has_begun || run_state.holders.watches_exit_handlers);
 }
 
 static bool walk(Array *piles, bool is_at_the_end)
@@ -209,13 +209,11 @@ static bool is_worth_judging(void)
 /* A pile that is not steady may be passing data, of which a job has many. */
 static Long least_unsteady_pile(void)
 {
-    Long least = least_gains[RESOURCE_HEAP].piled_up;
-
     if (recording_is_of_service())
         return may_be_tearing_down() ? 0 : INT64_MAX;
     if (run_state.holders.spent + cost_of_walk() <= recording_work() / PART_OF_WORK_AT_FALLS)
-        return least;
-    return MAX((Long)heap_ledger.live.heap / NEARLY, least);
+        return 0;
+    return MAX((Long)heap_ledger.live.heap / NEARLY, least_gains[RESOURCE_HEAP].piled_up);
 }
 
 /* Nobody has asked for it, so it must not be what takes a container over its limit. A graph is

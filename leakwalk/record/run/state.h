@@ -54,7 +54,8 @@ typedef struct {
         bool has_failed;       /* A walk has, and the next look's would too. */
         bool has_fallen;       /* That is why the present look is due. */
         bool has_put_off_walk; /* The latest look left a pile to be walked when the heap falls. */
-        Table sightings;       /* By context: bits for the ways that walks have seen its blocks. */
+        bool watches_exit_handlers; /* They may free a pile that no walk has seen. */
+        Table sightings; /* By context: bits for the ways that walks have seen its blocks. */
     } holders;
 
     struct {

@@ -6,6 +6,8 @@
 #include "core/blame/wrapper_sizes.h"
 #include "support/code.h"
 
+#include <elf.h>
+
 typedef Sighting (*Model)(size_t asked);
 
 static bool is_proven(Model model)

@@ -115,6 +115,20 @@ static void pile_up_late(void)
     free_list(&events);
 }
 
+static void free_events(void)
+{
+    free_list(&events);
+}
+
+static void tidy_up_at_exit(void)
+{
+    atexit(free_events);
+    for (int request = 0; request < REQUESTS; request++) {
+        free(latest = malloc(50));
+        push(&events, malloc(2000)); /* @atexit */
+    }
+}
+
 OPAQUE static void start_up(int depth)
 {
     if (depth) {
@@ -231,6 +245,7 @@ int main(int count, char **arguments)
                  {"ring", lose_a_ring},
                  {"helper", lose_through_a_helper},
                  {"window", pile_up_in_a_window},
+                 {"atexit", tidy_up_at_exit},
                  {"again", lose_at_start_up_and_later}};
 
     is_job = count > 2;
