@@ -6,12 +6,6 @@
 enum { MOST_LAYERS = 4 };
 enum { HEADER_UNIT = 4, HEADER_SIZES = 17, SIZES_VARY = -1 };
 
-/* A stack, as far as the search has followed it from the allocator. */
-typedef struct {
-    ContextId innermost, reached;
-    Long size; /* Of each of its blocks, or SIZES_VARY. */
-} Stack;
-
 /* The blocks that are allocated through one call. */
 typedef struct {
     HashNode node; /* Keyed by the call's id. */
@@ -24,9 +18,17 @@ typedef struct {
 typedef struct {
     HashNode node; /* Keyed by the caller's id. */
     const Call *call, *caller;
+    Place *place;
     Long size;
     unsigned headers; /* A bit for each that makes one of the caller's constants fit. */
 } Use;
+
+/* A stack, as far as the search has followed it from the allocator. */
+typedef struct {
+    ContextId innermost, reached;
+    Long size;      /* Of each of its blocks, or SIZES_VARY. */
+    const Use *use; /* In the present layer. */
+} Stack;
 
 typedef struct {
     HashTable places, uses;
@@ -37,9 +39,11 @@ static bool uses_differ(const void *first, const void *second)
     return ((const Use *)first)->call != ((const Use *)second)->call;
 }
 
-static Place *place_of(Layer *layer, const Call *call)
+/* A script's line has no code to read. */
+static bool is_called_by_code(ContextId context)
 {
-    return HASH_NODE(Place, layer->places, call->id);
+    return context_has_caller(context) && context_call(context)->object &&
+           context_call(context_by_id(context)->parent)->object;
 }
 
 static Use *use_of(Layer *layer, const Stack *stack)
@@ -55,8 +59,10 @@ static void add_size(Long *common, Long size)
     *common = !*common || *common == size ? size : SIZES_VARY;
 }
 
-static void compare_with_constants(Place *place, Use *use, CallConstants constants)
+static void compare_with_constants(Use *use, CallConstants constants)
 {
+    Place *place = use->place;
+
     for (unsigned i = 0; i < MOST_CALL_CONSTANTS && constants.all[i]; i++) {
         ULong added = (ULong)use->size - constants.all[i];
         ULong header = added / HEADER_UNIT;
@@ -88,27 +94,27 @@ static void search_layer(Array *stacks, ConstantFinder constants_of)
     size_t kept = 0;
 
     for (size_t i = 0; i < array_size(stacks); i++) {
-        const Stack *stack = ARRAY_AT(Stack, stacks, i);
+        Stack *stack = ARRAY_AT(Stack, stacks, i);
+        Use *use = use_of(&layer, stack);
 
-        add_size(&use_of(&layer, stack)->size, stack->size);
-        add_size(&place_of(&layer, context_call(stack->reached))->size, stack->size);
+        use->place = use->place ?: HASH_NODE(Place, layer.places, use->call->id);
+        add_size(&use->size, stack->size);
+        add_size(&use->place->size, stack->size);
+        stack->use = use;
     }
     for (unsigned i = 0; i < layer.uses.count; i++) {
         Use *use = HASH_AT(Use, layer.uses, i);
-        Place *place = place_of(&layer, use->call);
 
-        if (place->size == SIZES_VARY && use->size != SIZES_VARY)
-            compare_with_constants(place, use, constants_of(use->caller));
+        if (use->place->size == SIZES_VARY && use->size != SIZES_VARY)
+            compare_with_constants(use, constants_of(use->caller));
     }
     for (size_t i = 0; i < array_size(stacks); i++) {
         Stack stack = *ARRAY_AT(Stack, stacks, i);
-        const Use *use = use_of(&layer, &stack);
-        const Place *place = place_of(&layer, use->call);
 
-        if (use->headers & place->proven)
+        if (stack.use->headers & stack.use->place->proven)
             add_wrappers(&stack);
         stack.reached = context_by_id(stack.reached)->parent;
-        if (use->size == SIZES_VARY && context_has_caller(stack.reached))
+        if (stack.use->size == SIZES_VARY && is_called_by_code(stack.reached))
             *ARRAY_AT(Stack, stacks, kept++) = stack;
     }
     array_truncate(stacks, kept);
@@ -123,11 +129,12 @@ void wrappers_find_by_constants(const Array *total, ConstantFinder constants_of)
     for (size_t i = 0; i < array_size(total); i++) {
         const Share *share = array_at(total, i);
 
-        if (share->bytes && context_has_caller(share->context))
-            array_add(
-                stacks,
-                &(Stack){share->context, share->context,
-                         share->bytes % share->blocks ? SIZES_VARY : share->bytes / share->blocks});
+        if (!share->bytes || !share->blocks || !is_called_by_code(share->context))
+            continue;
+
+        Long size = share->bytes % share->blocks ? SIZES_VARY : share->bytes / share->blocks;
+
+        array_add(stacks, &(Stack){share->context, share->context, size, NULL});
     }
     for (int layer = 0; layer < MOST_LAYERS; layer++)
         search_layer(stacks, constants_of);

@@ -158,16 +158,14 @@ static bool is_of_plug_ins(const Finding *finding)
            frame_has_role(view_frame(view_whole(finding->amount.context, 1)), ROLE_LIBRARY);
 }
 
-static void find_growth(Array *findings, const Profile *profile, Resource resource,
-                        bool looks_ahead)
+/* Deletes `found`. */
+static void take_growth(Array *findings, Array *found, size_t most)
 {
-    Array *found = growing_stacks_find(profile, resource, looks_ahead);
-
     for (size_t i = array_size(found); i-- > 0;) {
         if (is_of_plug_ins(ARRAY_AT(Finding, found, i)))
             findings_remove(found, i);
     }
-    take_weightiest(findings, found, looks_ahead ? 2 * MOST_OF_A_KIND : MOST_OF_A_KIND);
+    take_weightiest(findings, found, most);
 }
 
 Long profile_most_resident(const Profile *profile)
@@ -227,7 +225,7 @@ Array *finding_rules_apply(const Profile *profile, const Graph *graph)
     for (Resource resource = 0; resource < RESOURCES; resource++) {
         if (resource == RESOURCE_HEAP || !profile->run.counts_pages ||
             !resource_names[resource].has_bytes)
-            find_growth(findings, profile, resource, false);
+            take_growth(findings, growing_stacks_find(profile, resource, NULL), MOST_OF_A_KIND);
     }
     drop_blocks_of_threads(findings);
     for (size_t i = 0; i < array_size(findings); i++) {
@@ -249,9 +247,10 @@ Array *finding_rules_apply(const Profile *profile, const Graph *graph)
 Array *finding_rules_foresee(const Profile *profile)
 {
     Array *findings = NEW_ARRAY(Finding);
+    Array *ahead;
 
-    find_growth(findings, profile, RESOURCE_HEAP, false);
-    find_growth(findings, profile, RESOURCE_HEAP, true);
+    take_growth(findings, growing_stacks_find(profile, RESOURCE_HEAP, &ahead), MOST_OF_A_KIND);
+    take_growth(findings, ahead, 2 * (size_t)MOST_OF_A_KIND);
     return findings;
 }
 

@@ -26,6 +26,8 @@ typedef struct {
     bool is_loading;
     Table stacks;        /* Of Stack. */
     unsigned *number_of; /* By context, plus 1. */
+    Long bound;          /* Of all the stacks' gains. */
+    HashTable lines;     /* Of Part, once they are needed. */
 } Search;
 
 /* Some stacks that agree as far as the search has come. */
@@ -138,6 +140,21 @@ static Long least_of_all(const Search *search)
     return search->least_steady ?: search->least_repeated ?: search->least_pile;
 }
 
+/* Takes the most that some stacks can have gained. Threads need no gain. */
+static bool may_be_finding(const Search *search, Long bound)
+{
+    return bound >= least_of_all(search) || search->history->resource == RESOURCE_THREADS;
+}
+
+static Long bound_of(const Array *stacks)
+{
+    Long bound = 0;
+
+    for (size_t i = 0; i < array_size(stacks); i++)
+        bound += (*ARRAY_AT(Stack *, stacks, i))->bound;
+    return bound;
+}
+
 static bool is_near_size(const Group *group, Share amount)
 {
     return amount.bytes >= group->growth.size - group->growth.size / NEARLY;
@@ -204,7 +221,6 @@ static Group judge(const Search *search, Array *stacks)
     Series series = {0};
     Series counts = {0};
     Long lost = 0;
-    Long bound = 0;
 
     for (size_t i = 0; i < array_size(stacks); i++) {
         const Stack *stack = *ARRAY_AT(Stack *, stacks, i);
@@ -219,7 +235,6 @@ static Group judge(const Search *search, Array *stacks)
         add_share(&group.peak, stack->peak);
         group.most_of_a_stack = MAX(group.most_of_a_stack, stack->live.blocks);
         lost += stack->lost;
-        bound += stack->bound;
     }
     group.items = MAX(group.items, MAX(group.live.blocks, group.peak.blocks));
     group.growth = growth_of(
@@ -228,7 +243,7 @@ static Group judge(const Search *search, Array *stacks)
     group.range = growth_bound(&series, search->history);
     if (search->history->resource == RESOURCE_HEAP && !search->profile->run.sample_bytes)
         judge_counts(search, &group, &counts);
-    group.may_gain = bound >= least_of_all(search);
+    group.may_gain = bound_of(stacks) >= least_of_all(search);
     /* What is lost is a finding of its own. */
     if (lost && lost + lost / NEARLY >= MAX(group.growth.gain, group.growth.steady_gain))
         return group;
@@ -411,7 +426,7 @@ static void search_whole(const Search *search, const HashTable *lines)
         Array *stacks = HASH_AT(Part, *lines, i)->stacks;
 
         array_add_many(all, stacks->elements, stacks->count);
-        Growth growth = judge(search, stacks).growth;
+        Growth growth = bound_of(stacks) ? judge(search, stacks).growth : (Growth){0};
 
         if (growth.gain && growth.rises >= ARRAY_RISES) {
             array_add_many(gaining, stacks->elements, stacks->count);
@@ -429,25 +444,39 @@ static void search_whole(const Search *search, const HashTable *lines)
 }
 
 /* Names cost most, and a stack that has nothing in the second half needs none. */
-static void search_lines(Search *search)
+static void group_by_line(Search *search)
 {
     size_t half = history_half_way(search->history) - search->history->samples;
-    HashTable lines = {0};
 
     for (unsigned i = 0; i < search->stacks.count; i++) {
         Stack *stack = TABLE_AT(Stack, search->stacks, i);
 
-        if (!stack->bound && !stack->series.at[half] && !stack->live.blocks)
-            continue;
-        stack->view = view_to_depth(view_for_lists(stack->live.context), GROUPING_DEPTH);
-        add_to_part(&lines, stack, headline_of(stack->live.context));
+        if (stack->bound || stack->series.at[half] || stack->live.blocks)
+            add_to_part(&search->lines, stack, headline_of(stack->live.context));
     }
-    for (unsigned i = 0; i < lines.count; i++)
-        search_group(search, HASH_AT(Part, lines, i)->stacks, INT64_MAX, NULL, 0);
+}
+
+static void search_line(const Search *search, Array *stacks)
+{
+    if (!may_be_finding(search, bound_of(stacks)))
+        return;
+    for (size_t i = 0; i < array_size(stacks); i++) {
+        Stack *stack = *ARRAY_AT(Stack *, stacks, i);
+
+        stack->view = view_to_depth(view_for_lists(stack->live.context), GROUPING_DEPTH);
+    }
+    search_group(search, stacks, INT64_MAX, NULL, 0);
+}
+
+static void search_lines(Search *search)
+{
+    if (!search->lines.count)
+        group_by_line(search);
+    for (unsigned i = 0; i < search->lines.count; i++)
+        search_line(search, HASH_AT(Part, search->lines, i)->stacks);
     if (!array_size(search->findings) && search->history->resource == RESOURCE_HEAP &&
         work_is_steady(search->history))
-        search_whole(search, &lines);
-    delete_parts(&lines);
+        search_whole(search, &search->lines);
 }
 
 /* Gives their sum. */
@@ -463,33 +492,62 @@ static Long find_bounds(const Search *search)
     return sum;
 }
 
-Array *growing_stacks_find(const Profile *profile, Resource resource, bool looks_ahead)
+/* Gives whether anything can be found. */
+static bool set_least_gains(Search *search, bool looks_ahead)
 {
-    bool is_steady = looks_ahead ? work_is_settling(&profile->histories[resource])
-                                 : is_under_steady_work(profile, resource);
+    const Profile *profile = search->profile;
+    Resource resource = search->history->resource;
+    bool is_steady =
+        looks_ahead ? work_is_settling(search->history) : is_under_steady_work(profile, resource);
     unsigned keenness = looks_ahead ? 2 : 1;
-    Search search = {profile,
-                     &profile->histories[resource],
-                     NEW_ARRAY(Finding),
-                     least_gain(profile, resource, FINDING_GROWING, is_steady) / keenness,
-                     least_gain(profile, resource, FINDING_PILED_UP, is_steady) / keenness,
-                     .is_loading = is_loading(profile, resource)};
 
-    if (!search.history->count || (!search.least_steady && !search.least_pile))
-        return search.findings;
-    if (!search.least_steady && resource == RESOURCE_HEAP && !search.is_loading)
-        search.least_repeated = least_gain(profile, resource, FINDING_PILED_UP, true) / keenness;
-    search.number_of = NEW_ZEROED(unsigned, contexts_end());
-    read_samples(&search);
-    read_measure(&search, measure_of(resource));
+    search->least_steady = least_gain(profile, resource, FINDING_GROWING, is_steady) / keenness;
+    search->least_pile = least_gain(profile, resource, FINDING_PILED_UP, is_steady) / keenness;
+    search->least_repeated = 0;
+    if (!search->history->count || (!search->least_steady && !search->least_pile))
+        return false;
+    if (!search->least_steady && resource == RESOURCE_HEAP && !search->is_loading)
+        search->least_repeated = least_gain(profile, resource, FINDING_PILED_UP, true) / keenness;
+    return true;
+}
+
+static void read_stacks(Search *search)
+{
+    Resource resource = search->history->resource;
+
+    search->number_of = NEW_ZEROED(unsigned, contexts_end());
+    read_samples(search);
+    read_measure(search, measure_of(resource));
     if (resource == RESOURCE_HEAP) {
-        read_measure(&search, MEASURE_PEAK);
-        read_measure(&search, MEASURE_LEAKED);
+        read_measure(search, MEASURE_PEAK);
+        read_measure(search, MEASURE_LEAKED);
     }
+    search->bound = find_bounds(search);
+}
+
+static Array *find(Search *search, bool looks_ahead)
+{
+    search->findings = NEW_ARRAY(Finding);
+    if (!set_least_gains(search, looks_ahead))
+        return search->findings;
+    if (!search->number_of)
+        read_stacks(search);
     /* Lines need names, which cost far more than this. */
-    if (find_bounds(&search) >= least_of_all(&search) || resource == RESOURCE_THREADS)
-        search_lines(&search);
+    if (may_be_finding(search, search->bound))
+        search_lines(search);
+    return search->findings;
+}
+
+Array *growing_stacks_find(const Profile *profile, Resource resource, Array **ahead)
+{
+    Search search = {profile, &profile->histories[resource],
+                     .is_loading = is_loading(profile, resource)};
+    Array *findings = find(&search, false);
+
+    if (ahead)
+        *ahead = find(&search, true);
+    delete_parts(&search.lines);
     table_destroy(&search.stacks);
     platform_release(search.number_of);
-    return search.findings;
+    return findings;
 }

@@ -10,7 +10,7 @@
  * if none can be. */
 Long least_gain_for(const Profile *profile, Resource resource, FindingKind kind);
 
-/* An Array of Finding, in no order. To look ahead is to find what may yet become one: half the
- * least gain will do, under work that is only settling. It costs O(samples) for each frame of each
- * stack that gains. */
-Array *growing_stacks_find(const Profile *profile, Resource resource, bool looks_ahead);
+/* An Array of Finding, in no order. `ahead`, unless it is NULL, gets those that may yet become one:
+ * half the least gain will do, under work that is only settling. It costs O(samples) for each frame
+ * of each stack that gains. */
+Array *growing_stacks_find(const Profile *profile, Resource resource, Array **ahead);

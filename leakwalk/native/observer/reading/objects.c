@@ -230,7 +230,7 @@ const ElfSymbol *object_symbol_at(const CodeObject *object, Addr address)
     return object ? elf_symbol_at(object_symbols(object), address - object->bias) : NULL;
 }
 
-CallConstants objects_call_constants(const Call *call)
+static CallConstants read_constants(const Call *call)
 {
     const CodeObject *object = call->object;
     Addr start = call->address + 1 - CALL_CODE_BYTES;
@@ -241,6 +241,22 @@ CallConstants objects_call_constants(const Call *call)
                          start - object->start + object->file_offset, code, sizeof code))
         return (CallConstants){0};
     return call_constants_in(code, file_of(object)->file.header.e_machine);
+}
+
+CallConstants objects_call_constants(const Call *call)
+{
+    typedef struct {
+        HashNode node; /* Keyed by the call's id. */
+        CallConstants constants;
+        bool is_read;
+    } Known;
+    static HashTable all;
+    Known *known = HASH_NODE(Known, all, call->id);
+
+    if (!known->is_read)
+        known->constants = read_constants(call);
+    known->is_read = true;
+    return known->constants;
 }
 
 Addr objects_find_symbol(const char *name)
