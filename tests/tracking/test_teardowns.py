@@ -4,13 +4,13 @@ import re
 from itertools import product
 
 from harness import leaks, target
-from harness.target import build, place, valgrind
+from harness.target import build, valgrind
 
 PROGRAM = "teardowns.c"
 
 # By size: the function, and a part of the reason.
 FORGOTTEN = {
-    201: ("free_node", "node.second"),
+    201: ("free_node", "frees the holder's other fields, but not node.second"),
     202: ("clear_token", "frees the holder's other fields"),
     204: ("free_label", "releases the holder's other fields"),
     208: ("free_table", "given the block to free"),
@@ -35,8 +35,9 @@ def test_the_teardown_is_named_beside_its_other_releases(family, level):
             found[record.direct // record.blocks] = answer
     assert found.keys() == FORGOTTEN.keys(), log
     for size, (function, reason) in FORGOTTEN.items():
-        line = int(place(PROGRAM, function).split(":")[1])
+        line = target.line_of(PROGRAM, function)
+        if (size, target.NAME, family, level) == (201, "arm", "gcc", "-O0"):
+            # Its jump table hides the arm's other fields, so the answer is the arm's way out.
+            line, reason = target.line_of(PROGRAM, "way_out"), "node.second"
         assert found[size] and found[size][1] == function and reason in found[size][3], log
-        # The arm's own way out will do, where its jump table hides the neighbours.
-        named = int(found[size][2])
-        assert abs(named - line) <= 1 or named == target.line_of(PROGRAM, "way_out"), log
+        assert abs(int(found[size][2]) - line) <= 1, log
