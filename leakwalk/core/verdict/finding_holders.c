@@ -177,8 +177,9 @@ static Array *clues_on(const Graph *graph, const Array *blocks)
     return clue_tally_finish(&tally, NULL);
 }
 
-/* An Array of NodeId, in the graph's arena. */
-static Array *blocks_of(const Finding *finding, const Graph *graph)
+/* An Array of NodeId, in the graph's arena: the lost ones for a loss, and the others for a pile.
+ * `bytes` gets the size of both sorts. */
+static Array *blocks_of(const Finding *finding, const Graph *graph, Long *bytes)
 {
     bool *is_findings = finding_mark_stacks(finding, graph->arena);
     ContextId *blamed = lost_cycles_blame(finding->kind == FINDING_LOST ? graph : NULL);
@@ -192,8 +193,10 @@ static Array *blocks_of(const Finding *finding, const Graph *graph)
     }
     platform_release(blamed);
     for (NodeId block = 0; block < graph->block_count; block++) {
-        if (is_chosen[graph->blocks[block].origin] &&
-            leak_kind_is_lost(graph->kind[block]) == (finding->kind == FINDING_LOST))
+        if (!is_chosen[graph->blocks[block].origin])
+            continue;
+        *bytes += (Long)graph_size(graph, block);
+        if (leak_kind_is_lost(graph->kind[block]) == (finding->kind == FINDING_LOST))
             array_add(blocks, &block);
     }
     arena_free(graph->arena, is_chosen);
@@ -238,11 +241,12 @@ void findings_add_holders(Array *findings, const Graph *graph, unsigned least_pa
         if (finding->kind == FINDING_LOST ? finding->is_rest || !graph->notes.count
                                           : !finding_can_have_holders(finding))
             continue;
-        Array *blocks = blocks_of(finding, graph);
+        Long bytes = 0;
+        Array *blocks = blocks_of(finding, graph, &bytes);
 
         if (finding->kind == FINDING_LOST)
             finding->clues = clues_on(graph, blocks);
-        else if (bytes_of(graph, blocks) > finding->amount.bytes / least_part)
+        else if (array_size(blocks) && bytes > finding->amount.bytes / least_part)
             explain_pile(finding, &finders, blocks);
         array_delete(blocks);
     }

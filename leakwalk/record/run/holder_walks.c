@@ -20,7 +20,7 @@ enum { SEEN_AS_PILE = 1, SEEN_BESIDE_CACHE = 2 };
  * kilobyte. Valgrind takes some microseconds for each unit of work, and a third of a second to
  * start. */
 enum { COST_OF_ROOTS = 2000, COST_BESIDE_VALGRIND = 12000, PART_OF_WORK = 64 };
-enum { PART_OF_WORK_AT_FALLS = 4, PART_OF_WORK_IN_SCRIPTS = 1, COST_THAT_A_SERVICE_BEARS = 50000 };
+enum { COST_THAT_A_SERVICE_BEARS = 50000 };
 
 bool holder_walks_are_wanted(void)
 {
@@ -185,12 +185,16 @@ static bool rules_are_cheap(void)
            recording_work() - run_state.holders.judged_at >= stacks * WORK_A_STACK;
 }
 
+static bool can_afford_walk(void)
+{
+    return run_state.holders.spent + cost_of_walk() <= recording_work();
+}
+
 /* A script's piles often hang on a function's variable or on an event loop. Those are gone by its
  * end, and by the time that the heap is seen to fall, so it is walked as it grows. */
 static bool script_can_afford_walk(void)
 {
-    return run_state.recorder->process->has_python &&
-           run_state.holders.spent + cost_of_walk() <= recording_work() / PART_OF_WORK_IN_SCRIPTS;
+    return run_state.recorder->process->has_python && can_afford_walk();
 }
 
 static bool is_worth_judging(void)
@@ -211,9 +215,7 @@ static Long least_unsteady_pile(void)
 {
     if (recording_is_of_service())
         return may_be_tearing_down() ? 0 : INT64_MAX;
-    if (run_state.holders.spent + cost_of_walk() <= recording_work() / PART_OF_WORK_AT_FALLS)
-        return 0;
-    return MAX((Long)heap_ledger.live.heap / NEARLY, least_gains[RESOURCE_HEAP].piled_up);
+    return can_afford_walk() ? 0 : (Long)heap_ledger.live.heap / NEARLY;
 }
 
 /* Nobody has asked for it, so it must not be what takes a container over its limit. A graph is
