@@ -84,12 +84,13 @@ static Array *lost_usage(const Profile *profile, const Graph *graph)
 static Array *rank_losses(const Array *usage, const History *history)
 {
     bool *recurs = stacks_that_keep_rising(array_size(usage) > 1 ? history : &(History){0});
+    Long times = MIN(PILE_WEIGHT_PART, INT64_MAX / MAX(usage_total(usage).bytes, 1));
     Ranking ranking = ranking_start();
 
     for (size_t i = 0; i < array_size(usage); i++) {
         Share share = *ARRAY_AT(Share, usage, i);
 
-        share.bytes *= recurs[share.context] ? PILE_WEIGHT_PART : 1;
+        share.bytes *= recurs[share.context] ? times : 1;
         ranking_add(&ranking, headline_label(share.context), share);
     }
     platform_release(recurs);
