@@ -232,7 +232,7 @@ SCRIPTS = {
         "variable n, words, kept = Assoc_Type[]; for (n = 0; n < COUNT; n++) {"
         ' words = strtok("GET /item/$n HTTP"$);'
         ' if (n mod EVERY == 0) kept[string(n mod SLOTS)] = sprintf("%SIZEd", n); }',
-        "n = 0; foreach words (kept) using (\"values\") n += strlen(words); message(string(n));",
+        'n = 0; foreach words (kept) using ("values") n += strlen(words); message(string(n));',
         requests=20000,
     ),
 }

@@ -380,14 +380,6 @@ OPAQUE void use_weights(int is_empty)
     work++;
 }
 
-OPAQUE void wipe_stack(void)
-{
-    volatile char bytes[4056];
-
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = 0;
-}
-
 int main(void)
 {
     for (volatile int round = 0; round < ROUNDS; round++) {
