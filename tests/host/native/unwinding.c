@@ -67,6 +67,12 @@ TEST(what_follows_a_call_that_does_not_return_is_not_believed)
     EXPECT_TEXT(FRAME(PUSH_LR(0x10), POP_PC(0x10), BL), "unsure");
 }
 
+TEST(a_literal_that_looks_like_a_load_hides_no_code)
+{
+    /* The word after the return is a literal, whose bytes would load the next function's push. */
+    EXPECT_TEXT(FRAME(LDR_R0_PC(0), BX(14), LDR_R0_PC(0), 0, PUSH_LR(0x10), BL), "r13+8 4 0");
+}
+
 TEST(any_bytes_give_a_possible_arm_frame_or_none)
 {
     g_autofree ArmSearch *search = g_malloc(arm_search_bytes);

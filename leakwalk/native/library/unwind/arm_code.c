@@ -387,16 +387,19 @@ bool arm_starts_instruction(const ArmCode *code, uint32_t pc)
     return true;
 }
 
-static bool uses_word(const ArmCode *code, uint32_t pc, uint32_t word)
+static bool is_literal(const ArmCode *code, uint32_t pc, unsigned depth);
+
+/* A literal can itself look like a load of another word. */
+static bool uses_word(const ArmCode *code, uint32_t pc, uint32_t word, unsigned depth)
 {
     Instruction user = arm_decode(code, pc);
 
     return user.operation == ARM_LITERAL && (uint32_t)user.number == word &&
-           arm_starts_instruction(code, pc);
+           arm_starts_instruction(code, pc) && !(depth && is_literal(code, pc, depth - 1));
 }
 
 /* Most of a search's time is spent here, so only likely instructions are decoded. */
-bool arm_is_literal(const ArmCode *code, uint32_t pc)
+static bool is_literal(const ArmCode *code, uint32_t pc, unsigned depth)
 {
     enum { NARROW_REACH = 256, WIDE_REACH = 1026 }; /* In words. */
     uint32_t word = pc & ~3U, index = (word - code->start) / 4;
@@ -407,17 +410,23 @@ bool arm_is_literal(const ArmCode *code, uint32_t pc)
         bool is_near = narrow_distance < NARROW_REACH;
 
         __builtin_memcpy(&both, code->bytes + 4 * i, 4);
-        if (bits(both, 19, 16) == ARM_PC && uses_word(code, pc & 1 ? at + 3 : at, word))
+        if (bits(both, 19, 16) == ARM_PC && uses_word(code, pc & 1 ? at + 3 : at, word, depth))
             return true;
         if (pc & 1 &&
             (bits(both, 3, 0) == ARM_PC || (is_near && bits(both, 7, 0) == narrow_distance)) &&
-            uses_word(code, at + 1, word))
+            uses_word(code, at + 1, word, depth))
             return true;
         if (pc & 1 && is_near && bits(both, 23, 16) == narrow_distance &&
-            uses_word(code, at + 3, word))
+            uses_word(code, at + 3, word, depth))
             return true;
     }
     return false;
+}
+
+/* With less depth, a word that is mistaken for a load would hide a true literal instead. */
+bool arm_is_literal(const ArmCode *code, uint32_t pc)
+{
+    return is_literal(code, pc, 2);
 }
 
 bool arm_has_callee_between(const ArmCode *code, uint32_t low, uint32_t high)
