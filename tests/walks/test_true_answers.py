@@ -111,3 +111,10 @@ def test_marks_with_no_change_between_them_take_no_memory():
     few, many = (target.peak_memory("--leak-check=no", program, n) for n in ("2", "50"))
 
     assert many - few < 2 << 20
+
+
+@pytest.mark.portable
+def test_a_number_of_the_loaders_holds_no_block(recorder):
+    log = recorder.run("--leak-check=full", build("loaders_number.c", "-ldl")).stderr
+
+    assert leaks.kind_by_size(log)[5000] == "definitely lost"

@@ -1,6 +1,7 @@
 #include "record/scan/scan.h"
 
 #include "core/base/progress.h"
+#include "core/blame/loader.h"
 #include "core/graph/builder.h"
 #include "record/heap/heap.h"
 #include "record/scan/block_numbers.h"
@@ -48,6 +49,10 @@ static bool take_root(Scan *scan, Addr value, Pointer *pointer)
         root = scan->variable->root;
     else if (!scan->process->describe_word(scan->area, pointer->address, value, &root,
                                            &pointer->variable))
+        return false;
+    /* On x86 the loader keeps how many cycles it took, which can be an address in Valgrind's heap.
+     */
+    if (!pointer->is_firm && root.kind == ROOT_GLOBAL && object_is_loader(root.object))
         return false;
     if (!scan->has_root || !roots_are_one(&root, &scan->root))
         scan->sink->root(scan->sink, &root);
