@@ -72,7 +72,8 @@ def test_a_sampled_program_has_nearly_all_its_address_space(program):
     limit = limited(resource.RLIMIT_AS, 200 << 20)
     alone = int(target.alone(program, "fill_address_space", **limit).stdout)
     result = recorder.run("--sample=512K", program, "fill_address_space", **limit)
-    assert int(result.stdout) > 0.95 * alone
+    # Each two sampled blocks that happen to share a cell cost a megabyte more.
+    assert int(result.stdout) > 0.9 * alone
     assert "from fill_address_space" in result.stderr
 
 
