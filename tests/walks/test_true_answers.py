@@ -115,6 +115,6 @@ def test_marks_with_no_change_between_them_take_no_memory():
 
 @pytest.mark.portable
 def test_a_number_of_the_loaders_holds_no_block(recorder):
-    log = recorder.run("--leak-check=full", build("loaders_number.c", "-ldl")).stderr
+    recorder.record(build("loaders_number.c", "-ldl"), status=-15)
 
-    assert leaks.kind_by_size(log)[5000] == "definitely lost"
+    assert list(report.sites("--measure=definite").values()) == [(5000, 1)]

@@ -40,6 +40,17 @@ typedef struct {
     bool has_root;
 } Scan;
 
+/* On x86 the loader keeps how many cycles it took, which can be an address in Valgrind's heap. Its
+ * true interior pointers are to blocks of its own. */
+static bool is_loaders_number(const Scan *scan, const Root *root, Addr value)
+{
+    Block block;
+
+    return root->kind == ROOT_GLOBAL && object_is_loader(root->object) &&
+           scan->process->block_holding(scan->process, value, &block) && block.owner.site &&
+           !context_is_in_loader(site_by_id(block.owner.site)->context);
+}
+
 /* Gives the sink the root of a word, if that is a new one. False if the word is a constant. */
 static bool take_root(Scan *scan, Addr value, Pointer *pointer)
 {
@@ -50,9 +61,7 @@ static bool take_root(Scan *scan, Addr value, Pointer *pointer)
     else if (!scan->process->describe_word(scan->area, pointer->address, value, &root,
                                            &pointer->variable))
         return false;
-    /* On x86 the loader keeps how many cycles it took, which can be an address in Valgrind's heap.
-     */
-    if (!pointer->is_firm && root.kind == ROOT_GLOBAL && object_is_loader(root.object))
+    if (!pointer->is_firm && is_loaders_number(scan, &root, value))
         return false;
     if (!scan->has_root || !roots_are_one(&root, &scan->root))
         scan->sink->root(scan->sink, &root);
