@@ -19,7 +19,7 @@ def free_port() -> int:
 
 def connected(port: int = 0, path: str = "socket") -> socket.socket:
     connection = socket.socket(socket.AF_INET if port else socket.AF_UNIX)
-    address = ("127.0.0.1", port) if port else path
+    address: tuple[str, int] | str = ("127.0.0.1", port) if port else path
     live.wait_until(lambda: connection.connect_ex(address) == 0)
     if port:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
