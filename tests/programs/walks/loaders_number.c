@@ -9,7 +9,9 @@
 
 OPAQUE static void lose(struct r_debug *loaders)
 {
-    loaders->r_ldbase = (ElfW(Addr))malloc(5000) + 1234;
+    char *block = malloc(5000);
+
+    loaders->r_ldbase = (uintptr_t)(block + 1234);
 }
 
 int main(void)
