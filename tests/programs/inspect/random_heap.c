@@ -170,6 +170,10 @@ static void *run_thread(void *number)
     unsigned thread = (uintptr_t)number;
     unsigned state = thread;
 
+    /* An allocator sets a thread up with blocks of its own. Later, one could take the address of a
+     * block that is listed as freed. */
+    free(of_thread = malloc(1));
+    of_thread = NULL;
     pthread_barrier_wait(&together);
     work(thread);
     if (thread >= THREADS - ENDING_THREADS)
