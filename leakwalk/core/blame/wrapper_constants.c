@@ -78,7 +78,7 @@ static void compare_with_constants(Use *use, CallConstants constants)
 static void add_wrappers(const Stack *stack)
 {
     for (ContextId id = stack->innermost;; id = context_by_id(id)->parent) {
-        CodePlace place = {context_call(id)->object, context_call(id)->address};
+        CodePlace place = context_place(id);
 
         if (!wrappers_have_place(place))
             wrappers_add(place);

@@ -22,11 +22,6 @@ typedef struct Tally {
     bool is_wrapper;
 } Tally;
 
-static CodePlace place_of(ContextId context)
-{
-    return (CodePlace){context_call(context)->object, context_call(context)->address};
-}
-
 static bool tallies_differ(const void *first, const void *second)
 {
     const Tally *one = first;
@@ -121,7 +116,7 @@ static Array *pass_layer(const Array *shares, HashTable *sums)
 
         if (!context_has_caller(share.context))
             continue;
-        const Tally *sum = tally_of(sums, place_of(share.context), (CodePlace){0});
+        const Tally *sum = tally_of(sums, context_place(share.context), (CodePlace){0});
         share.context = context_by_id(share.context)->parent;
         if (sum->callers == 1 || sum->is_wrapper)
             array_add(outer, &share);
@@ -139,8 +134,8 @@ static void find_in_layer(const Array *shares, unsigned layers_left, SymbolFinde
         Share share = *ARRAY_AT(Share, shares, i);
 
         if (context_has_caller(share.context) && share.blocks)
-            count_stack(tally_of(&pairs, place_of(share.context),
-                                 place_of(context_by_id(share.context)->parent)),
+            count_stack(tally_of(&pairs, context_place(share.context),
+                                 context_place(context_by_id(share.context)->parent)),
                         share);
     }
     for (unsigned i = 0; i < pairs.count; i++) {

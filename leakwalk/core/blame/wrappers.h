@@ -7,11 +7,18 @@
 #pragma once
 
 #include "core/blame/source_frame.h"
+#include "core/model/contexts.h"
 
 typedef struct {
     const CodeObject *object; /* Can be NULL. */
     Addr address;
 } CodePlace;
+
+/* That of its innermost call. */
+static inline CodePlace context_place(ContextId context)
+{
+    return (CodePlace){context_call(context)->object, context_call(context)->address};
+}
 
 /* A place is a wrapper's while it has been added more often than withdrawn. */
 void wrappers_add(CodePlace place);
